@@ -1,0 +1,87 @@
+// Package cli is goscope's command line: the only package that prints or
+// decides an exit status. Each command has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v3"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// app holds the streams that commands read and write.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// exitError ends a command with a chosen status. With a nil err, nothing is printed.
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.err.Error()
+}
+
+func usageErrorf(cmd *cli.Command, format string, args ...any) error {
+	return &exitError{exitUsage, fmt.Errorf("%s\nRun '%s -help' for usage", fmt.Sprintf(format, args...), cmd.FullName())}
+}
+
+// Main runs the command line args, whose first element is the program's name,
+// and returns the exit status.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	err := a.root().Run(ctx, args)
+	if err == nil {
+		return 0
+	}
+	exit := &exitError{exitFailure, err}
+	errors.As(err, &exit)
+	if exit.err != nil {
+		fmt.Fprintln(stderr, "goscope:", exit.err)
+	}
+	return exit.status
+}
+
+func (a *app) root() *cli.Command {
+	root := &cli.Command{
+		Name:           "goscope",
+		Usage:          "find out why a Go program is slow",
+		Reader:         a.stdin,
+		Writer:         a.stdout,
+		ErrWriter:      a.stderr,
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+		Commands:       []*cli.Command{},
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			if !cmd.Args().Present() {
+				return usageErrorf(cmd, "no command given; to begin, try 'goscope run ./your/program'")
+			}
+			name := cmd.Args().First()
+			return usageErrorf(cmd, "unknown command %q; did you mean %q?", name, cli.SuggestCommand(cmd.Commands, name))
+		},
+	}
+	for _, cmd := range append(root.Commands, root) {
+		if cmd.OnUsageError == nil {
+			cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+				return usageErrorf(cmd, "%v", err)
+			}
+		}
+	}
+	return root
+}
+
+func (a *app) warn(message string) {
+	fmt.Fprintln(a.stderr, "goscope: warning:", message)
+}
