@@ -1,0 +1,245 @@
+package trace
+
+import (
+	"fmt"
+
+	"github.com/goscope/goscope/internal/slab"
+)
+
+// emitter keeps the state of goroutines and processors, and writes their
+// changes to chunks. Every trace format is read through it.
+type emitter struct {
+	now          Time
+	count        int64 // of events in the file
+	goroutines   slab.Table[goroutine]
+	procs        []*proc // by id
+	peakMaxProcs int
+	stacks       stackList
+	names        nameTable
+
+	chunk *Chunk
+	len   uint
+	pipe  *pipeline
+
+	// err is the first thing that went wrong. What is emitted after it is never delivered.
+	err error
+}
+
+type goroutine struct {
+	since  Time
+	seq    uint64
+	state  State
+	opener Kind
+	work   gcWork
+}
+
+// gcWork is the set of things that a goroutine is in the middle of for the GC.
+type gcWork uint8
+
+const (
+	sweeping gcWork = 1 << iota
+	assisting
+	marking
+	markingIdle
+)
+
+// executing holds the state of an executing goroutine by its work. The
+// innermost activity, which is the lowest bit, counts.
+var executing = func() (states [16]State) {
+	for work := range states {
+		states[work] = Running
+		for bit, state := range []State{Sweeping, Assisting, Marking, MarkingIdle} {
+			if work&-work == 1<<bit {
+				states[work] = state
+			}
+		}
+	}
+	return states
+}()
+
+func (g *goroutine) executing() State { return executing[g.work%16] }
+
+func workOfLabel(label string) gcWork {
+	switch label {
+	case "GC (dedicated)", "GC (fractional)":
+		return marking
+	case "GC (idle)":
+		return markingIdle
+	}
+	return 0
+}
+
+type proc struct {
+	active bool
+	since  Time
+	status procStatus
+	seq    uint64
+	holder *thread
+}
+
+func newEmitter(pipe *pipeline) emitter {
+	return emitter{goroutines: slab.New[goroutine](), names: newNameTable(), pipe: pipe, chunk: pipe.take()}
+}
+
+// fail records err. It returns false, so that a rule can end with it.
+func (em *emitter) fail(err error) bool {
+	if em.err == nil {
+		em.err = err
+	}
+	return false
+}
+
+func (em *emitter) failf(format string, args ...any) bool {
+	return em.fail(fmt.Errorf(format, args...))
+}
+
+// full reports whether the chunk lacks room for the few events that one entry
+// of the file can give rise to.
+func (em *emitter) full() bool { return em.len > chunkCap-8 }
+
+func (em *emitter) flush() {
+	if em.err == nil {
+		em.chunk.seal(int(em.len), em.symbols())
+		em.err = em.pipe.send(em.chunk)
+		em.chunk = em.pipe.take()
+	}
+	em.len = 0
+}
+
+func (em *emitter) symbols() Symbols { return Symbols{em.stacks, em.names.names} }
+
+// emit appends an event, for the caller to complete.
+func (em *emitter) emit(kind Kind, g slab.Slot, p Proc, stack StackID) *Event {
+	i := em.len % chunkCap
+	em.len++
+	em.chunk.kinds[i] = kind
+	e := &em.chunk.events[i]
+	*e = Event{Time: em.now, Kind: kind, G: g, Proc: p, Stack: stack}
+	return e
+}
+
+// move makes e close the current span of g, and opens one in state to.
+func (g *goroutine) move(to State, e *Event) *Event {
+	e.a, e.From, e.To, e.Opener = uint64(g.since), g.state, to, g.opener
+	g.since, g.state, g.opener = e.Time, to, e.Kind
+	return e
+}
+
+func (em *emitter) change(kind Kind, s slab.Slot, to State, p Proc, stack StackID) *Event {
+	return em.goroutines.At(s).move(to, em.emit(kind, s, p, stack))
+}
+
+// introduce emits the GoFound or GoCreate of a goroutine that has no slot yet.
+func (em *emitter) introduce(kind Kind, id uint64, state State, p Proc, stack StackID) *Event {
+	e := em.emit(kind, em.goroutines.Add(id), p, stack)
+	e.a, e.To = id, state
+	g := em.goroutines.At(e.G)
+	*g = goroutine{state: state, opener: kind}
+	if kind == GoCreate {
+		g.since = em.now
+	}
+	return e
+}
+
+func (e *Event) setCreator(by slab.Slot, entry StackID) { e.b = uint64(entry)<<32 | uint64(by) }
+
+// leave takes an executing goroutine off its processor, which ends a worker's shift.
+func (em *emitter) leave(kind Kind, s slab.Slot, to State, p Proc, stack StackID) {
+	g := em.goroutines.At(s)
+	g.work &= assisting
+	g.move(to, em.emit(kind, s, p, stack))
+}
+
+func (em *emitter) exit(kind Kind, s slab.Slot, p Proc) {
+	em.change(kind, s, NotExist, p, NoStack)
+	em.goroutines.Remove(s)
+}
+
+// setWork records that a goroutine takes up or lays down some work for the GC.
+func (em *emitter) setWork(s slab.Slot, work gcWork, on bool, p Proc, stack StackID) {
+	if s == slab.None {
+		return // the scheduler itself may sweep
+	}
+	g := em.goroutines.At(s)
+	if g.work &^= work; on {
+		g.work |= work
+	}
+	if g.state.Executing() && g.state != g.executing() {
+		em.change(GoWork, s, g.executing(), p, stack)
+	}
+}
+
+// proc returns the processor with an id from the file, or nil if it is too large.
+func (em *emitter) proc(id uint64) *proc {
+	if id >= maxProcs {
+		em.failf("processor %d is past the limit of %d", id, maxProcs)
+		return nil
+	}
+	p := slab.Grow(&em.procs, slab.Slot(id))
+	if *p == nil {
+		*p = new(proc)
+	}
+	return *p
+}
+
+func (em *emitter) startProc(id Proc, since Time) {
+	if p := em.procs[id]; !p.active {
+		p.active, p.since = true, since
+		em.emit(ProcStart, slab.None, id, NoStack)
+	}
+}
+
+// stopProc idles a processor. If goroutine s held it in a system call, that
+// call is now a blocked one.
+func (em *emitter) stopProc(id Proc, s slab.Slot) {
+	if em.goroutines.At(s).state == Syscall {
+		em.change(SyscallBlock, s, SyscallBlocked, id, NoStack)
+	}
+	if p := em.procs[id]; p.active {
+		p.active = false
+		em.emit(ProcStop, slab.None, id, NoStack).a = uint64(p.since)
+	}
+}
+
+func (em *emitter) setMaxProcs(n uint64, s slab.Slot, p Proc, stack StackID) {
+	if n == 0 || n > maxProcs {
+		em.failf("GOMAXPROCS is %d, and the limit is %d", n, maxProcs)
+	}
+	em.peakMaxProcs = max(em.peakMaxProcs, int(n))
+	em.emit(MaxProcs, s, p, stack).a = n
+}
+
+func (em *emitter) setMessage(e *Event, message []byte) {
+	c := em.chunk
+	e.b = uint64(len(c.messages))<<32 | uint64(len(message))
+	if c.messages = append(c.messages, message...); len(c.messages) > 1<<20 {
+		em.flush()
+	}
+}
+
+// checkTotals fails if times summed over goroutines or processors could overflow.
+func (em *emitter) checkTotals() {
+	if float64(max(em.goroutines.Peak(), len(em.procs), em.peakMaxProcs))*float64(em.now) > float64(maxSummedTime) {
+		em.failf("the goroutines' lifetimes add up to more than the limit of %d years", maxSummedTime/year)
+	}
+}
+
+// finish closes every span that is still open, and delivers the last chunk.
+func (em *emitter) finish() error {
+	for s := range em.goroutines.Slots() {
+		if em.exit(GoCut, s, NoProc); em.full() {
+			em.flush()
+		}
+	}
+	for id, p := range em.procs {
+		if p != nil {
+			em.stopProc(Proc(id), slab.None)
+		}
+		if em.full() {
+			em.flush()
+		}
+	}
+	em.emit(TraceEnd, slab.None, NoProc, NoStack)
+	em.flush()
+	return em.err
+}

@@ -1,0 +1,188 @@
+// Package trace turns the bytes of a Go execution trace into ordered events.
+// It knows nothing of analyses; docs/architecture.md explains why it is fast.
+package trace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+	"time"
+)
+
+// Source is a trace file.
+type Source interface {
+	io.ReaderAt
+	// Size returns the length of the file, or -1 while that is unknown. It is
+	// known once ReadAt has returned io.EOF.
+	Size() int64
+}
+
+// Options adjust the reading of a trace.
+type Options struct {
+	// Flushed says that the recorder vouches for the end of the trace.
+	Flushed bool
+	// Until, if positive, ends the stream with the generation that holds this time.
+	Until Time
+	// Progress, if set, is told from time to time how many bytes have been read.
+	Progress func(offset int64)
+}
+
+// Info describes what was read.
+type Info struct {
+	Version  Version
+	Start    time.Time // zero before format 1.25
+	Duration Time
+	Events   int64
+	Symbols  Symbols
+	Warnings []string
+}
+
+// Read streams the events of a trace to the consumers that start returns.
+//
+// Consumers only ever see whole generations. When one proves to be damaged
+// half-way, Read calls start again, and gives the new consumers those before it.
+func Read(ctx context.Context, src Source, opts Options, start func() []Consumer) (*Info, error) {
+	head := make([]byte, SniffSize)
+	n, _ := src.ReadAt(head, 0) // an error comes again when the reader gets that far
+	offset, version, err := parseHeader(head[:n])
+	if err != nil {
+		return nil, err
+	}
+	r := &reading{ctx: ctx, src: src, opts: opts, version: version, header: int64(offset), limit: math.MaxInt}
+	r.leadingText.extend(head[:offset])
+	for {
+		pipe := startPipeline(ctx, start())
+		info, err := r.pass(pipe)
+		pipe.stop()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if info != nil || err != nil {
+			return info, err
+		}
+	}
+}
+
+// reading is the state that lasts from one pass over a file to the next.
+type reading struct {
+	ctx         context.Context
+	src         Source
+	opts        Options
+	version     Version
+	header      int64
+	leadingText strayText
+
+	// limit is the number of generations that an earlier pass found sound, and
+	// end is what it found after them.
+	limit int
+	end   *ending
+}
+
+// pass reads the file once. It returns neither result if another pass is needed.
+func (r *reading) pass(pipe *pipeline) (*Info, error) {
+	if r.version < go122 {
+		return r.legacyPass(pipe)
+	}
+	m := &merger{
+		orderer: &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}},
+		src:     r.src,
+		counts:  r.version.varintCounts(),
+	}
+	info := &Info{Version: r.version}
+	var texts strayTexts
+	texts.add(r.leadingText)
+	var kept int64
+	var end *ending
+	for g, stop := range r.generations {
+		if g == nil {
+			end = stop
+			break
+		}
+		if err := m.merge(g); err != nil {
+			if r.limit, r.end = m.generations-1, damage(g.layout, err); r.limit == 0 {
+				return nil, r.end.failure(r.src.Size())
+			}
+			return nil, r.ctx.Err()
+		}
+		if m.generations == 1 {
+			info.Start = g.wallStart
+		}
+		texts.merge(g.texts)
+		if kept = g.end; r.opts.Progress != nil {
+			r.opts.Progress(kept)
+		}
+		if r.opts.Until > 0 && m.now >= r.opts.Until {
+			end = nil
+			break
+		}
+	}
+	if m.generations == 0 {
+		return nil, end.failure(r.src.Size())
+	}
+	if end != nil {
+		if end.partial != nil && !end.damaged() {
+			texts.merge(end.partial.texts)
+		}
+		info.Warnings = end.warnings(kept, r.src.Size(), m.now, r.opts.Flushed)
+	}
+	return m.complete(info, texts)
+}
+
+// complete ends the stream, and fills in the rest of info.
+func (em *emitter) complete(info *Info, texts strayTexts) (*Info, error) {
+	if err := em.finish(); err != nil {
+		return nil, err
+	}
+	info.Duration, info.Events, info.Symbols = em.now, em.count, em.symbols()
+	if texts.places > 0 {
+		info.Warnings = append(info.Warnings, texts.warning())
+	}
+	if em.names.overflowed {
+		info.Warnings = append(info.Warnings, fmt.Sprintf(
+			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames, em.names.names[OtherNames]))
+	}
+	return info, nil
+}
+
+// generations yields the file's whole generations, and then nil with the reason
+// why there are no more. While the caller orders one, another goroutine finds
+// the next and parses its tables; the two swap their buffers.
+func (r *reading) generations(yield func(*generation, *ending) bool) {
+	loaded, free := make(chan *generation, 2), make(chan *generation, 2)
+	free <- new(generation)
+	free <- new(generation)
+	limit, end := r.limit, r.end
+	var loading sync.WaitGroup
+	defer loading.Wait()
+	defer close(free)
+	loading.Go(func() {
+		defer close(loaded)
+		scan := &scanner{src: r.src, version: r.version, pos: r.header + headerSize}
+		ld := &loader{src: r.src, stacks: newStackTable()}
+		for range limit {
+			g, ok := <-free
+			if !ok {
+				return
+			}
+			l := scan.next()
+			if l == nil {
+				end = scan.end
+				return
+			}
+			if err := ld.load(g, l); err != nil {
+				end = damage(l, err)
+				return
+			}
+			loaded <- g
+		}
+	})
+	for g := range loaded {
+		if !yield(g, nil) {
+			return
+		}
+		free <- g
+	}
+	yield(nil, end)
+}
