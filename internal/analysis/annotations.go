@@ -1,0 +1,183 @@
+package analysis
+
+import (
+	"fmt"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// annotations follows user tasks and regions. They share one consumer because a
+// region says which task a goroutine is working for.
+type annotations struct {
+	opts       *Options
+	symbols    *trace.Symbols
+	workers    []worker // by slot
+	introduced uint64
+	tracked    int // workers with something open
+
+	tasks      slab.Table[task]
+	stints     slab.Table[stint]
+	lastStint  stintID
+	firstTask  trace.TaskID          // the lowest id begun in the trace
+	olderTasks map[trace.TaskID]bool // begun before the trace, and ended in it
+
+	taskTotals, regionTotals []*annotationTotals // by NameID
+	complaints               map[complaint]int
+
+	scope *scope // nil unless a profile is restricted to tasks or regions
+}
+
+// worker is a goroutine. Its time is only booked while it has something open,
+// so that goroutines without annotations cost nothing.
+type worker struct {
+	id      uint64
+	serial  uint64 // tells it from others that had its slot
+	older   bool   // than the trace
+	tracker *tracker
+}
+
+type tracker struct {
+	open   int // regions and stints
+	ledger ledger
+	state  trace.State
+	since  trace.Time
+
+	regions   []region
+	lastEnded endedRegion
+	begun     trace.TaskID // the latest task that it began and that is still open
+	inherited trace.TaskID
+	bornStint stintID
+}
+
+func newAnnotations(opts *Options) *annotations {
+	return &annotations{
+		opts: opts, workers: make([]worker, 1), tasks: slab.New[task](), stints: slab.New[stint](),
+		firstTask: ^trace.NoTask, olderTasks: map[trace.TaskID]bool{}, complaints: map[complaint]int{},
+	}
+}
+
+var annotationKinds = trace.Kinds(trace.TaskBegin, trace.TaskEnd, trace.RegionBegin, trace.RegionEnd, trace.Log, trace.TraceEnd)
+
+func (a *annotations) Consume(c *trace.Chunk) {
+	kinds := trace.Kinds(trace.GoFound, trace.GoCreate)
+	if a.tracked > 0 || c.Has(annotationKinds) {
+		kinds |= annotationKinds | trace.Transitions
+	}
+	for e := range c.Of(kinds) {
+		a.step(c, e)
+	}
+}
+
+func (a *annotations) step(c *trace.Chunk, e *trace.Event) {
+	if trace.Transitions.Has(e.Kind) {
+		if t := a.workers[e.G].tracker; t != nil && t.open > 0 {
+			t.catchUp(e.Time)
+			if t.state = e.To; e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+				a.retire(e)
+			}
+		}
+		return
+	}
+	a.symbols = &c.Symbols
+	switch e.Kind {
+	case trace.GoFound, trace.GoCreate:
+		a.introduce(e)
+	case trace.TaskBegin:
+		a.beginTask(e)
+	case trace.TaskEnd:
+		a.endTask(e)
+	case trace.RegionBegin:
+		a.beginRegion(e)
+	case trace.RegionEnd:
+		a.endRegion(e)
+	case trace.Log:
+		a.log(e, c.Message(e))
+	case trace.TraceEnd:
+		for s := range a.tasks.Slots() {
+			a.closeTask(s, e.Time, false, false)
+		}
+	}
+}
+
+func (a *annotations) introduce(e *trace.Event) {
+	w := slab.Grow(&a.workers, e.G)
+	a.introduced++
+	w.id, w.serial, w.older = e.GoID(), a.introduced, e.Kind == trace.GoFound
+	if t := w.tracker; t != nil {
+		t.lastEnded, t.begun, t.inherited = endedRegion{}, trace.NoTask, trace.NoTask
+	}
+	if w.older {
+		a.scope.enterOlderRegions(e.G, w.id)
+	} else if creator := a.workers[e.By()].tracker; creator != nil && creator.open > 0 {
+		a.inherit(e, creator)
+	}
+}
+
+// open starts one more region or stint on goroutine e.G, which has just entered
+// state, and returns its tracker with the ledger up to date.
+func (a *annotations) open(e *trace.Event, state trace.State) *tracker {
+	t := a.trackerOf(e.G)
+	if t.open++; t.open == 1 {
+		t.ledger, t.state, t.since = ledger{}, state, e.Time
+		a.tracked++
+	}
+	t.catchUp(e.Time)
+	return t
+}
+
+func (a *annotations) trackerOf(g slab.Slot) *tracker {
+	w := &a.workers[g]
+	if w.tracker == nil {
+		w.tracker = new(tracker)
+	}
+	return w.tracker
+}
+
+// close ends a region or stint, and returns its time by state.
+func (a *annotations) close(g slab.Slot, now trace.Time, atStart *ledger) ledger {
+	t := a.workers[g].tracker
+	t.catchUp(now)
+	if t.open--; t.open == 0 {
+		a.tracked--
+	}
+	return t.ledger.since(atStart)
+}
+
+func (t *tracker) catchUp(now trace.Time) {
+	if t.state != trace.NotExist {
+		t.ledger.add(t.state, now-t.since)
+	}
+	t.since = now
+}
+
+// retire closes what a goroutine leaves open.
+func (a *annotations) retire(e *trace.Event) {
+	w := &a.workers[e.G]
+	a.abandonRegions(e.G, len(w.tracker.regions), e.Time)
+	a.endStint(w.tracker.bornStint, e.Time)
+	if w.tracker.open > 0 { // tasks that it began and that others must end
+		w.tracker.open = 0
+		a.tracked--
+	}
+}
+
+// complaint is a misuse of the annotation API.
+type complaint struct {
+	format string
+	name   trace.NameID
+}
+
+func (a *annotations) complain(format string, name trace.NameID, now trace.Time) {
+	if a.opts.Window.holds(now, now) {
+		a.complaints[complaint{format, name}]++
+	}
+}
+
+func (c complaint) warning(count int, symbols trace.Symbols) string {
+	warning := fmt.Sprintf(c.format, symbols.Name(c.name))
+	if count > 1 {
+		warning += fmt.Sprintf(" (%d times)", count)
+	}
+	return warning
+}

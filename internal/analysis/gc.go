@@ -1,0 +1,123 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// GC describes garbage collection, and every pause of the whole program.
+type GC struct {
+	Cycles int64 `json:"cycles"`
+
+	// Wall time.
+	Active time.Duration `json:"active_ns"`
+	STW    time.Duration `json:"stw_ns"`
+	Pauses []Pauses      `json:"pauses"`
+
+	// Time summed over processors.
+	Background time.Duration `json:"background_ns"`
+	IdleMark   time.Duration `json:"idle_mark_ns"`
+	Assist     time.Duration `json:"assist_ns"`
+	Sweep      time.Duration `json:"sweep_ns"`
+	// AssistBlocked is summed over goroutines.
+	AssistBlocked time.Duration `json:"assist_blocked_ns"`
+
+	Heap *Heap `json:"heap,omitempty"`
+
+	MMUCounts []string   `json:"mmu_counts"`
+	MMU       []MMUPoint `json:"mmu"`
+}
+
+// Pauses are the times that the world was stopped for one reason.
+type Pauses struct {
+	Reason string `json:"reason"`
+	Count  int64  `json:"count"`
+	*histogram.Distribution
+	LongestStart trace.Time `json:"longest_start_ns"`
+	LongestBy    Place      `json:"longest_by,omitzero"`
+}
+
+type gcCycles struct {
+	window Window
+	cycles int64
+	active time.Duration
+	pauses map[trace.NameID]*pauseTotals
+
+	cycle, pause *trace.Event // the events that began those under way
+}
+
+type pauseTotals struct {
+	lengths histogram.Histogram
+	longest time.Duration
+	start   trace.Time
+	stack   trace.StackID
+}
+
+func newGCCycles(window Window) *gcCycles {
+	return &gcCycles{window: window, pauses: map[trace.NameID]*pauseTotals{}}
+}
+
+func (a *gcCycles) Consume(c *trace.Chunk) {
+	for e := range c.Of(trace.Kinds(trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.TraceEnd)) {
+		switch e.Kind {
+		case trace.GCBegin:
+			a.cycle = new(*e)
+		case trace.GCEnd:
+			a.endCycle(e.Time)
+		case trace.PauseBegin:
+			a.endPause(e.Time)
+			a.pause = new(*e)
+		case trace.PauseEnd:
+			a.endPause(e.Time)
+		default:
+			a.endCycle(e.Time)
+			a.endPause(e.Time)
+		}
+	}
+}
+
+func (a *gcCycles) endCycle(now trace.Time) {
+	if a.cycle != nil && a.window.touches(a.cycle.Time, now) {
+		a.cycles++
+		a.active += a.window.overlap(a.cycle.Time, now)
+	}
+	a.cycle = nil
+}
+
+func (a *gcCycles) endPause(now trace.Time) {
+	begin := a.pause
+	if a.pause = nil; begin == nil || !a.window.touches(begin.Time, now) {
+		return
+	}
+	totals := a.pauses[begin.Name]
+	if totals == nil {
+		totals = new(pauseTotals)
+		a.pauses[begin.Name] = totals
+	}
+	length := a.window.overlap(begin.Time, now)
+	if totals.lengths.Add(length); length >= totals.longest {
+		totals.longest, totals.start, totals.stack = length, a.window.clamp(begin.Time), begin.Stack
+	}
+}
+
+func (a *gcCycles) result(all *times, symbols trace.Symbols) GC {
+	gc := GC{
+		Cycles: a.cycles, Active: a.active, Pauses: []Pauses{},
+		Background: all[trace.Marking], IdleMark: all[trace.MarkingIdle],
+		Assist: all[trace.Assisting], Sweep: all[trace.Sweeping], AssistBlocked: all[trace.BlockedAssist],
+	}
+	for name, totals := range a.pauses {
+		pauses := Pauses{
+			Reason: cmp.Or(symbols.Name(name), "unknown"), Count: totals.lengths.Count(), Distribution: totals.lengths.Distribution(),
+			LongestStart: totals.start, LongestBy: responsible(symbols.Stack(totals.stack)),
+		}
+		gc.STW += pauses.Total
+		gc.Pauses = append(gc.Pauses, pauses)
+	}
+	slices.SortFunc(gc.Pauses, func(a, b Pauses) int { return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Reason, b.Reason)) })
+	return gc
+}

@@ -1,0 +1,173 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Group is the goroutines that run one function. Its times are sums over them.
+type Group struct {
+	Name  string `json:"name"`
+	Count int64  `json:"count"`
+	// Runtime marks the goroutines of the runtime, the profilers and the recorder.
+	Runtime bool `json:"runtime"`
+	// Alive counts those that had not exited at the end.
+	Alive int64 `json:"alive"`
+	// CreatedAt is the statement that started most of them.
+	CreatedAt Place `json:"created_at,omitzero"`
+	Breakdown
+	Goroutines []Goroutine `json:"goroutines"`
+
+	rank time.Duration
+}
+
+// Goroutine is one goroutine. Its times add up to its life within the window.
+type Goroutine struct {
+	ID    uint64     `json:"id"`
+	Start trace.Time `json:"start_ns"`
+	Alive bool       `json:"alive"`
+	Breakdown
+}
+
+// goroutines books every span to its goroutine, and each goroutine to its origin when it ends.
+type goroutines struct {
+	opts    *Options
+	origins origins
+	live    []goroutineLedger // by slot
+	totals  []originTotals    // by originID
+}
+
+type goroutineLedger struct {
+	ledger
+	id    uint64
+	start trace.Time
+}
+
+type endedGoroutine struct {
+	goroutineLedger
+	alive bool
+}
+
+type originTotals struct {
+	count, alive int64
+	times        times
+	top          top[endedGoroutine]
+}
+
+func newGoroutines(opts *Options) *goroutines {
+	return &goroutines{opts: opts, origins: newOrigins(), live: make([]goroutineLedger, 1)}
+}
+
+func (a *goroutines) Consume(c *trace.Chunk) {
+	window, events := a.opts.Window, c.Events()
+	for i := range events {
+		e := &events[i]
+		switch {
+		case e.From != trace.NotExist:
+			a.live[e.G].add(e.From, window.overlap(e.Since(), e.Time))
+		case e.Kind == trace.GoCreate:
+			a.introduce(e, e.Time, &c.Symbols)
+		case e.Kind == trace.GoFound:
+			a.introduce(e, 0, &c.Symbols)
+		}
+		if a.origins.canLearnFrom(e) {
+			a.origins.learn(e, &c.Symbols)
+		}
+		if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+			a.retire(e)
+		}
+	}
+}
+
+func (a *goroutines) introduce(e *trace.Event, start trace.Time, symbols *trace.Symbols) {
+	g := slab.Grow(&a.live, e.G)
+	g.ledger, g.id, g.start = ledger{}, e.GoID(), start
+	a.origins.introduce(e, symbols)
+}
+
+func (a *goroutines) retire(e *trace.Event) {
+	g, window := &a.live[e.G], a.opts.Window
+	if !window.touches(g.start, e.Time) {
+		return
+	}
+	totals := slab.Grow(&a.totals, slab.Slot(a.origins.live[e.G].origin))
+	totals.count++
+	alive := e.From != trace.NotExist && (e.Kind == trace.GoCut || e.Time > window.To)
+	if alive {
+		totals.alive++
+	}
+	var rank time.Duration
+	for s, d := range g.all() {
+		if totals.times[s] += d; a.opts.RankBy.Has(s) {
+			rank += d
+		}
+	}
+	if totals.top.wants(rank) && (a.opts.Goroutine == 0 || a.opts.Goroutine == g.id) {
+		totals.top.add(a.opts.Top, rank, endedGoroutine{*g, alive})
+	}
+}
+
+// result returns the groups, the user's first, and the times of the user's
+// goroutines and of all of them.
+func (a *goroutines) result() (groups []Group, users, all times) {
+	type merged struct {
+		originTotals
+		site      Place
+		siteCount int64
+	}
+	byName, names := map[string]*merged{}, a.origins.groupNames()
+	for id := range a.totals {
+		totals := &a.totals[id]
+		if totals.count == 0 {
+			continue
+		}
+		m := byName[names[id]]
+		if m == nil {
+			m = new(merged)
+			byName[names[id]] = m
+		}
+		m.count += totals.count
+		m.alive += totals.alive
+		m.times.merge(&totals.times)
+		m.top.merge(a.opts.Top, &totals.top)
+		if site := a.origins.list[id].site; site != (Place{}) && totals.count > m.siteCount {
+			m.site, m.siteCount = site, totals.count
+		}
+	}
+	groups = make([]Group, 0, len(byName))
+	for name, m := range byName {
+		group := Group{
+			Name: name, Count: m.count, Runtime: gofunc.StartsRuntimeGoroutine(name), Alive: m.alive, CreatedAt: m.site,
+			Breakdown: m.times.breakdown(),
+			Goroutines: best(&m.top, a.opts.Top, func(g *endedGoroutine) Goroutine {
+				return Goroutine{g.id, a.opts.Window.clamp(g.start), g.alive, g.breakdown()}
+			}),
+		}
+		for s, d := range m.times {
+			if a.opts.RankBy.Has(trace.State(s)) {
+				group.rank += d
+			}
+		}
+		if all.merge(&m.times); !group.Runtime {
+			users.merge(&m.times)
+		}
+		groups = append(groups, group)
+	}
+	slices.SortFunc(groups, compareGroups)
+	return groups, users, all
+}
+
+func compareGroups(a, b Group) int {
+	switch {
+	case a.Runtime == b.Runtime:
+		return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.Name, b.Name))
+	case a.Runtime:
+		return 1
+	}
+	return -1
+}

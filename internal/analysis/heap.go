@@ -1,0 +1,80 @@
+package analysis
+
+import "github.com/goscope/goscope/internal/trace"
+
+// Heap compares the heap's size, garbage included, with the goal that the GC
+// aims to keep it under. A goal is absent while the GC is off.
+type Heap struct {
+	Peak       uint64     `json:"peak_bytes"`
+	GoalAtPeak uint64     `json:"goal_at_peak_bytes,omitempty"`
+	Timeline   []HeapStep `json:"timeline"`
+}
+
+// HeapStep holds the highest values from Start until the next step.
+type HeapStep struct {
+	Start trace.Time `json:"start_ns"`
+	Heap  uint64     `json:"heap_bytes,omitempty"`
+	Goal  uint64     `json:"goal_bytes,omitempty"`
+}
+
+type heapSize struct {
+	window           Window
+	size, goal       level
+	goalAtSize       uint64 // the goal when size was last reported
+	peak, goalAtPeak uint64
+}
+
+// level is a value that holds until it is next reported.
+type level struct {
+	value    uint64
+	since    trace.Time
+	timeline series
+}
+
+func newHeapSize(window Window) *heapSize {
+	empty := level{timeline: series{start: window.From, combine: larger}}
+	return &heapSize{window: window, size: empty, goal: empty}
+}
+
+// set reports whether the old value held at some time in the window.
+func (l *level) set(window Window, now trace.Time, value uint64) bool {
+	held := window.overlap(l.since, now) > 0
+	if held {
+		l.timeline.hold(window.clamp(l.since), window.clamp(now), float64(l.value))
+	}
+	l.value, l.since = value, now
+	return held
+}
+
+func (a *heapSize) Consume(c *trace.Chunk) {
+	const absurd = 1 << 52 // the runtime's goal when the GC is off is near 1<<63
+	for e := range c.Of(trace.Kinds(trace.HeapAlloc, trace.HeapGoal, trace.TraceEnd)) {
+		value := e.Value()
+		if value >= absurd {
+			value = 0
+		}
+		if e.Kind != trace.HeapGoal {
+			if size := a.size.value; a.size.set(a.window, e.Time, value) && size > a.peak {
+				a.peak, a.goalAtPeak = size, a.goalAtSize
+			}
+			a.goalAtSize = a.goal.value
+		}
+		if e.Kind != trace.HeapAlloc {
+			a.goal.set(a.window, e.Time, value)
+		}
+	}
+}
+
+// result returns nil if the trace never gives the heap's size.
+func (a *heapSize) result(window Window) *Heap {
+	if a.peak == 0 {
+		return nil
+	}
+	heap := &Heap{Peak: a.peak, GoalAtPeak: a.goalAtPeak}
+	steps, sizes := a.size.timeline.steps(window.To)
+	_, goals := a.goal.timeline.steps(window.To)
+	for i, step := range steps {
+		heap.Timeline = append(heap.Timeline, HeapStep{step.From, uint64(sizes[i]), uint64(goals[i])})
+	}
+	return heap
+}

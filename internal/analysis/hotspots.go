@@ -1,0 +1,60 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// CPU names the functions that the CPU samples fell in. A sample in Go's own
+// code counts for the user's function that called it, if there is one.
+type CPU struct {
+	Samples   int64     `json:"samples"`
+	Functions []Hotspot `json:"functions"`
+}
+
+// Hotspot is a function with its samples. Its place is the line with the most.
+type Hotspot struct {
+	Place
+	Samples int64 `json:"samples"`
+}
+
+type hotspots struct {
+	window  Window
+	samples map[trace.StackID]int64
+}
+
+func (a *hotspots) Consume(c *trace.Chunk) {
+	for e := range c.Of(trace.Kinds(trace.CPUSample)) {
+		if a.window.holds(e.Time, e.Time) {
+			a.samples[e.Stack]++
+		}
+	}
+}
+
+// result returns nil if there are no samples.
+func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
+	if len(a.samples) == 0 {
+		return nil
+	}
+	cpu, byLine := new(CPU), map[Place]int64{}
+	for stack, count := range a.samples {
+		cpu.Samples += count
+		byLine[responsible(symbols.Stack(stack))] += count
+	}
+	index := map[string]int{}
+	hottestFirst := func(a, b Place) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a.compare(b)) }
+	for _, place := range slices.SortedFunc(maps.Keys(byLine), hottestFirst) {
+		i, ok := index[place.Func]
+		if !ok {
+			i, index[place.Func] = len(index), len(index)
+			cpu.Functions = append(cpu.Functions, Hotspot{Place: Place{cmp.Or(place.Func, noStack), place.File, place.Line}})
+		}
+		cpu.Functions[i].Samples += byLine[place]
+	}
+	slices.SortStableFunc(cpu.Functions, func(a, b Hotspot) int { return cmp.Compare(b.Samples, a.Samples) })
+	cpu.Functions = cpu.Functions[:min(n, len(cpu.Functions))]
+	return cpu
+}

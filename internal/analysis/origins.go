@@ -1,0 +1,180 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// origin is what is known of where some goroutines come from. Either part may
+// be missing: a trace gives no site for goroutines older than itself, and
+// behind a wrapper such as wg.Go the entry only shows if a stack is recorded.
+type origin struct {
+	entry string // the first function that is not a wrapper
+	site  Place  // the statement that started them
+}
+
+type originID uint32
+
+// origins follows the origin of every live goroutine, for a consumer that
+// groups them. Groups are only named at the end, when all origins are known.
+type origins struct {
+	live    []membership // by slot
+	list    []origin     // by originID
+	ids     map[origin]originID
+	entries map[string]Place // a place in each entry function
+
+	// Stacks are looked at once: these remember the answers, by StackID.
+	created []lastOrigin
+	refined []lastOrigin
+	known   map[originKey]originID
+}
+
+type membership struct {
+	origin  originID
+	pending bool // the entry is not yet known
+}
+
+// originKey is a question: which origin does a stack give, in a context?
+type originKey struct {
+	stack   trace.StackID
+	context uint32 // the entry stack at a creation; otherwise the origin so far
+	created bool
+}
+
+// lastOrigin saves the map lookup when a stack comes in the same context as last time.
+type lastOrigin struct {
+	context uint32
+	origin  originID
+	valid   bool
+}
+
+func newOrigins() origins {
+	return origins{
+		live: make([]membership, 1), list: []origin{{}},
+		ids: map[origin]originID{{}: 0}, entries: map[string]Place{}, known: map[originKey]originID{},
+	}
+}
+
+func (o *origins) intern(value origin) originID {
+	id, ok := o.ids[value]
+	if !ok {
+		id = originID(len(o.list))
+		o.list, o.ids[value] = append(o.list, value), id
+	}
+	return id
+}
+
+func (o *origins) assign(g slab.Slot, id originID) {
+	*slab.Grow(&o.live, g) = membership{id, o.list[id].entry == ""}
+}
+
+// introduce must see every GoFound and GoCreate.
+func (o *origins) introduce(e *trace.Event, symbols *trace.Symbols) {
+	const mainGoroutine = 1
+	switch {
+	case e.Kind == trace.GoCreate:
+		o.assign(e.G, o.lookup(&o.created, originKey{e.Stack, uint32(e.Entry()), true}, symbols))
+	case e.GoID() == mainGoroutine:
+		o.assign(e.G, o.intern(origin{entry: "main.main"})) // also while packages initialise
+	default:
+		o.assign(e.G, 0)
+	}
+}
+
+// canLearnFrom reports whether e may reveal an entry, and so must go to learn.
+func (o *origins) canLearnFrom(e *trace.Event) bool {
+	return o.live[e.StackOwner()].pending && e.Stack != trace.NoStack
+}
+
+func (o *origins) learn(e *trace.Event, symbols *trace.Symbols) {
+	// The bottom of a deep stack, and of most CPU samples, may be cut off.
+	const surelyWhole = trace.MaxFrames * 3 / 4
+	if depth := symbols.Depth(e.Stack); depth > surelyWhole ||
+		e.Kind == trace.CPUSample && symbols.Stack(e.Stack)[depth-1].Func != "runtime.goexit" {
+		return
+	}
+	g := e.StackOwner()
+	o.assign(g, o.lookup(&o.refined, originKey{stack: e.Stack, context: uint32(o.live[g].origin)}, symbols))
+}
+
+func (o *origins) lookup(cache *[]lastOrigin, key originKey, symbols *trace.Symbols) originID {
+	last := slab.Grow(cache, slab.Slot(key.stack))
+	if !last.valid || last.context != key.context {
+		id, ok := o.known[key]
+		if !ok {
+			id = o.intern(o.derive(key, symbols))
+			o.known[key] = id
+		}
+		*last = lastOrigin{key.context, id, true}
+	}
+	return last.origin
+}
+
+func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
+	frames := symbols.Stack(key.stack)
+	if !key.created {
+		return origin{o.entryOf(frames), o.list[key.context].site}
+	}
+	site := innermost(frames, func(name, file string) bool { return !gofunc.IsPlumbing(name, file) })
+	return origin{o.entryOf(symbols.Stack(trace.StackID(key.context))), site}
+}
+
+// entryOf returns the outermost function that is not a wrapper, or "" if the
+// stack only shows a wrapper about its own business.
+func (o *origins) entryOf(frames []trace.Frame) string {
+	wrapped := false
+	for _, f := range slices.Backward(frames) {
+		switch {
+		case gofunc.IsWrapper(f.Func):
+			wrapped = wrapped || f.Func != "runtime.goexit"
+		case wrapped && gofunc.IsPlumbing(f.Func, f.File):
+			return ""
+		default:
+			name := strings.TrimSuffix(f.Func, "-fm") // a method value
+			if _, ok := o.entries[name]; !ok {
+				o.entries[name] = placeOf(f)
+			}
+			return name
+		}
+	}
+	return ""
+}
+
+// unknownGroup holds the goroutines of which the trace shows no stack at all.
+const unknownGroup = "(unknown)"
+
+// groupNames returns the name of each origin's group.
+func (o *origins) groupNames() []string {
+	entriesAt := map[Place][]string{}
+	for _, origin := range o.list {
+		if origin.entry != "" {
+			entriesAt[origin.site] = append(entriesAt[origin.site], origin.entry)
+		}
+	}
+	names := make([]string, len(o.list))
+	for id, origin := range o.list {
+		switch entries := entriesAt[origin.site]; {
+		case origin.entry != "":
+			names[id] = origin.entry
+		case origin.site == Place{}:
+			names[id] = unknownGroup
+		case len(entries) == 1 && isLiteralAt(o.entries[entries[0]], origin.site):
+			names[id] = entries[0]
+		default:
+			names[id] = "started by " + origin.site.String()
+		}
+	}
+	return names
+}
+
+// isLiteralAt reports whether a function is the literal in a call such as
+// wg.Go(func() {...}). Then every goroutine from that site runs it, seen or not;
+// a site that passes on a variable may start anything.
+func isLiteralAt(function, site Place) bool {
+	caller := strings.TrimPrefix(site.Func, gofunc.Package(site.Func))
+	return function.File == site.File && function.Line >= site.Line && strings.Contains(function.Func, caller+".")
+}

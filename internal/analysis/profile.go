@@ -1,0 +1,185 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// ProfileOptions choose a profile and what it covers.
+type ProfileOptions struct {
+	Read   trace.Options
+	Window Window
+	Type   profile.Type
+	Filter Filter
+	// Runtime includes the runtime's goroutines. A CPU profile always does.
+	Runtime bool
+	// CPUHz is the rate of the CPU samples, or 0 for Go's default. A trace does not say.
+	CPUHz int
+}
+
+type profileKind struct {
+	states      trace.StateSet
+	blamesWaker bool
+	usesSamples bool
+}
+
+var profileKinds = map[profile.Type]*profileKind{
+	profile.Net: {states: 1 << trace.BlockedNetwork},
+	profile.Sync: {states: 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive | 1<<trace.BlockedSelect |
+		1<<trace.BlockedSync | 1<<trace.BlockedCond | 1<<trace.BlockedSynctest},
+	profile.Syscall: {states: trace.StatesWhere(trace.State.InSyscall)},
+	profile.Sched:   {states: 1 << trace.Runnable, blamesWaker: true},
+	profile.CPU:     {usesSamples: true},
+	profile.Wall:    {states: trace.StatesWhere(func(s trace.State) bool { return s != trace.NotExist }), usesSamples: true},
+}
+
+// noStack is the function that stands in where a trace has no stack.
+const noStack = "[no stack]"
+
+// ErrNoCPUSamples says that a trace was recorded with the CPU profiler off.
+var ErrNoCPUSamples = errors.New("the trace has no CPU samples\nRecord with 'goscope run', or run the CPU profiler while tracing")
+
+// Profile makes a profile from a trace. Filtering by task or region takes two passes.
+func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
+	opts.Window = opts.Window.bounded()
+	chosen, err := survey(ctx, src, &opts)
+	if err != nil {
+		return nil, err
+	}
+	var booked *stackTime
+	var sampled anySample
+	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
+		booked = &stackTime{
+			window: opts.Window, kind: profileKinds[opts.Type], origins: newOrigins(),
+			live: make([]whereabouts, 1), totals: map[charge]*amount{},
+		}
+		if chosen != nil {
+			booked.annotations = newAnnotations(&Options{Window: opts.Window, Top: 1})
+			booked.annotations.scope = new(*chosen)
+		}
+		return []trace.Consumer{booked, &sampled}
+	})
+	if err != nil {
+		return nil, err
+	}
+	p := &profile.Profile{
+		Type: opts.Type, Duration: window.length(), Period: time.Second / time.Duration(cmp.Or(opts.CPUHz, 100)), Warnings: info.Warnings,
+	}
+	if !info.Start.IsZero() {
+		p.Start = info.Start.Add(window.From)
+	}
+	switch {
+	case opts.Type == profile.CPU && !bool(sampled):
+		return nil, ErrNoCPUSamples
+	case opts.Type == profile.Wall && !bool(sampled):
+		p.Warnings = append(p.Warnings, "the trace has no CPU samples, so running time is placed roughly, by where goroutines were preempted or stopped")
+	}
+	byGroup, err := booked.byGroup(&opts)
+	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
+		p.Samples = append(p.Samples, samplesOf(p, group, byGroup[group], info.Symbols)...)
+	}
+	return p, err
+}
+
+type anySample bool
+
+func (a *anySample) Consume(c *trace.Chunk) {
+	*a = *a || anySample(c.Has(trace.Kinds(trace.CPUSample)))
+}
+
+// survey makes the first pass that a filter by task or region needs.
+func survey(ctx context.Context, src trace.Source, opts *ProfileOptions) (*scope, error) {
+	if opts.Filter.Task == "" && opts.Filter.Region == "" {
+		return nil, nil
+	}
+	var a *annotations
+	// It reads to the end: who ends a task may only show after the window.
+	info, err := trace.Read(ctx, src, opts.Read, func() []trace.Consumer {
+		a = newAnnotations(&Options{Window: opts.Window, Top: 1})
+		a.scope = &scope{window: opts.Window, surveying: true, handedOn: map[trace.TaskID]uint64{}, olderRegions: map[uint64][]trace.NameID{}}
+		return []trace.Consumer{a}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := opts.Window.within(info.Duration); err != nil {
+		return nil, err
+	}
+	s := a.scope
+	s.surveying = false
+	if s.tasks, err = chooseAnnotations("task", opts.Filter.Task, a.taskTotals, info.Symbols); err != nil {
+		return nil, err
+	}
+	s.regions, err = chooseAnnotations("region", opts.Filter.Region, a.regionTotals, info.Symbols)
+	return s, err
+}
+
+func chooseAnnotations(kind, want string, byName []*annotationTotals, symbols trace.Symbols) (map[trace.NameID]bool, error) {
+	if want == "" {
+		return nil, nil
+	}
+	var ids []trace.NameID
+	for id, totals := range byName {
+		if totals != nil && trace.NameID(id) != olderName {
+			ids = append(ids, trace.NameID(id))
+		}
+	}
+	err := keepNamed(&ids, kind, want, symbols.Name)
+	chosen := map[trace.NameID]bool{}
+	for _, id := range ids {
+		chosen[id] = true
+	}
+	return chosen, err
+}
+
+// byGroup returns the charges of the groups that the options choose.
+func (a *stackTime) byGroup(opts *ProfileOptions) (map[string][]heldCharge, error) {
+	names := a.origins.groupNames()
+	groups := slices.Compact(slices.Sorted(slices.Values(names)))
+	if err := keepNamed(&groups, "goroutine group", opts.Filter.Group, func(name string) string { return name }); err != nil {
+		return nil, err
+	}
+	if !opts.Runtime && opts.Type != profile.CPU && opts.Filter.Group == "" {
+		groups = slices.DeleteFunc(groups, gofunc.StartsRuntimeGoroutine)
+	}
+	byGroup := map[string][]heldCharge{}
+	for c, total := range a.totals {
+		if _, chosen := slices.BinarySearch(groups, names[c.origin]); chosen {
+			byGroup[names[c.origin]] = append(byGroup[names[c.origin]], heldCharge{c, *total})
+		}
+	}
+	return byGroup, nil
+}
+
+func samplesOf(p *profile.Profile, group string, charges []heldCharge, symbols trace.Symbols) []profile.Sample {
+	slices.SortFunc(charges, func(a, b heldCharge) int {
+		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.state, b.state),
+			cmp.Compare(a.origin, b.origin), cmp.Compare(a.time, b.time))
+	})
+	if p.Type == profile.Wall {
+		placeRunningTime(charges, p.Period)
+	}
+	var samples []profile.Sample
+	for _, c := range charges {
+		sample := profile.Sample{Stack: framesOf(c.charge, symbols), Count: c.count, Time: c.time, Group: group, State: c.state.String(), OnCPU: c.state.Executing()}
+		if p.Type == profile.CPU {
+			sample.Time, sample.State, sample.OnCPU = time.Duration(c.count)*p.Period, "", true
+		}
+		if len(sample.Stack) == 0 {
+			sample.Stack = []trace.Frame{{Func: fmt.Sprintf("%s %s", noStack, group)}}
+		}
+		if sample.Time > 0 {
+			samples = append(samples, sample)
+		}
+	}
+	return samples
+}

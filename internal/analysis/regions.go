@@ -1,0 +1,93 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+const (
+	// maxOpenRegions bounds what a goroutine that never ends its regions can cost.
+	maxOpenRegions = 10_000
+	// regionSearch is how far out from the innermost region a match is looked for.
+	regionSearch = 64
+)
+
+// region is an open region.
+type region struct {
+	name    trace.NameID
+	task    trace.TaskID
+	start   trace.Time
+	stack   trace.StackID
+	atStart ledger
+	stint   stintID
+}
+
+// endedRegion tells a second call of End from the end of a recursive call.
+type endedRegion struct {
+	name  trace.NameID
+	task  trace.TaskID
+	depth int // of the stack
+}
+
+func (t *tracker) findRegion(match func(*region) bool) int {
+	for i := len(t.regions) - 1; i >= max(0, len(t.regions)-regionSearch); i-- {
+		if match(&t.regions[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (a *annotations) beginRegion(e *trace.Event) {
+	t := a.open(e, trace.Running)
+	if len(t.regions) == maxOpenRegions {
+		a.complain("too many regions were open on one goroutine to follow them all; the oldest, such as %q, count as incomplete",
+			t.regions[0].name, e.Time)
+		a.abandonRegions(e.G, maxOpenRegions/2, e.Time)
+	}
+	var stint stintID
+	if task := e.Task(); task != trace.NoTask && task != t.inherited && t.findRegion(func(r *region) bool { return r.task == task }) < 0 {
+		stint = a.beginStint(e, trace.Running, task)
+	}
+	t.regions = append(t.regions, region{e.Name, e.Task(), e.Time, e.Stack, t.ledger.clone(), stint})
+	a.scope.inRegion(e.G, e.Name, e.Time, +1)
+}
+
+func (a *annotations) endRegion(e *trace.Event) {
+	t := a.trackerOf(e.G)
+	ended := endedRegion{e.Name, e.Task(), a.symbols.Depth(e.Stack)}
+	switch i := t.findRegion(func(r *region) bool { return r.name == e.Name && r.task == e.Task() }); {
+	case i >= 0:
+		if i != len(t.regions)-1 {
+			a.complain("region %q ended before a region inside it; regions should nest", e.Name, e.Time)
+		}
+		a.closeRegion(e.G, &t.regions[i], e.Time, true)
+		t.regions = slices.Delete(t.regions, i, i+1)
+	case a.workers[e.G].older && len(t.regions) == 0 && ended != t.lastEnded:
+		a.record(&a.regionTotals, e.Name, &instance{task: e.Task(), goroutine: a.workers[e.G].id, end: e.Time})
+		a.scope.leaveOlderRegion(e.G, a.workers[e.G].id, e.Name, e.Time)
+	default:
+		a.complain("region %q was ended twice, or by a goroutine that did not begin it; that end is ignored", e.Name, e.Time)
+	}
+	t.lastEnded = ended
+}
+
+func (a *annotations) closeRegion(g slab.Slot, r *region, now trace.Time, ended bool) {
+	a.endStint(r.stint, now)
+	a.record(&a.regionTotals, r.name, &instance{
+		task: r.task, goroutine: a.workers[g].id, stack: r.stack, start: r.start, end: now, complete: ended,
+		ledger: a.close(g, now, &r.atStart),
+	})
+	a.scope.inRegion(g, r.name, now, -1)
+}
+
+// abandonRegions counts a goroutine's n outermost regions as incomplete.
+func (a *annotations) abandonRegions(g slab.Slot, n int, now trace.Time) {
+	t := a.workers[g].tracker
+	for i := range n {
+		a.closeRegion(g, &t.regions[i], now, false)
+	}
+	t.regions = slices.Delete(t.regions, 0, n)
+}

@@ -1,0 +1,64 @@
+package analysis
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// series is a figure over time, in at most 64 steps. The length of the trace is
+// not known in advance, so steps double whenever it outgrows them.
+type series struct {
+	start   trace.Time
+	shift   uint // a step is 1<<shift nanoseconds
+	values  [64]float64
+	combine func(a, b float64) float64
+}
+
+func sum(a, b float64) float64    { return a + b }
+func larger(a, b float64) float64 { return max(a, b) }
+
+func (s *series) step() time.Duration { return 1 << s.shift }
+
+// index returns the step that holds t, which is not before the start.
+func (s *series) index(t trace.Time) int {
+	for (t-s.start)>>s.shift >= time.Duration(len(s.values)) {
+		var halved [len(s.values)]float64
+		for i, v := range s.values {
+			halved[i/2] = s.combine(halved[i/2], v)
+		}
+		s.values = halved
+		s.shift++
+	}
+	return int((t - s.start) >> s.shift)
+}
+
+// spread adds to each step the length of its overlap with a span.
+func (s *series) spread(from, to trace.Time) {
+	for i := s.index(to - 1); to > from; i-- {
+		edge := max(from, s.start+time.Duration(i)<<s.shift)
+		s.values[i] += float64(to - edge)
+		to = edge
+	}
+}
+
+// hold records that a level lasted for a span.
+func (s *series) hold(from, to trace.Time, level float64) {
+	last := s.index(max(from, to-1))
+	for i := s.index(from); i <= last; i++ {
+		s.values[i] = max(s.values[i], level)
+	}
+}
+
+// steps returns the windows of the steps up to the end, and their values.
+func (s *series) steps(end trace.Time) ([]Window, []float64) {
+	if end <= s.start {
+		return nil, nil
+	}
+	windows := make([]Window, s.index(end-1)+1)
+	for i := range windows {
+		from := s.start + time.Duration(i)*s.step()
+		windows[i] = Window{from, min(from+s.step(), end)}
+	}
+	return windows, s.values[:len(windows)]
+}

@@ -1,0 +1,139 @@
+// Package analysis turns the events of a trace into summaries and profiles.
+// Each analysis is a consumer in a file of its own, and keeps only aggregates
+// and its top instances.
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Options choose what a summary covers.
+type Options struct {
+	Read   trace.Options
+	Window Window
+	// Filter and Goroutine, an id, shorten the summary's lists; no total changes.
+	Filter    Filter
+	Goroutine uint64
+	// Top is how many instances of each thing to keep: at least 1.
+	Top int
+	// RankBy are the states by whose time groups and goroutines are ranked.
+	RankBy trace.StateSet
+	// MMU lists what counts against the program: MMUPauses and the like.
+	MMU []string
+}
+
+// Summary is the model behind every form of the report. docs/json.md documents its fields.
+type Summary struct {
+	Warnings     []string      `json:"-"`
+	Trace        Trace         `json:"trace"`
+	Groups       []Group       `json:"groups"`
+	Tasks        []Annotation  `json:"tasks"`
+	Regions      []Annotation  `json:"regions"`
+	Logs         []LogCategory `json:"logs"`
+	GC           GC            `json:"gc"`
+	Processors   *Processors   `json:"processors,omitempty"`
+	SchedLatency SchedLatency  `json:"sched_latency"`
+	CPU          *CPU          `json:"cpu,omitempty"`
+}
+
+// Trace describes the stretch of trace that was analysed.
+type Trace struct {
+	Duration   time.Duration `json:"duration_ns"`
+	Goroutines int64         `json:"goroutines"`
+	From       trace.Time    `json:"from_ns"`
+	To         trace.Time    `json:"to_ns"`
+	Format     string        `json:"format"`
+	Start      time.Time     `json:"start,omitzero"`
+}
+
+// summarizer holds the consumers of one pass.
+type summarizer struct {
+	goroutines  *goroutines
+	annotations *annotations
+	latency     *schedLatency
+	mmu         *mmu
+	gc          *gcCycles
+	heap        *heapSize
+	processors  *processors
+	hotspots    *hotspots
+	logs        *logs
+}
+
+func (s *summarizer) start(opts *Options) []trace.Consumer {
+	*s = summarizer{
+		goroutines:  newGoroutines(opts),
+		annotations: newAnnotations(opts),
+		latency:     &schedLatency{window: opts.Window},
+		mmu:         newMMU(opts.Window, opts.MMU),
+		gc:          newGCCycles(opts.Window),
+		heap:        newHeapSize(opts.Window),
+		processors:  newProcessors(opts.Window),
+		hotspots:    &hotspots{opts.Window, map[trace.StackID]int64{}},
+		logs:        &logs{opts: opts},
+	}
+	// The costliest come first, so that they go to different cores where there are several.
+	return []trace.Consumer{s.goroutines, s.annotations, s.latency, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}
+}
+
+// read runs consumers over a bounded window, and returns the part of it that the trace covers.
+func read(ctx context.Context, src trace.Source, opts trace.Options, window Window, start func() []trace.Consumer) (*trace.Info, Window, error) {
+	opts.Until = window.To
+	info, err := trace.Read(ctx, src, opts, start)
+	if err != nil {
+		return nil, window, err
+	}
+	window, err = window.within(info.Duration)
+	return info, window, err
+}
+
+// Summarize analyses a trace in one pass.
+func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, error) {
+	opts.Window = opts.Window.bounded()
+	var s summarizer
+	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return s.start(&opts) })
+	if err != nil {
+		return nil, err
+	}
+	groups, users, all := s.goroutines.result()
+	summary := &Summary{
+		Warnings:     slices.Concat(info.Warnings, s.annotations.warnings(info.Symbols)),
+		Trace:        Trace{Duration: window.length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC()},
+		Groups:       groups,
+		Tasks:        s.annotations.result(s.annotations.taskTotals, info.Symbols),
+		Regions:      s.annotations.result(s.annotations.regionTotals, info.Symbols),
+		Logs:         s.logs.result(),
+		GC:           s.gc.result(&all, info.Symbols),
+		Processors:   s.processors.result(window, &users, &all),
+		SchedLatency: s.latency.result(),
+		CPU:          s.hotspots.result(opts.Top, info.Symbols),
+	}
+	summary.GC.Heap, summary.GC.MMU = s.heap.result(window), s.mmu.result(window)
+	summary.GC.MMUCounts = append([]string{}, opts.MMU...)
+	for _, group := range groups {
+		summary.Trace.Goroutines += group.Count
+	}
+	if err := summary.narrow(opts.Filter, opts.Goroutine); err != nil {
+		return nil, err
+	}
+	return summary, nil
+}
+
+func (s *Summary) narrow(filter Filter, goroutine uint64) error {
+	if goroutine != 0 {
+		if s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Goroutines) == 0 }); len(s.Groups) == 0 {
+			return &NoMatchError{fmt.Sprintf("there is no goroutine %d", goroutine)}
+		}
+	}
+	nameOf := func(a Annotation) string { return a.Name }
+	return cmp.Or(
+		keepNamed(&s.Groups, "goroutine group", filter.Group, func(g Group) string { return g.Name }),
+		keepNamed(&s.Tasks, "task", filter.Task, nameOf),
+		keepNamed(&s.Regions, "region", filter.Region, nameOf),
+	)
+}

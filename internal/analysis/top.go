@@ -1,0 +1,52 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// top keeps the n items with the largest keys; among equals, the first offered.
+type top[T any] struct {
+	items []ranked[T]
+	floor time.Duration // once pruned, only a larger key can get in
+	full  bool
+}
+
+type ranked[T any] struct {
+	key  time.Duration
+	item T
+}
+
+// wants lets a caller skip building an item that would be dropped.
+func (t *top[T]) wants(key time.Duration) bool { return !t.full || key > t.floor }
+
+func (t *top[T]) add(n int, key time.Duration, item T) {
+	if t.items = append(t.items, ranked[T]{key, item}); len(t.items) > 2*n {
+		t.prune(n)
+	}
+}
+
+func (t *top[T]) merge(n int, other *top[T]) {
+	for _, r := range other.items {
+		t.add(n, r.key, r.item)
+	}
+}
+
+func (t *top[T]) prune(n int) {
+	slices.SortStableFunc(t.items, func(a, b ranked[T]) int { return cmp.Compare(b.key, a.key) })
+	if len(t.items) > n {
+		t.floor, t.full = t.items[max(n-1, 0)].key, true
+		t.items = slices.Delete(t.items, n, len(t.items))
+	}
+}
+
+// best converts the n best items, best first.
+func best[T, R any](t *top[T], n int, convert func(*T) R) []R {
+	t.prune(n)
+	result := make([]R, len(t.items))
+	for i := range t.items {
+		result[i] = convert(&t.items[i].item)
+	}
+	return result
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+const inputHelp = `The input is a recording, a folder of recordings, a zip of either, or an
+execution trace, gzipped or not; - is standard input. Without one, goscope takes
+the newest recording in .goscope.`
+
+// selectionFlags are those of every command that analyses a trace.
+func selectionFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.DurationFlag{Name: "from", Usage: "begin at this `time` from the start of the trace, such as 1.5s", HideDefault: true},
+		&cli.DurationFlag{Name: "to", Usage: "end at this `time` from the start of the trace", HideDefault: true},
+		&cli.StringFlag{Name: "group", Usage: "only the goroutine group with this `name`, or else those that contain it"},
+		&cli.StringFlag{Name: "task", Usage: "only the tasks with this `name`, or else those that contain it"},
+		&cli.StringFlag{Name: "region", Usage: "only the regions with this `name`, or else those that contain it"},
+		&cli.BoolFlag{Name: "runtime", Usage: "include the goroutines of the runtime and the recorder"},
+	}
+}
+
+type selection struct {
+	input  string
+	window analysis.Window
+	filter analysis.Filter
+}
+
+func selectionOf(cmd *cli.Command) (s selection, err error) {
+	s.window = analysis.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
+	s.filter = analysis.Filter{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
+	switch {
+	case cmd.NArg() > 1:
+		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
+	case s.window.From < 0:
+		return s, usageErrorf(cmd, "-from must not be negative")
+	case cmd.IsSet("to") && s.window.To <= s.window.From:
+		return s, usageErrorf(cmd, "-to must be later than -from")
+	case cmd.Int("top") < 1:
+		return s, usageErrorf(cmd, "-top must be at least 1")
+	case cmd.NArg() == 1:
+		s.input = cmd.Args().First()
+	default:
+		s.input, err = recording.Newest()
+	}
+	return s, err
+}
+
+// choices checks a flag's comma-separated values against those allowed.
+func choices[T ~string](cmd *cli.Command, flag string, allowed ...T) ([]T, error) {
+	var chosen []T
+	for value := range strings.SplitSeq(cmd.String(flag), ",") {
+		value := T(strings.TrimSpace(value))
+		if !slices.Contains(allowed, value) {
+			return nil, usageErrorf(cmd, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
+		}
+		if !slices.Contains(chosen, value) {
+			chosen = append(chosen, value)
+		}
+	}
+	return chosen, nil
+}
+
+// choice is choices for a flag that takes one value.
+func choice[T ~string](cmd *cli.Command, flag string, allowed ...T) (T, error) {
+	chosen, err := choices(cmd, flag, allowed...)
+	if err != nil {
+		return "", err
+	}
+	if len(chosen) > 1 {
+		return "", usageErrorf(cmd, "-%s takes one value", flag)
+	}
+	return chosen[0], nil
+}
+
+func join[T ~string](values []T, separator string) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = string(v)
+	}
+	return strings.Join(texts, separator)
+}
+
+// traceAnalysis analyses the trace of one recording, and returns its warnings.
+type traceAnalysis func(*recording.Recording, trace.Source, trace.Options) ([]string, error)
+
+// eachTrace runs an analysis on every recording of an input, and prints and
+// returns the warnings. One that fails is a warning, as long as another succeeds.
+func (a *app) eachTrace(input string, analyse traceAnalysis) (many bool, warnings []string, err error) {
+	in, err := recording.Open(input, a.stdin)
+	if err != nil {
+		return false, nil, err
+	}
+	defer in.Close()
+	many = len(in.Recordings) > 1
+	var failures []error
+	for _, r := range in.Recordings {
+		found, err := a.analyseTrace(r, analyse)
+		found = slices.Concat(r.Warnings, found)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.Name, err))
+			if _, noMatch := errors.AsType[*analysis.NoMatchError](err); many && !noMatch {
+				cause, _, _ := strings.Cut(err.Error(), "\n")
+				found = append(found, "left out: "+cause)
+			}
+		}
+		for _, warning := range found {
+			if many {
+				warning = r.Name + ": " + warning
+			}
+			a.warn(warning)
+			warnings = append(warnings, warning)
+		}
+	}
+	if len(failures) == len(in.Recordings) {
+		return many, nil, failures[0]
+	}
+	return many, warnings, nil
+}
+
+func (a *app) analyseTrace(r *recording.Recording, analyse traceAnalysis) ([]string, error) {
+	file, err := r.OpenTrace()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	progress, done := a.readProgress(file.Size())
+	defer done()
+	return analyse(r, file, trace.Options{Flushed: r.Manifest != nil && r.Manifest.TraceFlushed, Progress: progress})
+}

@@ -1,0 +1,170 @@
+// Package histogram summarises any number of durations in bounded memory.
+//
+// It stands in for a sketch library because it runs once per scheduling event:
+// BenchmarkAdd compares the two.
+package histogram
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"time"
+)
+
+const (
+	// ExactUpTo is the number of values up to which quantiles are exact.
+	ExactUpTo = 1024
+	// Past that, each power of two has 128 bins, so a quantile is within 0.4%.
+	binBits = 7
+	bins    = 1 << binBits
+)
+
+// Histogram holds durations that are not negative. Its zero value is empty.
+type Histogram struct {
+	count      int64
+	total, max time.Duration
+	exact      []time.Duration
+	binned     *binned
+}
+
+type binned struct {
+	octaves [64]*[bins]int64
+	buckets [64]int64 // by index into bounds
+}
+
+// Add records one duration.
+func (h *Histogram) Add(d time.Duration) {
+	h.count++
+	h.total += d
+	h.max = max(h.max, d)
+	if h.binned != nil {
+		h.binned.add(d)
+		return
+	}
+	if h.exact = append(h.exact, d); len(h.exact) > ExactUpTo {
+		h.binned, h.exact = h.bin(), nil
+	}
+}
+
+// Merge adds all of other's durations.
+func (h *Histogram) Merge(other *Histogram) {
+	for _, d := range other.exact {
+		h.Add(d)
+	}
+	if other.binned == nil {
+		return
+	}
+	h.count, h.total, h.max = h.count+other.count, h.total+other.total, max(h.max, other.max)
+	h.binned, h.exact = h.bin(), nil
+	for octave, counts := range other.binned.octaves {
+		if counts != nil {
+			for i, n := range counts {
+				h.binned.octave(octave)[i] += n
+			}
+		}
+	}
+	for i, n := range other.binned.buckets {
+		h.binned.buckets[i] += n
+	}
+}
+
+func (h *Histogram) bin() *binned {
+	if h.binned != nil {
+		return h.binned
+	}
+	b := new(binned)
+	for _, d := range h.exact {
+		b.add(d)
+	}
+	return b
+}
+
+func (b *binned) octave(i int) *[bins]int64 {
+	if b.octaves[i%64] == nil {
+		b.octaves[i%64] = new([bins]int64)
+	}
+	return b.octaves[i%64]
+}
+
+// add puts values below 128 in octave 0, and the rest by their eight leading bits.
+func (b *binned) add(d time.Duration) {
+	length := uint(bits.Len64(uint64(d))) % 64
+	octave := max(int(length)-binBits, 0)
+	b.octave(octave)[uint64(d)>>(uint(max(octave-1, 0))%64)%bins]++
+	bucket := firstBucket[length]
+	b.buckets[(bucket+uint8(uint64(bounds[(bucket+1)%64]-d-1)>>63))%64]++
+}
+
+// bounds are the buckets' lower ends: 0, then 1, 2 and 5 times each power of ten.
+// They are at least a factor of two apart, so the values of one bit length fall
+// in firstBucket or the next.
+var bounds, firstBucket = func() (bounds [64]time.Duration, first [64]uint8) {
+	for i := 1; i < len(bounds); i++ {
+		bounds[i] = math.MaxInt64
+		if i <= 3*19 {
+			bounds[i] = [...]time.Duration{1, 2, 5}[(i-1)%3] * time.Duration(math.Pow10((i-1)/3))
+		}
+	}
+	for length := 1; length < len(first); length++ {
+		above, _ := slices.BinarySearch(bounds[:], 1<<(length-1)+1)
+		first[length] = uint8(above - 1)
+	}
+	return bounds, first
+}()
+
+// Quantile returns the smallest value that at least the given percentage of
+// the values do not exceed. The histogram must not be empty.
+func (h *Histogram) Quantile(percent int64) time.Duration {
+	rank := max(1, (percent*h.count+99)/100)
+	if h.binned == nil {
+		slices.Sort(h.exact)
+		return h.exact[rank-1]
+	}
+	for octave, counts := range h.binned.octaves {
+		for i := 0; counts != nil && i < bins; i++ {
+			if rank -= counts[i]; rank > 0 {
+				continue
+			}
+			if octave == 0 {
+				return time.Duration(i)
+			}
+			width := time.Duration(1) << (octave - 1)
+			return min(time.Duration(bins+i)*width+width/2, h.max)
+		}
+	}
+	return h.max
+}
+
+// Distribution is the summary of a histogram that is not empty.
+type Distribution struct {
+	Total   time.Duration `json:"total_ns"`
+	P50     time.Duration `json:"p50_ns"`
+	P90     time.Duration `json:"p90_ns"`
+	P99     time.Duration `json:"p99_ns"`
+	Max     time.Duration `json:"max_ns"`
+	Buckets []Bucket      `json:"histogram"`
+}
+
+// Bucket is the exact number of values that are at least From and below To.
+type Bucket struct {
+	From  time.Duration `json:"from_ns"`
+	To    time.Duration `json:"to_ns"`
+	Count int64         `json:"count"`
+}
+
+// Count returns the number of values.
+func (h *Histogram) Count() int64 { return h.count }
+
+// Distribution returns nil if the histogram is empty.
+func (h *Histogram) Distribution() *Distribution {
+	if h.count == 0 {
+		return nil
+	}
+	d := &Distribution{Total: h.total, P50: h.Quantile(50), P90: h.Quantile(90), P99: h.Quantile(99), Max: h.max}
+	for i, n := range h.bin().buckets {
+		if bounds[i] <= h.max && (n > 0 || len(d.Buckets) > 0) {
+			d.Buckets = append(d.Buckets, Bucket{bounds[i], bounds[i+1], n})
+		}
+	}
+	return d
+}

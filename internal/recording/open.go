@@ -1,0 +1,202 @@
+package recording
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/plaintext"
+)
+
+// Input is what a user points goscope at: one recording or several.
+type Input struct {
+	Recordings []*Recording
+	closers    []io.Closer
+}
+
+// Recording is a recording's folder, or a lone trace.
+type Recording struct {
+	// Name is its path, safe to print.
+	Name     string
+	Manifest *Manifest // nil if there is none
+	Warnings []string
+	open     func() (*File, error)
+}
+
+// Stdin is the name of standard input.
+const Stdin = "-"
+
+// Open opens a recording, a folder of recordings, a zip of either, or a trace.
+// Content decides which it is, never the name.
+func Open(name string, stdin io.Reader) (*Input, error) {
+	var file *File
+	var err error
+	if name == Stdin {
+		name = "standard input"
+		file, err = newFile(io.NopCloser(stdin))
+	} else if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
+		return openFolder(name, os.DirFS(name))
+	} else {
+		file, err = openFile(os.Open(name))
+	}
+	if err != nil {
+		return nil, describe(name, err)
+	}
+	if !file.isZip() {
+		lone := &Recording{Name: plaintext.Clean(name), open: func() (*File, error) { return file, nil }}
+		return &Input{Recordings: []*Recording{lone}, closers: []io.Closer{file}}, nil
+	}
+	in, err := openZip(name, file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	in.closers = append(in.closers, file)
+	return in, nil
+}
+
+// describe puts an input's name before an error, once.
+func describe(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", plaintext.Clean(name), err)
+}
+
+func openZip(name string, file *File) (*Input, error) {
+	size, err := file.wholeSize()
+	if err != nil {
+		return nil, describe(name, err)
+	}
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, describe(name, fmt.Errorf("%w\nCopy it again", err))
+	}
+	return openFolder(name, archive)
+}
+
+// Close releases the input's files.
+func (in *Input) Close() error {
+	var errs []error
+	for _, c := range in.closers {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func openFolder(name string, fsys fs.FS) (*Input, error) {
+	const maxDepth = 3 // a zip's own folder, a run of several packages, a package
+	dirs, err := findRecordings(fsys, ".", maxDepth)
+	if err == nil && len(dirs) == 0 {
+		err = fmt.Errorf("it holds no recording: there is no %s or %s in it\nName a recording or a trace file", ManifestFile, TraceFile)
+	}
+	if err != nil {
+		return nil, describe(name, err)
+	}
+	in := new(Input)
+	for _, dir := range dirs {
+		r := &Recording{Name: plaintext.Clean(filepath.Join(name, dir))}
+		r.open = func() (*File, error) { return openFile(fsys.Open(path.Join(dir, TraceFile))) }
+		if err := r.readManifest(fsys, path.Join(dir, ManifestFile)); err != nil {
+			return nil, describe(r.Name, err)
+		}
+		in.Recordings = append(in.Recordings, r)
+	}
+	return in, nil
+}
+
+func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
+	entries, err := fs.ReadDir(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	if isRecording(entries) {
+		return []string{dir}, nil
+	}
+	var dirs []string
+	for _, entry := range entries {
+		// The second is the litter that macOS leaves in a zip.
+		if !entry.IsDir() || depth == 0 || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" {
+			continue
+		}
+		found, err := findRecordings(fsys, path.Join(dir, entry.Name()), depth-1)
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, found...)
+	}
+	return dirs, nil
+}
+
+func isRecording(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ManifestFile || e.Name() == TraceFile })
+}
+
+// readManifest only fails for a format that is too new: without its manifest,
+// a recording still has its trace.
+func (r *Recording) readManifest(fsys fs.FS, name string) error {
+	const maxSize = 16 << 20
+	f, err := fsys.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var m Manifest
+	if err == nil {
+		defer f.Close()
+		err = json.NewDecoder(io.LimitReader(f, maxSize)).Decode(&m)
+	}
+	switch {
+	case m.Format > Format:
+		return fmt.Errorf("the recording has format %d, and this goscope reads formats up to %d\nUpgrade goscope", m.Format, Format)
+	case err != nil:
+		r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)))
+		return nil
+	}
+	m.Service, m.GoVersion = plaintext.Clean(m.Service), plaintext.Clean(m.GoVersion)
+	for _, warning := range m.Warnings {
+		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
+	}
+	r.Manifest = &m
+	return nil
+}
+
+// OpenTrace opens the recording's execution trace.
+func (r *Recording) OpenTrace() (*File, error) {
+	file, err := r.open()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the recording has no %s\nRecord the program again", TraceFile)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := file.checkIsTrace(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Newest returns the path of the latest recording under DefaultRoot.
+func Newest() (string, error) {
+	entries, err := os.ReadDir(DefaultRoot)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	var newest string
+	var newestTime time.Time
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.IsDir() && !info.ModTime().Before(newestTime) {
+			newest, newestTime = filepath.Join(DefaultRoot, entry.Name()), info.ModTime()
+		}
+	}
+	if newest == "" {
+		return "", fmt.Errorf("no input given, and there is no recording in %s\nName a recording or a trace file, or make one with 'goscope run'", DefaultRoot)
+	}
+	return newest, nil
+}

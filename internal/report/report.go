@@ -1,0 +1,38 @@
+// Package report renders summaries and profiles as text and JSON. It computes no figure of its own.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+)
+
+// Schema is the version of the JSON. Fields may be added without a new one.
+const Schema = 1
+
+// Report is the summary of one recording, or a list of such reports.
+type Report struct {
+	Schema    int        `json:"schema"`
+	Warnings  []string   `json:"warnings"`
+	Recording *Recording `json:"recording,omitempty"`
+	*analysis.Summary
+	Recordings []*Report `json:"recordings,omitempty"`
+}
+
+// Recording is what a recording's manifest adds to its trace.
+type Recording struct {
+	Path      string        `json:"path"`
+	Service   string        `json:"service,omitempty"`
+	GoVersion string        `json:"go_version,omitempty"`
+	CPUTime   time.Duration `json:"cpu_time_ns,omitempty"`
+}
+
+// WriteJSON writes the report as one object.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
