@@ -115,33 +115,52 @@ func (o *origins) lookup(cache *[]lastOrigin, key originKey, symbols *trace.Symb
 }
 
 func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
+	var site Place
 	frames := symbols.Stack(key.stack)
-	if !key.created {
-		return origin{o.entryOf(frames), o.list[key.context].site}
+	if key.created {
+		site = innermost(frames, func(name, file string) bool { return !gofunc.IsPlumbing(name, file) })
+		frames = symbols.Stack(trace.StackID(key.context))
+	} else {
+		site = o.list[key.context].site
 	}
-	site := innermost(frames, func(name, file string) bool { return !gofunc.IsPlumbing(name, file) })
-	return origin{o.entryOf(symbols.Stack(trace.StackID(key.context))), site}
+	i := entryIndex(frames)
+	if i < 0 {
+		return origin{site: site}
+	}
+	entry := placeOf(frames[i])
+	if site != (Place{}) && mayLackCaller(frames[:i]) && !isLiteralAt(entry, site) {
+		return origin{site: site}
+	}
+	name := strings.TrimSuffix(entry.Func, "-fm") // a method value
+	if _, ok := o.entries[name]; !ok {
+		o.entries[name] = entry
+	}
+	return origin{name, site}
 }
 
-// entryOf returns the outermost function that is not a wrapper, or "" if the
+// entryIndex returns the outermost frame that is not a wrapper, or -1 if the
 // stack only shows a wrapper about its own business.
-func (o *origins) entryOf(frames []trace.Frame) string {
+func entryIndex(frames []trace.Frame) int {
 	wrapped := false
-	for _, f := range slices.Backward(frames) {
+	for i, f := range slices.Backward(frames) {
 		switch {
 		case gofunc.IsWrapper(f.Func):
 			wrapped = wrapped || f.Func != "runtime.goexit"
 		case wrapped && gofunc.IsPlumbing(f.Func, f.File):
-			return ""
+			return -1
 		default:
-			name := strings.TrimSuffix(f.Func, "-fm") // a method value
-			if _, ok := o.entries[name]; !ok {
-				o.entries[name] = placeOf(f)
-			}
-			return name
+			return i
 		}
 	}
-	return ""
+	return -1
+}
+
+// mayLackCaller reports whether a function with these callees was preempted by
+// a signal, in itself or in what it inlines. If it has no frame of its own, the
+// runtime's unwinding then skips its caller.
+func mayLackCaller(callees []trace.Frame) bool {
+	const inlined = 2
+	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f trace.Frame) bool { return f.Func == "runtime.asyncPreempt" })
 }
 
 // unknownGroup holds the goroutines of which the trace shows no stack at all.

@@ -37,7 +37,7 @@ func IsUsers(name, file string) bool {
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
-	`runtime\.(goexit|main|corostart|cgocallback\w*)`,
+	`runtime\.(goexit1?|asyncPreempt|main|corostart|cgocallback\w*)`,
 	`runtime/pprof\.Do`,
 	`runtime/trace\.WithRegion`,
 	`sync\.\(\*WaitGroup\)\.Go\.func1`,

@@ -14,6 +14,7 @@ type emitter struct {
 	goroutines   slab.Table[goroutine]
 	procs        []*proc // by id
 	peakMaxProcs int
+	gcRunning    bool
 	stacks       stackList
 	names        nameTable
 
@@ -26,47 +27,12 @@ type emitter struct {
 }
 
 type goroutine struct {
-	since  Time
-	seq    uint64
-	state  State
-	opener Kind
-	work   gcWork
-}
-
-// gcWork is the set of things that a goroutine is in the middle of for the GC.
-type gcWork uint8
-
-const (
-	sweeping gcWork = 1 << iota
-	assisting
-	marking
-	markingIdle
-)
-
-// executing holds the state of an executing goroutine by its work. The
-// innermost activity, which is the lowest bit, counts.
-var executing = func() (states [16]State) {
-	for work := range states {
-		states[work] = Running
-		for bit, state := range []State{Sweeping, Assisting, Marking, MarkingIdle} {
-			if work&-work == 1<<bit {
-				states[work] = state
-			}
-		}
-	}
-	return states
-}()
-
-func (g *goroutine) executing() State { return executing[g.work%16] }
-
-func workOfLabel(label string) gcWork {
-	switch label {
-	case "GC (dedicated)", "GC (fractional)":
-		return marking
-	case "GC (idle)":
-		return markingIdle
-	}
-	return 0
+	since     Time
+	seq       uint64
+	lastStack StackID // where it last left a processor, or its entry
+	state     State
+	opener    Kind
+	work      gcWork
 }
 
 type proc struct {
@@ -141,32 +107,26 @@ func (em *emitter) introduce(kind Kind, id uint64, state State, p Proc, stack St
 	return e
 }
 
-func (e *Event) setCreator(by slab.Slot, entry StackID) { e.b = uint64(entry)<<32 | uint64(by) }
+// create introduces a goroutine that another one starts.
+func (em *emitter) create(id uint64, state State, by slab.Slot, p Proc, entry, stack StackID) *goroutine {
+	e := em.introduce(GoCreate, id, state, p, stack)
+	e.b = uint64(entry)<<32 | uint64(by)
+	g := em.goroutines.At(e.G)
+	g.lastStack = entry
+	return g
+}
 
 // leave takes an executing goroutine off its processor, which ends a worker's shift.
 func (em *emitter) leave(kind Kind, s slab.Slot, to State, p Proc, stack StackID) {
 	g := em.goroutines.At(s)
 	g.work &= assisting
+	g.lastStack = stack
 	g.move(to, em.emit(kind, s, p, stack))
 }
 
 func (em *emitter) exit(kind Kind, s slab.Slot, p Proc) {
 	em.change(kind, s, NotExist, p, NoStack)
 	em.goroutines.Remove(s)
-}
-
-// setWork records that a goroutine takes up or lays down some work for the GC.
-func (em *emitter) setWork(s slab.Slot, work gcWork, on bool, p Proc, stack StackID) {
-	if s == slab.None {
-		return // the scheduler itself may sweep
-	}
-	g := em.goroutines.At(s)
-	if g.work &^= work; on {
-		g.work |= work
-	}
-	if g.state.Executing() && g.state != g.executing() {
-		em.change(GoWork, s, g.executing(), p, stack)
-	}
 }
 
 // proc returns the processor with an id from the file, or nil if it is too large.

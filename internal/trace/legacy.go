@@ -104,7 +104,7 @@ func (c *converter) convert(e xtrace.Event) {
 			c.emit(HeapAlloc, g, p, NoStack).a = m.Value.Uint64()
 		}
 	case xtrace.EventLabel:
-		c.setWork(g, workOfLabel(e.Label().Label), true, p, NoStack)
+		c.label(g, []byte(e.Label().Label), p)
 	case xtrace.EventStackSample:
 		c.emit(CPUSample, g, p, stack)
 	case xtrace.EventTaskBegin:
@@ -131,7 +131,7 @@ func (c *converter) goroutineChange(t xtrace.StateTransition, by slab.Slot, p Pr
 	state := c.goroutines.At(s).state
 	switch {
 	case s == slab.None && from == xtrace.GoNotExist:
-		c.introduce(GoCreate, id, Runnable, p, stack).setCreator(by, c.stack(t.Stack))
+		c.create(id, Runnable, by, p, c.stack(t.Stack), stack)
 	case s == slab.None && from == xtrace.GoUndetermined:
 		found := map[xtrace.GoState]State{xtrace.GoRunnable: Runnable, xtrace.GoRunning: Running, xtrace.GoSyscall: SyscallBlocked}[to]
 		if found == NotExist {
@@ -191,8 +191,10 @@ func (c *converter) rangeEdge(name string, begins bool, g slab.Slot, p Proc, sta
 	case name == "GC incremental sweep":
 		c.setWork(g, sweeping, begins, p, stack)
 	case begins:
+		c.gcRunning = true
 		c.emit(GCBegin, g, p, stack)
 	default:
+		c.gcRunning = false
 		c.emit(GCEnd, g, p, NoStack)
 	}
 }

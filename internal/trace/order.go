@@ -18,8 +18,8 @@ type orderer struct {
 	seqBase uint64
 	threads map[uint64]*thread
 
-	gcSeq              uint64
-	gcKnown, gcRunning bool
+	gcSeq   uint64
+	gcKnown bool
 }
 
 type thread struct {
@@ -145,9 +145,7 @@ func (o *orderer) goCreate(t *thread, e *rawEvent, state State) bool {
 	if o.goroutines.Find(e.args[0]) != slab.None {
 		return o.failf("goroutine %d is created twice", e.args[0])
 	}
-	created := o.introduce(GoCreate, e.args[0], state, t.p, o.stack(e.args[2]))
-	created.setCreator(t.g, o.stack(e.args[1]))
-	o.goroutines.At(created.G).seq = o.seqBase
+	o.create(e.args[0], state, t.g, t.p, o.stack(e.args[1]), o.stack(e.args[2])).seq = o.seqBase
 	return true
 }
 

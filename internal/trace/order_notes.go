@@ -74,7 +74,7 @@ func (o *orderer) noteOfGoroutine(t *thread, e *rawEvent) bool {
 	case wireAssistEnd:
 		o.setWork(t.g, assisting, false, t.p, NoStack)
 	case wireGoLabel:
-		o.setWork(t.g, workOfLabel(string(o.gen.textOf(o.string(e.args[0])))), true, t.p, NoStack)
+		o.label(t.g, o.gen.textOf(o.string(e.args[0])), t.p)
 	case wireTaskBegin:
 		annotate(TaskBegin, o.name(e.args[2], MaxNames), e.args[3]).b = e.args[1]
 	case wireTaskEnd:

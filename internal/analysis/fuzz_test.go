@@ -1,0 +1,42 @@
+package analysis
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+var negativeNumber = regexp.MustCompile(`(_ns|count)":-`)
+
+// FuzzAnalyses checks that whatever the reader lets through gives figures that add up.
+func FuzzAnalyses(f *testing.F) {
+	for _, seed := range append(tracetest.Seeds(), working().Bytes(), collecting().Bytes()) {
+		f.Add(seed, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, from uint8) {
+		window := Window{From: ms / 10 * time.Duration(from)}
+		s, err := Summarize(context.Background(), bytes.NewReader(data), defaultOptions(window))
+		if err != nil {
+			return
+		}
+		if encoded, err := json.Marshal(s); err != nil || negativeNumber.Match(encoded) {
+			t.Fatalf("%s, %v", encoded, err)
+		}
+		p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Window: window, Runtime: true})
+		total, _ := p.Top(false)
+		for _, group := range s.Groups {
+			total.Flat -= group.Total
+		}
+		wantEqual(t, "wall profile less the groups", total.Flat, 0)
+		if p, err := Profile(context.Background(), bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "t"}}); err == nil {
+			wantEqual(t, "writing", p.WritePprof(io.Discard), nil)
+		}
+	})
+}
