@@ -119,7 +119,8 @@ func (a *annotations) introduce(e *trace.Event) {
 func (a *annotations) open(e *trace.Event, state trace.State) *tracker {
 	t := a.trackerOf(e.G)
 	if t.open++; t.open == 1 {
-		t.ledger, t.state, t.since = ledger{}, state, e.Time
+		t.ledger.reset()
+		t.state, t.since = state, e.Time
 		a.tracked++
 	}
 	t.catchUp(e.Time)
@@ -134,19 +135,20 @@ func (a *annotations) trackerOf(g slab.Slot) *tracker {
 	return w.tracker
 }
 
-// close ends a region or stint, and returns its time by state.
-func (a *annotations) close(g slab.Slot, now trace.Time, atStart *ledger) ledger {
+// close ends a region or stint, and turns the copy of the ledger from its start into its time by state.
+func (a *annotations) close(g slab.Slot, now trace.Time, atStart *ledger) *ledger {
 	t := a.workers[g].tracker
 	t.catchUp(now)
 	if t.open--; t.open == 0 {
 		a.tracked--
 	}
-	return t.ledger.since(atStart)
+	atStart.setToGrowth(&t.ledger)
+	return atStart
 }
 
 func (t *tracker) catchUp(now trace.Time) {
-	if t.state != trace.NotExist {
-		t.ledger.add(t.state, now-t.since)
+	if d := now - t.since; t.state != trace.NotExist && !t.ledger.addToColumn(t.state, d) {
+		t.ledger.addNew(t.state, d)
 	}
 	t.since = now
 }

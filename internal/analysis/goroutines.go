@@ -69,7 +69,9 @@ func (a *goroutines) Consume(c *trace.Chunk) {
 		e := &events[i]
 		switch {
 		case e.From != trace.NotExist:
-			a.live[e.G].add(e.From, window.overlap(e.Since(), e.Time))
+			if g, d := &a.live[e.G], window.overlap(e.Since(), e.Time); !g.addToColumn(e.From, d) {
+				g.addNew(e.From, d)
+			}
 		case e.Kind == trace.GoCreate:
 			a.introduce(e, e.Time, &c.Symbols)
 		case e.Kind == trace.GoFound:
@@ -86,7 +88,8 @@ func (a *goroutines) Consume(c *trace.Chunk) {
 
 func (a *goroutines) introduce(e *trace.Event, start trace.Time, symbols *trace.Symbols) {
 	g := slab.Grow(&a.live, e.G)
-	g.ledger, g.id, g.start = ledger{}, e.GoID(), start
+	g.reset()
+	g.id, g.start = e.GoID(), start
 	a.origins.introduce(e, symbols)
 }
 

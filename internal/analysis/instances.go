@@ -52,7 +52,7 @@ type instance struct {
 	stack        trace.StackID
 	start, end   trace.Time
 	complete     bool
-	ledger       ledger
+	ledger       *ledger // nil for one that began before the trace
 	logs         []taskLog
 	messages     []byte
 }
@@ -97,6 +97,9 @@ func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in 
 		kept := *in
 		kept.start, kept.end = window.clamp(in.start), window.clamp(in.end)
 		kept.logs, kept.messages = slices.Clone(in.logs), slices.Clone(in.messages)
+		if kept.ledger = new(ledger); in.complete {
+			kept.ledger.set(in.ledger)
+		}
 		totals.slowest.add(a.opts.Top, duration, kept)
 	}
 }

@@ -51,7 +51,10 @@ func (a *annotations) beginRegion(e *trace.Event) {
 	if task := e.Task(); task != trace.NoTask && task != t.inherited && t.findRegion(func(r *region) bool { return r.task == task }) < 0 {
 		stint = a.beginStint(e, trace.Running, task)
 	}
-	t.regions = append(t.regions, region{e.Name, e.Task(), e.Time, e.Stack, t.ledger.clone(), stint})
+	t.regions = append(t.regions, region{})
+	r := &t.regions[len(t.regions)-1]
+	r.name, r.task, r.start, r.stack, r.stint = e.Name, e.Task(), e.Time, e.Stack, stint
+	r.atStart.set(&t.ledger)
 	a.scope.inRegion(e.G, e.Name, e.Time, +1)
 }
 

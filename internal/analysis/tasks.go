@@ -61,8 +61,10 @@ func (a *annotations) beginTask(e *trace.Event) {
 	owner := a.open(e, trace.Running)
 	t := a.tasks.At(a.tasks.Add(uint64(e.Task())))
 	t.name, t.start, t.stack, t.parent, t.previous = e.Name, e.Time, e.Stack, e.Parent(), owner.begun
-	t.owner, t.ownerID, t.ownerSerial, t.ownerAtStart = e.G, a.workers[e.G].id, a.workers[e.G].serial, owner.ledger.clone()
-	t.ownerRegions, t.others = ledger{}, ledger{}
+	t.owner, t.ownerID, t.ownerSerial = e.G, a.workers[e.G].id, a.workers[e.G].serial
+	t.ownerAtStart.set(&owner.ledger)
+	t.ownerRegions.reset()
+	t.others.reset()
 	t.stints, t.logs, t.messages = t.stints[:0], t.logs[:0], t.messages[:0]
 	owner.begun = e.Task()
 	a.scope.ownTask(e.G, e.Task(), t.name, e.Time, +1)
@@ -94,7 +96,7 @@ func (a *annotations) closeTask(s slab.Slot, now trace.Time, ended, byOwner bool
 	}
 	in := instance{
 		task: id, parent: t.parent, goroutine: t.ownerID, stack: t.stack, start: t.start, end: now, complete: ended,
-		ledger: t.ownerRegions, logs: t.logs, messages: t.messages,
+		ledger: &t.ownerRegions, logs: t.logs, messages: t.messages,
 	}
 	if owner := &a.workers[t.owner]; owner.serial == t.ownerSerial && owner.tracker.open > 0 {
 		if whole := a.close(t.owner, now, &t.ownerAtStart); byOwner {
@@ -152,7 +154,9 @@ func (a *annotations) beginStint(e *trace.Event, state trace.State, id trace.Tas
 	}
 	a.lastStint++
 	t.stints = append(t.stints, a.lastStint)
-	*a.stints.At(a.stints.Add(uint64(a.lastStint))) = stint{e.G, s, a.open(e, state).ledger.clone()}
+	stint := a.stints.At(a.stints.Add(uint64(a.lastStint)))
+	stint.g, stint.task = e.G, s
+	stint.atStart.set(&a.open(e, state).ledger)
 	a.scope.inTask(e.G, t.name, e.Time, +1)
 	return a.lastStint
 }
@@ -166,9 +170,9 @@ func (a *annotations) endStint(id stintID, now trace.Time) {
 	stint := a.stints.At(s)
 	t, worked := a.tasks.At(stint.task), a.close(stint.g, now, &stint.atStart)
 	if t.ownerSerial == a.workers[stint.g].serial {
-		t.ownerRegions.merge(&worked)
+		t.ownerRegions.merge(worked)
 	} else {
-		t.others.merge(&worked)
+		t.others.merge(worked)
 	}
 	a.scope.inTask(stint.g, t.name, now, -1)
 	a.stints.Remove(s)

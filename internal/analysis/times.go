@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"maps"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -69,32 +68,37 @@ func (t *times) breakdown() Breakdown {
 // millions: a goroutine meets few of the states, so each that it meets is given
 // a column. Its zero value is empty.
 type ledger struct {
-	states  uint64 // byte i is the state of column i; NotExist marks a free one
-	columns [7]time.Duration
+	states  uint64           // byte i is the state of column i, or NotExist
+	columns [8]time.Duration // only those in use hold a value
+	used    uint8
 	spill   *times // for the states that came when no column was free
-}
-
-// column finds a state by comparing all bytes at once: a loop would end at an
-// unpredictable place. It returns 7 or more if the state has no column.
-func (l *ledger) column(s trace.State) uint {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	diff := l.states ^ ones*uint64(s)
-	return uint(bits.TrailingZeros64((diff-ones)&^diff&highs)) / 8
 }
 
 // add books time to a state other than NotExist.
 func (l *ledger) add(s trace.State, d time.Duration) {
-	if i := l.column(s); i < uint(len(l.columns)) {
-		l.columns[i] += d
-		return
+	if !l.addToColumn(s, d) {
+		l.addNew(s, d)
 	}
-	l.addNew(s, d)
+}
+
+// addToColumn finds a state's column by comparing all bytes at once: a loop
+// would end at an unpredictable place. It is small enough to be inlined.
+func (l *ledger) addToColumn(s trace.State, d time.Duration) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	diff := l.states ^ ones*uint64(s)
+	matches := (diff - ones) &^ diff & highs
+	if matches == 0 {
+		return false
+	}
+	l.columns[(matches&-matches)>>7*0x0001020304050607>>56] += d // the index of the first match
+	return true
 }
 
 func (l *ledger) addNew(s trace.State, d time.Duration) {
-	if i := l.column(trace.NotExist); i < uint(len(l.columns)) {
-		l.states |= uint64(s) << (8 * i)
-		l.columns[i] = d
+	if int(l.used) < len(l.columns) {
+		l.states |= uint64(s) << (8 * l.used)
+		l.columns[l.used] = d
+		l.used++
 		return
 	}
 	if l.spill == nil {
@@ -105,8 +109,8 @@ func (l *ledger) addNew(s trace.State, d time.Duration) {
 
 func (l *ledger) all() iter.Seq2[trace.State, time.Duration] {
 	return func(yield func(trace.State, time.Duration) bool) {
-		for i, states := 0, l.states; states != 0; i, states = i+1, states>>8 {
-			if !yield(trace.State(states), l.columns[i]) {
+		for i, d := range l.columns[:l.used] {
+			if !yield(trace.State(l.states>>(8*i%64)), d) {
 				return
 			}
 		}
@@ -130,26 +134,37 @@ func (l *ledger) merge(other *ledger) {
 	}
 }
 
-func (l *ledger) clone() ledger {
-	c := *l
-	if l.spill != nil {
-		c.spill = new(*l.spill)
+func (l *ledger) reset() { l.states, l.used, l.spill = 0, 0, nil }
+
+// set makes l a copy of other.
+func (l *ledger) set(other *ledger) {
+	l.states, l.used, l.spill = other.states, other.used, nil
+	for i, d := range other.columns[:other.used] { // usually two or three
+		l.columns[i] = d
 	}
-	return c
+	if other.spill != nil {
+		l.spill = new(*other.spill)
+	}
 }
 
-// since returns what was booked after earlier, a clone of l, was made.
-func (l *ledger) since(earlier *ledger) ledger {
-	c := l.clone()
-	for i := range c.columns {
-		c.columns[i] -= earlier.columns[i]
-	}
-	if earlier.spill != nil {
-		for s, d := range earlier.spill {
-			c.spill[s] -= d
+// setToGrowth turns l, an earlier copy of now, into what was booked since.
+func (l *ledger) setToGrowth(now *ledger) {
+	for i, d := range now.columns[:now.used] {
+		if i < int(l.used) {
+			d -= l.columns[i]
 		}
+		l.columns[i] = d
 	}
-	return c
+	l.states, l.used = now.states, now.used
+	if now.spill == nil {
+		return
+	}
+	if l.spill == nil {
+		l.spill = new(times)
+	}
+	for s, d := range now.spill {
+		l.spill[s] = d - l.spill[s]
+	}
 }
 
 func (l *ledger) breakdown() Breakdown {

@@ -6,7 +6,6 @@ package histogram
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"time"
 )
@@ -28,8 +27,8 @@ type Histogram struct {
 }
 
 type binned struct {
-	octaves [64]*[bins]int64
-	buckets [64]int64 // by index into bounds
+	octaves [64]*[bins]int64 // by bit length
+	buckets [64]int64        // by index into bounds
 }
 
 // Add records one duration.
@@ -80,19 +79,22 @@ func (h *Histogram) bin() *binned {
 }
 
 func (b *binned) octave(i int) *[bins]int64 {
-	if b.octaves[i%64] == nil {
-		b.octaves[i%64] = new([bins]int64)
+	if b.octaves[i] == nil {
+		b.octaves[i] = new([bins]int64)
 	}
-	return b.octaves[i%64]
+	return b.octaves[i]
 }
 
-// add puts values below 128 in octave 0, and the rest by their eight leading bits.
+// add finds the bin in the bits of a float: its exponent is the value's bit
+// length, and the top of its mantissa the place within that octave.
 func (b *binned) add(d time.Duration) {
-	length := uint(bits.Len64(uint64(d))) % 64
-	octave := max(int(length)-binBits, 0)
-	b.octave(octave)[uint64(d)>>(uint(max(octave-1, 0))%64)%bins]++
-	bucket := firstBucket[length]
-	b.buckets[(bucket+uint8(uint64(bounds[(bucket+1)%64]-d-1)>>63))%64]++
+	const exponentBias, mantissaBits = 1022, 52
+	bits := math.Float64bits(float64(d))
+	length := max(int(bits>>mantissaBits)-exponentBias, 0) & 63
+	b.octave(length)[bits>>(mantissaBits-binBits)%bins]++
+	bucket := firstBucket[length] % 64
+	inNext := uint8(uint64(bounds[(bucket+1)%64]-d-1) >> 63) // without a branch
+	b.buckets[(bucket+inNext)%64]++
 }
 
 // bounds are the buckets' lower ends: 0, then 1, 2 and 5 times each power of ten.
@@ -122,14 +124,10 @@ func (h *Histogram) Quantile(percent int64) time.Duration {
 	}
 	for octave, counts := range h.binned.octaves {
 		for i := 0; counts != nil && i < bins; i++ {
-			if rank -= counts[i]; rank > 0 {
-				continue
+			if rank -= counts[i]; rank <= 0 {
+				middle := math.Ldexp(1+(float64(i)+0.5)/bins, octave-1)
+				return min(time.Duration(middle), h.max)
 			}
-			if octave == 0 {
-				return time.Duration(i)
-			}
-			width := time.Duration(1) << (octave - 1)
-			return min(time.Duration(bins+i)*width+width/2, h.max)
 		}
 	}
 	return h.max

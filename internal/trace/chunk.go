@@ -1,6 +1,10 @@
 package trace
 
-import "iter"
+import (
+	"bytes"
+	"iter"
+	"slices"
+)
 
 // chunkCap makes a chunk long enough that handing it to another core costs
 // little beside filling it. It is a power of two, so that an index taken modulo
@@ -13,9 +17,9 @@ type Chunk struct {
 	Symbols Symbols
 
 	len      int
-	present  KindSet
+	counts   [32]uint16 // by kind
 	messages []byte
-	kinds    [chunkCap]Kind
+	kinds    [chunkCap]byte
 	picked   [chunkCap]uint16
 	events   [chunkCap]Event
 }
@@ -30,7 +34,16 @@ type Consumer interface {
 func (c *Chunk) Events() []Event { return c.events[:c.len] }
 
 // Has reports whether the chunk holds an event of one of the kinds.
-func (c *Chunk) Has(kinds KindSet) bool { return c.present&kinds != 0 }
+func (c *Chunk) Has(kinds KindSet) bool { return c.count(kinds) > 0 }
+
+func (c *Chunk) count(kinds KindSet) (n int) {
+	for k, count := range c.counts {
+		if kinds.Has(Kind(k)) {
+			n += int(count)
+		}
+	}
+	return n
+}
 
 // Of yields the events of the given kinds. Loops over one chunk must not nest.
 func (c *Chunk) Of(kinds KindSet) iter.Seq[*Event] {
@@ -43,12 +56,12 @@ func (c *Chunk) Of(kinds KindSet) iter.Seq[*Event] {
 	}
 }
 
-// pick lists the matching events without branching on their kinds: threads
-// interleave at random, so such a branch would be mispredicted all the time.
+// pick lists the matching events.
 func (c *Chunk) pick(kinds KindSet) []uint16 {
-	if !c.Has(kinds) {
-		return nil
+	if c.count(kinds) < c.len/32 {
+		return c.pickRare(kinds)
 	}
+	// No branch on the kind: threads interleave at random, so it would be mispredicted.
 	var n uint
 	for i, k := range c.kinds[:c.len] {
 		c.picked[n%chunkCap] = uint16(i)
@@ -57,17 +70,20 @@ func (c *Chunk) pick(kinds KindSet) []uint16 {
 	return c.picked[:n]
 }
 
+// pickRare searches with vector instructions, so that an analysis of rare events costs next to nothing.
+func (c *Chunk) pickRare(kinds KindSet) []uint16 {
+	picked := c.picked[:0]
+	for k, count := range c.counts {
+		for at := -1; count > 0 && kinds.Has(Kind(k)); count-- {
+			at += 1 + bytes.IndexByte(c.kinds[at+1:c.len], byte(k))
+			picked = append(picked, uint16(at))
+		}
+	}
+	slices.Sort(picked)
+	return picked
+}
+
 // Message returns the text of a Log event, as the program wrote it.
 func (c *Chunk) Message(e *Event) []byte {
 	return c.messages[e.b>>32:][:uint32(e.b)]
-}
-
-// seal makes the first n events the chunk's content.
-func (c *Chunk) seal(n int, symbols Symbols) {
-	c.len, c.Symbols = n, symbols
-	var present KindSet
-	for _, k := range c.kinds[:n] {
-		present |= 1 << (k % 32)
-	}
-	c.present = present
 }

@@ -10,7 +10,8 @@ const decodeAhead = 128
 // batch at a time, so memory does not grow with the generation's events.
 type cursor struct {
 	thread *thread
-	events []rawEvent // decoded and not yet ordered
+	events []rawEvent
+	next   int // the first of events that has not been ordered
 
 	src     io.ReaderAt
 	batches []batch
@@ -21,6 +22,7 @@ type cursor struct {
 
 // refill decodes more events. It leaves events empty at the thread's end.
 func (c *cursor) refill() (err error) {
+	c.events, c.next = nil, 0
 	for len(c.decoder.data) == 0 {
 		if len(c.batches) == 0 {
 			return nil
@@ -47,11 +49,11 @@ type frontier []frontierEntry
 
 type frontierEntry struct {
 	time   Time
-	cursor *cursor
+	cursor int // an index, because storing a pointer costs a write barrier
 }
 
-func (f *frontier) push(c *cursor) {
-	h := append(*f, frontierEntry{c.events[0].time, c})
+func (f *frontier) push(entry frontierEntry) {
+	h := append(*f, entry)
 	for i := len(h) - 1; i > 0 && h[i].time < h[(i-1)/2].time; i = (i - 1) / 2 {
 		h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
 	}

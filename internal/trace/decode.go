@@ -20,91 +20,95 @@ type decoder struct {
 	time   Time
 }
 
-// wordShape describes eight bytes of varints, given which of them end one.
-type wordShape struct {
-	// The first four varints are word&mask>>shift, once the word's seven-bit
-	// groups are packed together.
+// wordFields says where the first four varints are in eight bytes: varint i is
+// word&mask[i]>>shift[i], once the word's seven-bit groups are packed together.
+type wordFields struct {
 	mask  [4]uint64
 	shift [4]uint8
-	// size[n] is the length of the first n varints, or 0 if they do not fit.
-	size [8]uint8
 }
 
-var wordShapes = func() (shapes [256]wordShape) {
-	for ends := range shapes {
-		shape, n := &shapes[ends], 0
+// Both tables are indexed by the set of the bytes that end a varint.
+// eventSizes[n] gives the size of an event with n varints, or 0 if they do not fit.
+var fieldsOfWord, eventSizes = func() (fields [256]wordFields, sizes [8][256]uint8) {
+	for ends := range fields {
+		n, start := 0, uint8(0)
 		for i := range uint8(8) {
-			if ends>>i&1 != 0 && n < len(shape.mask) {
-				shape.mask[n] = 1<<(7*(i+1)) - 1
-				shape.shift[n] = 7 * shape.size[n]
-				n++
-				shape.size[n] = i + 1
+			if ends>>i&1 != 0 && n < len(fields[ends].mask) {
+				fields[ends].mask[n], fields[ends].shift[n] = 1<<(7*(i+1))-1, 7*start
+				n, start = n+1, i+1
+				sizes[n][ends] = 1 + start
 			}
 		}
 	}
-	return shapes
+	return fields, sizes
 }()
 
 // decode fills out with the next events and returns how many there were.
-//
-// Most events have all their varints within eight bytes. Those are decoded from
-// one word with no branch on a varint's length, which the processor could not
-// predict. BenchmarkDecode compares this with a loop over the bytes.
-func (d *decoder) decode(out []rawEvent) (int, error) {
-	const high = 0x8080808080808080
-	data, now, counts, nsPerTick := d.data, d.time, d.counts, d.clock.nsPerTick
-	n := 0
-	for ; n < len(out) && len(data) > 0; n++ {
-		e := &out[n]
-		e.typ = wireType(data[0])
-		var size uint8
-		if len(data) > 9 {
-			word := binary.LittleEndian.Uint64(data[1:])
-			// The multiplication gathers the eight high bits in the top byte.
-			shape := &wordShapes[(^word&high)*0x0002040810204081>>56]
-			size = shape.size[counts[e.typ]%8]
-			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-			word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
-			e.time = now + Time(float64(int64(word&shape.mask[0]))*nsPerTick)
-			e.args[0] = word & shape.mask[1] >> (shape.shift[1] % 64)
-			e.args[1] = word & shape.mask[2] >> (shape.shift[2] % 64)
-			e.args[2] = word & shape.mask[3] >> (shape.shift[3] % 64)
-		}
-		if size != 0 {
-			data = data[1+int(size):]
-		} else {
-			var err error
-			if data, err = d.decodeByBytes(e, data, now); err != nil {
+func (d *decoder) decode(out []rawEvent) (n int, err error) {
+	for n < len(out) && len(d.data) > 0 && plausible(d.time) {
+		if n += d.decodeWords(out[n:]); n < len(out) && len(d.data) > 0 && plausible(d.time) {
+			if err := d.decodeBytes(&out[n]); err != nil {
 				return n, err
 			}
-		}
-		if now = e.time; !plausible(now) {
-			return n, errTooLong
+			n++
 		}
 	}
-	d.data, d.time = data, now
+	if !plausible(d.time) {
+		return 0, errTooLong
+	}
 	return n, nil
 }
 
-// decodeByBytes decodes any one event, and returns the data after it.
-func (d *decoder) decodeByBytes(e *rawEvent, data []byte, now Time) ([]byte, error) {
-	e.typ = wireType(data[0])
+// decodeWords decodes events for as long as their varints fit in eight bytes,
+// as nearly all do. It has no branch on a varint's length, which the processor
+// could not predict, and no call, so its state stays in registers.
+// BenchmarkDecode compares it with decodeBytes.
+func (d *decoder) decodeWords(out []rawEvent) int {
+	const high = 0x8080808080808080
+	data, now, counts, nsPerTick := d.data, d.time, d.counts, d.clock.nsPerTick
+	n, pos := 0, uint(0)
+	for ; n < len(out) && pos+9 < uint(len(data)) && plausible(now); n++ {
+		next := (*[9]byte)(data[pos : pos+9])
+		word := binary.LittleEndian.Uint64(next[1:])
+		ends := (^word & high) * 0x0002040810204081 >> 56 // gathers the high bits
+		size := eventSizes[counts[next[0]]%8][ends]
+		if size == 0 {
+			break
+		}
+		pos += uint(size)
+		word = word&0x007f007f007f007f | word>>1&0x3f803f803f803f80
+		word = word&0x00003fff00003fff | word>>2&0x0fffc0000fffc000
+		word = word&0x000000000fffffff | word>>32<<28
+		fields, e := &fieldsOfWord[ends], &out[n]
+		now += Time(float64(int64(word&fields.mask[0])) * nsPerTick)
+		e.typ, e.time = wireType(next[0]), now
+		e.args[0] = word & fields.mask[1] >> (fields.shift[1] % 64)
+		e.args[1] = word & fields.mask[2] >> (fields.shift[2] % 64)
+		e.args[2] = word & fields.mask[3] >> (fields.shift[3] % 64)
+	}
+	d.data, d.time = data[pos:], now
+	return n
+}
+
+// decodeBytes decodes any one event.
+func (d *decoder) decodeBytes(e *rawEvent) error {
+	e.typ = wireType(d.data[0])
 	count := int(d.counts[e.typ])
 	if count == 0 {
-		return nil, fmt.Errorf("an event has the unknown type %d", e.typ)
+		return fmt.Errorf("an event has the unknown type %d", e.typ)
 	}
-	data = data[1:]
+	data := d.data[1:]
 	for i := range count {
 		v, size := binary.Uvarint(data)
 		if size <= 0 {
-			return nil, errOverrun
+			return errOverrun
 		}
 		if data = data[size:]; i == 0 {
-			e.time = now + d.clock.span(v)
+			d.time += d.clock.span(v)
 		} else {
 			e.args[i-1] = v
 		}
 	}
-	return data, nil
+	d.data, e.time = data, d.time
+	return nil
 }

@@ -68,7 +68,7 @@ func BenchmarkDecode(b *testing.B) {
 	})
 	run("bytes", func(d *decoder) {
 		for len(d.data) > 0 {
-			d.data, _ = d.decodeByBytes(&out[0], d.data, 0)
+			_ = d.decodeBytes(&out[0])
 		}
 	})
 }

@@ -65,29 +65,34 @@ func (em *emitter) full() bool { return em.len > chunkCap-8 }
 
 func (em *emitter) flush() {
 	if em.err == nil {
-		em.chunk.seal(int(em.len), em.symbols())
+		em.chunk.len, em.chunk.Symbols = int(em.len), em.symbols()
 		em.err = em.pipe.send(em.chunk)
 		em.chunk = em.pipe.take()
 	}
-	em.len = 0
+	em.len, em.chunk.counts, em.chunk.messages = 0, [32]uint16{}, em.chunk.messages[:0]
 }
 
 func (em *emitter) symbols() Symbols { return Symbols{em.stacks, em.names.names} }
 
 // emit appends an event, for the caller to complete.
 func (em *emitter) emit(kind Kind, g slab.Slot, p Proc, stack StackID) *Event {
-	i := em.len % chunkCap
+	c, i := em.chunk, em.len%chunkCap
 	em.len++
-	em.chunk.kinds[i] = kind
-	e := &em.chunk.events[i]
-	*e = Event{Time: em.now, Kind: kind, G: g, Proc: p, Stack: stack}
+	c.counts[kind%32]++
+	c.kinds[i] = byte(kind)
+	// A composite literal would be built on the stack and copied, and loading
+	// what was just stored in small pieces stalls: it cost a quarter of the time.
+	e := &c.events[i]
+	*e = Event{}
+	e.Time, e.Kind, e.G, e.Proc, e.Stack = em.now, kind, g, p, stack
 	return e
 }
 
 // move makes e close the current span of g, and opens one in state to.
 func (g *goroutine) move(to State, e *Event) *Event {
-	e.a, e.From, e.To, e.Opener = uint64(g.since), g.state, to, g.opener
-	g.since, g.state, g.opener = e.Time, to, e.Kind
+	e.a, g.since = uint64(g.since), e.Time
+	e.From, e.To, g.state = g.state, to, to
+	e.Opener, g.opener = g.opener, e.Kind
 	return e
 }
 
@@ -100,8 +105,8 @@ func (em *emitter) introduce(kind Kind, id uint64, state State, p Proc, stack St
 	e := em.emit(kind, em.goroutines.Add(id), p, stack)
 	e.a, e.To = id, state
 	g := em.goroutines.At(e.G)
-	*g = goroutine{state: state, opener: kind}
-	if kind == GoCreate {
+	*g = goroutine{}
+	if g.state, g.opener = state, kind; kind == GoCreate {
 		g.since = em.now
 	}
 	return e

@@ -30,7 +30,8 @@ func FuzzRead(f *testing.F) {
 				messages = info.Warnings
 			}
 		})
-		if size > 16<<20+1000*uint64(len(data)) {
+		// Of the fixed part, the parser of the old formats takes 34 MB.
+		if size > 40<<20+1000*uint64(len(data)) {
 			t.Errorf("allocated %d bytes for a file of %d", size, len(data))
 		}
 		for _, message := range messages {

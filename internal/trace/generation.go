@@ -26,9 +26,8 @@ type stringEntry struct {
 	offset uint32
 	size   uint16
 	// Filled in on first use.
-	name    NameID
-	symbol  uint32
-	blocked State
+	name   NameID
+	symbol uint32
 }
 
 func (g *generation) textOf(s *stringEntry) []byte { return g.text[s.offset:][:s.size] }

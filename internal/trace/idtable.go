@@ -47,3 +47,14 @@ func (t *idTable[T]) get(id uint64) *T {
 	}
 	return t.sparse[id]
 }
+
+// appendFirst appends the values from id 0 up to the first id that is missing.
+func (t *idTable[T]) appendFirst(values []T) []T {
+	for _, entry := range t.dense {
+		if !entry.present {
+			break
+		}
+		values = append(values, entry.value)
+	}
+	return values
+}

@@ -13,8 +13,8 @@ type merger struct {
 	src      io.ReaderAt
 	counts   *varintCounts
 	frontier frontier
-	cursors  []*cursor // kept from one generation to the next for their buffers
-	waiting  []*cursor
+	cursors  []cursor // kept from one generation to the next for their buffers
+	waiting  []frontierEntry
 	retries  int64
 }
 
@@ -26,81 +26,79 @@ var (
 // merge emits the events of g.
 func (m *merger) merge(g *generation) error {
 	m.beginGeneration(g)
-	if err := m.openCursors(g); err != nil {
-		return err
-	}
+	m.openCursors(g)
 	for len(m.frontier) > 0 && m.err == nil {
+		m.fillChunk()
 		if m.full() {
 			m.flush()
 		}
-		if !m.advance() {
-			m.advanceLater()
-		}
+	}
+	if len(m.waiting) > 0 {
+		m.fail(errStuck)
 	}
 	m.checkTotals()
 	m.forgetIdleThreads()
 	return m.err
 }
 
-func (m *merger) openCursors(g *generation) error {
+func (m *merger) openCursors(g *generation) {
+	for len(m.cursors) <= len(g.threads) {
+		m.cursors = append(m.cursors, cursor{src: m.src})
+	}
 	for i, t := range g.threads {
-		if i == len(m.cursors) {
-			m.cursors = append(m.cursors, &cursor{src: m.src})
-		}
-		c := m.cursors[i]
+		c := &m.cursors[i]
 		c.thread, c.batches, c.decoder = m.thread(t.thread), t.batches, decoder{counts: m.counts, clock: g.clock}
-		if err := c.refill(); err != nil {
-			return err
-		}
-		if len(c.events) > 0 {
-			m.frontier.push(c)
+		if m.refill(c) {
+			m.frontier.push(frontierEntry{c.events[0].time, i})
 		}
 	}
-	if len(g.cpuEvents) > 0 {
-		m.frontier.push(&cursor{thread: m.thread(noThread), events: g.cpuEvents})
+	if i := len(g.threads); len(g.cpuEvents) > 0 {
+		m.cursors[i].thread, m.cursors[i].events, m.cursors[i].next = m.thread(noThread), g.cpuEvents, 0
+		m.frontier.push(frontierEntry{g.cpuEvents[0].time, i})
 	}
-	return nil
 }
 
-// advance emits the frontier's first event, if it is ready.
-func (m *merger) advance() bool {
-	c := m.frontier[0].cursor
-	e := &c.events[0]
-	before := m.now
-	m.now = max(e.time, before+1)
-	if !m.step(c.thread, e) {
-		m.now = before
-		return false
+// refill reports whether c has more events.
+func (m *merger) refill(c *cursor) bool {
+	if err := c.refill(); err != nil {
+		return m.fail(err)
 	}
-	m.count++
-	if c.events = c.events[1:]; len(c.events) == 0 {
-		if err := c.refill(); err != nil {
-			m.fail(err)
+	return len(c.events) > 0
+}
+
+// fillChunk is the reader's innermost loop. It returns when the chunk is full,
+// the frontier is empty, or something has gone wrong.
+func (m *merger) fillChunk() {
+	for len(m.frontier) > 0 && !m.full() {
+		first := m.frontier[0]
+		c, before := &m.cursors[first.cursor], m.now
+		m.now = max(first.time, before+1)
+		if !m.step(c.thread, &c.events[c.next]) {
+			m.now, m.waiting = before, append(m.waiting, first)
+			if m.frontier.pop(); m.err != nil {
+				return
+			}
+			continue
 		}
-		if len(c.events) == 0 {
+		m.count++
+		if c.next++; c.next < len(c.events) || m.refill(c) {
+			m.frontier.replaceFirst(frontierEntry{c.events[c.next].time, first.cursor})
+		} else {
 			m.frontier.pop()
-			return true
 		}
-	}
-	m.frontier.replaceFirst(frontierEntry{c.events[0].time, c})
-	return true
-}
-
-// advanceLater emits the earliest event that is ready, when the first is not.
-func (m *merger) advanceLater() {
-	m.waiting = m.waiting[:0]
-	for ready := false; !ready && m.err == nil; ready = m.advance() {
-		m.waiting = append(m.waiting, m.frontier[0].cursor)
-		if m.frontier.pop(); len(m.frontier) == 0 {
-			m.fail(errStuck)
+		if len(m.waiting) > 0 && !m.retryWaiting() {
 			return
 		}
 	}
-	for _, c := range m.waiting {
-		m.frontier.push(c)
+}
+
+// retryWaiting gives the threads that had to wait another turn.
+func (m *merger) retryWaiting() bool {
+	for _, entry := range m.waiting {
+		m.frontier.push(entry)
 	}
+	m.retries += int64(len(m.waiting))
+	m.waiting = m.waiting[:0]
 	// Without a budget, many stuck threads would make the merge quadratic.
-	if m.retries += int64(len(m.waiting)); m.retries > 64*m.count+1<<22 {
-		m.fail(errTangled)
-	}
+	return m.retries <= 64*m.count+1<<22 || m.fail(errTangled)
 }

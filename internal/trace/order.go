@@ -18,6 +18,10 @@ type orderer struct {
 	seqBase uint64
 	threads map[uint64]*thread
 
+	// Shortcuts into the generation's tables, by id.
+	firstStacks []StackID // up to the first gap
+	reasons     [64]State // NotExist until first used
+
 	gcSeq   uint64
 	gcKnown bool
 }
@@ -34,6 +38,7 @@ func (o *orderer) beginGeneration(g *generation) {
 		o.now = max(o.now+1, g.clock.at(g.firstTick))
 	}
 	o.seqBase += 1 << 36
+	o.firstStacks, o.reasons = g.stackIDs.appendFirst(o.firstStacks[:0]), [64]State{}
 }
 
 func (o *orderer) thread(id uint64) *thread {
@@ -220,14 +225,15 @@ func (o *orderer) goStatus(t *thread, e *rawEvent, stack StackID) bool {
 	return true
 }
 
+// stack is kept small enough to be inlined.
 func (o *orderer) stack(id uint64) StackID {
-	if dense := o.gen.stackIDs.dense; id < uint64(len(dense)) && dense[id].present {
-		return dense[id].value
+	if id < uint64(len(o.firstStacks)) {
+		return o.firstStacks[id]
 	}
-	return o.sparseStack(id)
+	return o.laterStack(id)
 }
 
-func (o *orderer) sparseStack(id uint64) StackID {
+func (o *orderer) laterStack(id uint64) StackID {
 	stack := o.gen.stackIDs.get(id)
 	if stack == nil {
 		o.failf("stack %d is missing", id)
@@ -246,11 +252,14 @@ func (o *orderer) string(id uint64) *stringEntry {
 }
 
 func (o *orderer) blockedState(reason uint64) State {
-	s := o.string(reason)
-	if s.blocked == NotExist {
-		s.blocked = blockedState(o.gen.textOf(s))
+	if reason < uint64(len(o.reasons)) && o.reasons[reason] != NotExist {
+		return o.reasons[reason]
 	}
-	return s.blocked
+	state := blockedState(o.gen.textOf(o.string(reason)))
+	if reason < uint64(len(o.reasons)) {
+		o.reasons[reason] = state
+	}
+	return state
 }
 
 func (o *orderer) name(id uint64, limit int) NameID {

@@ -42,15 +42,13 @@ func startPipeline(ctx context.Context, consumers []Consumer) *pipeline {
 	return p
 }
 
-// take returns an empty chunk, waiting for one if all are in flight.
+// take returns a chunk to fill, waiting for one if all are in flight.
 func (p *pipeline) take() *Chunk {
 	if len(p.free) == 0 && p.made < chunksInFlight {
 		p.made++
 		return new(Chunk)
 	}
-	chunk := <-p.free
-	chunk.messages = chunk.messages[:0]
-	return chunk
+	return <-p.free
 }
 
 // send delivers a chunk, and reports whether the reading was called off.
