@@ -26,6 +26,7 @@ type Manifest struct {
 	Rates      Rates     `json:"rates,omitzero"`
 	Start      time.Time `json:"start,omitzero"`
 	End        time.Time `json:"end,omitzero"`
+	Exit       Exit      `json:"exit,omitzero"`
 	// CPUTime is the user and system time of the process.
 	CPUTime time.Duration `json:"cpu_time_ns,omitempty"`
 	// TraceFlushed says that the trace holds every event up to the end of the
@@ -33,9 +34,55 @@ type Manifest struct {
 	TraceFlushed bool `json:"trace_flushed"`
 	// Warnings say what the recorder could not record; reports repeat them.
 	Warnings []string `json:"warnings,omitempty"`
+	Files    []File   `json:"files,omitempty"`
 }
 
 // Rates are the sampling rates of the profilers that were on.
 type Rates struct {
 	CPUHz int `json:"cpu_hz,omitempty"`
 }
+
+// Exit says how the recorded process ended.
+type Exit struct {
+	Reason ExitReason `json:"reason"`
+	// Status is the exit status as a shell gives it: 128+N after signal N.
+	Status int    `json:"status"`
+	Signal string `json:"signal,omitempty"`
+}
+
+// ExitReason is why a process ended.
+type ExitReason string
+
+// The reasons for a process to end.
+const (
+	ExitNormal   ExitReason = "exit" // a return from main or os.Exit, with any status
+	ExitPanic    ExitReason = "panic"
+	ExitDeadlock ExitReason = "deadlock"
+	ExitSignal   ExitReason = "signal"
+	ExitDuration ExitReason = "duration" // ended by -duration
+)
+
+// File describes one file of a recording.
+type File struct {
+	Name        string      `json:"name"`
+	Kind        FileKind    `json:"kind"`
+	Aggregation Aggregation `json:"aggregation"`
+	Start       time.Time   `json:"start,omitzero"`
+	End         time.Time   `json:"end,omitzero"`
+}
+
+// FileKind is what a file holds.
+type FileKind string
+
+// KindTrace is an execution trace.
+const KindTrace FileKind = "trace"
+
+// Aggregation is how the figures in a file relate to its window.
+type Aggregation string
+
+// The ways in which a file can cover its window.
+const (
+	Snapshot   Aggregation = "snapshot"   // the state at the window's end
+	Cumulative Aggregation = "cumulative" // everything since the process started
+	Delta      Aggregation = "delta"      // what happened inside the window
+)

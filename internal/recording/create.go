@@ -1,0 +1,105 @@
+package recording
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// nextManifestFile is renamed to ManifestFile once it is whole.
+const nextManifestFile = ".manifest.next"
+
+// Create makes dir for a new recording. It refuses a folder that holds files.
+func Create(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
+		return fmt.Errorf("%s already holds files", dir)
+	}
+	return nil
+}
+
+// CreateDated makes a new folder under root, which it hides from git, and
+// returns its path. The names of such folders sort by time.
+func CreateDated(root, label string, now time.Time) (string, error) {
+	if err := os.MkdirAll(root, 0o777); err != nil {
+		return "", err
+	}
+	ignore := filepath.Join(root, ".gitignore")
+	if _, err := os.Lstat(ignore); err != nil {
+		if err := os.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
+			return "", err
+		}
+	}
+	// UTC, because local time runs backwards once a year.
+	return CreateNamed(root, now.UTC().Format("20060102-150405.000")+"-"+label)
+}
+
+var unportableInName = regexp.MustCompile(`[^\pL\pN._-]+`)
+
+// CreateNamed makes a new folder in parent, named after label, and returns its
+// path. Processes that ask for the same label at once get a folder each.
+func CreateNamed(parent, label string) (string, error) {
+	const maxNameBytes = 200
+	name := unportableInName.ReplaceAllString(label, "_")
+	name = strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+	dir := filepath.Join(parent, name)
+	for n := 2; ; n++ {
+		err := os.Mkdir(dir, 0o777)
+		if !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+		dir = filepath.Join(parent, fmt.Sprintf("%s-%d", name, n))
+	}
+}
+
+// WriteManifest replaces the manifest in dir atomically. While the recording
+// is unfinished it sets room aside for the next manifest, which can then be
+// written even if the trace has filled the disk.
+func WriteManifest(dir string, m *Manifest) error {
+	data, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	data = append(data, '\n')
+	next := filepath.Join(dir, nextManifestFile)
+	if err := overwrite(next, data); err != nil {
+		return err
+	}
+	if err := os.Rename(next, filepath.Join(dir, ManifestFile)); err != nil {
+		return err
+	}
+	if m.End.IsZero() {
+		const roomToGrow = 8 << 10
+		return overwrite(next, make([]byte, len(data)+roomToGrow))
+	}
+	return nil
+}
+
+// Discard removes the files of a recording whose program never started.
+func Discard(dir string) {
+	for _, name := range []string{ManifestFile, nextManifestFile, TraceFile} {
+		_ = os.Remove(filepath.Join(dir, name)) // it may not have been written yet
+	}
+}
+
+// overwrite is os.WriteFile that reuses the blocks which the file already has.
+func overwrite(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Truncate(int64(len(data))), f.Close())
+}
