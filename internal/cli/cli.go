@@ -9,6 +9,8 @@ import (
 	"io"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/capture"
 )
 
 const (
@@ -43,7 +45,12 @@ func usageErrorf(cmd *cli.Command, format string, args ...any) error {
 // and returns the exit status.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	err := a.root().Run(ctx, args)
+	var err error
+	if len(args) > 1 && args[1] == capture.HelperCommand {
+		err = a.runBuildHelper(args[2:])
+	} else {
+		err = a.root().Run(ctx, args)
+	}
 	if err == nil {
 		return 0
 	}
@@ -63,7 +70,7 @@ func (a *app) root() *cli.Command {
 		Writer:         a.stdout,
 		ErrWriter:      a.stderr,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		Commands:       []*cli.Command{},
+		Commands:       []*cli.Command{a.runCommand(), a.testCommand()},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if !cmd.Args().Present() {
 				return usageErrorf(cmd, "no command given; to begin, try 'goscope run ./your/program'")

@@ -1,0 +1,213 @@
+package capture
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/capture/inject"
+)
+
+// A scratch folder connects goscope with the helpers that the go command starts.
+const (
+	planFile   = "plan.json"
+	misfitFile = "misfit" // why the recorder did not compile
+	programDir = "program"
+	testsDir   = "tests"
+)
+
+// plan is what helpers need to know.
+type plan struct {
+	Limits
+	Method    inject.Method
+	Fallback  string // why Method is not the best one, and what that loses
+	GoVersion string
+	// Toolexec and Exec are the user's own values of the flags that goscope takes over.
+	Toolexec, Exec []string
+	Dir            string // absolute
+	OnePackage     bool
+}
+
+// build drives the go command for one Run or Test.
+type build struct {
+	plan
+	opts     Options
+	folder   folder
+	scratch  string
+	workDir  string        // from -C
+	flags    goflags.Flags // the command line's, less those that goscope takes over
+	envFlags goflags.Flags // from GOFLAGS
+	signals  *relay
+}
+
+func newBuild(opts Options) (*build, error) {
+	b := &build{opts: opts, flags: opts.Command.Flags.Without("C", "toolexec", "exec")}
+	b.workDir, _ = opts.Command.Flags.Lookup("C")
+	b.Limits, b.OnePackage = opts.Limits, opts.Command.OnePackage()
+	err := b.askToolchain()
+	if err != nil {
+		return nil, err
+	}
+	if b.Toolexec, err = b.userCommand("toolexec"); err != nil {
+		return nil, err
+	}
+	if b.Exec, err = b.userCommand("exec"); err != nil {
+		return nil, err
+	}
+	if b.folder, err = createFolder(opts); err != nil {
+		return nil, err
+	}
+	b.Dir = b.folder.absolute
+	if b.scratch, err = makeScratch(); err != nil {
+		b.folder.removeIfEmpty()
+		return nil, fmt.Errorf("%w\nSet TMPDIR to a folder that you can write to", err)
+	}
+	b.signals = newRelay()
+	return b, nil
+}
+
+func makeScratch() (string, error) {
+	// The program runs from here, and GOTMPDIR is where users allow that.
+	dir, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "goscope")
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(dir)
+}
+
+func (b *build) close() {
+	b.folder.removeIfEmpty()
+	_ = os.RemoveAll(b.scratch) // at worst, a temporary folder stays
+	b.signals.close()
+}
+
+func (b *build) askToolchain() error {
+	cmd := exec.Command("go", "env", "-json", "GOVERSION", "GOOS", "GOFLAGS")
+	cmd.Dir, cmd.Stderr = b.workDir, b.opts.Stderr
+	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("there is no go command in PATH\nInstall Go from https://go.dev/dl")
+	}
+	if err != nil {
+		return fmt.Errorf("go env: %w", err)
+	}
+	var env struct{ GOVERSION, GOOS, GOFLAGS string }
+	if err := json.Unmarshal(out, &env); err != nil {
+		return fmt.Errorf("go env: %w", err)
+	}
+	words, err := goflags.Split(env.GOFLAGS)
+	if err == nil {
+		b.envFlags, _, err = goflags.Leading(words)
+	}
+	if err != nil {
+		return fmt.Errorf("GOFLAGS: %w", err)
+	}
+	b.GoVersion = env.GOVERSION
+	b.use(inject.BestMethod(env.GOVERSION, env.GOOS))
+	return nil
+}
+
+func (b *build) use(method inject.Method, reason string) {
+	b.Method = method
+	if method != inject.Full {
+		b.Fallback = reason + "; " + method.Loss()
+		b.opts.Warn(b.Fallback)
+	}
+}
+
+// fallBack moves on to the next method if the last build failed for the recorder's sake.
+func (b *build) fallBack() bool {
+	file := filepath.Join(b.scratch, misfitFile)
+	reason, err := os.ReadFile(file)
+	if err != nil || os.Remove(file) != nil {
+		return false
+	}
+	b.use(b.Method+1, string(reason))
+	return true
+}
+
+func (b *build) lookup(flag string) (string, bool) {
+	return slices.Concat(b.envFlags, b.opts.Command.Flags).Lookup(flag)
+}
+
+func (b *build) userCommand(flag string) ([]string, error) {
+	value, _ := b.lookup(flag)
+	words, err := goflags.Split(value)
+	if err != nil {
+		return nil, fmt.Errorf("-%s: %w", flag, err)
+	}
+	return words, nil
+}
+
+// goCommand prepares "go verb args", with each of helpers given as the flag
+// that makes go call it.
+func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (*exec.Cmd, error) {
+	if err := writeJSON(filepath.Join(b.scratch, planFile), b.plan); err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	words := []string{verb}
+	for _, role := range helpers {
+		value, err := goflags.Join(self, HelperCommand, string(role), b.scratch)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, role.flag()+"="+value)
+	}
+	cmd := exec.Command("go", append(words, slices.Concat(args...)...)...)
+	cmd.Dir = b.workDir
+	return cmd, nil
+}
+
+// compile runs a go command that only builds. If a signal stopped it, the
+// result is the status to exit with.
+func (b *build) compile(cmd *exec.Cmd) (interrupted int, err error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	err = b.signals.wait(cmd, func(sig os.Signal, toGroup bool) {
+		if !toGroup && isStopSignal(sig) {
+			sendSignal(cmd.Process, sig)
+		}
+	})
+	if status := b.signals.stopStatus(); status != 0 {
+		return status, nil
+	}
+	if _, ok := errors.AsType[*exec.ExitError](err); ok {
+		return 0, ErrBuild
+	}
+	return 0, err
+}
+
+func programName(executable string) string {
+	return strings.TrimSuffix(filepath.Base(executable), ".exe")
+}
+
+// writeJSON replaces a file atomically, for another process to read.
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".next", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".next", path)
+}
+
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
+}

@@ -1,0 +1,73 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/goscope/goscope/internal/capture/inject"
+)
+
+// HelperCommand is the first argument when the go command calls goscope back.
+const HelperCommand = "-build-helper"
+
+type helperRole string
+
+const (
+	roleToolexec helperRole = "toolexec"
+	roleHandOver helperRole = "hand-over"
+	roleRunTest  helperRole = "run-test"
+)
+
+// flag is the go command's flag that takes a helper in this role.
+func (r helperRole) flag() string {
+	if r == roleToolexec {
+		return "-toolexec"
+	}
+	return "-exec"
+}
+
+// Helper does one job for the go command, and returns the status to exit with.
+// Its args follow HelperCommand: a role, the scratch folder and a command line.
+func Helper(args []string, streams Streams) (int, error) {
+	if len(args) < 3 {
+		return 0, errors.New(HelperCommand + " is for goscope's own use")
+	}
+	role, scratch, argv := helperRole(args[0]), args[1], args[2:]
+	var p plan
+	if err := readJSON(filepath.Join(scratch, planFile), &p); err != nil {
+		return 0, err
+	}
+	switch role {
+	case roleToolexec:
+		return runTool(scratch, p, argv, streams)
+	case roleHandOver:
+		return 0, handOver(scratch, argv[0])
+	case roleRunTest:
+		outcome, err := runTest(scratch, p, argv, streams)
+		if err == nil {
+			imitateDeath(outcome.Exit)
+		}
+		return outcome.status(), err
+	default:
+		return 0, fmt.Errorf("unknown helper %q", role)
+	}
+}
+
+func runTool(scratch string, p plan, argv []string, streams Streams) (int, error) {
+	toolexec := inject.Toolexec{Method: p.Method, Wrapper: p.Toolexec, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr}
+	err := toolexec.Run(argv[0], argv[1:])
+	if misfit, ok := errors.AsType[*inject.MisfitError](err); ok {
+		if err := os.WriteFile(filepath.Join(scratch, misfitFile), []byte(misfit.Error()), 0o600); err != nil {
+			return 0, err
+		}
+		// This must fail, or go would cache the package as if it had the recorder.
+		return 0, errors.New("building again in another way")
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}

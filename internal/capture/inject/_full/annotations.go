@@ -1,0 +1,5 @@
+package trace
+
+import "runtime"
+
+func goscopeTracing() bool { return runtime.GoscopeTracing() }

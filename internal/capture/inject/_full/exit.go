@@ -1,0 +1,95 @@
+package runtime
+
+import "internal/runtime/atomic"
+
+var goscopeExit struct {
+	goroutine atomic.Uint64 // the first to try to end the process
+
+	signal     atomic.Uint32 // a fatal signal that waits for the flush
+	signalTime atomic.Int64
+	signalled  note
+}
+
+// Darwin's notes cannot be woken from a signal handler.
+const goscopePollSignals = GOOS == "darwin"
+
+// goscopeBeforeExit flushes the trace. The program runs on meanwhile, so this
+// also sees to it that whatever would have ended the process first still does.
+func goscopeBeforeExit(cause string) {
+	if !goscopeRec.on {
+		return
+	}
+	me := getg().goid
+	goscopeExit.goroutine.CompareAndSwap(0, me)
+	goscopeFinish(cause)
+	if sig := goscopeExit.signal.Load(); sig != 0 {
+		dieFromSignal(sig)
+	}
+	if goscopeExit.goroutine.Load() != me {
+		// Not for ever: a panic has yet to call Error methods, which may block.
+		notetsleepg(new(note), 5e9)
+	}
+}
+
+// goscopeFlushPanic stands in for traceAdvance at the end of an unrecovered panic.
+func goscopeFlushPanic(stop bool) {
+	if goscopeRec.on {
+		goscopeBeforeExit("panic")
+	} else {
+		traceAdvance(stop)
+	}
+}
+
+// goscopeDieFromSigpipe stands in for dieFromSignal after a write to a closed
+// standard output, which happens on an ordinary goroutine.
+func goscopeDieFromSigpipe(sig uint32) {
+	goscopeBeforeExit("signal")
+	dieFromSignal(sig)
+}
+
+// goscopeDieFromSignal stands in for dieFromSignal in the signal handler, which
+// cannot flush. Only signals that the program neither handles nor ignores get here.
+func goscopeDieFromSignal(sig uint32) {
+	e := &goscopeExit
+	if !goscopeRec.on || goscopeRec.finished.Load() != 0 {
+		dieFromSignal(sig)
+	}
+	now := nanotime()
+	if e.signalTime.CompareAndSwap(0, now) {
+		e.signal.Store(sig)
+		if !goscopePollSignals {
+			notewakeup(&e.signalled)
+		}
+	} else if now-e.signalTime.Load() > 1e9 {
+		// The flush is slow or stuck, and the user insists.
+		dieFromSignal(sig)
+	}
+}
+
+func goscopeWatchSignals() {
+	timeout := int64(-1)
+	if goscopePollSignals {
+		timeout = 20e6
+	}
+	for goscopeExit.signal.Load() == 0 {
+		notetsleepg(&goscopeExit.signalled, timeout)
+	}
+	goscopeBeforeExit("signal")
+}
+
+// goscopeBeforeExec flushes without finishing, since exec can fail. The
+// profiling timer would outlive exec and kill the next program with SIGPROF.
+func goscopeBeforeExec() {
+	if goscopeRec.on {
+		goscopeSetSampling(false)
+		traceAdvance(false)
+		goscopeLog("exec", goscopeRec.wholeBytes.Load(), "")
+	}
+}
+
+func goscopeAfterFailedExec() {
+	if goscopeRec.on {
+		goscopeLog("exec-failed", 0, "")
+		goscopeSetSampling(true)
+	}
+}

@@ -1,0 +1,101 @@
+package runtime
+
+import "unsafe"
+
+// goscopeOrder is what goscope asked for in the order file, whose format is
+// described in order.go of package inject.
+var goscopeOrder struct {
+	fd                        int32
+	maxBytes, duration, cpuHz int64
+	tracePath                 string
+}
+
+// goscopeClaimOrder reports whether this process is the one to record.
+func goscopeClaimOrder() bool {
+	if len(argslice) == 0 || argslice[0] == "" || argslice[0][0] != '/' || isSecureMode() {
+		return false
+	}
+	const readWrite = 2
+	o := &goscopeOrder
+	if o.fd = goscopeOpen(argslice[0]+".goscope", readWrite); o.fd < 0 {
+		return false
+	}
+	text := make([]byte, 8<<10)
+	n := read(o.fd, unsafe.Pointer(&text[0]), int32(len(text)))
+	if n <= 0 || text[n-1] != 0 {
+		closefd(o.fd)
+		return false
+	}
+	text = text[:n-1]
+	o.maxBytes, text = goscopeCutNumber(text)
+	o.duration, text = goscopeCutNumber(text)
+	o.cpuHz, text = goscopeCutNumber(text)
+	o.tracePath = string(text)
+	goscopeLog("claimed", 0, "")
+	return true
+}
+
+func goscopeCutNumber(text []byte) (n int64, rest []byte) {
+	for i, c := range text {
+		if c == ' ' {
+			return n, text[i+1:]
+		}
+		n = n*10 + int64(c-'0')
+	}
+	return n, nil
+}
+
+// goscopeLog appends an event to the order file.
+func goscopeLog(event string, value int64, detail string) {
+	sec, nsec, _ := time_now()
+	line := []byte(event + " " + goscopeItoa(sec*1e9+int64(nsec)) + " " + goscopeItoa(value) + " " + detail + "\n")
+	write1(uintptr(goscopeOrder.fd), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
+}
+
+func goscopeItoa(n int64) string {
+	digit := "0123456789"[n%10:][:1]
+	if n < 10 {
+		return digit
+	}
+	return goscopeItoa(n/10) + digit
+}
+
+// goscopeOpen returns a descriptor that children do not inherit, moved clear
+// of the low numbers, which programs expect to be theirs.
+func goscopeOpen(path string, mode int32) int32 {
+	const dupFD, highFD = 0, 250
+	name := append([]byte(path), 0)
+	fd := open(&name[0], mode, 0)
+	if fd < 0 {
+		return fd
+	}
+	if high, errno := fcntl(fd, dupFD, highFD); errno == 0 {
+		closefd(fd)
+		fd = high
+	}
+	closeonexec(fd)
+	return fd
+}
+
+func goscopeWriteAll(fd int32, data []byte) (errno int32) {
+	for len(data) > 0 {
+		switch n := goscopeWrite(fd, unsafe.Pointer(&data[0]), int32(len(data))); {
+		case n >= 0:
+			data = data[n:]
+		case n != -_EINTR:
+			return -n
+		}
+	}
+	return 0
+}
+
+// goscopeWrite tells the scheduler about the call, so that a slow disk holds
+// up neither a processor nor the garbage collector.
+//
+//go:nosplit
+func goscopeWrite(fd int32, p unsafe.Pointer, n int32) int32 {
+	entersyscall()
+	n = write1(uintptr(fd), p, n)
+	exitsyscall()
+	return n
+}

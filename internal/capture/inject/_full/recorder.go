@@ -1,0 +1,141 @@
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"internal/trace/tracev2"
+)
+
+// goscopeRec is the recorder. Its goroutines start in functions of this
+// package, which hides them from Stack and NumGoroutine.
+var goscopeRec struct {
+	on     bool // set before any of the program's code runs
+	reader *g
+	out    int32
+
+	wholeBytes atomic.Int64 // the size of the finished generations in the file
+	closed     atomic.Bool  // the file takes no more data
+
+	advanceWanted chan struct{}
+	finishing     atomic.Uint32
+	finished      atomic.Uint32
+	done          chan struct{} // closed when finished is set
+	giveUp        timer
+}
+
+// goscopeFlushTimeout keeps a stuck flush from keeping the program alive.
+const goscopeFlushTimeout = 10e9
+
+// goscopeStart stands in for gcenable, the last step before packages are initialized.
+func goscopeStart() {
+	gcenable()
+	if !goscopeClaimOrder() {
+		return
+	}
+	r := &goscopeRec
+	r.out = goscopeOpen(goscopeOrder.tracePath, _O_WRONLY)
+	if r.out < 0 || StartTrace() != nil {
+		return
+	}
+	r.advanceWanted = make(chan struct{}, 1)
+	r.done = make(chan struct{})
+	r.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, nil)
+	goscopeInitGuest()
+	r.on = true
+	goscopeLog("start", int64(gomaxprocs), buildVersion)
+
+	go goscopeReadTrace()
+	go goscopeAdvanceTrace()
+	go goscopeWatchSignals()
+	go goscopeWatchProgram()
+	goscopeSetSampling(true)
+}
+
+// GoscopeTracing lets runtime/trace see that annotations are being recorded.
+func GoscopeTracing() bool { return goscopeRec.on }
+
+// goscopeReadTrace is the tracer's one real reader.
+func goscopeReadTrace() {
+	r := &goscopeRec
+	r.reader = getg()
+	header := ReadTrace()
+	size := goscopeSave(header, 0)
+	for {
+		data := ReadTrace()
+		size = goscopeSave(data, size)
+		goscopeLendToGuest(data)
+		if len(data) == 1 && data[0] == byte(tracev2.EvEndOfGeneration) {
+			if !r.closed.Load() {
+				r.wholeBytes.Store(size)
+			}
+			goscopeChangeGuest(header)
+		}
+	}
+}
+
+// goscopeSave appends data to a file of the given size, and returns the new size.
+func goscopeSave(data []byte, size int64) int64 {
+	r := &goscopeRec
+	if r.closed.Load() {
+		return size
+	}
+	size += int64(len(data))
+	if size > goscopeOrder.maxBytes {
+		goscopeClose("capped", "")
+		return size
+	}
+	if errno := goscopeWriteAll(r.out, data); errno != 0 {
+		goscopeClose("write-failed", goscopeItoa(int64(errno)))
+		return size
+	}
+	// Only whole generations can be read, so they shrink as the cap comes near.
+	if whole := r.wholeBytes.Load(); size-whole > (goscopeOrder.maxBytes-whole)/4 {
+		goscopeRequestAdvance()
+	}
+	return size
+}
+
+func goscopeClose(event, detail string) {
+	if r := &goscopeRec; !r.closed.Load() {
+		r.closed.Store(true)
+		goscopeLog(event, r.wholeBytes.Load(), detail)
+	}
+}
+
+func goscopeRequestAdvance() {
+	select {
+	case goscopeRec.advanceWanted <- struct{}{}:
+	default:
+	}
+}
+
+// goscopeAdvanceTrace ends generations for those who cannot wait for the reader.
+func goscopeAdvanceTrace() {
+	r := &goscopeRec
+	for range r.advanceWanted {
+		last := r.finishing.Load() != 0
+		traceAdvance(false)
+		if last {
+			goscopeClose("flushed", "")
+			r.giveUp.stop()
+			goscopeMarkFinished()
+		}
+	}
+}
+
+// goscopeFinish ends the recording, and returns once the file has every event
+// so far. The tracer stays on, because the program may be using it too.
+func goscopeFinish(cause string) {
+	r := &goscopeRec
+	if r.finishing.CompareAndSwap(0, 1) {
+		goscopeLog("ending", 0, cause)
+		r.giveUp.reset(nanotime()+goscopeFlushTimeout, 0)
+		goscopeRequestAdvance()
+	}
+	<-r.done
+}
+
+func goscopeMarkFinished() {
+	if goscopeRec.finished.CompareAndSwap(0, 1) {
+		close(goscopeRec.done)
+	}
+}

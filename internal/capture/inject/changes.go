@@ -1,0 +1,77 @@
+package inject
+
+// change is what happens to one package.
+type change struct {
+	files []string // added to it, from sources
+	edits []edit
+}
+
+// edit changes one function, and keeps every line where it was.
+type edit struct {
+	function string // "Name", or "Type.Name" for a method
+	prologue string // a statement to run first
+	// Calls of call, of which there must be exactly count, go to standIn.
+	call, standIn string
+	count         int
+	optional      bool // some releases or systems lack the function
+}
+
+const hookFile = "_portable/hook.go"
+
+// changes holds each method's changes by import path.
+var changes = map[Method]map[string]change{
+	Full: {
+		"runtime": {
+			files: []string{"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go"},
+			edits: []edit{
+				{function: "main", call: "gcenable", standIn: "goscopeStart", count: 1},
+
+				{function: "runExitHooks", prologue: `goscopeBeforeExit("exit")`},
+				{function: "syscall_Exit", prologue: `goscopeBeforeExit("exit")`},
+				{function: "gopanic", call: "traceAdvance", standIn: "goscopeFlushPanic", count: 1},
+				{function: "sighandler", call: "dieFromSignal", standIn: "goscopeDieFromSignal", count: 1},
+				{function: "sigpipe", call: "dieFromSignal", standIn: "goscopeDieFromSigpipe", count: 1},
+				{function: "syscall_runtime_BeforeExec", prologue: "goscopeBeforeExec()"},
+				{function: "syscall_runtime_AfterExec", prologue: "defer goscopeAfterFailedExec()"},
+
+				{function: "StartTrace", prologue: "if goscopeRec.on { return goscopeGuestStartTrace() }"},
+				{function: "StopTrace", prologue: "if goscopeRec.on { goscopeGuestStopTrace(); return }"},
+				{function: "ReadTrace", prologue: "if goscopeRec.on && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }"},
+
+				{function: "SetCPUProfileRate", call: "setcpuprofilerate", standIn: "goscopeSetProfileRate", count: 2},
+				{function: "cpuProfile.add", call: "prof.hz.Load", standIn: "goscopeProfileRate", count: 1},
+				{function: "cpuProfile.addNonGo", prologue: "if goscopeCPU.traceOnly.Load() { return }"},
+			},
+		},
+		"runtime/trace": {
+			files: []string{"_full/annotations.go"},
+			edits: []edit{{function: "IsEnabled", prologue: "if goscopeTracing() { return true }"}},
+		},
+	},
+	Portable: {
+		"os": {
+			files: []string{hookFile, "_portable/recorder.go"},
+			edits: []edit{{function: "Exit", prologue: `goscopeRecorderTell("exit")`}},
+		},
+		"main": {
+			files: []string{hookFile},
+			edits: []edit{{function: "main", prologue: `defer goscopeRecorderTell("exit")`, optional: true}},
+		},
+		"syscall": {
+			files: []string{hookFile},
+			edits: []edit{{function: "Exec", prologue: `goscopeRecorderTell("exec")`, optional: true}},
+		},
+		"runtime/trace": {
+			files: []string{hookFile},
+			edits: []edit{
+				{function: "IsEnabled", prologue: `if goscopeRecorderTell("is-tracing") { return true }`},
+				{function: "Start", prologue: `goscopeRecorderTell("guest")`},
+				{function: "FlightRecorder.Start", prologue: `goscopeRecorderTell("guest")`, optional: true},
+			},
+		},
+		"runtime/pprof": {
+			files: []string{hookFile, "_portable/pprof.go"},
+			edits: []edit{{function: "StartCPUProfile", prologue: "goscopeRecorderYieldCPU()"}},
+		},
+	},
+}

@@ -1,0 +1,91 @@
+// Package inject builds a recorder into a Go program. It sits between the go
+// command and the compiler (-toolexec), and adds files to standard packages as
+// they compile. The added files are in _full and _portable.
+package inject
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"go/version"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+// Method is a way to build the recorder in. Each is a fallback for the one before.
+type Method int
+
+const (
+	// Full lives inside the runtime, and needs a release that it was tested on.
+	Full Method = iota
+	// Portable calls public functions only.
+	Portable
+	// None leaves the program as it is.
+	None
+)
+
+var (
+	fullReleases = []string{"go1.26", "go1.27"}
+	fullSystems  = []string{"linux", "darwin"}
+)
+
+// BestMethod picks the method for a toolchain, given its GOVERSION and GOOS.
+// If that is not Full, it also says why.
+func BestMethod(goVersion, goos string) (method Method, reason string) {
+	if !knownRelease(goVersion) {
+		return Portable, "goscope does not know the runtime of " + goVersion
+	}
+	if !slices.Contains(fullSystems, goos) {
+		return Portable, "goscope does not know Go's runtime on " + goos
+	}
+	return Full, ""
+}
+
+// releaseName leaves out what follows a version, such as a list of experiments.
+var releaseName = regexp.MustCompile(`^go[0-9a-z.]+`)
+
+func knownRelease(goVersion string) bool {
+	return slices.Contains(fullReleases, version.Lang(releaseName.FindString(goVersion)))
+}
+
+// Loss says what a recording made with m lacks.
+func (m Method) Loss() string {
+	switch m {
+	case Portable:
+		return "recording through public APIs: a signal, or a panic outside the main goroutine, can lose the last second; " +
+			"a deadlock hangs; leak checks see the recorder; the program's own tracing or CPU profiling ends goscope's"
+	case None:
+		return "running without a recorder"
+	default:
+		return ""
+	}
+}
+
+// Packages lists the standard packages that m changes.
+func (m Method) Packages() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes[m])), func(path string) bool { return path == "main" })
+}
+
+//go:embed _full/*.go _portable/*.go
+var sources embed.FS
+
+// rewriteVersion must go up when the same changes come to produce other code.
+const rewriteVersion = 1
+
+// fingerprint identifies all that m puts into a program. It goes into the build
+// cache's keys, so it depends on nothing else: a rebuilt goscope keeps the cache.
+func (m Method) fingerprint() (string, error) {
+	h := sha256.New()
+	fmt.Fprintf(h, "%d %#v", rewriteVersion, changes[m])
+	for _, path := range slices.Sorted(maps.Keys(changes[m])) {
+		for _, name := range changes[m][path].files {
+			source, err := sources.ReadFile(name)
+			if err != nil {
+				return "", err
+			}
+			fmt.Fprintf(h, "%q", source)
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:12]), nil
+}

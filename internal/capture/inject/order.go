@@ -1,0 +1,124 @@
+package inject
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Order tells the recorder in a program what to record.
+//
+// It travels in a file beside the executable, so the program's environment and
+// arguments stay its own. The file holds three numbers and a path, with spaces
+// between them and a NUL after. The recorder answers by appending lines of
+// "event unix-nanoseconds value detail". A file that does not end in NUL is
+// taken, which keeps children of the same executable from recording.
+type Order struct {
+	MaxBytes  int64
+	Duration  time.Duration // 0 for as long as the program runs
+	CPUHz     int
+	TracePath string // an empty file that exists
+}
+
+func orderFile(executable string) string { return executable + ".goscope" }
+
+// Place leaves the order for the next process that runs executable, which has
+// to be started by that absolute path.
+func (o Order) Place(executable string) error {
+	text := fmt.Appendf(nil, "%d %d %d %s\x00", o.MaxBytes, o.Duration, o.CPUHz, o.TracePath)
+	return os.WriteFile(orderFile(executable), text, 0o600)
+}
+
+// Cause is why a recorder ended its recording.
+type Cause string
+
+// The causes that a recording's manifest tells apart.
+const (
+	CausePanic    Cause = "panic"
+	CauseDeadlock Cause = "deadlock"
+	CauseDuration Cause = "duration"
+	CauseExec     Cause = "exec"  // the program replaced itself with another
+	CauseGuest    Cause = "guest" // the program wanted the tracer for itself
+	CauseSize     Cause = "size"  // the cap was near
+)
+
+// Progress is what a recorder has said so far.
+type Progress struct {
+	Start      time.Time // zero if it never started
+	GoVersion  string
+	GOMAXPROCS int
+	Cause      Cause
+
+	// End is when the trace was closed, and Size how much of it is worth keeping.
+	End  time.Time
+	Size int64
+
+	// At most one of these says how it was closed.
+	Flushed  bool
+	Capped   bool
+	WriteErr error
+
+	// The program's own CPU profile may change the sampling rate, or end sampling.
+	OtherCPUHz    int
+	SamplingEnded bool
+}
+
+// ReadProgress reads the answer to the order that was placed for executable.
+func ReadProgress(executable string) (Progress, error) {
+	text, err := os.ReadFile(orderFile(executable))
+	if err != nil {
+		return Progress{}, err
+	}
+	_, events, _ := strings.Cut(string(text), "\x00")
+	var p Progress
+	for line := range strings.Lines(events) {
+		line, whole := strings.CutSuffix(line, "\n")
+		fields := strings.SplitN(line, " ", 4)
+		if !whole || len(fields) < 4 {
+			continue
+		}
+		nanoseconds, timeErr := strconv.ParseInt(fields[1], 10, 64)
+		value, valueErr := strconv.ParseInt(fields[2], 10, 64)
+		if timeErr == nil && valueErr == nil {
+			p.add(fields[0], time.Unix(0, nanoseconds), value, fields[3])
+		}
+	}
+	return p, nil
+}
+
+func (p *Progress) add(event string, at time.Time, value int64, detail string) {
+	switch event {
+	case "start":
+		p.Start, p.GOMAXPROCS, p.GoVersion = at, int(value), detail
+	case "ending":
+		p.Cause = Cause(detail)
+	case "cpu-rate":
+		p.OtherCPUHz, p.SamplingEnded = int(value), value == 0
+	case "exec-failed":
+		if p.Cause == CauseExec {
+			p.Cause, p.End, p.Size, p.Flushed = "", time.Time{}, 0, false
+		}
+	case "flushed", "capped", "write-failed", "exec":
+		if p.End.IsZero() {
+			p.End, p.Size = at, value
+			p.close(event, detail)
+		}
+	}
+}
+
+func (p *Progress) close(event, detail string) {
+	switch event {
+	case "flushed":
+		p.Flushed = true
+	case "exec":
+		p.Flushed, p.Cause = true, CauseExec
+	case "capped":
+		p.Capped = true
+	case "write-failed":
+		errno, _ := strconv.Atoi(detail)
+		p.WriteErr = syscall.Errno(errno)
+	}
+}

@@ -1,0 +1,136 @@
+package inject
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var packageClause = regexp.MustCompile(`^package \w+`)
+
+// apply returns the files to compile for package pkg in place of files. It
+// writes the new and the edited ones to dir.
+func (c change) apply(pkg string, files []string, dir string) ([]string, error) {
+	files = slices.Clone(files)
+	applied := map[string]bool{}
+	for i, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		edited, err := rewrite(file, source, c.edits, applied)
+		if err != nil {
+			return nil, err
+		}
+		if edited == nil {
+			continue
+		}
+		files[i] = filepath.Join(dir, "goscope_edited_"+filepath.Base(file))
+		if err := os.WriteFile(files[i], edited, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range c.edits {
+		if !applied[e.function] && !e.optional {
+			return nil, fmt.Errorf("it has no function %s", e.function)
+		}
+	}
+	for _, name := range c.files {
+		source, err := sources.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		source = packageClause.ReplaceAll(source, []byte("package "+path.Base(pkg)))
+		file := filepath.Join(dir, "goscope_"+path.Base(name))
+		if err := os.WriteFile(file, source, 0o666); err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// splice replaces the source from start to end.
+type splice struct {
+	start, end token.Pos
+	text       string
+}
+
+// rewrite makes those edits whose functions are in source, and notes them in
+// applied. It returns nil if there are none.
+func rewrite(file string, source []byte, edits []edit, applied map[string]bool) ([]byte, error) {
+	source = bytes.TrimPrefix(source, []byte("\ufeff")) // legal only at the very start
+	fset := token.NewFileSet()
+	// A newer Go may have syntax that this parser lacks. What did parse is
+	// enough, and real errors are the compiler's to report.
+	syntax, _ := parser.ParseFile(fset, file, source, parser.SkipObjectResolution|parser.AllErrors)
+	var splices []splice
+	for _, decl := range syntax.Decls {
+		fn, ok := decl.(*ast.FuncDecl)
+		if !ok || fn.Body == nil {
+			continue
+		}
+		for _, e := range edits {
+			if e.function != functionName(fn) {
+				continue
+			}
+			found, err := e.splices(fn.Body)
+			if err != nil {
+				return nil, err
+			}
+			splices = append(splices, found...)
+			applied[e.function] = true
+		}
+	}
+	if len(splices) == 0 {
+		return nil, nil
+	}
+
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	// The directive keeps the original file's name in stack traces.
+	out := fmt.Appendf(nil, "//line %s:1:1\n", file)
+	slices.SortFunc(splices, func(a, b splice) int { return int(a.start - b.start) })
+	offset := fset.File(splices[0].start).Offset
+	copied := 0
+	for _, s := range splices {
+		out = append(out, source[copied:offset(s.start)]...)
+		out = append(out, s.text...)
+		copied = offset(s.end)
+	}
+	return append(out, source[copied:]...), nil
+}
+
+func (e edit) splices(body *ast.BlockStmt) ([]splice, error) {
+	if e.prologue != "" {
+		return []splice{{body.Lbrace + 1, body.Lbrace + 1, e.prologue + ";"}}, nil
+	}
+	var found []splice
+	for node := range ast.Preorder(body) {
+		if call, ok := node.(*ast.CallExpr); ok && types.ExprString(call.Fun) == e.call {
+			found = append(found, splice{call.Fun.Pos(), call.Fun.End(), e.standIn})
+		}
+	}
+	if len(found) != e.count {
+		return nil, fmt.Errorf("%s has %d calls of %s, not %d", e.function, len(found), e.call, e.count)
+	}
+	return found, nil
+}
+
+func functionName(fn *ast.FuncDecl) string {
+	if fn.Recv == nil || len(fn.Recv.List) == 0 {
+		return fn.Name.Name
+	}
+	return strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*") + "." + fn.Name.Name
+}

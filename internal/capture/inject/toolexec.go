@@ -1,0 +1,111 @@
+package inject
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Toolexec runs build tools for the go command.
+type Toolexec struct {
+	Method Method
+	// Wrapper is the user's own -toolexec command, which runs inside this one.
+	Wrapper        []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// MisfitError says that a package compiles, but not with the recorder in it.
+type MisfitError struct {
+	Package string
+	Cause   error
+}
+
+func (e *MisfitError) Error() string {
+	return fmt.Sprintf("the recorder does not fit this toolchain's package %s (%v)", e.Package, e.Cause)
+}
+
+// Run runs tool. If the tool fails, the error is an *exec.ExitError.
+func (t *Toolexec) Run(tool string, args []string) error {
+	if strings.TrimSuffix(filepath.Base(tool), ".exe") != "compile" || t.Method == None {
+		return t.run(tool, args, t.Stdout, t.Stderr)
+	}
+	if slices.Equal(args, []string{"-V=full"}) {
+		return t.printVersion(tool, args)
+	}
+	pkg := flagValue(args, "-p")
+	c, ok := changes[t.Method][pkg]
+	if !ok {
+		return t.run(tool, args, t.Stdout, t.Stderr)
+	}
+	cause := t.compileChanged(tool, args, pkg, c)
+	if cause == nil {
+		return nil
+	}
+	// If the package is at fault, the user should see its errors, not ours.
+	if err := t.run(tool, args, t.Stdout, t.Stderr); err != nil {
+		return err
+	}
+	return &MisfitError{pkg, cause}
+}
+
+// printVersion adds the recorder to the compiler's identity, which is in every
+// key of the build cache. Builds with and without it then never mix.
+func (t *Toolexec) printVersion(tool string, args []string) error {
+	var out strings.Builder
+	if err := t.run(tool, args, &out, t.Stderr); err != nil {
+		return err
+	}
+	fingerprint, err := t.Method.fingerprint()
+	if err != nil {
+		return err
+	}
+	// No space: of a development compiler's line, go keeps only the last word.
+	_, err = fmt.Fprintf(t.Stdout, "%s+goscope.%s\n", strings.TrimSpace(out.String()), fingerprint)
+	return err
+}
+
+func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c change) error {
+	// For pkg@version, go may switch to a toolchain that BestMethod never saw.
+	if release := flagValue(args, "-goversion"); t.Method == Full && !knownRelease(release) {
+		return fmt.Errorf("unknown release %q", release)
+	}
+	firstFile := len(args)
+	for firstFile > 0 && strings.HasSuffix(args[firstFile-1], ".go") {
+		firstFile--
+	}
+	// The output's folder is private to this package, and go removes it.
+	files, err := c.apply(pkg, args[firstFile:], filepath.Dir(flagValue(args, "-o")))
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := t.run(tool, slices.Concat(args[:firstFile], files), &out, &out); err != nil {
+		firstLine, _, _ := strings.Cut(out.String(), "\n")
+		if _, message, ok := strings.Cut(firstLine, ": "); ok {
+			return errors.New(message)
+		}
+		return err
+	}
+	_, err = out.WriteTo(t.Stdout)
+	return err
+}
+
+func (t *Toolexec) run(tool string, args []string, stdout, stderr io.Writer) error {
+	argv := slices.Concat(t.Wrapper, []string{tool}, args)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Stdin, stdout, stderr
+	return cmd.Run()
+}
+
+func flagValue(args []string, name string) string {
+	if i := slices.Index(args, name); i >= 0 && i+1 < len(args) {
+		return args[i+1]
+	}
+	return ""
+}

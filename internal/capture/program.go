@@ -1,0 +1,135 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/goscope/goscope/internal/capture/inject"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+const (
+	cpuHz        = 100
+	pollInterval = 10 * time.Millisecond
+	// When -duration is up, the recorder has flushGrace to close the trace, and
+	// then the program has exitGrace to obey SIGTERM.
+	flushGrace = 10 * time.Second
+	exitGrace  = 3 * time.Second
+)
+
+// program is an executable with the recorder in it.
+type program struct {
+	plan
+	Streams
+	executable string
+	args       []string
+	workDir    string
+	service    string
+	dir        string // of its recording
+}
+
+// outcome is how recording one program went.
+type outcome struct {
+	Exit     recording.Exit
+	Traced   bool
+	Warnings []string // in the manifest
+	Trouble  string   // why the manifest was not written
+}
+
+func (o outcome) status() int {
+	if o.Exit.Reason == recording.ExitDuration {
+		return 0
+	}
+	return o.Exit.Status
+}
+
+func (p *program) tracePath() string { return filepath.Join(p.dir, recording.TraceFile) }
+
+// record runs the program to its end. An error means that it never started.
+func (p *program) record(signals *relay) (outcome, error) {
+	argv := slices.Concat(p.Exec, []string{p.executable}, p.args)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.workDir, p.Stdin, p.Stdout, p.Stderr
+
+	manifest := p.openingManifest()
+	if err := p.start(cmd, manifest); err != nil {
+		if !errors.Is(err, fs.ErrExist) {
+			recording.Discard(p.dir)
+		}
+		return outcome{}, err
+	}
+
+	exited, cutShort := make(chan struct{}), make(chan bool)
+	go func() { cutShort <- p.enforceDuration(cmd.Process, exited) }()
+	err := signals.wait(cmd, func(sig os.Signal, toGroup bool) {
+		if !toGroup || !inOurGroup(cmd.Process.Pid) {
+			sendSignal(cmd.Process, sig)
+		}
+	})
+	close(exited)
+	timeWasUp := <-cutShort
+	if cmd.ProcessState == nil {
+		return outcome{}, err
+	}
+	return p.complete(manifest, cmd.ProcessState, timeWasUp), nil
+}
+
+func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
+	// Exclusively, in case two commands were given the same folder at once.
+	trace, err := os.OpenFile(p.tracePath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err := trace.Close(); err != nil {
+		return err
+	}
+	if err := recording.WriteManifest(p.dir, manifest); err != nil {
+		return err
+	}
+	order := inject.Order{MaxBytes: p.MaxBytes, Duration: p.Duration, CPUHz: cpuHz, TracePath: p.tracePath()}
+	if err := order.Place(p.executable); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		if errors.Is(err, syscall.ENOEXEC) {
+			return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
+		}
+		return err
+	}
+	return nil
+}
+
+// enforceDuration ends the process when its time is up, and reports whether it had to.
+func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) bool {
+	survives := func(d time.Duration) bool {
+		select {
+		case <-exited:
+			return false
+		case <-time.After(d):
+			return true
+		}
+	}
+	if p.Duration == 0 || !survives(p.Duration) {
+		return false
+	}
+	// The recorder keeps the time itself, so the trace is whole however the program takes this.
+	for deadline := time.Now().Add(flushGrace); p.Method != inject.None && time.Now().Before(deadline); {
+		if progress, err := inject.ReadProgress(p.executable); err != nil || !progress.End.IsZero() {
+			break
+		}
+		if !survives(pollInterval) {
+			return false
+		}
+	}
+	if process.Signal(syscall.SIGTERM) != nil || survives(exitGrace) {
+		sendSignal(process, os.Kill)
+	}
+	return true
+}

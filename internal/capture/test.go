@@ -1,0 +1,185 @@
+package capture
+
+import (
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/capture/inject"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// testRun is one test binary's entry in the scratch folder. Its helper writes
+// it when it starts, and again when it is done.
+type testRun struct {
+	HelperPID int
+	Package   string
+	Done      bool
+	Outcome   outcome
+}
+
+// Test runs go test, and records each test binary.
+func Test(opts Options) (Result, error) {
+	b, err := newBuild(opts)
+	if err != nil {
+		return Result{}, err
+	}
+	defer b.close()
+	if interrupted, err := b.settleMethod(); err != nil || interrupted != 0 {
+		return Result{Status: interrupted}, err
+	}
+	if err := os.Mkdir(filepath.Join(b.scratch, testsDir), 0o700); err != nil {
+		return Result{}, err
+	}
+
+	var uncached []string
+	if _, given := b.lookup("count"); !given {
+		uncached = []string{"-count=1"}
+	}
+	cmd, err := b.goCommand("test", []helperRole{roleToolexec, roleRunTest}, uncached, opts.Command.Packages, b.flags.Args(), opts.Command.Rest)
+	if err != nil {
+		return Result{}, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = opts.Stdin, opts.Stdout, opts.Stderr
+	if err := cmd.Start(); err != nil {
+		return Result{}, err
+	}
+	err = b.signals.during(func() error {
+		err := cmd.Wait()
+		// A signal can end go before the helpers have finished their recordings.
+		for len(b.runningHelpers()) > 0 {
+			time.Sleep(pollInterval)
+		}
+		return err
+	}, func(sig os.Signal, toGroup bool) {
+		if toGroup {
+			return
+		}
+		if isStopSignal(sig) {
+			sendSignal(cmd.Process, os.Interrupt) // go starts no more tests, and waits for the rest
+		}
+		for _, pid := range b.runningHelpers() {
+			if helper, err := os.FindProcess(pid); err == nil {
+				sendSignal(helper, sig)
+			}
+		}
+	})
+	return b.testResult(err)
+}
+
+// settleMethod compiles the changed packages ahead of go test, which cannot be
+// repeated after a misfit because it will have printed results by then.
+func (b *build) settleMethod() (interrupted int, err error) {
+	if _, dryRun := b.lookup("n"); dryRun {
+		return 0, nil
+	}
+	for b.Method != inject.None {
+		cmd, err := b.goCommand("build", []helperRole{roleToolexec}, b.flags.Compilation().Args(), b.Method.Packages())
+		if err != nil {
+			return 0, err
+		}
+		interrupted, err := b.compile(cmd)
+		if !errors.Is(err, ErrBuild) {
+			return interrupted, err
+		}
+		if !b.fallBack() {
+			break // go test will meet the same error, and show it
+		}
+	}
+	return 0, nil
+}
+
+func (b *build) testRuns() []testRun {
+	dir := filepath.Join(b.scratch, testsDir)
+	entries, _ := os.ReadDir(dir) // an unreadable folder has no runs to tell of
+	var runs []testRun
+	for _, entry := range entries {
+		var run testRun
+		if filepath.Ext(entry.Name()) == ".json" && readJSON(filepath.Join(dir, entry.Name()), &run) == nil {
+			runs = append(runs, run)
+		}
+	}
+	slices.SortFunc(runs, func(a, b testRun) int { return strings.Compare(a.Package, b.Package) })
+	return runs
+}
+
+func (b *build) runningHelpers() []int {
+	var pids []int
+	for _, run := range b.testRuns() {
+		if !run.Done && isRunning(run.HelperPID) {
+			pids = append(pids, run.HelperPID)
+		}
+	}
+	return pids
+}
+
+// testResult sums up the test binaries, given how go test ended.
+func (b *build) testResult(goErr error) (Result, error) {
+	var result Result
+	testFailed := false
+	for _, run := range b.testRuns() {
+		result.Dir = b.folder.path
+		result.Traced = result.Traced || run.Outcome.Traced
+		testFailed = testFailed || !run.Done || run.Outcome.status() != 0
+		if run.Outcome.Trouble != "" {
+			b.opts.Warn(run.Package + ": " + run.Outcome.Trouble)
+		}
+		if run.Outcome.Exit.Reason == recording.ExitDuration {
+			b.opts.Warn(run.Package + ": -duration ended the tests before they had finished, whatever go test says of them")
+		}
+		for _, warning := range run.Outcome.Warnings {
+			result.Warnings = append(result.Warnings, run.Package+": "+warning)
+		}
+	}
+	exit, exited := errors.AsType[*exec.ExitError](goErr)
+	switch {
+	case !exited:
+		return result, goErr
+	case b.signals.stopStatus() != 0:
+		result.Status = b.signals.stopStatus()
+	case testFailed || !exit.Exited():
+		result.Status = exitOf(exit.ProcessState).Status
+	default:
+		return result, ErrBuild
+	}
+	return result, nil
+}
+
+// runTest records one test binary for go test, and returns how it ended.
+func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, error) {
+	signals := newRelay()
+	defer signals.close()
+
+	run := testRun{HelperPID: os.Getpid(), Package: programName(argv[0])}
+	if info, err := buildinfo.ReadFile(argv[0]); err == nil && info.Path != "" {
+		run.Package = info.Path
+	}
+	run.Package = strings.TrimSuffix(run.Package, ".test")
+	dir := p.Dir
+	if !p.OnePackage {
+		var err error
+		if dir, err = recording.CreateNamed(p.Dir, run.Package); err != nil {
+			return outcome{}, err
+		}
+	}
+	entry := filepath.Join(scratch, testsDir, fmt.Sprintf("%d-%d.json", run.HelperPID, time.Now().UnixNano()))
+	if err := writeJSON(entry, run); err != nil {
+		return outcome{}, err
+	}
+
+	test := program{plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir}
+	var err error
+	if run.Outcome, err = test.record(signals); err != nil {
+		return outcome{}, errors.Join(err, os.Remove(entry))
+	}
+	run.Done = true
+	// On a full disk this can fail, which is no reason to fail the tests.
+	_ = writeJSON(entry, run)
+	return run.Outcome, nil
+}

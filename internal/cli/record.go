@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os/signal"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/capture"
+	"github.com/goscope/goscope/internal/capture/goflags"
+)
+
+// recorder is what sets run and test apart.
+type recorder struct {
+	parse  func(flags goflags.Flags, args []string) (goflags.Command, error)
+	record func(capture.Options) (capture.Result, error)
+}
+
+// recordCommand completes cmd with all that run and test share.
+func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
+	cmd.Flags = []cli.Flag{
+		&cli.StringFlag{Name: "o", Usage: "record into `DIR`, which must be new or empty", DefaultText: "a new folder under .goscope"},
+		&cli.DurationFlag{Name: "duration", Usage: "end the recording and the program after `D`, such as 30s", HideDefault: true},
+		&cli.StringFlag{Name: "max-size", Usage: "stop recording, but not the program, at `SIZE`", Value: "2GB"},
+	}
+	// The go command's flags are mixed in with these, and must get through as typed.
+	cmd.SkipFlagParsing = true
+	cmd.HideHelpCommand = true
+	cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
+		opts, err := a.recordOptions(cmd, r)
+		if errors.Is(err, errHelpWanted) {
+			return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
+		}
+		if err != nil {
+			// Not exitUsage, which could be the program's own status.
+			return &exitError{capture.StatusFailed, fmt.Errorf("%w\nRun '%s -help' for usage", err, cmd.FullName())}
+		}
+		result, err := r.record(opts)
+		a.showRecording(ctx, result)
+		return captureExit(result.Status, err)
+	}
+	return cmd
+}
+
+var errHelpWanted = errors.New("help wanted")
+
+func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, error) {
+	own := []string{"o", "duration", "max-size"}
+	flags, rest, err := goflags.Leading(cmd.Args().Slice(), own...)
+	if err != nil {
+		return capture.Options{}, err
+	}
+	if len(flags.Without("h", "help")) < len(flags) {
+		return capture.Options{}, errHelpWanted
+	}
+	for _, name := range own {
+		if value, ok := flags.Lookup(name); ok {
+			if err := cmd.Set(name, value); err != nil {
+				return capture.Options{}, fmt.Errorf("invalid value %q for -%s", value, name)
+			}
+		}
+	}
+	opts := capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
+	if opts.Duration = cmd.Duration("duration"); opts.Duration < 0 {
+		return capture.Options{}, errors.New("-duration cannot be negative")
+	}
+	size, err := humanize.ParseBytes(cmd.String("max-size"))
+	if err != nil || size < humanize.MByte {
+		return capture.Options{}, fmt.Errorf("-max-size takes a size of at least 1MB, such as 500MB, not %q", cmd.String("max-size"))
+	}
+	opts.MaxBytes = int64(min(size, math.MaxInt64))
+	opts.Command, err = r.parse(flags.Without(own...), rest)
+	return opts, err
+}
+
+// showRecording reports on a recording. Nothing here changes the exit status.
+func (a *app) showRecording(ctx context.Context, result capture.Result) {
+	if result.Dir == "" {
+		return
+	}
+	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
+	fmt.Fprintln(a.stderr, "goscope: the recording is in", result.Dir)
+	if result.Traced {
+		err := a.printReport(ctx, a.stderr, result.Dir)
+		if err == nil {
+			return // the report has shown the warnings
+		}
+		a.warn("no report: " + err.Error())
+	}
+	for _, warning := range result.Warnings {
+		a.warn(warning)
+	}
+}
+
+// runBuildHelper serves the go command, which calls goscope back as it builds.
+func (a *app) runBuildHelper(args []string) error {
+	return captureExit(capture.Helper(args, a.captureStreams()))
+}
+
+func (a *app) captureStreams() capture.Streams {
+	return capture.Streams{Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
+}
+
+func captureExit(status int, err error) error {
+	switch {
+	case err != nil:
+		return &exitError{capture.StatusFailed, err}
+	case status != 0:
+		return &exitError{status, nil}
+	default:
+		return nil
+	}
+}
