@@ -30,7 +30,7 @@ var changes = map[Method]map[string]change{
 				{function: "syscall_Exit", prologue: `goscopeBeforeExit("exit")`},
 				{function: "gopanic", call: "traceAdvance", standIn: "goscopeFlushPanic", count: 1},
 				{function: "sighandler", call: "dieFromSignal", standIn: "goscopeDieFromSignal", count: 1},
-				{function: "sigpipe", call: "dieFromSignal", standIn: "goscopeDieFromSigpipe", count: 1},
+				{function: "os_sigpipe", prologue: "goscopeBeforeSigpipe()"},
 				{function: "syscall_runtime_BeforeExec", prologue: "goscopeBeforeExec()"},
 				{function: "syscall_runtime_AfterExec", prologue: "defer goscopeAfterFailedExec()"},
 

@@ -13,7 +13,7 @@ var goscopeExit struct {
 // Darwin's notes cannot be woken from a signal handler.
 const goscopePollSignals = GOOS == "darwin"
 
-// goscopeBeforeExit flushes the trace. The program runs on meanwhile, so this
+// goscopeBeforeExit flushes the trace. The program may run on meanwhile, so this
 // also sees to it that whatever would have ended the process first still does.
 func goscopeBeforeExit(cause string) {
 	if !goscopeRec.on {
@@ -40,11 +40,12 @@ func goscopeFlushPanic(stop bool) {
 	}
 }
 
-// goscopeDieFromSigpipe stands in for dieFromSignal after a write to a closed
-// standard output, which happens on an ordinary goroutine.
-func goscopeDieFromSigpipe(sig uint32) {
-	goscopeBeforeExit("signal")
-	dieFromSignal(sig)
+// goscopeBeforeSigpipe runs after a write to a closed standard output or error.
+func goscopeBeforeSigpipe() {
+	handled := atomic.Load(&sig.wanted[_SIGPIPE/32])&(1<<(_SIGPIPE%32)) != 0
+	if !handled && !signal_ignored(_SIGPIPE) {
+		goscopeBeforeExit("signal")
+	}
 }
 
 // goscopeDieFromSignal stands in for dieFromSignal in the signal handler, which
@@ -57,6 +58,8 @@ func goscopeDieFromSignal(sig uint32) {
 	now := nanotime()
 	if e.signalTime.CompareAndSwap(0, now) {
 		e.signal.Store(sig)
+		// A handler cannot take sched.lock, but the scheduler reads this without it too.
+		sched.disable.user = true
 		if !goscopePollSignals {
 			notewakeup(&e.signalled)
 		}

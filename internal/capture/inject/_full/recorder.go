@@ -19,11 +19,16 @@ var goscopeRec struct {
 	finishing     atomic.Uint32
 	finished      atomic.Uint32
 	done          chan struct{} // closed when finished is set
-	giveUp        timer
+	thaw, giveUp  timer
 }
 
-// goscopeFlushTimeout keeps a stuck flush from keeping the program alive.
-const goscopeFlushTimeout = 10e9
+const (
+	// goscopeFreezeLimit ends the freeze of goscopeFinish, in case the flush
+	// needs one of the program's goroutines, as to finish a garbage collection.
+	goscopeFreezeLimit = 100e6
+	// goscopeFlushLimit keeps a stuck flush from keeping the program alive.
+	goscopeFlushLimit = 10e9
+)
 
 // goscopeStart stands in for gcenable, the last step before packages are initialized.
 func goscopeStart() {
@@ -38,6 +43,7 @@ func goscopeStart() {
 	}
 	r.advanceWanted = make(chan struct{}, 1)
 	r.done = make(chan struct{})
+	r.thaw.init(func(any, uintptr, int64) { schedEnableUser(true) }, nil)
 	r.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, nil)
 	goscopeInitGuest()
 	r.on = true
@@ -117,6 +123,9 @@ func goscopeAdvanceTrace() {
 		if last {
 			goscopeClose("flushed", "")
 			r.giveUp.stop()
+			if goscopeExit.signal.Load() == 0 {
+				schedEnableUser(true)
+			}
 			goscopeMarkFinished()
 		}
 	}
@@ -126,11 +135,17 @@ func goscopeAdvanceTrace() {
 // so far. The tracer stays on, because the program may be using it too.
 func goscopeFinish(cause string) {
 	r := &goscopeRec
+	mp := acquirem() // or a signal could freeze this goroutine half-way
 	if r.finishing.CompareAndSwap(0, 1) {
 		goscopeLog("ending", 0, cause)
-		r.giveUp.reset(nanotime()+goscopeFlushTimeout, 0)
+		r.thaw.reset(nanotime()+goscopeFreezeLimit, 0)
+		r.giveUp.reset(nanotime()+goscopeFlushLimit, 0)
+		// Freezing the program's goroutines keeps them from starving the flush,
+		// and from doing what they would not have lived to do.
+		schedEnableUser(goscopeGuest.started.Load())
 		goscopeRequestAdvance()
 	}
+	releasem(mp)
 	<-r.done
 }
 

@@ -52,23 +52,28 @@ var goscopeDeadlockMessage string
 // goscopeDeadlock returns the error that Go would fail with now, if any.
 func goscopeDeadlock() string {
 	// C code can call back at any time, and a program that traces itself hangs anyway.
-	if iscgo || goscopeGuest.started.Load() || goscopeHasTimers() {
+	if iscgo || goscopeGuest.started.Load() || netpollAnyWaiters() || goscopeHasTimers() {
 		return ""
 	}
-	message := "no goroutines (main called runtime.Goexit) - deadlock!"
+	anyAsleep := false
 	first, count := atomicAllG()
 	for i := range count {
 		gp := atomicAllGIndex(first, i)
 		status := readgstatus(gp) &^ _Gscan
-		if status == _Gdead || isSystemGoroutine(gp, false) {
+		asleep := status == _Gwaiting && goscopeWaitsForGoroutine(gp.waitreason)
+		// isSystemGoroutine is slow, so it is asked only when the answer matters.
+		if status == _Gdead || asleep && anyAsleep || isSystemGoroutine(gp, false) {
 			continue
 		}
-		if status != _Gwaiting || !goscopeWaitsForGoroutine(gp.waitreason) {
+		if !asleep {
 			return ""
 		}
-		message = "all goroutines are asleep - deadlock!"
+		anyAsleep = true
 	}
-	return message
+	if !anyAsleep {
+		return "no goroutines (main called runtime.Goexit) - deadlock!"
+	}
+	return "all goroutines are asleep - deadlock!"
 }
 
 func goscopeWaitsForGoroutine(reason waitReason) bool {
