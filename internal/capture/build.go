@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/inject"
@@ -173,6 +174,9 @@ func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (
 func (b *build) compile(cmd *exec.Cmd) (interrupted int, err error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
+	}
+	if b.opts.SlowBuild != nil {
+		defer time.AfterFunc(2*time.Second, b.opts.SlowBuild).Stop()
 	}
 	err = b.signals.wait(cmd, func(sig os.Signal, toGroup bool) {
 		if !toGroup && isStopSignal(sig) {

@@ -43,6 +43,8 @@ type Options struct {
 	Dir     string // where to record; "" for a new folder under recording.DefaultRoot
 	// Warn is told what cannot wait for the report, or is not in a manifest.
 	Warn func(message string)
+	// SlowBuild, if set, is called from another goroutine when a build takes a while.
+	SlowBuild func()
 }
 
 // Result is the outcome of Run or Test. It is meaningful beside an error too.

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 
 	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/capture/goflags"
@@ -41,7 +44,11 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 			return &exitError{capture.StatusFailed, fmt.Errorf("%w\nRun '%s -help' for usage", err, cmd.FullName())}
 		}
 		result, err := r.record(opts)
-		a.showRecording(ctx, result)
+		if result.Dir != "" {
+			a.showRecording(ctx, result)
+		} else if err == nil && result.Status == 0 {
+			fmt.Fprintln(a.stderr, "goscope: nothing ran, so there is no recording")
+		}
 		return captureExit(result.Status, err)
 	}
 	return cmd
@@ -66,6 +73,11 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 		}
 	}
 	opts := capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
+	if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
+		opts.SlowBuild = sync.OnceFunc(func() {
+			fmt.Fprintln(stderr, "goscope: building; the first build compiles everything with the recorder, later ones are cached")
+		})
+	}
 	if opts.Duration = cmd.Duration("duration"); opts.Duration < 0 {
 		return capture.Options{}, errors.New("-duration cannot be negative")
 	}
@@ -80,9 +92,6 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 
 // showRecording reports on a recording. Nothing here changes the exit status.
 func (a *app) showRecording(ctx context.Context, result capture.Result) {
-	if result.Dir == "" {
-		return
-	}
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
 	fmt.Fprintln(a.stderr, "goscope: the recording is in", result.Dir)
 	if result.Traced {

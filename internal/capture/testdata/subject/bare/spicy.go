@@ -1,0 +1,5 @@
+//go:build spicy
+
+package main
+
+const flavour = "spicy"
