@@ -31,34 +31,34 @@ func unknownRelease(t *testing.T) setting {
 
 func TestUnknownReleaseUsesPublicAPIs(t *testing.T) {
 	s := unknownRelease(t)
-	record := func(status int, mark string, args ...string) (*session, recording.Manifest, traceFacts) {
+	record := func(status int, mark string, args ...string) (recording.Manifest, traceFacts) {
 		t.Helper()
 		run := s.start(t, args[0], args[1:]...).wait(status)
 		m := readManifest(t, run.dir)
 		contains(t, run.beforeReport(), "does not know the runtime", "public APIs")
 		contains(t, warnings(m), "does not know the runtime")
-		return run, m, validTrace(t, filepath.Join(run.dir, recording.TraceFile), mark)
+		return m, validTrace(t, filepath.Join(run.dir, recording.TraceFile), mark)
 	}
 
 	for scene, status := range map[string]int{"return": 0, "exit": 7, "log-fatal": 1, "panic": 2, "parent": 0} {
-		_, m, facts := record(status, "last", "run", ".", scene)
+		m, facts := record(status, "last", "run", ".", scene)
 		equal(t, "trace_flushed after "+scene, m.TraceFlushed, true)
 		equal(t, "the marks", strings.Join(facts.marks, " "), "init last")
 	}
-	_, _, facts := record(0, "init", "run", ".", "busy")
+	_, facts := record(0, "init", "run", ".", "busy")
 	equal(t, "a sample of the busy function", facts.sampled["main.burnBefore"], true)
 	equal(t, "the region", slices.Contains(facts.regions, "busy"), true)
 	equal(t, "the recorder's goroutine", facts.started["os.goscopeRecorderReadTrace"], true)
 
 	record(9, "init", "run", ".", "exec")
 	record(0, "test", "test", "-vet=off", "./passing")
-	_, m, _ := record(0, "init", "run", "-duration=500ms", ".", "sleeper")
+	m, _ := record(0, "init", "run", "-duration=500ms", ".", "sleeper")
 	equal(t, "trace_flushed", m.TraceFlushed, true)
-	_, m, _ = record(0, "init", "run", "-max-size=4MB", ".", "flood")
+	m, _ = record(0, "init", "run", "-max-size=4MB", ".", "flood")
 	contains(t, warnings(m), "size cap")
 
 	own := t.TempDir()
-	_, m, _ = record(0, "before", "run", ".", "own-profilers", own)
+	m, _ = record(0, "before", "run", ".", "own-profilers", own)
 	contains(t, warnings(m), "a trace of its own")
 	validTrace(t, filepath.Join(own, "first.trace"), "first")
 	equal(t, "the program's own sample", slices.Contains(profiledFunctions(t, filepath.Join(own, "cpu.pprof")), "main.burnDuring"), true)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,6 +68,12 @@ func testOwnProfilers(t *testing.T, s setting) {
 	functions := profiledFunctions(t, filepath.Join(own, "cpu.pprof"))
 	if !slices.Contains(functions, "main.burnDuring") || slices.Contains(functions, "main.burnBefore") {
 		t.Errorf("the program's own profile has %q", functions)
+	}
+
+	s.start(t, "run", ".", "churn", own).wait(0).whole("0", "49", "last")
+	for i := range 50 {
+		mark := strconv.Itoa(i)
+		equal(t, "the marks of the program's trace", strings.Join(validTrace(t, filepath.Join(own, mark)).marks, " "), mark)
 	}
 
 	snapshot := filepath.Join(own, "flight.trace")

@@ -3,8 +3,10 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/pprof"
 	"runtime/trace"
+	"strconv"
 )
 
 func ownTrace(path string, during func()) {
@@ -35,6 +37,27 @@ func init() {
 		must(profile.Close())
 		ownTrace(filepath.Join(dir, "second.trace"), func() { mark("second") })
 		burnAfter()
+		mark("last")
+	}
+	scenes["churn"] = func() {
+		done := make(chan bool)
+		go func() {
+			for range 3 {
+				must(pprof.StartCPUProfile(discard{}))
+				pprof.StopCPUProfile()
+			}
+			close(done)
+		}()
+		go func() {
+			for {
+				runtime.GC()
+			}
+		}()
+		for i := range 50 {
+			name := strconv.Itoa(i)
+			ownTrace(filepath.Join(os.Args[2], name), func() { mark(name) })
+		}
+		<-done
 		mark("last")
 	}
 	scenes["exit-while-tracing"] = func() {
