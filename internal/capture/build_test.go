@@ -52,13 +52,18 @@ func TestCoverageIsStillWritten(t *testing.T) {
 }
 
 func TestUsersOwnToolexecAndExec(t *testing.T) {
-	dir := writeTree(t, map[string]string{"logged": "#!/bin/sh\necho \"$@\" >> \"$0.log\"\nexec \"$@\"\n"})
+	// The program is in a new folder, so that it is never in the build cache.
+	dir := writeTree(t, map[string]string{
+		"logged":  "#!/bin/sh\necho \"$@\" >> \"$0.log\"\nexec \"$@\"\n",
+		"go.mod":  "module app\ngo 1.24\n",
+		"main.go": "package main\nfunc main() {}\n",
+	})
 	logged := filepath.Join(dir, "logged")
-	s := setting{env: []string{"GOFLAGS=-toolexec=" + logged}}
-	s.start(t, "run", "-exec", logged, "-gcflags=-e", "./bare", "an argument").wait(0).whole()
+	s := setting{dir: dir, env: []string{"GOFLAGS=-toolexec=" + logged}}
+	s.start(t, "run", "-exec", logged, ".", "an argument").wait(0).whole()
 	log, err := os.ReadFile(logged + ".log")
 	check(t, err)
-	contains(t, string(log), "compile -V=full", "-p main", "bare an argument")
+	contains(t, string(log), "compile -V=full", "-p main", "app an argument")
 }
 
 const (

@@ -20,7 +20,7 @@ func (p *program) openingManifest() *recording.Manifest {
 		GoVersion: p.GoVersion,
 		Rates:     recording.Rates{CPUHz: cpuHz},
 		Start:     now,
-		Files:     []recording.File{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: now}},
+		Files:     []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: now}},
 	}
 	if p.Fallback != "" {
 		m.Warnings = []string{p.Fallback}

@@ -33,8 +33,8 @@ type Manifest struct {
 	// recording, which the trace itself cannot tell.
 	TraceFlushed bool `json:"trace_flushed"`
 	// Warnings say what the recorder could not record; reports repeat them.
-	Warnings []string `json:"warnings,omitempty"`
-	Files    []File   `json:"files,omitempty"`
+	Warnings []string    `json:"warnings,omitempty"`
+	Files    []FileEntry `json:"files,omitempty"`
 }
 
 // Rates are the sampling rates of the profilers that were on.
@@ -62,8 +62,8 @@ const (
 	ExitDuration ExitReason = "duration" // ended by -duration
 )
 
-// File describes one file of a recording.
-type File struct {
+// FileEntry describes one file of a recording.
+type FileEntry struct {
 	Name        string      `json:"name"`
 	Kind        FileKind    `json:"kind"`
 	Aggregation Aggregation `json:"aggregation"`
