@@ -3,15 +3,14 @@ package trace
 import "io"
 
 // decodeAhead is how many events a cursor decodes at a time: enough for a
-// tight loop, and few enough that they are still in the cache when ordered.
+// tight loop, and few enough that they are still in the cache when merged.
 const decodeAhead = 128
 
 // cursor steps through one thread's events of one generation. It holds one
 // batch at a time, so memory does not grow with the generation's events.
 type cursor struct {
-	thread *thread
 	events []rawEvent
-	next   int // the first of events that has not been ordered
+	next   int // the first of events that has not been merged
 
 	src     io.ReaderAt
 	batches []batch
@@ -40,44 +39,4 @@ func (c *cursor) refill() (err error) {
 	n, err := c.decoder.decode(c.decoded)
 	c.events = c.decoded[:n]
 	return err
-}
-
-// frontier is a min-heap of the cursors that have events left, by the time of
-// their next one. It is written out because container/heap's interface calls
-// would cost more than ordering an event does.
-type frontier []frontierEntry
-
-type frontierEntry struct {
-	time   Time
-	cursor int // an index, because storing a pointer costs a write barrier
-}
-
-func (f *frontier) push(entry frontierEntry) {
-	h := append(*f, entry)
-	for i := len(h) - 1; i > 0 && h[i].time < h[(i-1)/2].time; i = (i - 1) / 2 {
-		h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
-	}
-	*f = h
-}
-
-func (f *frontier) pop() {
-	h := *f
-	last := h[len(h)-1]
-	if *f = h[:len(h)-1]; len(*f) > 0 {
-		f.replaceFirst(last)
-	}
-}
-
-func (f frontier) replaceFirst(entry frontierEntry) {
-	i := 0
-	for child := 1; child < len(f); child = 2*i + 1 {
-		if child+1 < len(f) && f[child+1].time < f[child].time {
-			child++
-		}
-		if entry.time <= f[child].time {
-			break
-		}
-		f[i], i = f[child], child
-	}
-	f[i] = entry
 }

@@ -7,9 +7,10 @@ import (
 
 // rawEvent is a timed event as the file has it, before ordering gives it a context.
 type rawEvent struct {
-	time Time
-	args [4]uint64 // those past the type's own count hold garbage
-	typ  wireType
+	time   Time
+	args   [4]uint64 // those past the type's own count hold garbage
+	thread uint32    // its index in the generation
+	typ    wireType
 }
 
 // decoder reads the events of one batch.

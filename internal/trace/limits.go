@@ -24,6 +24,7 @@ const (
 	// Per generation.
 	maxBatches    = 1 << 20
 	maxThreads    = 1 << 17
+	maxHeldEvents = 1 << 23
 	maxTableBytes = 512 << 20
 
 	maxStrayText = 64 << 20

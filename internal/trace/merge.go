@@ -1,104 +1,113 @@
 package trace
 
-import (
-	"errors"
-	"io"
-)
+import "io"
 
-// merger interleaves the threads of one generation after another. File order
-// holds within a thread. Among threads the earliest event goes first, unless the
-// orderer says that it depends on one still to come: clocks are not exact.
+// merger interleaves the threads of a generation by time, keeping the order
+// within each. It knows nothing of what the events mean, so it can work ahead
+// of the orderer, on another core.
 type merger struct {
-	*orderer
 	src      io.ReaderAt
 	counts   *varintCounts
 	frontier frontier
 	cursors  []cursor // kept from one generation to the next for their buffers
-	waiting  []frontierEntry
-	retries  int64
 }
 
-var (
-	errStuck   = errors.New("every thread waits for an event that is missing")
-	errTangled = errors.New("the timestamps bear no relation to the order of events")
-)
-
-// merge emits the events of g.
-func (m *merger) merge(g *generation) error {
-	m.beginGeneration(g)
-	m.openCursors(g)
-	for len(m.frontier) > 0 && m.err == nil {
-		m.fillChunk()
-		if m.full() {
-			m.flush()
-		}
-	}
-	if len(m.waiting) > 0 {
-		m.fail(errStuck)
-	}
-	m.checkTotals()
-	m.forgetIdleThreads()
-	return m.err
-}
-
-func (m *merger) openCursors(g *generation) {
+// open starts on a generation. Its CPU samples count as one more thread, the last.
+func (m *merger) open(g *generation) error {
 	for len(m.cursors) <= len(g.threads) {
 		m.cursors = append(m.cursors, cursor{src: m.src})
 	}
-	for i, t := range g.threads {
+	for i := range len(g.threads) + 1 {
 		c := &m.cursors[i]
-		c.thread, c.batches, c.decoder = m.thread(t.thread), t.batches, decoder{counts: m.counts, clock: g.clock}
-		if m.refill(c) {
+		if i == len(g.threads) {
+			c.events, c.next = g.cpuEvents, 0
+		} else {
+			c.batches, c.decoder = g.threads[i].batches, decoder{counts: m.counts, clock: g.clock}
+			if err := c.refill(); err != nil {
+				return err
+			}
+		}
+		if len(c.events) > 0 {
 			m.frontier.push(frontierEntry{c.events[0].time, i})
 		}
 	}
-	if i := len(g.threads); len(g.cpuEvents) > 0 {
-		m.cursors[i].thread, m.cursors[i].events, m.cursors[i].next = m.thread(noThread), g.cpuEvents, 0
-		m.frontier.push(frontierEntry{g.cpuEvents[0].time, i})
-	}
+	return nil
 }
 
-// refill reports whether c has more events.
-func (m *merger) refill(c *cursor) bool {
-	if err := c.refill(); err != nil {
-		return m.fail(err)
-	}
-	return len(c.events) > 0
-}
-
-// fillChunk is the reader's innermost loop. It returns when the chunk is full,
-// the frontier is empty, or something has gone wrong.
-func (m *merger) fillChunk() {
-	for len(m.frontier) > 0 && !m.full() {
-		first := m.frontier[0]
-		c, before := &m.cursors[first.cursor], m.now
-		m.now = max(first.time, before+1)
-		if !m.step(c.thread, &c.events[c.next]) {
-			m.now, m.waiting = before, append(m.waiting, first)
-			if m.frontier.pop(); m.err != nil {
-				return
-			}
+// merge fills out with the next events, and returns how many there were.
+func (m *merger) merge(out []rawEvent) (n int, err error) {
+	for n < len(out) && len(m.frontier) > 0 {
+		n += m.mergeDecoded(out[n:])
+		first := m.frontier[0].cursor
+		c := &m.cursors[first]
+		if c.next < len(c.events) {
 			continue
 		}
-		m.count++
-		if c.next++; c.next < len(c.events) || m.refill(c) {
-			m.frontier.replaceFirst(frontierEntry{c.events[c.next].time, first.cursor})
-		} else {
+		if err := c.refill(); err != nil {
+			return 0, err
+		}
+		if len(c.events) == 0 {
 			m.frontier.pop()
+		} else {
+			m.frontier.replaceFirst(frontierEntry{c.events[0].time, first})
 		}
-		if len(m.waiting) > 0 && !m.retryWaiting() {
-			return
+	}
+	return n, nil
+}
+
+// mergeDecoded goes on until the first cursor has no decoded event left. It
+// makes no call, so its state stays in registers.
+func (m *merger) mergeDecoded(out []rawEvent) int {
+	frontier, cursors := m.frontier, m.cursors
+	for n := range out {
+		first := frontier[0].cursor
+		c := &cursors[first]
+		out[n] = c.events[c.next]
+		out[n].thread = uint32(first)
+		if c.next++; c.next >= len(c.events) {
+			return n + 1
 		}
+		frontier.replaceFirst(frontierEntry{c.events[c.next].time, first})
+	}
+	return len(out)
+}
+
+// frontier is a min-heap of the cursors that have events left, by the time of
+// their next one. It is written out because container/heap's interface calls
+// would cost more than ordering an event does.
+type frontier []frontierEntry
+
+type frontierEntry struct {
+	time   Time
+	cursor int // an index, because storing a pointer costs a write barrier
+}
+
+func (f *frontier) push(entry frontierEntry) {
+	h := append(*f, entry)
+	for i := len(h) - 1; i > 0 && h[i].time < h[(i-1)/2].time; i = (i - 1) / 2 {
+		h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
+	}
+	*f = h
+}
+
+func (f *frontier) pop() {
+	h := *f
+	last := h[len(h)-1]
+	if *f = h[:len(h)-1]; len(*f) > 0 {
+		f.replaceFirst(last)
 	}
 }
 
-// retryWaiting gives the threads that had to wait another turn.
-func (m *merger) retryWaiting() bool {
-	for _, entry := range m.waiting {
-		m.frontier.push(entry)
+func (f frontier) replaceFirst(entry frontierEntry) {
+	i := 0
+	for child := 1; child < len(f); child = 2*i + 1 {
+		if child+1 < len(f) && f[child+1].time < f[child].time {
+			child++
+		}
+		if entry.time <= f[child].time {
+			break
+		}
+		f[i], i = f[child], child
 	}
-	m.retries += int64(len(m.waiting))
-	m.waiting = m.waiting[:0]
-	// Without a budget, many stuck threads would make the merge quadratic.
-	return m.retries <= 64*m.count+1<<22 || m.fail(errTangled)
+	f[i] = entry
 }

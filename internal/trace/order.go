@@ -15,8 +15,12 @@ type orderer struct {
 	generations int
 	// seqBase is added to sequence numbers, which restart in each generation,
 	// so that one left from an earlier generation never matches.
-	seqBase uint64
-	threads map[uint64]*thread
+	seqBase        uint64
+	threads        map[uint64]*thread
+	threadsByIndex []*thread // as the generation lists them
+
+	waiting       []*thread // by the time of their first held event
+	held, retries int64
 
 	// Shortcuts into the generation's tables, by id.
 	firstStacks []StackID // up to the first gap
@@ -27,9 +31,10 @@ type orderer struct {
 }
 
 type thread struct {
-	id uint64
-	g  slab.Slot
-	p  Proc
+	id   uint64
+	g    slab.Slot
+	p    Proc
+	held []rawEvent
 }
 
 func (o *orderer) beginGeneration(g *generation) {
@@ -39,6 +44,20 @@ func (o *orderer) beginGeneration(g *generation) {
 	}
 	o.seqBase += 1 << 36
 	o.firstStacks, o.reasons = g.stackIDs.appendFirst(o.firstStacks[:0]), [64]State{}
+	o.threadsByIndex = o.threadsByIndex[:0]
+	for _, t := range g.threads {
+		o.threadsByIndex = append(o.threadsByIndex, o.thread(t.thread))
+	}
+	o.threadsByIndex = append(o.threadsByIndex, &thread{id: noThread, p: NoProc}) // for the CPU samples
+}
+
+func (o *orderer) endGeneration() {
+	if len(o.waiting) > 0 {
+		o.fail(errStuck)
+	}
+	o.checkTotals()
+	// C code may make a thread for each call.
+	maps.DeleteFunc(o.threads, func(_ uint64, t *thread) bool { return t.g == slab.None && t.p == NoProc })
 }
 
 func (o *orderer) thread(id uint64) *thread {
@@ -48,11 +67,6 @@ func (o *orderer) thread(id uint64) *thread {
 		o.threads[id] = t
 	}
 	return t
-}
-
-// forgetIdleThreads keeps the table small for C code that makes a thread per call.
-func (o *orderer) forgetIdleThreads() {
-	maps.DeleteFunc(o.threads, func(_ uint64, t *thread) bool { return t.g == slab.None && t.p == NoProc })
 }
 
 // step emits e, the next event of t. It returns false if e must wait for another

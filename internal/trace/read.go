@@ -3,11 +3,11 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
-	"sync"
 	"time"
 )
 
@@ -85,49 +85,44 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	if r.version < go122 {
 		return r.legacyPass(pipe)
 	}
-	m := &merger{
-		orderer: &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}},
-		src:     r.src,
-		counts:  r.version.varintCounts(),
-	}
+	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, r.limit)
+	defer feed.stop()
+	o := &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}}
 	info := &Info{Version: r.version}
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	var end *ending
-	for g, stop := range r.generations {
-		if g == nil {
-			end = stop
-			break
-		}
-		if err := m.merge(g); err != nil {
-			if r.limit, r.end = m.generations-1, damage(g.layout, err); r.limit == 0 {
+	for b := feed.next(); b != nil; b = feed.next() {
+		g := b.generation
+		if o.order(b); o.err != nil {
+			if r.limit, r.end = o.generations-1, damage(g.layout, o.err); r.limit == 0 {
 				return nil, r.end.failure(r.src.Size())
 			}
-			return nil, r.ctx.Err()
+			return nil, nil
 		}
-		if m.generations == 1 {
+		if !b.last {
+			continue
+		}
+		if o.generations == 1 {
 			info.Start = g.wallStart
 		}
 		texts.merge(g.texts)
 		if kept = g.end; r.opts.Progress != nil {
 			r.opts.Progress(kept)
 		}
-		if r.opts.Until > 0 && m.now >= r.opts.Until {
-			end = nil
-			break
+		if r.opts.Until > 0 && o.now >= r.opts.Until {
+			return o.complete(info, texts)
 		}
 	}
-	if m.generations == 0 {
+	end := cmp.Or(feed.end, r.end)
+	if o.generations == 0 {
 		return nil, end.failure(r.src.Size())
 	}
-	if end != nil {
-		if end.partial != nil && !end.damaged() {
-			texts.merge(end.partial.texts)
-		}
-		info.Warnings = end.warnings(kept, r.src.Size(), m.now, r.opts.Flushed)
+	if end.partial != nil && !end.damaged() {
+		texts.merge(end.partial.texts)
 	}
-	return m.complete(info, texts)
+	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts.Flushed)
+	return o.complete(info, texts)
 }
 
 // complete ends the stream, and fills in the rest of info.
@@ -144,45 +139,4 @@ func (em *emitter) complete(info *Info, texts strayTexts) (*Info, error) {
 			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames, em.names.names[OtherNames]))
 	}
 	return info, nil
-}
-
-// generations yields the file's whole generations, and then nil with the reason
-// why there are no more. While the caller orders one, another goroutine finds
-// the next and parses its tables; the two swap their buffers.
-func (r *reading) generations(yield func(*generation, *ending) bool) {
-	loaded, free := make(chan *generation, 2), make(chan *generation, 2)
-	free <- new(generation)
-	free <- new(generation)
-	limit, end := r.limit, r.end
-	var loading sync.WaitGroup
-	defer loading.Wait()
-	defer close(free)
-	loading.Go(func() {
-		defer close(loaded)
-		scan := &scanner{src: r.src, version: r.version, pos: r.header + headerSize}
-		ld := &loader{src: r.src, stacks: newStackTable()}
-		for range limit {
-			g, ok := <-free
-			if !ok {
-				return
-			}
-			l := scan.next()
-			if l == nil {
-				end = scan.end
-				return
-			}
-			if err := ld.load(g, l); err != nil {
-				end = damage(l, err)
-				return
-			}
-			loaded <- g
-		}
-	})
-	for g := range loaded {
-		if !yield(g, nil) {
-			return
-		}
-		free <- g
-	}
-	yield(nil, end)
 }

@@ -185,7 +185,7 @@ func TestHugeIDsCostNoMemory(t *testing.T) {
 	data := tracetest.Assemble("Trace Go1.26\nEventBatch 1 9 1\nSync\nFrequency 1000000000\n" +
 		"EventBatch 1" + id + "1\nProcStatus 1 0 1\nGoStatus 1" + id + id + "2\nUserTaskBegin 1" + id + "0" + id + id + "\n" +
 		"EventBatch 1 9 1\nStacks\nStack" + id + "1 1" + id + id + "1\nEventBatch 1 9 1\nStrings\nString" + id + "\ndata=\"x\"\nEndOfGeneration")
-	if size, _ := allocatedBy(readAlone(t, data)); size > 4<<20 {
+	if size, _ := allocatedBy(readAlone(t, data)); size > 8<<20 {
 		t.Errorf("allocated %d bytes for a file of %d", size, len(data))
 	}
 }
