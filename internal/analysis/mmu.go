@@ -82,9 +82,14 @@ func newMMU(window Window, counts []string) *mmu {
 
 func (a *mmu) Consume(c *trace.Chunk) {
 	others := trace.Kinds(trace.PauseBegin, trace.PauseEnd, trace.MaxProcs, trace.TraceEnd)
-	counted, events := a.counted, c.Events()
-	for i := range events {
-		if e := &events[i]; counted.Has(e.To) != counted.Has(e.From) || others.Has(e.Kind) {
+	if counted, events := a.counted, c.Events(); a.working > 0 || c.Has(trace.Kinds(trace.GoWork)) {
+		for i := range events {
+			if e := &events[i]; counted.Has(e.To) != counted.Has(e.From) || others.Has(e.Kind) {
+				a.change(e, &c.Symbols)
+			}
+		}
+	} else {
+		for e := range c.Of(others) {
 			a.change(e, &c.Symbols)
 		}
 	}

@@ -77,7 +77,6 @@ func (s *summarizer) start(opts *Options) []trace.Consumer {
 		hotspots:    &hotspots{opts.Window, map[trace.StackID]int64{}},
 		logs:        &logs{opts: opts},
 	}
-	// The costliest come first, so that they go to different cores where there are several.
 	return []trace.Consumer{s.goroutines, s.annotations, s.latency, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}
 }
 

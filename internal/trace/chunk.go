@@ -6,10 +6,8 @@ import (
 	"slices"
 )
 
-// chunkCap makes a chunk long enough that handing it to another core costs
-// little beside filling it. It is a power of two, so that an index taken modulo
-// it needs no bounds check.
-const chunkCap = 1 << 13
+// chunkCap is a power of two, so that an index taken modulo it needs no bounds check.
+const chunkCap = 1 << 14
 
 // Chunk is a run of consecutive events. It is reused once Consume returns.
 type Chunk struct {

@@ -44,7 +44,7 @@ type proc struct {
 }
 
 func newEmitter(pipe *pipeline) emitter {
-	return emitter{goroutines: slab.New[goroutine](), names: newNameTable(), pipe: pipe, chunk: pipe.take()}
+	return emitter{goroutines: slab.New[goroutine](), names: newNameTable(), pipe: pipe}
 }
 
 // fail records err. It returns false, so that a rule can end with it.
@@ -63,13 +63,21 @@ func (em *emitter) failf(format string, args ...any) bool {
 // of the file can give rise to.
 func (em *emitter) full() bool { return em.len > chunkCap-8 }
 
+// open makes c the chunk that events go to.
+func (em *emitter) open(c *Chunk) {
+	c.counts, c.messages = [32]uint16{}, c.messages[:0]
+	em.chunk, em.len = c, 0
+}
+
+// seal makes the chunk ready for consumers.
+func (em *emitter) seal() { em.chunk.len, em.chunk.Symbols = int(em.len), em.symbols() }
+
+// flush delivers the chunk here and now, and starts it afresh.
 func (em *emitter) flush() {
-	if em.err == nil {
-		em.chunk.len, em.chunk.Symbols = int(em.len), em.symbols()
-		em.err = em.pipe.send(em.chunk)
-		em.chunk = em.pipe.take()
+	if em.seal(); em.err == nil {
+		em.pipe.deliver(em.chunk, nil)
 	}
-	em.len, em.chunk.counts, em.chunk.messages = 0, [32]uint16{}, em.chunk.messages[:0]
+	em.open(em.chunk)
 }
 
 func (em *emitter) symbols() Symbols { return Symbols{em.stacks, em.names.names} }
@@ -190,7 +198,7 @@ func (em *emitter) checkTotals() {
 }
 
 // finish closes every span that is still open, and delivers the last chunk.
-func (em *emitter) finish() error {
+func (em *emitter) finish() {
 	for s := range em.goroutines.Slots() {
 		if em.exit(GoCut, s, NoProc); em.full() {
 			em.flush()
@@ -206,5 +214,4 @@ func (em *emitter) finish() error {
 	}
 	em.emit(TraceEnd, slab.None, NoProc, NoStack)
 	em.flush()
-	return em.err
 }

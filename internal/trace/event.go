@@ -40,7 +40,7 @@ const (
 	GoBlock
 	GoUnblock // Stack is that of the waker, By
 	GoResume  // a coroutine switch from By, straight from blocked to executing
-	GoWork    // an executing goroutine takes up or lays down work for the GC
+	GoWork    // an executing goroutine takes up or lays down work for the GC; no other kind takes it up
 	SyscallBegin
 	SyscallBlock
 	SyscallEnd
@@ -132,8 +132,8 @@ func (e *Event) Parent() TaskID { return TaskID(e.b) }
 
 // StackOwner returns the goroutine whose stack Stack is.
 func (e *Event) StackOwner() slab.Slot {
-	if e.Kind == GoCreate || e.Kind == GoUnblock {
-		return e.By()
-	}
-	return e.G
+	// Arithmetic, because a branch here would be mispredicted on every other event.
+	const others = 1<<GoCreate | 1<<GoUnblock
+	isOthers := slab.Slot(others) >> (e.Kind % 32) & 1
+	return e.G + isOthers*(e.By()-e.G)
 }

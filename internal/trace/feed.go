@@ -1,14 +1,9 @@
 package trace
 
-import (
-	"context"
-	"sync"
-)
+import "sync"
 
-const (
-	blockCap       = 1 << 12
-	blocksInFlight = 16
-)
+// blockCap leaves room in one chunk for all that a block gives rise to, as a rule.
+const blockCap = chunkCap / 2
 
 // block is a run of one generation's events, in order of time.
 type block struct {
@@ -19,19 +14,19 @@ type block struct {
 	events      [blockCap]rawEvent
 }
 
-// feed runs the two stages before the orderer, each on a goroutine: one finds
-// the next generation and parses its tables, and one decodes and merges events.
-// Generations and blocks go round in fixed numbers, which bounds the memory.
+// feed makes blocks from one generation while its goroutine finds the next and
+// parses that one's tables. The two generations swap their buffers.
 type feed struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	stages sync.WaitGroup
+	loaded, spare chan *generation
+	stopped       chan struct{}
+	stop          func()
+	loading       sync.WaitGroup
 
-	loaded, spareGenerations chan *generation
-	blocks, spareBlocks      chan *block
-	current                  *block
+	merger  merger
+	current *generation
+	failed  bool
 
-	// end says why there are no more generations, once next has returned nil.
+	// end says why there are no more generations, once fill has returned false.
 	// It stays nil if the limit was reached.
 	end *ending
 }
@@ -39,40 +34,24 @@ type feed struct {
 // startFeed feeds at most limit of the scanner's generations.
 func startFeed(scan *scanner, limit int) *feed {
 	f := &feed{
-		loaded: make(chan *generation, 2), spareGenerations: make(chan *generation, 2),
-		blocks: make(chan *block, blocksInFlight), spareBlocks: make(chan *block, blocksInFlight),
+		loaded: make(chan *generation, 2), spare: make(chan *generation, 2), stopped: make(chan struct{}),
+		merger: merger{src: scan.src, counts: scan.version.varintCounts()},
 	}
-	f.ctx, f.cancel = context.WithCancel(context.Background())
-	for range cap(f.spareGenerations) {
-		f.spareGenerations <- nil
-	}
-	for range cap(f.spareBlocks) {
-		f.spareBlocks <- nil
-	}
-	f.stages.Go(func() { f.load(scan, limit) })
-	f.stages.Go(func() { f.merge(&merger{src: scan.src, counts: scan.version.varintCounts()}) })
+	f.stop = sync.OnceFunc(func() { close(f.stopped) })
+	f.recycle(new(generation))
+	f.recycle(new(generation))
+	f.loading.Go(func() { f.load(scan, limit) })
 	return f
-}
-
-// spare waits for a buffer, which is made on first use. It returns nil once the feed is stopped.
-func spare[T any](ctx context.Context, spares chan *T) *T {
-	select {
-	case <-ctx.Done():
-		return nil
-	case buffer := <-spares:
-		if buffer == nil {
-			return new(T)
-		}
-		return buffer
-	}
 }
 
 func (f *feed) load(scan *scanner, limit int) {
 	defer close(f.loaded)
 	ld := &loader{src: scan.src, stacks: newStackTable()}
 	for range limit {
-		g := spare(f.ctx, f.spareGenerations)
-		if g == nil {
+		var g *generation
+		select {
+		case g = <-f.spare:
+		case <-f.stopped:
 			return
 		}
 		l := scan.next()
@@ -88,41 +67,27 @@ func (f *feed) load(scan *scanner, limit int) {
 	}
 }
 
-func (f *feed) merge(m *merger) {
-	defer close(f.blocks)
-	for g := range f.loaded {
-		err := m.open(g)
-		for first, last := true, false; !last; first = false {
-			b := spare(f.ctx, f.spareBlocks)
-			if b == nil {
-				return
-			}
-			if b.len = 0; err == nil {
-				b.len, err = m.merge(b.events[:])
-			}
-			last = err != nil || len(m.frontier) == 0
-			b.generation, b.first, b.last, b.err = g, first, last, err
-			f.blocks <- b
-		}
-		if err != nil {
-			return
-		}
+// fill makes the next block, and reports whether there was one.
+func (f *feed) fill(b *block) bool {
+	if f.failed {
+		return false
 	}
+	b.first, b.len, b.err = f.current == nil, 0, nil
+	if b.first {
+		if f.current = <-f.loaded; f.current == nil {
+			return false
+		}
+		b.err = f.merger.open(f.current)
+	}
+	if b.err == nil {
+		b.len, b.err = f.merger.merge(b.events[:])
+	}
+	f.failed = b.err != nil
+	if b.generation, b.last = f.current, f.failed || len(f.merger.frontier) == 0; b.last {
+		f.current = nil
+	}
+	return true
 }
 
-// next returns the next block, or nil, and takes back the one before.
-func (f *feed) next() *block {
-	if b := f.current; b != nil {
-		if b.last {
-			f.spareGenerations <- b.generation
-		}
-		f.spareBlocks <- b
-	}
-	f.current = <-f.blocks
-	return f.current
-}
-
-func (f *feed) stop() {
-	f.cancel()
-	f.stages.Wait()
-}
+// recycle takes back a generation whose last block has been ordered.
+func (f *feed) recycle(g *generation) { f.spare <- g }

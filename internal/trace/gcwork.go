@@ -58,3 +58,10 @@ func (em *emitter) setWork(s slab.Slot, work gcWork, on bool, p Proc, stack Stac
 		em.change(GoWork, s, g.executing(), p, stack)
 	}
 }
+
+// resumeWork follows a goroutine's return to Running, in case it left in the middle of an assist.
+func (em *emitter) resumeWork(s slab.Slot, p Proc) {
+	if g := em.goroutines.At(s); g.work != 0 {
+		em.change(GoWork, s, g.executing(), p, NoStack)
+	}
+}

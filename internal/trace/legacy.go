@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +20,14 @@ func (r *reading) legacyPass(pipe *pipeline) (*Info, error) {
 			"Record a shorter one, or use Go 1.22 or later", r.version, maxLegacySize>>20)
 	}
 	c := &converter{emitter: newEmitter(pipe), table: newStackTable(), stackIDs: map[xtrace.Stack]StackID{}}
-	if err := c.convertAll(io.NewSectionReader(r.src, r.header, maxLegacySize)); err != nil {
+	c.open(new(Chunk))
+	if err := c.convertAll(r.ctx, io.NewSectionReader(r.src, r.header, maxLegacySize)); err != nil {
 		return nil, fmt.Errorf("the trace is damaged or cut short, and no part of format %v can be read alone: %s\nCopy or record it again",
 			r.version, plaintext.Clean(err.Error()))
 	}
 	var texts strayTexts
 	texts.add(r.leadingText)
-	return c.complete(&Info{Version: r.version}, texts)
+	return c.complete(&Info{Version: r.version}, texts), nil
 }
 
 // converter turns the events of x/exp/trace, which are already ordered, into ours.
@@ -36,7 +38,7 @@ type converter struct {
 	inSyscall []slab.Slot // by processor: the goroutine that last entered one on it
 }
 
-func (c *converter) convertAll(r io.Reader) (err error) {
+func (c *converter) convertAll(ctx context.Context, r io.Reader) (err error) {
 	defer func() {
 		// The parser panics on some damaged files.
 		if p := recover(); p != nil {
@@ -63,6 +65,7 @@ func (c *converter) convertAll(r io.Reader) (err error) {
 		}
 		if c.convert(e); c.full() {
 			c.flush()
+			c.fail(ctx.Err())
 		}
 	}
 	if c.goroutines.Peak() == 0 {
@@ -152,9 +155,11 @@ func (c *converter) goroutineChange(t xtrace.StateTransition, by slab.Slot, p Pr
 			*slab.Grow(&c.inSyscall, slab.Slot(p)) = s
 		}
 	case to == xtrace.GoRunning && state.InSyscall():
-		c.change(SyscallEnd, s, c.goroutines.At(s).executing(), p, NoStack)
+		c.change(SyscallEnd, s, Running, p, NoStack)
+		c.resumeWork(s, p)
 	case to == xtrace.GoRunning:
-		c.change(GoStart, s, c.goroutines.At(s).executing(), p, NoStack)
+		c.change(GoStart, s, Running, p, NoStack)
+		c.resumeWork(s, p)
 	case state.InSyscall():
 		c.change(SyscallEnd, s, Runnable, p, NoStack)
 	case state.Blocked():

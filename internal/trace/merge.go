@@ -4,7 +4,7 @@ import "io"
 
 // merger interleaves the threads of a generation by time, keeping the order
 // within each. It knows nothing of what the events mean, so it can work ahead
-// of the orderer, on another core.
+// of the orderer.
 type merger struct {
 	src      io.ReaderAt
 	counts   *varintCounts

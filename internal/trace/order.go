@@ -84,7 +84,9 @@ func (o *orderer) step(t *thread, e *rawEvent) bool {
 		}
 		g.seq++
 		t.g = s
-		g.move(g.executing(), o.emit(GoStart, s, t.p, NoStack))
+		if g.move(Running, o.emit(GoStart, s, t.p, NoStack)); g.work != 0 {
+			o.resumeWork(s, t.p)
+		}
 	case wireGoUnblock:
 		s := o.goroutines.Find(e.args[0])
 		g := o.goroutines.At(s)
@@ -180,7 +182,8 @@ func (o *orderer) goSwitch(t *thread, e *rawEvent) bool {
 	next.seq++
 	// Go's own reader makes three events of a switch, a nanosecond apart.
 	o.now += 2
-	o.change(GoResume, s, next.executing(), t.p, NoStack).b = uint64(t.g)
+	o.change(GoResume, s, Running, t.p, NoStack).b = uint64(t.g)
+	o.resumeWork(s, t.p)
 	if e.typ == wireGoSwitchDestroy {
 		o.exit(GoExit, t.g, t.p)
 	} else {

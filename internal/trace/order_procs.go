@@ -103,7 +103,8 @@ func (o *orderer) syscallEnd(t *thread, e *rawEvent) bool {
 		return o.misplaced(t, e)
 	}
 	o.procs[t.p].status = procRunning
-	o.change(SyscallEnd, t.g, o.goroutines.At(t.g).executing(), t.p, NoStack)
+	o.change(SyscallEnd, t.g, Running, t.p, NoStack)
+	o.resumeWork(t.g, t.p)
 	return true
 }
 

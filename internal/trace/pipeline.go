@@ -1,64 +1,72 @@
 package trace
 
 import (
-	"context"
 	"runtime"
 	"sync"
 )
 
-// chunksInFlight bounds the memory between the reader and the consumers,
-// whatever the number of cores.
-const chunksInFlight = 8
+// maxWorkers bounds the memory in flight, whatever the number of cores. More
+// would not help: the slowest stage takes about a third of the time.
+const maxWorkers = 4
 
-// pipeline carries chunks from the emitter through the consumers and back.
-// The consumers are shared out among lanes, each a goroutine that works on a
-// chunk and passes it to the next, so a chunk has one user at a time.
+// pipeline runs the stages of reading, which are merging, ordering and each
+// consumer, on several cores at once.
+//
+// A stage does not have a goroutine of its own. Instead, each worker carries one
+// block through all of them, so events are not passed between cores, and no core
+// idles because stages are unequal. A stage is a lock, and a worker takes the
+// next before it releases the last, so none can overtake.
 type pipeline struct {
-	ctx   context.Context
-	first chan *Chunk
-	free  chan *Chunk
-	made  int
-	lanes sync.WaitGroup
+	merging, ordering sync.Mutex
+	consumers         []Consumer
+	consuming         []sync.Mutex
 }
 
-func startPipeline(ctx context.Context, consumers []Consumer) *pipeline {
-	p := &pipeline{ctx: ctx, first: make(chan *Chunk, chunksInFlight)}
-	lanes := max(1, min(len(consumers), runtime.GOMAXPROCS(0)-1)) // one core reads
-	in := p.first
-	for lane := range lanes {
-		from, to := in, make(chan *Chunk, chunksInFlight)
-		p.lanes.Go(func() {
-			defer close(to)
-			for chunk := range from {
-				for i := lane; i < len(consumers); i += lanes {
-					consumers[i].Consume(chunk)
+// Clearing these buffers would be most of the work of reading a small trace.
+var (
+	blocks = sync.Pool{New: func() any { return new(block) }}
+	chunks = sync.Pool{New: func() any { return new(Chunk) }}
+)
+
+func newPipeline(consumers []Consumer) *pipeline {
+	return &pipeline{consumers: consumers, consuming: make([]sync.Mutex, len(consumers))}
+}
+
+// run goes on until merge or order returns false.
+func (p *pipeline) run(merge func(*block) bool, order func(*block, *Chunk) bool) {
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+		workers.Go(func() {
+			b, chunk := blocks.Get().(*block), chunks.Get().(*Chunk)
+			defer blocks.Put(b)
+			defer chunks.Put(chunk)
+			for {
+				p.merging.Lock()
+				merged := merge(b)
+				p.ordering.Lock()
+				p.merging.Unlock()
+				if !merged || !order(b, chunk) {
+					p.ordering.Unlock()
+					return
 				}
-				to <- chunk
+				p.deliver(chunk, &p.ordering)
 			}
 		})
-		in = to
 	}
-	p.free = in
-	return p
+	workers.Wait()
 }
 
-// take returns a chunk to fill, waiting for one if all are in flight.
-func (p *pipeline) take() *Chunk {
-	if len(p.free) == 0 && p.made < chunksInFlight {
-		p.made++
-		return new(Chunk)
+// deliver gives a chunk to each consumer, and on the way releases held, if there is one.
+func (p *pipeline) deliver(chunk *Chunk, held *sync.Mutex) {
+	for i, consumer := range p.consumers {
+		p.consuming[i].Lock()
+		if held != nil {
+			held.Unlock()
+		}
+		held = &p.consuming[i]
+		consumer.Consume(chunk)
 	}
-	return <-p.free
-}
-
-// send delivers a chunk, and reports whether the reading was called off.
-func (p *pipeline) send(chunk *Chunk) error {
-	p.first <- chunk
-	return p.ctx.Err()
-}
-
-// stop returns once the consumers have finished with all that was sent.
-func (p *pipeline) stop() {
-	close(p.first)
-	p.lanes.Wait()
+	if held != nil {
+		held.Unlock()
+	}
 }

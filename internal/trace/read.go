@@ -53,9 +53,7 @@ func Read(ctx context.Context, src Source, opts Options, start func() []Consumer
 	r := &reading{ctx: ctx, src: src, opts: opts, version: version, header: int64(offset), limit: math.MaxInt}
 	r.leadingText.extend(head[:offset])
 	for {
-		pipe := startPipeline(ctx, start())
-		info, err := r.pass(pipe)
-		pipe.stop()
+		info, err := r.pass(newPipeline(start()))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -86,33 +84,52 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		return r.legacyPass(pipe)
 	}
 	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, r.limit)
-	defer feed.stop()
 	o := &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}}
 	info := &Info{Version: r.version}
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	for b := feed.next(); b != nil; b = feed.next() {
+	var enough bool
+	pipe.run(feed.fill, func(b *block, chunk *Chunk) bool {
+		if o.err != nil || enough {
+			return false
+		}
+		o.open(chunk)
+		o.order(b)
+		o.seal()
 		g := b.generation
-		if o.order(b); o.err != nil {
-			if r.limit, r.end = o.generations-1, damage(g.layout, o.err); r.limit == 0 {
-				return nil, r.end.failure(r.src.Size())
+		if o.fail(r.ctx.Err()); o.err != nil {
+			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
+			feed.stop()
+			return false
+		}
+		if b.last {
+			if o.generations == 1 {
+				info.Start = g.wallStart
 			}
-			return nil, nil
+			texts.merge(g.texts)
+			if kept = g.end; r.opts.Progress != nil {
+				r.opts.Progress(kept)
+			}
+			if enough = r.opts.Until > 0 && o.now >= r.opts.Until; enough {
+				feed.stop()
+			} else {
+				feed.recycle(g)
+			}
 		}
-		if !b.last {
-			continue
-		}
-		if o.generations == 1 {
-			info.Start = g.wallStart
-		}
-		texts.merge(g.texts)
-		if kept = g.end; r.opts.Progress != nil {
-			r.opts.Progress(kept)
-		}
-		if r.opts.Until > 0 && o.now >= r.opts.Until {
-			return o.complete(info, texts)
-		}
+		return true
+	})
+	feed.loading.Wait()
+	last := chunks.Get().(*Chunk)
+	defer chunks.Put(last)
+	o.open(last)
+	switch {
+	case o.err != nil && r.limit == 0:
+		return nil, r.end.failure(r.src.Size())
+	case o.err != nil:
+		return nil, nil
+	case enough:
+		return o.complete(info, texts), nil
 	}
 	end := cmp.Or(feed.end, r.end)
 	if o.generations == 0 {
@@ -122,14 +139,12 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		texts.merge(end.partial.texts)
 	}
 	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts.Flushed)
-	return o.complete(info, texts)
+	return o.complete(info, texts), nil
 }
 
 // complete ends the stream, and fills in the rest of info.
-func (em *emitter) complete(info *Info, texts strayTexts) (*Info, error) {
-	if err := em.finish(); err != nil {
-		return nil, err
-	}
+func (em *emitter) complete(info *Info, texts strayTexts) *Info {
+	em.finish()
 	info.Duration, info.Events, info.Symbols = em.now, em.count, em.symbols()
 	if texts.places > 0 {
 		info.Warnings = append(info.Warnings, texts.warning())
@@ -138,5 +153,5 @@ func (em *emitter) complete(info *Info, texts strayTexts) (*Info, error) {
 		info.Warnings = append(info.Warnings, fmt.Sprintf(
 			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames, em.names.names[OtherNames]))
 	}
-	return info, nil
+	return info
 }

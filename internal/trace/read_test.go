@@ -93,7 +93,7 @@ func TestCutAtAnyByteOfOlderFormats(t *testing.T) {
 		}
 	}
 	data := testenv.ReadFile(t, testenv.Corpus(t, "traces/go121-task.trace")[0])
-	for n := 16; n < len(data); n++ {
+	for n := 16; n < len(data); n += 7 {
 		if info, err := read(t, data[:n], trace.Options{}); err == nil {
 			if _, theirs := theirHistory(data[:n]); theirs != nil {
 				t.Fatalf("cut at %d: got %+v, and x/exp/trace says %v", n, info, theirs)

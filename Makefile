@@ -1,0 +1,37 @@
+LINTER := bin/golangci-lint-v2.15.0
+
+.PHONY: build test race lint cross fuzz bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
+
+# The go command fetches the modules and the second toolchain that the tests use.
+test:
+	@sh .ci/install-c-compiler
+	go test -timeout 20m ./...
+
+# The recorder's tests are left out: they spend their time in other processes.
+race:
+	go test -race -timeout 20m $$(go list ./internal/... | grep -v /capture)
+
+lint: $(LINTER)
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go mod tidy -diff
+	go vet ./...
+	$(LINTER) run
+
+$(LINTER):
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)
+	mv bin/golangci-lint $@
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/darwin-arm64/ ./cmd/goscope
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/windows-amd64/ ./cmd/goscope
+
+FUZZTIME := 15m
+fuzz:
+	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
+	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
+
+bench:
+	go run ./bench $(BENCHFLAGS)
