@@ -57,28 +57,47 @@ func newAnnotations(opts *Options) *annotations {
 	}
 }
 
-var annotationKinds = trace.Kinds(trace.TaskBegin, trace.TaskEnd, trace.RegionBegin, trace.RegionEnd, trace.Log, trace.TraceEnd)
+var annotationKinds = trace.Kinds(trace.GoFound, trace.GoCreate,
+	trace.TaskBegin, trace.TaskEnd, trace.RegionBegin, trace.RegionEnd, trace.Log, trace.TraceEnd)
 
+// Consume skips the transitions, which are most events, wherever nothing is open.
 func (a *annotations) Consume(c *trace.Chunk) {
-	kinds := trace.Kinds(trace.GoFound, trace.GoCreate)
-	if a.tracked > 0 || c.Has(annotationKinds) {
-		kinds |= annotationKinds | trace.Transitions
+	events, next := c.Events(), 0
+	for i, e := range c.Of(annotationKinds) {
+		if a.tracked > 0 {
+			a.follow(events[next:i])
+		}
+		a.annotate(c, e)
+		next = i + 1
 	}
-	for e := range c.Of(kinds) {
-		a.step(c, e)
+	if a.tracked > 0 {
+		a.follow(events[next:])
 	}
 }
 
-func (a *annotations) step(c *trace.Chunk, e *trace.Event) {
-	if trace.Transitions.Has(e.Kind) {
-		if t := a.workers[e.G].tracker; t != nil && t.open > 0 {
+// step is Consume for one event, for a consumer that must keep pace with this one.
+func (a *annotations) step(c *trace.Chunk, i int) {
+	if event := c.Events()[i : i+1]; annotationKinds.Has(event[0].Kind) {
+		a.annotate(c, &event[0])
+	} else if a.tracked > 0 {
+		a.follow(event)
+	}
+}
+
+// follow books the time of the goroutines that have something open.
+func (a *annotations) follow(events []trace.Event) {
+	for i := range events {
+		e := &events[i]
+		if t := a.workers[e.G].tracker; t != nil && t.open > 0 && trace.Transitions.Has(e.Kind) {
 			t.catchUp(e.Time)
 			if t.state = e.To; e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 				a.retire(e)
 			}
 		}
-		return
 	}
+}
+
+func (a *annotations) annotate(c *trace.Chunk, e *trace.Event) {
 	a.symbols = &c.Symbols
 	switch e.Kind {
 	case trace.GoFound, trace.GoCreate:
@@ -122,8 +141,9 @@ func (a *annotations) open(e *trace.Event, state trace.State) *tracker {
 		t.ledger.reset()
 		t.state, t.since = state, e.Time
 		a.tracked++
+	} else if e.Time != t.since {
+		t.catchUp(e.Time)
 	}
-	t.catchUp(e.Time)
 	return t
 }
 
@@ -138,7 +158,9 @@ func (a *annotations) trackerOf(g slab.Slot) *tracker {
 // close ends a region or stint, and turns the copy of the ledger from its start into its time by state.
 func (a *annotations) close(g slab.Slot, now trace.Time, atStart *ledger) *ledger {
 	t := a.workers[g].tracker
-	t.catchUp(now)
+	if now != t.since {
+		t.catchUp(now)
+	}
 	if t.open--; t.open == 0 {
 		a.tracked--
 	}

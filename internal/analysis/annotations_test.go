@@ -1,11 +1,13 @@
 package analysis
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
@@ -108,4 +110,13 @@ func TestARegionThatMeetsEveryState(t *testing.T) {
 		}
 	}
 	wantStates(t, "inner", named(t, whole(t, s.EndRegion(1, 0, "inner", "")).Regions, "inner").States, listed(want))
+}
+
+func TestOnlyTheRegionsOfAnOwnerThatHandsOnCount(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, "main.w", "").Run(2, 1).Task(1, 1, "t").At(ms).Region(1, 1, "prepare", "").At(3*ms).EndRegion(1, 1, "prepare", "")
+	s.At(10*ms).Region(1, 1, "wait", "").Block(1, "select", "").At(15*ms).EndTask(2, 1).At(20*ms).Wake(2, 1, "").Run(1, 0).EndRegion(1, 1, "wait", "")
+	data := s.Bytes()
+	wantStates(t, "the report", summarize(t, bytes.NewReader(data), defaultOptions(Window{})).Tasks[0].States, "running=2 select=5")
+	p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "t"}})
+	wantEqual(t, "the profile", listed(timeBy(p, state)), "running=2 select=5")
 }

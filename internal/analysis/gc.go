@@ -62,7 +62,7 @@ func newGCCycles(window Window) *gcCycles {
 }
 
 func (a *gcCycles) Consume(c *trace.Chunk) {
-	for e := range c.Of(trace.Kinds(trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.TraceEnd)) {
+	for _, e := range c.Of(trace.Kinds(trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.TraceEnd)) {
 		switch e.Kind {
 		case trace.GCBegin:
 			a.cycle = new(*e)

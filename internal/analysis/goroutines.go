@@ -94,6 +94,7 @@ func (a *goroutines) introduce(e *trace.Event, start trace.Time, symbols *trace.
 }
 
 func (a *goroutines) retire(e *trace.Event) {
+	a.origins.forget(e.G)
 	g, window := &a.live[e.G], a.opts.Window
 	if !window.touches(g.start, e.Time) {
 		return

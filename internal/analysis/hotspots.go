@@ -27,7 +27,7 @@ type hotspots struct {
 }
 
 func (a *hotspots) Consume(c *trace.Chunk) {
-	for e := range c.Of(trace.Kinds(trace.CPUSample)) {
+	for _, e := range c.Of(trace.Kinds(trace.CPUSample)) {
 		if a.window.holds(e.Time, e.Time) {
 			a.samples[e.Stack]++
 		}

@@ -35,7 +35,7 @@ type schedLatency struct {
 }
 
 func (a *schedLatency) Consume(c *trace.Chunk) {
-	for e := range c.Of(trace.Kinds(trace.GoStart)) {
+	for _, e := range c.Of(trace.Kinds(trace.GoStart)) {
 		if a.window.holds(e.Since(), e.Time) {
 			a.byOpener[e.Opener].Add(e.Time - e.Since())
 		}

@@ -30,7 +30,7 @@ type logs struct {
 }
 
 func (a *logs) Consume(c *trace.Chunk) {
-	for e := range c.Of(trace.Kinds(trace.Log)) {
+	for _, e := range c.Of(trace.Kinds(trace.Log)) {
 		if !a.opts.Window.holds(e.Time, e.Time) {
 			continue
 		}

@@ -89,7 +89,7 @@ func (a *mmu) Consume(c *trace.Chunk) {
 			}
 		}
 	} else {
-		for e := range c.Of(others) {
+		for _, e := range c.Of(others) {
 			a.change(e, &c.Symbols)
 		}
 	}

@@ -23,6 +23,7 @@ type originID uint32
 // groups them. Groups are only named at the end, when all origins are known.
 type origins struct {
 	live    []membership // by slot
+	pending int          // how many of them still lack an entry
 	list    []origin     // by originID
 	ids     map[origin]originID
 	entries map[string]Place // a place in each entry function
@@ -69,7 +70,20 @@ func (o *origins) intern(value origin) originID {
 }
 
 func (o *origins) assign(g slab.Slot, id originID) {
-	*slab.Grow(&o.live, g) = membership{id, o.list[id].entry == ""}
+	m := slab.Grow(&o.live, g)
+	o.forget(g)
+	if m.origin = id; o.list[id].entry == "" {
+		m.pending = true
+		o.pending++
+	}
+}
+
+// forget gives up on learning a goroutine's entry, as when it has ended.
+func (o *origins) forget(g slab.Slot) {
+	if m := &o.live[g]; m.pending {
+		m.pending = false
+		o.pending--
+	}
 }
 
 // introduce must see every GoFound and GoCreate.
@@ -87,7 +101,7 @@ func (o *origins) introduce(e *trace.Event, symbols *trace.Symbols) {
 
 // canLearnFrom reports whether e may reveal an entry, and so must go to learn.
 func (o *origins) canLearnFrom(e *trace.Event) bool {
-	return o.live[e.StackOwner()].pending && e.Stack != trace.NoStack
+	return o.pending > 0 && o.live[e.StackOwner()].pending && e.Stack != trace.NoStack
 }
 
 func (o *origins) learn(e *trace.Event, symbols *trace.Symbols) {

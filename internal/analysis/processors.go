@@ -54,7 +54,7 @@ func newProcessors(window Window) *processors {
 }
 
 func (a *processors) Consume(c *trace.Chunk) {
-	for e := range c.Of(trace.Kinds(trace.ProcStop, trace.MaxProcs, trace.TraceEnd)) {
+	for _, e := range c.Of(trace.Kinds(trace.ProcStop, trace.MaxProcs, trace.TraceEnd)) {
 		if e.Kind == trace.ProcStop {
 			if busy := a.window.overlap(e.Since(), e.Time); busy > 0 {
 				*slab.Grow(&a.busy, slab.Slot(e.Proc)) += busy

@@ -21,7 +21,9 @@ type region struct {
 	start   trace.Time
 	stack   trace.StackID
 	atStart ledger
+	// At most one is set, in the outermost region of a task that is still open.
 	stint   stintID
+	ownTask slab.Slot // if the goroutine is the task's owner
 }
 
 // endedRegion tells a second call of End from the end of a recursive call.
@@ -47,14 +49,14 @@ func (a *annotations) beginRegion(e *trace.Event) {
 			t.regions[0].name, e.Time)
 		a.abandonRegions(e.G, maxOpenRegions/2, e.Time)
 	}
-	var stint stintID
-	if task := e.Task(); task != trace.NoTask && task != t.inherited && t.findRegion(func(r *region) bool { return r.task == task }) < 0 {
-		stint = a.beginStint(e, trace.Running, task)
-	}
-	t.regions = append(t.regions, region{})
+	task := e.Task()
+	joins := task != trace.NoTask && task != t.inherited && t.findRegion(func(r *region) bool { return r.task == task }) < 0
+	t.regions = slices.Grow(t.regions, 1)[:len(t.regions)+1]
 	r := &t.regions[len(t.regions)-1]
-	r.name, r.task, r.start, r.stack, r.stint = e.Name, e.Task(), e.Time, e.Stack, stint
-	r.atStart.set(&t.ledger)
+	r.name, r.task, r.start, r.stack, r.stint, r.ownTask = e.Name, task, e.Time, e.Stack, 0, slab.None
+	if r.atStart.set(&t.ledger); joins {
+		a.workInRegion(e, r)
+	}
 	a.scope.inRegion(e.G, e.Name, e.Time, +1)
 }
 
@@ -67,7 +69,7 @@ func (a *annotations) endRegion(e *trace.Event) {
 			a.complain("region %q ended before a region inside it; regions should nest", e.Name, e.Time)
 		}
 		a.closeRegion(e.G, &t.regions[i], e.Time, true)
-		t.regions = slices.Delete(t.regions, i, i+1)
+		t.regions = append(t.regions[:i], t.regions[i+1:]...)
 	case a.workers[e.G].older && len(t.regions) == 0 && ended != t.lastEnded:
 		a.record(&a.regionTotals, e.Name, &instance{task: e.Task(), goroutine: a.workers[e.G].id, end: e.Time})
 		a.scope.leaveOlderRegion(e.G, a.workers[e.G].id, e.Name, e.Time)
@@ -78,11 +80,15 @@ func (a *annotations) endRegion(e *trace.Event) {
 }
 
 func (a *annotations) closeRegion(g slab.Slot, r *region, now trace.Time, ended bool) {
-	a.endStint(r.stint, now)
-	a.record(&a.regionTotals, r.name, &instance{
-		task: r.task, goroutine: a.workers[g].id, stack: r.stack, start: r.start, end: now, complete: ended,
-		ledger: a.close(g, now, &r.atStart),
-	})
+	var in instance
+	in.task, in.goroutine, in.stack, in.start, in.end, in.complete = r.task, a.workers[g].id, r.stack, r.start, now, ended
+	in.ledger = a.close(g, now, &r.atStart)
+	if r.ownTask != slab.None {
+		a.endOwnRegion(r, in.ledger, now)
+	} else if r.stint != 0 {
+		a.endStint(r.stint, now)
+	}
+	a.record(&a.regionTotals, r.name, &in)
 	a.scope.inRegion(g, r.name, now, -1)
 }
 

@@ -66,7 +66,7 @@ func (a *stackTime) Consume(c *trace.Chunk) {
 			a.sample(e)
 		}
 		if a.annotations != nil {
-			if a.annotations.step(c, e); e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+			if a.annotations.step(c, i); e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 				a.annotations.scope.forget(e.G)
 			}
 		}

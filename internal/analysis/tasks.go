@@ -41,7 +41,7 @@ type taskLog struct {
 	end      int // of its text in messages
 }
 
-// stint is a stretch of one goroutine's work for one task.
+// stint is a stretch of work for a task by a goroutine other than its owner.
 type stint struct {
 	g, task slab.Slot
 	atStart ledger
@@ -94,20 +94,29 @@ func (a *annotations) closeTask(s slab.Slot, now trace.Time, ended, byOwner bool
 	for _, stint := range t.stints {
 		a.endStint(stint, now)
 	}
-	in := instance{
-		task: id, parent: t.parent, goroutine: t.ownerID, stack: t.stack, start: t.start, end: now, complete: ended,
-		ledger: &t.ownerRegions, logs: t.logs, messages: t.messages,
-	}
+	var in instance // filled field by field, which spares a copy
+	in.task, in.parent, in.goroutine, in.stack = id, t.parent, t.ownerID, t.stack
+	in.start, in.end, in.complete = t.start, now, ended
+	in.ledger, in.logs, in.messages = &t.ownerRegions, t.logs, t.messages
 	if owner := &a.workers[t.owner]; owner.serial == t.ownerSerial && owner.tracker.open > 0 {
 		if whole := a.close(t.owner, now, &t.ownerAtStart); byOwner {
 			in.ledger = whole
+		}
+		if i := owner.tracker.findRegion(func(r *region) bool { return r.ownTask == s }); i >= 0 {
+			r := &owner.tracker.regions[i]
+			var soFar ledger
+			soFar.set(&r.atStart)
+			soFar.setToGrowth(&owner.tracker.ledger)
+			a.endOwnRegion(r, &soFar, now)
 		}
 		if owner.tracker.begun == id {
 			owner.tracker.begun = t.previous
 		}
 		a.scope.ownTask(t.owner, id, t.name, now, -1)
 	}
-	in.ledger.merge(&t.others)
+	if len(t.stints) > 0 {
+		in.ledger.merge(&t.others)
+	}
 	a.record(&a.taskTotals, t.name, &in)
 	a.tasks.Remove(s)
 }
@@ -133,7 +142,8 @@ func (a *annotations) inherit(e *trace.Event, creator *tracker) {
 		candidates[0] = creator.regions[n-1].task
 	}
 	for _, id := range candidates {
-		if stint := a.beginStint(e, e.To, id); stint != 0 {
+		if s := a.tasks.Find(uint64(id)); s != slab.None {
+			stint := a.beginStint(e, e.To, s)
 			t := a.workers[e.G].tracker
 			t.inherited, t.bornStint = id, stint
 			return
@@ -141,12 +151,29 @@ func (a *annotations) inherit(e *trace.Event, creator *tracker) {
 	}
 }
 
-// beginStint returns 0 if the task is not open.
-func (a *annotations) beginStint(e *trace.Event, state trace.State, id trace.TaskID) stintID {
-	s := a.tasks.Find(uint64(id))
-	if s == slab.None {
-		return 0
+// workInRegion makes the region that e begins count toward its task.
+func (a *annotations) workInRegion(e *trace.Event, r *region) {
+	switch s := a.tasks.Find(uint64(r.task)); {
+	case s == slab.None:
+	case a.tasks.At(s).ownerSerial != a.workers[e.G].serial:
+		r.stint = a.beginStint(e, trace.Running, s)
+	default: // by far the commonest, and cheaper than a stint
+		r.ownTask = s
+		a.scope.inTask(e.G, a.tasks.At(s).name, e.Time, +1)
 	}
+}
+
+// endOwnRegion books a region of a task's owner, when either of the two ends.
+func (a *annotations) endOwnRegion(r *region, worked *ledger, now trace.Time) {
+	// The task may have ended unnoticed, if the region lies deep under others.
+	if t := a.tasks.At(r.ownTask); a.tasks.Find(uint64(r.task)) == r.ownTask {
+		t.ownerRegions.merge(worked)
+		a.scope.inTask(t.owner, t.name, now, -1)
+	}
+	r.ownTask = slab.None
+}
+
+func (a *annotations) beginStint(e *trace.Event, state trace.State, s slab.Slot) stintID {
 	t := a.tasks.At(s)
 	if n := len(t.stints); n == cap(t.stints) && n >= 16 {
 		t.stints = slices.DeleteFunc(t.stints, func(id stintID) bool { return a.stints.Find(uint64(id)) == slab.None })
@@ -168,12 +195,8 @@ func (a *annotations) endStint(id stintID, now trace.Time) {
 		return
 	}
 	stint := a.stints.At(s)
-	t, worked := a.tasks.At(stint.task), a.close(stint.g, now, &stint.atStart)
-	if t.ownerSerial == a.workers[stint.g].serial {
-		t.ownerRegions.merge(worked)
-	} else {
-		t.others.merge(worked)
-	}
+	t := a.tasks.At(stint.task)
+	t.others.merge(a.close(stint.g, now, &stint.atStart))
 	a.scope.inTask(stint.g, t.name, now, -1)
 	a.stints.Remove(s)
 }

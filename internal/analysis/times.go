@@ -64,14 +64,21 @@ func (t *times) breakdown() Breakdown {
 	return b
 }
 
-// ledger is times in a third of the space, for the things of which there are
-// millions: a goroutine meets few of the states, so each that it meets is given
-// a column. Its zero value is empty.
+// ledger is times in half the space, and quicker to copy and add up, for the
+// things of which there are millions: a goroutine meets few of the states, so
+// each that it meets is given a column. Its zero value is empty.
 type ledger struct {
-	states  uint64           // byte i is the state of column i, or NotExist
-	columns [8]time.Duration // only those in use hold a value
-	used    uint8
-	spill   *times // for the states that came when no column was free
+	layout
+	columns [ledgerColumns]time.Duration // only those in use hold a value
+	spill   *times                       // for the states that came when no column was free
+}
+
+const ledgerColumns = 8
+
+type layout struct {
+	states   [ledgerColumns]trace.State
+	columnOf [trace.NumStates]uint8 // by state: its column plus one, or 0
+	used     uint8
 }
 
 // add books time to a state other than NotExist.
@@ -81,24 +88,19 @@ func (l *ledger) add(s trace.State, d time.Duration) {
 	}
 }
 
-// addToColumn finds a state's column by comparing all bytes at once: a loop
-// would end at an unpredictable place. It is small enough to be inlined.
+// addToColumn is the part of add that is small enough to be inlined.
 func (l *ledger) addToColumn(s trace.State, d time.Duration) bool {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	diff := l.states ^ ones*uint64(s)
-	matches := (diff - ones) &^ diff & highs
-	if matches == 0 {
+	i := l.columnOf[s] - 1
+	if i >= ledgerColumns {
 		return false
 	}
-	l.columns[(matches&-matches)>>7*0x0001020304050607>>56] += d // the index of the first match
+	l.columns[i] += d
 	return true
 }
 
 func (l *ledger) addNew(s trace.State, d time.Duration) {
-	if int(l.used) < len(l.columns) {
-		l.states |= uint64(s) << (8 * l.used)
-		l.columns[l.used] = d
-		l.used++
+	if i := l.used; i < ledgerColumns {
+		l.states[i], l.columns[i], l.columnOf[s], l.used = s, d, i+1, i+1
 		return
 	}
 	if l.spill == nil {
@@ -110,7 +112,7 @@ func (l *ledger) addNew(s trace.State, d time.Duration) {
 func (l *ledger) all() iter.Seq2[trace.State, time.Duration] {
 	return func(yield func(trace.State, time.Duration) bool) {
 		for i, d := range l.columns[:l.used] {
-			if !yield(trace.State(l.states>>(8*i%64)), d) {
+			if !yield(l.states[i], d) {
 				return
 			}
 		}
@@ -134,11 +136,12 @@ func (l *ledger) merge(other *ledger) {
 	}
 }
 
-func (l *ledger) reset() { l.states, l.used, l.spill = 0, 0, nil }
+func (l *ledger) reset() { l.layout, l.spill = layout{}, nil }
 
 // set makes l a copy of other.
 func (l *ledger) set(other *ledger) {
-	l.states, l.used, l.spill = other.states, other.used, nil
+	l.layout = other.layout
+	l.spill = nil
 	for i, d := range other.columns[:other.used] { // usually two or three
 		l.columns[i] = d
 	}
@@ -155,7 +158,7 @@ func (l *ledger) setToGrowth(now *ledger) {
 		}
 		l.columns[i] = d
 	}
-	l.states, l.used = now.states, now.used
+	l.layout = now.layout
 	if now.spill == nil {
 		return
 	}

@@ -143,7 +143,7 @@ func TestOnlyDurationEndsAnIdleProgram(t *testing.T) {
 		defer silent.Close()
 		defer keepOpen.Close()
 		s.stdin = silent
-		var runs []*session
+		var runs []*invocation
 		for _, scene := range []string{"server", "sleeper", "timer", "after-func", "signal-waiter", "cat", "stubborn"} {
 			runs = append(runs, s.start(t, "run", "-duration", "3s", ".", scene))
 		}

@@ -25,6 +25,7 @@ import (
 	"golang.org/x/exp/trace"
 
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 // Both paths have a space in them.
@@ -79,8 +80,8 @@ func (s setting) command(t *testing.T, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// session is one goscope command.
-type session struct {
+// invocation is one goscope command.
+type invocation struct {
 	t      *testing.T
 	cmd    *exec.Cmd
 	dir    string // the recording
@@ -92,27 +93,27 @@ type session struct {
 }
 
 // start runs "goscope verb -o <a new folder> args".
-func (s setting) start(t *testing.T, verb string, args ...string) *session {
+func (s setting) start(t *testing.T, verb string, args ...string) *invocation {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "a recording")
-	session := s.startExactly(t, slices.Concat([]string{verb, "-o", dir}, args)...)
-	session.dir = dir
-	return session
+	invocation := s.startExactly(t, slices.Concat([]string{verb, "-o", dir}, args)...)
+	invocation.dir = dir
+	return invocation
 }
 
-func (s setting) startExactly(t *testing.T, args ...string) *session {
+func (s setting) startExactly(t *testing.T, args ...string) *invocation {
 	t.Helper()
-	session := &session{t: t, cmd: s.command(t, goscope, args...)}
-	session.cmd.Stderr = &session.errors
-	stdout, err := session.cmd.StdoutPipe()
+	invocation := &invocation{t: t, cmd: s.command(t, goscope, args...)}
+	invocation.cmd.Stderr = &invocation.errors
+	stdout, err := invocation.cmd.StdoutPipe()
 	check(t, err)
-	session.lines = bufio.NewReader(stdout)
-	check(t, session.cmd.Start())
-	return session
+	invocation.lines = bufio.NewReader(stdout)
+	check(t, invocation.cmd.Start())
+	return invocation
 }
 
 // awaitLine returns the rest of the next line of output that starts with prefix.
-func (s *session) awaitLine(prefix string) string {
+func (s *invocation) awaitLine(prefix string) string {
 	s.t.Helper()
 	for {
 		line, err := s.lines.ReadString('\n')
@@ -126,7 +127,7 @@ func (s *session) awaitLine(prefix string) string {
 }
 
 // awaitReady returns the program's process id.
-func (s *session) awaitReady() (pid int) {
+func (s *invocation) awaitReady() (pid int) {
 	s.t.Helper()
 	_, err := fmt.Sscan(s.awaitLine("ready"), &pid)
 	check(s.t, err)
@@ -134,7 +135,7 @@ func (s *session) awaitReady() (pid int) {
 }
 
 // signal sends sig to goscope alone or, as a terminal does, to its whole group.
-func (s *session) signal(sig syscall.Signal, toGroup bool) {
+func (s *invocation) signal(sig syscall.Signal, toGroup bool) {
 	s.t.Helper()
 	pid := s.cmd.Process.Pid
 	if toGroup {
@@ -143,7 +144,7 @@ func (s *session) signal(sig syscall.Signal, toGroup bool) {
 	check(s.t, syscall.Kill(pid, sig))
 }
 
-func (s *session) wait(wantStatus int) *session {
+func (s *invocation) wait(wantStatus int) *invocation {
 	s.t.Helper()
 	stdout, err := io.ReadAll(s.lines)
 	check(s.t, err)
@@ -156,7 +157,7 @@ func (s *session) wait(wantStatus int) *session {
 }
 
 // beforeReport is standard error up to where goscope takes it over.
-func (s *session) beforeReport() string {
+func (s *invocation) beforeReport() string {
 	s.t.Helper()
 	before, _, found := strings.Cut(s.stderr, "goscope: the recording is in "+s.dir+"\n")
 	if !found {
@@ -166,7 +167,7 @@ func (s *session) beforeReport() string {
 }
 
 // whole checks that nothing is missing from the recording, which must have the given marks.
-func (s *session) whole(marks ...string) (recording.Manifest, traceFacts) {
+func (s *invocation) whole(marks ...string) (recording.Manifest, traceFacts) {
 	s.t.Helper()
 	return wholeRecording(s.t, s.dir, marks...)
 }
@@ -255,11 +256,8 @@ func addFunctions(set map[string]bool, stack trace.Stack) {
 func eachRelease(t *testing.T, test func(*testing.T, setting)) {
 	t.Run("installed", func(t *testing.T) { test(t, setting{}) })
 	t.Run("go1.27", func(t *testing.T) {
-		next := setting{env: []string{"GOTOOLCHAIN=go1.27.3"}}
-		if out, err := next.command(t, "go", "version").CombinedOutput(); err != nil {
-			missing(t, "go1.27.3: "+string(out))
-		}
-		test(t, next)
+		testenv.NeedToolchain(t, testenv.NextGo)
+		test(t, setting{env: []string{"GOTOOLCHAIN=" + testenv.NextGo}})
 	})
 }
 
@@ -273,18 +271,8 @@ func isolatedModuleCache(t *testing.T) (s setting, goroot string) {
 }
 
 func withCgo(t *testing.T) setting {
-	if _, err := exec.LookPath("gcc"); err != nil {
-		missing(t, "gcc")
-	}
+	testenv.NeedCgo(t)
 	return setting{env: []string{"CGO_ENABLED=1"}}
-}
-
-func missing(t *testing.T, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal("this test needs " + what)
-	}
-	t.Skip("this test needs " + what)
 }
 
 // writeTree makes a temporary folder with the given files in it.

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func TestProgramSeesWhatItWouldWithoutGoscope(t *testing.T) {
@@ -102,4 +104,12 @@ func TestLeakChecksPass(t *testing.T) {
 		contains(t, run.stdout, "--- PASS: TestNoLeak", "--- PASS: TestLeakIsStillFound")
 		run.whole()
 	})
+}
+
+func TestReportShowsTheProgramAndNotTheRecorder(t *testing.T) {
+	run := setting{dir: testenv.Root()}.start(t, "run", "./examples/hotlock").wait(0)
+	contains(t, run.stderr, "main.seal", "main.main.func1", "of the runtime's")
+	if strings.Contains(run.stderr, "runtime.") || strings.Contains(run.stderr, "warning") {
+		t.Errorf("the report is:\n%s", run.stderr)
+	}
 }

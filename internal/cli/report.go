@@ -80,7 +80,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Bool("json") {
 		return r.WriteJSON(a.stdout)
 	}
-	text.Terminal = terminalOf(a.stdout)
+	text.Terminal, text.Input = terminalOf(a.stdout), shellWord(cmd.Args().First())
 	return r.WriteText(a.stdout, text)
 }
 
@@ -108,7 +108,7 @@ func (a *app) printReport(ctx context.Context, w io.Writer, input string) error 
 	if err != nil {
 		return err
 	}
-	return r.WriteText(w, report.TextOptions{Terminal: terminalOf(w)})
+	return r.WriteText(w, report.TextOptions{Terminal: terminalOf(w), Input: shellWord(input)})
 }
 
 func (a *app) summarize(ctx context.Context, input string, opts analysis.Options) (*report.Report, error) {

@@ -3,11 +3,15 @@ package cli
 import (
 	"io"
 	"os"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
 )
 
@@ -48,4 +52,17 @@ func (a *app) readProgress(size int64) (update func(offset int64), done func()) 
 			_ = bar.Clear()
 		}
 	}
+}
+
+var needsQuotes = regexp.MustCompile(`[^\w./+=:,@%-]`)
+
+// shellWord writes a path so that it can be pasted into a command line.
+func shellWord(path string) string {
+	if strings.HasPrefix(path, "-") && path != recording.Stdin {
+		path = "./" + path
+	}
+	if needsQuotes.MatchString(path) {
+		return "'" + strings.ReplaceAll(plaintext.Clean(path), "'", `'\''`) + "'"
+	}
+	return path
 }

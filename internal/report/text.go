@@ -35,6 +35,8 @@ type TextOptions struct {
 	Show []Section
 	// Runtime lists the runtime's goroutines too.
 	Runtime bool
+	// Input is how a command line names what is reported on.
+	Input string
 }
 
 type text struct {
@@ -57,7 +59,8 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	}
 	if len(opts.Show) == 0 {
 		t.linef("")
-		t.linef("More: goscope report -show all, or goscope profile -type wall")
+		t.linef("More: goscope report -show all %s", opts.Input)
+		t.linef("      goscope profile -type wall %s", opts.Input)
 	}
 	return t.writeTo(w)
 }

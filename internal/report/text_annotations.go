@@ -22,7 +22,7 @@ func (t *text) annotationOverview() {
 	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max", "mostly ")
 	add := func(kind string, list []analysis.Annotation) {
 		for _, a := range list {
-			cells := []string{"-", "-", "≥" + units.Duration(a.Slowest[0].Duration), ""}
+			cells := []string{"-", "-", "-", "at least " + units.Duration(a.Slowest[0].Duration)}
 			if a.Distribution != nil {
 				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), shares(stateParts(a.States), a.States.Total, 1)}
 			}

@@ -43,11 +43,12 @@ func (c *Chunk) count(kinds KindSet) (n int) {
 	return n
 }
 
-// Of yields the events of the given kinds. Loops over one chunk must not nest.
-func (c *Chunk) Of(kinds KindSet) iter.Seq[*Event] {
-	return func(yield func(*Event) bool) {
+// Of yields the events of the given kinds, with their indexes in Events. Loops
+// over one chunk must not nest.
+func (c *Chunk) Of(kinds KindSet) iter.Seq2[int, *Event] {
+	return func(yield func(int, *Event) bool) {
 		for _, i := range c.pick(kinds) {
-			if !yield(&c.events[i%chunkCap]) {
+			if !yield(int(i), &c.events[i%chunkCap]) {
 				return
 			}
 		}

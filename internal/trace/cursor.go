@@ -9,6 +9,7 @@ const decodeAhead = 128
 // cursor steps through one thread's events of one generation. It holds one
 // batch at a time, so memory does not grow with the generation's events.
 type cursor struct {
+	thread uint32
 	events []rawEvent
 	next   int // the first of events that has not been merged
 
@@ -34,6 +35,9 @@ func (c *cursor) refill() (err error) {
 		c.decoder.data, c.decoder.time = c.payload, c.decoder.clock.at(b.ticks)
 		if want := min(decodeAhead, 1+b.size/16); len(c.decoded) < want {
 			c.decoded = make([]rawEvent, want)
+			for i := range c.decoded {
+				c.decoded[i].thread = c.thread // the decoder leaves it alone
+			}
 		}
 	}
 	n, err := c.decoder.decode(c.decoded)

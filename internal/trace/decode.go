@@ -21,33 +21,10 @@ type decoder struct {
 	time   Time
 }
 
-// wordFields says where the first four varints are in eight bytes: varint i is
-// word&mask[i]>>shift[i], once the word's seven-bit groups are packed together.
-type wordFields struct {
-	mask  [4]uint64
-	shift [4]uint8
-}
-
-// Both tables are indexed by the set of the bytes that end a varint.
-// eventSizes[n] gives the size of an event with n varints, or 0 if they do not fit.
-var fieldsOfWord, eventSizes = func() (fields [256]wordFields, sizes [8][256]uint8) {
-	for ends := range fields {
-		n, start := 0, uint8(0)
-		for i := range uint8(8) {
-			if ends>>i&1 != 0 && n < len(fields[ends].mask) {
-				fields[ends].mask[n], fields[ends].shift[n] = 1<<(7*(i+1))-1, 7*start
-				n, start = n+1, i+1
-				sizes[n][ends] = 1 + start
-			}
-		}
-	}
-	return fields, sizes
-}()
-
 // decode fills out with the next events and returns how many there were.
 func (d *decoder) decode(out []rawEvent) (n int, err error) {
 	for n < len(out) && len(d.data) > 0 && plausible(d.time) {
-		if n += d.decodeWords(out[n:]); n < len(out) && len(d.data) > 0 && plausible(d.time) {
+		if n += d.decodeShort(out[n:]); n < len(out) && len(d.data) > 0 && plausible(d.time) {
 			if err := d.decodeBytes(&out[n]); err != nil {
 				return n, err
 			}
@@ -60,32 +37,47 @@ func (d *decoder) decode(out []rawEvent) (n int, err error) {
 	return n, nil
 }
 
-// decodeWords decodes events for as long as their varints fit in eight bytes,
-// as nearly all do. It has no branch on a varint's length, which the processor
-// could not predict, and no call, so its state stays in registers.
+// decodeShort decodes events for as long as their time deltas have at most two
+// bytes and their arguments four, as nearly all do.
+// It makes no call and checks bounds once per event.
 // BenchmarkDecode compares it with decodeBytes.
-func (d *decoder) decodeWords(out []rawEvent) int {
-	const high = 0x8080808080808080
+func (d *decoder) decodeShort(out []rawEvent) int {
+	const window = 32 // more than any such event takes
 	data, now, counts, nsPerTick := d.data, d.time, d.counts, d.clock.nsPerTick
-	n, pos := 0, uint(0)
-	for ; n < len(out) && pos+9 < uint(len(data)) && plausible(now); n++ {
-		next := (*[9]byte)(data[pos : pos+9])
-		word := binary.LittleEndian.Uint64(next[1:])
-		ends := (^word & high) * 0x0002040810204081 >> 56 // gathers the high bits
-		size := eventSizes[counts[next[0]]%8][ends]
-		if size == 0 {
+	n, pos := 0, 0
+events:
+	for ; n < len(out) && pos <= len(data)-window; n++ {
+		next, e := (*[window]byte)(data[pos:pos+window]), &out[n]
+		count := uint(counts[next[0]])
+		if count == 0 {
 			break
 		}
-		pos += uint(size)
-		word = word&0x007f007f007f007f | word>>1&0x3f803f803f803f80
-		word = word&0x00003fff00003fff | word>>2&0x0fffc0000fffc000
-		word = word&0x000000000fffffff | word>>32<<28
-		fields, e := &fieldsOfWord[ends], &out[n]
-		now += Time(float64(int64(word&fields.mask[0])) * nsPerTick)
-		e.typ, e.time = wireType(next[0]), now
-		e.args[0] = word & fields.mask[1] >> (fields.shift[1] % 64)
-		e.args[1] = word & fields.mask[2] >> (fields.shift[2] % 64)
-		e.args[2] = word & fields.mask[3] >> (fields.shift[3] % 64)
+		e.typ = wireType(next[0])
+		// Whether a time delta takes one byte or two cannot be predicted, so that takes no branch.
+		ticks, second := uint64(next[1]), uint64(next[2])
+		long := ticks >> 7
+		if second&ticks >= 0x80 {
+			break
+		}
+		ticks, at := ticks&0x7f|second*long<<7, 2+uint(long)
+		for i := range count - 1 {
+			v := uint64(next[at%window])
+			if at++; v >= 0x80 {
+				v += uint64(next[at%window])<<7 - 1<<7
+				if at++; v >= 1<<14 {
+					v += uint64(next[at%window])<<14 - 1<<14
+					if at++; v >= 1<<21 {
+						v += uint64(next[at%window])<<21 - 1<<21
+						if at++; v >= 1<<28 {
+							break events
+						}
+					}
+				}
+			}
+			e.args[i%4] = v
+		}
+		now += Time(float64(int64(ticks)) * nsPerTick)
+		e.time, pos = now, pos+int(at)
 	}
 	d.data, d.time = data[pos:], now
 	return n

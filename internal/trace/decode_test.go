@@ -21,7 +21,7 @@ func TestDecodeReturnsWhatWasEncoded(t *testing.T) {
 		var want []rawEvent
 		var now Time
 		for _, typ := range rapid.SliceOf(rapid.SampledFrom(types)).Draw(t, "types") {
-			ticks := rapid.Uint64Range(0, 1<<30).Draw(t, "ticks")
+			ticks := rapid.Uint64Range(0, 1<<rapid.IntRange(1, 30).Draw(t, "bits")).Draw(t, "ticks")
 			now += Time(64 * ticks)
 			e := rawEvent{typ: typ, time: now}
 			data = binary.AppendUvarint(append(data, byte(typ)), ticks)
@@ -61,7 +61,7 @@ func BenchmarkDecode(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/events, "ns/event")
 		})
 	}
-	run("words", func(d *decoder) {
+	run("short", func(d *decoder) {
 		for len(d.data) > 0 {
 			_, _ = d.decode(out)
 		}

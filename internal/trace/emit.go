@@ -59,9 +59,13 @@ func (em *emitter) failf(format string, args ...any) bool {
 	return em.fail(fmt.Errorf(format, args...))
 }
 
-// full reports whether the chunk lacks room for the few events that one entry
-// of the file can give rise to.
-func (em *emitter) full() bool { return em.len > chunkCap-8 }
+// room returns how many more entries of the file surely fit in the chunk.
+func (em *emitter) room() int {
+	const mostEventsPerEntry = 4
+	return (chunkCap - int(em.len)) / mostEventsPerEntry
+}
+
+func (em *emitter) full() bool { return em.room() == 0 }
 
 // open makes c the chunk that events go to.
 func (em *emitter) open(c *Chunk) {
@@ -199,6 +203,9 @@ func (em *emitter) checkTotals() {
 
 // finish closes every span that is still open, and delivers the last chunk.
 func (em *emitter) finish() {
+	if em.full() {
+		em.flush()
+	}
 	for s := range em.goroutines.Slots() {
 		if em.exit(GoCut, s, NoProc); em.full() {
 			em.flush()

@@ -177,7 +177,7 @@ func (ld *loader) loadStacks(g *generation) error {
 func (ld *loader) loadSamples(g *generation) error {
 	g.cpuEvents = g.cpuEvents[:0]
 	err := ld.eachEntry(g.samples, wireCPUSample, func(p *payload) {
-		e := rawEvent{typ: wireCPUSample, time: g.clock.at(p.uvarint())}
+		e := rawEvent{typ: wireCPUSample, thread: uint32(len(g.threads)), time: g.clock.at(p.uvarint())}
 		for i := range e.args { // thread, p, g, stack
 			e.args[i] = p.uvarint()
 		}

@@ -1,6 +1,9 @@
 package trace
 
-import "io"
+import (
+	"io"
+	"math"
+)
 
 // merger interleaves the threads of a generation by time, keeping the order
 // within each. It knows nothing of what the events mean, so it can work ahead
@@ -15,7 +18,7 @@ type merger struct {
 // open starts on a generation. Its CPU samples count as one more thread, the last.
 func (m *merger) open(g *generation) error {
 	for len(m.cursors) <= len(g.threads) {
-		m.cursors = append(m.cursors, cursor{src: m.src})
+		m.cursors = append(m.cursors, cursor{src: m.src, thread: uint32(len(m.cursors))})
 	}
 	for i := range len(g.threads) + 1 {
 		c := &m.cursors[i]
@@ -58,18 +61,24 @@ func (m *merger) merge(out []rawEvent) (n int, err error) {
 // mergeDecoded goes on until the first cursor has no decoded event left. It
 // makes no call, so its state stays in registers.
 func (m *merger) mergeDecoded(out []rawEvent) int {
-	frontier, cursors := m.frontier, m.cursors
-	for n := range out {
-		first := frontier[0].cursor
-		c := &cursors[first]
-		out[n] = c.events[c.next]
-		out[n].thread = uint32(first)
-		if c.next++; c.next >= len(c.events) {
-			return n + 1
+	n, frontier := 0, m.frontier
+	for {
+		first, until := frontier[0].cursor, frontier.secondTime()
+		c := &m.cursors[first]
+		events, room := c.events[c.next:], out[n:]
+		// Events come in bursts, so the heap is left alone until another thread is due.
+		i := 0
+		for ; i < len(events) && i < len(room) && events[i].time <= until; i++ {
+			room[i] = events[i]
 		}
-		frontier.replaceFirst(frontierEntry{c.events[c.next].time, first})
+		n, c.next = n+i, c.next+i
+		if i >= len(events) {
+			return n
+		}
+		if frontier.replaceFirst(frontierEntry{events[i].time, first}); n == len(out) {
+			return n
+		}
 	}
-	return len(out)
 }
 
 // frontier is a min-heap of the cursors that have events left, by the time of
@@ -88,6 +97,16 @@ func (f *frontier) push(entry frontierEntry) {
 		h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
 	}
 	*f = h
+}
+
+func (f frontier) secondTime() Time {
+	switch {
+	case len(f) > 2:
+		return min(f[1].time, f[2].time)
+	case len(f) > 1:
+		return f[1].time
+	}
+	return math.MaxInt64
 }
 
 func (f *frontier) pop() {

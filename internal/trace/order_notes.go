@@ -57,11 +57,6 @@ func (o *orderer) noteOfGoroutine(t *thread, e *rawEvent) bool {
 	if t.g == slab.None {
 		return o.misplaced(t, e)
 	}
-	annotate := func(kind Kind, name NameID, stack uint64) *Event {
-		event := o.emit(kind, t.g, t.p, o.stack(stack))
-		event.a, event.Name = e.args[0], name
-		return event
-	}
 	switch e.typ {
 	case wireProcsChange:
 		o.setMaxProcs(e.args[0], t.g, t.p, o.stack(e.args[1]))
@@ -76,15 +71,21 @@ func (o *orderer) noteOfGoroutine(t *thread, e *rawEvent) bool {
 	case wireGoLabel:
 		o.label(t.g, o.gen.textOf(o.string(e.args[0])), t.p)
 	case wireTaskBegin:
-		annotate(TaskBegin, o.name(e.args[2], MaxNames), e.args[3]).b = e.args[1]
+		o.annotate(TaskBegin, t, e.args[0], o.name(e.args[2], MaxNames), e.args[3]).b = e.args[1]
 	case wireTaskEnd:
-		annotate(TaskEnd, NoName, e.args[1])
+		o.annotate(TaskEnd, t, e.args[0], NoName, e.args[1])
 	case wireRegionBegin:
-		annotate(RegionBegin, o.name(e.args[1], MaxNames), e.args[2])
+		o.annotate(RegionBegin, t, e.args[0], o.name(e.args[1], MaxNames), e.args[2])
 	case wireRegionEnd:
-		annotate(RegionEnd, o.name(e.args[1], MaxNames), e.args[2])
+		o.annotate(RegionEnd, t, e.args[0], o.name(e.args[1], MaxNames), e.args[2])
 	case wireLog:
-		o.setMessage(annotate(Log, o.name(e.args[1], MaxNames), e.args[3]), o.gen.textOf(o.string(e.args[2])))
+		o.setMessage(o.annotate(Log, t, e.args[0], o.name(e.args[1], MaxNames), e.args[3]), o.gen.textOf(o.string(e.args[2])))
 	}
 	return true
+}
+
+func (o *orderer) annotate(kind Kind, t *thread, task uint64, name NameID, stack uint64) *Event {
+	e := o.emit(kind, t.g, t.p, o.stack(stack))
+	e.a, e.Name = task, name
+	return e
 }

@@ -20,22 +20,16 @@ func (o *orderer) order(b *block) {
 		o.beginGeneration(b.generation)
 	}
 	o.count += int64(b.len)
-	threads, events := o.threadsByIndex, b.events[:b.len]
-	for i := range events {
-		e := &events[i]
-		t, before := threads[e.thread], o.now
-		o.now = max(e.time, before+1)
-		if len(t.held) > 0 || !o.step(t, e) {
-			if o.now = before; !o.hold(t, e) {
-				return
-			}
-			continue
+	for events := b.events[:b.len]; len(events) > 0 && o.err == nil; {
+		if len(o.waiting) == 0 {
+			events = events[o.orderReady(events):]
 		}
 		if o.full() {
 			o.flush()
 		}
-		if len(o.waiting) > 0 && !o.retry() {
-			return
+		if len(events) > 0 {
+			o.orderCarefully(&events[0])
+			events = events[1:]
 		}
 	}
 	if b.err != nil {
@@ -46,15 +40,41 @@ func (o *orderer) order(b *block) {
 	}
 }
 
-// hold sets an event aside, and reports whether ordering can go on.
-func (o *orderer) hold(t *thread, e *rawEvent) bool {
+// orderReady is the common case, in which no thread waits. It emits events until
+// one must, or the chunk might fill, and returns their number.
+func (o *orderer) orderReady(events []rawEvent) int {
+	events = events[:min(len(events), o.room())]
+	for i := range events {
+		e, before := &events[i], o.now
+		if o.now = max(e.time, before+1); !o.step(o.threadsByIndex[e.thread], e) { // try, which is too large to be inlined
+			o.now = before
+			return i
+		}
+	}
+	return len(events)
+}
+
+func (o *orderer) try(t *thread, e *rawEvent) bool {
+	before := o.now
+	if o.now = max(e.time, before+1); o.step(t, e) {
+		return true
+	}
+	o.now = before
+	return false
+}
+
+func (o *orderer) orderCarefully(e *rawEvent) {
+	t := o.threadsByIndex[e.thread]
+	if len(t.held) == 0 && o.try(t, e) {
+		o.retry()
+		return
+	}
 	if t.held = append(t.held, *e); len(t.held) == 1 {
 		o.enqueue(t)
 	}
 	if o.held++; o.held > maxHeldEvents {
 		o.fail(errStuck)
 	}
-	return o.err == nil
 }
 
 func (o *orderer) enqueue(t *thread) {
@@ -63,27 +83,25 @@ func (o *orderer) enqueue(t *thread) {
 	o.retries += int64(len(o.waiting)) / 16
 }
 
-// retry emits the held events that can now happen, earliest first, and reports
-// whether ordering can go on.
-func (o *orderer) retry() bool {
+// retry emits the held events that can now happen, earliest first.
+func (o *orderer) retry() {
 	for i := 0; i < len(o.waiting) && o.err == nil; i++ {
 		// Without a budget, many stuck threads would make this quadratic.
 		if o.retries++; o.retries > 64*o.count+1<<22 {
-			return o.fail(errTangled)
+			o.fail(errTangled)
 		}
-		t, before := o.waiting[i], o.now
-		if o.now = max(t.held[0].time, before+1); !o.step(t, &t.held[0]) {
-			o.now = before
-			continue
-		}
-		if o.held--; o.full() {
+		if o.full() {
 			o.flush()
 		}
+		t := o.waiting[i]
+		if !o.try(t, &t.held[0]) {
+			continue
+		}
+		o.held--
 		o.waiting = slices.Delete(o.waiting, i, i+1)
 		if t.held = t.held[1:]; len(t.held) > 0 {
 			o.enqueue(t)
 		}
 		i = -1
 	}
-	return o.err == nil
 }

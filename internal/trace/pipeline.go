@@ -35,7 +35,7 @@ func newPipeline(consumers []Consumer) *pipeline {
 // run goes on until merge or order returns false.
 func (p *pipeline) run(merge func(*block) bool, order func(*block, *Chunk) bool) {
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+	for range min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers) {
 		workers.Go(func() {
 			b, chunk := blocks.Get().(*block), chunks.Get().(*Chunk)
 			defer blocks.Put(b)

@@ -1,0 +1,12 @@
+version: "2"
+linters:
+  enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # These programs are slow on purpose, and kept as short as the problem allows.
+      - path: ^examples/
+        linters: [errcheck, gocritic]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

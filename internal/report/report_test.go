@@ -1,0 +1,55 @@
+package report
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/goscope/goscope/internal/testenv"
+)
+
+func TestEveryJSONFieldIsDocumented(t *testing.T) {
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", "json.md")))
+	seen := map[reflect.Type]bool{}
+	var visit func(reflect.Type)
+	visit = func(typ reflect.Type) {
+		if typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
+			visit(typ.Elem())
+		}
+		if typ.Kind() != reflect.Struct || seen[typ] {
+			return
+		}
+		seen[typ] = true
+		for field := range typ.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if !field.IsExported() || name == "-" {
+				continue
+			}
+			if visit(field.Type); !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
+				t.Errorf("%v.%s (%q) is not in docs/json.md", typ, field.Name, name)
+			}
+		}
+	}
+	visit(reflect.TypeFor[Report]())
+}
+
+func TestTablesFitTheTerminal(t *testing.T) {
+	p := &page{Terminal: Terminal{Width: 36}}
+	table := newTable("name ", "count")
+	table.add("example.com/deep/path/pkg.(*T).Method", "1")
+	table.add("main.aVeryLongFunctionNameIndeed.func1", "22")
+	table.add(strings.Repeat("世界", 12), "333")
+	p.table(table)
+	p.item("Label", "words that go on for longer than the line does")
+	lines := strings.Split(p.text.String(), "\n")
+	for _, line := range lines {
+		if runewidth.StringWidth(line) > p.Width {
+			t.Errorf("too wide: %q", line)
+		}
+	}
+	if lines[1] != "  pkg.(*T).Method                  1" || lines[2] != "  main.aVer…nNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
+		t.Errorf("got\n%s", p.text.String())
+	}
+}
