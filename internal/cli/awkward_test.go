@@ -112,7 +112,7 @@ func TestEveryViewOfEveryCorpusTrace(t *testing.T) {
 				t.Errorf("%s: %s outlives the trace", file, group.Name)
 			}
 		}
-		if count != r.Trace.Goroutines || len(r.Warnings) > 0 || r.Processors == nil || len(r.GC.MMU) == 0 {
+		if count != r.Trace.Goroutines || len(r.Warnings) > 0 || r.Processors == nil && r.GC.Cycles > 0 || len(r.GC.MMU) == 0 {
 			t.Errorf("%s: %+v, %q", file, r.Trace, r.Warnings)
 		}
 		for _, args := range [][]string{{"report", "-show", "all"}, {"profile", "-type", "wall"}} {

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the expected output in the scri
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", UpdateScripts: *update,
+		Dir: testenv.Root("internal", "cli", "testdata", "script"), UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWKWARD", awkwardDir)
 			env.Setenv("FIXTURES", testenv.Root("internal", "cli", "testdata", "recordings"))

@@ -16,6 +16,8 @@ func (t *text) processorItems() {
 			busy[i] = step.MeanBusy
 		}
 		t.item("", sparkline(busy, float64(p.GOMAXPROCS)))
+	} else {
+		t.item("Processors", "unknown: the trace does not give GOMAXPROCS")
 	}
 	if l := t.SchedLatency; l.Distribution != nil {
 		t.item("Scheduler", fmt.Sprintf("wall time to get a processor: p50 %s, p99 %s, max %s",
