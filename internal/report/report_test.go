@@ -42,6 +42,12 @@ func TestTablesFitTheTerminal(t *testing.T) {
 	table.add("main.aVeryLongFunctionNameIndeed.func1", "22")
 	table.add(strings.Repeat("世界", 12), "333")
 	p.table(table)
+	extra := newTable("name ", "remark ")
+	extra.lastIsExtra = true
+	extra.add(strings.Repeat("x", 30), strings.Repeat("y", 30))
+	p.Width--
+	p.table(extra)
+	p.Width++
 	p.item("Label", "words that go on for longer than the line does")
 	lines := strings.Split(p.text.String(), "\n")
 	for _, line := range lines {
@@ -49,7 +55,7 @@ func TestTablesFitTheTerminal(t *testing.T) {
 			t.Errorf("too wide: %q", line)
 		}
 	}
-	if lines[1] != "  pkg.(*T).Method                  1" || lines[2] != "  main.aVer…nNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
+	if lines[5] != "  "+strings.Repeat("x", 30) || lines[1] != "  pkg.(*T).Method                  1" || lines[2] != "  …ngFunctionNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
 		t.Errorf("got\n%s", p.text.String())
 	}
 }

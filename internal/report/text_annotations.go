@@ -20,9 +20,10 @@ func (t *text) annotationOverview() {
 	regions := min(len(t.Regions), rows-tasks)
 	t.heading("Tasks and regions", "wall time of each complete one")
 	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max", "mostly ")
+	table.lastIsExtra = true
 	add := func(kind string, list []analysis.Annotation) {
 		for _, a := range list {
-			cells := []string{"-", "-", "-", "at least " + units.Duration(a.Slowest[0].Duration)}
+			cells := []string{"-", "-", "at least " + units.Duration(a.Slowest[0].Duration), ""}
 			if a.Distribution != nil {
 				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), shares(stateParts(a.States), a.States.Total, 1)}
 			}

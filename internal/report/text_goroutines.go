@@ -24,6 +24,7 @@ func stateCells(b *analysis.Breakdown) []string {
 func (t *text) groupTable(most int) []analysis.Group {
 	t.heading("Goroutines", "time summed over the goroutines of each group")
 	table := newTable(append([]string{"group ", "count"}, stateColumns...)...)
+	table.lastIsExtra = true
 	var shown []analysis.Group
 	var moreGroups, runtimes int64
 	for _, g := range t.Groups {
@@ -59,6 +60,7 @@ func (t *text) goroutines() {
 		}
 		t.item("  Summed", states(&g.Breakdown))
 		table := newTable(append([]string{"goroutine", "start", "lifetime"}, stateColumns...)...)
+		table.lastIsExtra = true
 		for _, one := range g.Goroutines {
 			table.add(slices.Concat(
 				[]string{strconv.FormatUint(one.ID, 10), units.Duration(one.Start), units.Duration(one.Total)}, stateCells(&one.Breakdown))...)

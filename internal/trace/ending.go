@@ -59,10 +59,9 @@ func (e *ending) warnings(kept, size int64, duration Time, flushed bool) []strin
 			lost = "the rest"
 		}
 		return []string{fmt.Sprintf("the trace is damaged from offset %d (%v): left out %s; %s", e.offset, e.cause, lost, covered)}
-	case flushed && errors.Is(e.cause, io.EOF):
 	case e.cut():
 		return []string{fmt.Sprintf("the trace is cut short: left out %s, an incomplete generation of up to about a second, and anything later is missing; %s", lost, covered)}
-	case e.opened():
+	case e.opened() && !flushed:
 		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; 'goscope run' avoids that")
 	}
 	if errors.Is(e.cause, errSecondTrace) {
