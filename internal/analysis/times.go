@@ -142,9 +142,7 @@ func (l *ledger) reset() { l.layout, l.spill = layout{}, nil }
 func (l *ledger) set(other *ledger) {
 	l.layout = other.layout
 	l.spill = nil
-	for i, d := range other.columns[:other.used] { // usually two or three
-		l.columns[i] = d
-	}
+	l.columns = other.columns
 	if other.spill != nil {
 		l.spill = new(*other.spill)
 	}

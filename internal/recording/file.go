@@ -95,7 +95,7 @@ func (f *File) checkIsTrace() error {
 		return errors.New("the file is empty: the program ended before it wrote any trace\nRecord it with 'goscope run'")
 	case bytes.Contains(head[:min(len(head), 16)], []byte("g\x00o\x00 \x001\x00.\x00")):
 		return errors.New("a shell re-encoded this trace as UTF-16, which destroys it\nFetch it again with 'curl -o FILE' instead of '> FILE'")
-	case len(head) < 16 && bytes.HasPrefix([]byte("go 1."), head[:min(len(head), 5)]):
+	case len(head) < 16 && bytes.HasPrefix(head, []byte("go 1.")[:min(len(head), 5)]):
 		return errors.New("the trace is cut short inside its header\nCopy or record it again")
 	case plaintext.PrefixLen(head) == len(head):
 		return fmt.Errorf("this is text, not a trace: %s\nIf it came from a server, the download failed: fetch it again", plaintext.Quote(head))

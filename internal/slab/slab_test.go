@@ -15,14 +15,15 @@ func TestTableBehavesLikeAMap(t *testing.T) {
 			first, stride := rapid.Uint64Range(0, 3000).Draw(t, "first"), uint64(1)<<rapid.IntRange(0, 40).Draw(t, "stride")
 			for i := range rapid.Uint64Range(0, 1500).Draw(t, "ids") {
 				id := first + i*stride
-				if s := table.Find(id); s != model[id] {
+				switch s := table.Find(id); {
+				case s != model[id]:
 					t.Fatalf("id %d has slot %d, want %d", id, s, model[id])
-				} else if s == None {
+				case s == None:
 					model[id] = table.Add(id)
 					*table.At(model[id]) = id
-				} else if *table.At(s) != id || table.ID(s) != id {
+				case *table.At(s) != id || table.ID(s) != id:
 					t.Fatalf("id %d has the value %d", id, *table.At(s))
-				} else {
+				default:
 					table.Remove(s)
 					delete(model, id)
 				}

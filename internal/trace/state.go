@@ -4,6 +4,7 @@ package trace
 // one state, so the times in all states add up to its lifetime.
 type State uint8
 
+// The states.
 const (
 	// NotExist comes before creation and after exit. The goroutine of a C
 	// thread is also in it between that thread's calls into Go.
