@@ -43,11 +43,14 @@ type tracker struct {
 	state  trace.State
 	since  trace.Time
 
-	regions   []region
-	lastEnded endedRegion
-	begun     trace.TaskID // the latest task that it began and that is still open
-	inherited trace.TaskID
-	bornStint stintID
+	regions []region
+	// shallowest holds, for a goroutine older than the trace, the least depth of
+	// stack at which it has begun or ended a region of each name.
+	shallowest  map[trace.NameID]int
+	begun       []trace.TaskID // some may have ended
+	inherited   trace.TaskID
+	inheritedAs role
+	bornStint   stintID
 }
 
 func newAnnotations(opts *Options) *annotations {
@@ -124,7 +127,7 @@ func (a *annotations) introduce(e *trace.Event) {
 	a.introduced++
 	w.id, w.serial, w.older = e.GoID(), a.introduced, e.Kind == trace.GoFound
 	if t := w.tracker; t != nil {
-		t.lastEnded, t.begun, t.inherited = endedRegion{}, trace.NoTask, trace.NoTask
+		t.shallowest, t.begun, t.inherited = nil, t.begun[:0], trace.NoTask
 	}
 	if w.older {
 		a.scope.enterOlderRegions(e.G, w.id)

@@ -69,8 +69,9 @@ func TestAWindowMakesWhatItCutsIncomplete(t *testing.T) {
 func TestRegionsThatDoNotPair(t *testing.T) {
 	s := tracetest.NewSim(2)
 	// A recursive region from before the trace ends after its inner call.
-	s.Region(1, 0, "walk", "").At(ms).EndRegion(1, 0, "walk", "main.walk < main.walk").At(5*ms).EndRegion(1, 0, "walk", "main.walk")
-	s.Region(1, 0, "twice", "").EndRegion(1, 0, "twice", "main.f:1").EndRegion(1, 0, "twice", "main.f:2")
+	s.Region(1, 0, "walk", "main.walk < main.walk").At(ms).EndRegion(1, 0, "walk", "main.walk < main.walk").At(5*ms).EndRegion(1, 0, "walk", "main.walk")
+	s.Region(1, 0, "twice", "main.f").EndRegion(1, 0, "twice", "main.f:1").Region(1, 0, "between", "main.f").EndRegion(1, 0, "between", "main.f")
+	s.EndRegion(1, 0, "twice", "main.f:2")
 	s.Go(1, 2, "main.w", "").Run(2, 1).EndRegion(2, 0, "foreign", "").Region(2, 0, "left", "").At(8 * ms).Exit(2).At(20 * ms)
 	summary := whole(t, s)
 	for name, want := range map[string][3]int64{"walk": {2, 1, 5}, "twice": {1, 0, 0}, "left": {1, 1, 3}} {
@@ -115,8 +116,41 @@ func TestARegionThatMeetsEveryState(t *testing.T) {
 func TestOnlyTheRegionsOfAnOwnerThatHandsOnCount(t *testing.T) {
 	s := tracetest.NewSim(2).Go(1, 2, "main.w", "").Run(2, 1).Task(1, 1, "t").At(ms).Region(1, 1, "prepare", "").At(3*ms).EndRegion(1, 1, "prepare", "")
 	s.At(10*ms).Region(1, 1, "wait", "").Block(1, "select", "").At(15*ms).EndTask(2, 1).At(20*ms).Wake(2, 1, "").Run(1, 0).EndRegion(1, 1, "wait", "")
+	wantTaskStates(t, s, "t", "running=2 select=5")
+}
+
+// wantTaskStates checks that the report and the profile agree on a task.
+func wantTaskStates(t *testing.T, s *sim, name, want string) {
+	t.Helper()
 	data := s.Bytes()
-	wantStates(t, "the report", summarize(t, bytes.NewReader(data), defaultOptions(Window{})).Tasks[0].States, "running=2 select=5")
-	p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "t"}})
-	wantEqual(t, "the profile", listed(timeBy(p, state)), "running=2 select=5")
+	if states := named(t, summarize(t, bytes.NewReader(data), defaultOptions(Window{})).Tasks, name).States; states != nil || want != "" {
+		wantStates(t, "the report", states, want)
+	}
+	p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: name}})
+	wantEqual(t, "the profile", listed(timeBy(p, state)), want)
+}
+
+func TestAPoolDoesNotWorkForTheLastTaskQueued(t *testing.T) {
+	pool := func(workers g) *sim {
+		s := tracetest.NewSim(2).Task(1, 1, "long").Task(1, 2, "last")
+		for id := range workers {
+			s.Go(1, 2+id, "main.worker", "")
+		}
+		return s.Run(2, 1).At(40*ms).EndTask(2, 1)
+	}
+	for workers := range g(2) {
+		wantTaskStates(t, pool(workers+1).Region(2, 2, "r", "").At(41*ms).EndRegion(2, 2, "r", "").EndTask(2, 2), "last", "running=1")
+		wantTaskStates(t, pool(workers+1).At(41*ms).EndTask(2, 2), "last", "")
+	}
+}
+
+func TestSubtasksMayEndInAnyOrder(t *testing.T) {
+	s := tracetest.NewSim(2).Task(1, 1, "request").Task(1, 2, "sub").Task(1, 3, "sub").EndTask(1, 2).EndTask(1, 3)
+	wantTaskStates(t, s.Go(1, 2, "main.helper", "").Run(2, 1).Block(2, "sleep", "").At(5*ms).EndTask(1, 1), "request", "running=5 sleep=5")
+}
+
+func TestARegionFromBeforeTheTraceShowsInEveryWindow(t *testing.T) {
+	s := tracetest.NewSim(1).At(10*ms).Note(1, "HeapAlloc", 1).NextGeneration().At(20*ms).EndRegion(1, 0, "long", "")
+	long := named(t, summarize(t, s.Reader(), defaultOptions(Window{ms, 5 * ms})).Regions, "long")
+	wantEqual(t, "at least", long.Slowest[0].Duration, 4*ms)
 }

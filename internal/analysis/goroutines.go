@@ -38,6 +38,7 @@ type Goroutine struct {
 type goroutines struct {
 	opts    *Options
 	origins origins
+	latency schedLatency
 	live    []goroutineLedger // by slot
 	totals  []originTotals    // by originID
 }
@@ -72,6 +73,9 @@ func (a *goroutines) Consume(c *trace.Chunk) {
 			if g, d := &a.live[e.G], window.overlap(e.Since(), e.Time); !g.addToColumn(e.From, d) {
 				g.addNew(e.From, d)
 			}
+			if e.Kind == trace.GoStart && window.holds(e.Since(), e.Time) {
+				a.latency.add(e, a.origins.live[e.G])
+			}
 		case e.Kind == trace.GoCreate:
 			a.introduce(e, e.Time, &c.Symbols)
 		case e.Kind == trace.GoFound:
@@ -95,6 +99,7 @@ func (a *goroutines) introduce(e *trace.Event, start trace.Time, symbols *trace.
 
 func (a *goroutines) retire(e *trace.Event) {
 	a.origins.forget(e.G)
+	a.latency.retire(e.G, a.origins.live[e.G])
 	g, window := &a.live[e.G], a.opts.Window
 	if !window.touches(g.start, e.Time) {
 		return

@@ -130,6 +130,8 @@ func TestRankingAndChoosingGoroutines(t *testing.T) {
 func TestSchedulerLatencyByCause(t *testing.T) {
 	s := tracetest.NewSim(2).Found(3, tracetest.Runnable, "").Go(1, 2, "main.w", "").At(ms).Run(2, 1).Preempt(2, "").At(3*ms).Run(2, 1)
 	s.Block(2, "sleep", "").At(10*ms).Wake(0, 2, "").At(14*ms).Run(2, 1).Syscall(2, "").Steal(2).At(20*ms).Return(2).At(28*ms).Run(2, 1).Exit(2)
+	// The runtime's waits stay out, also the first, before a stack shows whose it is.
+	s.Found(4, tracetest.Waiting, "").Wake(0, 4, "").At(90*ms).Run(4, 1).Preempt(4, "runtime.bgsweep").Run(4, 1).Exit(4)
 	latency := whole(t, s.Run(3, 1)).SchedLatency
 	got := map[string]time.Duration{}
 	for _, cause := range latency.Causes {

@@ -137,13 +137,21 @@ func (a *annotations) result(byName []*annotationTotals, symbols trace.Symbols) 
 		}
 		weight[annotation.Name] = totals.longestCut
 		if annotation.Distribution != nil {
-			annotation.States = new(totals.times.breakdown())
+			annotation.States = measured(totals.times.breakdown())
 			weight[annotation.Name] += annotation.Total
 		}
 		list = append(list, annotation)
 	}
 	slices.SortStableFunc(list, func(a, b Annotation) int { return cmp.Compare(weight[b.Name], weight[a.Name]) })
 	return list
+}
+
+// measured returns nil for a task for which no goroutine is known to have worked.
+func measured(b Breakdown) *Breakdown {
+	if b.Total == 0 {
+		return nil
+	}
+	return &b
 }
 
 func (t *annotationTotals) mergedSites(symbols trace.Symbols) []Site {
@@ -167,7 +175,7 @@ func (in *instance) export(symbols trace.Symbols) Instance {
 		Start: in.start, Duration: in.end - in.start, Incomplete: !in.complete,
 	}
 	if in.complete {
-		out.States = new(in.ledger.breakdown())
+		out.States = measured(in.ledger.breakdown())
 	}
 	start := 0
 	for _, log := range in.logs {

@@ -1,11 +1,15 @@
 package analysis
 
 import (
+	"time"
+
 	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/slab"
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// SchedLatency is the wall time from becoming runnable to running, per wait.
+// SchedLatency is the wall time from becoming runnable to running, per wait of
+// the program's own goroutines.
 type SchedLatency struct {
 	Count int64 `json:"count"`
 	*histogram.Distribution
@@ -29,15 +33,39 @@ var latencyCauses = []struct {
 	{trace.SyscallEnd, "back from syscall"},
 }
 
+// schedLatency is fed by the goroutines consumer, which knows whose a wait is.
+// The runtime's are left out: its sweeper alone can yield a million times a second.
 type schedLatency struct {
-	window   Window
 	byOpener [trace.GoCut]histogram.Histogram
+	// firsts holds, by slot, the wait of a goroutine from before the trace that
+	// has yet to show what it runs.
+	firsts []firstWait
 }
 
-func (a *schedLatency) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GoStart)) {
-		if a.window.holds(e.Since(), e.Time) {
-			a.byOpener[e.Opener].Add(e.Time - e.Since())
+type firstWait struct {
+	length time.Duration
+	opener trace.Kind
+	held   bool
+}
+
+// add takes a GoStart.
+func (a *schedLatency) add(e *trace.Event, m membership) {
+	if m.origin == unknownOrigin {
+		if first := slab.Grow(&a.firsts, e.G); !first.held {
+			*first = firstWait{e.Time - e.Since(), e.Opener, true}
+			return
+		}
+	}
+	if !m.runtime {
+		a.byOpener[e.Opener].Add(e.Time - e.Since())
+	}
+}
+
+// retire must be called when a goroutine's slot becomes free.
+func (a *schedLatency) retire(g slab.Slot, m membership) {
+	if int(g) < len(a.firsts) && a.firsts[g].held {
+		if a.firsts[g].held = false; !m.runtime {
+			a.byOpener[a.firsts[g].opener].Add(a.firsts[g].length)
 		}
 	}
 }

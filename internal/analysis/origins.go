@@ -13,11 +13,14 @@ import (
 // be missing: a trace gives no site for goroutines older than itself, and
 // behind a wrapper such as wg.Go the entry only shows if a stack is recorded.
 type origin struct {
-	entry string // the first function that is not a wrapper
-	site  Place  // the statement that started them
+	entry   string // the first function that is not a wrapper
+	runtime bool   // follows from entry
+	site    Place  // the statement that started them
 }
 
 type originID uint32
+
+const unknownOrigin originID = 0
 
 // origins follows the origin of every live goroutine, for a consumer that
 // groups them. Groups are only named at the end, when all origins are known.
@@ -37,6 +40,7 @@ type origins struct {
 type membership struct {
 	origin  originID
 	pending bool // the entry is not yet known
+	runtime bool
 }
 
 // originKey is a question: which origin does a stack give, in a context?
@@ -72,7 +76,7 @@ func (o *origins) intern(value origin) originID {
 func (o *origins) assign(g slab.Slot, id originID) {
 	m := slab.Grow(&o.live, g)
 	o.forget(g)
-	if m.origin = id; o.list[id].entry == "" {
+	if m.origin, m.runtime = id, o.list[id].runtime; o.list[id].entry == "" {
 		m.pending = true
 		o.pending++
 	}
@@ -95,7 +99,7 @@ func (o *origins) introduce(e *trace.Event, symbols *trace.Symbols) {
 	case e.GoID() == mainGoroutine:
 		o.assign(e.G, o.intern(origin{entry: "main.main"})) // also while packages initialise
 	default:
-		o.assign(e.G, 0)
+		o.assign(e.G, unknownOrigin)
 	}
 }
 
@@ -149,7 +153,7 @@ func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
 	if _, ok := o.entries[name]; !ok {
 		o.entries[name] = entry
 	}
-	return origin{name, site}
+	return origin{name, gofunc.StartsRuntimeGoroutine(name), site}
 }
 
 // entryIndex returns the outermost frame that is not a wrapper, or -1 if the

@@ -46,7 +46,8 @@ var profileKinds = map[profile.Type]*profileKind{
 const noStack = "[no stack]"
 
 // ErrNoCPUSamples says that a trace was recorded with the CPU profiler off.
-var ErrNoCPUSamples = errors.New("the trace has no CPU samples\nRecord with 'goscope run', or run the CPU profiler while tracing")
+var ErrNoCPUSamples = errors.New("the trace has no CPU samples: the CPU profiler was off, or the program hardly used the CPU\n" +
+	"Try -type wall; 'goscope run' records samples")
 
 // Profile makes a profile from a trace. Filtering by task or region takes two passes.
 func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
@@ -60,7 +61,7 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
 		booked = &stackTime{
 			window: opts.Window, kind: profileKinds[opts.Type], origins: newOrigins(),
-			live: make([]whereabouts, 1), totals: map[charge]*amount{},
+			live: make([]whereabouts, 1), totals: charges{},
 		}
 		if chosen != nil {
 			booked.annotations = newAnnotations(&Options{Window: opts.Window, Top: 1})
@@ -102,16 +103,12 @@ func survey(ctx context.Context, src trace.Source, opts *ProfileOptions) (*scope
 		return nil, nil
 	}
 	var a *annotations
-	// It reads to the end: who ends a task may only show after the window.
-	info, err := trace.Read(ctx, src, opts.Read, func() []trace.Consumer {
+	info, _, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
 		a = newAnnotations(&Options{Window: opts.Window, Top: 1})
-		a.scope = &scope{window: opts.Window, surveying: true, handedOn: map[trace.TaskID]uint64{}, olderRegions: map[uint64][]trace.NameID{}}
+		a.scope = &scope{window: opts.Window, surveying: true, handedOn: taskSet{}, pooled: taskSet{}, olderRegions: map[uint64][]trace.NameID{}}
 		return []trace.Consumer{a}
 	})
 	if err != nil {
-		return nil, err
-	}
-	if _, err := opts.Window.within(info.Duration); err != nil {
 		return nil, err
 	}
 	s := a.scope
@@ -160,24 +157,27 @@ func (a *stackTime) byGroup(opts *ProfileOptions) (map[string][]heldCharge, erro
 	return byGroup, nil
 }
 
-func samplesOf(p *profile.Profile, group string, charges []heldCharge, symbols trace.Symbols) []profile.Sample {
-	slices.SortFunc(charges, func(a, b heldCharge) int {
+func samplesOf(p *profile.Profile, group string, booked []heldCharge, symbols trace.Symbols) []profile.Sample {
+	slices.SortFunc(booked, func(a, b heldCharge) int {
 		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.state, b.state),
 			cmp.Compare(a.origin, b.origin), cmp.Compare(a.time, b.time))
 	})
 	if p.Type == profile.Wall {
-		placeRunningTime(charges, p.Period)
+		placeRunningTime(booked, p.Period)
 	}
 	var samples []profile.Sample
-	for _, c := range charges {
+	for _, c := range booked {
 		sample := profile.Sample{Stack: framesOf(c.charge, symbols), Count: c.count, Time: c.time, Group: group, State: c.state.String(), OnCPU: c.state.Executing()}
 		if p.Type == profile.CPU {
 			sample.Time, sample.State, sample.OnCPU = time.Duration(c.count)*p.Period, "", true
 		}
+		sample.Stack = slices.DeleteFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "" })
 		if len(sample.Stack) == 0 {
 			sample.Stack = []trace.Frame{{Func: fmt.Sprintf("%s %s", noStack, group)}}
 		}
-		if sample.Time > 0 {
+		// The program waits while the recorder flushes at its exit.
+		flushing := slices.ContainsFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "runtime.goscopeFinish" })
+		if sample.Time > 0 && (!flushing || p.Type == profile.Wall) {
 			samples = append(samples, sample)
 		}
 	}

@@ -190,3 +190,13 @@ func TestWallProfileOfARealProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestTimeBeforeAGoroutineIsRecognisedGoesToItsGroup(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, wgEntry, wgGo+" < main.main:1").Run(2, 1)
+	for i := range 50 {
+		s.At(time.Duration(i)*ms).Preempt(2, fmt.Sprint("runtime.asyncPreempt < main.crunch:", i%20, " < "+wgEntry)).Run(2, 1)
+	}
+	s.At(50*ms).Block(2, "sleep", "time.Sleep < main.crunch:30 < "+wgEntry)
+	p := makeProfile(t, s.Reader(), ProfileOptions{Type: profile.Wall, Filter: Filter{Group: "main.crunch"}})
+	wantEqual(t, "the group's time", listed(timeBy(p, state)), "running=50")
+}

@@ -26,11 +26,19 @@ type region struct {
 	ownTask slab.Slot // if the goroutine is the task's owner
 }
 
-// endedRegion tells a second call of End from the end of a recursive call.
-type endedRegion struct {
-	name  trace.NameID
-	task  trace.TaskID
-	depth int // of the stack
+// isShallowest reports whether the region of e is further out on its goroutine's
+// stack than any of that name before. Only then can an end without a beginning
+// be of a region from before the trace, and not a second call of End.
+func (a *annotations) isShallowest(t *tracker, e *trace.Event) bool {
+	depth := a.symbols.Depth(e.Stack)
+	if least, ok := t.shallowest[e.Name]; ok && least <= depth {
+		return false
+	}
+	if t.shallowest == nil {
+		t.shallowest = map[trace.NameID]int{}
+	}
+	t.shallowest[e.Name] = depth
+	return true
 }
 
 func (t *tracker) findRegion(match func(*region) bool) int {
@@ -49,20 +57,22 @@ func (a *annotations) beginRegion(e *trace.Event) {
 			t.regions[0].name, e.Time)
 		a.abandonRegions(e.G, maxOpenRegions/2, e.Time)
 	}
+	if a.workers[e.G].older {
+		a.isShallowest(t, e)
+	}
 	task := e.Task()
-	joins := task != trace.NoTask && task != t.inherited && t.findRegion(func(r *region) bool { return r.task == task }) < 0
+	joins := task != trace.NoTask && t.findRegion(func(r *region) bool { return r.task == task }) < 0
 	t.regions = slices.Grow(t.regions, 1)[:len(t.regions)+1]
 	r := &t.regions[len(t.regions)-1]
 	r.name, r.task, r.start, r.stack, r.stint, r.ownTask = e.Name, task, e.Time, e.Stack, 0, slab.None
 	if r.atStart.set(&t.ledger); joins {
-		a.workInRegion(e, r)
+		a.workInRegion(e, t, r)
 	}
 	a.scope.inRegion(e.G, e.Name, e.Time, +1)
 }
 
 func (a *annotations) endRegion(e *trace.Event) {
 	t := a.trackerOf(e.G)
-	ended := endedRegion{e.Name, e.Task(), a.symbols.Depth(e.Stack)}
 	switch i := t.findRegion(func(r *region) bool { return r.name == e.Name && r.task == e.Task() }); {
 	case i >= 0:
 		if i != len(t.regions)-1 {
@@ -70,13 +80,12 @@ func (a *annotations) endRegion(e *trace.Event) {
 		}
 		a.closeRegion(e.G, &t.regions[i], e.Time, true)
 		t.regions = append(t.regions[:i], t.regions[i+1:]...)
-	case a.workers[e.G].older && len(t.regions) == 0 && ended != t.lastEnded:
+	case a.workers[e.G].older && len(t.regions) == 0 && a.isShallowest(t, e):
 		a.record(&a.regionTotals, e.Name, &instance{task: e.Task(), goroutine: a.workers[e.G].id, end: e.Time})
 		a.scope.leaveOlderRegion(e.G, a.workers[e.G].id, e.Name, e.Time)
 	default:
 		a.complain("region %q was ended twice, or by a goroutine that did not begin it; that end is ignored", e.Name, e.Time)
 	}
-	t.lastEnded = ended
 }
 
 func (a *annotations) closeRegion(g slab.Slot, r *region, now trace.Time, ended bool) {

@@ -10,7 +10,7 @@ import (
 // scope measures the time that goroutines spend in chosen tasks and regions.
 // annotations tells it of every entry and exit; a nil scope ignores them.
 //
-// Two things only show after the fact: that a task was handed on, and that a
+// Two things only show after the fact: to whom a task was handed on, and that a
 // region was open when the trace began. So a first pass, with surveying set,
 // notes those for the second.
 type scope struct {
@@ -18,10 +18,16 @@ type scope struct {
 	tasks, regions map[trace.NameID]bool // nil means no restriction
 	surveying      bool
 
-	handedOn     map[trace.TaskID]uint64   // a bit set, 64 tasks to a word
-	olderRegions map[uint64][]trace.NameID // by goroutine id
-	live         []presence                // by slot
+	handedOn, pooled taskSet
+	olderRegions     map[uint64][]trace.NameID // by goroutine id
+	live             []presence                // by slot
 }
+
+// taskSet is a bit set, 64 tasks to a word.
+type taskSet map[trace.TaskID]uint64
+
+func (set taskSet) add(id trace.TaskID)      { set[id/64] |= 1 << (id % 64) }
+func (set taskSet) has(id trace.TaskID) bool { return set[id/64]>>(id%64)&1 != 0 }
 
 type presence struct {
 	tasks, regions int // how many chosen ones the goroutine is in
@@ -60,14 +66,26 @@ func (s *scope) inTask(g slab.Slot, name trace.NameID, now trace.Time, change in
 }
 
 func (s *scope) ownTask(g slab.Slot, id trace.TaskID, name trace.NameID, now trace.Time, change int) {
-	if s != nil && s.handedOn[id/64]>>(id%64)&1 == 0 {
+	if s != nil && !s.handedOn.has(id) {
 		s.inTask(g, name, now, change)
 	}
 }
 
-func (s *scope) noteHandedOn(id trace.TaskID) {
-	if s != nil && s.surveying {
-		s.handedOn[id/64] |= 1 << (id % 64)
+func (s *scope) inStint(g slab.Slot, id trace.TaskID, name trace.NameID, as role, now trace.Time, change int) {
+	if s != nil && (as != helper || !s.pooled.has(id)) {
+		s.inTask(g, name, now, change)
+	}
+}
+
+func (s *scope) noteEnd(id trace.TaskID, handedOn, pooled bool) {
+	if s == nil || !s.surveying {
+		return
+	}
+	if handedOn {
+		s.handedOn.add(id)
+	}
+	if pooled {
+		s.pooled.add(id)
 	}
 }
 

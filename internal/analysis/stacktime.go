@@ -22,6 +22,18 @@ type amount struct {
 	time  time.Duration
 }
 
+type charges map[charge]*amount
+
+func (totals charges) add(c charge, booked amount) {
+	total := totals[c]
+	if total == nil {
+		total = new(amount)
+		totals[c] = total
+	}
+	total.count += booked.count
+	total.time += booked.time
+}
+
 // stackTime books each span in the wanted states to a stack: the consumer behind every profile.
 type stackTime struct {
 	window      Window
@@ -29,7 +41,7 @@ type stackTime struct {
 	origins     origins
 	annotations *annotations // nil unless restricted to tasks or regions
 	live        []whereabouts
-	totals      map[charge]*amount
+	totals      charges
 }
 
 type whereabouts struct {
@@ -38,8 +50,9 @@ type whereabouts struct {
 	state     trace.State
 	preempted bool // own is where it was preempted
 	counted   bool // the wait under way has been counted
-	// held waits here until the goroutine's origin is known.
+	// Charges wait in these until the goroutine's origin is known: the first few, and the rest.
 	held []heldCharge
+	more charges
 }
 
 type heldCharge struct {
@@ -137,24 +150,29 @@ func (a *stackTime) sample(e *trace.Event) {
 }
 
 func (a *stackTime) book(s slab.Slot, c charge, booked amount) {
-	const mostHeld = 16
-	g := &a.live[s]
-	if g.held = append(g.held, heldCharge{c, booked}); !a.origins.live[s].pending || len(g.held) == mostHeld {
-		a.release(s)
+	const few = 8
+	switch g, m := &a.live[s], a.origins.live[s]; {
+	case !m.pending:
+		c.origin = m.origin
+		a.totals.add(c, booked)
+	case len(g.held) < few:
+		g.held = append(g.held, heldCharge{c, booked})
+	default:
+		if g.more == nil {
+			g.more = charges{}
+		}
+		g.more.add(c, booked)
 	}
 }
 
+// release books what a goroutine that has ended still holds.
 func (a *stackTime) release(s slab.Slot) {
+	a.origins.forget(s)
 	g := &a.live[s]
 	for _, held := range g.held {
-		held.origin = a.origins.live[s].origin
-		total := a.totals[held.charge]
-		if total == nil {
-			total = new(amount)
-			a.totals[held.charge] = total
-		}
-		total.count += held.count
-		total.time += held.time
+		a.book(s, held.charge, held.amount)
 	}
-	g.held = g.held[:0]
+	for c, booked := range g.more {
+		a.book(s, c, *booked)
+	}
 }

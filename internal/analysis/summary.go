@@ -56,7 +56,6 @@ type Trace struct {
 type summarizer struct {
 	goroutines  *goroutines
 	annotations *annotations
-	latency     *schedLatency
 	mmu         *mmu
 	gc          *gcCycles
 	heap        *heapSize
@@ -69,7 +68,6 @@ func (s *summarizer) start(opts *Options) []trace.Consumer {
 	*s = summarizer{
 		goroutines:  newGoroutines(opts),
 		annotations: newAnnotations(opts),
-		latency:     &schedLatency{window: opts.Window},
 		mmu:         newMMU(opts.Window, opts.MMU),
 		gc:          newGCCycles(opts.Window),
 		heap:        newHeapSize(opts.Window),
@@ -77,12 +75,12 @@ func (s *summarizer) start(opts *Options) []trace.Consumer {
 		hotspots:    &hotspots{opts.Window, map[trace.StackID]int64{}},
 		logs:        &logs{opts: opts},
 	}
-	return []trace.Consumer{s.goroutines, s.annotations, s.latency, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}
+	return []trace.Consumer{s.goroutines, s.annotations, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}
 }
 
 // read runs consumers over a bounded window, and returns the part of it that the trace covers.
+// It reads to the end: the name of a group, or a region that spans the window, may only show later.
 func read(ctx context.Context, src trace.Source, opts trace.Options, window Window, start func() []trace.Consumer) (*trace.Info, Window, error) {
-	opts.Until = window.To
 	info, err := trace.Read(ctx, src, opts, start)
 	if err != nil {
 		return nil, window, err
@@ -109,7 +107,7 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 		Logs:         s.logs.result(),
 		GC:           s.gc.result(&all, info.Symbols),
 		Processors:   s.processors.result(window, &users, &all),
-		SchedLatency: s.latency.result(),
+		SchedLatency: s.goroutines.latency.result(),
 		CPU:          s.hotspots.result(opts.Top, info.Symbols),
 	}
 	summary.GC.Heap, summary.GC.MMU = s.heap.result(window), s.mmu.result(window)

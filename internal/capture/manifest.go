@@ -62,7 +62,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	info, err := os.Stat(p.tracePath())
 	traced := err == nil && info.Size() > 0
 	if traced && !progress.Start.IsZero() {
-		m.Files[0].Start, m.Files[0].End = progress.Start, progress.End
+		m.Files[0].Start, m.Files[0].End, m.Files[0].Bytes = progress.Start, progress.End, info.Size()
 	} else if !traced {
 		m.Files, m.Rates, m.TraceFlushed = nil, recording.Rates{}, false
 		warnOf(os.RemoveAll(p.tracePath()))

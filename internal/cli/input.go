@@ -135,5 +135,5 @@ func (a *app) analyseTrace(r *recording.Recording, analyse traceAnalysis) ([]str
 	defer file.Close()
 	progress, done := a.readProgress(file.Size())
 	defer done()
-	return analyse(r, file, trace.Options{Flushed: r.Manifest != nil && r.Manifest.TraceFlushed, Progress: progress})
+	return analyse(r, file, r.TraceOptions(progress))
 }

@@ -95,11 +95,10 @@ func (a *app) showRecording(ctx context.Context, result capture.Result) {
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
 	fmt.Fprintln(a.stderr, "goscope: the recording is in", result.Dir)
 	if result.Traced {
-		err := a.printReport(ctx, a.stderr, result.Dir)
-		if err == nil {
-			return // the report has shown the warnings
+		if err := a.printReport(ctx, a.stderr, result.Dir); err != nil {
+			a.warn("no report: " + err.Error())
 		}
-		a.warn("no report: " + err.Error())
+		return // the report has shown the warnings
 	}
 	for _, warning := range result.Warnings {
 		a.warn(warning)

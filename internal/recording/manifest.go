@@ -69,6 +69,7 @@ type FileEntry struct {
 	Aggregation Aggregation `json:"aggregation"`
 	Start       time.Time   `json:"start,omitzero"`
 	End         time.Time   `json:"end,omitzero"`
+	Bytes       int64       `json:"bytes,omitempty"`
 }
 
 // FileKind is what a file holds.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/trace"
 )
 
 // Input is what a user points goscope at: one recording or several.
@@ -180,6 +181,18 @@ func (r *Recording) OpenTrace() (*File, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
+}
+
+// TraceOptions returns what the manifest tells the reader of the trace.
+func (r *Recording) TraceOptions(progress func(offset int64)) trace.Options {
+	opts := trace.Options{Progress: progress}
+	if m := r.Manifest; m != nil {
+		opts.Flushed = m.TraceFlushed
+		if i := slices.IndexFunc(m.Files, func(f FileEntry) bool { return f.Name == TraceFile }); i >= 0 {
+			opts.WrittenSize = m.Files[i].Bytes
+		}
+	}
+	return opts
 }
 
 // Newest returns the path of the latest recording under DefaultRoot.

@@ -25,7 +25,7 @@ func (t *text) annotationOverview() {
 		for _, a := range list {
 			cells := []string{"-", "-", "at least " + units.Duration(a.Slowest[0].Duration), ""}
 			if a.Distribution != nil {
-				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), shares(stateParts(a.States), a.States.Total, 1)}
+				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), stateShares(a.States, 1)}
 			}
 			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)}, cells...)...)
 		}
@@ -38,6 +38,13 @@ func (t *text) annotationOverview() {
 	}
 }
 
+func stateShares(b *analysis.Breakdown, most int) string {
+	if b == nil {
+		return "not known"
+	}
+	return shares(stateParts(b), b.Total, most)
+}
+
 func displayName(name string) string { return cmp.Or(name, "(unnamed)") }
 
 func (t *text) annotations(kind string, list []analysis.Annotation) {
@@ -48,7 +55,9 @@ func (t *text) annotations(kind string, list []analysis.Annotation) {
 		t.heading(kind+" "+displayName(a.Name), fmt.Sprintf("%s complete, %s incomplete", units.Count(a.Count-a.Incomplete), units.Count(a.Incomplete)))
 		if a.Distribution != nil {
 			t.item("  Wall", percentiles(a.Distribution)+", total "+units.Duration(a.Total))
-			t.item("  Summed", states(a.States))
+			if a.States != nil {
+				t.item("  Summed", states(a.States))
+			}
 			for _, site := range a.Sites {
 				t.item("  Begun", fmt.Sprintf("%s by %v, total %s, max %s",
 					units.Plural(site.Count, "time"), site.Place, units.Duration(site.Total), units.Duration(site.Max)))
@@ -80,7 +89,7 @@ func (t *text) instances(list []analysis.Instance) {
 	for _, in := range list {
 		duration, byState, task := "at least "+units.Duration(in.Duration), "incomplete", "-"
 		if !in.Incomplete {
-			duration, byState = units.Duration(in.Duration), shares(stateParts(in.States), in.States.Total, 2)
+			duration, byState = units.Duration(in.Duration), stateShares(in.States, 2)
 		}
 		if in.Task != 0 {
 			task = strconv.FormatUint(uint64(in.Task), 10)

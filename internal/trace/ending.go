@@ -49,7 +49,7 @@ func (e *ending) failure(size int64) error {
 
 // warnings says what is missing from a trace whose whole generations fill the
 // first kept bytes of the file and last for duration.
-func (e *ending) warnings(kept, size int64, duration Time, flushed bool) []string {
+func (e *ending) warnings(kept, size int64, duration Time, opts Options) []string {
 	covered := "the results cover the " + units.Duration(duration) + " before that"
 	lost := fmt.Sprintf("the last %s (%s of the file)", units.Bytes(size-kept), units.Share(size-kept, size))
 	var warnings []string
@@ -59,9 +59,12 @@ func (e *ending) warnings(kept, size int64, duration Time, flushed bool) []strin
 			lost = "the rest"
 		}
 		return []string{fmt.Sprintf("the trace is damaged from offset %d (%v): left out %s; %s", e.offset, e.cause, lost, covered)}
+	case size >= 0 && size < opts.WrittenSize:
+		return []string{fmt.Sprintf("the trace is cut short: of the %s that were recorded, the last %s (%s) are missing or incomplete; %s",
+			units.Bytes(opts.WrittenSize), units.Bytes(opts.WrittenSize-kept), units.Share(opts.WrittenSize-kept, opts.WrittenSize), covered)}
 	case e.cut():
 		return []string{fmt.Sprintf("the trace is cut short: left out %s, an incomplete generation of up to about a second, and anything later is missing; %s", lost, covered)}
-	case e.opened() && !flushed:
+	case e.opened() && !opts.Flushed:
 		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; 'goscope run' avoids that")
 	}
 	if errors.Is(e.cause, errSecondTrace) {

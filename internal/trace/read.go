@@ -23,8 +23,8 @@ type Source interface {
 type Options struct {
 	// Flushed says that the recorder vouches for the end of the trace.
 	Flushed bool
-	// Until, if positive, ends the stream with the generation that holds this time.
-	Until Time
+	// WrittenSize, if not 0, is the size that the recorder says the trace has.
+	WrittenSize int64
 	// Progress, if set, is told from time to time how many bytes have been read.
 	Progress func(offset int64)
 }
@@ -89,9 +89,8 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	var enough bool
 	pipe.run(feed.fill, func(b *block, chunk *Chunk) bool {
-		if o.err != nil || enough {
+		if o.err != nil {
 			return false
 		}
 		o.open(chunk)
@@ -111,11 +110,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 			if kept = g.end; r.opts.Progress != nil {
 				r.opts.Progress(kept)
 			}
-			if enough = r.opts.Until > 0 && o.now >= r.opts.Until; enough {
-				feed.stop()
-			} else {
-				feed.recycle(g)
-			}
+			feed.recycle(g)
 		}
 		return true
 	})
@@ -128,8 +123,6 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		return nil, r.end.failure(r.src.Size())
 	case o.err != nil:
 		return nil, nil
-	case enough:
-		return o.complete(info, texts), nil
 	}
 	end := cmp.Or(feed.end, r.end)
 	if o.generations == 0 {
@@ -138,7 +131,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	if end.partial != nil && !end.damaged() {
 		texts.merge(end.partial.texts)
 	}
-	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts.Flushed)
+	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts)
 	return o.complete(info, texts), nil
 }
 

@@ -229,11 +229,12 @@ func TestNamesAreCleanedAndBounded(t *testing.T) {
 	}
 }
 
-func TestUntilStopsAtTheEndOfAGeneration(t *testing.T) {
+func TestProgress(t *testing.T) {
 	var offsets []int64
-	info, err := read(t, threeGenerations(), trace.Options{Until: 15 * ms, Progress: func(n int64) { offsets = append(offsets, n) }})
-	if err != nil || info.Duration.Round(ms) != 20*ms || len(offsets) != 2 || offsets[0] >= offsets[1] {
-		t.Errorf("got %+v, %v, progress %v", info, err, offsets)
+	data := threeGenerations()
+	_, err := read(t, data, trace.Options{Progress: func(n int64) { offsets = append(offsets, n) }})
+	if err != nil || len(offsets) != 3 || !slices.IsSorted(offsets) || offsets[2] != int64(len(data)) {
+		t.Errorf("got %v, %v", offsets, err)
 	}
 }
 
