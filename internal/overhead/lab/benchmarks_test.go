@@ -49,6 +49,8 @@ func TestBenchmarks(t *testing.T) {
 }
 
 func TestBenchmarkCollectsGarbageAsUnderGoTest(t *testing.T) {
+	// How much is allocated during a concurrent cycle depends on how busy the machine is.
+	t.Setenv("GODEBUG", "gcstoptheworld=1")
 	for _, name := range []string{"BenchmarkN", "BenchmarkLoop", "BenchmarkParallel"} {
 		t.Run(name, func(t *testing.T) {
 			cmd := exec.Command("go", "test", "-run=^$", "-bench=^"+name+"$", "-benchtime=1000000x")
@@ -67,7 +69,7 @@ func TestBenchmarkCollectsGarbageAsUnderGoTest(t *testing.T) {
 				sum.Ops, sum.GCCycles = sum.Ops+r.Ops, sum.GCCycles+r.GCCycles
 			}
 			t.Log(1e6*perOp(sum.GCCycles, sum), plain)
-			wantNear(t, "GC cycles per million operations", 1e6*perOp(sum.GCCycles, sum), plain, 0.25)
+			wantNear(t, "GC cycles per million operations", 1e6*perOp(sum.GCCycles, sum), plain, 0.1)
 		})
 	}
 }

@@ -26,6 +26,7 @@ const (
 	// workloadModule lets the workloads import the harness by the path that it has here.
 	workloadModule = "github.com/goscope/goscope/internal/overhead/lab"
 	oldestGo       = "go1.22"
+	oldestGoForSQL = "go1.25" // what pgx asks for
 )
 
 // toolchain is a value of GOTOOLCHAIN, and what go env says under it.
@@ -120,6 +121,9 @@ func (l *Lab) program(ctx context.Context, toolchainName string, w overhead.Work
 }
 
 func (l *Lab) buildWorkload(ctx context.Context, t toolchain, name, dir string) (program, error) {
+	if name == "sql" && version.Compare(t.release(), oldestGoForSQL) < 0 {
+		return program{}, fmt.Errorf("%s is too old for the sql workload: use %s or later", t.GOVERSION, oldestGoForSQL)
+	}
 	from := path.Join("_workloads", name)
 	// Only sql has these. Under their usual names, they would cut its folder out of goscope's module.
 	requirements, _ := sources.ReadFile(path.Join(from, "requirements.txt"))

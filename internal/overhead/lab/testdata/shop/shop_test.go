@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// live makes a cycle long, so that what is allocated while the GC marks matters little.
+// live outweighs the harness, whose own memory would shift the GC's goal.
 var live = make([]byte, 16<<20)
 
 //go:noinline
