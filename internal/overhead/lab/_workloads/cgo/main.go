@@ -38,7 +38,7 @@ func main() {
 			return func() error {
 				want := a*x + c
 				if x = uint64(C.iterate(C.uint64_t(x), multiplier, increment, 1<<doublings)); x != want {
-					return fmt.Errorf("C computed %d, not %d", x, want)
+					return fmt.Errorf("the C function computed %d, not %d", x, want)
 				}
 				return nil
 			}
