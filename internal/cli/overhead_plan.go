@@ -68,6 +68,9 @@ func (r *overheadRequest) readMatrix() (err error) {
 	if r.matrix.Concurrency, err = concurrencyFlag(cmd); err != nil {
 		return err
 	}
+	if cmd.IsSet("bench") && slices.ContainsFunc(r.matrix.Concurrency, func(n int) bool { return n > 1 }) {
+		return usageErrorf(cmd, "a benchmark sets its own concurrency; leave out -concurrency, and use b.RunParallel")
+	}
 	r.matrix.Profilers = commaList(cmd, "profilers")
 	for _, name := range r.matrix.Profilers {
 		if _, err := r.settings.Rates.Profilers(name); err != nil {

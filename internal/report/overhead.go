@@ -192,6 +192,7 @@ var noteMeanings = []struct {
 	{result.GCPacingUnmeasured, "The GC ran more often on one side, and the run ended before that could be separated out."},
 	{result.FewGCCycles, "A process saw under 3 GC cycles. If the workload allocates, raise -duration."},
 	{result.FewCollections, "A process saw under 3 collections. Raise -duration or lower -period."},
+	{result.MuchCollecting, "Collecting took over a fifth of the time, far more than in production, and cpu and trace are off meanwhile. Raise -duration."},
 	{result.Unconfirmed, "The interval leaves out 0, but not by enough to rule out chance. Measure it alone, with more runs."},
 	{result.Unfinished, "The run ended before this comparison did; -resume continues it."},
 }

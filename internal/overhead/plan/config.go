@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -223,6 +224,10 @@ func (r *configReader) duration(at, text string) (time.Duration, error) {
 	return d, nil
 }
 
+var kindNames = map[reflect.Kind]string{
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.String: "a single value", reflect.Slice: "a list", reflect.Struct: "keys and values",
+}
+
 func (r *configReader) syntaxError(err error) error {
 	located, ok := errors.AsType[yaml.Error](err)
 	if !ok || located.GetToken() == nil {
@@ -231,7 +236,7 @@ func (r *configReader) syntaxError(err error) error {
 	message := located.GetMessage()
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		// The library's message names Go types and fields.
-		message = fmt.Sprintf("expected a value of type %s here", mismatch.DstType.Kind())
+		message = "expected " + cmp.Or(kindNames[mismatch.DstType.Kind()], "something else") + " here"
 	}
 	return fmt.Errorf("%s:%d: %s", r.path, located.GetToken().Position.Line, plaintext.Clean(message))
 }

@@ -117,12 +117,16 @@ func notesOf(r *Result) []Note {
 			notes = append(notes, n)
 		}
 	}
-	few := func(runs []overhead.Run, count metric) bool { return !m.TimesOnly && mean(runs, count) < plan.Several }
+	few := func(runs []overhead.Run, count metric) bool {
+		return !m.TimesOnly && math.Round(mean(runs, count)) < plan.Several
+	}
 	cycles := func(r overhead.Run) float64 { return r.GCCycles }
 	note(GCPacing, r.GCControlled != nil)
 	note(GCPacingUnmeasured, r.GCControlled == nil && PacingDiffers(m))
 	note(FewGCCycles, r.GCOff == 0 && (few(m.Plain.Baseline, cycles) || few(m.Plain.Treated, cycles)))
 	note(FewCollections, r.Profilers != plan.None && few(m.Plain.Treated, collections))
+	const muchOfTheTime = 0.2
+	note(MuchCollecting, mean(m.Plain.Treated, func(r overhead.Run) float64 { return float64(r.CollectTime) / float64(r.Wall) }) > muchOfTheTime)
 	note(Unconfirmed, r.Verdict == NoDifference && (r.Wall.Low > 0 || r.Wall.High < 0))
 	note(Unfinished, m.Plain.Ending == "" || r.GCControlled != nil && m.Controlled.Ending == "")
 	return notes

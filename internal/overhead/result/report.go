@@ -143,6 +143,7 @@ const (
 	GCPacingUnmeasured Note = "gc-pacing-unmeasured"
 	FewGCCycles        Note = "few-gc-cycles"
 	FewCollections     Note = "few-collections"
+	MuchCollecting     Note = "much-collecting"
 	Unconfirmed        Note = "unconfirmed"
 	Unfinished         Note = "unfinished"
 )

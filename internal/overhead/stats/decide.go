@@ -23,7 +23,8 @@ func (e Estimate) StoppedEarly() Estimate {
 // Precise reports whether a paired sample may end with a margin of at most
 // target. It looks at the spread alone: stopping on the value would bias it.
 func (e Estimate) Precise(target float64) bool {
-	return e.Freedom+1 >= fewestToStop && e.StoppedEarly().Margin() <= target
+	// The same as comparing the margin after StoppedEarly, without the search for a quantile.
+	return e.Freedom+1 >= fewestToStop && Estimate{target, e.StdErr, e.Freedom}.P() <= earlyAlpha
 }
 
 // Holm adjusts p-values for their number: with all those below Alpha believed,

@@ -32,6 +32,9 @@ type row struct {
 
 // readSheet finds the header, which is the first row to have all the columns of one of the layouts.
 func readSheet(name string, data []byte, layouts ...[]string) (*sheet, error) {
+	if !bytes.Contains(data, []byte("\n")) { // Excel's "CSV (Macintosh)"
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	for _, separator := range ",;\t|" {
 		reader := csv.NewReader(bytes.NewReader(data))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
@@ -96,7 +99,7 @@ func (r row) text(column string) string {
 	if i < 0 || i >= len(r.cells) {
 		return ""
 	}
-	return strings.TrimPrefix(strings.TrimSpace(r.cells[i]), "'")
+	return strings.TrimPrefix(strings.TrimSpace(plaintext.Clean(r.cells[i])), "'")
 }
 
 // TextCell keeps a spreadsheet from taking text for a formula.

@@ -33,6 +33,9 @@ func readStudy(s *sheet) (*Set, error) {
 	for _, job := range jobs {
 		baseline := job
 		baseline.Profilers.Name = plan.None
+		if _, err := plan.DefaultRates.Profilers(job.Profilers.Name); err != nil {
+			set.Warnings = append(set.Warnings, fmt.Sprintf("%v may be misspelt: %v", job, err))
+		}
 		switch {
 		case job == baseline:
 		case runs[baseline] != nil:

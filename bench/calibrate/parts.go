@@ -1,0 +1,200 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/overhead"
+	"github.com/goscope/goscope/internal/overhead/lab"
+	"github.com/goscope/goscope/internal/overhead/plan"
+	"github.com/goscope/goscope/internal/overhead/result"
+	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/report"
+)
+
+func jobsOf(s plan.Settings, workloads []string, concurrency []int, profilers ...string) []plan.Job {
+	m := plan.Matrix{Concurrency: concurrency, Profilers: profilers}
+	for _, name := range workloads {
+		m.Workloads = append(m.Workloads, overhead.Workload{Name: name})
+	}
+	comparisons, err := m.Comparisons(s.Rates)
+	if err != nil {
+		panic(err) // the names are this file's own
+	}
+	return s.Jobs(comparisons...)
+}
+
+// trialJobs compares json and http with themselves, in turn.
+func trialJobs(s plan.Settings, trials int, slowdown float64) []plan.Job {
+	kinds := jobsOf(s, []string{"json", "http"}, nil, plan.None)
+	jobs := make([]plan.Job, trials)
+	for i := range jobs {
+		jobs[i] = kinds[i%len(kinds)]
+		jobs[i].Slowdown = slowdown
+	}
+	return jobs
+}
+
+// score is how some results fared against a known truth.
+type score struct {
+	trials, alarms, found, unjudged int
+	worstError, medianMargin        float64
+}
+
+func scoreOf(results []*result.Result, truth float64) score {
+	s, margins := score{trials: len(results)}, []float64{}
+	for _, r := range results {
+		if r.Verdict == result.TooFewRuns {
+			s.unjudged, margins = s.unjudged+1, append(margins, math.Inf(1))
+			continue
+		}
+		if r.Verdict != result.NoDifference {
+			s.alarms++
+		}
+		if r.Verdict == result.Slower && r.Wall.Low <= truth && truth <= r.Wall.High {
+			s.found++
+		}
+		s.worstError, margins = max(s.worstError, math.Abs(r.Wall.Delta-truth)), append(margins, (r.Wall.High-r.Wall.Low)/2)
+	}
+	slices.Sort(margins)
+	s.medianMargin = (margins[(len(margins)-1)/2] + margins[len(margins)/2]) / 2
+	return s
+}
+
+func (s score) row(label string, count int) {
+	tableRow(label, fmt.Sprintf("%d of %d", count, s.trials), s.unjudged, fmt.Sprintf("%.1f%%", 100*s.worstError), fmt.Sprintf("±%.1f%%", 100*s.medianMargin))
+}
+
+func (c *calibration) null(ctx context.Context) error {
+	trials, long := cmp.Or(c.trials, 40), c.settings
+	long.Method = overhead.LongRuns
+	inSlices, err := c.measure(ctx, "null", trialJobs(c.settings, trials, 0))
+	if err != nil {
+		return err
+	}
+	inOnePiece, err := c.measure(ctx, "null-long", trialJobs(long, trials, 0))
+	if err != nil {
+		return err
+	}
+	tableHead("A program against itself", "Method", "False alarms", "Too few runs", "Worst error", "Median interval")
+	ours, alternating, studies := scoreOf(eachAlone(inSlices), 0), scoreOf(eachAlone(inOnePiece), 0), scoreOf(eachAlone(inBlocks(inOnePiece)), 0)
+	ours.row("slices", ours.alarms)
+	alternating.row("long runs, the sides alternating", alternating.alarms)
+	studies.row("the same runs, the first five against the last five", studies.alarms)
+	c.target("at most 1 false alarm in 10, and a median interval within ±2.5%", 10*ours.alarms <= trials && ours.medianMargin <= 0.025)
+	return nil
+}
+
+// inBlocks relabels runs as if all of one side had come first. That is sound
+// only because both sides ran the same program.
+func inBlocks(set *store.Set) *store.Set {
+	blocks := &store.Set{}
+	for _, m := range set.Measurements {
+		var inOrder []overhead.Run
+		for i := range m.Plain.Runs() {
+			inOrder = append(inOrder, m.Plain.Baseline[i], m.Plain.Treated[i])
+		}
+		half := len(inOrder) / 2
+		blocks.Measurements = append(blocks.Measurements, &store.Measurement{Job: m.Job, Plain: store.Series{Baseline: inOrder[:half], Treated: inOrder[half:]}})
+	}
+	return blocks
+}
+
+func (c *calibration) planted(ctx context.Context) error {
+	const slowdown = 0.05
+	set, err := c.measure(ctx, "planted", trialJobs(c.settings, cmp.Or(c.trials, 20), slowdown))
+	if err != nil {
+		return err
+	}
+	tableHead("A planted slowdown of 5%", "Method", "Found, with 5% inside the interval", "Too few runs", "Worst error", "Median interval")
+	s := scoreOf(eachAlone(set), slowdown)
+	s.row("slices", s.found)
+	c.target("at least 17 in 20", 20*s.found >= 17*s.trials)
+	return nil
+}
+
+func (c *calibration) methods(ctx context.Context) error {
+	jobs := jobsOf(c.settings, []string{"http", "chan"}, nil, "trace", "flight")
+	long := c.settings
+	// Long enough for several generations of the trace, and collected as often, so that only the method differs.
+	long.Method, long.Budget, long.Period = overhead.LongRuns, 3*c.settings.Budget, jobs[0].Profilers.Period
+	set, err := c.measure(ctx, "methods", slices.Concat(jobs, jobsOf(long, []string{"http", "chan"}, nil, "trace", "flight")))
+	if err != nil {
+		return err
+	}
+	tableHead("Slices against long runs", "Workload", "Profiler", "Slices", "Long runs", "Intervals overlap")
+	results, all := eachAlone(set), true
+	for i, a := range results[:len(jobs)] {
+		b := results[len(jobs)+i]
+		overlap := a.Wall.Change != nil && b.Wall.Change != nil && a.Wall.Low <= b.Wall.High && b.Wall.Low <= a.Wall.High
+		all = all && overlap
+		tableRow(a.Workload, a.Profilers, report.ChangeText(a.Wall), report.ChangeText(b.Wall), map[bool]string{true: "yes", false: "no"}[overlap])
+	}
+	c.target("the methods agree within their intervals", all)
+	return nil
+}
+
+func (c *calibration) pacing(ctx context.Context) error {
+	set, err := c.measure(ctx, "pacing", jobsOf(c.settings, []string{"json"}, []int{8}, "cpu", "trace"))
+	if err != nil {
+		return err
+	}
+	tableHead("GC pacing: json at concurrency 8", "Profiler", "As measured", "GC cycles per operation", "With equal pacing")
+	all := true
+	for _, r := range eachAlone(set) {
+		controlled, g := "not noted", r.GCControlled
+		if g != nil {
+			controlled = report.ChangeText(g.Wall)
+		}
+		all = all && g != nil && (g.Verdict == result.NoDifference || g.Verdict == result.Slower)
+		tableRow(r.Profilers, report.ChangeText(r.Wall), fmt.Sprintf("%.3f → %.3f", r.Baseline.GCCycles, r.Treated.GCCycles), controlled)
+	}
+	c.target("`gc-pacing` is noted, and the controlled figure is not significantly negative", all)
+	return nil
+}
+
+func (c *calibration) matrix(ctx context.Context) error {
+	profilers := append(slices.Clone(plan.ProfilerNames), "all")
+	var jobs []plan.Job
+	for _, job := range jobsOf(c.settings, lab.Workloads, []int{1, 8}, profilers...) {
+		if missing := c.lab.Missing(ctx, job.Comparison); missing != "" {
+			return fmt.Errorf("%v cannot run: %s", job, missing)
+		}
+		jobs = append(jobs, job)
+	}
+	set, err := c.measure(ctx, "matrix", jobs)
+	if err != nil {
+		return err
+	}
+	results := result.Analyse(set).Results
+	for _, kind := range []string{"Wall", "CPU"} {
+		tableHead(fmt.Sprintf("%s time per operation, %s", kind, results[0].GoVersion), append([]string{"Workload"}, profilers...)...)
+		for row := range slices.Chunk(results, len(profilers)) {
+			cells := []any{fmt.Sprintf("%s ×%d", row[0].Workload, row[0].Concurrency)}
+			for _, r := range row {
+				texts := []string{matrixCell(kind, &r.Outcome)}
+				if r.GCControlled != nil {
+					texts = append(texts, "equal pacing: "+matrixCell(kind, r.GCControlled))
+				}
+				cells = append(cells, strings.Join(texts, "<br>"))
+			}
+			tableRow(cells...)
+		}
+	}
+	fmt.Printf("\nBold marks a change in wall time that holds up among %d comparisons.\n", len(results))
+	return nil
+}
+
+func matrixCell(kind string, o *result.Outcome) string {
+	switch {
+	case kind == "CPU":
+		return report.ChangeText(o.CPU)
+	case o.Verdict == result.Slower || o.Verdict == result.Faster:
+		return "**" + report.ChangeText(o.Wall) + "**"
+	}
+	return report.ChangeText(o.Wall)
+}
