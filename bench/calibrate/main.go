@@ -47,6 +47,7 @@ type calibration struct {
 func main() {
 	c := &calibration{settings: plan.Settings{Rates: plan.DefaultRates, Precision: plan.DefaultPrecision}}
 	flag.DurationVar(&c.settings.Budget, "budget", plan.DefaultBudget, "the time for each comparison")
+	flag.DurationVar(&c.settings.Period, "period", 0, "the time under load between collections (default a third of a process's)")
 	flag.IntVar(&c.trials, "trials", 0, "how many comparisons null and planted make (default 40 and 20)")
 	flag.StringVar(&c.saveDir, "save", "", "keep each part's journal in this `folder`, and resume from it")
 	flag.Parse()

@@ -109,7 +109,7 @@ func (a *app) overhead(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return out.gate(r)
+	return a.overheadGate(out, r)
 }
 
 // planFlags returns the names of the flags whose effect a saved plan records.

@@ -134,9 +134,12 @@ func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (
 	return o.Report, err
 }
 
-func (out overheadOutputs) gate(r *result.Report) error {
+func (a *app) overheadGate(out overheadOutputs, r *result.Report) error {
 	if out.limit == nil {
 		return nil
+	}
+	if unjudged := slices.DeleteFunc(slices.Clone(r.Results), func(r *result.Result) bool { return r.Verdict != result.TooFewRuns }); len(unjudged) > 0 {
+		a.warn(fmt.Sprintf("-fail-above could not judge %s with too few runs; raise -budget", units.Plural(len(unjudged), "comparison")))
 	}
 	above := r.Above(*out.limit)
 	if len(above) == 0 {

@@ -70,7 +70,7 @@ func TestOverheadUsage(t *testing.T) {
 func TestOverheadManualShowsTheRealOutputAndEveryFlag(t *testing.T) {
 	doc := string(testenv.ReadFile(t, testenv.Root("docs", "overhead.md")))
 	out, _ := runOverhead(t, 0, "-results", savedOverhead)
-	if table, _, _ := strings.Cut(out[strings.Index(out, "Overhead"):], "\n\n"); !strings.Contains(doc, table) {
+	if table := strings.Split(out, "\n\n")[1]; !strings.Contains(doc, table) {
 		t.Errorf("the manual lacks this table:\n%s", table)
 	}
 	for _, flag := range new(app).overheadCommand().Flags {
@@ -84,6 +84,16 @@ func TestOverheadGate(t *testing.T) {
 	// chan under trace is about +100%, and its interval begins near +95%.
 	runOverhead(t, 0, "-results", savedOverhead, "-fail-above", "99%")
 	if out, stderr := runOverhead(t, 3, "-results", savedOverhead, "-fail-above", "5%"); !strings.Contains(out, "slower") || !strings.Contains(stderr, "chan ×1, trace: +99.9% [") {
+		t.Errorf("got %s%s", out, stderr)
+	}
+}
+
+func TestOverheadGateSaysWhatItCouldNotJudge(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "short.csv")
+	if err := os.WriteFile(path, []byte("name,iters,ns,cpu-ns,profiles,concurrency\njson,9,9,9,none,1\njson,1,9,9,cpu,1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, stderr := runOverhead(t, 0, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "could not judge 1 comparison") || !strings.Contains(out, "too few runs") {
 		t.Errorf("got %s%s", out, stderr)
 	}
 }

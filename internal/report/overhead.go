@@ -181,8 +181,12 @@ func pacingSentence(r *result.Result) string {
 	if r.Treated.GCCycles < r.Baseline.GCCycles {
 		how = "less"
 	}
-	return fmt.Sprintf("With the profiler on, the GC ran %s often (%s cycles per operation against %s); with pacing made equal, %s becomes %s.",
-		how, rateText(r.Treated.GCCycles), rateText(r.Baseline.GCCycles), ChangeText(r.Wall), ChangeText(r.GCControlled.Wall))
+	outcome := ChangeText(r.Wall) + " becomes " + ChangeText(r.GCControlled.Wall)
+	if r.GCControlled.Verdict == result.TooFewRuns {
+		outcome = "there were too few runs"
+	}
+	return fmt.Sprintf("With the profiler on, the GC ran %s often (%s cycles per operation against %s); with pacing made equal, %s.",
+		how, rateText(r.Treated.GCCycles), rateText(r.Baseline.GCCycles), outcome)
 }
 
 var noteMeanings = []struct {
@@ -208,9 +212,12 @@ func (o Overhead) explainedNotes() [][3]string {
 				titles = append(titles, subjectTitle(names[i], r.Subject))
 			}
 		}
+		const most = 12
 		switch {
 		case len(titles) > 1 && len(titles) == len(o.Results):
 			notes = append(notes, [3]string{string(n.note), n.meaning, "every comparison"})
+		case len(titles) > most:
+			notes = append(notes, [3]string{string(n.note), n.meaning, fmt.Sprintf("%d comparisons, which -json names", len(titles))})
 		case len(titles) > 0:
 			notes = append(notes, [3]string{string(n.note), n.meaning, strings.Join(titles, "; ")})
 		}
