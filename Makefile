@@ -8,6 +8,7 @@ build:
 # The go command fetches the modules and the second toolchain that the tests use.
 test:
 	@sh .ci/install-c-compiler
+	@sh .ci/install-postgres
 	go test -timeout 20m ./...
 
 # The recorder's tests are left out: they spend their time in other processes.
