@@ -60,8 +60,8 @@ func compareWithOracle(t tester, data []byte) history {
 				t.Fatalf("%s, entry %d: got %v, want %v", subject, i, g, w)
 			}
 		}
-		if len(got[subject]) != len(entries) {
-			t.Fatalf("%s: got %d entries, want %d", subject, len(got[subject]), len(entries))
+		if same := min(len(entries), len(got[subject])); len(got[subject]) != len(entries) {
+			t.Fatalf("%s: after %v, got %v, want %v", subject, entries[max(0, same-3):same], got[subject][same:], entries[same:])
 		}
 	}
 	return got
@@ -94,6 +94,7 @@ func theirHistory(data []byte) (history, error) {
 	}
 	active := map[xtrace.ProcID]bool{}
 	lastStacks := map[xtrace.GoID]xtrace.Stack{}
+	running := map[xtrace.GoID]bool{}
 	var gcRunning bool
 	var switching xtrace.GoID
 	var events []xtrace.Event
@@ -121,6 +122,7 @@ func theirHistory(data []byte) (history, error) {
 			id := t.Resource.Goroutine()
 			subject := fmt.Sprint("g", id)
 			from, to := t.Goroutine()
+			running[id] = to == xtrace.GoRunning
 			if (from == xtrace.GoNotExist || from == xtrace.GoRunning) && !to.Executing() {
 				lastStacks[id] = t.Stack
 			}
@@ -160,7 +162,7 @@ func theirHistory(data []byte) (history, error) {
 				h.add(g, at, name, stack(e.Stack()))
 			case strings.HasPrefix(name, "stop-the-world"):
 				h.add(g, at, "start-the-world")
-			case e.Goroutine() != xtrace.NoGoroutine && e.Stack() != xtrace.NoStack:
+			case running[e.Goroutine()] && e.Stack() != xtrace.NoStack: // a thread may also sweep on its way into a system call
 				h.add(g, at, name, stack(e.Stack()))
 			}
 		case xtrace.EventLabel:
