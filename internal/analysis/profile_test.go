@@ -43,7 +43,7 @@ func state(s profile.Sample) string { return s.State }
 func waiting() *sim {
 	s := tracetest.NewSim(2).Go(1, 2, "main.worker", "main.create:1").Go(1, 3, "runtime.bgsweep", "")
 	s.At(1*ms).Run(2, 1).Block(2, "network", "main.dial:1 < main.worker").Run(3, 1).Block(3, "chan receive", "runtime.bgsweep")
-	s.At(3*ms).Wake(0, 2, "").At(7*ms).Run(2, 1).Block(2, "sync", "main.lock:1 < main.worker")
+	s.At(3*ms).Wake(0, 2, ":0").At(7*ms).Run(2, 1).Block(2, "sync", "main.lock:1 < main.worker")
 	s.At(15*ms).Wake(1, 2, "main.unlock:1").At(31*ms).Run(2, 1).Syscall(2, "main.read:1 < main.worker").At(40 * ms).Steal(2).NextGeneration()
 	return s.At(63*ms).Return(2).At(64*ms).Run(2, 1).Block(2, "chan send", "main.leak:1 < main.worker").At(128 * ms)
 }
@@ -166,7 +166,7 @@ func byStack(t *testing.T, data []byte) map[string][2]int64 {
 		for _, location := range s.Location {
 			stack += fmt.Sprintf("%s:%d ", location.Line[0].Function.Name, location.Line[0].Line)
 		}
-		if stack != "" {
+		if stack != "" && stack != ":0 " {
 			totals[stack] = [2]int64{totals[stack][0] + s.Value[0], totals[stack][1] + s.Value[1]}
 		}
 	}

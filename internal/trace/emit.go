@@ -29,7 +29,7 @@ type emitter struct {
 type goroutine struct {
 	since     Time
 	seq       uint64
-	lastStack StackID // where it last left a processor, or its entry
+	lastStack StackID // where it last stopped executing, or its entry
 	state     State
 	opener    Kind
 	work      gcWork
@@ -133,7 +133,7 @@ func (em *emitter) create(id uint64, state State, by slab.Slot, p Proc, entry, s
 	return g
 }
 
-// leave takes an executing goroutine off its processor, which ends a worker's shift.
+// leave stops a goroutine's executing, which ends a worker's shift.
 func (em *emitter) leave(kind Kind, s slab.Slot, to State, p Proc, stack StackID) {
 	g := em.goroutines.At(s)
 	g.work &= assisting

@@ -150,7 +150,7 @@ func (c *converter) goroutineChange(t xtrace.StateTransition, by slab.Slot, p Pr
 	case to == xtrace.GoSyscall && !state.Executing():
 		c.change(GoAttach, s, SyscallBlocked, p, NoStack)
 	case to == xtrace.GoSyscall:
-		c.change(SyscallBegin, s, Syscall, p, stack)
+		c.leave(SyscallBegin, s, Syscall, p, stack)
 		if p != NoProc {
 			*slab.Grow(&c.inSyscall, slab.Slot(p)) = s
 		}

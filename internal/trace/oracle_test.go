@@ -68,7 +68,7 @@ func compareWithOracle(t tester, data []byte) history {
 }
 
 func digest(frames []trace.Frame) string {
-	if len(frames) == 0 {
+	if len(frames) == 0 || len(frames) == 1 && frames[0].Func == "" {
 		return "-"
 	}
 	h := fnv.New64()
@@ -123,7 +123,7 @@ func theirHistory(data []byte) (history, error) {
 			subject := fmt.Sprint("g", id)
 			from, to := t.Goroutine()
 			running[id] = to == xtrace.GoRunning
-			if (from == xtrace.GoNotExist || from == xtrace.GoRunning) && !to.Executing() {
+			if from == xtrace.GoNotExist && to != xtrace.GoSyscall || from == xtrace.GoRunning && to != from {
 				lastStacks[id] = t.Stack
 			}
 			switch {
@@ -162,12 +162,12 @@ func theirHistory(data []byte) (history, error) {
 				h.add(g, at, name, stack(e.Stack()))
 			case strings.HasPrefix(name, "stop-the-world"):
 				h.add(g, at, "start-the-world")
-			case running[e.Goroutine()] && e.Stack() != xtrace.NoStack: // a thread may also sweep on its way into a system call
+			case running[e.Goroutine()] && stack(e.Stack()) != "-": // a thread may also sweep on its way into a system call
 				h.add(g, at, name, stack(e.Stack()))
 			}
 		case xtrace.EventLabel:
 			// The runtime also labels goroutines that are no workers.
-			if last := lastStacks[e.Goroutine()]; last == xtrace.NoStack && gcRunning || strings.Contains(last.String(), "runtime.gcBgMarkWorker @") {
+			if last := lastStacks[e.Goroutine()]; stack(last) == "-" && gcRunning || strings.Contains(last.String(), "runtime.gcBgMarkWorker @") {
 				h.add(g, at, strings.NewReplacer("dedicated", "busy", "fractional", "busy").Replace(e.Label().Label))
 			}
 		case xtrace.EventMetric:

@@ -92,7 +92,7 @@ func (o *orderer) syscallBegin(t *thread, e *rawEvent) bool {
 		return o.failf("a system call on processor %d is out of sequence", t.p)
 	}
 	p.status = procSyscall
-	o.change(SyscallBegin, t.g, Syscall, t.p, o.stack(e.args[1]))
+	o.leave(SyscallBegin, t.g, Syscall, t.p, o.stack(e.args[1]))
 	return true
 }
 

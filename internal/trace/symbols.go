@@ -123,7 +123,8 @@ func (t *stackTable) internFrame(key frameKey) uint32 {
 
 // internStack numbers a list of frames from internFrame.
 func (t *stackTable) internStack(frames []uint32) (StackID, error) {
-	if len(frames) == 0 {
+	// The runtime at times writes an empty stack as one blank frame.
+	if len(frames) == 0 || len(frames) == 1 && t.frames[frames[0]].Func == "" {
 		return NoStack, nil
 	}
 	t.scratch = t.scratch[:0]
