@@ -1,7 +1,10 @@
 // Package recording knows the folder format of a recording, and opens any input.
 package recording
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Format is the version of the folder format that this release writes, and
 // the highest that it reads.
@@ -11,7 +14,17 @@ const Format = 1
 const (
 	ManifestFile = "manifest.json"
 	TraceFile    = "trace.out"
+	MetricsFile  = "metrics.jsonl"
+	DumpFile     = "goroutines.txt"
 )
+
+// ProfileFile returns the name of the profile that covers the whole window.
+func ProfileFile(kind FileKind) string { return string(kind) + ".pprof" }
+
+// PeriodicFile returns the name of a periodic profile. Number 0 is the opening snapshot.
+func PeriodicFile(kind FileKind, number int) string {
+	return fmt.Sprintf("%s/%04d.pprof", kind, number)
+}
 
 // DefaultRoot is the folder that holds recordings made without -o.
 const DefaultRoot = ".goscope"
@@ -19,15 +32,18 @@ const DefaultRoot = ".goscope"
 // Manifest describes a recording. What is not known is absent.
 type Manifest struct {
 	Format     int       `json:"format"`
+	Producer   Producer  `json:"producer,omitempty"`
 	Service    string    `json:"service,omitempty"`
 	Command    []string  `json:"command,omitempty"`
+	URL        string    `json:"url,omitempty"`
+	Trigger    string    `json:"trigger,omitempty"`
 	GoVersion  string    `json:"go_version,omitempty"`
 	GOMAXPROCS int       `json:"gomaxprocs,omitempty"`
 	Rates      Rates     `json:"rates,omitzero"`
 	Start      time.Time `json:"start,omitzero"`
 	End        time.Time `json:"end,omitzero"`
 	Exit       Exit      `json:"exit,omitzero"`
-	// CPUTime is the user and system time of the process.
+	// CPUTime is the user and system time of the process within the window.
 	CPUTime time.Duration `json:"cpu_time_ns,omitempty"`
 	// TraceFlushed says that the trace holds every event up to the end of the
 	// recording, which the trace itself cannot tell.
@@ -37,9 +53,22 @@ type Manifest struct {
 	Files    []FileEntry `json:"files,omitempty"`
 }
 
+// Producer is what wrote a recording.
+type Producer string
+
+// The producers.
+const (
+	ByRun     Producer = "run"
+	ByAttach  Producer = "attach"
+	ByLibrary Producer = "record"
+)
+
 // Rates are the sampling rates of the profilers that were on.
 type Rates struct {
-	CPUHz int `json:"cpu_hz,omitempty"`
+	CPUHz         int `json:"cpu_hz,omitempty"`
+	MemBytes      int `json:"mem_bytes,omitempty"`
+	BlockNanos    int `json:"block_ns,omitempty"`
+	MutexFraction int `json:"mutex_fraction,omitempty"`
 }
 
 // Exit says how the recorded process ended.
@@ -75,8 +104,21 @@ type FileEntry struct {
 // FileKind is what a file holds.
 type FileKind string
 
-// KindTrace is an execution trace.
-const KindTrace FileKind = "trace"
+// The kinds of file.
+const (
+	KindTrace     FileKind = "trace"
+	KindMetrics   FileKind = "metrics"
+	KindDump      FileKind = "dump"
+	KindCPU       FileKind = "cpu"
+	KindHeap      FileKind = "heap"
+	KindBlock     FileKind = "block"
+	KindMutex     FileKind = "mutex"
+	KindGoroutine FileKind = "goroutine"
+	KindLeak      FileKind = "goroutineleak"
+)
+
+// ProfileKinds are the kinds that are pprof files.
+var ProfileKinds = []FileKind{KindCPU, KindHeap, KindBlock, KindMutex, KindGoroutine, KindLeak}
 
 // Aggregation is how the figures in a file relate to its window.
 type Aggregation string
