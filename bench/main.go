@@ -79,7 +79,11 @@ func tool(name string, args ...string) command {
 
 func traceOf(shape string, megabytes int) (path string, size float64) {
 	path = filepath.Join(*dir, fmt.Sprintf("%s-%d.trace", shape, megabytes))
-	if _, err := os.Stat(path); err != nil {
+	for range 5 {
+		// A workload can starve the tracer's reader, and then overshoots many times.
+		if info, err := os.Stat(path); err == nil && info.Size() < int64(megabytes)*1.6e6 {
+			return path, float64(info.Size())
+		}
 		log.Printf("generating %s", path)
 		tool("tracegen", "-kind", shape, "-mb", fmt.Sprint(megabytes), "-o", path+".part").run()
 		if err := os.Rename(path+".part", path); err != nil {
@@ -87,11 +91,8 @@ func traceOf(shape string, megabytes int) (path string, size float64) {
 		}
 		syscall.Sync() // so that no write-back runs beside a measurement
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		log.Fatal(err)
-	}
-	return path, float64(info.Size())
+	log.Fatalf("%s keeps coming out too large", path)
+	return "", 0
 }
 
 func report(path string) command { return tool("goscope", "report", "-json", path) }
@@ -136,8 +137,12 @@ func main() {
 	})
 	table(*peer, "go tool trace -pprof=sched | goscope report | goscope profile -type sched | report is faster by", func(shape string) string {
 		path, _ := traceOf(shape, 100)
-		command{args: []string{"go", "tool", "-n", "trace"}}.run() // builds it
-		theirs := command{args: []string{"go", "tool", "trace", "-pprof=sched", path}}.run()
+		// Not through 'go tool', which exits with 0 when the tool is killed for want of memory.
+		peer, err := exec.Command("go", "tool", "-n", "trace").Output()
+		if err != nil {
+			log.Fatal(err)
+		}
+		theirs := command{args: []string{strings.TrimSpace(string(peer)), "-pprof=sched", path}}.run()
 		c := sideBySide(*runs, report(path), tool("goscope", "profile", "-type", "sched", "-o", "-", path))
 		return fmt.Sprintf("%.0f s, %.1f GB | %.2f s | %.2f s | %.0f×", theirs.seconds, theirs.megabytes/1000, c[0].seconds, c[1].seconds, theirs.seconds/c[0].seconds)
 	})
