@@ -55,7 +55,7 @@ func (l *Lab) configs(c overhead.Comparison, load time.Duration) configs {
 	}
 	latest, known := l.latest[pilotKey(c)]
 	if known && c.GC.EqualPacing {
-		both[baseline].Allowance, both[treated].Allowance = equalAllowances(latest, c.GC)
+		both[baseline].Allowance, both[treated].Allowance = l.pacing[c].allowances(latest, c.GC)
 	}
 	if w.Package != "" {
 		for side := range both {
@@ -107,25 +107,6 @@ func iterations(earlier harness.Report, load time.Duration, slowdown float64) in
 	growth := min(float64(load)/float64(max(earlier.Span, 1)), maxGrowth)
 	counted := max(math.Round(float64(earlier.Ops)*growth), 1)
 	return int(min(math.Round(counted*(1+slowdown)), maxIterations))
-}
-
-// equalAllowances returns how much each side may allocate between two GC
-// cycles, so that both have as many operations in a cycle.
-func equalAllowances(earlier reports, gc overhead.GCControl) (forBaseline, forTreated int64) {
-	const (
-		least = 16 << 20
-		// Beyond this factor the garbage is mostly the profilers' own, and collecting it is their true cost.
-		mostCompensation = 4
-	)
-	b, t := earlier[baseline], earlier[treated]
-	usual := b.HeapGoal - b.LiveHeap
-	if gc.MemoryCap > 0 {
-		usual /= 2 // leaves the treated side room under the cap
-	}
-	forBaseline = max(usual, least)
-	perOp := func(r harness.Report) float64 { return float64(r.AllocBytes+1) / float64(r.Ops) }
-	factor := min(max(perOp(t)/perOp(b), 1.0/mostCompensation), mostCompensation)
-	return forBaseline, int64(float64(forBaseline) * factor)
 }
 
 func runOf(r harness.Report) overhead.Run {

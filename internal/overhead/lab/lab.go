@@ -35,6 +35,7 @@ type Lab struct {
 	toolchains map[string]toolchain
 	programs   map[programKey]program
 	latest     map[overhead.Comparison]reports // by pilotKey
+	pacing     map[overhead.Comparison]pacingHistory
 	cluster    *cluster
 }
 
@@ -52,6 +53,7 @@ func New(opts Options) (*Lab, error) {
 		toolchains: map[string]toolchain{},
 		programs:   map[programKey]program{},
 		latest:     map[overhead.Comparison]reports{},
+		pacing:     map[overhead.Comparison]pacingHistory{},
 	}
 	if l.dir, err = filepath.Abs(dir); err == nil {
 		// A compiler that is being killed may still write a file, hence the second try.
@@ -118,11 +120,15 @@ func (l *Lab) Pair(ctx context.Context, c overhead.Comparison, load time.Duratio
 	if err := l.Prepare(ctx, c); err != nil {
 		return overhead.Pair{}, err
 	}
-	r, err := l.measure(ctx, c, l.configs(c, load), nil)
+	both := l.configs(c, load)
+	r, err := l.measure(ctx, c, both, nil)
 	if err != nil {
 		return overhead.Pair{}, err
 	}
 	l.latest[pilotKey(c)] = r
+	if c.GC.EqualPacing {
+		l.pacing[c] = l.pacing[c].with(both, r)
+	}
 	return overhead.Pair{Baseline: runOf(r[baseline]), Treated: runOf(r[treated])}, nil
 }
 

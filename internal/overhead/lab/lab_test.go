@@ -168,8 +168,11 @@ func TestEqualPacing(t *testing.T) {
 	c := builtIn("json", overhead.Profilers{CPUHz: 100, Flight: true, Period: 3 * shortLoad})
 	c.GC.EqualPacing = true
 	// A number of cycles rather than a time, so that a busy machine gives as exact an answer.
+	for learnt := 0.0; learnt < 10; {
+		learnt += pair(t, c, 6*shortLoad).Baseline.GCCycles
+	}
 	var sum overhead.Pair
-	for sum.Baseline.GCCycles < 25 {
+	for sum.Baseline.GCCycles < 30 {
 		p := pair(t, c, 6*shortLoad)
 		sum.Baseline.GCCycles, sum.Baseline.Ops = sum.Baseline.GCCycles+p.Baseline.GCCycles, sum.Baseline.Ops+p.Baseline.Ops
 		sum.Treated.GCCycles, sum.Treated.Ops = sum.Treated.GCCycles+p.Treated.GCCycles, sum.Treated.Ops+p.Treated.Ops
