@@ -115,7 +115,7 @@ func runOf(r harness.Report) overhead.Run {
 		Ops: r.Ops, Wall: r.Wall, User: r.User, Sys: r.Sys, P50: r.P50, P99: r.P99,
 		Allocs: r.Allocs, AllocBytes: r.AllocBytes,
 		GCCycles: r.GCCycles, GCPause: r.GCPause, OtherPause: r.OtherPause,
-		HeapGoal: r.HeapGoal, LiveHeap: r.LiveHeap, PeakRSS: r.PeakRSS, OffHeap: r.OffHeap,
+		HeapGoal: r.HeapGoal, LiveHeap: r.Reachable, PeakRSS: r.PeakRSS, OffHeap: r.OffHeap,
 		Collections: r.Collections, ProfileBytes: r.ProfileBytes, CollectTime: r.CollectTime,
 	}
 }

@@ -147,6 +147,17 @@ func TestSlowdownAddsItsShareOfWork(t *testing.T) {
 	}
 }
 
+func TestLiveHeapLeavesOutGarbage(t *testing.T) {
+	c := builtIn("json", overhead.Profilers{CPUHz: 100})
+	c.GC.MemoryCap = 200 << 20
+	p := pair(t, c, 2*shortLoad)
+	// The CPU profiler's buffers take a little over 1 MiB.
+	wantNear(t, "held", float64(p.Treated.LiveHeap-p.Baseline.LiveHeap), 1.2e6, 0.4)
+	if p.Baseline.LiveHeap > 2<<20 {
+		t.Errorf("%d bytes are live, of %d allocated", p.Baseline.LiveHeap, p.Baseline.AllocBytes)
+	}
+}
+
 func TestGCControls(t *testing.T) {
 	c := builtIn("json", overhead.Profilers{})
 	c.GC = overhead.GCControl{Ballast: 64 << 20}

@@ -148,6 +148,14 @@ func (m *meter) conclude(r *Report) {
 	r.OffHeap = m.value(profilingBuckets) + m.value(otherMemory)
 }
 
+// reachable forces a GC, so it is for after the measurement. A cycle under load
+// also marks what is allocated meanwhile, which can exceed all that a profiler holds.
+func (m *meter) reachable() int64 {
+	runtime.GC()
+	metrics.Read(m.samples)
+	return m.value(heapLive)
+}
+
 func cpuTime() (user, sys time.Duration) {
 	var usage syscall.Rusage
 	must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))

@@ -84,6 +84,7 @@ func (p *process) finish(report Report) {
 	p.announce(Done)
 	report.GoVersion, report.GOMAXPROCS = runtime.Version(), runtime.GOMAXPROCS(0)
 	report.PeakRSS = peakRSS()
+	report.Reachable = p.meter.reachable()
 	report.Evidence = runtimeEvidence()
 	p.collector.conclude(&report)
 	provoke(p.Profilers, &report.Evidence)

@@ -83,6 +83,8 @@ type Report struct {
 	GCCycles float64
 
 	HeapGoal, LiveHeap, PeakRSS, OffHeap int64
+	// Reachable is the heap after a GC at rest. LiveHeap is what the pacer last saw, garbage in flight included.
+	Reachable int64
 
 	Collections, ProfileBytes int64
 	CollectTime               time.Duration
