@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 type csvRow struct {
 	Comparison int    `json:"comparison"`
 	Side       string `json:"side"`
+	Run        int    `json:"run"` // keeps pairs together in a file that has been sorted
 	Controlled bool   `json:"gc_controlled"`
 	Ending     Ending `json:"ending"`
 	TimesOnly  bool   `json:"times_only"`
@@ -45,8 +48,8 @@ func WriteCSV(w io.Writer, sets []*Set) error {
 			for _, controlled := range []bool{false, true} {
 				series := m.Series(controlled)
 				add := func(side string, runs []overhead.Run) {
-					for _, run := range runs {
-						c := csvRow{comparison, side, controlled, series.Ending, m.TimesOnly, saveJob(m.Job), savedRun(run)}
+					for i, run := range runs {
+						c := csvRow{comparison, side, i + 1, controlled, series.Ending, m.TimesOnly, saveJob(m.Job), savedRun(run)}
 						records = append(records, c.record())
 					}
 				}
@@ -92,11 +95,12 @@ func readOwnCSV(s *sheet) (*Set, error) {
 		job        savedJob
 	}
 	set, known := &Set{Name: s.name}, map[identity]*Measurement{}
-	for _, r := range s.rows {
-		c, err := parseCSVRow(r)
-		if err != nil {
-			return nil, err
-		}
+	rows, err := inRunOrder(s.rows)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rows {
+		c := r.csvRow
 		id := identity{c.Comparison, c.savedJob}
 		if known[id] == nil {
 			if known[id], err = c.measurement(); err != nil {
@@ -121,6 +125,26 @@ func readOwnCSV(s *sheet) (*Set, error) {
 		}
 	}
 	return set, nil
+}
+
+type parsedRow struct {
+	row
+	csvRow
+}
+
+func inRunOrder(rows []row) ([]parsedRow, error) {
+	parsed := make([]parsedRow, len(rows))
+	for i, r := range rows {
+		c, err := parseCSVRow(r)
+		if err != nil {
+			return nil, err
+		}
+		parsed[i] = parsedRow{r, c}
+	}
+	slices.SortStableFunc(parsed, func(a, b parsedRow) int {
+		return cmp.Or(cmp.Compare(a.Comparison, b.Comparison), cmp.Compare(a.Run, b.Run))
+	})
+	return parsed, nil
 }
 
 func (c *csvRow) measurement() (*Measurement, error) {

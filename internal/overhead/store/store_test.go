@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -144,5 +145,17 @@ func TestOwnCSVReadsBack(t *testing.T) {
 		if got := mustRead(t, out.String()); !reflect.DeepEqual(got.Measurements, set.Measurements) {
 			t.Errorf("got %#v,\nwant %#v", got.Measurements[0], set.Measurements[0])
 		}
+	}
+}
+
+func TestOwnCSVKeepsItsPairsWhenSorted(t *testing.T) {
+	var out strings.Builder
+	if err := WriteCSV(&out, []*Set{mustRead(t, string(testenv.ReadFile(t, fixture)))}); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.SplitAfter(out.String(), "\n")
+	slices.Reverse(lines[1:])
+	if got, want := mustRead(t, strings.Join(lines, "")), mustRead(t, out.String()); !reflect.DeepEqual(got.Measurements, want.Measurements) {
+		t.Errorf("got %+v,\nwant %+v", got.Measurements[0], want.Measurements[0])
 	}
 }
