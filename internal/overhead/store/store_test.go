@@ -159,3 +159,9 @@ func TestOwnCSVKeepsItsPairsWhenSorted(t *testing.T) {
 		t.Errorf("got %+v,\nwant %+v", got.Measurements[0], want.Measurements[0])
 	}
 }
+
+func TestAStrayBaselineRowIsReported(t *testing.T) {
+	if got := mustRead(t, study+"jsno,1500,3000000,4000000,none,0,8\n").Warnings; len(got) != 1 || !strings.Contains(got[0], "jsno ×8, none is left out") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -38,6 +38,12 @@ func readStudy(s *sheet) (*Set, error) {
 		}
 		switch {
 		case job == baseline:
+			treated := func(j plan.Job) bool {
+				return j != job && j.Workload == job.Workload && j.Concurrency == job.Concurrency
+			}
+			if !slices.ContainsFunc(jobs, treated) {
+				set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row with a profiler has that name and concurrency", job))
+			}
 		case runs[baseline] != nil:
 			set.Measurements = append(set.Measurements, &Measurement{Job: job, Plain: Series{Baseline: runs[baseline], Treated: runs[job], Ending: Complete}, TimesOnly: true})
 		case durationsVary(runs[job]):
