@@ -36,7 +36,7 @@ func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overhea
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	disturbances := machine.This().Warnings() // before goscope's own work makes the machine busy
-	dsn := cmp.Or(cmd.String("dsn"), request.config.DSN)
+	dsn := request.dsn()
 	l, err := lab.New(lab.Options{DSN: dsn})
 	if err != nil {
 		return err
@@ -61,6 +61,9 @@ func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overhea
 	done()
 	r, err := a.writeOverhead(out, []*store.Set{journal.Set}, len(journal.Warnings))
 	resume := "goscope overhead -resume " + shellWord(journal.Name)
+	if dsn != "" && hasSQLLeft(journal.Set) {
+		resume += " -dsn URL"
+	}
 	failed := slices.DeleteFunc(slices.Clone(journal.Measurements), func(m *store.Measurement) bool { return m.Failure == "" })
 	switch {
 	case errors.Is(runErr, context.Canceled):
@@ -98,6 +101,9 @@ func openJournal(ctx context.Context, request *overheadRequest, l *lab.Lab, dist
 		if journal.Machine != nil && journal.Machine.String() != here.String() {
 			disturbances = append(disturbances, "the run was resumed on another machine: "+here.String())
 		}
+		if journal.UsersDatabase && request.dsn() == "" && hasSQLLeft(journal.Set) {
+			disturbances = append(disturbances, "the run began with your database, and was resumed without -dsn, so sql goes on with a throwaway cluster")
+		}
 		if err := continueJournal(ctx, request, l, journal, disturbances); err != nil {
 			_ = journal.Close() // err says more
 			return nil, err
@@ -110,6 +116,7 @@ func openJournal(ctx context.Context, request *overheadRequest, l *lab.Lab, dist
 	}
 	set := store.NewSet(jobs)
 	set.Machine, set.Warnings = &here, slices.Concat(warnings, disturbances)
+	set.UsersDatabase = request.dsn() != ""
 	path := cmd.String("o")
 	if path == "" {
 		if path, err = newJournalPath(); err != nil {
@@ -121,6 +128,13 @@ func openJournal(ctx context.Context, request *overheadRequest, l *lab.Lab, dist
 		return nil, fmt.Errorf("%s exists already\nGive -o a new file, or continue a run with -resume", path)
 	}
 	return journal, err
+}
+
+func hasSQLLeft(set *store.Set) bool {
+	return slices.ContainsFunc(set.Measurements, func(m *store.Measurement) bool {
+		left := m.Plain.Ending == "" || m.Controlled.Ending == "" && result.PacingDiffers(m) || m.Job.Perf && m.Perf == nil
+		return left && m.Job.Workload.Name == "sql"
+	})
 }
 
 // continueJournal lets the first command line be repeated with -resume, but not changed.

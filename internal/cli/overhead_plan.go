@@ -63,6 +63,8 @@ func overheadRequestOf(cmd *cli.Command) (r overheadRequest, err error) {
 	return r, r.readMatrix()
 }
 
+func (r *overheadRequest) dsn() string { return cmp.Or(r.cmd.String("dsn"), r.config.DSN) }
+
 func (r *overheadRequest) readMatrix() (err error) {
 	cmd := r.cmd
 	if r.matrix.Concurrency, err = concurrencyFlag(cmd); err != nil {

@@ -139,3 +139,21 @@ func TestOverheadLeavesOutAMissingWorkloadUnlessNamed(t *testing.T) {
 		t.Error(stderr)
 	}
 }
+
+func TestOverheadWarnsOfAForgottenDSN(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the lab needs Unix signals")
+	}
+	t.Chdir(t.TempDir())
+	t.Setenv("PATH", "") // without a go command, the comparison fails before it connects
+	if _, stderr := runOverhead(t, exitFailure, strings.Fields("-workload sql -profilers cpu -dsn postgres:///shop -o run.jsonl")...); !strings.Contains(stderr, "-resume run.jsonl -dsn URL") {
+		t.Error(stderr)
+	}
+	const warning = "resumed without -dsn"
+	if _, stderr := runOverhead(t, exitFailure, "-resume", "run.jsonl", "-dsn", "postgres:///shop"); strings.Contains(stderr, warning) {
+		t.Error(stderr)
+	}
+	if _, stderr := runOverhead(t, exitFailure, "-resume", "run.jsonl"); !strings.Contains(stderr, warning) {
+		t.Error(stderr)
+	}
+}

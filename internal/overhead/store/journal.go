@@ -21,6 +21,8 @@ type header struct {
 	Machine  *machine.Description `json:"machine,omitempty"`
 	Warnings []string             `json:"warnings,omitempty"`
 	Jobs     []savedJob           `json:"jobs"`
+
+	UsersDatabase bool `json:"users_database,omitempty"`
 }
 
 type event struct {
@@ -48,7 +50,7 @@ func Create(path string, set *Set) (*Journal, error) {
 		return nil, err
 	}
 	set.Name = path
-	h := header{Format: Format, Started: time.Now().UTC(), Machine: set.Machine, Warnings: set.Warnings, Jobs: []savedJob{}}
+	h := header{Format: Format, Started: time.Now().UTC(), Machine: set.Machine, Warnings: set.Warnings, Jobs: []savedJob{}, UsersDatabase: set.UsersDatabase}
 	for _, m := range set.Measurements {
 		h.Jobs = append(h.Jobs, saveJob(m.Job))
 	}
@@ -146,7 +148,7 @@ func readJournal(name string, data []byte) (*Set, error) {
 	case err != nil || h.Format < 1 || h.Jobs == nil:
 		return nil, fmt.Errorf("%s is not a journal of 'goscope overhead'\nName the .jsonl file that a run saved; the output of -json lacks the raw data", name)
 	}
-	set := &Set{Name: name, Machine: h.Machine, Warnings: h.Warnings}
+	set := &Set{Name: name, Machine: h.Machine, Warnings: h.Warnings, UsersDatabase: h.UsersDatabase}
 	for _, saved := range h.Jobs {
 		job, err := saved.job()
 		if err != nil {

@@ -21,6 +21,8 @@ type Set struct {
 	Machine      *machine.Description // nil for CSV
 	Warnings     []string
 	Measurements []*Measurement
+	// UsersDatabase says that the run began with a DSN, which is not saved.
+	UsersDatabase bool
 }
 
 // NewSet returns a set in which no job has begun.
