@@ -138,8 +138,11 @@ func (a *app) overheadGate(out overheadOutputs, r *result.Report) error {
 	if out.limit == nil {
 		return nil
 	}
+	if len(r.Results) == 0 {
+		a.warn("-fail-above had no comparison to judge")
+	}
 	if unjudged := slices.DeleteFunc(slices.Clone(r.Results), func(r *result.Result) bool { return r.Verdict != result.TooFewRuns }); len(unjudged) > 0 {
-		a.warn(fmt.Sprintf("-fail-above could not judge %s with too few runs; raise -budget", units.Plural(len(unjudged), "comparison")))
+		a.warn(fmt.Sprintf("-fail-above could not judge %s with too few runs; raise -budget or -runs", units.Plural(len(unjudged), "comparison")))
 	}
 	above := r.Above(*out.limit)
 	if len(above) == 0 {

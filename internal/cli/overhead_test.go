@@ -157,3 +157,13 @@ func TestOverheadWarnsOfAForgottenDSN(t *testing.T) {
 		t.Error(stderr)
 	}
 }
+
+func TestOverheadGateSaysThatItJudgedNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "empty.jsonl")
+	if err := os.WriteFile(path, []byte(`{"format":1,"jobs":[]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, stderr := runOverhead(t, 0, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "no comparison to judge") {
+		t.Error(stderr)
+	}
+}
