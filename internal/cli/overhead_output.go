@@ -145,7 +145,9 @@ func (a *app) overheadGate(out overheadOutputs, r *result.Report) error {
 		a.warn(fmt.Sprintf("-fail-above could not judge %s with too few runs; raise -budget or -runs", units.Plural(len(unjudged), "comparison")))
 	}
 	above := r.Above(*out.limit)
-	if len(above) == 0 {
+	if len(above) == 0 && r.Incomplete > 0 {
+		return fmt.Errorf("-fail-above cannot pass, since %s failed or did not finish\nContinue with -resume", units.Plural(r.Incomplete, "comparison"))
+	} else if len(above) == 0 {
 		return nil
 	}
 	return &exitError{exitOverheadAbove, fmt.Errorf("%s above the limit of %.4g%%; the first is %s: %s",

@@ -167,3 +167,14 @@ func TestOverheadGateSaysThatItJudgedNothing(t *testing.T) {
 		t.Error(stderr)
 	}
 }
+
+func TestOverheadGateDoesNotPassOnMissingData(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "begun.jsonl")
+	header, _, _ := strings.Cut(string(testenv.ReadFile(t, savedOverhead)), "\n")
+	if err := os.WriteFile(path, []byte(header+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "cannot pass") {
+		t.Error(stderr)
+	}
+}

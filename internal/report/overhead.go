@@ -173,7 +173,8 @@ func rateText(v float64) string {
 	if v >= 99.95 {
 		return units.Count(int64(math.Round(v)))
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
 func pacingSentence(r *result.Result) string {
@@ -185,8 +186,12 @@ func pacingSentence(r *result.Result) string {
 	if r.GCControlled.Verdict == result.TooFewRuns {
 		outcome = "there were too few runs"
 	}
-	return fmt.Sprintf("With the profiler on, the GC ran %s often (%s cycles per operation against %s); with pacing made equal, %s.",
-		how, rateText(r.Treated.GCCycles), rateText(r.Baseline.GCCycles), outcome)
+	control := "with pacing made equal"
+	if slices.Contains(r.Notes, result.UnequalPacing) {
+		control = "with pacing brought as close as it goes"
+	}
+	return fmt.Sprintf("With the profiler on, the GC ran %s often (%s cycles per operation against %s); %s, %s.",
+		how, rateText(r.Treated.GCCycles), rateText(r.Baseline.GCCycles), control, outcome)
 }
 
 var noteMeanings = []struct {
@@ -194,6 +199,8 @@ var noteMeanings = []struct {
 	meaning string
 }{
 	{result.GCPacingUnmeasured, "The GC ran more often on one side, and the run ended before that could be separated out."},
+	{result.UnequalPacing, "Pacing could not be made equal. Mostly the garbage is the profiler's own, and collecting it is a true cost."},
+	{result.MostlyWaiting, "The benchmark mostly waits, and waits go on between its turns, so its times are too low. Use -method long."},
 	{result.FewGCCycles, "A process saw under 3 GC cycles. If the workload allocates, raise -duration."},
 	{result.FewCollections, "A process saw under 3 collections. Raise -duration or lower -period."},
 	{result.MuchCollecting, "Collecting took over a fifth of the time, far more than in production, and cpu and trace are off meanwhile. Raise -duration."},

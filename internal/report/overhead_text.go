@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/goscope/goscope/internal/overhead/plan"
 	"github.com/goscope/goscope/internal/overhead/result"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/units"
@@ -101,8 +102,11 @@ func perfTable(r *result.Result) *table {
 func sweepTable(s *result.Sweep) *table {
 	x, y := sweepAxisOf(s.X), sweepAxisOf(s.Y)
 	t := newTable(x.title, y.title, "runs")
+	if s.Sweep == plan.SweepGoroutines {
+		t.header = append(t.header, "whole collection")
+	}
 	for _, p := range s.Points {
-		t.add(x.format(float64(p.X)), y.format(p.Y), strconv.Itoa(p.Runs))
+		t.add([]string{x.format(float64(p.X)), y.format(p.Y), strconv.Itoa(p.Runs), units.Duration(p.CollectTime)}[:len(t.header)]...)
 	}
 	return t
 }

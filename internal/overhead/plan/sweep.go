@@ -41,6 +41,12 @@ func (s Settings) SweepJobs(sweep Sweep, m Matrix, steps []string) ([]Job, error
 	defaults := sweepDefaults[sweep]
 	m.Workloads = orDefault(m.Workloads, overhead.Workload{Name: defaults.workload})
 	m.Profilers = orDefault(m.Profilers, defaults.profilers...)
+	if sweep == SweepStacks {
+		// A profiler holds only the stacks that it has sampled, and the CPU profiler only until it is collected.
+		if s.Period = cmp.Or(s.Period, time.Hour); s.Rates.MemBytes == DefaultRates.MemBytes {
+			s.Rates.MemBytes = 4 << 10
+		}
+	}
 	comparisons, err := m.Comparisons(s.Rates)
 	if err != nil {
 		return nil, err

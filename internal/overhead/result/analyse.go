@@ -28,6 +28,9 @@ func Analyse(sets ...*store.Set) *Report {
 			r.Warnings = append(r.Warnings, warning)
 		}
 		for _, m := range set.Measurements {
+			if m.Failure != "" || m.Plain.Ending == "" {
+				r.Incomplete++
+			}
 			if m.Job.Sweep == "" && m.Plain.Runs() > 0 {
 				r.Results = append(r.Results, resultOf(set.Name, m))
 			}
@@ -123,6 +126,11 @@ func notesOf(r *Result) []Note {
 	cycles := func(r overhead.Run) float64 { return r.GCCycles }
 	note(GCPacing, r.GCControlled != nil)
 	note(GCPacingUnmeasured, r.GCControlled == nil && PacingDiffers(m))
+	if c := r.GCControlled; c != nil && c.Baseline != nil {
+		const stillApart = 1.5
+		note(UnequalPacing, max(c.Baseline.GCCycles, c.Treated.GCCycles) > stillApart*min(c.Baseline.GCCycles, c.Treated.GCCycles))
+	}
+	note(MostlyWaiting, r.Package != "" && r.Method == overhead.Slices && mean(m.Plain.Baseline, CPUPerOp) < mean(m.Plain.Baseline, WallPerOp)/2)
 	note(FewGCCycles, r.GCOff == 0 && (few(m.Plain.Baseline, cycles) || few(m.Plain.Treated, cycles)))
 	note(FewCollections, r.Profilers != plan.None && few(m.Plain.Treated, collections))
 	const muchOfTheTime = 0.2

@@ -20,6 +20,8 @@ type Report struct {
 	Sources  []Source  `json:"sources"`
 	Results  []*Result `json:"results"`
 	Sweeps   []*Sweep  `json:"sweeps"`
+	// Incomplete counts the comparisons that failed or did not finish.
+	Incomplete int `json:"-"`
 }
 
 // Source is a file of measurements.
@@ -141,6 +143,8 @@ type Note string
 const (
 	GCPacing           Note = "gc-pacing"
 	GCPacingUnmeasured Note = "gc-pacing-unmeasured"
+	UnequalPacing      Note = "unequal-pacing"
+	MostlyWaiting      Note = "mostly-waiting"
 	FewGCCycles        Note = "few-gc-cycles"
 	FewCollections     Note = "few-collections"
 	MuchCollecting     Note = "much-collecting"
@@ -163,6 +167,8 @@ type Point struct {
 	X    int64   `json:"x"`
 	Y    float64 `json:"y"`
 	Runs int     `json:"runs"`
+	// CollectTime is the wall time of a collection, beside its pause.
+	CollectTime time.Duration `json:"collect_ns,omitempty"`
 }
 
 // Fit is y = Factor * x^Exponent, with the exponent's 95% interval.

@@ -153,3 +153,24 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 	}
 	visit(reflect.TypeFor[Report]())
 }
+
+func TestNotesOnWhatTheMethodCannotDo(t *testing.T) {
+	m := measured(overhead.Slices, 1, 2, 3)
+	m.Job.Workload.Package, m.Controlled = "shop", measured(overhead.Slices, 1, 2, 3).Plain
+	for i, run := range m.Plain.Baseline {
+		m.Plain.Baseline[i].User = run.Wall
+	}
+	has := func(n Note) bool {
+		return slices.Contains(Analyse(&store.Set{Measurements: []*store.Measurement{m}}).Results[0].Notes, n)
+	}
+	if has(UnequalPacing) || has(MostlyWaiting) {
+		t.Error("a busy benchmark with equal pacing has a note")
+	}
+	for i := range 3 {
+		m.Controlled.Treated[i].GCCycles = 2*m.Controlled.Baseline[i].GCCycles + 1
+		m.Plain.Baseline[i].User, m.Plain.Baseline[i].Sys = m.Plain.Baseline[i].Wall/3, 0
+	}
+	if !has(UnequalPacing) || !has(MostlyWaiting) {
+		t.Error("a note is missing")
+	}
+}

@@ -40,7 +40,11 @@ func sweepsOf(set *store.Set) []*Sweep {
 			}
 			curves[curve], sweeps = s, append(sweeps, s)
 		}
-		s.Points = append(s.Points, Point{m.Job.Step(), axis.value(&m.Plain), len(m.Plain.Treated)})
+		point := Point{X: m.Job.Step(), Y: axis.value(&m.Plain), Runs: len(m.Plain.Treated)}
+		if m.Job.Sweep == plan.SweepGoroutines {
+			point.CollectTime = costOf(m, &m.Plain).CollectTime
+		}
+		s.Points = append(s.Points, point)
 	}
 	for _, s := range sweeps {
 		slices.SortStableFunc(s.Points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
