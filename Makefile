@@ -9,17 +9,20 @@ build:
 test:
 	@sh .ci/install-c-compiler
 	@sh .ci/install-postgres
-	go test -timeout 20m ./...
+	go test -timeout 25m ./...
+	go test -C record ./...
 
 # The recorder's tests are left out: they spend their time in other processes.
 race:
-	go test -race -timeout 20m $$(go list ./internal/... | grep -v /capture)
+	go test -race -timeout 20m $$(go list ./internal/... | grep -v "/capture$$")
+	go test -C record -race ./...
 
 lint: $(LINTER)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff
 	go vet ./...
 	$(LINTER) run
+	cd record && go mod tidy -diff && go vet ./... && ../$(LINTER) run
 
 $(LINTER):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)
@@ -28,6 +31,8 @@ $(LINTER):
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/darwin-arm64/ ./cmd/goscope
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/windows-amd64/ ./cmd/goscope
+	GOOS=darwin go build -C record ./...
+	GOOS=windows go build -C record ./...
 
 FUZZTIME := 15m
 fuzz:

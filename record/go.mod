@@ -1,0 +1,3 @@
+module github.com/goscope/goscope/record
+
+go 1.25

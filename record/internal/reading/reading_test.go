@@ -1,0 +1,12 @@
+package reading
+
+import "testing"
+
+// A recorder that is left on does this once a second.
+func BenchmarkReading(b *testing.B) {
+	for b.Loop() {
+		if _, err := Take().Line(false, ""); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+// Package record makes goscope recordings from inside a program: the execution
+// trace, every profile and the runtime's metrics, in a folder that
+// 'goscope report' and Go's own tools read.
+//
+//	defer record.Start(record.Options{}).Stop()
+//
+// [StartContinuous] keeps profiling under a disk cap, and [StartFlight] keeps
+// the last seconds in memory until something triggers it.
+//
+// A recorder works on a goroutine of its own. When something fails, it goes on
+// with the rest, and the error goes to [Options.OnError] and [Recorder.Err].
+package record
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Profilers is a set of things to record.
+type Profilers uint
+
+// The profilers.
+const (
+	Trace Profilers = 1 << iota
+	CPU
+	Heap
+	Block
+	Mutex
+	Goroutine
+	// GoroutineLeak costs a GC cycle for each recording. It is left out where the toolchain lacks it.
+	GoroutineLeak
+	Metrics
+
+	// All also covers those of later releases.
+	All = ^Profilers(0)
+)
+
+// Options configure a recorder. The zero value is ready to use.
+type Options struct {
+	// Dir gets a new folder for each recording. The default is ".goscope".
+	Dir string
+	// Service names the recordings. The default is the program's name.
+	Service string
+	// Profilers is All by default, and for StartContinuous All &^ Trace.
+	Profilers Profilers
+
+	// BlockRate and MutexFraction are as in package runtime. The defaults are
+	// 10,000 and, unless the program has set one, 10. A negative value leaves
+	// the rate to the program. The heap is sampled at runtime.MemProfileRate.
+	BlockRate, MutexFraction int
+
+	// Period is the length of each of StartContinuous's recordings: a minute by
+	// default. For Start it is the time between periodic profiles, which by
+	// default is an eighth of the time so far, from a second to a minute.
+	Period time.Duration
+	// MaxBytes caps the disk space, 1 GB by default. Start's recording stays
+	// under it. The others remove this service's oldest recordings from Dir.
+	MaxBytes int64
+
+	// OnError is told of each failure, on the recorder's goroutine.
+	OnError func(error)
+}
+
+func (o Options) withDefaults(profilers Profilers) Options {
+	const shortestPeriod, smallestCap = 100 * time.Millisecond, 256 << 10
+	o.Dir, o.Profilers = cmp.Or(o.Dir, ".goscope"), cmp.Or(o.Profilers, profilers)
+	if absolute, err := filepath.Abs(o.Dir); err == nil { // the program may change its folder
+		o.Dir = absolute
+	}
+	if o.Service == "" && len(os.Args) > 0 {
+		o.Service = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	}
+	if o.Period != 0 {
+		o.Period = max(o.Period, shortestPeriod)
+	}
+	o.MaxBytes = max(cmp.Or(o.MaxBytes, 1e9), smallestCap)
+	return o
+}

@@ -1,0 +1,159 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"runtime"
+	"runtime/pprof"
+	"sync"
+	"time"
+
+	"github.com/goscope/goscope/record/internal/reading"
+)
+
+// profilers switches the runtime's profilers, and takes checkpoints of them.
+type profilers struct {
+	on   Profilers
+	fail func(what string, err error)
+
+	rates    rates
+	releases []func()
+	cpu      *bytes.Buffer // nil unless the CPU profiler is ours
+	cpuSince time.Time
+}
+
+// rates is part of the manifest.
+type rates struct {
+	CPUHz         int `json:"cpu_hz,omitempty"`
+	MemBytes      int `json:"mem_bytes,omitempty"`
+	BlockNanos    int `json:"block_ns,omitempty"`
+	MutexFraction int `json:"mutex_fraction,omitempty"`
+}
+
+// sharedRate is a rate that stays on for as long as any recorder wants it.
+type sharedRate struct {
+	mu      sync.Mutex
+	users   int
+	restore int
+	set     func(rate int) (before int)
+}
+
+var (
+	// The runtime does not say what the block rate was.
+	blockRate     = sharedRate{set: func(rate int) int { runtime.SetBlockProfileRate(rate); return 0 }}
+	mutexFraction = sharedRate{set: runtime.SetMutexProfileFraction}
+)
+
+func (s *sharedRate) hold(rate int) (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if before := s.set(rate); s.users == 0 {
+		s.restore = before
+	}
+	s.users++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.users--; s.users == 0 {
+			s.set(s.restore)
+		}
+	}
+}
+
+func (p *profilers) switchOn(opts Options) {
+	if p.on&Heap != 0 {
+		p.rates.MemBytes = runtime.MemProfileRate
+	}
+	if p.on&Block != 0 && opts.BlockRate >= 0 {
+		p.rates.BlockNanos = cmp.Or(opts.BlockRate, 10_000)
+		p.releases = append(p.releases, blockRate.hold(p.rates.BlockNanos))
+	}
+	if p.on&Mutex != 0 {
+		if p.rates.MutexFraction = runtime.SetMutexProfileFraction(-1); opts.MutexFraction >= 0 {
+			p.rates.MutexFraction = cmp.Or(opts.MutexFraction, p.rates.MutexFraction, 10)
+			p.releases = append(p.releases, mutexFraction.hold(p.rates.MutexFraction))
+		}
+	}
+}
+
+func (p *profilers) switchOff() {
+	p.stopCPU()
+	for _, release := range p.releases {
+		release()
+	}
+}
+
+// startCPU is tried again at each checkpoint, since whoever holds the profiler may let go.
+func (p *profilers) startCPU() {
+	if p.on&CPU == 0 {
+		return
+	}
+	out := new(bytes.Buffer)
+	if err := pprof.StartCPUProfile(out); err != nil {
+		p.fail("the CPU profile", err)
+		return
+	}
+	p.cpu, p.cpuSince, p.rates.CPUHz = out, time.Now(), 100
+}
+
+func (p *profilers) stopCPU() *profile {
+	if p.cpu == nil {
+		return nil
+	}
+	end := time.Now()
+	pprof.StopCPUProfile()
+	done := &profile{kind: "cpu", start: p.cpuSince, end: end, data: p.cpu.Bytes()}
+	p.cpu = nil
+	return done
+}
+
+// profile is an encoded one. Only a CPU profile has a start.
+type profile struct {
+	kind       string
+	start, end time.Time
+	data       []byte
+}
+
+// checkpoint is the profiles at one time.
+type checkpoint struct {
+	at        time.Time
+	process   reading.Process
+	cpu       *profile // since the checkpoint before, or nil
+	snapshots []*profile
+}
+
+// checkpoint restarts the CPU profiler first, so that it is off for as short a time as can be.
+func (p *profilers) checkpoint(goOn bool) *checkpoint {
+	c := &checkpoint{at: time.Now(), process: reading.ThisProcess(), cpu: p.stopCPU()}
+	if goOn {
+		p.startCPU()
+	}
+	p.addSnapshot(c, Goroutine, "goroutine")
+	p.addSnapshot(c, Block, "block")
+	p.addSnapshot(c, Mutex, "mutex")
+	if !goOn && p.on&Heap != 0 {
+		runtime.GC() // or the heap profile would lack all since the last cycle
+	}
+	p.addSnapshot(c, Heap, "heap")
+	return c
+}
+
+func (p *profilers) addSnapshot(c *checkpoint, which Profilers, kind string) {
+	source := pprof.Lookup(kind)
+	if p.on&which == 0 || source == nil {
+		return
+	}
+	var out bytes.Buffer
+	err := source.WriteTo(&out, 0)
+	if p.fail("the "+kind+" profile", err); err == nil {
+		c.snapshots = append(c.snapshots, &profile{kind: kind, end: time.Now(), data: out.Bytes()})
+	}
+}
+
+// withLeaks adds to a copy, since a checkpoint may also open the next recording.
+func (p *profilers) withLeaks(c *checkpoint) *checkpoint {
+	last := *c
+	last.snapshots = c.snapshots[:len(c.snapshots):len(c.snapshots)]
+	p.addSnapshot(&last, GoroutineLeak, "goroutineleak")
+	return &last
+}

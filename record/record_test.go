@@ -1,0 +1,143 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+	"runtime/trace"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// goscope's conformance test checks what is in the files.
+
+func manifestOf(t *testing.T, dir string) (m manifest, files string) {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range m.Files {
+		files += " " + f.Name
+	}
+	return m, files
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("still waiting for ", what)
+		}
+	}
+}
+
+func stop(t *testing.T, r *Recorder) {
+	t.Helper()
+	if err := r.Stop(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestStopGivesEverythingBack(t *testing.T) {
+	defer runtime.SetMutexProfileFraction(runtime.SetMutexProfileFraction(3))
+	r := Start(Options{Dir: t.TempDir(), MutexFraction: 7})
+	await(t, "the trace", trace.IsEnabled)
+	stop(t, r)
+	stop(t, r)
+	if trace.IsEnabled() || runtime.SetMutexProfileFraction(-1) != 3 || pprof.StartCPUProfile(io.Discard) != nil {
+		t.Error("a profiler is still the recorder's")
+	}
+	pprof.StopCPUProfile()
+}
+
+func TestProfilersThatOthersHold(t *testing.T) {
+	if err := errors.Join(pprof.StartCPUProfile(io.Discard), trace.Start(io.Discard)); err != nil {
+		t.Fatal(err)
+	}
+	defer trace.Stop()
+	defer pprof.StopCPUProfile()
+	var told atomic.Int32
+	r := Start(Options{Dir: t.TempDir(), OnError: func(error) { told.Add(1); panic("a faulty callback") }})
+	err := r.Stop()
+	m, files := manifestOf(t, r.Dir())
+	if err == nil || !strings.Contains(err.Error(), "already in use") || told.Load() < 2 || len(m.Warnings) != 2 ||
+		!strings.Contains(files, " heap.pprof") || strings.Contains(files, "trace") || strings.Contains(files, "cpu") {
+		t.Errorf("%v; told %d times; warnings %q; files%s", err, told.Load(), m.Warnings, files)
+	}
+	if !trace.IsEnabled() || pprof.StartCPUProfile(io.Discard) == nil {
+		t.Error("the recorder stopped another's profiler")
+	}
+}
+
+func TestContinuousOutlastsABrokenDisk(t *testing.T) {
+	root := filepath.Join(t.TempDir(), "recordings")
+	if err := os.WriteFile(root, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	r := StartContinuous(Options{Dir: root, Period: 100 * time.Millisecond})
+	await(t, "an error", func() bool { return r.Err() != nil })
+	if err := os.Remove(root); err != nil {
+		t.Fatal(err)
+	}
+	await(t, "a recording", func() bool { return r.Dir() != "" })
+	_ = r.Stop()
+	if m, files := manifestOf(t, r.Dir()); m.End.IsZero() || !strings.Contains(files, " cpu.pprof") || strings.Contains(files, "trace") {
+		t.Errorf("the recording has%s", files)
+	}
+}
+
+func TestContinuousRemovesOnlyItsOwn(t *testing.T) {
+	root := t.TempDir()
+	others := map[string]string{
+		"20200101-000000.000-other": `{"producer":"record","service":"other"}`,
+		"20200101-000000.000-shop":  `{"producer":"run","service":"shop"}`,
+		"kept-by-hand":              `{"producer":"record","service":"shop"}`,
+	}
+	write := func(name, text string) {
+		if err := errors.Join(os.Mkdir(filepath.Join(root, name), 0o777), os.WriteFile(filepath.Join(root, name, manifestFile), []byte(text), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, text := range others {
+		write(name, text)
+	}
+	const earlier, limit = "20210101-000000.000-shop", 256 << 10
+	write(earlier, `{"producer":"record","service":"shop"}`)
+	r := StartContinuous(Options{Dir: root, Service: "shop", Period: 100 * time.Millisecond, MaxBytes: limit})
+	await(t, "a recording", func() bool { return r.Dir() != "" })
+	for _, dir := range []string{r.Dir(), filepath.Join(root, earlier)} {
+		await(t, "the removal of "+dir, func() bool { _, err := os.Stat(dir); return err != nil })
+	}
+	stop(t, r)
+	if size := sizeOf(root); size > limit {
+		t.Errorf("the recordings take %d bytes", size)
+	}
+	for name := range others {
+		manifestOf(t, filepath.Join(root, name))
+	}
+}
+
+func TestFullTraceLeavesRoomForProfiles(t *testing.T) {
+	const limit = 512 << 10
+	r := Start(Options{Dir: t.TempDir(), MaxBytes: limit})
+	await(t, "the cap", func() bool {
+		for range 10_000 {
+			runtime.Gosched()
+		}
+		return r.Err() != nil && !trace.IsEnabled()
+	})
+	err := r.Stop()
+	if m, files := manifestOf(t, r.Dir()); !errors.Is(err, ErrFull) || m.TraceFlushed || !strings.Contains(files, " heap.pprof") || sizeOf(r.Dir()) > limit {
+		t.Errorf("%v; %d bytes in%s", err, sizeOf(r.Dir()), files)
+	}
+}

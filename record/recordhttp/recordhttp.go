@@ -1,0 +1,89 @@
+// Package recordhttp connects package record with an HTTP server. Its handlers
+// have no access control: mount them where net/http/pprof would be safe.
+package recordhttp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"runtime/trace"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/record"
+	"github.com/goscope/goscope/record/internal/reading"
+)
+
+// MetricsPath is where 'goscope attach' looks for Metrics: beside /debug/pprof, under the same prefix.
+const MetricsPath = "/debug/goscope/metrics"
+
+// Metrics serves one reading of every runtime metric. It needs no recorder.
+func Metrics() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		line, err := reading.Take().Line(true, runtime.Version())
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", "no-store")
+		_, _ = w.Write(line) // the client has gone
+	})
+}
+
+// Save answers a POST by saving a recording, and with the name of its folder.
+// The query may give a reason. Within MinInterval of the last one, the status is 429.
+func Save(flight *record.Flight) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			w.Header().Set("Allow", http.MethodPost)
+			http.Error(w, "use POST to save a recording", http.StatusMethodNotAllowed)
+			return
+		}
+		switch dir, err := flight.Save(r.Context(), cmp.Or(r.URL.Query().Get("reason"), "an HTTP request")); {
+		case errors.Is(err, record.ErrTooSoon):
+			http.Error(w, err.Error(), http.StatusTooManyRequests)
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		default:
+			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+			fmt.Fprintln(w, dir)
+		}
+	})
+}
+
+// Middleware makes each request a task in the trace, and triggers flight when one
+// has taken slow or longer. With a nil flight or a slow of 0, it only makes the tasks.
+//
+// A task is named by its ServeMux pattern, or else by its method. Its log has
+// the path, and never the query.
+func Middleware(flight *record.Flight, slow time.Duration, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start, name := time.Now(), taskName(r, next)
+		ctx, task := trace.NewTask(r.Context(), name)
+		defer func() {
+			task.End()
+			if took := time.Since(start); flight != nil && slow > 0 && took >= slow {
+				flight.Trigger(fmt.Sprintf("%s took %v", name, took.Round(time.Millisecond)))
+			}
+		}()
+		trace.Log(ctx, "path", r.URL.Path)
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+
+// taskName takes nothing that a client could make up, since names must be few.
+func taskName(r *http.Request, next http.Handler) string {
+	pattern := r.Pattern
+	if mux, ok := next.(*http.ServeMux); ok && r.Method != http.MethodConnect {
+		_, pattern = mux.Handler(r)
+	}
+	if pattern == "" && slices.Contains(methods, r.Method) {
+		return r.Method
+	}
+	return cmp.Or(pattern, "request")
+}
