@@ -32,7 +32,7 @@ func FuzzAnalyses(f *testing.F) {
 		p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Window: window, Runtime: true})
 		total, _ := p.Top(false)
 		for _, group := range s.Groups {
-			total.Flat -= group.Total
+			total.Flat -= int64(group.Total)
 		}
 		wantEqual(t, "wall profile less the groups", total.Flat, 0)
 		if p, err := Profile(context.Background(), bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "t"}}); err == nil {

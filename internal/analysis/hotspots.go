@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -50,7 +51,7 @@ func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
 		i, ok := index[place.Func]
 		if !ok {
 			i, index[place.Func] = len(index), len(index)
-			cpu.Functions = append(cpu.Functions, Hotspot{Place: Place{cmp.Or(place.Func, noStack), place.File, place.Line}})
+			cpu.Functions = append(cpu.Functions, Hotspot{Place: Place{cmp.Or(place.Func, profile.NoStack), place.File, place.Line}})
 		}
 		cpu.Functions[i].Samples += byLine[place]
 	}

@@ -145,7 +145,7 @@ func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
 	if i < 0 {
 		return origin{site: site}
 	}
-	entry := placeOf(frames[i])
+	entry := PlaceOf(frames[i])
 	if site != (Place{}) && mayLackCaller(frames[:i]) && !isLiteralAt(entry, site) {
 		return origin{site: site}
 	}

@@ -17,7 +17,8 @@ type Place struct {
 	Line int64  `json:"line"`
 }
 
-func placeOf(f trace.Frame) Place { return Place{f.Func, f.File, f.Line} }
+// PlaceOf returns the place of a frame.
+func PlaceOf(f trace.Frame) Place { return Place{f.Func, f.File, f.Line} }
 
 func (p Place) String() string { return p.Func + " (" + p.FileLine() + ")" }
 
@@ -36,7 +37,7 @@ func (p Place) compare(q Place) int {
 // innermost returns the first frame, from the leaf, that passes a test, or the zero Place.
 func innermost(frames []trace.Frame, test func(name, file string) bool) Place {
 	if i := slices.IndexFunc(frames, func(f trace.Frame) bool { return test(f.Func, f.File) }); i >= 0 {
-		return placeOf(frames[i])
+		return PlaceOf(frames[i])
 	}
 	return Place{}
 }
@@ -44,7 +45,7 @@ func innermost(frames []trace.Frame, test func(name, file string) bool) Place {
 // responsible returns the place that a reader of a stack would go to, or the zero Place.
 func responsible(frames []trace.Frame) Place {
 	if i := profile.Responsible(frames); i >= 0 {
-		return placeOf(frames[i])
+		return PlaceOf(frames[i])
 	}
 	return Place{}
 }

@@ -42,9 +42,6 @@ var profileKinds = map[profile.Type]*profileKind{
 	profile.Wall:    {states: trace.StatesWhere(func(s trace.State) bool { return s != trace.NotExist }), usesSamples: true},
 }
 
-// noStack is the function that stands in where a trace has no stack.
-const noStack = "[no stack]"
-
 // ErrNoCPUSamples says that a trace was recorded with the CPU profiler off.
 var ErrNoCPUSamples = errors.New("the trace has no CPU samples: the CPU profiler was off, or the program hardly used the CPU\n" +
 	"Try -type wall; 'goscope run' records samples")
@@ -73,7 +70,7 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 		return nil, err
 	}
 	p := &profile.Profile{
-		Type: opts.Type, Duration: window.length(), Period: time.Second / time.Duration(cmp.Or(opts.CPUHz, 100)), Warnings: info.Warnings,
+		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.length(), Period: time.Second / time.Duration(cmp.Or(opts.CPUHz, 100)), Warnings: info.Warnings,
 	}
 	if !info.Start.IsZero() {
 		p.Start = info.Start.Add(window.From)
@@ -167,17 +164,17 @@ func samplesOf(p *profile.Profile, group string, booked []heldCharge, symbols tr
 	}
 	var samples []profile.Sample
 	for _, c := range booked {
-		sample := profile.Sample{Stack: framesOf(c.charge, symbols), Count: c.count, Time: c.time, Group: group, State: c.state.String(), OnCPU: c.state.Executing()}
+		sample := profile.Sample{Stack: framesOf(c.charge, symbols), Count: c.count, Value: int64(c.time), Group: group, State: c.state.String(), OnCPU: c.state.Executing()}
 		if p.Type == profile.CPU {
-			sample.Time, sample.State, sample.OnCPU = time.Duration(c.count)*p.Period, "", true
+			sample.Value, sample.State, sample.OnCPU = c.count*int64(p.Period), "", true
 		}
 		sample.Stack = slices.DeleteFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "" })
 		if len(sample.Stack) == 0 {
-			sample.Stack = []trace.Frame{{Func: fmt.Sprintf("%s %s", noStack, group)}}
+			sample.Stack = []trace.Frame{{Func: fmt.Sprintf("%s %s", profile.NoStack, group)}}
 		}
 		// The program waits while the recorder flushes at its exit.
 		flushing := slices.ContainsFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "runtime.goscopeFinish" })
-		if sample.Time > 0 && (!flushing || p.Type == profile.Wall) {
+		if sample.Value > 0 && (!flushing || p.Type == profile.Wall) {
 			samples = append(samples, sample)
 		}
 	}

@@ -32,7 +32,7 @@ func makeProfile(t tester, src trace.Source, opts ProfileOptions) *profile.Profi
 func timeBy(p *profile.Profile, key func(profile.Sample) string) map[string]time.Duration {
 	totals := map[string]time.Duration{}
 	for _, s := range p.Samples {
-		totals[key(s)] += s.Time
+		totals[key(s)] += time.Duration(s.Value)
 	}
 	return totals
 }
@@ -179,9 +179,9 @@ func TestWallProfileOfARealProgram(t *testing.T) {
 	_, rows := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Group: "main.main"}}).Top(false)
 	found := map[string]time.Duration{}
 	for _, row := range rows {
-		found[row.Func+" on CPU"] = row.OnCPU
+		found[row.Func+" on CPU"] = time.Duration(row.OnCPU)
 		for state, d := range row.ByState {
-			found[row.Func+" "+strings.TrimPrefix(state, "blocked ")] += d
+			found[row.Func+" "+strings.TrimPrefix(state, "blocked ")] += time.Duration(d)
 		}
 	}
 	for what, least := range map[string]time.Duration{"main.spin on CPU": 100 * ms, "main.doze sleep": 250 * ms, "main.sleepInKernel syscall": 100 * ms} {

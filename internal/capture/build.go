@@ -13,6 +13,7 @@ import (
 
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/inject"
+	"github.com/goscope/goscope/internal/recording"
 )
 
 // A scratch folder connects goscope with the helpers that the go command starts.
@@ -26,6 +27,7 @@ const (
 // plan is what helpers need to know.
 type plan struct {
 	Limits
+	Profiling
 	Method    inject.Method
 	Fallback  string // why Method is not the best one, and what that loses
 	GoVersion string
@@ -39,7 +41,7 @@ type plan struct {
 type build struct {
 	plan
 	opts     Options
-	folder   folder
+	folder   recording.Folder
 	scratch  string
 	workDir  string        // from -C
 	flags    goflags.Flags // the command line's, less those that goscope takes over
@@ -50,7 +52,7 @@ type build struct {
 func newBuild(opts Options) (*build, error) {
 	b := &build{opts: opts, flags: opts.Command.Flags.Without("C", "toolexec", "exec")}
 	b.workDir, _ = opts.Command.Flags.Lookup("C")
-	b.Limits, b.OnePackage = opts.Limits, opts.Command.OnePackage()
+	b.Limits, b.Profiling, b.OnePackage = opts.Limits, opts.Profiling, opts.Command.OnePackage()
 	err := b.askToolchain()
 	if err != nil {
 		return nil, err
@@ -64,9 +66,9 @@ func newBuild(opts Options) (*build, error) {
 	if b.folder, err = createFolder(opts); err != nil {
 		return nil, err
 	}
-	b.Dir = b.folder.absolute
+	b.Dir = b.folder.Absolute
 	if b.scratch, err = makeScratch(); err != nil {
-		b.folder.removeIfEmpty()
+		b.folder.RemoveIfEmpty()
 		return nil, fmt.Errorf("%w\nSet TMPDIR to a folder that you can write to", err)
 	}
 	b.signals = newRelay()
@@ -83,7 +85,7 @@ func makeScratch() (string, error) {
 }
 
 func (b *build) close() {
-	b.folder.removeIfEmpty()
+	b.folder.RemoveIfEmpty()
 	_ = os.RemoveAll(b.scratch) // at worst, a temporary folder stays
 	b.signals.close()
 }

@@ -4,12 +4,10 @@ package capture
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,10 +33,34 @@ type Limits struct {
 	MaxBytes int64
 }
 
+// Profiling says which profilers are on.
+type Profiling struct {
+	Profilers []recording.FileKind
+	Rates     recording.Rates
+	Period    time.Duration // between periodic profiles; 0 lets it grow with the program's age
+}
+
+func (p Profiling) has(kind recording.FileKind) bool { return slices.Contains(p.Profilers, kind) }
+
+// activeRates has 0 for the profilers that are off.
+func (p Profiling) activeRates() recording.Rates {
+	rate := func(kind recording.FileKind, rate int) int {
+		if p.has(kind) {
+			return rate
+		}
+		return 0
+	}
+	return recording.Rates{
+		CPUHz: rate(recording.KindCPU, p.Rates.CPUHz), MemBytes: rate(recording.KindHeap, p.Rates.MemBytes),
+		BlockNanos: rate(recording.KindBlock, p.Rates.BlockNanos), MutexFraction: rate(recording.KindMutex, p.Rates.MutexFraction),
+	}
+}
+
 // Options say what to build and how to record it.
 type Options struct {
 	Streams
 	Limits
+	Profiling
 	Command goflags.Command
 	Dir     string // where to record; "" for a new folder under recording.DefaultRoot
 	// Warn is told what cannot wait for the report, or is not in a manifest.
@@ -49,41 +71,15 @@ type Options struct {
 
 // Result is the outcome of Run or Test. It is meaningful beside an error too.
 type Result struct {
-	Status int    // for goscope to exit with, if there was no error
-	Dir    string // a recording or a folder of them; "" if nothing ran
-	Traced bool   // Dir holds a trace
+	Status  int    // for goscope to exit with, if there was no error
+	Dir     string // a recording or a folder of them; "" if nothing ran
+	HasData bool   // Dir holds more than manifests
 	// Warnings are those of the manifests that Warn was not told.
 	Warnings []string
 }
 
-// folder is the place for a command's recordings.
-type folder struct {
-	path, absolute string
-	made           bool // by this command
-}
-
-func createFolder(opts Options) (folder, error) {
-	f := folder{path: opts.Dir, made: true}
-	var err error
-	if f.path == "" {
-		f.path, err = recording.CreateDated(recording.DefaultRoot, label(opts.Command), time.Now())
-	} else {
-		_, statErr := os.Stat(f.path)
-		f.made = errors.Is(statErr, fs.ErrNotExist)
-		err = recording.Create(f.path)
-	}
-	if err != nil {
-		return folder{}, fmt.Errorf("%w\nGive -o a new or empty folder that you can write to", err)
-	}
-	f.absolute, err = filepath.Abs(f.path)
-	return f, err
-}
-
-// removeIfEmpty keeps a failed build from becoming the newest recording.
-func (f folder) removeIfEmpty() {
-	if f.made {
-		_ = os.Remove(f.absolute) // refuses a folder that holds files
-	}
+func createFolder(opts Options) (recording.Folder, error) {
+	return recording.NewFolder(opts.Dir, label(opts.Command))
 }
 
 // label names a command's folder after its first package.

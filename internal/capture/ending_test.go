@@ -57,8 +57,7 @@ func TestManifestAndSamples(t *testing.T) {
 		equal(t, "go_version", m.GoVersion, strings.TrimSpace(string(version)))
 		equal(t, "service", m.Service, "subject")
 		equal(t, "command", strings.Join(m.Command, " "), "subject busy -x")
-		equal(t, "rates", m.Rates, recording.Rates{CPUHz: 100})
-		equal(t, "files", len(m.Files), 1)
+		equal(t, "rates", m.Rates, recording.Rates{CPUHz: 100, MemBytes: 512 << 10, BlockNanos: 10_000, MutexFraction: 10})
 		file := m.Files[0]
 		if m.Format != 1 || m.GOMAXPROCS == 0 || m.CPUTime < 200e6 || file.Name != "trace.out" ||
 			file.Start.Before(m.Start) || !file.End.After(file.Start) || m.End.Before(file.End) {

@@ -12,15 +12,13 @@ import (
 
 // openingManifest is what remains if goscope is killed.
 func (p *program) openingManifest() *recording.Manifest {
-	now := time.Now()
 	m := &recording.Manifest{
 		Format:    recording.Format,
+		Producer:  recording.ByRun,
 		Service:   p.service,
 		Command:   append([]string{programName(p.executable)}, p.args...),
 		GoVersion: p.GoVersion,
-		Rates:     recording.Rates{CPUHz: cpuHz},
-		Start:     now,
-		Files:     []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: now}},
+		Start:     time.Now(),
 	}
 	if p.Fallback != "" {
 		m.Warnings = []string{p.Fallback}
@@ -44,7 +42,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	m.CPUTime = state.UserTime() + state.SystemTime()
 	m.GoVersion = cmp.Or(progress.GoVersion, m.GoVersion)
 	m.GOMAXPROCS = progress.GOMAXPROCS
-	m.TraceFlushed = progress.Flushed && progress.Cause != inject.CauseSize && progress.Cause != inject.CauseGuest
+	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && progress.Cause != inject.CauseSize && progress.Cause != inject.CauseGuest
 	m.Exit = exitOf(state)
 	switch {
 	case timeWasUp:
@@ -54,7 +52,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	case progress.Cause == inject.CauseDeadlock:
 		m.Exit.Reason = recording.ExitDeadlock
 	}
-	warnings = append(warnings, losses(progress, m.Exit)...)
+	warnings = append(warnings, p.losses(progress, m.Exit)...)
 
 	if !progress.End.IsZero() {
 		warnOf(os.Truncate(p.tracePath(), progress.Size))
@@ -64,12 +62,17 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	if traced && !progress.Start.IsZero() {
 		m.Files[0].Start, m.Files[0].End, m.Files[0].Bytes = progress.Start, progress.End, info.Size()
 	} else if !traced {
-		m.Files, m.Rates, m.TraceFlushed = nil, recording.Rates{}, false
+		m.Files, m.TraceFlushed = nil, false
 		warnOf(os.RemoveAll(p.tracePath()))
+	}
+	profiles, err := p.stream.close()
+	warnOf(err)
+	if m.Files = append(m.Files, profiles...); len(m.Files) == 0 {
+		m.Rates = recording.Rates{}
 	}
 
 	m.Warnings = append(m.Warnings, warnings...)
-	result := outcome{Exit: m.Exit, Traced: traced, Warnings: warnings}
+	result := outcome{Exit: m.Exit, HasData: len(m.Files) > 0, Warnings: warnings}
 	if err := recording.WriteManifest(p.dir, m); err != nil {
 		result.Trouble = "the manifest could not be completed: " + err.Error()
 	}
@@ -77,26 +80,39 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 }
 
 // losses puts into words what a recording lacks.
-func losses(p inject.Progress, exit recording.Exit) []string {
+func (p *program) losses(progress inject.Progress, exit recording.Exit) []string {
+	if progress.Start.IsZero() {
+		return []string{"the recorder did not start, so nothing was recorded"}
+	}
+	ended := "the program ended"
+	if exit.Signal != "" {
+		ended = exit.Signal + " killed the program"
+	}
+	var lost []string
+	if p.has(recording.KindTrace) {
+		lost = traceLosses(progress, ended, p.Rates.CPUHz)
+	}
+	if p.stream != nil && !progress.Finished && progress.Cause != inject.CauseExec {
+		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, if any")
+	}
+	return lost
+}
+
+func traceLosses(p inject.Progress, ended string, cpuHz int) []string {
 	var lost []string
 	add := func(format string, args ...any) { lost = append(lost, fmt.Sprintf(format, args...)) }
 	elapsed := p.End.Sub(p.Start).Round(time.Millisecond)
-	const lastSecond = "before the trace was flushed; up to its last second is missing"
 	switch {
-	case p.Start.IsZero():
-		add("the recorder did not start, so there is no trace")
 	case p.WriteErr != nil:
-		add("writing the trace failed after %v (%v); the program went on unrecorded", elapsed, p.WriteErr)
+		add("writing the trace failed after %v (%v); the program went on untraced", elapsed, p.WriteErr)
 	case p.Capped || p.Cause == inject.CauseSize:
-		add("the trace reached its size cap after %v, and the program went on unrecorded; raise -max-size to keep more", elapsed)
+		add("the trace reached its size cap after %v, and the program went on untraced; raise -max-size to keep more", elapsed)
 	case p.Cause == inject.CauseGuest:
 		add("the trace ends after %v, when the program started a trace of its own", elapsed)
 	case p.Cause == inject.CauseExec:
 		add("the trace ends after %v, when the program called exec", elapsed)
-	case !p.Flushed && exit.Signal != "":
-		add("%s killed the program %s", exit.Signal, lastSecond)
 	case !p.Flushed:
-		add("the program ended %s", lastSecond)
+		add("%s before the trace was flushed; up to its last second is missing", ended)
 	}
 	if p.SamplingEnded {
 		add("the program started a CPU profile of its own; the trace has CPU samples only until that stopped")

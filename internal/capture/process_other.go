@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"errors"
 	"os"
 	"syscall"
 
@@ -32,3 +33,5 @@ func isRunning(pid int) bool {
 	process, err := os.FindProcess(pid)
 	return err == nil && process.Release() == nil
 }
+
+func makePipe(string) error { return errors.ErrUnsupported }

@@ -105,3 +105,5 @@ func inOurGroup(pid int) bool {
 }
 
 func isRunning(pid int) bool { return syscall.Kill(pid, 0) == nil }
+
+func makePipe(path string) error { return syscall.Mkfifo(path, 0o600) }

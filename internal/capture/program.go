@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	cpuHz        = 100
 	pollInterval = 10 * time.Millisecond
 	// When -duration is up, the recorder has flushGrace to close the trace, and
 	// then the program has exitGrace to obey SIGTERM.
@@ -32,13 +31,14 @@ type program struct {
 	args       []string
 	workDir    string
 	service    string
-	dir        string // of its recording
+	dir        string  // of its recording
+	stream     *stream // nil if there are no profiles
 }
 
 // outcome is how recording one program went.
 type outcome struct {
 	Exit     recording.Exit
-	Traced   bool
+	HasData  bool
 	Warnings []string // in the manifest
 	Trouble  string   // why the manifest was not written
 }
@@ -60,6 +60,7 @@ func (p *program) record(signals *relay) (outcome, error) {
 
 	manifest := p.openingManifest()
 	if err := p.start(cmd, manifest); err != nil {
+		p.stream.close()
 		if !errors.Is(err, fs.ErrExist) {
 			recording.Discard(p.dir)
 		}
@@ -90,11 +91,10 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err := trace.Close(); err != nil {
 		return err
 	}
-	if err := recording.WriteManifest(p.dir, manifest); err != nil {
+	if err := p.placeOrder(manifest); err != nil {
 		return err
 	}
-	order := inject.Order{MaxBytes: p.MaxBytes, Duration: p.Duration, CPUHz: cpuHz, TracePath: p.tracePath()}
-	if err := order.Place(p.executable); err != nil {
+	if err := recording.WriteManifest(p.dir, manifest); err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
@@ -104,6 +104,28 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 		return err
 	}
 	return nil
+}
+
+// placeOrder asks the recorder for as much of what was chosen as it can give, and notes that in the manifest.
+func (p *program) placeOrder(m *recording.Manifest) error {
+	order := inject.Order{
+		MaxBytes: p.MaxBytes, Duration: p.Duration, Period: p.Period, Rates: recording.Rates{CPUHz: p.activeRates().CPUHz},
+		Goroutines: p.has(recording.KindGoroutine), Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
+	}
+	if p.has(recording.KindTrace) {
+		order.TracePath = p.tracePath()
+		m.Files = []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start}}
+	}
+	if p.Method == inject.Full && !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace}) {
+		var err error
+		if p.stream, err = openStream(inject.StreamFile(p.executable), p.dir); err != nil {
+			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot hold a named pipe: "+err.Error())
+		} else {
+			order.Stream, order.Rates = true, p.activeRates()
+		}
+	}
+	m.Rates = order.Rates
+	return order.Place(p.executable)
 }
 
 // enforceDuration ends the process when its time is up, and reports whether it had to.
@@ -121,7 +143,7 @@ func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) b
 	}
 	// The recorder keeps the time itself, so the trace is whole however the program takes this.
 	for deadline := time.Now().Add(flushGrace); p.Method != inject.None && time.Now().Before(deadline); {
-		if progress, err := inject.ReadProgress(p.executable); err != nil || !progress.End.IsZero() {
+		if progress, err := inject.ReadProgress(p.executable); err != nil || progress.Finished || progress.Cause == inject.CauseExec || progress.Start.IsZero() && p.stream == nil {
 			break
 		}
 		if !survives(pollInterval) {

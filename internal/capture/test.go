@@ -124,8 +124,8 @@ func (b *build) testResult(goErr error) (Result, error) {
 	var result Result
 	testFailed := false
 	for _, run := range b.testRuns() {
-		result.Dir = b.folder.path
-		result.Traced = result.Traced || run.Outcome.Traced
+		result.Dir = b.folder.Path
+		result.HasData = result.HasData || run.Outcome.HasData
 		testFailed = testFailed || !run.Done || run.Outcome.status() != 0
 		if run.Outcome.Trouble != "" {
 			b.opts.Warn(run.Package + ": " + run.Outcome.Trouble)

@@ -13,9 +13,9 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-const inputHelp = `The input is a recording, a folder of recordings, a zip of either, or an
-execution trace, gzipped or not; - is standard input. Without one, goscope takes
-the newest recording in .goscope.`
+const inputHelp = `The input is a recording, a folder of recordings, a zip of either, or a single
+file: an execution trace, a pprof profile, a goroutine dump or metrics, gzipped or
+not; - is standard input. Without one, goscope takes the newest recording in .goscope.`
 
 // selectionFlags are those of every command that analyses a trace.
 func selectionFlags() []cli.Flag {
@@ -26,6 +26,7 @@ func selectionFlags() []cli.Flag {
 		&cli.StringFlag{Name: "task", Usage: "only the tasks with this `name`, or else those that contain it"},
 		&cli.StringFlag{Name: "region", Usage: "only the regions with this `name`, or else those that contain it"},
 		&cli.BoolFlag{Name: "runtime", Usage: "include the goroutines of the runtime and the recorder"},
+		&cli.BoolFlag{Name: "no-compiler", Usage: "do not compile your packages for notes on escapes and inlining"},
 	}
 }
 
@@ -90,12 +91,9 @@ func join[T ~string](values []T, separator string) string {
 	return strings.Join(texts, separator)
 }
 
-// traceAnalysis analyses the trace of one recording, and returns its warnings.
-type traceAnalysis func(*recording.Recording, trace.Source, trace.Options) ([]string, error)
-
-// eachTrace runs an analysis on every recording of an input, and prints and
+// eachRecording runs an analysis on every recording of an input, and prints and
 // returns the warnings. One that fails is a warning, as long as another succeeds.
-func (a *app) eachTrace(input string, analyse traceAnalysis) (many bool, warnings []string, err error) {
+func (a *app) eachRecording(input string, analyse func(*recording.Recording) ([]string, error)) (many bool, warnings []string, err error) {
 	in, err := recording.Open(input, a.stdin)
 	if err != nil {
 		return false, nil, err
@@ -104,13 +102,12 @@ func (a *app) eachTrace(input string, analyse traceAnalysis) (many bool, warning
 	many = len(in.Recordings) > 1
 	var failures []error
 	for _, r := range in.Recordings {
-		found, err := a.analyseTrace(r, analyse)
+		found, err := analyse(r)
 		found = slices.Concat(r.Warnings, found)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", r.Name, err))
-			if _, noMatch := errors.AsType[*analysis.NoMatchError](err); many && !noMatch {
-				cause, _, _ := strings.Cut(err.Error(), "\n")
-				found = append(found, "left out: "+cause)
+			if many && !isNoMatch(err) {
+				found = append(found, "left out: "+causeOf(err))
 			}
 		}
 		for _, warning := range found {
@@ -127,7 +124,19 @@ func (a *app) eachTrace(input string, analyse traceAnalysis) (many bool, warning
 	return many, warnings, nil
 }
 
-func (a *app) analyseTrace(r *recording.Recording, analyse traceAnalysis) ([]string, error) {
+func isNoMatch(err error) bool {
+	_, ok := errors.AsType[*analysis.NoMatchError](err)
+	return ok
+}
+
+// causeOf leaves out an error's advice.
+func causeOf(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
+// readTrace opens a recording's trace for an analysis, and shows its progress.
+func readTrace[T any](a *app, r *recording.Recording, analyse func(trace.Source, trace.Options) (*T, error)) (*T, error) {
 	file, err := r.OpenTrace()
 	if err != nil {
 		return nil, err
@@ -135,5 +144,10 @@ func (a *app) analyseTrace(r *recording.Recording, analyse traceAnalysis) ([]str
 	defer file.Close()
 	progress, done := a.readProgress(file.Size())
 	defer done()
-	return analyse(r, file, r.TraceOptions(progress))
+	return analyse(file, r.TraceOptions(progress))
+}
+
+// needsTrace reports whether the selection is one that only a trace can serve.
+func (s selection) needsTrace() bool {
+	return s.window != (analysis.Window{}) || s.filter != (analysis.Filter{})
 }

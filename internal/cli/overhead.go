@@ -35,14 +35,13 @@ const (
 )
 
 func (a *app) overheadCommand() *cli.Command {
-	rates := plan.DefaultRates
 	return &cli.Command{
 		Name:                      "overhead",
 		Usage:                     "measure what each profiler costs",
 		ArgsUsage:                 "[packages]",
 		Description:               overheadHelp,
 		DisableSliceFlagSeparator: true,
-		Flags: []cli.Flag{
+		Flags: append(rateFlags(overheadRates), []cli.Flag{
 			&cli.StringFlag{Category: overheadWhat, Name: "workload", Usage: "run these `workloads`: " + strings.Join(lab.Workloads, ", ") + ", or all"},
 			&cli.StringFlag{Category: overheadWhat, Name: "bench", Usage: "run the packages' benchmarks that match this `regexp`"},
 			&cli.StringFlag{Category: overheadWhat, Name: "profilers", Usage: "compare each of these `profilers` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
@@ -55,10 +54,6 @@ func (a *app) overheadCommand() *cli.Command {
 			&cli.StringFlag{Category: overheadWhat, Name: "steps", Usage: "take the sweep through these `values`, such as 1s,4s,16s or 10,100,1000"},
 			&cli.StringFlag{Category: overheadWhat, Name: "shard", Usage: "run only part `i/n` of the comparisons, such as 1/4"},
 
-			&cli.IntFlag{Category: overheadRates, Name: "cpu-rate", Value: rates.CPUHz, Usage: "take `N` CPU samples a second"},
-			&cli.IntFlag{Category: overheadRates, Name: "mem-rate", Value: rates.MemBytes, Usage: "sample one allocation in `N` bytes"},
-			&cli.IntFlag{Category: overheadRates, Name: "block-rate", Value: rates.BlockNanos, Usage: "sample one blocking event in `N` nanoseconds blocked"},
-			&cli.IntFlag{Category: overheadRates, Name: "mutex-rate", Value: rates.MutexFraction, Usage: "sample one in `N` contended locks"},
 			&cli.DurationFlag{Category: overheadRates, Name: "period", DefaultText: "a third of -duration", Usage: "collect the profiles after this much `time` under load"},
 
 			&cli.DurationFlag{Category: overheadHow, Name: "budget", Value: plan.DefaultBudget, Usage: "spend this `time` on each comparison, building aside, and again if GC pacing differs"},
@@ -81,7 +76,7 @@ func (a *app) overheadCommand() *cli.Command {
 			&cli.StringFlag{Category: overheadOutput, Name: "summary-csv", Usage: "write a row for each comparison to this `file`"},
 			&cli.StringFlag{Category: overheadOutput, Name: "benchfmt", Usage: "write the Go benchmark format to this `file`, for 'benchstat -col /profiling'"},
 			&cli.StringFlag{Category: overheadOutput, Name: "fail-above", Usage: "exit with status 3 if an interval of wall time lies above this `percentage`, such as 5%"},
-		},
+		}...),
 		Action: a.overhead,
 	}
 }

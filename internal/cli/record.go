@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
@@ -29,8 +28,11 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 	cmd.Flags = []cli.Flag{
 		&cli.StringFlag{Name: "o", Usage: "record into `DIR`, which must be new or empty", DefaultText: "a new folder under .goscope"},
 		&cli.DurationFlag{Name: "duration", Usage: "end the recording and the program after `D`, such as 30s", HideDefault: true},
-		&cli.StringFlag{Name: "max-size", Usage: "stop recording, but not the program, at `SIZE`", Value: "2GB"},
+		&cli.StringFlag{Name: "max-size", Usage: "stop the trace, but not the program, at `SIZE`", Value: "2GB"},
+		profilersFlag(),
+		&cli.DurationFlag{Name: "period", Usage: "write profiles every `D`", DefaultText: "an eighth of the time so far, from 1s to 1m"},
 	}
+	cmd.Flags = append(cmd.Flags, rateFlags("")...)
 	// The go command's flags are mixed in with these, and must get through as typed.
 	cmd.SkipFlagParsing = true
 	cmd.HideHelpCommand = true
@@ -57,7 +59,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 var errHelpWanted = errors.New("help wanted")
 
 func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, error) {
-	own := []string{"o", "duration", "max-size"}
+	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames)
 	flags, rest, err := goflags.Leading(cmd.Args().Slice(), own...)
 	if err != nil {
 		return capture.Options{}, err
@@ -81,11 +83,12 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 	if opts.Duration = cmd.Duration("duration"); opts.Duration < 0 {
 		return capture.Options{}, errors.New("-duration cannot be negative")
 	}
-	size, err := humanize.ParseBytes(cmd.String("max-size"))
-	if err != nil || size < humanize.MByte {
-		return capture.Options{}, fmt.Errorf("-max-size takes a size of at least 1MB, such as 500MB, not %q", cmd.String("max-size"))
+	if opts.MaxBytes, err = maxSizeOf(cmd); err != nil {
+		return capture.Options{}, err
 	}
-	opts.MaxBytes = int64(min(size, math.MaxInt64))
+	if opts.Profiling, err = profilingOf(cmd); err != nil {
+		return capture.Options{}, err
+	}
 	opts.Command, err = r.parse(flags.Without(own...), rest)
 	return opts, err
 }
@@ -94,7 +97,7 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 func (a *app) showRecording(ctx context.Context, result capture.Result) {
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
 	fmt.Fprintln(a.stderr, "goscope: the recording is in", result.Dir)
-	if result.Traced {
+	if result.HasData {
 		if err := a.printReport(ctx, a.stderr, result.Dir); err != nil {
 			a.warn("no report: " + err.Error())
 		}

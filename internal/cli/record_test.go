@@ -20,6 +20,10 @@ func TestRecordUsage(t *testing.T) {
 		{"test . -run", 125, "", "-run needs a value"},
 		{"run -duration soon .", 125, "", `invalid value "soon" for -duration`},
 		{"run -duration=-1s .", 125, "", "cannot be negative"},
+		{"run -profilers cpu,disk .", 125, "", `"disk" is not one of trace, cpu`},
+		{"run -profilers cpu,no-cpu .", 125, "", "nothing to record"},
+		{"run -block-rate 0 .", 125, "", "use -profilers"},
+		{"run -period 1ms .", 125, "", "at least 100ms"},
 		{"test -max-size 10 .", 125, "", "at least 1MB"},
 		{"test --max-size=big .", 125, "", "at least 1MB"},
 	} {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
@@ -41,11 +44,13 @@ Examples:
   goscope report
   goscope report -show gc -from 2s -to 3s trace.out
   goscope report -group worker -sort sched -top 20
+  goscope report -show memory,contention
+  goscope report panic.log
   goscope report -json trace.out.gz`,
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the whole report as one JSON object"},
 			&cli.StringFlag{Name: "show", Usage: "show these `sections` in full: " + join(report.Sections, ", ") + ", or all"},
-			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` goroutines per group, slowest tasks and regions, and log messages"},
+			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` of each thing: goroutines, slow tasks, log messages, functions, sites and stacks"},
 			&cli.StringFlag{Name: "sort", Value: defaultSort, Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
 			&cli.Uint64Flag{Name: "goroutine", Usage: "only the goroutine with this `id`", HideDefault: true},
 			&cli.StringFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
@@ -71,7 +76,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	r, err := a.summarize(ctx, s.input, analysis.Options{
+	r, err := a.summarize(ctx, s, !cmd.Bool("no-compiler"), analysis.Options{
 		Window: s.window, Filter: s.filter, Goroutine: cmd.Uint64("goroutine"), Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu,
 	})
 	if err != nil {
@@ -98,34 +103,29 @@ func textOptionsOf(cmd *cli.Command) (opts report.TextOptions, err error) {
 			opts.Show = append(opts.Show, section)
 		}
 	}
+	opts.Top = cmd.Int("top")
 	opts.Runtime = cmd.Bool("runtime") || cmd.IsSet("group") || cmd.IsSet("goroutine")
 	return opts, err
 }
 
 // printReport writes the overview of a recording that has just been made.
 func (a *app) printReport(ctx context.Context, w io.Writer, input string) error {
-	r, err := a.summarize(ctx, input, analysis.Options{Top: defaultTop, RankBy: sortOrders[defaultSort], MMU: defaultMMU})
+	r, err := a.summarize(ctx, selection{input: input}, false, analysis.Options{Top: defaultTop, RankBy: sortOrders[defaultSort], MMU: defaultMMU})
 	if err != nil {
 		return err
 	}
-	return r.WriteText(w, report.TextOptions{Terminal: terminalOf(w), Input: shellWord(input)})
+	return r.WriteText(w, report.TextOptions{Terminal: terminalOf(w), Input: shellWord(input), Top: defaultTop})
 }
 
-func (a *app) summarize(ctx context.Context, input string, opts analysis.Options) (*report.Report, error) {
+func (a *app) summarize(ctx context.Context, s selection, compile bool, opts analysis.Options) (*report.Report, error) {
 	var reports []*report.Report
-	many, warnings, err := a.eachTrace(input, func(r *recording.Recording, src trace.Source, read trace.Options) ([]string, error) {
-		opts.Read = read
-		summary, err := analysis.Summarize(ctx, src, opts)
-		if err != nil {
-			return nil, err
+	many, warnings, err := a.eachRecording(s.input, func(r *recording.Recording) ([]string, error) {
+		one, found, err := a.reportOn(ctx, r, s, compile, opts)
+		if err == nil {
+			one.Warnings = append(append([]string{}, r.Warnings...), found...)
+			reports = append(reports, one)
 		}
-		about := &report.Recording{Path: r.Name}
-		if m := r.Manifest; m != nil {
-			about.Service, about.GoVersion, about.CPUTime = m.Service, m.GoVersion, m.CPUTime
-		}
-		own := append(append([]string{}, r.Warnings...), summary.Warnings...)
-		reports = append(reports, &report.Report{Schema: report.Schema, Warnings: own, Recording: about, Summary: summary})
-		return summary.Warnings, nil
+		return found, err
 	})
 	switch {
 	case err != nil:
@@ -135,3 +135,45 @@ func (a *app) summarize(ctx context.Context, input string, opts analysis.Options
 	}
 	return reports[0], nil
 }
+
+// reportOn fails only if no file of the recording can be read, or the trace is needed and cannot.
+func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection, compile bool, opts analysis.Options) (*report.Report, []string, error) {
+	one := &report.Report{Schema: report.Schema, Recording: &report.Recording{Path: r.Name}}
+	if m := r.Manifest; m != nil {
+		one.Recording = &report.Recording{Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger, CPUTime: m.CPUTime}
+	}
+	var warnings []string
+	var failures []error
+	if needed := s.needsTrace() || opts.Goroutine != 0; needed || r.HasTrace() {
+		var err error
+		one.Summary, err = readTrace(a, r, func(src trace.Source, read trace.Options) (*analysis.Summary, error) {
+			opts.Read = read
+			return analysis.Summarize(ctx, src, opts)
+		})
+		switch {
+		case err == nil:
+			warnings = one.Summary.Warnings
+		case needed || ctx.Err() != nil:
+			return nil, nil, err
+		default:
+			failures = append(failures, err)
+		}
+	}
+	windowed := s.window != (analysis.Window{})
+	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, Compile: compile, TraceOnly: windowed})
+	if one.Summary == nil && one.Empty() {
+		return nil, nil, append(append(failures, one.Failures...), errNothingRecorded)[0]
+	}
+	if len(failures) > 0 {
+		failures[0] = fmt.Errorf("%s: %w", recording.TraceFile, failures[0])
+	}
+	for _, failure := range append(failures, one.Failures...) {
+		warnings = append(warnings, "left out "+causeOf(failure))
+	}
+	if windowed && r.HasMoreThanTrace() {
+		warnings = append(warnings, "profiles and metrics are left out, since -from and -to cannot cut them")
+	}
+	return one, append(warnings, one.Digest.Warnings...), nil
+}
+
+var errNothingRecorded = errors.New("the recording has no " + recording.TraceFile + ", and no profile or metrics\nRecord the program again")

@@ -33,7 +33,7 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 // dependencies, as opposed to Go itself. Tests count as the program.
 func IsUsers(name, file string) bool {
 	root, _, _ := strings.Cut(Package(name), "/")
-	return strings.HasSuffix(file, "_test.go") || root != "" && !slices.Contains(standardRoots, root) && !IsWrapper(name)
+	return strings.HasSuffix(file, "_test.go") || root != "" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name)
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
@@ -66,5 +66,14 @@ func StartsRuntimeGoroutine(name string) bool {
 	case "runtime", "runtime/trace", "runtime/pprof", "os/signal":
 		return true
 	}
-	return strings.Contains(name, "goscopeRecorder")
+	return IsRecorder(name)
+}
+
+const recordModule = "github.com/goscope/goscope/record"
+
+// IsRecorder reports whether a function belongs to one of goscope's recorders, or does the tracer's own work.
+func IsRecorder(name string) bool {
+	return strings.HasPrefix(name, "runtime.goscope") || strings.Contains(name, "goscopeRecorder") ||
+		strings.HasPrefix(name, recordModule+".") || strings.HasPrefix(name, recordModule+"/internal/") ||
+		strings.HasPrefix(name, "runtime.(*traceAdvancerState)") || strings.HasPrefix(name, "runtime.traceStartReadCPU")
 }

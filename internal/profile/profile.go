@@ -1,50 +1,134 @@
-// Package profile holds time by call stack, as a table or as a pprof file.
+// Package profile holds a quantity by call stack, from a trace or a pprof file,
+// and turns it into tables and files.
 package profile
 
 import (
+	"slices"
 	"time"
 
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // Type says what a profile measures.
 type Type string
 
-// The types of profile that a trace gives.
+// The types of profile.
 const (
-	Net     Type = "net"
-	Sync    Type = "sync"
-	Syscall Type = "syscall"
-	Sched   Type = "sched"
-	CPU     Type = "cpu"
-	Wall    Type = "wall"
+	Net       Type = "net"
+	Sync      Type = "sync"
+	Syscall   Type = "syscall"
+	Sched     Type = "sched"
+	Wall      Type = "wall"
+	CPU       Type = "cpu"
+	Heap      Type = "heap"
+	Allocs    Type = "allocs"
+	Block     Type = "block"
+	Mutex     Type = "mutex"
+	Goroutine Type = "goroutine"
+	Leak      Type = "goroutineleak"
+	// Other is a pprof file that none of Go's profilers wrote.
+	Other Type = "other"
 )
 
-// Types lists every type.
-var Types = []Type{Net, Sync, Syscall, Sched, CPU, Wall}
+var (
+	// TraceTypes are those that a trace gives.
+	TraceTypes = []Type{Net, Sync, Syscall, Sched, CPU, Wall}
+	// Types lists those that can be asked for.
+	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Block, Mutex, Goroutine, Leak})
+)
 
-// Profile is time by call stack, summed over goroutines.
+// Profile is a quantity by call stack. A time is summed over goroutines.
 type Profile struct {
 	Type     Type
-	Start    time.Time // zero if unknown
-	Duration time.Duration
+	Measure  Measure
+	Start    time.Time     // zero if unknown
+	Duration time.Duration // 0 for a snapshot, or for all since the process started
 	Period   time.Duration // between CPU samples
 	Samples  []Sample
 	Warnings []string
+
+	file *File // where it came from, if from a pprof file
 }
 
-// Sample is the time that one group of goroutines spent at a stack, in one state.
+// Sample is the value at one stack.
 type Sample struct {
-	Stack []trace.Frame // innermost first, and not empty
-	Count int64         // of waits or of CPU samples
-	Time  time.Duration
-	Group string
-	State string // empty in a CPU profile
-	OnCPU bool
+	Stack  []trace.Frame // innermost first, and not empty
+	Value  int64
+	Count  int64 // of waits, objects or CPU samples; 0 if not known
+	Labels map[string][]string
+
+	// A trace tells these. A CPU profile has no state.
+	Group, State string
+	OnCPU        bool
+
+	original *pprof.Sample
 }
 
 // Add merges in the profile of another process.
-func (p *Profile) Add(other *Profile) {
+func (p *Profile) Add(other *Profile) error {
+	if other.Measure != p.Measure {
+		return errDifferentMeasures
+	}
 	p.Duration += other.Duration
 	p.Samples = append(p.Samples, other.Samples...)
+	if p.file != nil && other.file != nil {
+		p.file, _ = Merge(p.file, other.file) // failing that, the samples serve
+	} else {
+		p.file = nil
+	}
+	return nil
+}
+
+// Total adds up the values and the counts.
+func (p *Profile) Total() (value, count int64) {
+	for _, s := range p.Samples {
+		value, count = value+s.Value, count+s.Count
+	}
+	return value, count
+}
+
+// AllLabels returns the sample's labels, with its group and state among them.
+func (s *Sample) AllLabels() map[string][]string {
+	if s.Group == "" && s.State == "" {
+		return s.Labels
+	}
+	labels := map[string][]string{}
+	for key, value := range map[string]string{"group": s.Group, "state": s.State} {
+		if value != "" {
+			labels[key] = []string{value}
+		}
+	}
+	for key, values := range s.Labels {
+		labels[key] = values
+	}
+	return labels
+}
+
+// Responsible returns the index of the frame that a reader of a stack would go
+// to: the innermost in the user's code, or else the function that the goroutine
+// runs. It returns -1 if there is neither.
+func Responsible(stack []trace.Frame) int {
+	if i := slices.IndexFunc(stack, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) }); i >= 0 {
+		return i
+	}
+	for i, f := range slices.Backward(stack) {
+		if !gofunc.IsWrapper(f.Func) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Truncated reports whether a stack is as deep as Go keeps them, and so has probably lost its outer frames.
+func (s *Sample) Truncated(t Type) bool {
+	switch t {
+	case CPU:
+		return len(s.Stack) >= 64
+	case Other:
+		return false
+	}
+	return len(s.Stack) >= 124 // of 128, less the allocator's own frames
 }

@@ -4,50 +4,62 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/goscope/goscope/internal/gofunc"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Row is one function's part of a profile.
 type Row struct {
 	Func string
-	// Flat is the time in the function itself, and Cum includes what it called.
-	Flat, Cum time.Duration
+	// Flat is the value in the function itself, and Cum includes what it called.
+	Flat, Cum int64
 	// These divide Flat.
-	Count   int64
-	OnCPU   time.Duration
-	ByState map[string]time.Duration
+	Count, OnCPU int64
+	ByState      map[string]int64
 }
 
-// Top returns the profile's total, and its functions by falling flat or cumulative time.
-//
-// Outside a CPU profile, the innermost frames would always be the same few that
-// park a goroutine, so stacks are cut at the function responsible for them.
+// SkipsLibrary reports whether a type's innermost frames would always be the
+// same few that park a goroutine. Its table cuts stacks at the responsible function.
+func (t Type) SkipsLibrary() bool { return t != CPU && t != Heap && t != Allocs && t != Other }
+
+// Top returns the profile's total, and its functions by falling flat or cumulative value.
 func (p *Profile) Top(byCum bool) (total Row, rows []*Row) {
-	total.ByState = map[string]time.Duration{}
-	byFunc := map[string]*Row{}
+	if p.Type.SkipsLibrary() {
+		p = p.WithoutLibrary()
+	}
+	return p.top(byCum)
+}
+
+// WithoutLibrary returns a copy whose stacks are cut at the responsible function.
+func (p *Profile) WithoutLibrary() *Profile {
+	cut := *p
+	cut.Samples, cut.file = slices.Clone(p.Samples), nil
+	for i, s := range cut.Samples {
+		if s.Stack[0].File != "" { // bare addresses have no responsible function
+			cut.Samples[i].Stack = s.Stack[max(0, Responsible(s.Stack)):]
+		}
+	}
+	return &cut
+}
+
+func (p *Profile) top(byCum bool) (total Row, rows []*Row) {
+	total.ByState = map[string]int64{}
+	byFunc, seen := map[string]*Row{}, map[string]bool{}
 	for _, s := range p.Samples {
 		stack := s.Stack
-		if p.Type != CPU {
-			stack = stack[max(0, Responsible(stack)):]
-		}
-		seen := map[string]bool{}
+		clear(seen)
 		for _, frame := range stack {
 			if byFunc[frame.Func] == nil {
-				byFunc[frame.Func] = &Row{Func: frame.Func, ByState: map[string]time.Duration{}}
+				byFunc[frame.Func] = &Row{Func: frame.Func, ByState: map[string]int64{}}
 			}
 			if !seen[frame.Func] {
 				seen[frame.Func] = true
-				byFunc[frame.Func].Cum += s.Time
+				byFunc[frame.Func].Cum += s.Value
 			}
 		}
 		total.add(s)
 		byFunc[stack[0].Func].add(s)
 	}
 	return total, slices.SortedFunc(maps.Values(byFunc), func(a, b *Row) int {
-		flat, cum := cmp.Compare(b.Flat, a.Flat), cmp.Compare(b.Cum, a.Cum)
+		flat, cum := largerFirst(a.Flat, b.Flat), largerFirst(a.Cum, b.Cum)
 		if byCum {
 			flat, cum = cum, flat
 		}
@@ -55,27 +67,30 @@ func (p *Profile) Top(byCum bool) (total Row, rows []*Row) {
 	})
 }
 
+// largerFirst ignores signs, since in a profile of differences a large fall matters too.
+func largerFirst(a, b int64) int { return cmp.Compare(max(b, -b), max(a, -a)) }
+
 func (r *Row) add(s Sample) {
-	r.Flat += s.Time
+	r.Flat += s.Value
 	r.Count += s.Count
 	if s.OnCPU {
-		r.OnCPU += s.Time
+		r.OnCPU += s.Value
 	} else {
-		r.ByState[s.State] += s.Time
+		r.ByState[s.State] += s.Value
 	}
 }
 
-// Responsible returns the index of the frame that a reader of a stack would go
-// to: the innermost in the user's code, or else the function that the goroutine
-// runs. It returns -1 if there is neither.
-func Responsible(stack []trace.Frame) int {
-	if i := slices.IndexFunc(stack, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) }); i >= 0 {
-		return i
+// Part is a name's share of a value.
+type Part struct {
+	Name  string
+	Value int64
+}
+
+func partsOf(byName map[string]int64) []Part {
+	parts := make([]Part, 0, len(byName))
+	for name, value := range byName {
+		parts = append(parts, Part{name, value})
 	}
-	for i, f := range slices.Backward(stack) {
-		if !gofunc.IsWrapper(f.Func) {
-			return i
-		}
-	}
-	return -1
+	slices.SortFunc(parts, func(a, b Part) int { return cmp.Or(largerFirst(a.Value, b.Value), cmp.Compare(a.Name, b.Name)) })
+	return parts
 }

@@ -30,6 +30,37 @@ func Create(dir string) error {
 	return nil
 }
 
+// Folder is the place for a command's recordings.
+type Folder struct {
+	Path, Absolute string
+	made           bool // by this command
+}
+
+// NewFolder makes the folder that -o names, or for "" a dated one under DefaultRoot.
+func NewFolder(path, label string) (Folder, error) {
+	f := Folder{Path: path, made: true}
+	var err error
+	if f.Path == "" {
+		f.Path, err = CreateDated(DefaultRoot, label, time.Now())
+	} else {
+		_, statErr := os.Stat(f.Path)
+		f.made = errors.Is(statErr, fs.ErrNotExist)
+		err = Create(f.Path)
+	}
+	if err != nil {
+		return Folder{}, fmt.Errorf("%w\nGive -o a new or empty folder that you can write to", err)
+	}
+	f.Absolute, err = filepath.Abs(f.Path)
+	return f, err
+}
+
+// RemoveIfEmpty keeps a failed command from leaving the newest recording.
+func (f Folder) RemoveIfEmpty() {
+	if f.made {
+		_ = os.Remove(f.Absolute) // refuses a folder that holds files
+	}
+}
+
 // CreateDated makes a new folder under root, which it hides from git, and
 // returns its path. The names of such folders sort by time.
 func CreateDated(root, label string, now time.Time) (string, error) {
@@ -81,7 +112,7 @@ func WriteManifest(dir string, m *Manifest) error {
 		return err
 	}
 	if m.End.IsZero() {
-		const roomToGrow = 8 << 10
+		const roomToGrow = 256 << 10
 		return overwrite(next, make([]byte, len(data)+roomToGrow))
 	}
 	return nil

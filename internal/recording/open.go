@@ -14,7 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/dump"
+	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -24,19 +27,25 @@ type Input struct {
 	closers    []io.Closer
 }
 
-// Recording is a recording's folder, or a lone trace.
+// Recording is a recording's folder, or a single file.
 type Recording struct {
 	// Name is its path, safe to print.
 	Name     string
 	Manifest *Manifest // nil if there is none
 	Warnings []string
-	open     func() (*File, error)
+
+	// One of these is set.
+	folder  fs.FS
+	trace   *File
+	profile *profile.File
+	dump    *dump.Dump
+	metrics *metrics.Summary
 }
 
 // Stdin is the name of standard input.
 const Stdin = "-"
 
-// Open opens a recording, a folder of recordings, a zip of either, or a trace.
+// Open opens a recording, a folder of recordings, a zip of either, or a single file.
 // Content decides which it is, never the name.
 func Open(name string, stdin io.Reader) (*Input, error) {
 	var file *File
@@ -53,7 +62,10 @@ func Open(name string, stdin io.Reader) (*Input, error) {
 		return nil, describe(name, err)
 	}
 	if !file.isZip() {
-		lone := &Recording{Name: plaintext.Clean(name), open: func() (*File, error) { return file, nil }}
+		lone := &Recording{Name: plaintext.Clean(name)}
+		if err := lone.readLone(file); err != nil {
+			return nil, errors.Join(describe(name, err), file.Close())
+		}
 		return &Input{Recordings: []*Recording{lone}, closers: []io.Closer{file}}, nil
 	}
 	in, err := openZip(name, file)
@@ -97,7 +109,7 @@ func openFolder(name string, fsys fs.FS) (*Input, error) {
 	const maxDepth = 3 // a zip's own folder, a run of several packages, a package
 	dirs, err := findRecordings(fsys, ".", maxDepth)
 	if err == nil && len(dirs) == 0 {
-		err = fmt.Errorf("it holds no recording: there is no %s or %s in it\nName a recording or a trace file", ManifestFile, TraceFile)
+		err = fmt.Errorf("it holds no recording: there is no %s, %s or TYPE.pprof in it\nName a recording or a single file", ManifestFile, TraceFile)
 	}
 	if err != nil {
 		return nil, describe(name, err)
@@ -105,8 +117,10 @@ func openFolder(name string, fsys fs.FS) (*Input, error) {
 	in := new(Input)
 	for _, dir := range dirs {
 		r := &Recording{Name: plaintext.Clean(filepath.Join(name, dir))}
-		r.open = func() (*File, error) { return openFile(fsys.Open(path.Join(dir, TraceFile))) }
-		if err := r.readManifest(fsys, path.Join(dir, ManifestFile)); err != nil {
+		if r.folder, err = fs.Sub(fsys, dir); err == nil {
+			err = r.readManifest()
+		}
+		if err != nil {
 			return nil, describe(r.Name, err)
 		}
 		in.Recordings = append(in.Recordings, r)
@@ -138,14 +152,20 @@ func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
 }
 
 func isRecording(entries []fs.DirEntry) bool {
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ManifestFile || e.Name() == TraceFile })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) })
+}
+
+// IsOwnName reports whether a name is that of a file at the top of a recording.
+func IsOwnName(name string) bool {
+	return slices.Contains([]string{ManifestFile, TraceFile, MetricsFile, DumpFile}, name) ||
+		slices.ContainsFunc(ProfileKinds, func(kind FileKind) bool { return name == ProfileFile(kind) })
 }
 
 // readManifest only fails for a format that is too new: without its manifest,
-// a recording still has its trace.
-func (r *Recording) readManifest(fsys fs.FS, name string) error {
+// a recording still has its other files.
+func (r *Recording) readManifest() error {
 	const maxSize = 16 << 20
-	f, err := fsys.Open(name)
+	f, err := r.folder.Open(ManifestFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -161,7 +181,7 @@ func (r *Recording) readManifest(fsys fs.FS, name string) error {
 		r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)))
 		return nil
 	}
-	m.Service, m.GoVersion = plaintext.Clean(m.Service), plaintext.Clean(m.GoVersion)
+	m.Service, m.GoVersion, m.Trigger = plaintext.Clean(m.Service), plaintext.Clean(m.GoVersion), plaintext.Clean(m.Trigger)
 	for _, warning := range m.Warnings {
 		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
 	}
@@ -171,16 +191,30 @@ func (r *Recording) readManifest(fsys fs.FS, name string) error {
 
 // OpenTrace opens the recording's execution trace.
 func (r *Recording) OpenTrace() (*File, error) {
-	file, err := r.open()
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the recording has no %s\nRecord the program again", TraceFile)
-	} else if err != nil {
+	switch {
+	case r.trace != nil:
+		return r.trace, nil
+	case r.folder == nil:
+		return nil, errors.New("it is not an execution trace\nName a recording or a trace")
+	case !r.HasTrace():
+		return nil, fmt.Errorf("the recording has no %s\nRecord the program again, with the trace on", TraceFile)
+	}
+	file, err := openFile(r.folder.Open(TraceFile))
+	if err != nil {
 		return nil, err
 	}
 	if err := file.checkIsTrace(); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
+}
+
+// Built returns a time by which the recorded program had been built, or zero.
+func (r *Recording) Built() time.Time {
+	if m := r.Manifest; m != nil && m.Producer == ByRun {
+		return m.Start
+	}
+	return time.Time{}
 }
 
 // TraceOptions returns what the manifest tells the reader of the trace.

@@ -31,6 +31,9 @@ func (p *page) linef(format string, args ...any) {
 	p.text.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
 }
 
+// note writes a remark under a row, wrapped between words.
+func (p *page) note(text string) { p.item("", text) }
+
 func (p *page) bold(s string) string {
 	if !p.Bold {
 		return s

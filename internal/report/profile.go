@@ -4,50 +4,77 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/units"
 )
 
 var profileTitles = map[profile.Type]string{
-	profile.Net:     "Waiting for the network",
-	profile.Sync:    "Waiting on channels and locks",
-	profile.Syscall: "In system calls",
-	profile.Sched:   "Waiting for a processor",
-	profile.CPU:     "On the CPU",
-	profile.Wall:    "On and off the CPU",
+	profile.Net:       "Waiting for the network",
+	profile.Sync:      "Waiting on channels and locks",
+	profile.Syscall:   "In system calls",
+	profile.Sched:     "Waiting for a processor",
+	profile.CPU:       "On the CPU",
+	profile.Wall:      "On and off the CPU",
+	profile.Block:     "Waiting on channels and locks",
+	profile.Mutex:     "Making others wait for a lock",
+	profile.Goroutine: "Goroutines",
+	profile.Leak:      "Leaked goroutines",
+}
+
+// profilePage begins a page with what a profile is, and returns its total.
+func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64) {
+	total, _ = p.Total()
+	title, note := profileTitles[p.Type], p.Measure.Format(total)
+	switch name := p.Measure.Name; {
+	case strings.HasPrefix(name, "inuse_") && p.InUseIsDifference():
+		title = "Change of the memory in use"
+	case strings.HasPrefix(name, "inuse_"):
+		title, note = "In use", note+p.Measure.Noun()+", at the last GC cycle"
+	case strings.HasPrefix(name, "alloc_"):
+		title, note = "Allocated", note+p.Measure.Noun()+", "+spanText(digest.Span{Duration: p.Duration})
+	case p.Type == profile.Other:
+		title = "Profile of " + name
+	case p.Type == profile.Goroutine || p.Type == profile.Leak:
+	case p.Duration > 0:
+		note += p.Measure.Noun() + " summed over goroutines, in " + units.Duration(p.Duration) + " of wall time"
+	default:
+		note += p.Measure.Noun() + " summed over goroutines, since the process started"
+	}
+	out = &page{Terminal: terminal}
+	out.heading(title, note)
+	return out, total
 }
 
 // WriteProfile writes a table of a profile's top functions.
 func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum bool) error {
-	out := &page{Terminal: terminal}
+	out, _ := profilePage(p, terminal)
 	total, rows := p.Top(byCum)
-	out.heading(profileTitles[p.Type], units.Duration(total.Flat)+" summed over goroutines, in "+units.Duration(p.Duration)+" of wall time")
 	if len(rows) == 0 {
 		return out.writeTo(w)
 	}
-	extra := []string{"waits"}
-	switch p.Type {
-	case profile.CPU:
-		extra = []string{"samples"}
-	case profile.Syscall:
-		extra = []string{"calls"}
-	case profile.Sched:
+	if p.Type == profile.Sched {
 		out.linef("A wait counts for the code that made the goroutine runnable.")
-	case profile.Wall:
-		extra = []string{"on CPU", "most off CPU "}
 	}
-	if p.Type != profile.CPU {
-		out.linef("Flat time includes the Go library code that a function calls.")
+	if p.Type.SkipsLibrary() {
+		what := "Flat"
+		if p.Measure.IsTime() {
+			what = "Flat time"
+		}
+		out.linef("%s includes the Go library code that a function calls.", what)
 	}
 	out.linef("")
+	extra := extraColumns(p.Type, total.Count > 0)
 	table := newTable(slices.Concat([]string{"flat", "flat%", "cum", "cum%"}, extra, []string{"function "})...)
 	for _, row := range rows[:min(most, len(rows))] {
-		cells := []string{units.Duration(row.Flat), units.Share(row.Flat, total.Flat), units.Duration(row.Cum), units.Share(row.Cum, total.Flat)}
+		cells := []string{p.Measure.Format(row.Flat), units.Share(row.Flat, total.Flat), p.Measure.Format(row.Cum), units.Share(row.Cum, total.Flat)}
 		if p.Type == profile.Wall {
-			cells = append(cells, units.Duration(row.OnCPU), mostOffCPU(row))
-		} else {
-			cells = append(cells, units.Count(row.Count))
+			cells = append(cells, p.Measure.Format(row.OnCPU), mostOffCPU(row))
+		} else if len(extra) > 0 {
+			cells = append(cells, profile.Measure{}.Format(row.Count))
 		}
 		table.add(append(cells, row.Func)...)
 	}
@@ -58,10 +85,51 @@ func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, 
 	return out.writeTo(w)
 }
 
+func extraColumns(t profile.Type, counted bool) []string {
+	switch {
+	case t == profile.Wall:
+		return []string{"on CPU", "most off CPU "}
+	case t == profile.Syscall:
+		return []string{"calls"}
+	case !counted:
+		return nil
+	case t == profile.CPU || t == profile.Other:
+		return []string{"samples"}
+	case t == profile.Heap || t == profile.Allocs:
+		return []string{"objects"}
+	}
+	return []string{"waits"}
+}
+
 func mostOffCPU(row *profile.Row) string {
 	var parts []part
 	for _, state := range slices.Sorted(maps.Keys(row.ByState)) {
-		parts = append(parts, part{reasonName(state), row.ByState[state]})
+		parts = append(parts, part{reasonName(state), time.Duration(row.ByState[state])})
 	}
-	return shares(parts, row.Flat, 1)
+	return shares(parts, time.Duration(row.Flat), 1)
+}
+
+// WriteLabels writes a profile's value by each label.
+func WriteLabels(w io.Writer, p *profile.Profile, terminal Terminal, most int) error {
+	out, total := profilePage(p, terminal)
+	byKey := p.ByLabel()
+	if len(byKey) == 0 {
+		out.linef("It has no labels. A program sets them with runtime/pprof.Do.")
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		out.heading(key, units.Plural(len(byKey[key]), "value"))
+		table := newTable("", "", " ")
+		addParts(table, p.Measure, byKey[key], total, most, "")
+		out.table(table)
+	}
+	return out.writeTo(w)
+}
+
+func addParts(table *table, m profile.Measure, parts []profile.Part, whole int64, most int, prefix string) {
+	for _, part := range parts[:min(most, len(parts))] {
+		table.add(m.Format(part.Value), units.Share(part.Value, whole), prefix+part.Name)
+	}
+	if len(parts) > most {
+		table.add("", "", prefix+units.Count(len(parts)-most)+" more (-top)")
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
 )
 
 // Schema is the version of the JSON. Fields may be added without a new one.
@@ -14,18 +15,20 @@ const Schema = 1
 
 // Report is the summary of one recording, or a list of such reports.
 type Report struct {
-	Schema    int        `json:"schema"`
-	Warnings  []string   `json:"warnings"`
-	Recording *Recording `json:"recording,omitempty"`
-	*analysis.Summary
+	Schema            int        `json:"schema"`
+	Warnings          []string   `json:"warnings"`
+	Recording         *Recording `json:"recording,omitempty"`
+	*analysis.Summary            // nil without a trace
+	*digest.Digest
 	Recordings []*Report `json:"recordings,omitempty"`
 }
 
-// Recording is what a recording's manifest adds to its trace.
+// Recording is what a recording's manifest adds to its files.
 type Recording struct {
 	Path      string        `json:"path"`
 	Service   string        `json:"service,omitempty"`
 	GoVersion string        `json:"go_version,omitempty"`
+	Trigger   string        `json:"trigger,omitempty"`
 	CPUTime   time.Duration `json:"cpu_time_ns,omitempty"`
 }
 

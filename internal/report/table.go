@@ -21,11 +21,20 @@ type table struct {
 	rows   [][]string
 	// lastIsExtra lets the last column go where the table would not fit with it.
 	lastIsExtra bool
+	notes       map[int][]string // under the row with that index
 }
 
 func newTable(header ...string) *table { return &table{header: header} }
 
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+
+// annotate puts remarks under the row that was added last.
+func (t *table) annotate(notes ...string) {
+	if t.notes == nil {
+		t.notes = map[int][]string{}
+	}
+	t.notes[len(t.rows)-1] = append(t.notes[len(t.rows)-1], notes...)
+}
 
 func (t *table) isText(column int) bool { return strings.HasSuffix(t.header[column], " ") }
 
@@ -44,7 +53,7 @@ func (p *page) table(t *table) {
 	if !fits && t.lastIsExtra {
 		widths, _ = t.shrink(wanted[:len(wanted)-1], p.Width)
 	}
-	for _, row := range rows {
+	for r, row := range rows {
 		var line strings.Builder
 		for i, width := range widths {
 			line.WriteString(strings.Repeat(" ", columnGap))
@@ -55,6 +64,9 @@ func (p *page) table(t *table) {
 			}
 		}
 		p.linef("%s", line.String())
+		for _, note := range t.notes[r-(len(rows)-len(t.rows))] {
+			p.note(note)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -23,16 +24,23 @@ const (
 	Logs       Section = "logs"
 	GC         Section = "gc"
 	Processors Section = "processors"
+	CPU        Section = "cpu"
+	Memory     Section = "memory"
+	Contention Section = "contention"
+	Stacks     Section = "stacks"
+	Metrics    Section = "metrics"
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Processors, GC, Goroutines, Tasks, Regions, Logs}
+var Sections = []Section{Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
 	Terminal
 	// Show lists the sections to show in full. With none, an overview fills one screen.
 	Show []Section
+	// Top is how many groups of stacks to list.
+	Top int
 	// Runtime lists the runtime's goroutines too.
 	Runtime bool
 	// Input is how a command line names what is reported on.
@@ -42,6 +50,7 @@ type TextOptions struct {
 type text struct {
 	page
 	*analysis.Summary
+	*digest.Digest
 	opts TextOptions
 }
 
@@ -49,47 +58,100 @@ type text struct {
 func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	t := &text{page: page{Terminal: opts.Terminal}, opts: opts}
 	reports := r.Recordings
-	if r.Summary != nil {
+	if r.Recording != nil {
 		reports = []*Report{r}
 	}
 	for _, one := range reports {
-		t.Summary = one.Summary
+		t.Summary, t.Digest = one.Summary, one.Digest
 		t.title(one.Recording)
 		t.body()
 	}
 	if len(opts.Show) == 0 {
 		t.linef("")
 		t.linef("More: goscope report -show all %s", opts.Input)
-		t.linef("      goscope profile -type wall %s", opts.Input)
+		if kind := t.suggestedProfile(); kind != "" {
+			t.linef("      goscope profile -type %s %s", kind, opts.Input)
+		}
 	}
 	return t.writeTo(w)
 }
 
-func (t *text) title(r *Recording) {
-	facts := []string{units.Duration(t.Trace.Duration) + " of wall time"}
-	if t.Trace.From > 0 {
-		facts[0] += " from " + units.Duration(t.Trace.From)
+func (t *text) suggestedProfile() string {
+	switch {
+	case t.Summary != nil:
+		return "wall"
+	case t.CPUProfile != nil:
+		return "cpu"
+	case t.Memory != nil && t.Memory.Allocated != nil:
+		return "allocs"
 	}
-	facts = append(facts, units.Plural(t.Trace.Goroutines, "goroutine"))
+	return ""
+}
+
+func (t *text) title(r *Recording) {
+	facts := []string{"no execution trace"}
+	if t.Summary != nil {
+		facts = []string{units.Duration(t.Trace.Duration) + " of wall time", units.Plural(t.Trace.Goroutines, "goroutine")}
+		if t.Trace.From > 0 {
+			facts[0] += " from " + units.Duration(t.Trace.From)
+		}
+	} else if t.Metrics != nil {
+		facts = []string{units.Duration(t.Metrics.Duration) + " of wall time", facts[0]}
+	}
 	if r.GoVersion != "" {
 		facts = append(facts, r.GoVersion)
 	}
 	t.heading(cmp.Or(r.Service, r.Path), strings.Join(facts, ", "))
+	if r.Trigger != "" {
+		t.item("Trigger", r.Trigger)
+	}
 }
 
 func (t *text) body() {
-	if len(t.opts.Show) == 0 {
-		t.overview()
-	}
-	full := map[Section]func(){
-		Processors: t.processors, GC: t.gc, Goroutines: t.goroutines, Logs: t.logs,
-		Tasks:   func() { t.annotations("Task", t.Tasks) },
-		Regions: func() { t.annotations("Region", t.Regions) },
-	}
-	for _, section := range Sections {
-		if slices.Contains(t.opts.Show, section) {
-			full[section]()
+	switch {
+	case len(t.opts.Show) > 0:
+		for _, section := range Sections {
+			if slices.Contains(t.opts.Show, section) {
+				t.section(section)
+			}
 		}
+	case t.Summary != nil:
+		t.overview()
+	default:
+		t.overviewWithoutTrace()
+	}
+	if len(t.Caveats) > 0 {
+		t.linef("")
+	}
+	for _, c := range t.Caveats {
+		t.item("Caveat", c.Text)
+	}
+}
+
+// section says what is missing only if that was asked for by name.
+func (t *text) section(section Section) {
+	hasTrace := t.Summary != nil
+	s := map[Section]struct {
+		write   func()
+		present bool
+		needs   string
+	}{
+		Processors: {t.processors, hasTrace, "execution trace"},
+		GC:         {t.gc, hasTrace, "execution trace"},
+		Goroutines: {t.goroutines, hasTrace, "execution trace"},
+		Tasks:      {func() { t.annotations("Task", t.Tasks) }, hasTrace, "execution trace"},
+		Regions:    {func() { t.annotations("Region", t.Regions) }, hasTrace, "execution trace"},
+		Logs:       {t.logs, hasTrace, "execution trace"},
+		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
+		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
+		Contention: {t.contention, t.Contention != nil, "block or mutex profile"},
+		Stacks:     {t.stacks, t.Stacks != nil || t.Leaks != nil, "goroutine profile or dump"},
+		Metrics:    {t.metrics, t.Metrics != nil, "runtime metrics"},
+	}[section]
+	if s.present {
+		s.write()
+	} else if len(t.opts.Show) < len(Sections) {
+		t.heading(string(section), "nothing to show: there is no "+s.needs)
 	}
 }
 
@@ -97,11 +159,51 @@ func (t *text) overview() {
 	t.linef("")
 	t.processorItems()
 	t.gcItems()
+	t.digestItems()
 	if t.CPU != nil {
 		t.hotspots(3)
 	}
 	t.groupTable(5)
 	t.annotationOverview()
+}
+
+func (t *text) digestItems() {
+	t.memoryItems()
+	t.lockItems()
+	t.leakItems()
+}
+
+// overviewWithoutTrace shows a single file in full, since there is room.
+func (t *text) overviewWithoutTrace() {
+	var present []func()
+	for i, has := range []bool{t.CPUProfile != nil || t.OtherProfile != nil, t.Memory != nil && t.Memory.Allocated != nil, t.Contention != nil, t.Stacks != nil || t.Leaks != nil} {
+		if has {
+			present = append(present, []func(){t.functions, t.memory, t.contention, t.stacks}[i])
+		}
+	}
+	if t.Metrics != nil {
+		t.linef("")
+		t.metricItems()
+	}
+	switch len(present) {
+	case 0:
+		if t.Memory != nil {
+			t.memory()
+		}
+	case 1:
+		present[0]()
+	default:
+		if t.Metrics == nil {
+			t.linef("")
+		}
+		t.digestItems()
+		if t.CPUProfile != nil {
+			t.withLibrary("CPU", t.CPUProfile, 3)
+		}
+		if t.Stacks != nil && len(t.Stacks.Groups) > 0 && !t.Stacks.Groups[0].Runtime {
+			t.stackTable("Goroutines", "at the end", t.Stacks, 3)
+		}
+	}
 }
 
 func (t *text) hotspots(most int) {

@@ -22,25 +22,32 @@ const hookFile = "_portable/hook.go"
 var changes = map[Method]map[string]change{
 	Full: {
 		"runtime": {
-			files: []string{"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go"},
+			files: []string{
+				"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go",
+				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
+			},
 			edits: []edit{
 				{function: "main", call: "gcenable", standIn: "goscopeStart", count: 1},
 
 				{function: "runExitHooks", prologue: `goscopeBeforeExit("exit")`},
 				{function: "syscall_Exit", prologue: `goscopeBeforeExit("exit")`},
-				{function: "gopanic", call: "traceAdvance", standIn: "goscopeFlushPanic", count: 1},
+				{function: "gopanic", call: "traceEnabled", standIn: "goscopeBeforePanic", count: 1},
 				{function: "sighandler", call: "dieFromSignal", standIn: "goscopeDieFromSignal", count: 1},
 				{function: "os_sigpipe", prologue: "goscopeBeforeSigpipe()"},
 				{function: "syscall_runtime_BeforeExec", prologue: "goscopeBeforeExec()"},
 				{function: "syscall_runtime_AfterExec", prologue: "defer goscopeAfterFailedExec()"},
 
-				{function: "StartTrace", prologue: "if goscopeRec.on { return goscopeGuestStartTrace() }"},
-				{function: "StopTrace", prologue: "if goscopeRec.on { goscopeGuestStopTrace(); return }"},
-				{function: "ReadTrace", prologue: "if goscopeRec.on && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }"},
+				{function: "StartTrace", prologue: "if goscopeRec.tracing { return goscopeGuestStartTrace() }"},
+				{function: "StopTrace", prologue: "if goscopeRec.tracing { goscopeGuestStopTrace(); return }"},
+				{function: "ReadTrace", prologue: "if goscopeRec.tracing && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }"},
 
 				{function: "SetCPUProfileRate", call: "setcpuprofilerate", standIn: "goscopeSetProfileRate", count: 2},
 				{function: "cpuProfile.add", call: "prof.hz.Load", standIn: "goscopeProfileRate", count: 1},
-				{function: "cpuProfile.addNonGo", prologue: "if goscopeCPU.traceOnly.Load() { return }"},
+				{function: "cpuProfile.add", prologue: "goscopeAddCPUSample(tagPtr, stk)"},
+				{function: "cpuProfile.addNonGo", prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }"},
+
+				{function: "queuefinalizer", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
+				{function: "cleanupQueue.enqueue", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
 			},
 		},
 		"runtime/trace": {

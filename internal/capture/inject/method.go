@@ -53,7 +53,7 @@ func knownRelease(goVersion string) bool {
 func (m Method) Loss() string {
 	switch m {
 	case Portable:
-		return "recording through public APIs: death by a signal loses the last second; " +
+		return "recording through public APIs: only the trace is recorded; death by a signal loses the last second; " +
 			"a deadlock hangs; leak checks see the recorder; the program's own tracing or CPU profiling ends goscope's"
 	case None:
 		return "running without a recorder"

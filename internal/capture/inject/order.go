@@ -7,28 +7,46 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/goscope/goscope/internal/recording"
 )
 
 // Order tells the recorder in a program what to record.
 //
 // It travels in a file beside the executable, so the program's environment and
-// arguments stay its own. The file holds three numbers and a path, with spaces
+// arguments stay its own. The file holds numbers and an absolute path, with spaces
 // between them and a NUL after. The recorder answers by appending lines of
 // "event unix-nanoseconds value detail". A file that does not end in NUL is
 // taken, which keeps children of the same executable from recording.
 type Order struct {
 	MaxBytes  int64
 	Duration  time.Duration // 0 for as long as the program runs
-	CPUHz     int
-	TracePath string // an empty file that exists
+	TracePath string        // an empty file that exists, or "" for no trace
+	// Rates has 0 for a profiler that stays off.
+	Rates recording.Rates
+
+	// Stream says that there is a named pipe at StreamFile, without which there is only the trace.
+	Stream                     bool
+	Period                     time.Duration // between profiles; 0 lets it grow with the program's age
+	Goroutines, Leaks, Metrics bool
 }
+
+// StreamFile is where the recorder in an executable sends profiles and metrics.
+func StreamFile(executable string) string { return executable + ".goscope-stream" }
 
 func orderFile(executable string) string { return executable + ".goscope" }
 
 // Place leaves the order for the next process that runs executable, which has
 // to be started by that absolute path.
 func (o Order) Place(executable string) error {
-	text := fmt.Appendf(nil, "%d %d %d %s\x00", o.MaxBytes, o.Duration, o.CPUHz, o.TracePath)
+	wants := 0
+	for bit, wanted := range []bool{o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics} {
+		if wanted {
+			wants |= 1 << bit
+		}
+	}
+	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %s\x00",
+		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos, o.Rates.MutexFraction, o.TracePath)
 	return os.WriteFile(orderFile(executable), text, 0o600)
 }
 
@@ -51,6 +69,7 @@ type Progress struct {
 	GoVersion  string
 	GOMAXPROCS int
 	Cause      Cause
+	Finished   bool // the recorder has written its last
 
 	// End is when the trace was closed, and Size how much of it is worth keeping.
 	End  time.Time
@@ -95,6 +114,8 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 		p.Start, p.GOMAXPROCS, p.GoVersion = at, int(value), detail
 	case "ending":
 		p.Cause = Cause(detail)
+	case "finished":
+		p.Finished = true
 	case "cpu-rate":
 		p.OtherCPUHz, p.SamplingEnded = int(value), value == 0
 	case "exec-failed":

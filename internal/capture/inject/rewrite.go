@@ -45,6 +45,9 @@ func (c change) apply(pkg string, files []string, dir string) ([]string, error) 
 		}
 	}
 	for _, name := range c.files {
+		if isForOtherSystem(name, files) {
+			continue
+		}
 		source, err := sources.ReadFile(name)
 		if err != nil {
 			return nil, err
@@ -57,6 +60,14 @@ func (c change) apply(pkg string, files []string, dir string) ([]string, error) 
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// isForOtherSystem goes by a file's name, and those of the files that go chose.
+func isForOtherSystem(name string, chosen []string) bool {
+	return slices.ContainsFunc(fullSystems, func(system string) bool {
+		isFor := func(file string) bool { return strings.HasSuffix(file, "_"+system+".go") }
+		return isFor(name) && !slices.ContainsFunc(chosen, isFor)
+	})
 }
 
 // splice replaces the source from start to end.

@@ -1,12 +1,38 @@
 package runtime
 
-import "internal/runtime/atomic"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
-// goscopeCPU keeps the profiling timer running for the trace's CPU samples,
+// goscopeCPU keeps the profiling timer running for the recorder's samples,
 // while cpuprof, and with it the pprof profile, stays the program's own.
 var goscopeCPU struct {
 	hz        int32 // the recorder's rate, or 0; guarded by cpuprof.lock
 	traceOnly atomic.Bool
+
+	samples   *profBuf // nil if none are wanted
+	outsideGo atomic.Uint32
+}
+
+// goscopeInitCPUSamples makes room for about a second of samples, and no more: the buffer is live heap.
+func goscopeInitCPUSamples() {
+	const wordsPerSample = 32
+	if hz := int(goscopeOrder.cpuHz); hz > 0 {
+		samples := min(hz*int(numCPUStartup), 1<<14)
+		goscopeCPU.samples = newProfBuf(1, samples*wordsPerSample+2*maxCPUProfStack, samples+2)
+	}
+}
+
+// goscopeAddCPUSample runs in the signal handler.
+func goscopeAddCPUSample(labels *unsafe.Pointer, stack []uintptr) {
+	for !prof.signalLock.CompareAndSwap(0, 1) {
+		osyield()
+	}
+	if hz := [1]uint64{uint64(prof.hz.Load())}; hz[0] != 0 {
+		goscopeCPU.samples.write(labels, 0, hz[:], stack)
+	}
+	prof.signalLock.Store(0)
 }
 
 func goscopeSetSampling(on bool) {
@@ -26,7 +52,7 @@ func goscopeSetProfileRate(hz int32) {
 	goscopeCPU.traceOnly.Store(hz == 0)
 	if hz == 0 {
 		hz = goscopeCPU.hz
-	} else if goscopeRec.on && hz != goscopeCPU.hz {
+	} else if goscopeCPU.hz != 0 && hz != goscopeCPU.hz {
 		goscopeLog("cpu-rate", int64(hz), "")
 	}
 	setcpuprofilerate(hz)

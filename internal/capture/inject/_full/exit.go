@@ -31,13 +31,11 @@ func goscopeBeforeExit(cause string) {
 	}
 }
 
-// goscopeFlushPanic stands in for traceAdvance at the end of an unrecovered panic.
-func goscopeFlushPanic(stop bool) {
-	if goscopeRec.on {
-		goscopeBeforeExit("panic")
-	} else {
-		traceAdvance(stop)
-	}
+// goscopeBeforePanic stands in for traceEnabled at the end of an unrecovered
+// panic, and reports whether there is a trace left to flush.
+func goscopeBeforePanic() bool {
+	goscopeBeforeExit("panic")
+	return traceEnabled() && !goscopeRec.tracing
 }
 
 // goscopeBeforeSigpipe runs after a write to a closed standard output or error.
@@ -85,7 +83,10 @@ func goscopeWatchSignals() {
 func goscopeBeforeExec() {
 	if goscopeRec.on {
 		goscopeSetSampling(false)
-		traceAdvance(false)
+		goscopeSend(true, true)
+		if goscopeRec.tracing {
+			traceAdvance(false)
+		}
 		goscopeLog("exec", goscopeRec.wholeBytes.Load(), "")
 	}
 }

@@ -5,10 +5,20 @@ import "unsafe"
 // goscopeOrder is what goscope asked for in the order file, whose format is
 // described in order.go of package inject.
 var goscopeOrder struct {
-	fd                        int32
-	maxBytes, duration, cpuHz int64
-	tracePath                 string
+	fd                                         int32
+	maxBytes, duration, period, wants          int64
+	cpuHz, memBytes, blockNanos, mutexFraction int64
+	tracePath                                  string
 }
+
+// The bits of goscopeOrder.wants.
+const (
+	goscopeWantTrace = 1 << iota
+	goscopeWantStream
+	goscopeWantGoroutines
+	goscopeWantLeaks
+	goscopeWantMetrics
+)
 
 // goscopeClaimOrder reports whether this process is the one to record.
 func goscopeClaimOrder() bool {
@@ -27,9 +37,9 @@ func goscopeClaimOrder() bool {
 		return false
 	}
 	text = text[:n-1]
-	o.maxBytes, text = goscopeCutNumber(text)
-	o.duration, text = goscopeCutNumber(text)
-	o.cpuHz, text = goscopeCutNumber(text)
+	for _, n := range []*int64{&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period, &o.memBytes, &o.blockNanos, &o.mutexFraction} {
+		*n, text = goscopeCutNumber(text)
+	}
 	o.tracePath = string(text)
 	goscopeLog("claimed", 0, "")
 	return true

@@ -8,9 +8,9 @@ import (
 // goscopeRec is the recorder. Its goroutines start in functions of this
 // package, which hides them from Stack and NumGoroutine.
 var goscopeRec struct {
-	on     bool // set before any of the program's code runs
-	reader *g
-	out    int32
+	on, tracing bool // set before any of the program's code runs
+	reader      *g
+	out         int32
 
 	wholeBytes atomic.Int64 // the size of the finished generations in the file
 	closed     atomic.Bool  // the file takes no more data
@@ -20,12 +20,19 @@ var goscopeRec struct {
 	finished      atomic.Uint32
 	done          chan struct{} // closed when finished is set
 	thaw, giveUp  timer
+
+	cause      string // of finishing; read only after lastWanted is closed
+	lastWanted chan struct{}
+	// dropFinalizers keeps the last GC cycle from running code that the program would not have.
+	dropFinalizers atomic.Bool
 }
 
 const (
 	// goscopeFreezeLimit ends the freeze of goscopeFinish, in case the flush
 	// needs one of the program's goroutines, as to finish a garbage collection.
 	goscopeFreezeLimit = 100e6
+	// goscopeProfilesFreezeLimit is longer, since the last profiles may take a GC cycle.
+	goscopeProfilesFreezeLimit = 2e9
 	// goscopeFlushLimit keeps a stuck flush from keeping the program alive.
 	goscopeFlushLimit = 10e9
 )
@@ -37,10 +44,12 @@ func goscopeStart() {
 		return
 	}
 	r := &goscopeRec
-	r.out = goscopeOpen(goscopeOrder.tracePath, _O_WRONLY)
-	if r.out < 0 || StartTrace() != nil {
-		return
+	goscopeStartSampler()
+	if goscopeOrder.wants&goscopeWantTrace != 0 {
+		r.out = goscopeOpen(goscopeOrder.tracePath, _O_WRONLY)
+		r.tracing = r.out >= 0 && StartTrace() == nil
 	}
+	r.lastWanted = make(chan struct{})
 	r.advanceWanted = make(chan struct{}, 1)
 	r.done = make(chan struct{})
 	r.thaw.init(func(any, uintptr, int64) { schedEnableUser(true) }, nil)
@@ -49,15 +58,18 @@ func goscopeStart() {
 	r.on = true
 	goscopeLog("start", int64(gomaxprocs), buildVersion)
 
-	go goscopeReadTrace()
-	go goscopeAdvanceTrace()
+	if r.tracing {
+		go goscopeReadTrace()
+		go goscopeAdvanceTrace()
+	}
+	go goscopeConclude()
 	go goscopeWatchSignals()
 	go goscopeWatchProgram()
 	goscopeSetSampling(true)
 }
 
 // GoscopeTracing lets runtime/trace see that annotations are being recorded.
-func GoscopeTracing() bool { return goscopeRec.on }
+func GoscopeTracing() bool { return goscopeRec.tracing }
 
 // goscopeReadTrace is the tracer's one real reader.
 func goscopeReadTrace() {
@@ -116,22 +128,30 @@ func goscopeRequestAdvance() {
 
 // goscopeAdvanceTrace ends generations for those who cannot wait for the reader.
 func goscopeAdvanceTrace() {
-	r := &goscopeRec
-	for range r.advanceWanted {
-		last := r.finishing.Load() != 0
+	for range goscopeRec.advanceWanted {
 		traceAdvance(false)
-		if last {
-			goscopeClose("flushed", "")
-			r.giveUp.stop()
-			if goscopeExit.signal.Load() == 0 {
-				schedEnableUser(true)
-			}
-			goscopeMarkFinished()
-		}
 	}
 }
 
-// goscopeFinish ends the recording, and returns once the file has every event
+// goscopeConclude does the work of goscopeFinish, whose caller is frozen.
+func goscopeConclude() {
+	r := &goscopeRec
+	<-r.lastWanted
+	if r.tracing {
+		traceAdvance(false)
+		goscopeClose("flushed", "")
+	}
+	r.thaw.reset(nanotime()+goscopeProfilesFreezeLimit, 0)
+	goscopeSendLast(r.cause)
+	goscopeLog("finished", 0, "")
+	r.giveUp.stop()
+	if goscopeExit.signal.Load() == 0 {
+		schedEnableUser(true)
+	}
+	goscopeMarkFinished()
+}
+
+// goscopeFinish ends the recording, and returns once goscope has everything
 // so far. The tracer stays on, because the program may be using it too.
 func goscopeFinish(cause string) {
 	r := &goscopeRec
@@ -143,7 +163,8 @@ func goscopeFinish(cause string) {
 		// Freezing the program's goroutines keeps them from starving the flush,
 		// and from doing what they would not have lived to do.
 		schedEnableUser(goscopeGuest.started.Load())
-		goscopeRequestAdvance()
+		r.cause = cause
+		close(r.lastWanted)
 	}
 	releasem(mp)
 	<-r.done

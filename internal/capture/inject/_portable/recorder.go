@@ -36,6 +36,9 @@ func init() {
 	maxBytes, text := goscopeRecorderCutNumber(text[:n-1])
 	duration, text := goscopeRecorderCutNumber(text)
 	cpuHz, path := goscopeRecorderCutNumber(text)
+	for len(path) > 0 && path[0] >= '0' && path[0] <= '9' { // the rest is about profiles
+		_, path = goscopeRecorderCutNumber(path)
+	}
 	r := &goscopeRecorder{order: order, maxBytes: maxBytes, tracing: true, sampling: true, drained: make(chan struct{})}
 	r.log("claimed", 0, "")
 	if r.out, err = OpenFile(string(path), O_WRONLY, 0); err != nil || runtime.StartTrace() != nil {
@@ -98,6 +101,7 @@ func (r *goscopeRecorder) finish(cause string) {
 		r.log("ending", 0, cause)
 		runtime.StopTrace()
 		<-r.drained
+		r.log("finished", 0, "")
 	}
 }
 

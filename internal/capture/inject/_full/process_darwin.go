@@ -1,0 +1,3 @@
+package runtime
+
+func goscopeProcessStat() []byte { return nil }

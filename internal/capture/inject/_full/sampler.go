@@ -1,0 +1,75 @@
+package runtime
+
+// goscopeSampled is true once the last profiles have been sent. The stream's semaphore guards it.
+var goscopeSampled bool
+
+func goscopeStartSampler() {
+	s := &goscopeStream
+	s.sema, s.fd = 1, -1
+	if goscopeOrder.wants&goscopeWantStream == 0 {
+		return
+	}
+	s.fd, s.named = goscopeOpen(argslice[0]+".goscope-stream", _O_WRONLY), map[uintptr]struct{}{}
+	goscopeSetRates()
+	goscopeInitCPUSamples()
+	goscopeSend(true, false)
+	go goscopeSample()
+}
+
+// goscopeSample slows down as the program ages, so a kill loses a small share
+// of any run, and a long run stays small.
+func goscopeSample() {
+	const tick, second = 100e6, 1e9
+	start, sleeper := nanotime(), newWakeableSleep()
+	var lastReading, lastProfiles int64
+	for {
+		sleeper.sleep(tick)
+		age := nanotime() - start
+		period := goscopeOrder.period
+		if period == 0 {
+			period = min(max(age/8, second), 60*second)
+		}
+		reading, profiles := age-lastReading >= max(min(age/100, 10*second), age/2000), age-lastProfiles >= period
+		if reading {
+			lastReading = age
+		}
+		if profiles {
+			lastProfiles = age
+		}
+		goscopeSend(reading, profiles)
+	}
+}
+
+func goscopeSend(reading, profiles bool) {
+	semacquire(&goscopeStream.sema)
+	goscopeSendLocked(reading, profiles)
+	semrelease(&goscopeStream.sema)
+}
+
+func goscopeSendLocked(reading, profiles bool) {
+	if goscopeSampled || goscopeStream.fd < 0 {
+		return
+	}
+	if reading && goscopeOrder.wants&goscopeWantMetrics != 0 {
+		goscopePutMetrics()
+	}
+	if profiles {
+		goscopePutProfiles()
+	} else if goscopeOrder.cpuHz > 0 {
+		goscopePutCPUSamples()
+	}
+	goscopeFlushStream()
+}
+
+func goscopeSendLast(cause string) {
+	semacquire(&goscopeStream.sema)
+	goscopeSendLocked(true, true)
+	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
+	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.fd >= 0 && cause != "panic" && cause != "deadlock" {
+		goscopeRec.dropFinalizers.Store(cause != "duration")
+		goscopePutLeaks()
+		goscopeFlushStream()
+	}
+	goscopeSampled = true
+	semrelease(&goscopeStream.sema)
+}

@@ -1,0 +1,127 @@
+package rawprofile
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"time"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// sample is as the recorder sent it. Its values are, by kind:
+//
+//	cpu           a count, and the rate in Hz
+//	heap          the size of an object, how many were sampled, and how many of those are in use
+//	block, mutex  a count, and a time in ticks
+//	the others    1
+type sample struct {
+	values, addresses []uint64
+	labels            map[string][]string
+	times             int64
+}
+
+// tally holds each distinct sample once.
+type tally struct {
+	samples []*sample
+	byKey   map[string]*sample
+}
+
+var valueCounts = map[recording.FileKind]int{
+	recording.KindCPU: 2, recording.KindHeap: 3, recording.KindBlock: 2, recording.KindMutex: 2, recording.KindGoroutine: 1, recording.KindLeak: 1,
+}
+
+func (d *decoder) readSample() {
+	kind := recording.FileKind(d.text())
+	s := &sample{values: d.numbers(d.length()), addresses: d.numbers(d.length()), labels: map[string][]string{}}
+	var key []byte
+	for _, list := range [][]uint64{s.values, s.addresses} {
+		for _, n := range list {
+			key = binary.AppendUvarint(key, n)
+		}
+	}
+	for range d.length() {
+		name, value := d.text(), d.text()
+		s.labels[name] = append(s.labels[name], value)
+		key = append(key, "\x00"+name+"\x00"+value...)
+	}
+	if d.err == nil && (len(s.values) == 0 || len(s.values) != valueCounts[kind]) {
+		d.err = errors.New("the recorder sent a sample of an unknown shape")
+	}
+	if d.pending[kind] == nil {
+		d.pending[kind] = &tally{byKey: map[string]*sample{}}
+	}
+	t := d.pending[kind]
+	if t.byKey[string(key)] == nil {
+		t.byKey[string(key)], t.samples = s, append(t.samples, s)
+	}
+	t.byKey[string(key)].times++
+}
+
+func valueTypes(namesAndUnits ...string) (types []*pprof.ValueType) {
+	for i := 0; i < len(namesAndUnits); i += 2 {
+		types = append(types, &pprof.ValueType{Type: namesAndUnits[i], Unit: namesAndUnits[i+1]})
+	}
+	return types
+}
+
+// begin makes an empty profile like one of runtime/pprof, and says how a sample's values are scaled for it.
+func (d *decoder) begin(kind recording.FileKind, at time.Time, rate float64) (*pprof.Profile, func([]uint64) []float64) {
+	p := &pprof.Profile{TimeNanos: at.UnixNano(), Period: 1}
+	switch kind {
+	case recording.KindCPU:
+		p.SampleType = valueTypes("samples", "count", "cpu", "nanoseconds")
+		p.PeriodType, p.Period = p.SampleType[1], int64(1e9/rate)
+		p.TimeNanos, p.DurationNanos, d.cpuSince = d.cpuSince.UnixNano(), int64(at.Sub(d.cpuSince)), at
+		return p, func(v []uint64) []float64 {
+			return []float64{float64(v[0]), float64(v[0]) * 1e9 / float64(max(v[1], 1))}
+		}
+	case recording.KindHeap:
+		p.SampleType = valueTypes(profile.AllocatedObjects, "count", profile.AllocatedBytes, "bytes", profile.ObjectsInUse, "count", profile.BytesInUse, "bytes")
+		p.PeriodType, p.Period = valueTypes("space", "bytes")[0], int64(rate)
+		return p, func(v []uint64) []float64 {
+			size, chance := float64(max(v[0], 1)), 1.0
+			if rate > 1 { // samples fall on the allocated bytes as a Poisson process
+				chance = -math.Expm1(-size / rate)
+			}
+			allocated, inUse := float64(v[1])/chance, float64(v[2])/chance
+			return []float64{allocated, allocated * size, inUse, inUse * size}
+		}
+	case recording.KindBlock, recording.KindMutex:
+		p.SampleType = valueTypes("contentions", "count", "delay", "nanoseconds")
+		p.PeriodType = p.SampleType[0]
+		return p, func(v []uint64) []float64 { return []float64{float64(v[0]), float64(v[1]) * 1e9 / rate} }
+	}
+	p.SampleType = valueTypes(string(kind), "count")
+	p.PeriodType = p.SampleType[0]
+	return p, func([]uint64) []float64 { return []float64{1} }
+}
+
+func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *profile.File {
+	p, scale := d.begin(kind, at, float64(max(rate, 1)))
+	b := profile.NewBuilder(p)
+	if t := d.pending[kind]; t != nil {
+		for _, s := range t.samples {
+			stack := programsPart(kind, d.locations(s.addresses))
+			if len(stack) == 0 && len(s.addresses) > 0 {
+				continue
+			}
+			out := &pprof.Sample{Label: s.labels}
+			for _, value := range scale(s.values) {
+				out.Value = append(out.Value, int64(math.Round(value*float64(s.times))))
+			}
+			if kind == recording.KindHeap {
+				out.NumLabel = map[string][]int64{"bytes": {int64(s.values[0])}}
+			}
+			for _, l := range stack {
+				out.Location = append(out.Location, b.Location(l...))
+			}
+			p.Sample = append(p.Sample, out)
+		}
+	}
+	delete(d.pending, kind)
+	return b.File()
+}

@@ -1,0 +1,105 @@
+// Package rawprofile turns what the injected recorder sends into profiles and
+// readings of metrics.
+//
+// The stream is a series of records, each a letter and its fields. A number is
+// a varint, a text is its length and bytes, and a list is its length and items.
+//
+//	F  an address; then for each function there: its own address, name, file and line; then 0
+//	S  a kind of profile, a list of values, a list of addresses, a list of label keys and values
+//	E  a kind of profile, which is now whole; the time; its rate
+//	M  the time, /proc/self/stat, and a list of metrics: a name, a kind, and a value or a histogram
+package rawprofile
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Sink takes what a stream holds, as soon as each piece is whole.
+type Sink interface {
+	Profile(kind recording.FileKind, file *profile.File)
+	Reading(metrics.Reading)
+}
+
+type decoder struct {
+	in      *bufio.Reader
+	err     error
+	frames  map[uint64][]frame
+	pending map[recording.FileKind]*tally
+	// cpuSince is when the CPU profile under way began.
+	cpuSince time.Time
+}
+
+// Read decodes the stream of a program that started at some time. One that is cut short is no error.
+func Read(r io.Reader, start time.Time, sink Sink) error {
+	d := &decoder{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]frame{}, pending: map[recording.FileKind]*tally{}, cpuSince: start}
+	for d.err == nil {
+		switch record := d.number(); {
+		case d.err != nil:
+		case record == 'F':
+			d.readFrames()
+		case record == 'S':
+			d.readSample()
+		case record == 'E':
+			if kind, at, rate := recording.FileKind(d.text()), d.time(), d.number(); d.err == nil {
+				sink.Profile(kind, d.finish(kind, at, rate))
+			}
+		case record == 'M':
+			if reading := d.readMetrics(); d.err == nil {
+				sink.Reading(reading)
+			}
+		default:
+			d.err = fmt.Errorf("the recorder sent the unknown record %d", record)
+		}
+	}
+	if errors.Is(d.err, io.EOF) || errors.Is(d.err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return d.err
+}
+
+// number, like the other readers, returns zero once there is an error.
+func (d *decoder) number() (n uint64) {
+	if d.err == nil {
+		n, d.err = binary.ReadUvarint(d.in)
+	}
+	return n
+}
+
+func (d *decoder) length() int {
+	const most = 64 << 20
+	n := d.number()
+	if n > most && d.err == nil {
+		d.err = fmt.Errorf("the recorder sent a length of %d", n)
+	}
+	if d.err != nil {
+		return 0
+	}
+	return int(n)
+}
+
+func (d *decoder) numbers(count int) []uint64 {
+	list := make([]uint64, count)
+	for i := range list {
+		list[i] = d.number()
+	}
+	return list
+}
+
+func (d *decoder) text() string {
+	text := make([]byte, d.length())
+	if d.err == nil {
+		_, d.err = io.ReadFull(d.in, text)
+	}
+	return string(text)
+}
+
+func (d *decoder) time() time.Time { return time.Unix(0, int64(d.number())) }

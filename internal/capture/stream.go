@@ -1,0 +1,94 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/goscope/goscope/internal/capture/rawprofile"
+	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// stream writes the profiles and metrics that a program's recorder sends down a named pipe.
+type stream struct {
+	// keeper holds the pipe open for writing, so that it neither blocks nor ends before the program has opened it.
+	keeper *os.File
+	// jobs lets the program go on, or exit, while its profiles are encoded.
+	jobs    chan func() error
+	written chan error
+
+	files *recording.Writer
+	whole map[recording.FileKind]*profile.File
+}
+
+func openStream(path, dir string) (*stream, error) {
+	if err := makePipe(path); err != nil {
+		return nil, err
+	}
+	keeper, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Join(err, keeper.Close())
+	}
+	s := &stream{
+		keeper: keeper, jobs: make(chan func() error, 32), written: make(chan error, 1),
+		files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
+	}
+	go s.read(pipe)
+	go s.write()
+	return s, nil
+}
+
+func (s *stream) read(pipe *os.File) {
+	err := rawprofile.Read(pipe, time.Now(), s)
+	_, _ = io.Copy(io.Discard, pipe) // after an error, the program must still not block
+	s.jobs <- func() error { return errors.Join(err, pipe.Close()) }
+	close(s.jobs)
+}
+
+func (s *stream) write() {
+	var first error
+	for job := range s.jobs {
+		first = cmp.Or(first, job())
+	}
+	for kind, file := range s.whole {
+		first = cmp.Or(first, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
+	}
+	s.written <- first
+}
+
+// Reading implements rawprofile.Sink.
+func (s *stream) Reading(r metrics.Reading) { s.jobs <- func() error { return s.files.AddReading(r) } }
+
+// Profile implements rawprofile.Sink.
+func (s *stream) Profile(kind recording.FileKind, file *profile.File) {
+	s.jobs <- func() (err error) {
+		whole := file
+		if earlier := s.whole[kind]; earlier != nil && kind == recording.KindCPU {
+			if whole, err = profile.Merge(earlier, file); err != nil {
+				return err
+			}
+		}
+		if s.whole[kind] = whole; kind == recording.KindLeak { // there is only the last
+			return nil
+		}
+		return s.files.AddPeriodic(kind, file)
+	}
+}
+
+// close finishes the files once the program has ended. The stream may be nil.
+func (s *stream) close() ([]recording.FileEntry, error) {
+	if s == nil {
+		return nil, nil
+	}
+	err := errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+	entries, closeErr := s.files.Close()
+	return entries, errors.Join(err, closeErr)
+}

@@ -1,0 +1,98 @@
+// Package compiler asks the Go compiler why a value is on the heap, and why a function is not inlined.
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/source"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// timeLimit bounds all of one Compiler's builds, which an empty build cache makes slow.
+const timeLimit = time.Minute
+
+// Compiler compiles each package that it is asked about once. It runs none of the code.
+type Compiler struct {
+	Source source.Finder
+	// Failure is why some package could not be compiled.
+	Failure error
+
+	packages map[string]*notes // by the command that compiles them
+	spent    time.Duration
+}
+
+// Escapes says why the values at a line are on the heap.
+func (c *Compiler) Escapes(ctx context.Context, frame trace.Frame) []string {
+	fn := c.Source.Find(frame)
+	if fn == nil {
+		return nil
+	}
+	return c.notesOf(ctx, frame, fn).escapes[position{filepath.Base(fn.Path), frame.Line}]
+}
+
+// NotInlined says why a small function cannot be inlined, or "".
+func (c *Compiler) NotInlined(ctx context.Context, frame trace.Frame) string {
+	const smallLines = 20
+	fn := c.Source.Find(frame)
+	if fn == nil || len(fn.Lines) > smallLines || frame.Func == "main.main" {
+		return ""
+	}
+	return c.notesOf(ctx, frame, fn).notInlined[position{filepath.Base(fn.Path), fn.First}]
+}
+
+func (c *Compiler) notesOf(ctx context.Context, frame trace.Frame, fn *source.Function) *notes {
+	dir, args := filepath.Dir(fn.Path), []string{"list", "-export", "-gcflags=-m=2"}
+	if strings.HasSuffix(fn.Path, "_test.go") {
+		args = append(args, "-test")
+	}
+	switch {
+	case strings.Contains(dir, "@") || strings.Contains(filepath.ToSlash(dir), "/vendor/"):
+		// A dependency builds only as part of the current module.
+		dir, args = ".", append(args, "--", strings.ReplaceAll(gofunc.Package(frame.Func), "%2e", "."))
+	case source.ModuleRoot(dir) == "":
+		args = append(args, "./"+filepath.Base(fn.Path))
+	}
+	key := dir + " " + strings.Join(args, " ")
+	if c.packages[key] == nil {
+		if c.packages == nil {
+			c.packages = map[string]*notes{}
+		}
+		output, err := c.run(ctx, dir, args)
+		if c.packages[key] = parseNotes(output); err != nil && dir != "." {
+			c.Failure = cmp.Or(c.Failure, fmt.Errorf("no compiler notes for %s: %w", plaintext.Clean(dir), err))
+		}
+	}
+	return c.packages[key]
+}
+
+func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit-c.spent)
+	defer cancel()
+	var output strings.Builder
+	cmd := exec.CommandContext(ctx, "go", args...)
+	// A report must not reach for the network.
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), "GOPROXY=off"), &output, time.Second
+	began := time.Now()
+	err := cmd.Run()
+	c.spent += time.Since(began)
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", nil // goscope needs no toolchain to read a recording
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("compiling took over %v; try again, now that part of it is cached", timeLimit)
+	case err != nil:
+		lines := strings.Split(strings.TrimSpace(output.String()), "\n")
+		return "", fmt.Errorf("it does not compile here (%s)", plaintext.Clean(cmp.Or(lines[len(lines)-1], err.Error())))
+	}
+	return output.String(), nil
+}

@@ -1,0 +1,58 @@
+package compiler
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/testenv"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+var notesDir = testenv.Root("internal", "compiler", "testdata", "notes")
+
+func at(function string, line int64) trace.Frame {
+	return trace.Frame{Func: "example.com/notes." + function, File: filepath.Join(notesDir, "notes.go"), Line: line}
+}
+
+func TestNotesOfBothToolchains(t *testing.T) {
+	for _, toolchain := range testenv.Toolchains {
+		testenv.NeedToolchain(t, toolchain)
+		t.Setenv("GOTOOLCHAIN", toolchain)
+		c := new(Compiler)
+		for _, tc := range [][2]string{
+			{strings.Join(c.Escapes(t.Context(), at("newOrder", 6)), "|"), "o escapes to the heap: it is returned (notes.go:7)"},
+			{strings.Join(c.Escapes(t.Context(), at("buffer", 11)), "|"), "make([]byte, 1048576) escapes to the heap: it is too large for the stack"},
+			{strings.Join(c.Escapes(t.Context(), at("buffer", 12)), "|"), ""},
+			{c.NotInlined(t.Context(), at("guarded", 16)), "unhandled op DEFER"},
+			{c.NotInlined(t.Context(), at("tiny", 19)), ""},
+		} {
+			if tc[0] != tc[1] {
+				t.Errorf("%s says %q, want %q (%v)", toolchain, tc[0], tc[1], c.Failure)
+			}
+		}
+	}
+}
+
+func TestOnlyTheRecordedSourceCounts(t *testing.T) {
+	t.Chdir(notesDir)
+	trimmed := at("newOrder", 6)
+	trimmed.File = "example.com/notes/notes.go"
+	if len(new(Compiler).Escapes(t.Context(), trimmed)) != 1 {
+		t.Error("a path from -trimpath is not found in the current module")
+	}
+	if notes := new(Compiler).Escapes(t.Context(), at("another", 6)); notes != nil {
+		t.Errorf("a line that is in another function now has %q", notes)
+	}
+	info, err := os.Stat("notes.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := new(Compiler)
+	c.Source.Built = info.ModTime().Add(-time.Second)
+	if notes := c.Escapes(t.Context(), at("newOrder", 6)); notes != nil {
+		t.Errorf("a file that was changed since has %q", notes)
+	}
+}

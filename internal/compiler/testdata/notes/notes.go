@@ -1,0 +1,19 @@
+package notes
+
+type order struct{ id, price int }
+
+func newOrder(id int) *order {
+	o := order{id: id}
+	return &o
+}
+
+func buffer() int {
+	b := make([]byte, 1<<20)
+	return len(b)
+}
+
+func guarded(f func()) {
+	defer f()
+}
+
+func tiny(a int) int { return a + 1 }

@@ -1,0 +1,152 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// Caveat is a reason to trust some figures less.
+type Caveat struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// caveat keeps the first of each id.
+func (d *digester) caveat(id, format string, args ...any) {
+	if !slices.ContainsFunc(d.Caveats, func(c Caveat) bool { return c.ID == id }) {
+		d.Caveats = append(d.Caveats, Caveat{id, fmt.Sprintf(format, args...)})
+	}
+}
+
+// CaveatsOf returns the texts of those that one profile shows by itself.
+func CaveatsOf(file *profile.File, p *profile.Profile) (texts []string) {
+	d := &digester{Digest: new(Digest)}
+	d.checkProfile(file, p)
+	if total, samples := p.Total(); p.Measure.Name == "cpu" {
+		d.checkCPUSamples(cmp.Or(samples, total/int64(max(p.Period, 1))))
+	}
+	for _, c := range d.Caveats {
+		texts = append(texts, c.Text)
+	}
+	return texts
+}
+
+// enoughSamples bring the 95% interval of a share within ten points.
+const enoughSamples = 100
+
+func (d *digester) checkSamples(id, what string, samples int64, remedy string) {
+	switch {
+	case samples >= enoughSamples:
+	case samples < 10:
+		d.caveat(id, "%s: too few to tell anything; %s", units.Plural(samples, what), remedy)
+	default:
+		d.caveat(id, "only %s, so a share may be off by %.0f points; %s", units.Plural(samples, what), 100/math.Sqrt(float64(samples)), remedy)
+	}
+}
+
+func (d *digester) checkHeapSamples(file *profile.File, allocated int64) {
+	// Below this, how a program allocates does not matter.
+	const trivial = 16 << 20
+	switch rate := file.BytesPerSample(); {
+	case allocated == 0 && file.Duration() > 0:
+		d.caveat("few-heap-samples", "no allocation shows: Go's heap profile only advances when a GC cycle ends, and perhaps none did")
+	case rate > 1 && (allocated >= trivial || d.trace == nil):
+		d.checkSamples("few-heap-samples", "heap sample", max(allocated/rate, file.SampleCount()), "lower -mem-rate")
+	}
+}
+
+func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
+	if !file.HasNames() {
+		d.caveat("no-symbols", "the profile has addresses and no names; add them with 'go tool pprof -proto BINARY PROFILE'")
+	}
+	var truncated, total int64
+	for _, s := range p.Samples {
+		if total += s.Value; s.Truncated(p.Type) {
+			truncated += s.Value
+		}
+	}
+	if truncated > 0 && truncated >= total/100 {
+		d.caveat("truncated-stacks", "%s of the %s profile has stacks too deep for Go to keep whole, so their outer callers get too little", units.Share(truncated, total), p.Type)
+	}
+}
+
+func (d *digester) checkElided(s *Stacks) {
+	var count int64
+	for _, g := range s.Groups {
+		if g.Truncated {
+			count += g.Count
+		}
+	}
+	if count > 0 {
+		d.caveat("truncated-stacks", "the runtime left frames out of the stacks of %s", units.Plural(count, "goroutine"))
+	}
+}
+
+// measurable is enough CPU time that clock ticks and start-up do not matter.
+const measurable = 500 * time.Millisecond
+
+func (d *digester) checkCPUSamples(samples int64) {
+	d.checkSamples("few-cpu-samples", "CPU sample", samples, "record for longer")
+}
+
+func (d *digester) checkCPU() {
+	switch {
+	case d.CPUProfile != nil:
+		d.checkCPUSamples(cmp.Or(d.CPUProfile.Samples, d.CPUProfile.Total/int64(max(d.cpu.Period, 1))))
+		d.checkSampledTime()
+	case d.trace != nil && d.trace.CPU != nil:
+		d.checkCPUSamples(d.trace.CPU.Samples)
+	}
+	if held, used, ok := d.heldAndUsed(); ok && held >= measurable && used < held*3/4 {
+		d.caveat("short-of-cpu", "the machine was short of CPU: goroutines held processors for %s, and the system gave the process %s. "+
+			"Running times include waiting for a quota or for other processes", units.Duration(held), units.Duration(used))
+	}
+}
+
+// processCPU returns the process's CPU time over a window, if the recording tells.
+func (d *digester) processCPU(start time.Time, length time.Duration) (time.Duration, bool) {
+	if d.Metrics != nil && !start.IsZero() {
+		if cpu, ok := d.Metrics.CPUBetween(start, start.Add(length)); ok {
+			return cpu, true
+		}
+	}
+	m := d.recording.Manifest
+	if m == nil || m.CPUTime <= 0 || m.End.IsZero() || (m.End.Sub(m.Start)-length).Abs() > length/10 {
+		return 0, false
+	}
+	return m.CPUTime, true
+}
+
+func (d *digester) checkSampledTime() {
+	sampled := time.Duration(d.CPUProfile.Total)
+	used, ok := d.processCPU(d.cpu.Start, d.cpu.Duration)
+	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
+		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
+			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals", units.Duration(sampled), units.Duration(used))
+	}
+}
+
+// heldAndUsed compares the time for which Go kept processors busy with the CPU time that the process got.
+func (d *digester) heldAndUsed() (held, used time.Duration, ok bool) {
+	if t := d.trace; t != nil && t.Processors != nil {
+		held = t.Processors.Program + t.Processors.GC
+		start := t.Trace.Start
+		if !start.IsZero() {
+			start = start.Add(t.Trace.From)
+		}
+		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.cpu != nil && (d.cpu.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
+			return held, time.Duration(d.CPUProfile.Total), true
+		}
+		return held, used, ok
+	}
+	if m := d.Metrics; m != nil && m.CPUTime != nil {
+		return m.Busy, *m.CPUTime, true
+	}
+	return 0, 0, false
+}

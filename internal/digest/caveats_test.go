@@ -1,0 +1,67 @@
+package digest
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/testenv"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+func idsOf(t *testing.T, input string, summary *analysis.Summary) string {
+	t.Helper()
+	in, err := recording.Open(input, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	var ids []string
+	for _, c := range Of(t.Context(), in.Recordings[0], summary, Options{Top: 5}).Caveats {
+		ids = append(ids, c.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+func TestCaveats(t *testing.T) {
+	const window, period = 10 * time.Second, 10 * time.Millisecond
+	start := time.Unix(1e9, 0)
+	for _, tc := range []struct {
+		want                string
+		depth               int
+		sampled, used, held time.Duration
+	}{
+		{"", 63, 5 * time.Second, 5200 * time.Millisecond, 5500 * time.Millisecond},
+		{"few-cpu-samples", 3, 990 * time.Millisecond, time.Second, time.Second},
+		{"truncated-stacks", 64, 5 * time.Second, 5 * time.Second, 5 * time.Second},
+		{"cpu-mismatch", 3, 2 * time.Second, 5 * time.Second, 5 * time.Second},
+		{"short-of-cpu", 3, 5 * time.Second, 5 * time.Second, 10 * time.Second},
+	} {
+		dir := t.TempDir()
+		p := profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Start: start, Duration: window, Period: period, Samples: []profile.Sample{
+			{Stack: slices.Repeat([]trace.Frame{{Func: "main.f", File: "f.go", Line: 1}}, tc.depth), Value: int64(tc.sampled), Count: int64(tc.sampled / period)},
+		}}
+		var data strings.Builder
+		if p.WritePprof(&data) != nil || recording.NewWriter(dir).Put(recording.FileEntry{Name: "cpu.pprof"}, []byte(data.String())) != nil ||
+			recording.WriteManifest(dir, &recording.Manifest{Format: 1, Start: start, End: start.Add(window), CPUTime: tc.used}) != nil {
+			t.Fatal("cannot write the recording")
+		}
+		summary := &analysis.Summary{Trace: analysis.Trace{Duration: window}, Processors: &analysis.Processors{Program: tc.held}}
+		if got := idsOf(t, dir, summary); got != tc.want {
+			t.Errorf("%+v gives %q", tc, got)
+		}
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	for _, file := range testenv.Corpus(t, "profiles/*") {
+		if got := idsOf(t, file, nil); strings.Contains(got, "no-symbols") != strings.HasPrefix(filepath.Base(file), "unsymbolized") {
+			t.Errorf("%s has the caveats %q", file, got)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package digest
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/dump"
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Contention is both sides of waiting. A side is nil if its profile is missing.
+type Contention struct {
+	// LockHolders made others wait, and come from the mutex profile.
+	LockHolders *Waits `json:"lock_holders,omitempty"`
+	// The waiters come from the block profile.
+	LockWaiters  *Waits `json:"lock_waiters,omitempty"`
+	OtherWaiters *Waits `json:"other_waiters,omitempty"`
+}
+
+// Waits is time summed over the goroutines that waited.
+type Waits struct {
+	Span
+	Total time.Duration `json:"total_ns"`
+	Sites []Wait        `json:"sites"`
+}
+
+// Wait is the waiting at a line, or that which a line's unlock ended.
+type Wait struct {
+	analysis.Place
+	On    string        `json:"on,omitempty"`
+	Count int64         `json:"count"`
+	Total time.Duration `json:"total_ns"`
+}
+
+func (d *digester) readContention() {
+	c, blocking := new(Contention), d.file(recording.KindBlock)
+	if p := d.view(blocking, profile.Block, ""); p != nil {
+		onLock := func(wanted bool) func([]trace.Frame) (string, bool) {
+			return func(stack []trace.Frame) (string, bool) {
+				state := dump.StateOf(stack)
+				return state, strings.Contains(state, "Mutex") == wanted
+			}
+		}
+		c.LockWaiters, c.OtherWaiters = d.waits(p, onLock(true)), d.waits(p, onLock(false))
+	}
+	// A lone file that could be either counts once.
+	if holding := d.file(recording.KindMutex); holding != nil && holding != blocking {
+		c.LockHolders = d.waits(d.view(holding, profile.Mutex, ""), lockKind)
+	}
+	if *c != (Contention{}) {
+		d.Contention = c
+	}
+}
+
+// RuntimeLock is what a wait for a lock inside the runtime is on.
+const RuntimeLock = "runtime lock"
+
+func lockKind(stack []trace.Frame) (string, bool) {
+	name := stack[0].Func
+	switch {
+	case strings.HasPrefix(name, "runtime."):
+		return RuntimeLock, true
+	case strings.Contains(name, "RWMutex"):
+		return "sync.RWMutex", true
+	case strings.Contains(name, "Mutex"):
+		return "sync.Mutex", true
+	}
+	return "", true
+}
+
+// isProfilers marks the waits that only recording causes.
+func isProfilers(f trace.Frame) bool {
+	return gofunc.IsRecorder(f.Func) || slices.Contains([]string{"net/http/pprof", "runtime/trace"}, gofunc.Package(f.Func)) && !gofunc.IsWrapper(f.Func) ||
+		f.Func == "runtime/pprof.StopCPUProfile"
+}
+
+func (d *digester) waits(p *profile.Profile, kindOf func([]trace.Frame) (string, bool)) *Waits {
+	w := &Waits{Span: Span{p.Duration}, Sites: []Wait{}}
+	for i, site := range p.Sites(func(stack []trace.Frame, _ int) (string, bool) {
+		kind, ok := kindOf(stack)
+		return kind, ok && !slices.ContainsFunc(stack, isProfilers)
+	}) {
+		if w.Total += time.Duration(site.Value); i < d.Top {
+			w.Sites = append(w.Sites, Wait{analysis.PlaceOf(site.Frame), site.Kind, site.Count, time.Duration(site.Value)})
+		}
+	}
+	return w
+}

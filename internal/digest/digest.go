@@ -1,0 +1,112 @@
+// Package digest sums up a recording's profiles, goroutine dump and metrics,
+// and says how far they and the trace can be trusted.
+package digest
+
+import (
+	"context"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/compiler"
+	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Digest is the model behind the report of all but the trace. docs/json.md documents its fields.
+type Digest struct {
+	Caveats      []Caveat         `json:"caveats"`
+	CPUProfile   *Functions       `json:"cpu_profile,omitempty"`
+	OtherProfile *Functions       `json:"other_profile,omitempty"`
+	Memory       *Memory          `json:"memory,omitempty"`
+	Contention   *Contention      `json:"contention,omitempty"`
+	Stacks       *Stacks          `json:"stacks,omitempty"`
+	Leaks        *Stacks          `json:"leaks,omitempty"`
+	Metrics      *metrics.Summary `json:"metrics,omitempty"`
+
+	// Failures name the files that could not be read, and Warnings what else is missing.
+	Failures []error  `json:"-"`
+	Warnings []string `json:"-"`
+}
+
+// Options choose what a digest has.
+type Options struct {
+	Top int
+	// Compile adds the compiler's notes where the source is at hand.
+	Compile bool
+	// TraceOnly leaves out the profiles and metrics, which cannot be cut to a window.
+	TraceOnly bool
+}
+
+type digester struct {
+	*Digest
+	Options
+	recording *recording.Recording
+	trace     *analysis.Summary // may be nil
+	compiler  *compiler.Compiler
+	// cpu is the whole CPU profile, or nil.
+	cpu *profile.Profile
+}
+
+// Of digests a recording, given the summary of its trace if it has one.
+func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
+	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
+	if opts.Compile {
+		d.compiler = new(compiler.Compiler)
+		d.compiler.Source.Built = r.Built()
+	}
+	if !opts.TraceOnly {
+		d.readMetrics()
+		d.readCPU(ctx)
+		d.readMemory(ctx)
+		d.readContention()
+		d.readStacks()
+	}
+	d.checkCPU()
+	if d.compiler != nil && d.compiler.Failure != nil {
+		d.Warnings = append(d.Warnings, d.compiler.Failure.Error())
+	}
+	return d.Digest
+}
+
+// Empty reports whether nothing was there to read.
+func (d *Digest) Empty() bool {
+	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil
+}
+
+func (d *digester) note(err error) {
+	if err != nil {
+		d.Failures = append(d.Failures, err)
+	}
+}
+
+func (d *digester) readMetrics() {
+	var err error
+	d.Metrics, err = d.recording.Metrics()
+	if d.note(err); d.Metrics != nil && d.Metrics.Warning != "" {
+		d.Warnings = append(d.Warnings, d.Metrics.Warning)
+	}
+}
+
+func (d *digester) file(kind recording.FileKind) *profile.File {
+	file, err := d.recording.Profile(kind)
+	d.note(err)
+	return file
+}
+
+// view returns one measure of a file, or nil if there is no file.
+func (d *digester) view(file *profile.File, t profile.Type, measure string) *profile.Profile {
+	if file == nil {
+		return nil
+	}
+	p, err := file.Profile(t, measure)
+	if d.note(err); p != nil {
+		d.checkProfile(file, p)
+	}
+	return p
+}
+
+// Span says what time a profile covers: its duration, or if that is absent, all since the process started.
+type Span struct {
+	Duration time.Duration `json:"duration_ns,omitempty"`
+}

@@ -1,0 +1,62 @@
+package digest
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/dump"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Stacks is the goroutines at one time, grouped by stack.
+type Stacks struct {
+	Goroutines int64        `json:"goroutines"`
+	Cause      string       `json:"cause,omitempty"`
+	Groups     []StackGroup `json:"groups"`
+}
+
+// StackGroup is goroutines that are alike. Its place is the frame that a reader would go to.
+type StackGroup struct {
+	analysis.Place
+	Count       int64            `json:"count"`
+	Runtime     bool             `json:"runtime"`
+	State       string           `json:"state,omitempty"`
+	LongestWait time.Duration    `json:"longest_wait_ns,omitempty"`
+	CreatedBy   analysis.Place   `json:"created_by,omitzero"`
+	IDs         []uint64         `json:"ids,omitempty"`
+	Truncated   bool             `json:"truncated,omitempty"`
+	Stack       []analysis.Place `json:"stack"`
+}
+
+func (d *digester) readStacks() {
+	full, err := d.recording.Dump()
+	if d.note(err); full != nil {
+		d.Warnings = append(d.Warnings, full.Warnings...)
+		d.Stacks = stacksOf(full)
+		d.checkElided(d.Stacks)
+	} else if p := d.view(d.file(recording.KindGoroutine), profile.Goroutine, ""); p != nil {
+		d.Stacks = stacksOf(dump.FromProfile(p))
+	}
+	if p := d.view(d.file(recording.KindLeak), profile.Leak, ""); p != nil {
+		d.Leaks = stacksOf(dump.FromProfile(p))
+	}
+}
+
+func stacksOf(all *dump.Dump) *Stacks {
+	s := &Stacks{Cause: all.Cause, Groups: []StackGroup{}}
+	for _, g := range all.Groups {
+		group := StackGroup{
+			Place: analysis.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State, LongestWait: g.LongestWait,
+			CreatedBy: analysis.PlaceOf(g.CreatedBy), IDs: g.IDs, Truncated: g.Truncated, Stack: []analysis.Place{},
+		}
+		for _, frame := range g.Stack {
+			group.Stack = append(group.Stack, analysis.PlaceOf(frame))
+		}
+		if len(g.Stack) > 0 {
+			group.Place = group.Stack[max(0, profile.Responsible(g.Stack))]
+		}
+		s.Goroutines, s.Groups = s.Goroutines+g.Count, append(s.Groups, group)
+	}
+	return s
+}

@@ -1,0 +1,128 @@
+// Package dump groups goroutines by stack, from any text that has their tracebacks or from a profile.
+package dump
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Dump is the goroutines of a process at one time.
+type Dump struct {
+	Groups []*Group // the program's first, and the largest first
+	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
+	Cause    string
+	Warnings []string
+}
+
+// Group is goroutines with one stack, state and creator.
+type Group struct {
+	Count int64
+	State string        // "" if not known
+	Stack []trace.Frame // innermost first
+	// Only tracebacks tell these. The runtime gives waits in whole minutes.
+	CreatedBy   trace.Frame
+	LongestWait time.Duration
+	IDs         []uint64 // the first few
+	Truncated   bool
+}
+
+// IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
+func (g *Group) IsRuntimes() bool {
+	for _, f := range slices.Backward(g.Stack) {
+		if !gofunc.IsWrapper(f.Func) {
+			return gofunc.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) })
+		}
+	}
+	return false
+}
+
+// grouper adds up groups that are alike.
+type grouper struct {
+	byKey  map[string]*Group
+	groups []*Group
+	total  int64
+	key    []byte
+}
+
+func (gs *grouper) add(g *Group) {
+	const mostIDs = 5
+	gs.key = append(gs.key[:0], g.State...)
+	for _, f := range append(g.Stack, g.CreatedBy) {
+		gs.key = strconv.AppendInt(append(append(append(gs.key, 0), f.Func...), f.File...), f.Line, 10)
+	}
+	known := gs.byKey[string(gs.key)]
+	if known == nil {
+		if gs.byKey == nil {
+			gs.byKey = map[string]*Group{}
+		}
+		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy}
+		gs.byKey[string(gs.key)], gs.groups = known, append(gs.groups, known)
+	}
+	gs.total += g.Count
+	known.Count += g.Count
+	known.LongestWait, known.Truncated = max(known.LongestWait, g.LongestWait), known.Truncated || g.Truncated
+	known.IDs = append(known.IDs, g.IDs[:min(len(g.IDs), mostIDs-len(known.IDs))]...)
+}
+
+func (gs *grouper) dump() *Dump {
+	rank := map[*Group]int{}
+	for _, g := range gs.groups {
+		if g.IsRuntimes() {
+			rank[g] = 1
+		}
+	}
+	slices.SortStableFunc(gs.groups, func(a, b *Group) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count)) })
+	return &Dump{Groups: gs.groups}
+}
+
+// FromProfile groups the goroutines of a goroutine or leak profile.
+func FromProfile(p *profile.Profile) *Dump {
+	var gs grouper
+	for _, s := range p.Samples {
+		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)})
+	}
+	return gs.dump()
+}
+
+// Profile counts the goroutines by stack, with their state as a label.
+func (d *Dump) Profile() *profile.Profile {
+	p := &profile.Profile{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}}
+	for _, g := range d.Groups {
+		s := profile.Sample{Stack: g.Stack, Value: g.Count, State: g.State}
+		if len(s.Stack) == 0 {
+			s.Stack = []trace.Frame{{Func: profile.NoStack}}
+		}
+		p.Samples = append(p.Samples, s)
+	}
+	return p
+}
+
+// waits gives the state that a traceback would, by how the name of a function on the stack begins.
+var waits = [][2]string{
+	{"runtime.chanrecv", "chan receive"}, {"runtime.chansend", "chan send"}, {"runtime.selectgo", "select"}, {"runtime.block", "select (no cases)"},
+	{"time.Sleep", "sleep"}, {"internal/poll.runtime_pollWait", "IO wait"}, {"runtime.coroswitch", "coroutine"},
+	{"sync.(*RWMutex).RLock", "sync.RWMutex.RLock"}, {"sync.(*RWMutex).Lock", "sync.RWMutex.Lock"}, {"sync.(*Mutex).Lock", "sync.Mutex.Lock"},
+	{"internal/sync.(*Mutex).Lock", "sync.Mutex.Lock"}, {"sync.(*WaitGroup).Wait", "sync.WaitGroup.Wait"}, {"sync.(*Cond).Wait", "sync.Cond.Wait"},
+	{"syscall.Syscall", "syscall"}, {"syscall.syscall", "syscall"}, {"runtime.cgocall", "syscall"}, {"os/signal.signal_recv", "syscall"},
+	{"runtime.asyncPreempt", "runnable"}, {"runtime.Gosched", "runnable"}, {"runtime.gcAssistAlloc", "GC assist"},
+}
+
+// StateOf says what a stack from a profile waits for, or "" if it does not show.
+func StateOf(stack []trace.Frame) string {
+	for _, f := range stack {
+		if gofunc.IsUsers(f.Func, f.File) {
+			break
+		}
+		if i := slices.IndexFunc(waits, func(w [2]string) bool { return strings.HasPrefix(f.Func, w[0]) }); i >= 0 {
+			return waits[i][1]
+		}
+	}
+	return ""
+}

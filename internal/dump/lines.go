@@ -1,0 +1,49 @@
+package dump
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/goscope/goscope/internal/plaintext"
+)
+
+const (
+	maxBytes = 512 << 20
+	maxLine  = 4 << 20 // a longer one is read in pieces
+)
+
+// eachLine visits the lines of some text. Where a line is a JSON object, as in
+// structured logs and 'go test -json', it visits the text inside.
+func eachLine(r io.Reader, visit func(line []byte)) error {
+	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
+	in := bufio.NewReaderSize(plaintext.Decode(limited), maxLine)
+	for {
+		line, _, err := in.ReadLine()
+		switch {
+		case limited.N == 0:
+			return fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		var fields map[string]any
+		if !bytes.HasPrefix(line, []byte(`{"`)) || !bytes.Contains(line, []byte(`\n`)) || json.Unmarshal(line, &fields) != nil {
+			visit(bytes.TrimRight(line, " \r"))
+			continue
+		}
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if text, ok := fields[key].(string); ok && bytes.ContainsRune([]byte(text), '\n') {
+				for inner := range bytes.Lines([]byte(text)) {
+					visit(bytes.TrimRight(inner, " \r\n"))
+				}
+			}
+		}
+	}
+}

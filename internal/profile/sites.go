@@ -1,0 +1,58 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Site is a line's part of a profile.
+type Site struct {
+	trace.Frame
+	Value, Count int64
+	// Kind is the name that most of the value has.
+	Kind string
+}
+
+// Sites adds up samples at the lines responsible for them, largest first. kindOf
+// names a stack's kind, given the index of that line; if not ok, the sample is left out.
+func (p *Profile) Sites(kindOf func(stack []trace.Frame, responsible int) (kind string, ok bool)) []Site {
+	sites, kinds := map[trace.Frame]*Site{}, map[trace.Frame]map[string]int64{}
+	for _, s := range p.Samples {
+		at := 0
+		if s.Stack[0].File != "" {
+			at = max(0, Responsible(s.Stack))
+		}
+		// With none of the user's code on the stack, the allocating function says more than the goroutine's.
+		if f := s.Stack[at]; (p.Type == Heap || p.Type == Allocs) && !gofunc.IsUsers(f.Func, f.File) {
+			at = 0
+		}
+		kind, ok := kindOf(s.Stack, at)
+		if !ok {
+			continue
+		}
+		line := s.Stack[at]
+		if line.PC = 0; sites[line] == nil {
+			sites[line], kinds[line] = &Site{Frame: line}, map[string]int64{}
+		}
+		sites[line].Value += s.Value
+		sites[line].Count += s.Count
+		kinds[line][kind] += s.Value
+	}
+	list := make([]Site, 0, len(sites))
+	for line, site := range sites {
+		site.Kind = partsOf(kinds[line])[0].Name
+		list = append(list, *site)
+	}
+	slices.SortFunc(list, func(a, b Site) int {
+		return cmp.Or(largerFirst(a.Value, b.Value), cmp.Compare(a.Func, b.Func), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return list
+}
+
+// ByCount returns sites by falling count.
+func ByCount(sites []Site) []Site {
+	return slices.SortedStableFunc(slices.Values(sites), func(a, b Site) int { return largerFirst(a.Count, b.Count) })
+}

@@ -1,0 +1,51 @@
+package profile
+
+import (
+	"regexp"
+	"strconv"
+
+	pprof "github.com/google/pprof/profile"
+)
+
+var (
+	textHeader = regexp.MustCompile(`^(heap profile: |--- contention:|--- mutex:)`)
+	textFrame  = regexp.MustCompile(`(?m)^#\s+0x([0-9a-f]+)\s+(.+)\+0x[0-9a-f]+\s+(.+):(\d+)\s*$`)
+)
+
+// IsText reports whether data begins as a heap, block or mutex profile does with debug=1.
+func IsText(head []byte) bool { return textHeader.Match(head) }
+
+// parseText adds the names, which that format has in comments and pprof's parser skips.
+func parseText(text []byte) (*pprof.Profile, error) {
+	data, err := pprof.ParseData(text)
+	if err != nil {
+		return nil, ErrNotProfile
+	}
+	unnamed := map[uint64]*pprof.Location{}
+	for _, location := range data.Location {
+		unnamed[location.Address] = location
+	}
+	functions := map[[2]string]*pprof.Function{}
+	for _, match := range textFrame.FindAllSubmatch(text, -1) {
+		// A number out of range leaves its frame as an address.
+		address, _ := strconv.ParseUint(string(match[1]), 16, 64)
+		line, _ := strconv.ParseInt(string(match[4]), 10, 64)
+		if location := unnamed[address]; location != nil {
+			location.Line = []pprof.Line{{Function: functionIn(data, functions, string(match[2]), string(match[3])), Line: line}}
+			delete(unnamed, address)
+		}
+	}
+	// The comments leave out the runtime's frames at either end of a stack.
+	for _, s := range data.Sample {
+		var named []*pprof.Location
+		for _, location := range s.Location {
+			if len(location.Line) > 0 {
+				named = append(named, location)
+			}
+		}
+		if len(named) > 0 {
+			s.Location = named
+		}
+	}
+	return data, nil
+}
