@@ -63,14 +63,19 @@ func Middleware(flight *record.Flight, slow time.Duration, next http.Handler) ht
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, name := time.Now(), taskName(r, next)
 		ctx, task := trace.NewTask(r.Context(), name)
+		inner := r.WithContext(ctx)
 		defer func() {
+			// The server removes an upload's temporary files only for its own request, and not for a copy.
+			if form := inner.MultipartForm; form != nil && form != r.MultipartForm {
+				_ = form.RemoveAll() // the handler may have moved them
+			}
 			task.End()
 			if took := time.Since(start); flight != nil && slow > 0 && took >= slow {
 				flight.Trigger(fmt.Sprintf("%s took %v", name, took.Round(time.Millisecond)))
 			}
 		}()
 		trace.Log(ctx, "path", r.URL.Path)
-		next.ServeHTTP(w, r.WithContext(ctx))
+		next.ServeHTTP(w, inner)
 	})
 }
 

@@ -48,6 +48,22 @@ func TestSlowRequestTriggers(t *testing.T) {
 	}
 }
 
+func TestUploadsLeaveNoFile(t *testing.T) {
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	const body = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"f\"\r\n\r\ncontent\r\n--b--\r\n"
+	request := httptest.NewRequest("POST", "/", strings.NewReader(body))
+	request.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+	Middleware(nil, 0, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if err := r.ParseMultipartForm(1); err != nil {
+			t.Error(err)
+		}
+	})).ServeHTTP(httptest.NewRecorder(), request)
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+}
+
 func TestSave(t *testing.T) {
 	flight := record.StartFlight(record.FlightOptions{Options: record.Options{Dir: t.TempDir()}})
 	defer func() { _ = flight.Stop() }()
