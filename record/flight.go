@@ -20,7 +20,8 @@ type FlightOptions struct {
 	// Window is how far back a recording goes at least: 10 seconds by default.
 	// Profiles and metrics go up to twice as far.
 	Window time.Duration
-	// TraceBytes is about the most memory for the trace, 32 MB by default. It wins over Window.
+	// TraceBytes is about the most memory for the trace, 32 MB by default, and
+	// at most half of MaxBytes. It wins over Window.
 	TraceBytes int64
 	// MinInterval is the least time between two recordings: a minute by default.
 	MinInterval time.Duration
@@ -76,7 +77,7 @@ func StartFlight(opts FlightOptions) *Flight {
 			defer signal.Stop(signals)
 		}
 		f.checkpoints, f.readings = []*checkpoint{f.profiles.checkpoint(true)}, []*reading.Reading{reading.Take()}
-		f.tracer = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: f.window, MaxBytes: uint64(cmp.Or(max(opts.TraceBytes, 0), 32e6))})
+		f.tracer = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: f.window, MaxBytes: traceBytes(opts.TraceBytes, f.opts.MaxBytes)})
 		defer f.tracer.Stop()
 		f.startTracer()
 		started()
@@ -85,11 +86,17 @@ func StartFlight(opts FlightOptions) *Flight {
 	return f
 }
 
+// traceBytes lets a trace fit on the disk. One that is cut there loses its end, which is nearest to the trigger.
+func traceBytes(wanted, diskCap int64) uint64 {
+	return uint64(min(cmp.Or(max(wanted, 0), 32e6), diskCap/2))
+}
+
 // Trigger asks for a recording without waiting for it, and reports whether there
 // will be one. The reason goes into the recording. It is cheap to call often.
 func (f *Flight) Trigger(reason string) bool { return f.ask(reason, make(chan saved, 1)) == nil }
 
-// Save is Trigger that waits, and returns the recording's folder.
+// Save is Trigger that waits, and returns the recording's folder. A file that
+// could not be written is no error here: see [Recorder.Err].
 func (f *Flight) Save(ctx context.Context, reason string) (dir string, err error) {
 	done := make(chan saved, 1)
 	if err := f.ask(reason, done); err != nil {

@@ -48,6 +48,14 @@ func TestFlightForgetsTheDistantPast(t *testing.T) {
 	})
 }
 
+func TestFlightKeepsNoMoreTraceThanItCanSave(t *testing.T) {
+	for _, tc := range [][3]int64{{0, 1e9, 32e6}, {0, 20e6, 10e6}, {5e6, 20e6, 5e6}, {-1, 1e9, 32e6}} {
+		if got := traceBytes(tc[0], tc[1]); got != uint64(tc[2]) {
+			t.Errorf("%d under a cap of %d gives %d", tc[0], tc[1], got)
+		}
+	}
+}
+
 var ballast []byte
 
 func TestWhatTriggers(t *testing.T) {

@@ -56,11 +56,12 @@ type Options struct {
 	// default. For Start it is the time between periodic profiles, which by
 	// default is an eighth of the time so far, from a second to a minute.
 	Period time.Duration
-	// MaxBytes caps the disk space, 1 GB by default. Start's recording stays
-	// under it. The others remove this service's oldest recordings from Dir.
+	// MaxBytes caps the disk space, 1 GB by default and at least 256 KiB. Start's recording
+	// stays under it. The others remove this service's oldest recordings from Dir.
 	MaxBytes int64
 
-	// OnError is told of each failure, on the recorder's goroutine.
+	// OnError is told of each failure, on the recorder's goroutine. The recorder
+	// waits for it, so it must call Stop or Save on another.
 	OnError func(error)
 }
 

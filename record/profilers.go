@@ -3,6 +3,9 @@ package record
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
+	"errors"
+	"io"
 	"runtime"
 	"runtime/pprof"
 	"sync"
@@ -18,7 +21,7 @@ type profilers struct {
 
 	rates    rates
 	releases []func()
-	cpu      *bytes.Buffer // nil unless the CPU profiler is ours
+	cpu      *cpuOutput // nil unless the CPU profiler is ours
 	cpuSince time.Time
 }
 
@@ -63,6 +66,7 @@ func (s *sharedRate) hold(rate int) (release func()) {
 func (p *profilers) switchOn(opts Options) {
 	if p.on&Heap != 0 {
 		p.rates.MemBytes = runtime.MemProfileRate
+		runtime.GC() // or what was allocated since the last cycle would count for the first recording
 	}
 	if p.on&Block != 0 && opts.BlockRate >= 0 {
 		p.rates.BlockNanos = cmp.Or(opts.BlockRate, 10_000)
@@ -83,12 +87,45 @@ func (p *profilers) switchOff() {
 	}
 }
 
+// cpuOutput shows when the CPU profile ended, since nothing is written before that.
+type cpuOutput struct {
+	mu    sync.Mutex
+	data  []byte
+	ended time.Time
+}
+
+func (o *cpuOutput) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.data = append(o.data, data...); o.ended.IsZero() {
+		o.ended = time.Now()
+	}
+	return len(data), nil
+}
+
+func (o *cpuOutput) read() (data []byte, ended time.Time) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.data, o.ended
+}
+
+// isWhole is false while the profile is being written.
+func isWhole(zipped []byte) bool {
+	in, err := gzip.NewReader(bytes.NewReader(zipped))
+	if err == nil {
+		_, err = io.Copy(io.Discard, in)
+	}
+	return err == nil
+}
+
+var errCPUStopped = errors.New("something else in the program stopped it early")
+
 // startCPU is tried again at each checkpoint, since whoever holds the profiler may let go.
 func (p *profilers) startCPU() {
 	if p.on&CPU == 0 {
 		return
 	}
-	out := new(bytes.Buffer)
+	out := new(cpuOutput)
 	if err := pprof.StartCPUProfile(out); err != nil {
 		p.fail("the CPU profile", err)
 		return
@@ -100,11 +137,17 @@ func (p *profilers) stopCPU() *profile {
 	if p.cpu == nil {
 		return nil
 	}
-	end := time.Now()
-	pprof.StopCPUProfile()
-	done := &profile{kind: "cpu", start: p.cpuSince, end: end, data: p.cpu.Bytes()}
+	out := p.cpu
 	p.cpu = nil
-	return done
+	data, end := out.read()
+	if end.IsZero() {
+		end = time.Now()
+		pprof.StopCPUProfile()
+		data, _ = out.read()
+	} else if p.fail("the CPU profile", errCPUStopped); !isWhole(data) { // the profiler may be another's by now
+		return nil
+	}
+	return &profile{kind: "cpu", start: p.cpuSince, end: end, data: data}
 }
 
 // profile is an encoded one. Only a CPU profile has a start.

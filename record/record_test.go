@@ -1,12 +1,16 @@
 package record
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"runtime/trace"
 	"strings"
@@ -75,6 +79,49 @@ func TestProfilersThatOthersHold(t *testing.T) {
 		t.Errorf("%v; told %d times; warnings %q; files%s", err, told.Load(), m.Warnings, files)
 	}
 	if !trace.IsEnabled() || pprof.StartCPUProfile(io.Discard) == nil {
+		t.Error("the recorder stopped another's profiler")
+	}
+}
+
+//go:noinline
+func allocateEarlier() { ballast = make([]byte, 32<<20) }
+
+func TestEarlierAllocationsAreInTheOpeningSnapshot(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	runtime.GC()
+	allocateEarlier()
+	ballast = nil
+	r := Start(Options{Dir: t.TempDir(), Profilers: Heap})
+	stop(t, r)
+	zipped, err := os.ReadFile(filepath.Join(r.Dir(), "heap", "0000.pprof"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	in, err := gzip.NewReader(bytes.NewReader(zipped))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, _ := io.ReadAll(in)
+	// A sample's packed values begin with one object and its size, both as allocated.
+	if want := binary.AppendUvarint(nil, 32<<20); !bytes.Contains(data, append([]byte{1}, want...)) {
+		t.Error("the allocation would count for the recording")
+	}
+}
+
+func TestCPUProfileThatAnotherStops(t *testing.T) {
+	r := Start(Options{Dir: t.TempDir(), Profilers: CPU, Period: time.Hour})
+	await(t, "a recording", func() bool { return r.Dir() != "" })
+	pprof.StopCPUProfile()
+	if err := pprof.StartCPUProfile(io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	defer pprof.StopCPUProfile()
+	taken := time.Now()
+	err := r.Stop()
+	if m, files := manifestOf(t, r.Dir()); !errors.Is(err, errCPUStopped) || files != " cpu.pprof" || m.Files[0].End.After(taken) {
+		t.Errorf("%v; the manifest is %+v", err, m)
+	}
+	if pprof.StartCPUProfile(io.Discard) == nil {
 		t.Error("the recorder stopped another's profiler")
 	}
 }
