@@ -86,8 +86,7 @@ func locate(ctx context.Context, opts Options) (*server, error) {
 	for _, place := range opts.Places {
 		s := newServer(place, opts.Header, opts.TLS, opts.Timeout)
 		first = cmp.Or(first, s)
-		// This one costs the server next to nothing.
-		body, err := s.bytes(ctx, "threadcreate", nil, 0, 16<<20)
+		body, err := s.probe(ctx)
 		if _, answered := errors.AsType[*refusal](err); err != nil && !answered {
 			advice := "Check the address, and that the server is up"
 			if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -156,14 +155,18 @@ func (s *session) record(ctx context.Context) {
 		s.Started()
 	}
 	var streams, polls sync.WaitGroup
-	if s.wants(recording.KindCPU) {
-		streams.Go(func() { s.fetchCPU(window) })
-	}
-	if s.wants(recording.KindTrace) {
-		streams.Go(func() { s.fetchTrace(window) })
-	}
 	polling, stopPolling := context.WithTimeout(window, s.Duration)
 	defer stopPolling()
+	for kind, fetch := range map[recording.FileKind]func(context.Context){recording.KindCPU: s.fetchCPU, recording.KindTrace: s.fetchTrace} {
+		if s.wants(kind) {
+			streams.Go(func() {
+				// A stream is the first to learn of the server's death, which ends the window.
+				if fetch(window); polling.Err() == nil && s.server.isGone(polling) {
+					stopPolling()
+				}
+			})
+		}
+	}
 	for _, series := range snapshots {
 		polls.Go(func() {
 			s.poll(polling, max(time.Second, s.Duration/5), func() bool { return series.addPeriodic(polling) })

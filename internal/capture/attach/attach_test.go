@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +27,9 @@ func TestParseURL(t *testing.T) {
 		"https://shop/a/debug/pprof/heap?gc=1":  "https://shop/a/debug/pprof/",
 		"http://me:pw@shop/admin/?k=v&debug=2#": "http://me:pw@shop/admin/debug/pprof/?k=v http://me:pw@shop/admin/?k=v",
 		"ftp://shop":                            "",
+		"http://me:12/34@shop":                  "",
+		"me:12#34@shop":                         "",
+		"shop/a%40b/debug/pprof?who=a@b":        "http://shop/a@b/debug/pprof/?who=a%40b",
 		"http://me:p w@":                        "",
 	} {
 		places, err := ParseURL(address, false)
@@ -65,6 +69,41 @@ func TestRefusalsAreQuotedAndLeaveNothing(t *testing.T) {
 		}
 		server.Close()
 	}
+}
+
+func TestDroppedCPUProfileIsNotAskedForAgain(t *testing.T) {
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/profile") {
+			asked.Add(1)
+			panic(http.ErrAbortHandler)
+		}
+		pprof.Index(w, r)
+	}))
+	defer server.Close()
+	if _, err := Record(t.Context(), options(t, server.URL, recording.KindCPU, recording.KindHeap)); err != nil || asked.Load() != 1 {
+		t.Errorf("asked %d times: %v", asked.Load(), err)
+	}
+}
+
+func TestServersDeathEndsTheWindow(t *testing.T) {
+	var server *httptest.Server
+	server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/profile") {
+			_ = server.Config.Close()
+			return
+		}
+		pprof.Index(w, r)
+	}))
+	server.Start()
+	defer server.Close()
+	opts := options(t, server.URL, recording.KindCPU, recording.KindHeap)
+	opts.Duration = 24 * time.Hour
+	dir, err := Record(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	testenv.ReadFile(t, filepath.Join(dir, recording.PeriodicFile(recording.KindHeap, 0)))
 }
 
 func TestSilentServerTimesOut(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/url"
 	"os"
 	"path"
@@ -112,6 +113,21 @@ func (s *server) dump(ctx context.Context) ([]byte, error) {
 		return nil, s.wrongBody(body, "a goroutine dump")
 	}
 	return body, nil
+}
+
+// probe asks for the profile that costs the server least.
+func (s *server) probe(ctx context.Context) ([]byte, error) {
+	return s.bytes(ctx, "threadcreate", nil, 0, 16<<20)
+}
+
+// isGone asks twice, since a process that is dying may still take a connection.
+func (s *server) isGone(ctx context.Context) bool {
+	_, err := s.probe(ctx)
+	if err != nil {
+		_, err = s.probe(ctx)
+	}
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && failure.Op == "dial"
 }
 
 // program returns the server's name, or "". Its arguments may hold secrets, and are dropped.

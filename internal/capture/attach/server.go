@@ -22,6 +22,9 @@ import (
 // server is where net/http/pprof is mounted.
 type server struct {
 	client *http.Client
+	// once has a new connection for each request. When a used one is dropped,
+	// net/http asks again, which would profile other seconds than the window's.
+	once *http.Client
 	// base ends in a slash. It keeps the user's credentials and query.
 	base    *url.URL
 	header  http.Header
@@ -42,6 +45,10 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 		// Without the address, which may hold a password.
 		return nil, errors.New("the address is neither host:port nor an http or https URL")
 	}
+	// Part of such a password would be taken for the host and path, which are shown and kept.
+	if strings.Contains(u.EscapedPath()+u.EscapedFragment(), "@") {
+		return nil, errors.New("the address has an @ after its host; in a password, write / as %2F and # as %23, and in a path, @ as %40")
+	}
 	query := u.Query()
 	for _, own := range []string{"seconds", "debug", "gc"} {
 		query.Del(own)
@@ -60,14 +67,18 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 	return []*url.URL{at(prefix + usual), at(prefix + "/")}, nil
 }
 
-func newServer(base *url.URL, header http.Header, config *tls.Config, timeout time.Duration) *server {
+func newClient(config *tls.Config, reuse bool) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig = config
-	s := &server{base: base, header: header, timeout: timeout, client: &http.Client{
+	transport.TLSClientConfig, transport.DisableKeepAlives = config.Clone(), !reuse
+	return &http.Client{
 		Transport: transport,
 		// Following one would take the credentials elsewhere, and usually to a login page.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}
+}
+
+func newServer(base *url.URL, header http.Header, config *tls.Config, timeout time.Duration) *server {
+	s := &server{base: base, header: header, timeout: timeout, client: newClient(config, true), once: newClient(config, false)}
 	values := slices.Concat(slices.Collect(maps.Values(header))...)
 	for _, value := range slices.Concat(slices.Collect(maps.Values(base.Query()))...) {
 		values = append(values, value, url.QueryEscape(value))
@@ -123,7 +134,11 @@ func (s *server) get(ctx context.Context, name string, query url.Values, takes t
 	}
 	maps.Copy(request.Header, s.header)
 	request.Host = cmp.Or(s.header.Get("Host"), request.Host)
-	response, err := s.client.Do(request)
+	client := s.client
+	if takes > 0 {
+		client = s.once
+	}
+	response, err := client.Do(request)
 	if err != nil {
 		return s.explain(ctx, err)
 	}
