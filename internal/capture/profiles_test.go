@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -51,6 +53,25 @@ func TestEndingsWithoutTheTrace(t *testing.T) {
 		for _, function := range []string{"main.burnBefore", "main.burnDuring", "main.burnAfter"} {
 			equal(t, "a sample of "+function, slices.Contains(functions, function), true)
 		}
+	})
+}
+
+func TestCrowdOfGoroutines(t *testing.T) {
+	eachRelease(t, func(t *testing.T, s setting) {
+		run := s.start(t, "run", ".", "crowd").wait(0)
+		contains(t, run.stdout, "main.main")
+		equal(t, "the recorder in the program's own block profile", strings.Contains(run.stdout, "wakeableSleep"), false)
+
+		p, err := profile.ParseData(testenv.ReadFile(t, filepath.Join(run.dir, "goroutine.pprof")))
+		check(t, err)
+		teams := map[string]int64{}
+		for _, sample := range p.Sample {
+			teams[strings.Join(sample.Label["team"], "")] += sample.Value[0]
+		}
+		equal(t, "the teams", [2]int64{teams["red"], teams["blue"]}, [2]int64{300, 20})
+		// 'go build -pgo' refuses a profile without these.
+		i := slices.IndexFunc(p.Function, func(f *profile.Function) bool { return f.Name == "main.waitInCrowd" })
+		equal(t, "the function's first line", p.Function[i].StartLine, 11)
 	})
 }
 

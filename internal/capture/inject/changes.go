@@ -46,6 +46,8 @@ var changes = map[Method]map[string]change{
 				{function: "cpuProfile.add", prologue: "goscopeAddCPUSample(tagPtr, stk)"},
 				{function: "cpuProfile.addNonGo", prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }"},
 
+				{function: "saveblockevent", prologue: "if goscopeIsOwnWait() { return }"},
+
 				{function: "queuefinalizer", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
 				{function: "cleanupQueue.enqueue", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
 			},

@@ -17,7 +17,7 @@ import (
 //	cpu           a count, and the rate in Hz
 //	heap          the size of an object, how many were sampled, and how many of those are in use
 //	block, mutex  a count, and a time in ticks
-//	the others    1
+//	the others    a count
 type sample struct {
 	values, addresses []uint64
 	labels            map[string][]string
@@ -97,7 +97,7 @@ func (d *decoder) begin(kind recording.FileKind, at time.Time, rate float64) (*p
 	}
 	p.SampleType = valueTypes(string(kind), "count")
 	p.PeriodType = p.SampleType[0]
-	return p, func([]uint64) []float64 { return []float64{1} }
+	return p, func(v []uint64) []float64 { return []float64{float64(v[0])} }
 }
 
 func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *profile.File {
@@ -121,6 +121,9 @@ func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *pr
 			}
 			p.Sample = append(p.Sample, out)
 		}
+	}
+	for _, f := range p.Function {
+		f.StartLine = d.firstLines[[2]string{f.Name, f.Filename}]
 	}
 	delete(d.pending, kind)
 	return b.File()

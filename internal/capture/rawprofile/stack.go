@@ -19,7 +19,8 @@ type location []frame
 func (d *decoder) readFrames() {
 	at := d.number()
 	for address := d.number(); address != 0; address = d.number() {
-		d.frames[at] = append(d.frames[at], frame{PC: address, Func: withoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())})
+		f := frame{PC: address, Func: withoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
+		d.frames[at], d.firstLines[[2]string{f.Func, f.File}] = append(d.frames[at], f), int64(d.number())
 	}
 }
 

@@ -4,7 +4,7 @@
 // The stream is a series of records, each a letter and its fields. A number is
 // a varint, a text is its length and bytes, and a list is its length and items.
 //
-//	F  an address; then for each function there: its own address, name, file and line; then 0
+//	F  an address; then for each function there: its own address, name, file, line and first line; then 0
 //	S  a kind of profile, a list of values, a list of addresses, a list of label keys and values
 //	E  a kind of profile, which is now whole; the time; its rate
 //	M  the time, /proc/self/stat, and a list of metrics: a name, a kind, and a value or a histogram
@@ -34,13 +34,18 @@ type decoder struct {
 	err     error
 	frames  map[uint64][]frame
 	pending map[recording.FileKind]*tally
+	// firstLines is by function and file. A build with -pgo needs them.
+	firstLines map[[2]string]int64
 	// cpuSince is when the CPU profile under way began.
 	cpuSince time.Time
 }
 
 // Read decodes the stream of a program that started at some time. One that is cut short is no error.
 func Read(r io.Reader, start time.Time, sink Sink) error {
-	d := &decoder{in: bufio.NewReaderSize(r, 64<<10), frames: map[uint64][]frame{}, pending: map[recording.FileKind]*tally{}, cpuSince: start}
+	d := &decoder{
+		in: bufio.NewReaderSize(r, 64<<10), cpuSince: start,
+		frames: map[uint64][]frame{}, pending: map[recording.FileKind]*tally{}, firstLines: map[[2]string]int64{},
+	}
 	for d.err == nil {
 		switch record := d.number(); {
 		case d.err != nil:

@@ -150,14 +150,35 @@ func goscopePutGoroutines(kind string, fill func([]profilerecord.StackRecord, []
 		if count, fits = fill(records, labels); !fits || count == len(records) {
 			continue
 		}
+		// Goroutines that were started together are usually neighbours, and wait in one place.
+		alike := uint64(0)
 		for i, record := range records {
-			if len(record.Stack) > 0 {
-				goscopePutSample(kind, record.Stack, labels[i], 1)
+			if alike++; i+1 < len(records) && labels[i] == labels[i+1] && goscopeSameStack(record.Stack, records[i+1].Stack) {
+				continue
 			}
+			if len(record.Stack) > 0 {
+				goscopePutSample(kind, record.Stack, labels[i], alike)
+			}
+			alike = 0
 		}
 		goscopeEndProfile(kind, 1)
 		return
 	}
+}
+
+func goscopeSameStack(a, b []uintptr) bool {
+	same := len(a) == len(b)
+	for i := 0; same && i < len(a); i++ {
+		same = a[i] == b[i]
+	}
+	return same
+}
+
+// goscopeIsOwnWait keeps the recorder's and the tracer's sleep out of the program's own block profile.
+func goscopeIsOwnWait() bool {
+	name := funcname(findfunc(getg().startpc))
+	return stringslite.HasPrefix(name, "runtime.goscope") ||
+		stringslite.HasPrefix(name, "runtime.(*traceAdvancerState)") || stringslite.HasPrefix(name, "runtime.traceStartReadCPU")
 }
 
 func goscopeCanFindLeaks() bool {

@@ -21,22 +21,23 @@ func goscopeStartSampler() {
 func goscopeSample() {
 	const tick, second = 100e6, 1e9
 	start, sleeper := nanotime(), newWakeableSleep()
-	var lastReading, lastProfiles int64
+	var lastReading, lastProfiles, profilesTook int64
 	for {
 		sleeper.sleep(tick)
 		age := nanotime() - start
 		period := goscopeOrder.period
 		if period == 0 {
-			period = min(max(age/8, second), 60*second)
+			// With very many goroutines, profiles would otherwise follow each other without a break.
+			period = min(max(age/8, second, 10*profilesTook), 60*second)
 		}
 		reading, profiles := age-lastReading >= max(min(age/100, 10*second), age/2000), age-lastProfiles >= period
 		if reading {
 			lastReading = age
 		}
-		if profiles {
-			lastProfiles = age
-		}
 		goscopeSend(reading, profiles)
+		if profiles {
+			lastProfiles, profilesTook = age, nanotime()-start-age
+		}
 	}
 }
 

@@ -77,6 +77,7 @@ func goscopePutFrames(address uintptr) {
 			goscopePutText(source.name())
 			goscopePutText(file)
 			goscopePut(uint64(line))
+			goscopePut(uint64(source.startLine))
 		}
 	}
 	goscopePut(0)
