@@ -61,6 +61,7 @@ func TestCrowdOfGoroutines(t *testing.T) {
 		run := s.start(t, "run", ".", "crowd").wait(0)
 		contains(t, run.stdout, "main.main")
 		equal(t, "the recorder in the program's own block profile", strings.Contains(run.stdout, "wakeableSleep"), false)
+		equal(t, "the heap rate that the program set", readManifest(t, run.dir).Rates.MemBytes, 8192)
 
 		p, err := profile.ParseData(testenv.ReadFile(t, filepath.Join(run.dir, "goroutine.pprof")))
 		check(t, err)

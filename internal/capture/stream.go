@@ -92,3 +92,11 @@ func (s *stream) close() ([]recording.FileEntry, error) {
 	entries, closeErr := s.files.Close()
 	return entries, errors.Join(err, closeErr)
 }
+
+// heapRate returns the bytes per sample of the last heap profile, or 0. The stream is closed, or nil.
+func (s *stream) heapRate() int {
+	if s == nil || s.whole[recording.KindHeap] == nil {
+		return 0
+	}
+	return int(s.whole[recording.KindHeap].BytesPerSample())
+}

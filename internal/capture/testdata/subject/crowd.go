@@ -19,6 +19,7 @@ func init() {
 				}
 			})
 		}
+		runtime.MemProfileRate = 8192
 		runtime.SetBlockProfileRate(1)
 		<-time.After(300 * time.Millisecond)
 		must(pprof.Lookup("block").WriteTo(os.Stdout, 1))
