@@ -3,6 +3,7 @@ package dump
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,8 @@ type Group struct {
 	LongestWait time.Duration
 	IDs         []uint64 // the first few
 	Truncated   bool
+
+	byLabels map[string]int64 // divides Count, by the labels as they were printed
 }
 
 // IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
@@ -51,7 +54,7 @@ type grouper struct {
 	key    []byte
 }
 
-func (gs *grouper) add(g *Group) {
+func (gs *grouper) add(g *Group, labels string) {
 	const mostIDs = 5
 	gs.key = append(gs.key[:0], g.State...)
 	for _, f := range append(g.Stack, g.CreatedBy) {
@@ -62,11 +65,12 @@ func (gs *grouper) add(g *Group) {
 		if gs.byKey == nil {
 			gs.byKey = map[string]*Group{}
 		}
-		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy}
+		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy, byLabels: map[string]int64{}}
 		gs.byKey[string(gs.key)], gs.groups = known, append(gs.groups, known)
 	}
 	gs.total += g.Count
 	known.Count += g.Count
+	known.byLabels[labels] += g.Count
 	known.LongestWait, known.Truncated = max(known.LongestWait, g.LongestWait), known.Truncated || g.Truncated
 	known.IDs = append(known.IDs, g.IDs[:min(len(g.IDs), mostIDs-len(known.IDs))]...)
 }
@@ -86,20 +90,23 @@ func (gs *grouper) dump() *Dump {
 func FromProfile(p *profile.Profile) *Dump {
 	var gs grouper
 	for _, s := range p.Samples {
-		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)})
+		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)}, "")
 	}
 	return gs.dump()
 }
 
-// Profile counts the goroutines by stack, with their state as a label.
+// Profile counts the goroutines by stack and labels, with their state as one more label.
 func (d *Dump) Profile() *profile.Profile {
 	p := &profile.Profile{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}}
 	for _, g := range d.Groups {
-		s := profile.Sample{Stack: g.Stack, Value: g.Count, State: g.State}
+		s := profile.Sample{Stack: g.Stack, State: g.State}
 		if len(s.Stack) == 0 {
 			s.Stack = []trace.Frame{{Func: profile.NoStack}}
 		}
-		p.Samples = append(p.Samples, s)
+		for _, labels := range slices.Sorted(maps.Keys(g.byLabels)) {
+			s.Value, s.Labels = g.byLabels[labels], parseLabels(labels)
+			p.Samples = append(p.Samples, s)
+		}
 	}
 	return p
 }

@@ -55,8 +55,9 @@ func parse(t *testing.T, text string) *Dump {
 func TestTraceback(t *testing.T) {
 	d := parse(t, traceback)
 	const want = "panic: test timed out after 1s " +
-		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true} " +
-		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false}"
+		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true " +
+		`map[:1 {"a": "]: x, 9 minutes"}]::1]} ` +
+		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false map[:1]}"
 	if got := fmt.Sprint(d.Cause+" ", *d.Groups[0], *d.Groups[1]); got != want || len(d.Groups) != 2 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -173,6 +174,23 @@ func BenchmarkHundredThousandGoroutines(b *testing.B) {
 	for b.Loop() {
 		if d, err := Parse(strings.NewReader(text.String())); err != nil || len(d.Groups) != 1000 {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestLabels(t *testing.T) {
+	const frame = "main.f()\n\t/a.go:1\n\n"
+	for name, text := range map[string]string{
+		"Go 1.26": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes labels:{"route": "/a, b]", "user": "7"}]:` + "\n" + frame,
+		"Go 1.27": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes] {route: "/a, b]", user: 7}:` + "\n" + frame,
+		"debug=1": "goroutine profile: total 2\n1 @ 0x1\n" + `# labels: {"route":"/a, b]", "user":"7"}` +
+			"\n#\t0x1\tmain.f+0x1\t/a.go:1\n\n1 @ 0x1\n#\t0x1\tmain.f+0x1\t/a.go:1\n",
+	} {
+		d := parse(t, text)
+		byLabel := d.Profile().ByLabel()
+		delete(byLabel, "state")
+		if got := fmt.Sprint(len(d.Groups), d.Groups[0].Count, byLabel); got != "1 2 map[route:[{/a, b] 1}] user:[{7 1}]]" {
+			t.Errorf("%s gives %s", name, got)
 		}
 	}
 }

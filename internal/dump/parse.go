@@ -34,6 +34,7 @@ type parser struct {
 
 	open     bool // a goroutine's frames may follow
 	group    Group
+	labels   string
 	function string // waits for its file
 	creator  bool
 	// prefixWords is how many words a log put before the goroutine's first line.
@@ -74,9 +75,9 @@ func (p *parser) endGoroutine() {
 		if p.counted {
 			p.group.State = StateOf(p.group.Stack)
 		}
-		p.current.add(&p.group)
+		p.current.add(&p.group, p.labels)
 	}
-	p.open, p.function, p.creator = false, "", false
+	p.open, p.function, p.creator, p.labels = false, "", false, ""
 	p.group = Group{Stack: p.group.Stack[:0], IDs: p.group.IDs[:0]}
 }
 
@@ -96,7 +97,7 @@ func (p *parser) line(line []byte) {
 	case len(line) == 0:
 		p.function = ""
 	case p.function != "" && p.fileLine(line):
-	case bytes.HasSuffix(line, []byte("]:")) && p.header(line):
+	case (bytes.HasSuffix(line, []byte("]:")) || bytes.HasSuffix(line, []byte("}:"))) && p.header(line):
 	case p.open && !p.counted && p.functionLine(line):
 	case p.counted && p.countedLine(line):
 	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
@@ -140,6 +141,10 @@ func (p *parser) header(line []byte) bool {
 	p.ids[id], p.open, p.prefixWords = true, true, len(bytes.Fields(line[:start]))
 	p.group.Count, p.group.IDs, p.group.LongestWait = 1, append(p.group.IDs, id), time.Duration(minutes)*time.Minute
 	p.group.State = strings.TrimSuffix(p.name(match[2]), " (scan)")
+	// Go 1.26 prints labels inside the brackets, and later releases after them.
+	if brace := bytes.IndexByte(line[start:], '{'); brace >= 0 {
+		p.labels = string(line[start+brace:])
+	}
 	return true
 }
 
@@ -216,6 +221,10 @@ func (p *parser) countedLine(line []byte) bool {
 	if match := countedFrame.FindSubmatch(line); match != nil && p.open && len(p.group.Stack) < mostFrames {
 		number, _ := strconv.ParseInt(string(match[3]), 10, 32)
 		p.group.Stack = append(p.group.Stack, trace.Frame{Func: p.name(match[1]), File: p.name(match[2]), Line: number})
+		return true
+	}
+	if _, labels, ok := bytes.Cut(line, []byte("# labels: ")); ok {
+		p.labels = string(labels)
 		return true
 	}
 	match := countedHeader.FindSubmatch(line)
