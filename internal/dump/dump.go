@@ -16,7 +16,7 @@ import (
 
 // Dump is the goroutines of a process at one time.
 type Dump struct {
-	Groups []*Group // the program's first, and the largest first
+	Groups []*Group // the one that crashed first, then the program's, and the largest first
 	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
 	Cause    string
 	Warnings []string
@@ -75,15 +75,18 @@ func (gs *grouper) add(g *Group, labels string) {
 	known.IDs = append(known.IDs, g.IDs[:min(len(g.IDs), mostIDs-len(known.IDs))]...)
 }
 
-func (gs *grouper) dump() *Dump {
+func (gs *grouper) dump(cause string) *Dump {
 	rank := map[*Group]int{}
-	for _, g := range gs.groups {
-		if g.IsRuntimes() {
+	for i, g := range gs.groups {
+		// The runtime prints the goroutine that crashed first. SIGQUIT hits any.
+		if i == 0 && cause != "" && !strings.HasPrefix(cause, "SIGQUIT") {
+			rank[g] = -1
+		} else if g.IsRuntimes() {
 			rank[g] = 1
 		}
 	}
 	slices.SortStableFunc(gs.groups, func(a, b *Group) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count)) })
-	return &Dump{Groups: gs.groups}
+	return &Dump{Groups: gs.groups, Cause: cause}
 }
 
 // FromProfile groups the goroutines of a goroutine or leak profile.
@@ -92,7 +95,7 @@ func FromProfile(p *profile.Profile) *Dump {
 	for _, s := range p.Samples {
 		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)}, "")
 	}
-	return gs.dump()
+	return gs.dump("")
 }
 
 // Profile counts the goroutines by stack and labels, with their state as one more label.

@@ -58,7 +58,7 @@ func TestTraceback(t *testing.T) {
 		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true " +
 		`map[:1 {"a": "]: x, 9 minutes"}]::1]} ` +
 		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false map[:1]}"
-	if got := fmt.Sprint(d.Cause+" ", *d.Groups[0], *d.Groups[1]); got != want || len(d.Groups) != 2 {
+	if got := fmt.Sprint(d.Cause+" ", *d.Groups[1], *d.Groups[0]); got != want || len(d.Groups) != 2 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -100,7 +100,7 @@ func TestAsPeopleBringIt(t *testing.T) {
 
 func TestSeveralDumpsAreNotAddedUp(t *testing.T) {
 	d := parse(t, traceback+traceback+"panic: later\n\ngoroutine 8 [running]:\nmain.f()\n\t/a.go:1\n")
-	if d.Groups[0].Count != 2 || !strings.Contains(d.Cause, "timed out") || !strings.Contains(d.Warnings[0], "3 goroutine dumps") {
+	if d.Groups[1].Count != 2 || !strings.Contains(d.Cause, "timed out") || !strings.Contains(d.Warnings[0], "3 goroutine dumps") {
 		t.Errorf("got %+v", d)
 	}
 	if _, err := Parse(strings.NewReader("goroutine count [high]:\n")); !errors.Is(err, ErrNotDump) {
@@ -192,5 +192,20 @@ func TestLabels(t *testing.T) {
 		if got := fmt.Sprint(len(d.Groups), d.Groups[0].Count, byLabel); got != "1 2 map[route:[{/a, b] 1}] user:[{7 1}]]" {
 			t.Errorf("%s gives %s", name, got)
 		}
+	}
+}
+
+func TestCrashAfterRecoveredPanics(t *testing.T) {
+	var log string
+	for id := range 3 {
+		log += fmt.Sprintf("09:15:02 http: panic serving 10.0.0.1:80: oops\ngoroutine %d [running]:\nmain.handle()\n\t/a.go:1\n", 10+id)
+	}
+	if d := parse(t, log); d.Cause != "panic serving 10.0.0.1:80: oops" || d.Groups[0].Count != 1 {
+		t.Errorf("got %+v", d)
+	}
+	const cause = "panic: runtime error: invalid memory address or nil pointer dereference"
+	d := parse(t, log+cause+"\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4d]\n\ngoroutine 1 [running]:\nmain.main()\n\t/a.go:9\n")
+	if d.Cause != cause || len(d.Groups) != 1 || d.Groups[0].IDs[0] != 1 {
+		t.Errorf("got %+v", d)
 	}
 }

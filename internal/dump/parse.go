@@ -53,8 +53,7 @@ func Parse(r io.Reader) (*Dump, error) {
 	if p.dumps == 0 {
 		return nil, ErrNotDump
 	}
-	d := p.best.dump()
-	d.Cause = p.bestCause
+	d := p.best.dump(p.bestCause)
 	if p.dumps > 1 {
 		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest", units.Count(p.dumps))}
 	}
@@ -90,7 +89,7 @@ func (p *parser) endDump() {
 	p.current, p.ids, p.counted, p.cause = grouper{}, map[uint64]bool{}, false, ""
 }
 
-var cause = regexp.MustCompile(`(^|\s)((panic|fatal error|SIG[A-Z]+): .{1,200})`)
+var cause = regexp.MustCompile(`(^|\s)((panic|panic serving \S+|fatal error|SIG[A-Z]+): .{1,200})`)
 
 func (p *parser) line(line []byte) {
 	switch {
@@ -103,7 +102,8 @@ func (p *parser) line(line []byte) {
 	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
 		p.endDump()
 		p.counted = true
-	case bytes.Contains(line, []byte("panic: ")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
+	case bytes.Contains(line, []byte("[signal SIG")): // a detail of the panic above it
+	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
 		if match := cause.FindSubmatch(line); match != nil {
 			p.nextCause = plaintext.Clean(string(match[2]))
 		}
@@ -127,7 +127,9 @@ func (p *parser) header(line []byte) bool {
 	}
 	id, _ := strconv.ParseUint(string(match[1]), 10, 64)
 	// The runtime prints a cause before a dump's first goroutine, and no goroutine twice.
-	if p.endGoroutine(); p.counted || p.ids[id] {
+	// Lines of a log inside a dump may look like a cause, so a crash must begin as the runtime's do.
+	crashed := p.nextCause != "" && (id == 0 || string(match[2]) == "running" || strings.HasPrefix(p.nextCause, "fatal error: all goroutines"))
+	if p.endGoroutine(); p.counted || p.ids[id] || crashed && p.current.total > 0 {
 		p.endDump()
 	}
 	if p.current.total == 0 && p.cause == "" {
