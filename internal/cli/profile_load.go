@@ -61,11 +61,11 @@ func profileFromFiles(r *recording.Recording, req profileRequest) (*profile.Prof
 		p.Warnings = digest.CaveatsOf(file, p)
 		return p, failure
 	}
-	if req.typ != profile.Goroutine {
+	if req.typ != profile.Goroutine && req.typ != profile.Leak {
 		return nil, failure
 	}
 	full, err := r.Dump()
-	if full == nil {
+	if full == nil || full.Type != req.typ {
 		return nil, cmp.Or(failure, err)
 	}
 	p := full.Profile()

@@ -33,8 +33,12 @@ func (d *digester) readStacks() {
 	full, err := d.recording.Dump()
 	if d.note(err); full != nil {
 		d.Warnings = append(d.Warnings, full.Warnings...)
-		d.Stacks = stacksOf(full)
-		d.checkElided(d.Stacks)
+		if full.Type == profile.Leak {
+			d.Leaks = stacksOf(full)
+		} else {
+			d.Stacks = stacksOf(full)
+			d.checkElided(d.Stacks)
+		}
 	} else if p := d.view(d.file(recording.KindGoroutine), profile.Goroutine, ""); p != nil {
 		d.Stacks = stacksOf(dump.FromProfile(p))
 	}

@@ -20,6 +20,8 @@ type Dump struct {
 	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
 	Cause    string
 	Warnings []string
+	// Type is Leak for the leak profile with debug=1, which has only those goroutines, and else Goroutine.
+	Type profile.Type
 }
 
 // Group is goroutines with one stack, state and creator.
@@ -51,6 +53,7 @@ type grouper struct {
 	byKey  map[string]*Group
 	groups []*Group
 	total  int64
+	leaked bool
 	key    []byte
 }
 
@@ -86,12 +89,16 @@ func (gs *grouper) dump(cause string) *Dump {
 		}
 	}
 	slices.SortStableFunc(gs.groups, func(a, b *Group) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count)) })
-	return &Dump{Groups: gs.groups, Cause: cause}
+	d := &Dump{Groups: gs.groups, Cause: cause, Type: profile.Goroutine}
+	if gs.leaked {
+		d.Type = profile.Leak
+	}
+	return d
 }
 
 // FromProfile groups the goroutines of a goroutine or leak profile.
 func FromProfile(p *profile.Profile) *Dump {
-	var gs grouper
+	gs := grouper{leaked: p.Type == profile.Leak}
 	for _, s := range p.Samples {
 		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)}, "")
 	}
@@ -100,7 +107,7 @@ func FromProfile(p *profile.Profile) *Dump {
 
 // Profile counts the goroutines by stack and labels, with their state as one more label.
 func (d *Dump) Profile() *profile.Profile {
-	p := &profile.Profile{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}}
+	p := &profile.Profile{Type: d.Type, Measure: profile.Measure{Name: string(d.Type), Unit: "count"}}
 	for _, g := range d.Groups {
 		s := profile.Sample{Stack: g.Stack, State: g.State}
 		if len(s.Stack) == 0 {

@@ -209,3 +209,15 @@ func TestCrashAfterRecoveredPanics(t *testing.T) {
 		t.Errorf("got %+v", d)
 	}
 }
+
+func TestLeakProfileAsText(t *testing.T) {
+	for text, want := range map[string]int64{
+		"goroutineleak profile: total 0\n":                                       0,
+		"goroutineleak profile: total 2\n2 @ 0x1\n#\t0x1\tmain.f+0x1\t/a.go:1\n": 2,
+	} {
+		p := parse(t, text).Profile()
+		if total, _ := p.Total(); p.Type != profile.Leak || total != want {
+			t.Errorf("%q gives %d of %s", text, total, p.Type)
+		}
+	}
+}

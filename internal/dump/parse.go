@@ -81,7 +81,7 @@ func (p *parser) endGoroutine() {
 }
 
 func (p *parser) endDump() {
-	if p.endGoroutine(); p.current.total > 0 {
+	if p.endGoroutine(); p.current.total > 0 || p.current.leaked { // no leak is a result too
 		if p.dumps++; p.current.total >= p.best.total {
 			p.best, p.bestCause = p.current, p.cause
 		}
@@ -101,7 +101,7 @@ func (p *parser) line(line []byte) {
 	case p.counted && p.countedLine(line):
 	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
 		p.endDump()
-		p.counted = true
+		p.counted, p.current.leaked = true, bytes.Contains(line, []byte("goroutineleak "))
 	case bytes.Contains(line, []byte("[signal SIG")): // a detail of the panic above it
 	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
 		if match := cause.FindSubmatch(line); match != nil {

@@ -26,7 +26,7 @@ func (p *Profile) WritePprof(w io.Writer) error {
 	switch p.Type {
 	case CPU:
 		out.PeriodType, out.Period = value, int64(p.Period)
-	case Goroutine:
+	case Goroutine, Leak:
 		out.PeriodType = value
 	}
 	if !p.Start.IsZero() {

@@ -39,7 +39,7 @@ func (r *Recording) LoneType() profile.Type {
 	case r.profile != nil:
 		return r.profile.PreferredType()
 	case r.dump != nil:
-		return profile.Goroutine
+		return r.dump.Type
 	}
 	return ""
 }
