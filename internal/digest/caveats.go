@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -28,8 +27,8 @@ func (d *digester) caveat(id, format string, args ...any) {
 func CaveatsOf(file *profile.File, p *profile.Profile) (texts []string) {
 	d := &digester{Digest: new(Digest)}
 	d.checkProfile(file, p)
-	if total, samples := p.Total(); p.Measure.Name == "cpu" {
-		d.checkCPUSamples(cmp.Or(samples, total/int64(max(p.Period, 1))))
+	if p.Measure.Name == "cpu" {
+		d.checkCPUProfile(p)
 	}
 	for _, c := range d.Caveats {
 		texts = append(texts, c.Text)
@@ -65,6 +64,10 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 	if !file.HasNames() {
 		d.caveat("no-symbols", "the profile has addresses and no names; add them with 'go tool pprof -proto BINARY PROFILE'")
 	}
+	if p.IsDifference() {
+		d.caveat("difference", "the %s profile is a difference of two: its values are changes, and shares are of the net change", p.Type)
+		return
+	}
 	var truncated, total int64
 	for _, s := range p.Samples {
 		if total += s.Value; s.Truncated(p.Type) {
@@ -95,10 +98,20 @@ func (d *digester) checkCPUSamples(samples int64) {
 	d.checkSamples("few-cpu-samples", "CPU sample", samples, "record for longer")
 }
 
+func (d *digester) checkCPUProfile(p *profile.Profile) {
+	total, samples := p.Total()
+	if samples == 0 && p.Period > 0 {
+		samples = total / int64(p.Period)
+	}
+	if (samples > 0 || total == 0) && !p.IsDifference() {
+		d.checkCPUSamples(samples)
+	}
+}
+
 func (d *digester) checkCPU() {
 	switch {
 	case d.CPUProfile != nil:
-		d.checkCPUSamples(cmp.Or(d.CPUProfile.Samples, d.CPUProfile.Total/int64(max(d.cpu.Period, 1))))
+		d.checkCPUProfile(d.cpu)
 		d.checkSampledTime()
 	case d.trace != nil && d.trace.CPU != nil:
 		d.checkCPUSamples(d.trace.CPU.Samples)

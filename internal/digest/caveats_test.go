@@ -65,3 +65,20 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 }
+
+func TestDifferences(t *testing.T) {
+	stack := []trace.Frame{{Func: "main.f", File: "f.go", Line: 1}}
+	for _, p := range []profile.Profile{
+		{Type: profile.CPU, Measure: profile.Time(profile.CPU), Period: 1e7, Samples: []profile.Sample{{Stack: stack, Value: -2e9, Count: -200}}},
+		{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}, Duration: time.Second, Samples: []profile.Sample{{Stack: stack, Value: 3}}},
+	} {
+		var data strings.Builder
+		dir, name := t.TempDir(), recording.ProfileFile(recording.FileKind(p.Type))
+		if p.WritePprof(&data) != nil || recording.NewWriter(dir).Put(recording.FileEntry{Name: name}, []byte(data.String())) != nil {
+			t.Fatal("cannot write the profile")
+		}
+		if got := idsOf(t, filepath.Join(dir, name), nil); got != "difference" {
+			t.Errorf("%s gives %q", p.Type, got)
+		}
+	}
+}

@@ -79,7 +79,7 @@ func hottestLine(p *profile.Profile, function string) (hottest trace.Frame, wasC
 	for _, s := range p.Samples {
 		if line := s.Stack[0]; line.Func == function {
 			line.PC = 0
-			if byLine[line] += s.Value; byLine[line] > byLine[hottest] {
+			if byLine[line] += s.Value; hottest.File == "" || byLine[line] > byLine[hottest] {
 				hottest = line
 			}
 			wasCalled = wasCalled || !s.InnermostWasInlined() && len(s.Stack) > 1 && !gofunc.IsWrapper(s.Stack[1].Func)

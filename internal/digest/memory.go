@@ -52,7 +52,9 @@ func (d *digester) readMemory(ctx context.Context) {
 		sites := allocationSites(allocated)
 		m.Allocated = &Allocated{Span: Span{allocated.Duration}, Objects: d.objects(ctx, sites)}
 		m.Allocated.ByCount = d.allocations(ctx, profile.ByCount(sites), &m.Allocated.Objects)
-		d.checkHeapSamples(file, m.Allocated.Bytes)
+		if !allocated.IsDifference() {
+			d.checkHeapSamples(file, m.Allocated.Bytes)
+		}
 		if file.InUseIsDifference() {
 			d.Warnings = append(d.Warnings, "the heap profile is a difference, so it does not say what is in use; fetch it without ?seconds, or use 'goscope attach'")
 		} else {

@@ -42,17 +42,13 @@ func (m Measure) IsTime() bool { return timeUnits[m.Unit] != 0 }
 
 // Format writes a value for people. In a profile of differences it may be negative.
 func (m Measure) Format(value int64) string {
-	sign := ""
-	if value < 0 {
-		sign, value = "-", -value
-	}
 	switch {
 	case m.IsTime():
-		return sign + units.Duration(time.Duration(value)*timeUnits[m.Unit])
+		return units.Duration(time.Duration(value) * timeUnits[m.Unit])
 	case m.Unit == "bytes":
-		return sign + units.Bytes(value)
+		return units.Bytes(value)
 	}
-	return sign + units.Count(value)
+	return units.Count(value)
 }
 
 // Noun returns what to put after a formatted value that is a count of something.

@@ -66,11 +66,7 @@ func (t *text) breakdown(m *metrics.Memory) {
 	t.heading("Memory", "of the process, at the end")
 	table, largest := newTable(" ", "", " "), float64(max(m.Total, m.RSS, 1))
 	row := func(name string, bytes int64) {
-		size := units.Bytes(max(bytes, -bytes))
-		if bytes < 0 {
-			size = "-" + size
-		}
-		table.add(name, size, bar(float64(max(bytes, 0)), largest))
+		table.add(name, units.Bytes(bytes), bar(float64(max(bytes, 0)), largest))
 	}
 	if m.LiveHeap != nil {
 		row("  live heap, at the last GC", *m.LiveHeap)

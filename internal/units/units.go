@@ -29,6 +29,9 @@ func Duration(d time.Duration) string {
 func Bytes[N int64 | uint64](n N) string { return scaled(float64(n), byteUnits) }
 
 func scaled(v float64, units []unit) string {
+	if v < 0 {
+		return "-" + scaled(-v, units)
+	}
 	i := 0
 	for i+1 < len(units) && v/units[i].size >= 999.5 {
 		i++
@@ -43,10 +46,10 @@ func scaled(v float64, units []unit) string {
 	return strconv.FormatFloat(v, 'f', 2, 64) + units[i].name
 }
 
-// Count formats n, which is not negative, with its thousands separated.
+// Count formats n with its thousands separated.
 func Count[N int | int64](n N) string {
 	s := strconv.FormatInt(int64(n), 10)
-	for i := len(s) - 3; i > 0; i -= 3 {
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
 		s = s[:i] + "," + s[i:]
 	}
 	return s
@@ -64,7 +67,11 @@ func Plural[N int | int64](n N, noun string) string {
 func Percent(fraction float64) string {
 	p := 100 * fraction
 	switch {
-	case p > 0 && p < 0.05:
+	case p == 0: // also the negative zero
+		return "0%"
+	case p <= -0.05:
+		return "-" + Percent(-fraction)
+	case p > -0.05 && p < 0.05:
 		return "<0.1%"
 	case p >= 99.95 && p < 100:
 		return ">99.9%"
