@@ -22,16 +22,19 @@ func newFile(data *pprof.Profile) *File { return &File{data, typeOf(data)} }
 
 func typeOf(data *pprof.Profile) Type {
 	has := func(measure string) bool { return measureIndex(data, measure) >= 0 }
+	hasIn := func(measure, unit string) bool {
+		return has(measure) && data.SampleType[measureIndex(data, measure)].Unit == unit
+	}
 	switch {
-	case has(AllocatedBytes) && has(BytesInUse):
+	case hasIn(AllocatedBytes, "bytes") && hasIn(BytesInUse, "bytes"):
 		return Heap
-	case has("cpu") && timeUnits[data.SampleType[measureIndex(data, "cpu")].Unit] != 0:
+	case hasIn("cpu", nanoseconds):
 		return CPU
 	case has("goroutine") || has("goroutines"):
 		return Goroutine
 	case has("goroutineleak"):
 		return Leak
-	case !has("contentions") || !has("delay") || data.PeriodType != nil && data.PeriodType.Type == "trace":
+	case !has("contentions") || !hasIn("delay", nanoseconds) || data.PeriodType != nil && data.PeriodType.Type == "trace":
 		return Other
 	case slices.ContainsFunc(data.Sample, endsInUnlock):
 		return Mutex

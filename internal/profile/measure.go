@@ -53,5 +53,8 @@ func (m Measure) Format(value int64) string {
 
 // Noun returns what to put after a formatted value that is a count of something.
 func (m Measure) Noun() string {
+	if !m.IsTime() && m.Unit != "bytes" && m.Unit != countUnit && m.Unit != "" {
+		return " " + m.Unit
+	}
 	return map[string]string{AllocatedObjects: " objects", ObjectsInUse: " objects", "contentions": " waits", "samples": " samples"}[m.Name]
 }

@@ -62,7 +62,24 @@ func Parse(r io.Reader) (*File, error) {
 	if err := check(parsed); err != nil {
 		return nil, err
 	}
+	toNanoseconds(parsed)
 	return newFile(parsed), nil
+}
+
+// toNanoseconds converts the times of other tools to the unit of Go's own profiles.
+func toNanoseconds(data *pprof.Profile) {
+	if t := data.PeriodType; t != nil && timeUnits[t.Unit] > 1 {
+		data.Period = min(max(data.Period, 0), 1<<32) * int64(timeUnits[t.Unit])
+		data.PeriodType = &pprof.ValueType{Type: t.Type, Unit: nanoseconds}
+	}
+	for i, t := range data.SampleType {
+		if scale := int64(timeUnits[t.Unit]); scale > 1 {
+			data.SampleType[i] = &pprof.ValueType{Type: t.Type, Unit: nanoseconds}
+			for _, s := range data.Sample {
+				s.Value[i] *= scale
+			}
+		}
+	}
 }
 
 // addCPUTime completes the CPU profiles of tools that only count samples.

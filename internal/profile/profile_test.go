@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	proto "github.com/google/pprof/profile"
+
 	"github.com/goscope/goscope/internal/testenv"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -161,6 +163,27 @@ func TestBadFiles(t *testing.T) {
 	} {
 		if _, err := Parse(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestUnitsOfOtherTools(t *testing.T) {
+	for measure, want := range map[Measure]string{
+		{"delay", "milliseconds"}: "block 10000000 10.0ms",
+		{"delay", "cycles"}:       "other 10 10 cycles",
+	} {
+		var data bytes.Buffer
+		b := NewBuilder(&proto.Profile{
+			SampleType: []*proto.ValueType{{Type: "contentions", Unit: "count"}, {Type: measure.Name, Unit: measure.Unit}},
+			Sample:     []*proto.Sample{{Value: []int64{1, 10}}},
+		})
+		if err := b.File().Write(&data); err != nil {
+			t.Fatal(err)
+		}
+		p := load(t, data.Bytes(), Block, "")
+		total, _ := p.Total()
+		if got := fmt.Sprintf("%s %d %s%s", p.file.Type, total, p.Measure.Format(total), p.Measure.Noun()); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -37,7 +37,7 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 	case strings.HasPrefix(name, "alloc_"):
 		title, note = "Allocated", note+p.Measure.Noun()+", "+spanText(digest.Span{Duration: p.Duration})
 	case p.Type == profile.Other:
-		title = "Profile of " + name
+		title, note = "Profile of "+name, note+profile.Measure{Unit: p.Measure.Unit}.Noun()
 	case p.Type == profile.Goroutine || p.Type == profile.Leak:
 	case p.Duration > 0:
 		note += p.Measure.Noun() + " summed over goroutines, in " + units.Duration(p.Duration) + " of wall time"

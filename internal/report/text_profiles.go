@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -20,7 +21,7 @@ func (t *text) functions() {
 	if top == nil {
 		title, top = "Profile of "+t.OtherProfile.Measure, t.OtherProfile
 	}
-	note := top.Format(top.Total)
+	note := top.Format(top.Total) + profile.Measure{Unit: top.Unit}.Noun()
 	if top.Samples > 0 {
 		note += " from " + units.Plural(top.Samples, "sample")
 	}
