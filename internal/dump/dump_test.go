@@ -221,3 +221,9 @@ func TestLeakProfileAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyLines(t *testing.T) {
+	if _, err := Parse(strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil || !strings.Contains(err.Error(), "lines") {
+		t.Errorf("got %v", err)
+	}
+}

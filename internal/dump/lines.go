@@ -11,11 +11,13 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/units"
 )
 
 const (
 	maxBytes = 512 << 20
 	maxLine  = 4 << 20 // a longer one is read in pieces
+	maxLines = 16 << 20
 )
 
 // eachLine visits the lines of some text. Where a line is a JSON object, as in
@@ -23,7 +25,7 @@ const (
 func eachLine(r io.Reader, visit func(line []byte)) error {
 	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
 	in := bufio.NewReaderSize(plaintext.Decode(limited), maxLine)
-	for {
+	for count := 0; ; count++ {
 		line, _, err := in.ReadLine()
 		switch {
 		case limited.N == 0:
@@ -32,9 +34,11 @@ func eachLine(r io.Reader, visit func(line []byte)) error {
 			return nil
 		case err != nil:
 			return err
+		case count == maxLines:
+			return fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
 		}
-		var fields map[string]any
-		if !bytes.HasPrefix(line, []byte(`{"`)) || !bytes.Contains(line, []byte(`\n`)) || json.Unmarshal(line, &fields) != nil {
+		fields := jsonFields(line)
+		if fields == nil {
 			visit(bytes.TrimRight(line, " \r"))
 			continue
 		}
@@ -46,4 +50,16 @@ func eachLine(r io.Reader, visit func(line []byte)) error {
 			}
 		}
 	}
+}
+
+// jsonFields returns nil unless a line is a JSON object with a line break inside.
+func jsonFields(line []byte) map[string]any {
+	if !bytes.HasPrefix(line, []byte(`{"`)) || !bytes.Contains(line, []byte(`\n`)) {
+		return nil
+	}
+	var fields map[string]any
+	if json.Unmarshal(line, &fields) != nil {
+		return nil
+	}
+	return fields
 }

@@ -10,11 +10,13 @@ import (
 	"maps"
 
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/units"
 )
 
 // The limits on a file.
 const (
 	maxBytes = 256 << 20
+	maxLines = 1 << 20
 	// MaxLine is the size of one reading.
 	MaxLine = 1 << 20
 )
@@ -71,6 +73,9 @@ func each(r io.Reader, visit func(*Reading)) (warning string, err error) {
 	var last *Reading
 	var damage error
 	for number := 1; lines.Scan(); number++ {
+		if number > maxLines {
+			return "", fmt.Errorf("it has more than the limit of %s lines for metrics", units.Count(maxLines))
+		}
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}

@@ -90,3 +90,9 @@ func TestWriter(t *testing.T) {
 		t.Errorf("got\n%s", out.String())
 	}
 }
+
+func TestTooManyLines(t *testing.T) {
+	if _, err := Summarize(strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil || !strings.Contains(err.Error(), "lines") {
+		t.Errorf("got %v", err)
+	}
+}

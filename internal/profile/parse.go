@@ -9,18 +9,8 @@ import (
 	"io"
 
 	pprof "github.com/google/pprof/profile"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/units"
-)
-
-// The limits on a file. A few bytes can stand for a whole sample, or for a
-// location of many frames, so its size alone does not bound its cost.
-const (
-	MaxBytes   = 128 << 20 // once expanded
-	maxEntries = 4 << 20   // samples, locations, functions and strings
-	maxFrames  = 16 << 20  // in all stacks together
 )
 
 var (
@@ -105,14 +95,8 @@ func readLimited(r io.Reader) ([]byte, error) {
 }
 
 func parseProtobuf(data []byte) (*pprof.Profile, error) {
-	for entries, rest := 0, data; len(rest) > 0; entries++ {
-		_, _, size := protowire.ConsumeField(rest)
-		if size < 0 {
-			return nil, ErrNotProfile
-		}
-		if rest = rest[size:]; entries == maxEntries {
-			return nil, fmt.Errorf("it has more than the limit of %s entries for a profile", units.Count(maxEntries))
-		}
+	if err := checkSize(data); err != nil {
+		return nil, err
 	}
 	parsed, err := pprof.ParseUncompressed(data)
 	if err != nil {
@@ -141,7 +125,7 @@ func check(data *pprof.Profile) error {
 		}
 	}
 	if frames > maxFrames {
-		return fmt.Errorf("it has more than the limit of %s frames for a profile", units.Count(maxFrames))
+		return errTooManyFrames
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	proto "github.com/google/pprof/profile"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/goscope/goscope/internal/testenv"
 	"github.com/goscope/goscope/internal/trace"
@@ -160,6 +161,8 @@ func TestBadFiles(t *testing.T) {
 		"not a pprof":   strings.NewReader("<html>"),
 		"entries":       strings.NewReader(strings.Repeat("\x12\x00", maxEntries+1)),
 		"once expanded": endless,
+		"304 entries":   bytes.NewReader(protowire.AppendString([]byte{0x12}, strings.Repeat("\x1a\x00", maxEntries))),
+		"frames":        bytes.NewReader(protowire.AppendBytes([]byte{0x12}, protowire.AppendBytes([]byte{0x0a}, make([]byte, maxFrames+1)))),
 	} {
 		if _, err := Parse(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
