@@ -68,11 +68,28 @@ func (c *Compiler) notesOf(ctx context.Context, frame trace.Frame, fn *source.Fu
 			c.packages = map[string]*notes{}
 		}
 		output, err := c.run(ctx, dir, args)
-		if c.packages[key] = parseNotes(output); err != nil && dir != "." {
+		if c.packages[key] = parseNotes(output, sameFolder(dir, fn.Path)); err != nil && dir != "." {
 			c.Failure = cmp.Or(c.Failure, fmt.Errorf("no compiler notes for %s: %w", plaintext.Clean(dir), err))
 		}
 	}
 	return c.packages[key]
+}
+
+// sameFolder tests whether a file, as the go command names it from dir, lies beside another.
+func sameFolder(dir, other string) func(file string) bool {
+	own, _ := os.Stat(filepath.Dir(other)) // SameFile takes nil
+	known := map[string]bool{}
+	return func(file string) bool {
+		folder := filepath.Dir(file)
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(dir, folder)
+		}
+		if _, ok := known[folder]; !ok {
+			info, _ := os.Stat(folder)
+			known[folder] = os.SameFile(own, info)
+		}
+		return known[folder]
+	}
 }
 
 func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, error) {

@@ -46,13 +46,14 @@ var reasons = map[string]string{
 	"call argument":          "it is passed to a call that may keep it",
 }
 
-func parseNotes(output string) *notes {
+// parseNotes skips the files that are not the package's own, which the generics of others bring in.
+func parseNotes(output string, isOwn func(file string) bool) *notes {
 	n := &notes{map[position][]string{}, map[position]string{}}
 	why := map[string]string{} // by file, line and column
 	explaining := ""
 	for text := range strings.Lines(output) {
 		match := noteLine.FindStringSubmatch(strings.TrimRight(text, "\r\n"))
-		if match == nil {
+		if match == nil || !isOwn(match[1]) {
 			continue
 		}
 		line, _ := strconv.ParseInt(match[2], 10, 64)

@@ -1,0 +1,5 @@
+package notes
+
+import "example.com/notes/other"
+
+var box = other.Box[int]
