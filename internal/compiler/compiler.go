@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +39,30 @@ func (c *Compiler) Escapes(ctx context.Context, frame trace.Frame) []string {
 		return nil
 	}
 	return c.notesOf(ctx, frame, fn).escapes[position{filepath.Base(fn.Path), frame.Line}]
+}
+
+// Allocations is Escapes for a line that is known to allocate. If it was inlined into
+// a caller, the compiler decided there, and not by what the function alone would need.
+func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto trace.Frame) []string {
+	fn := c.Source.Find(frame)
+	if fn == nil {
+		return nil
+	}
+	notes := slices.Clone(c.Escapes(ctx, frame))
+	if grows := c.notesOf(ctx, frame, fn).grows[position{filepath.Base(fn.Path), frame.Line}]; len(notes) == 0 && grows != "" {
+		return []string{grows}
+	}
+	if len(notes) == 0 || !gofunc.IsUsers(inlinedInto.Func, inlinedInto.File) {
+		return notes
+	}
+	there := c.Escapes(ctx, inlinedInto)
+	for i, note := range notes {
+		value, _, _ := strings.Cut(note, escapesText)
+		if j := slices.IndexFunc(there, func(n string) bool { return strings.HasPrefix(n, value+escapesText) }); j >= 0 && there[j] != note {
+			notes[i] = fmt.Sprintf("inlined at %s:%d, %s", filepath.Base(inlinedInto.File), inlinedInto.Line, there[j])
+		}
+	}
+	return notes
 }
 
 // NotInlined says why a small function cannot be inlined, or "".

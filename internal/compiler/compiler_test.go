@@ -18,6 +18,7 @@ func at(function string, line int64) trace.Frame {
 }
 
 func TestNotesOfBothToolchains(t *testing.T) {
+	const mayNotFit = " does not escape, but its size is not a constant and may not fit the stack"
 	for _, toolchain := range testenv.Toolchains {
 		testenv.NeedToolchain(t, toolchain)
 		t.Setenv("GOTOOLCHAIN", toolchain)
@@ -26,6 +27,12 @@ func TestNotesOfBothToolchains(t *testing.T) {
 			{strings.Join(c.Escapes(t.Context(), at("newOrder", 6)), "|"), "o escapes to the heap: it is returned (notes.go:7)"},
 			{strings.Join(c.Escapes(t.Context(), at("buffer", 11)), "|"), "make([]byte, 1048576) escapes to the heap: it is too large for the stack"},
 			{strings.Join(c.Escapes(t.Context(), at("buffer", 12)), "|"), ""},
+			{
+				strings.Join(c.Allocations(t.Context(), at("newOrder", 6), at("keep", 24)), "|"),
+				"inlined at notes.go:24, o escapes to the heap: it is stored in something that outlives the call",
+			},
+			{strings.Join(c.Allocations(t.Context(), at("grow", 28), trace.Frame{}), "|"), "make([]int, n)" + mayNotFit},
+			{strings.Join(c.Allocations(t.Context(), at("grow", 29), trace.Frame{}), "|"), "append" + mayNotFit},
 			{c.NotInlined(t.Context(), at("guarded", 16)), "unhandled op DEFER"},
 			{c.NotInlined(t.Context(), at("tiny", 19)), ""},
 		} {

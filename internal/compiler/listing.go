@@ -5,6 +5,7 @@ import (
 
 	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace"
 )
 
 // Listing is a function's source with a profile's values, and the compiler's notes.
@@ -41,7 +42,9 @@ func (c *Compiler) List(ctx context.Context, t profile.Type, f profile.Function,
 			continue
 		}
 		if compile && (t == profile.Heap || t == profile.Allocs) {
-			values.Escapes = c.Escapes(ctx, line.Frame)
+			if values.Escapes = c.Escapes(ctx, line.Frame); line.Flat > 0 {
+				values.Escapes = c.Allocations(ctx, line.Frame, trace.Frame{})
+			}
 		}
 		values.Text = l.Source[line.Line-fn.First].Text
 		l.Source[line.Line-fn.First] = values

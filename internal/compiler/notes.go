@@ -18,6 +18,7 @@ type position struct {
 // notes are what -gcflags=-m=2 printed for one package.
 type notes struct {
 	escapes    map[position][]string
+	grows      map[position]string // what does not escape, and may yet be too large for the stack
 	notInlined map[position]string
 }
 
@@ -27,6 +28,7 @@ var (
 	heading    = regexp.MustCompile(`^.* escapes to heap(?: in \S+)?:$`)
 	step       = regexp.MustCompile(`^\s+from .* \(([^()]+)\) at (.+):(\d+):\d+$`)
 	verdict    = regexp.MustCompile(`^(?:moved to heap: (.+)|(.+) escapes to heap)$`)
+	growing    = regexp.MustCompile(`^(append|make\(\[\].*, [^\d\s].*\)) does not escape$`)
 	temporary  = regexp.MustCompile(`~[rp]\d+|\.autotmp_\d+`)
 	notInlined = regexp.MustCompile(`^cannot inline \S+: (.+)$`)
 )
@@ -48,7 +50,7 @@ var reasons = map[string]string{
 
 // parseNotes skips the files that are not the package's own, which the generics of others bring in.
 func parseNotes(output string, isOwn func(file string) bool) *notes {
-	n := &notes{map[position][]string{}, map[position]string{}}
+	n := &notes{map[position][]string{}, map[position]string{}, map[position]string{}}
 	why := map[string]string{} // by file, line and column
 	explaining := ""
 	for text := range strings.Lines(output) {
@@ -64,6 +66,8 @@ func parseNotes(output string, isOwn func(file string) bool) *notes {
 			explaining = exact
 		} else if m := verdict.FindStringSubmatch(message); m != nil {
 			n.addEscape(at, m[1]+m[2], why[exact])
+		} else if m := growing.FindStringSubmatch(message); m != nil {
+			n.grows[at] = plaintext.Clean(shorten(m[1])) + " does not escape, but its size is not a constant and may not fit the stack"
 		} else if m := notInlined.FindStringSubmatch(message); m != nil && n.notInlined[at] == "" {
 			n.notInlined[at] = plaintext.Clean(m[1])
 		} else if !strings.HasPrefix(message, " ") {
@@ -84,16 +88,23 @@ func reasonOf(step, file, line string, at position) string {
 	return reason
 }
 
-func (n *notes) addEscape(at position, value, why string) {
-	const longest, most = 50, 3
-	if strings.HasPrefix(value, `"`) && strings.HasSuffix(value, `"`) && strings.Count(value, `"`) == 2 {
-		return // a constant, which costs no allocation
-	}
+const escapesText = " escapes to the heap"
+
+func shorten(value string) string {
+	const longest = 50
 	value = temporary.ReplaceAllString(value, "…")
 	if runes := []rune(value); len(runes) > longest {
 		value = string(runes[:longest]) + "…"
 	}
-	note := value + " escapes to the heap"
+	return value
+}
+
+func (n *notes) addEscape(at position, value, why string) {
+	const most = 3
+	if strings.HasPrefix(value, `"`) && strings.HasSuffix(value, `"`) && strings.Count(value, `"`) == 2 {
+		return // a constant, which costs no allocation
+	}
+	note := shorten(value) + escapesText
 	if why != "" {
 		note += ": " + why
 	}

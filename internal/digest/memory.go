@@ -89,7 +89,7 @@ func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Ob
 		a := Allocation{Place: analysis.PlaceOf(site.Frame), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
 		// What the library allocates has nothing to do with the line's own values.
 		if d.compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && gofunc.IsUsers(site.Func, site.File) {
-			a.Escapes = d.compiler.Escapes(ctx, site.Frame)
+			a.Escapes = d.compiler.Allocations(ctx, site.Frame, site.InlinedInto)
 		}
 		list = append(list, a)
 	}

@@ -14,6 +14,10 @@ type Site struct {
 	Value, Count int64
 	// Kind is the name that most of the value has.
 	Kind string
+	// InlinedInto is the caller whose code holds the line in the site's largest sample, if any.
+	InlinedInto trace.Frame
+
+	largest int64
 }
 
 // Sites adds up samples at the lines responsible for them, largest first. kindOf
@@ -36,6 +40,12 @@ func (p *Profile) Sites(kindOf func(stack []trace.Frame, responsible int) (kind 
 		line := s.Stack[at]
 		if line.PC = 0; sites[line] == nil {
 			sites[line], kinds[line] = &Site{Frame: line}, map[string]int64{}
+		}
+		if site := sites[line]; s.Value > site.largest {
+			site.largest, site.InlinedInto = s.Value, trace.Frame{}
+			if at == 0 && s.InnermostWasInlined() {
+				site.InlinedInto = s.Stack[len(framesAt(s.original.Location[0]))-1]
+			}
 		}
 		sites[line].Value += s.Value
 		sites[line].Count += s.Count

@@ -17,3 +17,15 @@ func guarded(f func()) {
 }
 
 func tiny(a int) int { return a + 1 }
+
+var last *order
+
+func keep(id int) {
+	last = newOrder(id)
+}
+
+func grow(n int) int {
+	s := make([]int, n)
+	s = append(s, n)
+	return len(s)
+}
