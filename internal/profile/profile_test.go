@@ -190,3 +190,10 @@ func TestUnitsOfOtherTools(t *testing.T) {
 		}
 	}
 }
+
+func TestMutexTextIsScaledOnce(t *testing.T) {
+	const text = "--- mutex:\ncycles/second=2000000000\nsampling period=5\n800000000 75 @ 0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x1\t/mutex.go:65\n"
+	if delay, waits := load(t, []byte(text), Mutex, "").Total(); delay != 400e6 || waits != 75 {
+		t.Errorf("got %d ns in %d waits", delay, waits)
+	}
+}

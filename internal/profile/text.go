@@ -9,6 +9,7 @@ import (
 
 var (
 	textHeader = regexp.MustCompile(`^(heap profile: |--- contention:|--- mutex:)`)
+	textPeriod = regexp.MustCompile(`(?m)^sampling period=\d+`)
 	textFrame  = regexp.MustCompile(`(?m)^#\s+0x([0-9a-f]+)\s+(.+)\+0x[0-9a-f]+\s+(.+):(\d+)\s*$`)
 )
 
@@ -17,7 +18,8 @@ func IsText(head []byte) bool { return textHeader.Match(head) }
 
 // parseText adds the names, which that format has in comments and pprof's parser skips.
 func parseText(text []byte) (*pprof.Profile, error) {
-	data, err := pprof.ParseData(text)
+	// The runtime has scaled a mutex profile by its period, and pprof's parser would do so again.
+	data, err := pprof.ParseData(textPeriod.ReplaceAll(text, []byte("sampling period=1")))
 	if err != nil {
 		return nil, ErrNotProfile
 	}
