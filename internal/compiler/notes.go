@@ -78,6 +78,9 @@ func parseNotes(output string, isOwn func(file string) bool) *notes {
 }
 
 func reasonOf(step, file, line string, at position) string {
+	if step == "spill" { // only says that the value has an address
+		return ""
+	}
 	reason := step
 	if plain, ok := reasons[step]; ok {
 		reason = plain

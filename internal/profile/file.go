@@ -69,9 +69,9 @@ func (f *File) Is(t Type) bool {
 // Fits is Is for a file whose name or source says what it is, which settles block against mutex.
 func (f *File) Fits(t Type) bool { return f.Is(t) || t == Mutex && f.Type == Block }
 
-// PreferredType tells Allocs from Heap, by what the file's writer asked for.
+// PreferredType tells Allocs from Heap, by what the file's writer asked for. A difference does not say what is in use.
 func (f *File) PreferredType() Type {
-	if f.Type == Heap && f.data.DefaultSampleType == AllocatedBytes {
+	if f.Type == Heap && f.data.DefaultSampleType == AllocatedBytes || f.InUseIsDifference() {
 		return Allocs
 	}
 	return f.Type

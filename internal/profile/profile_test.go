@@ -138,6 +138,9 @@ func TestMemoryInUseIsNeverSubtracted(t *testing.T) {
 	if allocated, inUse, asText := blocks(delta, Allocs), blocks(delta, Heap), blocks(heapNow(t, 1), Heap); allocated != 1 || inUse != 3 || asText != 3 {
 		t.Errorf("%d blocks were allocated, and %d are in use, or %d by the text form", allocated, inUse, asText)
 	}
+	if delta.data.Comments = nil; delta.PreferredType() != Allocs || after.PreferredType() != Heap {
+		t.Errorf("a difference shows %s, and a snapshot %s", delta.PreferredType(), after.PreferredType())
+	}
 	if _, err := before.Since(after); err == nil {
 		t.Error("a profile that shrank passes for the same process")
 	}

@@ -29,3 +29,7 @@ func grow(n int) int {
 	s = append(s, n)
 	return len(s)
 }
+
+func start(n int) {
+	go func() { tiny(n) }()
+}
