@@ -34,6 +34,7 @@ func TestNotesOfBothToolchains(t *testing.T) {
 			{strings.Join(c.Allocations(t.Context(), at("grow", 28), trace.Frame{}), "|"), "make([]int, n)" + mayNotFit},
 			{strings.Join(c.Allocations(t.Context(), at("grow", 29), trace.Frame{}), "|"), "append" + mayNotFit},
 			{strings.Join(c.Escapes(t.Context(), at("start", 34)), "|"), "func literal escapes to the heap"},
+			{strings.Join(c.Allocations(t.Context(), at("put", 38), trace.Frame{}), "|"), ""},
 			{c.NotInlined(t.Context(), at("guarded", 16)), "unhandled op DEFER"},
 			{c.NotInlined(t.Context(), at("tiny", 19)), ""},
 		} {

@@ -51,7 +51,8 @@ var reasons = map[string]string{
 // parseNotes skips the files that are not the package's own, which the generics of others bring in.
 func parseNotes(output string, isOwn func(file string) bool) *notes {
 	n := &notes{map[position][]string{}, map[position]string{}, map[position]string{}}
-	why := map[string]string{} // by file, line and column
+	why := map[string]string{}   // by file, line and column
+	inlined := map[string]bool{} // calls, at which the notes are about the callee
 	explaining := ""
 	for text := range strings.Lines(output) {
 		match := noteLine.FindStringSubmatch(strings.TrimRight(text, "\r\n"))
@@ -66,7 +67,9 @@ func parseNotes(output string, isOwn func(file string) bool) *notes {
 			explaining = exact
 		} else if m := verdict.FindStringSubmatch(message); m != nil {
 			n.addEscape(at, m[1]+m[2], why[exact])
-		} else if m := growing.FindStringSubmatch(message); m != nil {
+		} else if strings.HasPrefix(message, "inlining call to ") {
+			inlined[exact], explaining = true, ""
+		} else if m := growing.FindStringSubmatch(message); m != nil && !inlined[exact] {
 			n.grows[at] = plaintext.Clean(shorten(m[1])) + " does not escape, but its size is not a constant and may not fit the stack"
 		} else if m := notInlined.FindStringSubmatch(message); m != nil && n.notInlined[at] == "" {
 			n.notInlined[at] = plaintext.Clean(m[1])

@@ -33,3 +33,7 @@ func grow(n int) int {
 func start(n int) {
 	go func() { tiny(n) }()
 }
+
+func put(m map[int]int, n int) {
+	m[n] = grow(n)
+}
