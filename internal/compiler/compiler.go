@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,30 @@ func (c *Compiler) Escapes(ctx context.Context, frame trace.Frame) []string {
 	return c.notesOf(ctx, frame, fn).escapes[position{filepath.Base(fn.Path), frame.Line}]
 }
 
+// Allocations is Escapes for a line that is known to allocate. If it was inlined into
+// a caller, the compiler decided there, and not by what the function alone would need.
+func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto trace.Frame) []string {
+	fn := c.Source.Find(frame)
+	if fn == nil {
+		return nil
+	}
+	notes := slices.Clone(c.Escapes(ctx, frame))
+	if grows := c.notesOf(ctx, frame, fn).grows[position{filepath.Base(fn.Path), frame.Line}]; len(notes) == 0 && grows != "" {
+		return []string{grows}
+	}
+	if len(notes) == 0 || !gofunc.IsUsers(inlinedInto.Func, inlinedInto.File) {
+		return notes
+	}
+	there := c.Escapes(ctx, inlinedInto)
+	for i, note := range notes {
+		value, _, _ := strings.Cut(note, escapesText)
+		if j := slices.IndexFunc(there, func(n string) bool { return strings.HasPrefix(n, value+escapesText) }); j >= 0 && there[j] != note {
+			notes[i] = fmt.Sprintf("inlined at %s:%d, %s", filepath.Base(inlinedInto.File), inlinedInto.Line, there[j])
+		}
+	}
+	return notes
+}
+
 // NotInlined says why a small function cannot be inlined, or "".
 func (c *Compiler) NotInlined(ctx context.Context, frame trace.Frame) string {
 	const smallLines = 20
@@ -68,11 +93,28 @@ func (c *Compiler) notesOf(ctx context.Context, frame trace.Frame, fn *source.Fu
 			c.packages = map[string]*notes{}
 		}
 		output, err := c.run(ctx, dir, args)
-		if c.packages[key] = parseNotes(output); err != nil && dir != "." {
+		if c.packages[key] = parseNotes(output, sameFolder(dir, fn.Path)); err != nil && dir != "." {
 			c.Failure = cmp.Or(c.Failure, fmt.Errorf("no compiler notes for %s: %w", plaintext.Clean(dir), err))
 		}
 	}
 	return c.packages[key]
+}
+
+// sameFolder tests whether a file, as the go command names it from dir, lies beside another.
+func sameFolder(dir, other string) func(file string) bool {
+	own, _ := os.Stat(filepath.Dir(other)) // SameFile takes nil
+	known := map[string]bool{}
+	return func(file string) bool {
+		folder := filepath.Dir(file)
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(dir, folder)
+		}
+		if _, ok := known[folder]; !ok {
+			info, _ := os.Stat(folder)
+			known[folder] = os.SameFile(own, info)
+		}
+		return known[folder]
+	}
 }
 
 func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, error) {

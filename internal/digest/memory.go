@@ -52,7 +52,9 @@ func (d *digester) readMemory(ctx context.Context) {
 		sites := allocationSites(allocated)
 		m.Allocated = &Allocated{Span: Span{allocated.Duration}, Objects: d.objects(ctx, sites)}
 		m.Allocated.ByCount = d.allocations(ctx, profile.ByCount(sites), &m.Allocated.Objects)
-		d.checkHeapSamples(file, m.Allocated.Bytes)
+		if !allocated.IsDifference() {
+			d.checkHeapSamples(file, m.Allocated.Bytes)
+		}
 		if file.InUseIsDifference() {
 			d.Warnings = append(d.Warnings, "the heap profile is a difference, so it does not say what is in use; fetch it without ?seconds, or use 'goscope attach'")
 		} else {
@@ -87,7 +89,7 @@ func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Ob
 		a := Allocation{Place: analysis.PlaceOf(site.Frame), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
 		// What the library allocates has nothing to do with the line's own values.
 		if d.compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && gofunc.IsUsers(site.Func, site.File) {
-			a.Escapes = d.compiler.Escapes(ctx, site.Frame)
+			a.Escapes = d.compiler.Allocations(ctx, site.Frame, site.InlinedInto)
 		}
 		list = append(list, a)
 	}

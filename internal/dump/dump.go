@@ -3,6 +3,7 @@ package dump
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +16,12 @@ import (
 
 // Dump is the goroutines of a process at one time.
 type Dump struct {
-	Groups []*Group // the program's first, and the largest first
+	Groups []*Group // the one that crashed first, then the program's, and the largest first
 	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
 	Cause    string
 	Warnings []string
+	// Type is Leak for the leak profile with debug=1, which has only those goroutines, and else Goroutine.
+	Type profile.Type
 }
 
 // Group is goroutines with one stack, state and creator.
@@ -31,6 +34,8 @@ type Group struct {
 	LongestWait time.Duration
 	IDs         []uint64 // the first few
 	Truncated   bool
+
+	byLabels map[string]int64 // divides Count, by the labels as they were printed
 }
 
 // IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
@@ -48,10 +53,11 @@ type grouper struct {
 	byKey  map[string]*Group
 	groups []*Group
 	total  int64
+	leaked bool
 	key    []byte
 }
 
-func (gs *grouper) add(g *Group) {
+func (gs *grouper) add(g *Group, labels string) {
 	const mostIDs = 5
 	gs.key = append(gs.key[:0], g.State...)
 	for _, f := range append(g.Stack, g.CreatedBy) {
@@ -62,44 +68,55 @@ func (gs *grouper) add(g *Group) {
 		if gs.byKey == nil {
 			gs.byKey = map[string]*Group{}
 		}
-		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy}
+		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy, byLabels: map[string]int64{}}
 		gs.byKey[string(gs.key)], gs.groups = known, append(gs.groups, known)
 	}
 	gs.total += g.Count
 	known.Count += g.Count
+	known.byLabels[labels] += g.Count
 	known.LongestWait, known.Truncated = max(known.LongestWait, g.LongestWait), known.Truncated || g.Truncated
 	known.IDs = append(known.IDs, g.IDs[:min(len(g.IDs), mostIDs-len(known.IDs))]...)
 }
 
-func (gs *grouper) dump() *Dump {
+func (gs *grouper) dump(cause string) *Dump {
 	rank := map[*Group]int{}
-	for _, g := range gs.groups {
-		if g.IsRuntimes() {
+	for i, g := range gs.groups {
+		// The runtime prints the goroutine that crashed first. SIGQUIT hits any.
+		if i == 0 && cause != "" && !strings.HasPrefix(cause, "SIGQUIT") {
+			rank[g] = -1
+		} else if g.IsRuntimes() {
 			rank[g] = 1
 		}
 	}
 	slices.SortStableFunc(gs.groups, func(a, b *Group) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count)) })
-	return &Dump{Groups: gs.groups}
+	d := &Dump{Groups: gs.groups, Cause: cause, Type: profile.Goroutine}
+	if gs.leaked {
+		d.Type = profile.Leak
+	}
+	return d
 }
 
 // FromProfile groups the goroutines of a goroutine or leak profile.
 func FromProfile(p *profile.Profile) *Dump {
-	var gs grouper
+	gs := grouper{leaked: p.Type == profile.Leak}
 	for _, s := range p.Samples {
-		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)})
+		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)}, "")
 	}
-	return gs.dump()
+	return gs.dump("")
 }
 
-// Profile counts the goroutines by stack, with their state as a label.
+// Profile counts the goroutines by stack and labels, with their state as one more label.
 func (d *Dump) Profile() *profile.Profile {
-	p := &profile.Profile{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}}
+	p := &profile.Profile{Type: d.Type, Measure: profile.Measure{Name: string(d.Type), Unit: "count"}}
 	for _, g := range d.Groups {
-		s := profile.Sample{Stack: g.Stack, Value: g.Count, State: g.State}
+		s := profile.Sample{Stack: g.Stack, State: g.State}
 		if len(s.Stack) == 0 {
 			s.Stack = []trace.Frame{{Func: profile.NoStack}}
 		}
-		p.Samples = append(p.Samples, s)
+		for _, labels := range slices.Sorted(maps.Keys(g.byLabels)) {
+			s.Value, s.Labels = g.byLabels[labels], parseLabels(labels)
+			p.Samples = append(p.Samples, s)
+		}
 	}
 	return p
 }

@@ -55,9 +55,10 @@ func parse(t *testing.T, text string) *Dump {
 func TestTraceback(t *testing.T) {
 	d := parse(t, traceback)
 	const want = "panic: test timed out after 1s " +
-		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true} " +
-		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false}"
-	if got := fmt.Sprint(d.Cause+" ", *d.Groups[0], *d.Groups[1]); got != want || len(d.Groups) != 2 {
+		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true " +
+		`map[:1 {"a": "]: x, 9 minutes"}]::1]} ` +
+		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false map[:1]}"
+	if got := fmt.Sprint(d.Cause+" ", *d.Groups[1], *d.Groups[0]); got != want || len(d.Groups) != 2 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -99,7 +100,7 @@ func TestAsPeopleBringIt(t *testing.T) {
 
 func TestSeveralDumpsAreNotAddedUp(t *testing.T) {
 	d := parse(t, traceback+traceback+"panic: later\n\ngoroutine 8 [running]:\nmain.f()\n\t/a.go:1\n")
-	if d.Groups[0].Count != 2 || !strings.Contains(d.Cause, "timed out") || !strings.Contains(d.Warnings[0], "3 goroutine dumps") {
+	if d.Groups[1].Count != 2 || !strings.Contains(d.Cause, "timed out") || !strings.Contains(d.Warnings[0], "3 goroutine dumps") {
 		t.Errorf("got %+v", d)
 	}
 	if _, err := Parse(strings.NewReader("goroutine count [high]:\n")); !errors.Is(err, ErrNotDump) {
@@ -174,5 +175,55 @@ func BenchmarkHundredThousandGoroutines(b *testing.B) {
 		if d, err := Parse(strings.NewReader(text.String())); err != nil || len(d.Groups) != 1000 {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestLabels(t *testing.T) {
+	const frame = "main.f()\n\t/a.go:1\n\n"
+	for name, text := range map[string]string{
+		"Go 1.26": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes labels:{"route": "/a, b]", "user": "7"}]:` + "\n" + frame,
+		"Go 1.27": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes] {route: "/a, b]", user: 7}:` + "\n" + frame,
+		"debug=1": "goroutine profile: total 2\n1 @ 0x1\n" + `# labels: {"route":"/a, b]", "user":"7"}` +
+			"\n#\t0x1\tmain.f+0x1\t/a.go:1\n\n1 @ 0x1\n#\t0x1\tmain.f+0x1\t/a.go:1\n",
+	} {
+		d := parse(t, text)
+		byLabel := d.Profile().ByLabel()
+		delete(byLabel, "state")
+		if got := fmt.Sprint(len(d.Groups), d.Groups[0].Count, byLabel); got != "1 2 map[route:[{/a, b] 1}] user:[{7 1}]]" {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}
+
+func TestCrashAfterRecoveredPanics(t *testing.T) {
+	var log string
+	for id := range 3 {
+		log += fmt.Sprintf("09:15:02 http: panic serving 10.0.0.1:80: oops\ngoroutine %d [running]:\nmain.handle()\n\t/a.go:1\n", 10+id)
+	}
+	if d := parse(t, log); d.Cause != "panic serving 10.0.0.1:80: oops" || d.Groups[0].Count != 1 {
+		t.Errorf("got %+v", d)
+	}
+	const cause = "panic: runtime error: invalid memory address or nil pointer dereference"
+	d := parse(t, log+cause+"\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4d]\n\ngoroutine 1 [running]:\nmain.main()\n\t/a.go:9\n")
+	if d.Cause != cause || len(d.Groups) != 1 || d.Groups[0].IDs[0] != 1 {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestLeakProfileAsText(t *testing.T) {
+	for text, want := range map[string]int64{
+		"goroutineleak profile: total 0\n":                                       0,
+		"goroutineleak profile: total 2\n2 @ 0x1\n#\t0x1\tmain.f+0x1\t/a.go:1\n": 2,
+	} {
+		p := parse(t, text).Profile()
+		if total, _ := p.Total(); p.Type != profile.Leak || total != want {
+			t.Errorf("%q gives %d of %s", text, total, p.Type)
+		}
+	}
+}
+
+func TestTooManyLines(t *testing.T) {
+	if _, err := Parse(strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil || !strings.Contains(err.Error(), "lines") {
+		t.Errorf("got %v", err)
 	}
 }

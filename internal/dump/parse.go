@@ -34,6 +34,7 @@ type parser struct {
 
 	open     bool // a goroutine's frames may follow
 	group    Group
+	labels   string
 	function string // waits for its file
 	creator  bool
 	// prefixWords is how many words a log put before the goroutine's first line.
@@ -52,8 +53,7 @@ func Parse(r io.Reader) (*Dump, error) {
 	if p.dumps == 0 {
 		return nil, ErrNotDump
 	}
-	d := p.best.dump()
-	d.Cause = p.bestCause
+	d := p.best.dump(p.bestCause)
 	if p.dumps > 1 {
 		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest", units.Count(p.dumps))}
 	}
@@ -74,14 +74,14 @@ func (p *parser) endGoroutine() {
 		if p.counted {
 			p.group.State = StateOf(p.group.Stack)
 		}
-		p.current.add(&p.group)
+		p.current.add(&p.group, p.labels)
 	}
-	p.open, p.function, p.creator = false, "", false
+	p.open, p.function, p.creator, p.labels = false, "", false, ""
 	p.group = Group{Stack: p.group.Stack[:0], IDs: p.group.IDs[:0]}
 }
 
 func (p *parser) endDump() {
-	if p.endGoroutine(); p.current.total > 0 {
+	if p.endGoroutine(); p.current.total > 0 || p.current.leaked { // no leak is a result too
 		if p.dumps++; p.current.total >= p.best.total {
 			p.best, p.bestCause = p.current, p.cause
 		}
@@ -89,20 +89,21 @@ func (p *parser) endDump() {
 	p.current, p.ids, p.counted, p.cause = grouper{}, map[uint64]bool{}, false, ""
 }
 
-var cause = regexp.MustCompile(`(^|\s)((panic|fatal error|SIG[A-Z]+): .{1,200})`)
+var cause = regexp.MustCompile(`(^|\s)((panic|panic serving \S+|fatal error|SIG[A-Z]+): .{1,200})`)
 
 func (p *parser) line(line []byte) {
 	switch {
 	case len(line) == 0:
 		p.function = ""
 	case p.function != "" && p.fileLine(line):
-	case bytes.HasSuffix(line, []byte("]:")) && p.header(line):
+	case (bytes.HasSuffix(line, []byte("]:")) || bytes.HasSuffix(line, []byte("}:"))) && p.header(line):
 	case p.open && !p.counted && p.functionLine(line):
 	case p.counted && p.countedLine(line):
 	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
 		p.endDump()
-		p.counted = true
-	case bytes.Contains(line, []byte("panic: ")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
+		p.counted, p.current.leaked = true, bytes.Contains(line, []byte("goroutineleak "))
+	case bytes.Contains(line, []byte("[signal SIG")): // a detail of the panic above it
+	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
 		if match := cause.FindSubmatch(line); match != nil {
 			p.nextCause = plaintext.Clean(string(match[2]))
 		}
@@ -126,7 +127,9 @@ func (p *parser) header(line []byte) bool {
 	}
 	id, _ := strconv.ParseUint(string(match[1]), 10, 64)
 	// The runtime prints a cause before a dump's first goroutine, and no goroutine twice.
-	if p.endGoroutine(); p.counted || p.ids[id] {
+	// Lines of a log inside a dump may look like a cause, so a crash must begin as the runtime's do.
+	crashed := p.nextCause != "" && (id == 0 || string(match[2]) == "running" || strings.HasPrefix(p.nextCause, "fatal error: all goroutines"))
+	if p.endGoroutine(); p.counted || p.ids[id] || crashed && p.current.total > 0 {
 		p.endDump()
 	}
 	if p.current.total == 0 && p.cause == "" {
@@ -140,6 +143,10 @@ func (p *parser) header(line []byte) bool {
 	p.ids[id], p.open, p.prefixWords = true, true, len(bytes.Fields(line[:start]))
 	p.group.Count, p.group.IDs, p.group.LongestWait = 1, append(p.group.IDs, id), time.Duration(minutes)*time.Minute
 	p.group.State = strings.TrimSuffix(p.name(match[2]), " (scan)")
+	// Go 1.26 prints labels inside the brackets, and later releases after them.
+	if brace := bytes.IndexByte(line[start:], '{'); brace >= 0 {
+		p.labels = string(line[start+brace:])
+	}
 	return true
 }
 
@@ -216,6 +223,10 @@ func (p *parser) countedLine(line []byte) bool {
 	if match := countedFrame.FindSubmatch(line); match != nil && p.open && len(p.group.Stack) < mostFrames {
 		number, _ := strconv.ParseInt(string(match[3]), 10, 32)
 		p.group.Stack = append(p.group.Stack, trace.Frame{Func: p.name(match[1]), File: p.name(match[2]), Line: number})
+		return true
+	}
+	if _, labels, ok := bytes.Cut(line, []byte("# labels: ")); ok {
+		p.labels = string(labels)
 		return true
 	}
 	match := countedHeader.FindSubmatch(line)

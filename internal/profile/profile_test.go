@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	proto "github.com/google/pprof/profile"
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/goscope/goscope/internal/testenv"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -135,6 +138,9 @@ func TestMemoryInUseIsNeverSubtracted(t *testing.T) {
 	if allocated, inUse, asText := blocks(delta, Allocs), blocks(delta, Heap), blocks(heapNow(t, 1), Heap); allocated != 1 || inUse != 3 || asText != 3 {
 		t.Errorf("%d blocks were allocated, and %d are in use, or %d by the text form", allocated, inUse, asText)
 	}
+	if delta.data.Comments = nil; delta.PreferredType() != Allocs || after.PreferredType() != Heap {
+		t.Errorf("a difference shows %s, and a snapshot %s", delta.PreferredType(), after.PreferredType())
+	}
 	if _, err := before.Since(after); err == nil {
 		t.Error("a profile that shrank passes for the same process")
 	}
@@ -158,9 +164,39 @@ func TestBadFiles(t *testing.T) {
 		"not a pprof":   strings.NewReader("<html>"),
 		"entries":       strings.NewReader(strings.Repeat("\x12\x00", maxEntries+1)),
 		"once expanded": endless,
+		"304 entries":   bytes.NewReader(protowire.AppendString([]byte{0x12}, strings.Repeat("\x1a\x00", maxEntries))),
+		"frames":        bytes.NewReader(protowire.AppendBytes([]byte{0x12}, protowire.AppendBytes([]byte{0x0a}, make([]byte, maxFrames+1)))),
 	} {
 		if _, err := Parse(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestUnitsOfOtherTools(t *testing.T) {
+	for measure, want := range map[Measure]string{
+		{"delay", "milliseconds"}: "block 10000000 10.0ms",
+		{"delay", "cycles"}:       "other 10 10 cycles",
+	} {
+		var data bytes.Buffer
+		b := NewBuilder(&proto.Profile{
+			SampleType: []*proto.ValueType{{Type: "contentions", Unit: "count"}, {Type: measure.Name, Unit: measure.Unit}},
+			Sample:     []*proto.Sample{{Value: []int64{1, 10}}},
+		})
+		if err := b.File().Write(&data); err != nil {
+			t.Fatal(err)
+		}
+		p := load(t, data.Bytes(), Block, "")
+		total, _ := p.Total()
+		if got := fmt.Sprintf("%s %d %s%s", p.file.Type, total, p.Measure.Format(total), p.Measure.Noun()); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestMutexTextIsScaledOnce(t *testing.T) {
+	const text = "--- mutex:\ncycles/second=2000000000\nsampling period=5\n800000000 75 @ 0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x1\t/mutex.go:65\n"
+	if delay, waits := load(t, []byte(text), Mutex, "").Total(); delay != 400e6 || waits != 75 {
+		t.Errorf("got %d ns in %d waits", delay, waits)
 	}
 }
