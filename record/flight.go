@@ -16,6 +16,7 @@ import (
 
 // FlightOptions configure a flight recorder. The zero value is ready to use.
 type FlightOptions struct {
+	// Options.Period has no meaning here.
 	Options
 	// Window is how far back a recording goes at least: 10 seconds by default.
 	// Profiles and metrics go up to twice as far.

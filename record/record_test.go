@@ -188,3 +188,13 @@ func TestFullTraceLeavesRoomForProfiles(t *testing.T) {
 		t.Errorf("%v; %d bytes in%s", err, sizeOf(r.Dir()), files)
 	}
 }
+
+func TestTraceThatTheProgramStopped(t *testing.T) {
+	r := Start(Options{Dir: t.TempDir(), Profilers: Trace})
+	await(t, "the trace", trace.IsEnabled)
+	trace.Stop()
+	err := r.Stop()
+	if m, _ := manifestOf(t, r.Dir()); err == nil || m.TraceFlushed {
+		t.Errorf("got %v, and the manifest %+v", err, m)
+	}
+}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"runtime/trace"
 	"time"
 
@@ -112,7 +113,11 @@ func (w *window) startTrace() {
 func (w *window) stopTrace() {
 	if file := w.trace; file != nil {
 		w.trace = nil
+		var err error
+		if !trace.IsEnabled() {
+			err = errors.New("the program stopped it")
+		}
 		trace.Stop()
-		w.finishTrace(file, nil)
+		w.finishTrace(file, err)
 	}
 }

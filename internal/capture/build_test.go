@@ -154,7 +154,8 @@ func TestDefaultFolder(t *testing.T) {
 	contains(t, run.stderr, found[0])
 	equal(t, "the tree", names(t, s.dir), ".goscope go.mod hello.go")
 	equal(t, ".goscope", names(t, filepath.Join(s.dir, ".goscope")), ".gitignore "+filepath.Base(found[0]))
-	equal(t, "the recording", names(t, filepath.Join(s.dir, found[0])), "manifest.json trace.out")
+	equal(t, "the recording", names(t, filepath.Join(s.dir, found[0])),
+		"block block.pprof cpu cpu.pprof goroutine goroutine.pprof heap heap.pprof manifest.json metrics.jsonl mutex mutex.pprof trace.out")
 	equal(t, "the temporary files", names(t, scratch), "")
 }
 

@@ -109,7 +109,8 @@ func TestLeakChecksPass(t *testing.T) {
 func TestReportShowsTheProgramAndNotTheRecorder(t *testing.T) {
 	run := setting{dir: testenv.Root()}.start(t, "run", "./examples/hotlock").wait(0)
 	contains(t, run.stderr, "main.seal", "main.main.func1", "of the runtime's")
-	if strings.Contains(run.stderr, "runtime.") || strings.Contains(run.stderr, "warning") {
+	_, groups, _ := strings.Cut(run.stderr, "\nGoroutines") // a CPU sample may fall anywhere
+	if strings.Contains(groups, "runtime.") || strings.Contains(run.stderr, "warning") {
 		t.Errorf("the report is:\n%s", run.stderr)
 	}
 }

@@ -45,7 +45,8 @@ type digester struct {
 	trace     *analysis.Summary // may be nil
 	compiler  *compiler.Compiler
 	// cpu is the whole CPU profile, or nil.
-	cpu *profile.Profile
+	cpu            *profile.Profile
+	bytesPerSample int64
 }
 
 // Of digests a recording, given the summary of its trace if it has one.

@@ -2,6 +2,7 @@ package digest
 
 import (
 	"context"
+	"math"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/gofunc"
@@ -37,6 +38,8 @@ type Allocation struct {
 	analysis.Place
 	Bytes   int64 `json:"bytes"`
 	Objects int64 `json:"objects"`
+	// Samples is about how many these rest on.
+	Samples int64 `json:"samples,omitempty"`
 	// Via is the library function that the line calls for most of it.
 	Via     string   `json:"via,omitempty"`
 	Escapes []string `json:"escapes,omitempty"`
@@ -48,6 +51,7 @@ func (d *digester) readMemory(ctx context.Context) {
 		m.Breakdown = d.Metrics.Memory
 	}
 	if file := d.file(recording.KindHeap); file != nil {
+		d.bytesPerSample = file.BytesPerSample()
 		allocated := d.view(file, profile.Allocs, profile.AllocatedBytes)
 		sites := allocationSites(allocated)
 		m.Allocated = &Allocated{Span: Span{allocated.Duration}, Objects: d.objects(ctx, sites)}
@@ -87,6 +91,10 @@ func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Ob
 	list := []Allocation{}
 	for _, site := range sites[:min(d.Top, len(sites))] {
 		a := Allocation{Place: analysis.PlaceOf(site.Frame), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
+		if d.bytesPerSample > 0 && a.Bytes > 0 && a.Objects > 0 {
+			chance := -math.Expm1(-float64(a.Bytes) / float64(a.Objects) / float64(d.bytesPerSample))
+			a.Samples = max(1, int64(math.Round(chance*float64(a.Objects))))
+		}
 		// What the library allocates has nothing to do with the line's own values.
 		if d.compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && gofunc.IsUsers(site.Func, site.File) {
 			a.Escapes = d.compiler.Allocations(ctx, site.Frame, site.InlinedInto)

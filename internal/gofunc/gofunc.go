@@ -33,7 +33,8 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 // dependencies, as opposed to Go itself. Tests count as the program.
 func IsUsers(name, file string) bool {
 	root, _, _ := strings.Cut(Package(name), "/")
-	return strings.HasSuffix(file, "_test.go") || root != "" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name)
+	// Go 1.27 files some of the runtime's inlined closures under "_".
+	return strings.HasSuffix(file, "_test.go") || root != "" && root != "_" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name)
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{

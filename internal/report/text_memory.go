@@ -50,10 +50,14 @@ func (t *text) allocations(sites []digest.Allocation, explained map[string]bool,
 	if len(sites) == 0 {
 		return
 	}
-	table := newTable("share", "bytes", "objects", "function ", " ", "through ")
+	table := newTable("share", "bytes", "objects", "samples", "function ", " ", "through ")
 	table.lastIsExtra = true
 	for _, a := range sites {
-		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), a.Func, a.FileLine(), gofunc.Short(a.Via))
+		samples := "-"
+		if a.Samples > 0 {
+			samples = units.Count(a.Samples)
+		}
+		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), samples, a.Func, a.FileLine(), gofunc.Short(a.Via))
 		if !explained[a.String()] {
 			explained[a.String()] = len(a.Escapes) > 0
 			table.annotate(a.Escapes...)

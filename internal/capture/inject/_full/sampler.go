@@ -42,9 +42,9 @@ func goscopeSample() {
 }
 
 func goscopeSend(reading, profiles bool) {
-	semacquire(&goscopeStream.sema)
+	goscopeLockStream()
 	goscopeSendLocked(reading, profiles)
-	semrelease(&goscopeStream.sema)
+	goscopeUnlockStream()
 }
 
 func goscopeSendLocked(reading, profiles bool) {
@@ -63,7 +63,7 @@ func goscopeSendLocked(reading, profiles bool) {
 }
 
 func goscopeSendLast(cause string) {
-	semacquire(&goscopeStream.sema)
+	goscopeLockStream()
 	goscopeSendLocked(true, true)
 	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
 	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.fd >= 0 && cause != "panic" && cause != "deadlock" {
@@ -72,5 +72,5 @@ func goscopeSendLast(cause string) {
 		goscopeFlushStream()
 	}
 	goscopeSampled = true
-	semrelease(&goscopeStream.sema)
+	goscopeUnlockStream()
 }

@@ -1,6 +1,9 @@
 package runtime
 
-import "internal/abi"
+import (
+	"internal/abi"
+	"unsafe"
+)
 
 // The records of the stream, which package rawprofile describes and reads.
 const (
@@ -20,6 +23,21 @@ var goscopeStream struct {
 }
 
 var goscopeStreamBuffer [32 << 10]byte
+
+// goscopeLockStream also tells the race detector, which watches maps even in this package.
+func goscopeLockStream() {
+	semacquire(&goscopeStream.sema)
+	if raceenabled {
+		raceacquire(unsafe.Pointer(&goscopeStream.sema))
+	}
+}
+
+func goscopeUnlockStream() {
+	if raceenabled {
+		racerelease(unsafe.Pointer(&goscopeStream.sema))
+	}
+	semrelease(&goscopeStream.sema)
+}
 
 func goscopeFlushStream() {
 	s := &goscopeStream
