@@ -21,12 +21,13 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestScripts(t *testing.T) {
+	cache := goEnv(t, "GOCACHE") // before any script changes the working directory
 	testscript.Run(t, testscript.Params{
 		Dir: testenv.Root("internal", "cli", "testdata", "script"), UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWKWARD", awkwardDir)
 			env.Setenv("FIXTURES", testenv.Root("internal", "cli", "testdata", "recordings"))
-			env.Setenv("GOCACHE", goEnv(t, "GOCACHE"))
+			env.Setenv("GOCACHE", cache)
 			return os.WriteFile(env.WorkDir+"/shop.trace", shop(), 0o600)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"goscope": runInScript, "zip": zipInScript},
