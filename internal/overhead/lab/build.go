@@ -193,7 +193,8 @@ func (p program) command(config harness.Config) (*exec.Cmd, error) {
 		cmd.Args = append(cmd.Args, benchmarkFlags(exactly(config.Benchmark), config.Iterations)...)
 	}
 	// Heap sampling is on from a program's first allocation unless GODEBUG says otherwise.
-	debug := os.Getenv("GODEBUG") + ",memprofilerate=0"
+	// And GOMAXPROCS must not follow the moments in which rotateCPUs holds a thread to one CPU.
+	debug := os.Getenv("GODEBUG") + ",updatemaxprocs=0,memprofilerate=0"
 	if config.Slice > 0 {
 		// The tracer starts a generation each second of the wall clock, half of which is the other side's.
 		debug += ",traceadvanceperiod=2000000000"

@@ -186,6 +186,7 @@ func (s *subject) resume() {
 		_, _ = s.proceed.Write([]byte{0})
 	}
 	if !s.frozenSince.IsZero() {
+		defer rotateCPUs(s.process.Pid)()
 		s.frozen.Add(int64(time.Since(s.frozenSince)))
 		s.frozenSince = time.Time{}
 		_ = s.process.Signal(thawSignal)

@@ -11,7 +11,7 @@ import (
 )
 
 // slice is the length of a turn: short beside a machine's changes of speed, long beside the cost of a switch.
-const slice = 25 * time.Millisecond
+const slice = 10 * time.Millisecond
 
 // observer is told when a side is about to be measured, and returns what to call when that is over.
 type observer func(ctx context.Context, side, pid int) (end func() error, err error)

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package lab
+
+func rotateCPUs(int) (release func()) { return func() {} }
