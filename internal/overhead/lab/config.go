@@ -43,8 +43,11 @@ func (l *Lab) configs(c overhead.Comparison, load time.Duration) configs {
 		}
 	}
 	if c.Method != overhead.LongRuns {
+		common.Slice = slice
 		// A query would go on sleeping while its client is frozen.
-		common.Slice, common.Yields = slice, needsDatabase(w)
+		if common.Yields = needsDatabase(w); common.Yields {
+			common.Slice = yieldedSlice
+		}
 	}
 
 	both := configs{common, common}

@@ -263,7 +263,7 @@ func TestMissingCCompiler(t *testing.T) {
 func TestDatabase(t *testing.T) {
 	c := builtIn("sql", overhead.Profilers{})
 	// A query that slept through the other side's turn would seem to take less.
-	if r := pair(t, c, 2*shortLoad).Baseline; r.Wall < time.Duration(r.Ops)*10*time.Millisecond {
+	if r := pair(t, c, yieldedSlice+2*shortLoad).Baseline; r.Wall < time.Duration(r.Ops)*10*time.Millisecond {
 		t.Errorf("%d queries of 10 ms took %v", r.Ops, r.Wall)
 	}
 	l := newLab(t, Options{DSN: strings.Replace(shared.cluster.dsn(), "/postgres?", "/absent?", 1)})

@@ -13,6 +13,10 @@ import (
 // slice is the length of a turn: short beside a machine's changes of speed, long beside the cost of a switch.
 const slice = 10 * time.Millisecond
 
+// yieldedSlice is long beside a query. A turn that a process ends itself waits
+// for its last queries, and in short turns that wait would outweigh any profiler.
+const yieldedSlice = 500 * time.Millisecond
+
 // observer is told when a side is about to be measured, and returns what to call when that is over.
 type observer func(ctx context.Context, side, pid int) (end func() error, err error)
 
