@@ -102,10 +102,9 @@ func (r *Recording) Profile(kind FileKind) (*profile.File, error) {
 	}
 	file, failure := parseProfile(r.folder, ProfileFile(kind), kind)
 	isDelta := file != nil && file.Duration() > 0
-	periodic := r.periodicFiles(kind)
 	if file == nil {
 		var err error
-		file, err = r.fromPeriodic(kind, periodic)
+		file, err = r.fromPeriodic(kind)
 		if failure != nil && file != nil {
 			failure = fmt.Errorf("%w; the periodic profiles stand in for it", failure)
 		}
@@ -139,9 +138,9 @@ func (r *Recording) periodicFiles(kind FileKind) (names []string) {
 	return names
 }
 
-func (r *Recording) fromPeriodic(kind FileKind, names []string) (whole *profile.File, failure error) {
+func (r *Recording) fromPeriodic(kind FileKind) (whole *profile.File, failure error) {
 	failures := 0
-	for _, name := range slices.Backward(names) {
+	for _, name := range slices.Backward(r.periodicFiles(kind)) {
 		file, err := parseProfile(r.folder, name, kind)
 		if file != nil && whole != nil {
 			file, err = profile.Merge(file, whole)
