@@ -16,6 +16,7 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitGate    = 3
 )
 
 // app holds the streams that commands read and write.

@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	exitOverheadAbove = 3
-	standardStream    = "-"
+	standardStream = "-"
 )
 
 var overheadFormats = []struct {
@@ -150,6 +149,6 @@ func (a *app) overheadGate(out overheadOutputs, r *result.Report) error {
 	} else if len(above) == 0 {
 		return nil
 	}
-	return &exitError{exitOverheadAbove, fmt.Errorf("%s above the limit of %.4g%%; the first is %s: %s",
+	return &exitError{exitGate, fmt.Errorf("%s above the limit of %.4g%%; the first is %s: %s",
 		units.Plural(len(above), "comparison"), 100**out.limit, plaintext.Clean(above[0].Raw.Job.String()), report.ChangeText(above[0].Wall))}
 }

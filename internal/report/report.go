@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
 )
 
@@ -15,10 +16,11 @@ const Schema = 1
 
 // Report is the summary of one recording, or a list of such reports.
 type Report struct {
-	Schema            int        `json:"schema"`
-	Warnings          []string   `json:"warnings"`
-	Recording         *Recording `json:"recording,omitempty"`
-	*analysis.Summary            // nil without a trace
+	Schema            int                `json:"schema"`
+	Warnings          []string           `json:"warnings"`
+	Recording         *Recording         `json:"recording,omitempty"`
+	Findings          []diagnose.Finding `json:"findings,omitzero"`
+	*analysis.Summary                    // nil without a trace
 	*digest.Digest
 	Recordings []*Report `json:"recordings,omitempty"`
 }
