@@ -25,6 +25,12 @@ type annotations struct {
 	taskTotals, regionTotals []*annotationTotals // by NameID
 	complaints               map[complaint]int
 
+	// history is nil unless paths are wanted. Then here is where the current event is in it.
+	history *history
+	here    moment
+	names   int
+	chosen  episode // the task that the options name
+
 	scope *scope // nil unless a profile is restricted to tasks or regions
 }
 
@@ -69,6 +75,9 @@ func (a *annotations) Consume(c *trace.Chunk) {
 	for i, e := range c.Of(annotationKinds) {
 		if a.tracked > 0 {
 			a.follow(events[next:i])
+		}
+		if a.history != nil {
+			a.here = moment{a.history.heads[i], e.Time, e.Stack}
 		}
 		a.annotate(c, e)
 		next = i + 1

@@ -19,7 +19,7 @@ func TestMMUMatchesBruteForce(t *testing.T) {
 		schedule := tracetest.RandomSchedule(t)
 		window, ticks := drawWindow(t, schedule)
 		points := summarize(t, bytes.NewReader(schedule.Trace), defaultOptions(window)).GC.MMU
-		wantEqual(t, "the longest window", points[len(points)-1].Window <= window.length(), true)
+		wantEqual(t, "the longest window", points[len(points)-1].Window <= window.Length(), true)
 		for _, point := range points {
 			n, worst := max(1, int(point.Window/ms)), 0
 			for start := range len(ticks) - n + 1 {

@@ -54,7 +54,7 @@ func TestEveryGoroutinesTimesInAnyWindow(t *testing.T) {
 		wantEqual(t, "goroutines not listed", len(want), 0)
 		wantEqual(t, "goroutines", s.Trace.Goroutines, count)
 		p := s.Processors
-		wantEqual(t, "capacity", p.Capacity, time.Duration(schedule.Procs)*window.length())
+		wantEqual(t, "capacity", p.Capacity, time.Duration(schedule.Procs)*window.Length())
 		wantEqual(t, "parts of the capacity", p.Program+p.GC+p.Syscall+p.Runtime+p.Idle, p.Capacity)
 		wantEqual(t, "processors in use", millis(p.Program+p.GC+p.Syscall), millis(holdingProcs))
 	})

@@ -24,13 +24,13 @@ type Hotspot struct {
 
 type hotspots struct {
 	window  Window
-	samples map[trace.StackID]int64
+	samples weights
 }
 
 func (a *hotspots) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.CPUSample)) {
 		if a.window.holds(e.Time, e.Time) {
-			a.samples[e.Stack]++
+			a.samples.add(e.Stack, 1)
 		}
 	}
 }
@@ -42,8 +42,10 @@ func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
 	}
 	cpu, byLine := new(CPU), map[Place]int64{}
 	for stack, count := range a.samples {
-		cpu.Samples += count
-		byLine[responsible(symbols.Stack(stack))] += count
+		if count > 0 {
+			cpu.Samples += count
+			byLine[responsible(symbols.Stack(trace.StackID(stack)))] += count
+		}
 	}
 	index := map[string]int{}
 	hottestFirst := func(a, b Place) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a.compare(b)) }

@@ -24,6 +24,11 @@ type Annotation struct {
 	States  *Breakdown `json:"states,omitempty"`
 	Sites   []Site     `json:"sites"`
 	Slowest []Instance `json:"slowest"`
+	Tail    *Tail      `json:"tail,omitempty"`
+	// Kind is "task" or "region".
+	Kind string `json:"-"`
+
+	episodes *episodes
 }
 
 // Site is a statement that begins tasks or regions, with its complete ones.
@@ -67,6 +72,7 @@ type annotationTotals struct {
 	durations  histogram.Histogram
 	times      times
 	slowest    top[instance]
+	episodes   episodes
 
 	sites     map[trace.StackID]*Site
 	lastSite  *Site
@@ -83,12 +89,17 @@ func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in 
 	entry := slab.Grow(byName, slab.Slot(name))
 	if *entry == nil {
 		*entry = &annotationTotals{sites: map[trace.StackID]*Site{}}
+		a.names++
 	}
 	totals, duration := *entry, window.overlap(in.start, in.end)
 	if in.complete = in.complete && window.holds(in.start, in.end); in.complete {
 		totals.durations.Add(duration)
 		in.ledger.addTo(&totals.times)
 		totals.site(in.stack).add(Site{Count: 1, Total: duration, Max: duration})
+		totals.episodes.add(min(episodesPerName, episodesInAll/a.names), a.here, duration)
+		if in.task == a.opts.Task && byName == &a.taskTotals {
+			a.chosen = episode{end: a.here, length: duration}
+		}
 	} else {
 		totals.incomplete++
 		totals.longestCut = max(totals.longestCut, duration)
@@ -120,7 +131,7 @@ func (s *Site) add(other Site) {
 	s.Max = max(s.Max, other.Max)
 }
 
-func (a *annotations) result(byName []*annotationTotals, symbols trace.Symbols) []Annotation {
+func (a *annotations) result(kind string, byName []*annotationTotals, symbols trace.Symbols) []Annotation {
 	list := []Annotation{}
 	weight := map[string]time.Duration{}
 	for id, totals := range byName {
@@ -129,7 +140,7 @@ func (a *annotations) result(byName []*annotationTotals, symbols trace.Symbols) 
 		}
 		annotation := Annotation{
 			Name: "(began before the trace)", Count: totals.durations.Count() + totals.incomplete, Incomplete: totals.incomplete,
-			Distribution: totals.durations.Distribution(), Sites: totals.mergedSites(symbols),
+			Distribution: totals.durations.Distribution(), Sites: totals.mergedSites(symbols), Kind: kind, episodes: &totals.episodes,
 			Slowest: best(&totals.slowest, a.opts.Top, func(in *instance) Instance { return in.export(symbols) }),
 		}
 		if trace.NameID(id) != olderName {

@@ -162,7 +162,7 @@ func (s *slider) slide(steps []shareStep, from trace.Time) {
 func (a *mmu) result(window Window) []MMUPoint {
 	points := []MMUPoint{}
 	for _, s := range a.sliders {
-		if s.length <= window.length() {
+		if s.length <= window.Length() {
 			// Rounding drops the noise of the running integral.
 			points = append(points, MMUPoint{s.length, math.Abs(math.Round(1e6*(1-s.worst/float64(s.length))) / 1e6), s.worstStart})
 		}

@@ -88,12 +88,12 @@ func (a *processors) result(window Window, users, all *times) *Processors {
 		busy += d
 		p.Each = append(p.Each, ProcessorUse{id, d})
 	}
-	p.MeanBusy = float64(busy) / float64(window.length())
+	p.MeanBusy = float64(busy) / float64(window.Length())
 	p.Runtime = max(0, busy-p.Program-p.GC-p.Syscall)
 	p.Idle = max(0, p.Capacity-p.Program-p.GC-p.Syscall-p.Runtime)
 	steps, values := a.timeline.steps(window.To)
 	for i, step := range steps {
-		p.Timeline = append(p.Timeline, BusyStep{step.From, values[i] / float64(step.length())})
+		p.Timeline = append(p.Timeline, BusyStep{step.From, values[i] / float64(step.Length())})
 	}
 	return p
 }

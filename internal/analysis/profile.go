@@ -70,7 +70,7 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 		return nil, err
 	}
 	p := &profile.Profile{
-		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.length(), Period: time.Second / time.Duration(cmp.Or(opts.CPUHz, 100)), Warnings: info.Warnings,
+		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.Length(), Period: samplePeriod(opts.CPUHz), Warnings: info.Warnings,
 	}
 	if !info.Start.IsZero() {
 		p.Start = info.Start.Add(window.From)
@@ -87,6 +87,8 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 	}
 	return p, err
 }
+
+func samplePeriod(hz int) time.Duration { return time.Second / time.Duration(cmp.Or(hz, 100)) }
 
 type anySample bool
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/journal"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -26,7 +27,17 @@ type Options struct {
 	RankBy trace.StateSet
 	// MMU lists what counts against the program: MMUPauses and the like.
 	MMU []string
+	// Task, if set, is the task whose critical path the summary has, instead of the program's.
+	Task trace.TaskID
+	// CPUHz is the rate of the CPU samples, or 0 for Go's default.
+	CPUHz int
+	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.
+	JournalMemory int
 }
+
+func (o *Options) samplePeriod() time.Duration { return samplePeriod(o.CPUHz) }
+
+func (o *Options) journalMemory() int { return cmp.Or(o.JournalMemory, journal.DefaultMemory) }
 
 // Summary is the model behind every form of the report. docs/json.md documents its fields.
 type Summary struct {
@@ -40,6 +51,8 @@ type Summary struct {
 	Processors   *Processors   `json:"processors,omitempty"`
 	SchedLatency SchedLatency  `json:"sched_latency"`
 	CPU          *CPU          `json:"cpu,omitempty"`
+	Path         *Path         `json:"critical_path,omitempty"`
+	Signals      *Signals      `json:"-"`
 }
 
 // Trace describes the stretch of trace that was analysed.
@@ -62,6 +75,7 @@ type summarizer struct {
 	processors  *processors
 	hotspots    *hotspots
 	logs        *logs
+	signals     signaller
 }
 
 func (s *summarizer) start(opts *Options) []trace.Consumer {
@@ -72,10 +86,11 @@ func (s *summarizer) start(opts *Options) []trace.Consumer {
 		gc:          newGCCycles(opts.Window),
 		heap:        newHeapSize(opts.Window),
 		processors:  newProcessors(opts.Window),
-		hotspots:    &hotspots{opts.Window, map[trace.StackID]int64{}},
+		hotspots:    &hotspots{window: opts.Window},
 		logs:        &logs{opts: opts},
+		signals:     s.signals,
 	}
-	return []trace.Consumer{s.goroutines, s.annotations, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}
+	return append([]trace.Consumer{s.goroutines, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}, s.signals.start(opts, s.annotations)...)
 }
 
 // read runs consumers over a bounded window, and returns the part of it that the trace covers.
@@ -93,6 +108,7 @@ func read(ctx context.Context, src trace.Source, opts trace.Options, window Wind
 func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, error) {
 	opts.Window = opts.Window.bounded()
 	var s summarizer
+	defer s.signals.close()
 	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return s.start(&opts) })
 	if err != nil {
 		return nil, err
@@ -100,10 +116,10 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	groups, users, all := s.goroutines.result()
 	summary := &Summary{
 		Warnings:     slices.Concat(info.Warnings, s.annotations.warnings(info.Symbols)),
-		Trace:        Trace{Duration: window.length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC()},
+		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC()},
 		Groups:       groups,
-		Tasks:        s.annotations.result(s.annotations.taskTotals, info.Symbols),
-		Regions:      s.annotations.result(s.annotations.regionTotals, info.Symbols),
+		Tasks:        s.annotations.result("task", s.annotations.taskTotals, info.Symbols),
+		Regions:      s.annotations.result("region", s.annotations.regionTotals, info.Symbols),
 		Logs:         s.logs.result(),
 		GC:           s.gc.result(&all, info.Symbols),
 		Processors:   s.processors.result(window, &users, &all),
@@ -115,6 +131,11 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	for _, group := range groups {
 		summary.Trace.Goroutines += group.Count
 	}
+	if err := s.signals.complete(summary, s.annotations, &opts, info.Symbols); err != nil {
+		return nil, err
+	}
+	summary.Signals.Sampled = s.hotspots.samples.result(info.Symbols)
+	summary.Signals.Groups, summary.Signals.Annotations = slices.Clone(groups), slices.Concat(summary.Tasks, summary.Regions)
 	if err := summary.narrow(opts.Filter, opts.Goroutine); err != nil {
 		return nil, err
 	}

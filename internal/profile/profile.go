@@ -22,6 +22,7 @@ const (
 	Syscall   Type = "syscall"
 	Sched     Type = "sched"
 	Wall      Type = "wall"
+	Critical  Type = "critical"
 	CPU       Type = "cpu"
 	Heap      Type = "heap"
 	Allocs    Type = "allocs"
@@ -35,7 +36,7 @@ const (
 
 var (
 	// TraceTypes are those that a trace gives.
-	TraceTypes = []Type{Net, Sync, Syscall, Sched, CPU, Wall}
+	TraceTypes = []Type{Net, Sync, Syscall, Sched, CPU, Wall, Critical}
 	// Types lists those that can be asked for.
 	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Block, Mutex, Goroutine, Leak})
 )

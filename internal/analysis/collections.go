@@ -1,0 +1,138 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Collections says what sets off the GC and the pauses, and what the heap does.
+type Collections struct {
+	// Cycles are in order, and thinned out evenly if there are very many.
+	Cycles []Cycle
+	// LastHeap is the heap's size at the window's end.
+	LastHeap uint64
+	// Begun are the cycles by the stack that began them, and Pauses likewise.
+	Begun, Pauses []Cause
+	// AllocatedIn is where goroutines were made to work for the GC, or began a cycle.
+	AllocatedIn []Weighted
+}
+
+// Cycle is the heap at the end of a GC cycle.
+type Cycle struct {
+	End trace.Time
+	// Before is the size with garbage, and Previous the Live of the cycle before.
+	Before, Live, Goal, Previous uint64
+}
+
+// Cause is the cycles, or the pauses for one reason, that one stack began.
+type Cause struct {
+	Stack  Stack
+	Reason string
+	Tally
+	Longest Window
+}
+
+type causeKey struct {
+	stack  trace.StackID
+	reason trace.NameID
+}
+
+type causes map[causeKey]*Cause
+
+type collections struct {
+	Collections
+	window        Window
+	begun, pauses causes
+	cycle, pause  *trace.Event // the events that began those under way
+	allocated     weights
+
+	awaitsGoal  bool
+	peak, live  uint64
+	count, skip int
+}
+
+func newCollections(window Window) *collections {
+	return &collections{window: window, begun: causes{}, pauses: causes{}}
+}
+
+func (a *collections) Consume(c *trace.Chunk) {
+	for _, e := range c.Of(trace.Kinds(trace.GoWork, trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.HeapAlloc, trace.HeapGoal)) {
+		if e.Time > a.window.To {
+			return
+		}
+		switch e.Kind {
+		case trace.GoWork:
+			if e.To == trace.Assisting && e.Time >= a.window.From {
+				a.allocated.add(e.Stack, 1)
+			}
+		case trace.GCBegin:
+			if a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0; e.Time >= a.window.From {
+				a.allocated.add(e.Stack, 1)
+			}
+		case trace.GCEnd:
+			a.begun.end(&a.cycle, e.Time, a.window)
+		case trace.PauseBegin:
+			a.pause = new(*e)
+		case trace.PauseEnd:
+			a.pauses.end(&a.pause, e.Time, a.window)
+		case trace.HeapAlloc:
+			a.LastHeap, a.peak = e.Value(), max(a.peak, e.Value())
+		case trace.HeapGoal:
+			a.noteGoal(e)
+		}
+	}
+}
+
+// noteGoal relies on the runtime's order: when a cycle ends it gives the live size, and then the next goal.
+func (a *collections) noteGoal(e *trace.Event) {
+	const most = 4096
+	if !a.awaitsGoal || a.cycle != nil {
+		return
+	}
+	cycle := Cycle{e.Time, a.peak, a.LastHeap, e.Value(), a.live}
+	if a.awaitsGoal, a.live = false, a.LastHeap; e.Time < a.window.From {
+		return
+	}
+	if a.count++; (a.count-1)%(1<<a.skip) != 0 {
+		return
+	}
+	if a.Cycles = append(a.Cycles, cycle); len(a.Cycles) == most {
+		for i := range most / 2 {
+			a.Cycles[i] = a.Cycles[2*i]
+		}
+		a.Cycles, a.skip = a.Cycles[:most/2], a.skip+1
+	}
+}
+
+func (all causes) end(begin **trace.Event, now trace.Time, window Window) {
+	e := *begin
+	if *begin = nil; e == nil || now < window.From {
+		return
+	}
+	key, span := causeKey{e.Stack, e.Name}, Window{window.clamp(e.Time), now}
+	if all[key] == nil {
+		all[key] = new(Cause)
+	}
+	if all[key].add(span.From, span.To); span.Length() > all[key].Longest.Length() {
+		all[key].Longest = span
+	}
+}
+
+func (all causes) result(symbols trace.Symbols) (list []Cause) {
+	for _, key := range slices.SortedFunc(maps.Keys(all), func(a, b causeKey) int {
+		return cmp.Or(cmp.Compare(all[b].Total, all[a].Total), cmp.Compare(a.stack, b.stack), cmp.Compare(a.reason, b.reason))
+	}) {
+		c := all[key]
+		c.Stack, c.Reason = symbols.Stack(key.stack), symbols.Name(key.reason)
+		list = append(list, *c)
+	}
+	return list
+}
+
+func (a *collections) result(symbols trace.Symbols) Collections {
+	a.Begun, a.Pauses, a.AllocatedIn = a.begun.result(symbols), a.pauses.result(symbols), a.allocated.result(symbols)
+	return a.Collections
+}

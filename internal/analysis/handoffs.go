@@ -1,0 +1,100 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Handoff is the waits at one stack that were ended from another.
+type Handoff struct {
+	// Waker is empty if a timer or the network ended them.
+	Waiter, Waker Stack
+	State         trace.State
+	Tally
+	Longest Window
+	// LongestWasFirst says that the goroutine had not waited before its longest wait.
+	LongestWasFirst bool
+}
+
+// maxHandoffs bounds the memory for a program with very many stacks. Later pairs go uncounted.
+const maxHandoffs = 200_000
+
+type handoffs struct {
+	window Window
+	live   []sleeper // by slot
+	all    map[[2]trace.StackID]*handoff
+	last   []*handoff // by the waiter's StackID
+}
+
+type sleeper struct {
+	stack  trace.StackID
+	waited bool
+}
+
+type handoff struct {
+	Handoff
+	waiter, waker trace.StackID
+}
+
+func newHandoffs(window Window) *handoffs {
+	return &handoffs{window: window, all: map[[2]trace.StackID]*handoff{}}
+}
+
+func (a *handoffs) Consume(c *trace.Chunk) {
+	for _, e := range c.Of(trace.Kinds(trace.GoFound, trace.GoCreate, trace.GoBlock, trace.GoUnblock)) {
+		switch e.Kind {
+		case trace.GoBlock:
+			a.live[e.G].stack = e.Stack
+		case trace.GoUnblock:
+			if a.window.touches(e.Since(), e.Time) {
+				a.add(e)
+			}
+			a.live[e.G].waited = true
+		default:
+			*slab.Grow(&a.live, e.G) = sleeper{e.Stack, e.Kind == trace.GoFound}
+		}
+	}
+}
+
+func (a *handoffs) add(e *trace.Event) {
+	g := a.live[e.G]
+	last := slab.Grow(&a.last, slab.Slot(g.stack))
+	h := *last
+	if h == nil || h.waker != e.Stack {
+		key := [2]trace.StackID{g.stack, e.Stack}
+		if h = a.all[key]; h == nil {
+			if len(a.all) == maxHandoffs {
+				return
+			}
+			h = &handoff{Handoff{State: e.From}, g.stack, e.Stack}
+			a.all[key] = h
+		}
+		*last = h
+	}
+	wait := Window{a.window.clamp(e.Since()), a.window.clamp(e.Time)}
+	if h.add(wait.From, wait.To); wait.Length() > h.Longest.Length() {
+		h.Longest, h.LongestWasFirst = wait, !g.waited
+	}
+}
+
+// result returns the program's hand-offs with the most time.
+func (a *handoffs) result(symbols trace.Symbols) (list []Handoff) {
+	const most = 2000
+	sorted := make([]*handoff, 0, len(a.all))
+	for _, h := range a.all {
+		sorted = append(sorted, h)
+	}
+	slices.SortFunc(sorted, func(a, b *handoff) int {
+		return cmp.Or(cmp.Compare[time.Duration](b.Total, a.Total), cmp.Compare(a.waiter, b.waiter), cmp.Compare(a.waker, b.waker))
+	})
+	for _, h := range sorted[:min(most, len(sorted))] {
+		if h.Waiter, h.Waker = symbols.Stack(h.waiter), symbols.Stack(h.waker); h.Waiter.IsPrograms() {
+			list = append(list, h.Handoff)
+		}
+	}
+	return list
+}

@@ -1,0 +1,93 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Locks describes the waits for any Mutex or RWMutex. A trace does not tell one lock from another.
+type Locks struct {
+	// Waiters counts the goroutines that wait, and Contended is 1 while any does.
+	Waiters, Contended *Gauge
+	// Holds are by falling time.
+	Holds []*Hold
+}
+
+// Hold is the times that the code at one place kept others waiting, up to its unlock.
+type Hold struct {
+	Unlock Stack
+	Tally
+	// Legs are what the holder was doing meanwhile, in a sample of the times. Only the first Hold has them.
+	Legs []Leg
+
+	episodes episodes
+}
+
+// locks charges the time between two hand-offs to the goroutine that ends it. Charging
+// a wait to whoever ends it would blame the quick holders that pass a lock down its queue.
+type locks struct {
+	Locks
+	window  Window
+	history *history
+	live    []lockUser // by slot
+	isLock  stackFacts[bool]
+	holds   stackFacts[*Hold]
+}
+
+type lockUser struct {
+	waiting bool
+	since   trace.Time // when it last got a lock after waiting, or handed one on
+}
+
+func newLocks(window Window, h *history) *locks {
+	a := &locks{
+		Locks:  Locks{Waiters: newGauge(window), Contended: newGauge(window)},
+		window: window, history: h, isLock: stackFacts[bool]{find: func(s Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
+	}
+	a.holds = perPlace(&a.Holds, func(s Stack) *Hold { return &Hold{Unlock: s} })
+	return a
+}
+
+func (a *locks) Consume(c *trace.Chunk) {
+	for i, e := range c.Of(trace.Kinds(trace.GoBlock, trace.GoUnblock)) {
+		switch {
+		case e.To == trace.BlockedSync && a.isLock.of(e.Stack, &c.Symbols):
+			slab.Grow(&a.live, e.G).waiting = true
+			if a.Waiters.add(e.Time, +1); a.Waiters.level == 1 {
+				a.Contended.add(e.Time, +1)
+			}
+		case e.From == trace.BlockedSync && slab.Grow(&a.live, e.G).waiting:
+			a.live[e.G] = lockUser{since: e.Time}
+			if a.Waiters.add(e.Time, -1); a.Waiters.level == 0 {
+				a.Contended.add(e.Time, -1)
+			}
+			a.handOff(e, moment{a.history.heads[i], e.Time, e.Stack}, &c.Symbols)
+		}
+	}
+}
+
+func (a *locks) handOff(e *trace.Event, unlock moment, symbols *trace.Symbols) {
+	const sample = 256
+	holder := slab.Grow(&a.live, e.By())
+	from := max(e.Since(), holder.since, a.window.From)
+	holder.since = e.Time
+	if hold := a.holds.of(e.Stack, symbols); hold != nil && a.window.holds(e.Time, e.Time) {
+		hold.add(from, e.Time)
+		hold.episodes.add(sample, unlock, e.Time-from)
+	}
+}
+
+func (a *locks) result(window Window, w *walker, period time.Duration) Locks {
+	a.Waiters.end(window)
+	a.Contended.end(window)
+	a.Holds = slices.DeleteFunc(a.Holds, func(h *Hold) bool { return h.Count == 0 })
+	slices.SortStableFunc(a.Holds, func(a, b *Hold) int { return cmp.Compare(b.Total, a.Total) })
+	if len(a.Holds) > 0 {
+		a.Holds[0].Legs, _, _ = w.sum(a.Holds[0].episodes.kept, entriesPerTails/8, period)
+	}
+	return a.Locks
+}

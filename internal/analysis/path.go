@@ -1,0 +1,206 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Path is a critical path: what the elapsed time was spent on, by whichever
+// goroutine held things up at each moment. States, and Parts, add up to Duration.
+type Path struct {
+	// Of is what the path ends in: "main", "last goroutine" or "task".
+	Of       string                   `json:"of"`
+	Task     trace.TaskID             `json:"task,omitempty"`
+	From     trace.Time               `json:"from_ns"`
+	Duration time.Duration            `json:"duration_ns"`
+	States   map[string]time.Duration `json:"states_ns"`
+	Parts    []PathPart               `json:"parts"`
+	// Steps are the longest unbroken stretches, in the order of time.
+	Steps []PathStep `json:"longest_steps"`
+
+	Legs []Leg `json:"-"`
+}
+
+// What a path may end in.
+const (
+	OfMain          = "main"
+	OfLastGoroutine = "last goroutine"
+	OfTask          = "task"
+)
+
+// The states that only paths have.
+const (
+	StateTimer = "timer"
+	StatePause = "stop-the-world"
+)
+
+// PathPart is the time of one function in one state. Its place is the line with the most.
+type PathPart struct {
+	Place
+	State string        `json:"state"`
+	Time  time.Duration `json:"time_ns"`
+	// Waiter is the code that was waiting for most of it, on another goroutine.
+	Waiter Place `json:"waiter,omitzero"`
+}
+
+// PathStep is a part's time from Start on.
+type PathStep struct {
+	Start trace.Time `json:"start_ns"`
+	PathPart
+}
+
+// Leg is a path's time at one stack. The stack of a library's goroutine goes on with that of its waiter.
+type Leg struct {
+	Stack, Waiter Stack
+	State         string
+	// Reason is the goroutine's own state, which for a timer tells a sleep from a timeout.
+	Reason trace.State
+	Tally
+	// BehindLock says that the path went on through a lock that this goroutine held.
+	BehindLock bool
+	// Call says that it is a wait for an answer over the network.
+	Call bool
+}
+
+// legTotals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
+type legTotals struct {
+	all    map[leg]*Tally
+	recent [64]struct {
+		leg
+		*Tally
+	}
+}
+
+func (t *legTotals) add(s *step) {
+	cached := &t.recent[(uint32(s.stack)*31+uint32(s.endStack)*7+uint32(s.waiter)*13+uint32(s.state)*3+uint32(s.how))%uint32(len(t.recent))]
+	if cached.Tally == nil || cached.leg != s.leg {
+		if t.all == nil {
+			t.all = map[leg]*Tally{}
+		}
+		if cached.leg, cached.Tally = s.leg, t.all[s.leg]; cached.Tally == nil {
+			cached.Tally = &Tally{Span: s.Window}
+			t.all[s.leg] = cached.Tally
+		}
+	}
+	cached.Count++
+	cached.Total += s.Length()
+	cached.Span = Window{min(cached.Span.From, s.From), max(cached.Span.To, s.To)}
+}
+
+func (l leg) stateName() string {
+	switch {
+	case l.how&inPause != 0:
+		return StatePause
+	case l.how&byTimer != 0 && l.state != trace.BlockedSleep:
+		return StateTimer
+	case l.state == trace.NotExist: // before a timer's goroutine began, or while a C thread was outside Go
+		return trace.BlockedUnknown.String()
+	}
+	return l.state.String()
+}
+
+func (w *walker) export(l leg, tally Tally) Leg {
+	out := Leg{
+		Stack: framesOf(charge{stack: l.stack, endStack: l.endStack}, *w.symbols), Waiter: w.symbols.Stack(l.waiter),
+		State: l.stateName(), Reason: l.state, Tally: tally,
+		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && w.calls[l.stack],
+	}
+	if !out.Stack.IsUsers() {
+		out.Stack = slices.Concat(out.Stack, out.Waiter)
+	}
+	return out
+}
+
+// legs places the running time by the CPU samples that fell on the path, as the wall profile does.
+func (w *walker) legs(totals *legTotals, period time.Duration) (legs []Leg) {
+	const fewestSamples = 3
+	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b leg) int {
+		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
+			cmp.Compare(a.state, b.state), cmp.Compare(a.how, b.how))
+	})
+	charges := make([]heldCharge, len(keys))
+	var samples int64
+	for i, l := range keys {
+		tally := totals.all[l]
+		charges[i] = heldCharge{charge{state: l.state, sampled: l.how&sampled != 0}, amount{tally.Count, tally.Total}}
+		if charges[i].sampled {
+			samples += tally.Count
+		}
+	}
+	if samples >= fewestSamples {
+		placeRunningTime(charges, period)
+	}
+	for i, l := range keys {
+		if tally := *totals.all[l]; charges[i].time > 0 {
+			tally.Total = charges[i].time
+			legs = append(legs, w.export(l, tally))
+		}
+	}
+	slices.SortStableFunc(legs, func(a, b Leg) int { return cmp.Compare(b.Total, a.Total) })
+	return legs
+}
+
+func (l *Leg) part() PathPart {
+	part := PathPart{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
+	if part.Func = cmp.Or(part.Func, profile.NoStack); part.Waiter == part.Place {
+		part.Waiter = Place{}
+	}
+	return part
+}
+
+// PartsOf adds up legs, which must be in falling order, by function and state.
+func PartsOf(legs []Leg) []PathPart {
+	parts, index := []PathPart{}, map[[2]string]int{}
+	for i := range legs {
+		part := legs[i].part()
+		if at, ok := index[[2]string{part.Func, part.State}]; ok {
+			parts[at].Time += part.Time
+		} else {
+			index[[2]string{part.Func, part.State}], parts = len(parts), append(parts, part)
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b PathPart) int { return cmp.Compare(b.Time, a.Time) })
+	return parts
+}
+
+// path follows one path. It also shows each step to a visitor.
+func (w *walker) path(end moment, window Window, opts *Options, also func(*step)) *Path {
+	var totals legTotals
+	var longest top[step]
+	w.follow(end, window, func(s *step) {
+		totals.add(s)
+		if longest.wants(s.Length()) && s.Length() > 0 {
+			longest.add(opts.Top, s.Length(), *s)
+		}
+		also(s)
+	})
+	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}, Legs: w.legs(&totals, opts.samplePeriod())}
+	p.Parts = PartsOf(p.Legs)
+	for _, part := range p.Parts {
+		p.States[part.State] += part.Time
+	}
+	p.Steps = best(&longest, opts.Top, func(s *step) PathStep {
+		l := w.export(s.leg, Tally{Total: s.Length()})
+		return PathStep{s.From, l.part()}
+	})
+	slices.SortFunc(p.Steps, func(a, b PathStep) int { return cmp.Compare(a.Start, b.Start) })
+	return p
+}
+
+// Profile returns the path by stack, with the state as a label.
+func (p *Path) Profile() *profile.Profile {
+	out := &profile.Profile{Type: profile.Critical, Measure: profile.Time(profile.Wall), Duration: p.Duration}
+	for _, l := range p.Legs {
+		stack := slices.DeleteFunc(slices.Clone(l.Stack), func(f trace.Frame) bool { return f.Func == "" })
+		if len(stack) == 0 {
+			stack = Stack{{Func: profile.NoStack}}
+		}
+		out.Samples = append(out.Samples, profile.Sample{Stack: stack, Value: int64(l.Total), Count: l.Count, State: l.State, OnCPU: l.Reason.Executing()})
+	}
+	return out
+}

@@ -1,0 +1,109 @@
+package analysis
+
+import (
+	"fmt"
+
+	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// Signals are the measurements that only findings are made from.
+type Signals struct {
+	// Groups and Annotations are whole, whatever a Filter leaves in the summary.
+	Groups      []Group
+	Annotations []Annotation
+	Load
+	Collections
+	Locks     Locks
+	Handoffs  []Handoff
+	Calls     []*NetworkCall
+	Syscalls  []Syscalls
+	Births    []Births
+	Survivors []*Survivors
+	Wakeups   []*Wakeups
+	// AheadOfWakeups is what ran while those waited, and Sampled are all CPU samples.
+	AheadOfWakeups, Sampled []Weighted
+	// Program is the critical path of the window, whichever the summary shows. It is nil if the journal was lost.
+	Program   *Path
+	Stretches []Stretch
+}
+
+// signaller holds the consumers behind Signals and the critical paths.
+type signaller struct {
+	history     *history
+	load        *load
+	collections *collections
+	locks       *locks
+	handoffs    *handoffs
+	calls       *networkCalls
+	syscalls    *syscalls
+	lives       *lives
+	wakeups     *wakeups
+}
+
+// start returns consumers that also feed a, since it needs the history.
+func (s *signaller) start(opts *Options, a *annotations) []trace.Consumer {
+	s.close()
+	window := opts.Window
+	h := newHistory(window, opts.journalMemory())
+	*s = signaller{
+		history: h, load: newLoad(window), collections: newCollections(window), locks: newLocks(window, h), handoffs: newHandoffs(window),
+		calls: newNetworkCalls(window), syscalls: &syscalls{window: window}, lives: newLives(window), wakeups: newWakeups(window),
+	}
+	a.history, h.followers = h, []trace.Consumer{a, s.locks}
+	return []trace.Consumer{h, s.load, s.collections, s.handoffs, s.calls, s.syscalls, s.lives, s.wakeups}
+}
+
+func (s *signaller) close() {
+	if s.history != nil {
+		s.history.journal.Close()
+	}
+}
+
+// complete adds the signals and the paths to a summary.
+func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, symbols trace.Symbols) error {
+	window := Window{summary.Trace.From, summary.Trace.To}
+	signals := &Signals{
+		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(symbols),
+		Calls: s.calls.result(), Syscalls: s.syscalls.result(symbols), Wakeups: s.wakeups.result(), AheadOfWakeups: s.wakeups.ahead.result(symbols),
+	}
+	signals.Births, signals.Survivors = s.lives.result(symbols)
+	summary.Signals = signals
+	if opts.Task != trace.NoTask && a.chosen.end.head == journal.None {
+		return &NoMatchError{fmt.Sprintf("no task with the id %d both begins and ends here\n-show tasks lists the ids of the slowest", opts.Task)}
+	}
+
+	w := newWalker(s.history.journal, s.calls.stacks, &symbols)
+	found := stretches{open: map[trace.StackID]*stretch{}}
+	end, of := s.history.programEnd(symbols)
+	signals.Program = w.path(end, window, opts, found.add)
+	signals.Program.Of, signals.Stretches = of, found.result(w)
+	if summary.Path = signals.Program; opts.Task != trace.NoTask {
+		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts, func(*step) {})
+		summary.Path.Of, summary.Path.Task = OfTask, opts.Task
+	}
+	annotations := [][]Annotation{summary.Tasks, summary.Regions}
+	for _, list := range annotations {
+		for i := range list {
+			list[i].Tail = w.tail(list[i].episodes, entriesPerTails/(len(summary.Tasks)+len(summary.Regions)), opts.samplePeriod())
+		}
+	}
+	signals.Locks = s.locks.result(window, w, opts.samplePeriod())
+	if err := w.journal.Err(); err != nil {
+		summary.Warnings = append(summary.Warnings, "there is no critical path, and some findings may be missed, because "+err.Error())
+		summary.dropPaths()
+	}
+	return nil
+}
+
+func (s *Summary) dropPaths() {
+	s.Path, s.Signals.Program, s.Signals.Stretches = nil, nil, nil
+	for _, list := range [][]Annotation{s.Tasks, s.Regions} {
+		for i := range list {
+			list[i].Tail = nil
+		}
+	}
+	for _, hold := range s.Signals.Locks.Holds {
+		hold.Legs = nil
+	}
+}

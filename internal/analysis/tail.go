@@ -1,0 +1,126 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Tail explains why p99 differs from p50, by the critical paths of instances
+// near the median and of those from p99 up. Its times are means over them.
+type Tail struct {
+	TypicalCount int           `json:"typical_count"`
+	SlowCount    int           `json:"slow_count"`
+	Typical      time.Duration `json:"typical_ns"`
+	Slow         time.Duration `json:"slow_ns"`
+	// Parts add up to Typical and to Slow. The one that grows most is first.
+	Parts []TailPart `json:"parts"`
+
+	// The legs are sums over the instances. Slowest is the slowest of them.
+	TypicalLegs, SlowLegs []Leg  `json:"-"`
+	Slowest               Window `json:"-"`
+}
+
+// TailPart is the time of one function in one state.
+type TailPart struct {
+	Place
+	State   string        `json:"state"`
+	Typical time.Duration `json:"typical_ns"`
+	Slow    time.Duration `json:"slow_ns"`
+}
+
+// episode is a stretch of a goroutine's history whose path may be wanted.
+type episode struct {
+	end    moment
+	length time.Duration
+	lot    uint32
+}
+
+func (e *episode) window() Window { return Window{e.end.time - e.length, e.end.time} }
+
+// episodes is an even sample of any number of them.
+type episodes struct {
+	kept    []episode
+	offered uint64
+	halved  uint // how often the chance of being kept has been
+}
+
+func (s *episodes) add(limit int, end moment, length time.Duration) {
+	// The draw is repeatable, and does not keep step with a program's own rhythm.
+	s.offered++
+	x := s.offered * 0x9e3779b97f4a7c15
+	lot := uint32((x ^ x>>32) * 0xd6e8feb86659fd93 >> 32)
+	loses := func(e episode) bool { return uint64(e.lot)>>(32-s.halved) != 0 }
+	if e := (episode{end, length, lot}); !loses(e) {
+		if s.kept = append(s.kept, e); len(s.kept) > limit {
+			s.halved++
+			s.kept = slices.DeleteFunc(s.kept, loses)
+		}
+	}
+}
+
+// Limits on the time and memory that all tails together may take.
+const (
+	episodesPerName = 4096
+	episodesInAll   = 1 << 20
+	pathsPerSide    = 40
+	entriesPerTails = 1 << 20
+)
+
+// sum adds up the paths of episodes, and of at least one, until it has read its share of the journal.
+func (w *walker) sum(list []episode, entries int, period time.Duration) (legs []Leg, count int, total time.Duration) {
+	var totals legTotals
+	for limit := w.entries + entries; count < len(list) && (count == 0 || w.entries < limit); count++ {
+		w.follow(list[count].end, list[count].window(), totals.add)
+		total += list[count].length
+	}
+	return w.legs(&totals, period), count, total
+}
+
+// tail returns nil for fewer than two instances.
+func (w *walker) tail(s *episodes, entries int, period time.Duration) *Tail {
+	list := s.kept
+	if len(list) < 2 {
+		return nil
+	}
+	slices.SortStableFunc(list, func(a, b episode) int { return cmp.Compare(a.length, b.length) })
+	p50, p99, near := (len(list)-1)/2, (99*len(list)+99)/100-1, min(len(list)/20, pathsPerSide/2)
+	typical, slow := list[p50-near:p50+near+1], list[p99:]
+	t := &Tail{Slowest: list[len(list)-1].window()}
+	t.TypicalLegs, t.TypicalCount, t.Typical = w.sum(typical, entries/2, period)
+	t.SlowLegs, t.SlowCount, t.Slow = w.sum(slow, entries/2, period)
+	t.Typical, t.Slow = t.Typical/time.Duration(t.TypicalCount), t.Slow/time.Duration(t.SlowCount)
+	t.compare()
+	return t
+}
+
+func (t *Tail) compare() {
+	const most = 10
+	index := map[[2]string]int{}
+	partFor := func(p PathPart) *TailPart {
+		i, ok := index[[2]string{p.Func, p.State}]
+		if !ok {
+			i, index[[2]string{p.Func, p.State}] = len(t.Parts), len(t.Parts)
+			t.Parts = append(t.Parts, TailPart{Place: p.Place, State: p.State})
+		}
+		return &t.Parts[i]
+	}
+	for _, p := range PartsOf(t.SlowLegs) {
+		partFor(p).Slow = p.Time / time.Duration(t.SlowCount)
+	}
+	for _, p := range PartsOf(t.TypicalLegs) {
+		partFor(p).Typical = p.Time / time.Duration(t.TypicalCount)
+	}
+	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(max(b.Slow, b.Typical), max(a.Slow, a.Typical)) })
+	t.Parts = append([]TailPart{}, t.Parts[:min(most, len(t.Parts))]...)
+	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(b.Slow-b.Typical, a.Slow-a.Typical) })
+	rest := TailPart{Place: Place{Func: "(other)"}, Typical: t.Typical, Slow: t.Slow}
+	for _, p := range t.Parts {
+		rest.Typical, rest.Slow = rest.Typical-p.Typical, rest.Slow-p.Slow
+	}
+	if len(index) > most {
+		t.Parts = append(t.Parts, rest)
+	} else if len(t.Parts) > 0 { // only rounding is left
+		t.Parts[0].Typical, t.Parts[0].Slow = t.Parts[0].Typical+rest.Typical, t.Parts[0].Slow+rest.Slow
+	}
+}
