@@ -30,7 +30,7 @@ func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, err
 	path, err := r.store.begin(time.Now())
 	f := &folder{Recorder: r, path: path, opening: opening, manifest: manifest{
 		Format: 1, Producer: producer, Service: r.opts.Service, Trigger: trigger,
-		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), Rates: r.profiles.rates, Start: opening.at,
+		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at,
 	}}
 	if err == nil {
 		if err = f.writeManifest(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/inject"
@@ -18,6 +19,7 @@ func (p *program) openingManifest() *recording.Manifest {
 		Service:   p.service,
 		Command:   append([]string{programName(p.executable)}, p.args...),
 		GoVersion: p.GoVersion,
+		CPUs: runtime.NumCPU(), // the program inherits them
 		Start:     time.Now(),
 	}
 	if p.Fallback != "" {

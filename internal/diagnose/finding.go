@@ -12,6 +12,26 @@ import (
 // ID names a kind of problem.
 type ID string
 
+// The problems.
+const (
+	UnderusedCores    ID = "underused-cores"
+	TinyGoroutines    ID = "tiny-goroutines"
+	GCPressure        ID = "gc-pressure"
+	Stall             ID = "stall"
+	LockContention    ID = "lock-contention"
+	ChannelBottleneck ID = "channel-bottleneck"
+	GoroutineLeak     ID = "goroutine-leak"
+	NetworkWait       ID = "network-wait"
+	SchedulerLatency  ID = "scheduler-latency"
+	SyscallHeavy      ID = "syscall-heavy"
+	StopTheWorld      ID = "stop-the-world"
+	Deadlock          ID = "deadlock"
+	ForcedGC          ID = "forced-gc"
+	MemoryLimit       ID = "memory-limit"
+	HeapGrowth        ID = "heap-growth"
+	CPUStarved        ID = "cpu-starved"
+)
+
 // Severity says how much a finding matters.
 type Severity string
 
@@ -44,8 +64,15 @@ type Finding struct {
 	From     *trace.Time        `json:"from_ns,omitempty"`
 	To       *trace.Time        `json:"to_ns,omitempty"`
 	Evidence map[string]float64 `json:"evidence"`
-	// Command shows the evidence, once the input's name is added to it.
+	// Command shows the evidence.
 	Command string `json:"command"`
 	// Symptoms are the findings that this one explains.
 	Symptoms []Finding `json:"symptoms,omitempty"`
+}
+
+type evidence = map[string]float64
+
+func (f *Finding) during(w analysis.Window) *Finding {
+	f.From, f.To = &w.From, &w.To
+	return f
 }

@@ -116,10 +116,19 @@ func (d *digester) checkCPU() {
 	case d.trace != nil && d.trace.CPU != nil:
 		d.checkCPUSamples(d.trace.CPU.Samples)
 	}
-	if held, used, ok := d.heldAndUsed(); ok && held >= measurable && used < held*3/4 {
+	held, used, ok := d.heldAndUsed()
+	if ok {
+		d.CPUUse = &CPUUse{held, used}
+	}
+	if ok && held >= measurable && used < held*3/4 {
 		d.caveat("short-of-cpu", "the machine was short of CPU: goroutines held processors for %s, and the system gave the process %s. "+
 			"Running times include waiting for a quota or for other processes", units.Duration(held), units.Duration(used))
 	}
+}
+
+// CPUUse sets the time for which goroutines held processors beside the CPU time that the process got.
+type CPUUse struct {
+	Held, Used time.Duration
 }
 
 // processCPU returns the process's CPU time over a window, if the recording tells.

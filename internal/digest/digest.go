@@ -24,6 +24,8 @@ type Digest struct {
 	Leaks        *Stacks          `json:"leaks,omitempty"`
 	Metrics      *metrics.Summary `json:"metrics,omitempty"`
 
+	CPUUse *CPUUse `json:"-"`
+
 	// Failures name the files that could not be read, and Warnings what else is missing.
 	Failures []error  `json:"-"`
 	Warnings []string `json:"-"`

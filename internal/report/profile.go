@@ -19,6 +19,7 @@ var profileTitles = map[profile.Type]string{
 	profile.Sched:     "Waiting for a processor",
 	profile.CPU:       "On the CPU",
 	profile.Wall:      "On and off the CPU",
+	profile.Critical: "On the critical path",
 	profile.Block:     "Waiting on channels and locks",
 	profile.Mutex:     "Making others wait for a lock",
 	profile.Goroutine: "Goroutines",
@@ -71,7 +72,7 @@ func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, 
 	table := newTable(slices.Concat([]string{"flat", "flat%", "cum", "cum%"}, extra, []string{"function "})...)
 	for _, row := range rows[:min(most, len(rows))] {
 		cells := []string{p.Measure.Format(row.Flat), units.Share(row.Flat, total.Flat), p.Measure.Format(row.Cum), units.Share(row.Cum, total.Flat)}
-		if p.Type == profile.Wall {
+		if p.Type == profile.Wall || p.Type == profile.Critical {
 			cells = append(cells, p.Measure.Format(row.OnCPU), mostOffCPU(row))
 		} else if len(extra) > 0 {
 			cells = append(cells, profile.Measure{}.Format(row.Count))
@@ -87,7 +88,7 @@ func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, 
 
 func extraColumns(t profile.Type, counted bool) []string {
 	switch {
-	case t == profile.Wall:
+	case t == profile.Wall || t == profile.Critical:
 		return []string{"on CPU", "most off CPU "}
 	case t == profile.Syscall:
 		return []string{"calls"}

@@ -1,0 +1,151 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/dump"
+	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// blocked is goroutines that wait at one place for another goroutine.
+type blocked struct {
+	place analysis.Place
+	on    string // as a traceback spells it
+	count int64
+}
+
+// suspicion ranks waits. Whoever waits for a group is nearly always a bystander.
+func (b blocked) suspicion() int {
+	return slices.IndexFunc([]string{"Mutex", "chan send", "Cond", "chan receive", "select", "WaitGroup", "semacquire"},
+		func(word string) bool { return strings.Contains(b.on, word) })
+}
+
+func (b blocked) onLock() bool { return b.suspicion() == 0 }
+
+const (
+	allAsleep   = "Every goroutine is waiting for another, so none can go on"
+	lockNotFree = "Goroutines are stuck on locks that nobody releases, probably in a deadlock"
+)
+
+func deadlock(f *facts) *Finding {
+	certain := !f.Windowed && f.Manifest.Exit.Reason == recording.ExitDeadlock ||
+		slices.ContainsFunc(f.Pauses, func(p analysis.Cause) bool { return p.Stack.Calls("runtime.goscopeConfirmDeadlock") })
+	var waits []blocked
+	var since trace.Time
+	for _, s := range f.Survivors {
+		b := blocked{s.Stack.Place(), cmp.Or(dump.StateOf(s.Stack), s.State.String()), int64(len(s.Each))}
+		last := slices.MaxFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
+		if s.State.Blocked() && (certain || s.Stack.WaitsForLock() && f.isStuck(s)) {
+			if waits = append(waits, b); certain || len(waits) == 1 {
+				since = max(since, last)
+			}
+		}
+	}
+	if !certain && (len(waits) == 0 || f.Manifest.Exit.Reason == recording.ExitNormal && len(waits) == 1) {
+		return nil
+	}
+	what := lockNotFree
+	if certain {
+		what = allAsleep
+	}
+	span := analysis.Window{From: max(since, f.window.From), To: f.window.To}
+	found := deadlockFinding(what, waits)
+	found.Cost, found.Command = span.Length(), f.command("report", "-show", "goroutines,stacks")
+	return found.during(span)
+}
+
+// isStuck reports whether one has waited for long, with no goroutine getting past that place meanwhile.
+func (f *facts) isStuck(s *analysis.Survivors) bool {
+	const long = 2 * time.Second
+	first := slices.MinFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
+	return f.window.To-max(first, f.window.From) >= long && !slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		return h.Waiter.Place() == s.Stack.Place() && (h.Span.To > f.window.To-long || h.Longest.Length() > long/2)
+	})
+}
+
+func deadlockInDump(f *facts) *Finding {
+	stacks := f.Digest.Stacks
+	if stacks == nil {
+		return nil
+	}
+	var waits, stuck []blocked
+	asleep, hasMain := true, false
+	for _, g := range stacks.Groups {
+		if g.Runtime || !gofunc.IsUsers(g.Func, g.File) && isTestRunners(g) {
+			hasMain = hasMain || !g.Runtime
+			continue
+		}
+		b := blocked{g.Place, g.State, g.Count}
+		if waits = append(waits, b); b.onLock() && g.LongestWait > 0 {
+			stuck = append(stuck, b)
+		}
+		asleep = asleep && b.suspicion() >= 0
+		hasMain = hasMain || slices.ContainsFunc(g.Stack, func(p analysis.Place) bool { return p.Func == "main.main" })
+	}
+	// A receive or a select may be waiting for a timer, which a dump does not show.
+	timed := slices.ContainsFunc(waits, func(b blocked) bool { return b.on == "chan receive" || b.on == "select" })
+	var found *Finding
+	switch {
+	case strings.Contains(stacks.Cause, "deadlock") || f.Manifest.Exit.Reason == recording.ExitDeadlock:
+		found = deadlockFinding(allAsleep, waits)
+	case asleep && hasMain && !timed && len(waits) > 0:
+		found = deadlockFinding("Every goroutine of the program is waiting for another, probably in a deadlock", waits)
+	case len(stuck) > 0:
+		found = deadlockFinding(lockNotFree, stuck)
+	default:
+		return nil
+	}
+	found.Command = f.command("report", "-show", "stacks")
+	return found
+}
+
+// isTestRunners marks the goroutines of package testing itself, such as the one that ends a test which has timed out.
+func isTestRunners(g digest.StackGroup) bool {
+	return slices.ContainsFunc(g.Stack, func(p analysis.Place) bool { return strings.HasPrefix(p.Func, "testing.(*M).") })
+}
+
+func deadlockFinding(what string, waits []blocked) *Finding {
+	const most = 4
+	var merged []blocked
+	var count int64
+	for _, b := range waits {
+		count += b.count
+		if i := slices.IndexFunc(merged, func(m blocked) bool { return m.place == b.place && m.on == b.on }); i >= 0 {
+			merged[i].count += b.count
+		} else {
+			merged = append(merged, b)
+		}
+	}
+	rank := func(b blocked) uint {
+		if !gofunc.IsUsers(b.place.Func, b.place.File) {
+			return ^uint(0)
+		}
+		return uint(b.suspicion())
+	}
+	slices.SortStableFunc(merged, func(a, b blocked) int { return cmp.Compare(rank(a), rank(b)) })
+	var list []string
+	for _, b := range merged[:min(most, len(merged))] {
+		list = append(list, fmt.Sprintf("%s in %v on %s", units.Count(b.count), b.place, cmp.Or(b.on, "something unknown")))
+	}
+	if len(merged) > most {
+		list = append(list, "more in "+units.Plural(len(merged)-most, "other place"))
+	}
+	found := &Finding{
+		Summary:  what + ".",
+		Advice:   "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. For a channel, check who is meant to receive, send or close, and whether it gets that far.",
+		CostKind: Wall, Severity: High, Evidence: evidence{"goroutines": float64(count)},
+	}
+	if len(merged) > 0 {
+		found.Culprit, found.Summary = merged[0].place, what+": "+strings.Join(list, "; ")+"."
+	}
+	return found
+}
