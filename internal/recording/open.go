@@ -193,7 +193,8 @@ func (r *Recording) readManifest() error {
 func (r *Recording) OpenTrace() (*File, error) {
 	switch {
 	case r.trace != nil:
-		return r.trace, nil
+		// The input closes it, so that it can be read more than once.
+		return &File{Source: r.trace.Source, head: r.trace.head, close: func() error { return nil }}, nil
 	case r.folder == nil:
 		return nil, errors.New("it is not an execution trace\nName a recording or a trace")
 	case !r.HasTrace():
