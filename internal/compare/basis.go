@@ -1,0 +1,131 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+)
+
+// Per is what sums are divided by.
+type Per string
+
+// The bases.
+const (
+	InTotal   Per = "total"
+	PerSecond Per = "second"
+	PerTask   Per = "task"
+)
+
+// Basis says how the sums were made comparable, and why so.
+type Basis struct {
+	Per    Per    `json:"per"`
+	Task   string `json:"task,omitempty"`
+	Reason string `json:"reason"`
+}
+
+func (b Basis) String() string {
+	switch b.Per {
+	case PerSecond:
+		return "per second"
+	case PerTask:
+		return fmt.Sprintf("per %q task", b.Task)
+	}
+	return "in totals"
+}
+
+// enoughTasks keep a rare chore from passing for the program's unit of work.
+const enoughTasks = 10
+
+func (c *Comparison) chooseBasis(opts Options) error {
+	c.Basis = Basis{opts.Per, opts.Task, "as -per asks"}
+	switch {
+	case opts.Per == "":
+		c.Basis = c.fairBasis()
+	case opts.Per == PerSecond && (c.Old.Duration == 0 || c.New.Duration == 0):
+		return errors.New("-per second needs a duration, and a snapshot or a profile since the process started has none\nLeave out -per")
+	case opts.Per == PerTask && opts.Task == "":
+		if c.Basis.Task = c.commonTask(); c.Basis.Task == "" {
+			return errors.New("-per task needs a task that both traces complete, and there is none\nMark requests with trace.NewTask, or leave out -per")
+		}
+	}
+	if c.Basis.Per == PerTask {
+		c.Old.Tasks, c.New.Tasks = c.old.completed(c.Basis.Task), c.new.completed(c.Basis.Task)
+		if c.Old.Tasks == 0 || c.New.Tasks == 0 {
+			return fmt.Errorf("-per needs a task that both traces complete, and %q is not one\n'goscope report -show tasks' lists them", c.Basis.Task)
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) fairBasis() Basis {
+	task := c.commonTask()
+	was, is := c.old.completed(task), c.new.completed(task)
+	// The task stands for the work only if it takes the most time on both sides.
+	isWork := min(was, is) >= enoughTasks && c.old.Trace.Tasks[0].Name == task && c.new.Trace.Tasks[0].Name == task
+	timed := c.Old.Duration > 0 && c.New.Duration > 0
+	switch {
+	case isWork && c.hasWindow():
+		return Basis{PerTask, task, "since a window's length was chosen, and the load may differ"}
+	case isWork && was != is && !c.old.traceIsPartial() && !c.new.traceIsPartial():
+		return Basis{PerTask, task, "since the two completed different numbers of them"}
+	case c.Old.Covers == WholeRun && c.New.Covers == WholeRun:
+		return Basis{InTotal, "", "since both are whole runs"}
+	case !timed:
+		return Basis{InTotal, "", "since there is no duration to divide by"}
+	case c.hasWindow():
+		return Basis{PerSecond, "", "since a window's length was chosen"}
+	case c.Old.Covers == c.New.Covers && isRound(c.Old.Duration) && isRound(c.New.Duration):
+		return Basis{PerSecond, "", "since both lengths look chosen; for whole runs, give -per total"}
+	}
+	return Basis{InTotal, "", "taking both for whole runs; for windows of a live process, give -per second"}
+}
+
+func (c *Comparison) hasWindow() bool { return c.Old.Covers == Window || c.New.Covers == Window }
+
+// isRound reports whether a length is one that people ask for, plus the time that a profiler takes to stop.
+func isRound(d time.Duration) bool {
+	const step = 5 * time.Second
+	return d >= step && d%step < 250*time.Millisecond
+}
+
+// commonTask returns the task with the most time among those that both sides complete, or "".
+func (c *Comparison) commonTask() string {
+	if c.old.Trace != nil {
+		for _, task := range c.old.Trace.Tasks {
+			if c.old.completed(task.Name) > 0 && c.new.completed(task.Name) > 0 {
+				return task.Name
+			}
+		}
+	}
+	return ""
+}
+
+func (in *Input) completed(task string) int64 {
+	if in.Trace == nil {
+		return 0
+	}
+	i := slices.IndexFunc(in.Trace.Tasks, func(a analysis.Annotation) bool { return a.Name == task })
+	if i < 0 {
+		return 0
+	}
+	return in.Trace.Tasks[i].Count - in.Trace.Tasks[i].Incomplete
+}
+
+// divisor returns the units of the basis in a span of an input, or 0 if they are not known.
+func (b Basis) divisor(in *Input, span time.Duration) float64 {
+	switch b.Per {
+	case InTotal:
+		return 1
+	case PerSecond:
+		return span.Seconds()
+	}
+	tasks, traced := float64(in.completed(b.Task)), in.Trace.Trace.Duration
+	if traced == 0 || in.coverage() == WholeRun && !in.traceIsPartial() || (span-traced).Abs() <= traced/10 {
+		return tasks
+	}
+	// Only the trace counts tasks. Over another span, they are taken to come at the same rate.
+	return tasks * float64(span) / float64(traced)
+}

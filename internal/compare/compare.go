@@ -1,0 +1,99 @@
+// Package compare works out what changed between two recordings, traces or
+// profiles, and whether one run of each can show it. docs/diff.md has the rules.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goscope/goscope/internal/profile"
+)
+
+// Comparison is the model behind every form of the diff. What a side did not measure is nil.
+type Comparison struct {
+	Old        Side      `json:"old"`
+	New        Side      `json:"new"`
+	Basis      Basis     `json:"basis"`
+	NoiseFloor float64   `json:"noise_floor"`
+	Findings   *Findings `json:"findings,omitempty"`
+
+	Elapsed    *Change `json:"elapsed_ns,omitempty"`
+	CPU        *Change `json:"cpu_time_ns,omitempty"`
+	Allocated  *Change `json:"allocated_bytes,omitempty"`
+	InUse      *Change `json:"in_use_bytes,omitempty"`
+	Goroutines *Change `json:"goroutines,omitempty"`
+
+	States   []State     `json:"states,omitzero"`
+	GC       *GC         `json:"gc,omitempty"`
+	Tasks    []Latency   `json:"tasks,omitzero"`
+	Regions  []Latency   `json:"regions,omitzero"`
+	Profiles []Functions `json:"profiles"`
+
+	LeftOut []string `json:"left_out"`
+	Caveats []string `json:"caveats"`
+
+	old, new               *Input
+	oldStretch, newStretch float64
+}
+
+// Options choose how to compare.
+type Options struct {
+	// Per overrides the basis. With PerTask, Task may name the task to count.
+	Per  Per
+	Task string
+	// Types are the profiles whose functions to list, Top of each.
+	Types []profile.Type
+	Top   int
+}
+
+// Of compares two inputs. It fails if they have nothing in common, or cannot serve the basis asked for.
+func Of(before, after *Input, opts Options) (*Comparison, error) {
+	c := &Comparison{
+		Old: before.side(), New: after.side(), NoiseFloor: noiseFloor,
+		Profiles: []Functions{}, LeftOut: []string{}, Caveats: []string{},
+		old: before, new: after, oldStretch: before.stretch(), newStretch: after.stretch(),
+	}
+	if err := c.chooseBasis(opts); err != nil {
+		return nil, err
+	}
+	c.compareTotals()
+	c.compareTraces()
+	c.excuseWallTimes()
+	for _, t := range opts.Types {
+		c.compareFunctions(t, opts.Top)
+	}
+	if cmp.Or(c.Elapsed, c.CPU, c.Allocated, c.InUse, c.Goroutines) == nil && c.GC == nil && c.Tasks == nil && len(c.Profiles) == 0 {
+		return nil, c.nothingInCommon()
+	}
+	c.compareFindings()
+	c.collectCaveats()
+	return c, nil
+}
+
+// Name tells a comparison from the others of two folders.
+func (c *Comparison) Name() string { return cmp.Or(c.New.Service, c.New.Path) }
+
+func (c *Comparison) nothingInCommon() error {
+	was, is := c.old.kind(), c.new.kind()
+	if was == is && len(c.LeftOut) > 0 {
+		return fmt.Errorf("%s and %s have nothing to compare\nLeft out: %s", c.Old.Path, c.New.Path, c.LeftOut[0])
+	}
+	return fmt.Errorf("%s is %s and %s is %s: they have no measure in common\nCompare two of one kind", c.Old.Path, was, c.New.Path, is)
+}
+
+func (c *Comparison) leaveOut(what, why string) {
+	if text := what + ": " + why; !slices.Contains(c.LeftOut, text) {
+		c.LeftOut = append(c.LeftOut, text)
+	}
+}
+
+// inBoth reports whether both sides have something, and notes it if only one does.
+func (c *Comparison) inBoth(what string, inOld, inNew bool) bool {
+	if inOld && !inNew {
+		c.leaveOut(what, "only in the old one")
+	} else if inNew && !inOld {
+		c.leaveOut(what, "only in the new one")
+	}
+	return inOld && inNew
+}

@@ -1,0 +1,74 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/diagnose"
+)
+
+// Findings sorts those of both sides by what became of them.
+type Findings struct {
+	Came   []diagnose.Finding `json:"came"`
+	Went   []diagnose.Finding `json:"went"`
+	Stayed []Stayed           `json:"stayed"`
+}
+
+// Stayed is a finding that both sides have.
+type Stayed struct {
+	Old            diagnose.Finding `json:"old"`
+	New            diagnose.Finding `json:"new"`
+	CulpritChanged bool             `json:"culprit_changed"`
+}
+
+func (c *Comparison) compareFindings() {
+	was, is := c.old, c.new
+	switch {
+	case !c.inBoth("findings", was.Findings != nil, is.Findings != nil):
+	case (was.Trace == nil) != (is.Trace == nil):
+		c.leaveOut("findings", "most need a trace, and only one side has it")
+	default:
+		c.Findings = matchFindings(was.Findings, is.Findings)
+		if was.evidence() != is.evidence() && len(c.Findings.Came)+len(c.Findings.Went) > 0 {
+			c.caveat("the two hold different kinds of data, so a finding may have come or gone for that alone")
+		}
+	}
+}
+
+// evidence says which kinds of data the rules had, besides the trace.
+func (in *Input) evidence() [5]bool {
+	d := in.Digest
+	return [...]bool{d.CPUProfile != nil, d.Memory != nil, d.Contention != nil, d.Stacks != nil, d.Metrics != nil}
+}
+
+// matchFindings pairs findings by id, first those that also name the same function.
+// One that the other side has only as a symptom has neither come nor gone.
+func matchFindings(before, after []diagnose.Finding) *Findings {
+	f := &Findings{Went: append([]diagnose.Finding{}, before...), Came: append([]diagnose.Finding{}, after...), Stayed: []Stayed{}}
+	oldSymptoms, newSymptoms := symptomsOf(before), symptomsOf(after)
+	for _, sides := range [][2]*[]diagnose.Finding{{&f.Went, &f.Came}, {&f.Went, &newSymptoms}, {&oldSymptoms, &f.Came}} {
+		f.pair(sides[0], sides[1], true)
+		f.pair(sides[0], sides[1], false)
+	}
+	return f
+}
+
+// pair moves the findings that match from two lists to Stayed.
+func (f *Findings) pair(olds, news *[]diagnose.Finding, sameCulprit bool) {
+	*olds = slices.DeleteFunc(*olds, func(was diagnose.Finding) bool {
+		i := slices.IndexFunc(*news, func(is diagnose.Finding) bool {
+			return is.ID == was.ID && (is.Culprit.Func == was.Culprit.Func) == sameCulprit
+		})
+		if i >= 0 {
+			f.Stayed = append(f.Stayed, Stayed{was, (*news)[i], !sameCulprit})
+			*news = slices.Delete(*news, i, i+1)
+		}
+		return i >= 0
+	})
+}
+
+func symptomsOf(findings []diagnose.Finding) (symptoms []diagnose.Finding) {
+	for _, f := range findings {
+		symptoms = slices.Concat(symptoms, f.Symptoms, symptomsOf(f.Symptoms))
+	}
+	return symptoms
+}

@@ -1,0 +1,139 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Input is all that is known of one side.
+type Input struct {
+	Path     string
+	Manifest recording.Manifest // zero if there is none
+	// LoneType is set if the input is a single profile or dump.
+	LoneType profile.Type
+	// Findings is nil if none were looked for.
+	Findings []diagnose.Finding
+	Trace    *analysis.Summary // nil without a trace
+	Digest   digest.Digest
+	Profiles map[profile.Type]*profile.Profile
+}
+
+// Coverage says how much of a program's life an input holds.
+type Coverage string
+
+// The kinds of coverage.
+const (
+	WholeRun Coverage = "run"     // the program ended when its work did
+	Window   Coverage = "window"  // someone chose when to stop
+	Unknown  Coverage = "unknown" // a bare file may be either
+)
+
+// Side describes an input.
+type Side struct {
+	Path      string        `json:"path"`
+	Service   string        `json:"service,omitempty"`
+	GoVersion string        `json:"go_version,omitempty"`
+	Covers    Coverage      `json:"covers"`
+	Duration  time.Duration `json:"duration_ns,omitempty"`
+	// Tasks is how many were completed of the task that the basis counts.
+	Tasks int64 `json:"tasks,omitempty"`
+}
+
+func (in *Input) side() Side {
+	return Side{Path: in.Path, Service: in.Manifest.Service, GoVersion: in.Manifest.GoVersion, Covers: in.coverage(), Duration: in.length()}
+}
+
+func (in *Input) coverage() Coverage {
+	m := in.Manifest
+	cutShort := slices.Contains([]recording.ExitReason{"", recording.ExitDuration, recording.ExitSignal}, m.Exit.Reason)
+	switch {
+	case m.Producer == recording.ByRun && !cutShort:
+		return WholeRun
+	case m.Producer != "" || in.wasFetched():
+		return Window
+	}
+	return Unknown
+}
+
+// wasFetched looks for signs that a bare file came from net/http/pprof with ?seconds.
+func (in *Input) wasFetched() bool {
+	if in.Trace != nil {
+		return slices.ContainsFunc(in.Trace.Groups, func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") }) ||
+			waitsInTraceHandler(in.Profiles[profile.Wall])
+	}
+	// Only there do the cumulative profiles get a duration.
+	return slices.Contains([]profile.Type{profile.Allocs, profile.Block, profile.Mutex}, in.LoneType) && in.length() > 0
+}
+
+func waitsInTraceHandler(wall *profile.Profile) bool {
+	if wall == nil {
+		return false
+	}
+	for _, s := range wall.Samples {
+		for _, frame := range s.Stack {
+			if frame.Func == "net/http/pprof.Trace" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// length is the wall time that the input covers, or 0.
+func (in *Input) length() time.Duration {
+	if in.Trace != nil && !in.traceIsPartial() {
+		return in.Trace.Trace.Duration
+	}
+	length := in.manifestLength()
+	if m := in.Digest.Metrics; m != nil {
+		length = cmp.Or(length, m.Duration)
+	}
+	for _, t := range []profile.Type{profile.CPU, in.LoneType} {
+		if p := in.Profiles[t]; p != nil {
+			length = cmp.Or(length, p.Duration)
+		}
+	}
+	return length
+}
+
+func (in *Input) manifestLength() time.Duration {
+	if in.Manifest.Start.IsZero() || in.Manifest.End.IsZero() {
+		return 0
+	}
+	return max(0, in.Manifest.End.Sub(in.Manifest.Start))
+}
+
+// traceIsPartial reports whether the trace stops well before the recording does.
+func (in *Input) traceIsPartial() bool {
+	return in.Trace != nil && (!in.Manifest.TraceFlushed || len(in.Trace.Warnings) > 0) && in.Trace.Trace.Duration < in.manifestLength()*9/10
+}
+
+// spanOf is the wall time that a profile covers, or 0 if that is not known.
+func (in *Input) spanOf(p *profile.Profile) time.Duration {
+	if p.Duration == 0 && in.Manifest.Producer == recording.ByRun {
+		return in.length() // the process started with the recording
+	}
+	return p.Duration
+}
+
+func (in *Input) kind() string {
+	switch {
+	case in.LoneType == profile.Other && in.Digest.OtherProfile != nil:
+		return "a profile of " + in.Digest.OtherProfile.Measure
+	case in.LoneType != "":
+		return "a profile of type " + string(in.LoneType)
+	case in.Manifest.Format == 0 && in.Digest.Empty():
+		return "an execution trace"
+	case in.Manifest.Format == 0 && in.Trace == nil && len(in.Profiles) == 0:
+		return "a file of metrics"
+	}
+	return "a recording"
+}

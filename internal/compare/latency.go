@@ -1,0 +1,70 @@
+package compare
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+)
+
+// Latency is the wall time of the tasks, or regions, of one name. It has
+// percentiles only if both sides completed some.
+type Latency struct {
+	Name     string  `json:"name"`
+	OldCount int64   `json:"old_count"`
+	NewCount int64   `json:"new_count"`
+	P50      *Change `json:"p50_ns,omitempty"`
+	P90      *Change `json:"p90_ns,omitempty"`
+	P99      *Change `json:"p99_ns,omitempty"`
+
+	total time.Duration
+}
+
+// latencies lists the names of either side, most time first.
+func latencies(before, after []analysis.Annotation) []Latency {
+	olds, news := byName(before), byName(after)
+	list := []Latency{}
+	for _, name := range keysOf(olds, news) {
+		was, is := olds[name], news[name]
+		l := Latency{Name: name, OldCount: complete(was), NewCount: complete(is)}
+		if was.Distribution != nil && is.Distribution != nil {
+			l.total = was.Total + is.Total
+			l.P50 = percentile(0.50, was.P50, is.P50, was, is)
+			l.P90 = percentile(0.90, was.P90, is.P90, was, is)
+			l.P99 = percentile(0.99, was.P99, is.P99, was, is)
+		}
+		list = append(list, l)
+	}
+	slices.SortStableFunc(list, func(a, b Latency) int { return cmp.Compare(b.total, a.total) })
+	return list
+}
+
+func byName(list []analysis.Annotation) map[string]analysis.Annotation {
+	named := map[string]analysis.Annotation{}
+	for _, a := range list {
+		named[a.Name] = a
+	}
+	return named
+}
+
+func complete(a analysis.Annotation) int64 { return a.Count - a.Incomplete }
+
+// percentile judges noise by the k instances that lie beyond the percentile. Even with a
+// tail as heavy as a Pareto's of index 2, its logarithm is off by under 1/√k in 19 runs of 20.
+func percentile(q float64, before, after time.Duration, was, is analysis.Annotation) *Change {
+	change := level(amount{value: float64(before)}, amount{value: float64(after)})
+	low, high, faster, slower := min(before, after), max(before, after), was, is
+	if after < before {
+		faster, slower = is, was
+	}
+	// Where the whole distribution has moved, the few in its tail do not matter.
+	if min(complete(was), complete(is)) >= enoughTasks && slower.P50 > max(low, faster.P90) {
+		return change
+	}
+	beyond := func(a analysis.Annotation) float64 { return max(1, (1-q)*float64(complete(a))) }
+	factor := math.Exp(math.Sqrt(1/beyond(was) + 1/beyond(is)))
+	change.WithinNoise = change.WithinNoise || float64(high) <= factor*float64(low)
+	return change
+}
