@@ -11,8 +11,16 @@ import (
 )
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	doc := string(testenv.ReadFile(t, testenv.Root("docs", "json.md")))
+	checkDocumented(t, reflect.TypeFor[Report](), "json.md")
+}
+
+// checkDocumented looks for the JSON fields of a type in a page of docs, apart from those of the types in elsewhere.
+func checkDocumented(t *testing.T, root reflect.Type, page string, elsewhere ...reflect.Type) {
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", page)))
 	seen := map[reflect.Type]bool{}
+	for _, typ := range elsewhere {
+		seen[typ] = true
+	}
 	var visit func(reflect.Type)
 	visit = func(typ reflect.Type) {
 		if typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
@@ -28,11 +36,11 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 				continue
 			}
 			if visit(field.Type); !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
-				t.Errorf("%v.%s (%q) is not in docs/json.md", typ, field.Name, name)
+				t.Errorf("%v.%s (%q) is not in docs/%s", typ, field.Name, name, page)
 			}
 		}
 	}
-	visit(reflect.TypeFor[Report]())
+	visit(root)
 }
 
 func TestTablesFitTheTerminal(t *testing.T) {

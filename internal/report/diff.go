@@ -1,0 +1,105 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// Diff is one comparison, or for folders a list of them. docs/diff.md documents its fields.
+type Diff struct {
+	Schema   int      `json:"schema"`
+	Warnings []string `json:"warnings"`
+	*compare.Comparison
+	Recordings []*compare.Comparison `json:"recordings,omitempty"`
+	Gates      []compare.Verdict     `json:"gates"`
+}
+
+// WriteJSON writes the diff as one object.
+func (d *Diff) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(d)
+}
+
+func (d *Diff) comparisons() []*compare.Comparison {
+	if d.Comparison != nil {
+		return []*compare.Comparison{d.Comparison}
+	}
+	return d.Recordings
+}
+
+var (
+	inNanoseconds = profile.Measure{Unit: "nanoseconds"}
+	inBytes       = profile.Measure{Unit: "bytes"}
+	inCounts      = profile.Measure{Unit: "count"}
+)
+
+// figure formats one side of a change. Divided by seconds or tasks, a small value need not be whole.
+func figure(m profile.Measure, value float64, per compare.Per) string {
+	text := m.Format(int64(math.Round(value)))
+	if value != math.Round(value) && value < 10 && (!m.IsTime() || m == inNanoseconds) {
+		decimals := 2 - int(math.Floor(math.Log10(value)))
+		text = strconv.FormatFloat(value, 'f', decimals, 64) + strings.TrimPrefix(m.Format(1), "1")
+	}
+	if value == 0 {
+		return "0"
+	}
+	return text + map[compare.Per]string{compare.PerSecond: "/s", compare.PerTask: "/task"}[per]
+}
+
+func delta(c *compare.Change) string {
+	switch {
+	case c.Delta == nil:
+		return "from 0"
+	case *c.Delta >= 0.0005:
+		return "+" + units.Percent(*c.Delta)
+	}
+	return units.Percent(*c.Delta)
+}
+
+// DescribeVerdict says in a sentence what a gate found.
+func DescribeVerdict(v compare.Verdict) string {
+	subject := v.String()
+	if v.Recording != "" {
+		subject += " in " + v.Recording
+	}
+	if v.Change == nil {
+		return fmt.Sprintf("cannot gate on %s: %s", subject, v.Error)
+	}
+	measure, c := inNanoseconds, v.Change
+	if v.Measure == compare.Allocated {
+		measure = inBytes
+	}
+	text := fmt.Sprintf("%s went from %s to %s", subject, figure(measure, c.Old, c.Per), figure(measure, c.New, c.Per))
+	if c.Delta != nil {
+		// More digits than in the tables, or +10.4% would read as 10% above a limit of 10%.
+		text += fmt.Sprintf(" (%+.2f%%)", 100**c.Delta)
+	}
+	limit := fmt.Sprintf("the limit of +%.6g%%", 100*v.Limit)
+	switch {
+	case !v.Tripped:
+		return text + ", within " + limit
+	case c.WithinNoise:
+		return text + ", above " + limit + "; that is within the noise of one run each"
+	}
+	return text + ", above " + limit
+}
+
+func verdictLabel(v compare.Verdict) string {
+	switch {
+	case v.Change == nil:
+		return "Not judged"
+	case v.Tripped:
+		return "Failed"
+	}
+	return "Passed"
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/profile"
+)
+
+func TestEveryDiffFieldIsDocumented(t *testing.T) {
+	checkDocumented(t, reflect.TypeFor[Diff](), "diff.md", reflect.TypeFor[diagnose.Finding]())
+}
+
+func awkwardDiff() *Diff {
+	change := compare.Change{Old: 1e6, New: 2e6, Delta: new(1.0), Per: compare.PerTask}
+	lock := func(culprit string) diagnose.Finding {
+		return diagnose.Finding{ID: "lock", Severity: diagnose.High, Summary: "<b>waits</b> for @bob", Culprit: analysis.Place{Func: culprit}}
+	}
+	return &Diff{Comparison: &compare.Comparison{
+		Basis:    compare.Basis{Per: compare.PerTask, Task: "*a*"},
+		Findings: &compare.Findings{Stayed: []compare.Stayed{{Old: lock("main.a"), New: lock("main.(*T).b"), CulpritChanged: true}}},
+		Tasks:    []compare.Latency{{Name: "a|b `c` <i>", OldCount: 1, NewCount: 2}},
+		Profiles: []compare.Functions{{Type: profile.CPU, Unit: "nanoseconds", Total: &change, Functions: []compare.Function{
+			{Func: "example.com/a/very/long/import/path.(*Server).handleTheRequestAtLength", Change: change},
+		}}},
+	}}
+}
+
+func TestMarkdownKeepsNamesAsText(t *testing.T) {
+	var out strings.Builder
+	if err := awkwardDiff().WriteMarkdown(&out, 5); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"| `` a\\|b `c` <i> `` count | 1 | 2 |", `per "\*a\*" task`, "\\<b\\>waits\\</b\\> for `@bob`",
+		`the culprit changed from main.a to main.(\*T).b`, "| 1.00ms/task | 2.00ms/task | +100% |",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %s in\n%s", want, &out)
+		}
+	}
+}
+
+func TestDiffFitsTheTerminal(t *testing.T) {
+	var out strings.Builder
+	if err := awkwardDiff().WriteText(&out, Terminal{Width: 60}, 5); err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.SplitSeq(out.String(), "\n") {
+		if runewidth.StringWidth(line) > 60 {
+			t.Errorf("too wide: %q", line)
+		}
+	}
+}
+
+func TestSmallFiguresAreNotRoundedToNothing(t *testing.T) {
+	for want, got := range map[string]string{
+		"0.00417/task": figure(inCounts, 1.0/240, compare.PerTask),
+		"0.250 B/s":    figure(inBytes, 0.25, compare.PerSecond),
+		"0":            figure(inBytes, 0, compare.PerSecond),
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
