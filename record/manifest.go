@@ -16,7 +16,7 @@ type manifest struct {
 	Trigger      string        `json:"trigger,omitempty"`
 	GoVersion    string        `json:"go_version"`
 	GOMAXPROCS   int           `json:"gomaxprocs"`
-	CPUs int `json:"cpus"`
+	CPUs         int           `json:"cpus"`
 	Rates        rates         `json:"rates,omitzero"`
 	Start        time.Time     `json:"start"`
 	End          time.Time     `json:"end,omitzero"`

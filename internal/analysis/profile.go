@@ -48,6 +48,9 @@ var ErrNoCPUSamples = errors.New("the trace has no CPU samples: the CPU profiler
 
 // Profile makes a profile from a trace. Filtering by task or region takes two passes.
 func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
+	if opts.Type == profile.Critical {
+		return pathProfile(ctx, src, opts)
+	}
 	opts.Window = opts.Window.bounded()
 	chosen, err := survey(ctx, src, &opts)
 	if err != nil {
@@ -86,6 +89,22 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 		p.Samples = append(p.Samples, samplesOf(p, group, byGroup[group], info.Symbols)...)
 	}
 	return p, err
+}
+
+func pathProfile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
+	if opts.Filter != (Filter{}) {
+		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\nTry 'goscope report -task NAME' or '-task-id N'")
+	}
+	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz})
+	if err != nil {
+		return nil, err
+	}
+	if s.Path == nil {
+		return nil, errors.New(s.Warnings[len(s.Warnings)-1])
+	}
+	p := s.Path.Profile()
+	p.Warnings = s.Warnings
+	return p, nil
 }
 
 func samplePeriod(hz int) time.Duration { return time.Second / time.Duration(cmp.Or(hz, 100)) }

@@ -19,7 +19,7 @@ func (p *program) openingManifest() *recording.Manifest {
 		Service:   p.service,
 		Command:   append([]string{programName(p.executable)}, p.args...),
 		GoVersion: p.GoVersion,
-		CPUs: runtime.NumCPU(), // the program inherits them
+		CPUs:      runtime.NumCPU(), // the program inherits them
 		Start:     time.Now(),
 	}
 	if p.Fallback != "" {

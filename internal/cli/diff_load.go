@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
@@ -123,7 +122,7 @@ func (d *differ) listedTypes(haveTraces bool) []profile.Type {
 }
 
 func (d *differ) load(ctx context.Context, r *recording.Recording, types []profile.Type) (*compare.Input, error) {
-	one, warnings, err := d.reportOn(ctx, r, selection{}, false, analysis.Options{Top: defaultTop, RankBy: sortOrders[defaultSort], MMU: defaultMMU})
+	one, warnings, err := d.reportOn(ctx, r, selection{input: r.Name}, false, defaultAnalysis())
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,7 @@ func (a *app) profileCommand() *cli.Command {
   goroutine      the goroutines at the end; goroutineleak, those that can never wake
 and from an execution trace:
   wall           all time, on and off the CPU
+  critical       the critical path, which adds up to the elapsed time
   net            waiting for the network
   sync           waiting on channels, select, locks and condition variables
   syscall        in system calls and C

@@ -78,10 +78,7 @@ func (a *app) profileFromTrace(ctx context.Context, r *recording.Recording, req 
 		return nil, errors.New("-measure chooses among the values of a pprof file, and this profile comes from the trace")
 	}
 	return readTrace(a, r, func(src trace.Source, read trace.Options) (*profile.Profile, error) {
-		opts := analysis.ProfileOptions{Read: read, Window: req.window, Type: req.typ, Filter: req.filter, Runtime: req.runtime}
-		if r.Manifest != nil {
-			opts.CPUHz = max(0, r.Manifest.Rates.CPUHz)
-		}
+		opts := analysis.ProfileOptions{Read: read, Window: req.window, Type: req.typ, Filter: req.filter, Runtime: req.runtime, CPUHz: r.CPUHz()}
 		return analysis.Profile(ctx, src, opts)
 	})
 }

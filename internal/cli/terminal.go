@@ -3,7 +3,6 @@ package cli
 import (
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -54,15 +53,10 @@ func (a *app) readProgress(size int64) (update func(offset int64), done func()) 
 	}
 }
 
-var needsQuotes = regexp.MustCompile(`[^\w./+=:,@%-]`)
-
 // shellWord writes a path so that it can be pasted into a command line.
 func shellWord(path string) string {
 	if strings.HasPrefix(path, "-") && path != recording.Stdin {
 		path = "./" + path
 	}
-	if needsQuotes.MatchString(path) {
-		return "'" + strings.ReplaceAll(plaintext.Clean(path), "'", `'\''`) + "'"
-	}
-	return path
+	return plaintext.ShellWord(path)
 }

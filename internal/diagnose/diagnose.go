@@ -137,3 +137,8 @@ func Matching(findings []Finding, ids []ID) (found []ID) {
 	}
 	return found
 }
+
+// NeedsTrace reports whether a problem can only be found in an execution trace.
+func NeedsTrace(id ID) bool {
+	return slices.ContainsFunc(rules, func(r rule) bool { return r.id == id && r.withoutTrace == nil })
+}

@@ -28,7 +28,9 @@ func stall(f *facts) *Finding {
 			}
 		}
 	}
-	tail := f.worstTail(func(l *analysis.Leg) bool { return l.State == analysis.StateTimer && l.Reason == trace.BlockedSelect && !l.BehindLock })
+	tail := f.worstTail(func(l *analysis.Leg) bool {
+		return l.State == analysis.StateTimer && l.Reason == trace.BlockedSelect && !l.BehindLock
+	})
 	if tail == nil {
 		return nil
 	}

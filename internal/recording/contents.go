@@ -33,6 +33,14 @@ func (r *Recording) HasMoreThanTrace() bool {
 	return r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Kind != KindTrace })
 }
 
+// CPUHz returns the rate of the trace's CPU samples, or 0 if the manifest does not say.
+func (r *Recording) CPUHz() int {
+	if r.Manifest == nil {
+		return 0
+	}
+	return min(max(0, r.Manifest.Rates.CPUHz), 1e9)
+}
+
 // LoneType returns the type of profile that the input is, if it is a single profile or dump.
 func (r *Recording) LoneType() profile.Type {
 	switch {

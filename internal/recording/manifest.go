@@ -40,7 +40,7 @@ type Manifest struct {
 	Trigger    string    `json:"trigger,omitempty"`
 	GoVersion  string    `json:"go_version,omitempty"`
 	GOMAXPROCS int       `json:"gomaxprocs,omitempty"`
-	CPUs int `json:"cpus,omitempty"`
+	CPUs       int       `json:"cpus,omitempty"`
 	Rates      Rates     `json:"rates,omitzero"`
 	Start      time.Time `json:"start,omitzero"`
 	End        time.Time `json:"end,omitzero"`

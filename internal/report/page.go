@@ -52,11 +52,18 @@ func (p *page) heading(title, note string) {
 // item writes text after a label, wrapped between words.
 func (p *page) item(label, text string) {
 	const indent = 12
+	p.wrap(p.bold(label)+strings.Repeat(" ", max(1, indent-len(label))), indent, text)
+}
+
+// hanging writes text after a prefix, and goes on below its end.
+func (p *page) hanging(prefix, text string) { p.wrap(prefix, len(prefix), text) }
+
+func (p *page) wrap(prefix string, indent int, text string) {
 	width := math.MaxInt
 	if p.Width > 0 {
 		width = max(p.Width-indent, 20)
 	}
-	line, prefix := "", p.bold(label)+strings.Repeat(" ", max(1, indent-len(label)))
+	line := ""
 	for word := range strings.FieldsSeq(text) {
 		if line != "" && runewidth.StringWidth(line+word) > width {
 			p.linef("%s%s", prefix, line)

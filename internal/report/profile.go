@@ -19,7 +19,7 @@ var profileTitles = map[profile.Type]string{
 	profile.Sched:     "Waiting for a processor",
 	profile.CPU:       "On the CPU",
 	profile.Wall:      "On and off the CPU",
-	profile.Critical: "On the critical path",
+	profile.Critical:  "On the critical path",
 	profile.Block:     "Waiting on channels and locks",
 	profile.Mutex:     "Making others wait for a lock",
 	profile.Goroutine: "Goroutines",
@@ -40,6 +40,8 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 	case p.Type == profile.Other:
 		title, note = "Profile of "+name, note+profile.Measure{Unit: p.Measure.Unit}.Noun()
 	case p.Type == profile.Goroutine || p.Type == profile.Leak:
+	case p.Type == profile.Critical:
+		note += " of wall time"
 	case p.Duration > 0:
 		note += p.Measure.Noun() + " summed over goroutines, in " + units.Duration(p.Duration) + " of wall time"
 	default:

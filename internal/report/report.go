@@ -23,6 +23,8 @@ type Report struct {
 	*analysis.Summary                    // nil without a trace
 	*digest.Digest
 	Recordings []*Report `json:"recordings,omitempty"`
+	// Partial says that findings may have been missed, as the warnings explain.
+	Partial bool `json:"-"`
 }
 
 // Recording is what a recording's manifest adds to its files.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/units"
 )
@@ -18,6 +19,8 @@ type Section string
 
 // The sections.
 const (
+	Findings   Section = "findings"
+	Path       Section = "path"
 	Goroutines Section = "goroutines"
 	Tasks      Section = "tasks"
 	Regions    Section = "regions"
@@ -32,7 +35,7 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -51,7 +54,8 @@ type text struct {
 	page
 	*analysis.Summary
 	*digest.Digest
-	opts TextOptions
+	Findings []diagnose.Finding
+	opts     TextOptions
 }
 
 // WriteText writes the report for a person to read.
@@ -62,7 +66,7 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 		reports = []*Report{r}
 	}
 	for _, one := range reports {
-		t.Summary, t.Digest = one.Summary, one.Digest
+		t.Summary, t.Digest, t.Findings = one.Summary, one.Digest, one.Findings
 		t.title(one.Recording)
 		t.body()
 	}
@@ -109,8 +113,16 @@ func (t *text) title(r *Recording) {
 
 func (t *text) body() {
 	switch {
+	case len(t.opts.Show) == 0:
+		t.findings(2)
+	case slices.Contains(t.opts.Show, Findings):
+		t.findings(len(t.Findings))
+	case len(t.Findings) > 0:
+		t.findings(0)
+	}
+	switch {
 	case len(t.opts.Show) > 0:
-		for _, section := range Sections {
+		for _, section := range Sections[1:] {
 			if slices.Contains(t.opts.Show, section) {
 				t.section(section)
 			}
@@ -136,6 +148,7 @@ func (t *text) section(section Section) {
 		present bool
 		needs   string
 	}{
+		Path:       {t.path, hasTrace && t.Path != nil, "critical path without an execution trace"},
 		Processors: {t.processors, hasTrace, "execution trace"},
 		GC:         {t.gc, hasTrace, "execution trace"},
 		Goroutines: {t.goroutines, hasTrace, "execution trace"},
@@ -162,6 +175,9 @@ func (t *text) overview() {
 	t.digestItems()
 	if t.CPU != nil {
 		t.hotspots(3)
+	}
+	if t.Path != nil {
+		t.pathOverview(3)
 	}
 	t.groupTable(5)
 	t.annotationOverview()

@@ -28,6 +28,9 @@ func (t *text) annotationOverview() {
 				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), stateShares(a.States, 1)}
 			}
 			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)}, cells...)...)
+			if note := tailNote(&a); note != "" && (kind == "task" || len(t.Tasks) == 0) {
+				table.annotate(note)
+			}
 		}
 	}
 	add("task", t.Tasks[:tasks])
@@ -63,6 +66,9 @@ func (t *text) annotations(kind string, list []analysis.Annotation) {
 					units.Plural(site.Count, "time"), site.Place, units.Duration(site.Total), units.Duration(site.Max)))
 			}
 			t.histogram(a.Distribution)
+			if a.Tail != nil {
+				t.tail(a.Tail)
+			}
 		}
 		t.instances(a.Slowest)
 	}

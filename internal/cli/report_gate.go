@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/report"
+)
+
+// findingGate is the ids that -fail-on names.
+type findingGate []diagnose.ID
+
+const anyFinding diagnose.ID = "any"
+
+func gateOf(cmd *cli.Command) (findingGate, error) {
+	if !cmd.IsSet("fail-on") {
+		return nil, nil
+	}
+	return choices(cmd, "fail-on", append(diagnose.IDs(), anyFinding)...)
+}
+
+// judge does not let a gate pass for want of the files that would have tripped it.
+func (gate findingGate) judge(r *report.Report) error {
+	ids := gate
+	if slices.Contains(gate, anyFinding) {
+		ids = diagnose.IDs()
+	}
+	var found []diagnose.ID
+	var unjudged error
+	for _, one := range append(slices.Clone(r.Recordings), r) {
+		found = append(found, diagnose.Matching(one.Findings, ids)...)
+		if one.Partial {
+			unjudged = errors.New("-fail-on cannot be judged, since some of the input could not be analysed\nSee the warnings")
+		} else if i := slices.IndexFunc(gate, diagnose.NeedsTrace); i >= 0 && one.Recording != nil && one.Summary == nil {
+			unjudged = fmt.Errorf("-fail-on %s cannot be judged, since %s has no execution trace\nRecord with the trace on", gate[i], one.Recording.Path)
+		}
+	}
+	if slices.Sort(found); len(found) > 0 {
+		return &exitError{exitGate, fmt.Errorf("found %s", join(slices.Compact(found), ", "))}
+	}
+	return unjudged
+}

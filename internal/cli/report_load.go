@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+func (a *app) summarize(ctx context.Context, s selection, compile bool, opts analysis.Options) (*report.Report, error) {
+	var reports []*report.Report
+	leftOut := false
+	many, warnings, err := a.eachRecording(s.input, func(r *recording.Recording) ([]string, error) {
+		one, found, err := a.reportOn(ctx, r, s, compile, opts)
+		if err == nil {
+			one.Warnings = append(append([]string{}, r.Warnings...), found...)
+			reports = append(reports, one)
+		}
+		leftOut = leftOut || err != nil
+		return found, err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case many:
+		return &report.Report{Schema: report.Schema, Warnings: append([]string{}, warnings...), Recordings: reports, Partial: leftOut}, nil
+	}
+	return reports[0], nil
+}
+
+// reportOn fails only if no file of the recording can be read, or the trace is needed and cannot.
+func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection, compile bool, opts analysis.Options) (*report.Report, []string, error) {
+	one := &report.Report{Schema: report.Schema, Recording: &report.Recording{Path: r.Name}}
+	if m := r.Manifest; m != nil {
+		one.Recording = &report.Recording{Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger, CPUTime: m.CPUTime}
+	}
+	var warnings []string
+	var traceErr error
+	if needed := s.needsTrace() || opts.Goroutine != 0 || opts.Task != trace.NoTask; needed || r.HasTrace() {
+		one.Summary, traceErr = readTrace(a, r, func(src trace.Source, read trace.Options) (*analysis.Summary, error) {
+			opts.Read, opts.CPUHz = read, r.CPUHz()
+			return analysis.Summarize(ctx, src, opts)
+		})
+		switch {
+		case traceErr == nil:
+			warnings = one.Summary.Warnings
+		case needed || ctx.Err() != nil:
+			return nil, nil, traceErr
+		default:
+			warnings = []string{"left out " + causeOf(fmt.Errorf("%s: %w", recording.TraceFile, traceErr))}
+		}
+	}
+	windowed := s.window != (analysis.Window{})
+	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, Compile: compile, TraceOnly: windowed})
+	if one.Summary == nil && one.Empty() {
+		return nil, nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)
+	}
+	for _, failure := range one.Failures {
+		warnings = append(warnings, "left out "+causeOf(failure))
+	}
+	if windowed && r.HasMoreThanTrace() {
+		warnings = append(warnings, "profiles and metrics are left out, since -from and -to cannot cut them")
+	}
+	name := s.input
+	if _, err := os.Stat(r.Name); err == nil { // as for one of a folder's recordings, but not of a zip's
+		name = r.Name
+	}
+	one.Findings = diagnose.Of(diagnose.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)})
+	one.Partial = traceErr != nil || one.Summary != nil && one.Path == nil
+	return one, slices.Concat(warnings, one.Digest.Warnings), nil
+}
+
+var errNothingRecorded = errors.New("the recording has no " + recording.TraceFile + ", and no profile or metrics\nRecord the program again")
