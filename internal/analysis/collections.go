@@ -44,10 +44,10 @@ type causes map[causeKey]*Cause
 
 type collections struct {
 	Collections
-	window        Window
-	begun, pauses causes
-	cycle, pause  *trace.Event // the events that began those under way
-	allocated     weights
+	window          Window
+	begun, pauses   causes
+	cycle, pause    *trace.Event // the events that began those under way
+	starts, assists weights
 
 	awaitsGoal  bool
 	peak, live  uint64
@@ -66,11 +66,11 @@ func (a *collections) Consume(c *trace.Chunk) {
 		switch e.Kind {
 		case trace.GoWork:
 			if e.To == trace.Assisting && e.Time >= a.window.From {
-				a.allocated.add(e.Stack, 1)
+				a.assists.add(e.Stack, 1)
 			}
 		case trace.GCBegin:
 			if a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0; e.Time >= a.window.From {
-				a.allocated.add(e.Stack, 1)
+				a.starts.add(e.Stack, 1)
 			}
 		case trace.GCEnd:
 			a.begun.end(&a.cycle, e.Time, a.window)
@@ -133,6 +133,10 @@ func (all causes) result(symbols trace.Symbols) (list []Cause) {
 }
 
 func (a *collections) result(symbols trace.Symbols) Collections {
-	a.Begun, a.Pauses, a.AllocatedIn = a.begun.result(symbols), a.pauses.result(symbols), a.allocated.result(symbols)
+	// Every byte has the same chance to begin a cycle. Assists are many more, but favour small allocations.
+	var allocated weights
+	allocated.addShare(a.starts, 3<<30)
+	allocated.addShare(a.assists, 1<<30)
+	a.Begun, a.Pauses, a.AllocatedIn = a.begun.result(symbols), a.pauses.result(symbols), allocated.result(symbols)
 	return a.Collections
 }

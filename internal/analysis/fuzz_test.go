@@ -29,6 +29,7 @@ func FuzzAnalyses(f *testing.F) {
 		if encoded, err := json.Marshal(s); err != nil || negativeNumber.Match(encoded) {
 			t.Fatalf("%s, %v", encoded, err)
 		}
+		wantWholePath(t, s)
 		p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Window: window, Runtime: true})
 		total, _ := p.Top(false)
 		for _, group := range s.Groups {

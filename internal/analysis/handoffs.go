@@ -15,10 +15,15 @@ type Handoff struct {
 	Waiter, Waker Stack
 	State         trace.State
 	Tally
+	// ForBusy is the part that was ended by goroutines which themselves seldom wait on channels.
+	ForBusy time.Duration
 	Longest Window
 	// LongestWasFirst says that the goroutine had not waited before its longest wait.
 	LongestWasFirst bool
 }
+
+// QueueWaits are the states in which one goroutine waits to hand something to another, or to take it.
+const QueueWaits trace.StateSet = 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive | 1<<trace.BlockedSelect | 1<<trace.BlockedCond
 
 // maxHandoffs bounds the memory for a program with very many stacks. Later pairs go uncounted.
 const maxHandoffs = 200_000
@@ -31,6 +36,8 @@ type handoffs struct {
 }
 
 type sleeper struct {
+	born   trace.Time
+	idle   time.Duration // on channels and conditions
 	stack  trace.StackID
 	waited bool
 }
@@ -41,7 +48,7 @@ type handoff struct {
 }
 
 func newHandoffs(window Window) *handoffs {
-	return &handoffs{window: window, all: map[[2]trace.StackID]*handoff{}}
+	return &handoffs{window: window, live: make([]sleeper, 1), all: map[[2]trace.StackID]*handoff{}}
 }
 
 func (a *handoffs) Consume(c *trace.Chunk) {
@@ -53,15 +60,18 @@ func (a *handoffs) Consume(c *trace.Chunk) {
 			if a.window.touches(e.Since(), e.Time) {
 				a.add(e)
 			}
-			a.live[e.G].waited = true
+			g := &a.live[e.G]
+			if g.waited = true; QueueWaits.Has(e.From) {
+				g.idle += e.Time - e.Since()
+			}
 		default:
-			*slab.Grow(&a.live, e.G) = sleeper{e.Stack, e.Kind == trace.GoFound}
+			*slab.Grow(&a.live, e.G) = sleeper{born: e.Time, stack: e.Stack, waited: e.Kind == trace.GoFound}
 		}
 	}
 }
 
 func (a *handoffs) add(e *trace.Event) {
-	g := a.live[e.G]
+	g, waker := &a.live[e.G], &a.live[e.By()]
 	last := slab.Grow(&a.last, slab.Slot(g.stack))
 	h := *last
 	if h == nil || h.waker != e.Stack {
@@ -78,6 +88,9 @@ func (a *handoffs) add(e *trace.Event) {
 	wait := Window{a.window.clamp(e.Since()), a.window.clamp(e.Time)}
 	if h.add(wait.From, wait.To); wait.Length() > h.Longest.Length() {
 		h.Longest, h.LongestWasFirst = wait, !g.waited
+	}
+	if e.By() != slab.None && waker.idle < (e.Time-waker.born)/4 {
+		h.ForBusy += wait.Length()
 	}
 }
 

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/goscope/goscope/internal/journal"
@@ -19,14 +20,19 @@ type history struct {
 	// followers are consumers that need heads.
 	followers []trace.Consumer
 
-	paused       time.Duration // so far, without the pause under way
-	pauseStart   trace.Time
-	pausing      bool
-	isPrograms   stackFacts[bool]
-	main         slab.Slot
-	mainEnd      moment // the first at or after the window's end at which main's history is known
-	lastStop     moment // of any of the program's goroutines, in the window
-	mainWaitsOut bool   // main never wakes again
+	paused     time.Duration // so far, without the pause under way
+	pauseStart trace.Time
+	pausing    bool
+	isPrograms stackFacts[bool]
+	// main and last, the last of the program's goroutines to stop in the window, are where its path may begin.
+	main, last   ending
+	mainWaitsOut bool // main never wakes again
+}
+
+// ending is a goroutine, with the first moment from the window's end on at which its history is known.
+type ending struct {
+	g slab.Slot
+	moment
 }
 
 // chain is a goroutine's latest entry, and the one that it has begun.
@@ -107,44 +113,41 @@ func (g *chain) begin(state trace.State, now trace.Time, stack trace.StackID) {
 
 // stopped notes the places from which the program's path may begin.
 func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
-	here := moment{g.head, e.Time, e.Stack}
-	if e.G == h.main && (e.Time >= h.window.To || e.To == trace.NotExist) && h.mainEnd.head == journal.None {
-		h.mainEnd = here
+	here := ending{e.G, moment{g.head, e.Time, e.Stack}}
+	if e.Kind == trace.GoExit {
+		here.g = slab.None
 	}
-	if e.Since() < h.window.To && (h.isPrograms.of(e.Stack, symbols) || e.Stack == trace.NoStack && h.isPrograms.of(g.open.Stack, symbols)) {
-		h.lastStop = here
+	if e.G == h.main.g && (e.Time >= h.window.To || e.To == trace.NotExist) && h.main.head == journal.None {
+		h.main, h.mainWaitsOut = here, e.Kind == trace.GoExit && e.Time < h.window.To
 	}
-	if e.G == h.main && e.Kind == trace.GoExit {
-		h.main, h.mainWaitsOut = slab.None, e.Time < h.window.To
+	if e.Since() < h.window.To && h.isPrograms.of(cmp.Or(e.Stack, g.open.Stack), symbols) {
+		h.last = here
 	}
 }
 
 // resume writes the open entry, and begins another unless the goroutine is back in its own code.
 func (h *history) resume(e *trace.Event, g *chain) {
-	open := &g.open
-	if e.Kind == trace.GoCut {
-		if e.G != h.main || h.mainEnd.head != journal.None {
-			return
-		}
-		if e.From.Blocked() {
-			open.Kind, h.mainWaitsOut = journal.Unfinished, true
-		}
-		h.write(g, open, e.Time)
-		h.mainEnd = moment{g.head, e.Time, open.Stack}
+	open, cut := &g.open, e.Kind == trace.GoCut
+	if cut && e.G != h.main.g && e.G != h.last.g {
 		return
 	}
+	if cut && e.From.Blocked() {
+		open.Kind = journal.Unfinished
+	}
 	h.write(g, open, e.Time)
+	if cut && e.G == h.main.g && h.main.head == journal.None {
+		h.main.moment, h.mainWaitsOut = moment{g.head, e.Time, open.Stack}, e.From.Blocked()
+	}
+	if e.G == h.last.g && (cut || e.Time >= h.window.To) && h.last.time < h.window.To {
+		h.last.moment = moment{g.head, e.Time, open.Stack}
+	}
 	if e.To != trace.Running {
-		stack := e.Stack
-		if stack == trace.NoStack {
-			stack = open.Stack
-		}
-		g.begin(e.To, e.Time, stack)
+		g.begin(e.To, e.Time, cmp.Or(e.Stack, open.Stack))
 	}
 }
 
 func (h *history) write(g *chain, entry *journal.Entry, now trace.Time) {
-	if now < h.window.From || now > h.window.To && h.mainEnd.head != journal.None && !h.mainWaitsOut {
+	if now < h.window.From || now > h.window.To && h.main.head != journal.None && !h.mainWaitsOut {
 		return // no path leads here
 	}
 	entry.Previous, entry.Resumed = g.head, now
@@ -158,7 +161,7 @@ func (h *history) note(e *trace.Event) {
 		g := slab.Grow(&h.live, e.G)
 		g.head, g.running = h.origin, e.To == trace.Running
 		if g.begin(e.To, 0, e.Stack); e.GoID() == mainGoroutine {
-			h.main = e.G
+			h.main.g = e.G
 		}
 	case trace.GoCreate:
 		g := slab.Grow(&h.live, e.G)
@@ -187,9 +190,9 @@ func (h *history) note(e *trace.Event) {
 // programEnd returns where the program's path begins, and what that is. A main
 // that waits to the end, as a server's does, gives way to the goroutine that ran last.
 func (h *history) programEnd(symbols trace.Symbols) (moment, string) {
-	exiting := Stack(symbols.Stack(h.mainEnd.stack)).IsRecorders()
-	if h.mainEnd.head != journal.None && (!h.mainWaitsOut || exiting || h.lastStop.head == journal.None) {
-		return h.mainEnd, OfMain
+	exiting := Stack(symbols.Stack(h.main.stack)).IsRecorders()
+	if h.main.head != journal.None && (!h.mainWaitsOut || exiting || h.last.head == journal.None) {
+		return h.main.moment, OfMain
 	}
-	return h.lastStop, OfLastGoroutine
+	return h.last.moment, OfLastGoroutine
 }

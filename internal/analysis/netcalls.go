@@ -70,13 +70,15 @@ func (a *networkCalls) Consume(c *trace.Chunk) {
 	}
 }
 
+// receiving are the states in which a goroutine may be given news by another.
+const receiving = QueueWaits &^ (1 << trace.BlockedChanSend)
+
 func (a *networkCalls) wake(e *trace.Event, symbols *trace.Symbols) {
-	const relayed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive | 1<<trace.BlockedCond
 	g, waker := &a.live[e.G], &a.live[e.By()]
 	direct := e.From == trace.BlockedNetwork
 	if g.heard = 0; direct {
 		g.heard = e.Time
-	} else if waker.heard <= e.Since() || !relayed.Has(e.From) {
+	} else if waker.heard <= e.Since() || !receiving.Has(e.From) {
 		waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
 		return
 	}

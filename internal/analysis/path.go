@@ -37,6 +37,7 @@ const (
 const (
 	StateTimer = "timer"
 	StatePause = "stop-the-world"
+	stateIdle  = "idle"
 )
 
 // PathPart is the time of one function in one state. Its place is the line with the most.
@@ -94,6 +95,8 @@ func (t *legTotals) add(s *step) {
 
 func (l leg) stateName() string {
 	switch {
+	case l.how&idle != 0:
+		return stateIdle
 	case l.how&inPause != 0:
 		return StatePause
 	case l.how&byTimer != 0 && l.state != trace.BlockedSleep:

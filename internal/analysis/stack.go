@@ -115,6 +115,19 @@ func (w *weights) add(id trace.StackID, weight int64) {
 	*slab.Grow((*[]int64)(w), slab.Slot(id)) += weight
 }
 
+// addShare adds other weights, scaled to a total.
+func (w *weights) addShare(other weights, total float64) {
+	var sum int64
+	for _, weight := range other {
+		sum += weight
+	}
+	for id, weight := range other {
+		w.add(trace.StackID(id), int64(total*ratio(weight, sum)))
+	}
+}
+
+func ratio(part, whole int64) float64 { return float64(part) / float64(max(1, whole)) }
+
 // result returns the program's stacks, heaviest first.
 func (w weights) result(symbols trace.Symbols) (list []Weighted) {
 	for id, weight := range w {

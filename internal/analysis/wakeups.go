@@ -74,12 +74,11 @@ func (a *wakeups) Consume(c *trace.Chunk) {
 func (a *wakeups) wake(e *trace.Event, symbols *trace.Symbols) {
 	const (
 		outside  trace.StateSet = 1<<trace.BlockedSleep | 1<<trace.BlockedNetwork
-		channels trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
 		straight                = 200 * time.Microsecond
 	)
 	g, waker := &a.live[e.G], &a.live[e.By()]
 	passedOn := waker.site != nil && e.Time-waker.started < straight
-	if outside.Has(e.From) || channels.Has(e.From) && (e.By() == slab.None || passedOn) {
+	if outside.Has(e.From) || receiving.Has(e.From) && (e.By() == slab.None || passedOn) {
 		if g.site = a.sites.of(g.stack, symbols); g.site != nil {
 			g.queued = true
 			a.queued++

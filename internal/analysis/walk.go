@@ -23,7 +23,7 @@ const (
 	inPause                       // runnable while the world was stopped
 	behindLock                    // a goroutine further along was waiting for a lock
 	sampled                       // a CPU sample, which takes no time
-	unfinished
+	idle                          // after the last goroutine ended
 )
 
 // step is a stretch of a critical path.
@@ -38,15 +38,16 @@ type walker struct {
 	journal *journal.Journal
 	symbols *trace.Symbols
 	// calls are the stacks that wait for an answer over the network.
-	calls          map[trace.StackID]bool
-	isUsers, locks stackFacts[bool]
-	entries        int // read so far
+	calls                      map[trace.StackID]bool
+	isUsers, isPrograms, locks stackFacts[bool]
+	entries                    int // read so far
 }
 
 func newWalker(j *journal.Journal, calls map[trace.StackID]bool, symbols *trace.Symbols) *walker {
 	return &walker{
 		journal: j, symbols: symbols, calls: calls,
 		isUsers: stackFacts[bool]{find: Stack.IsUsers}, locks: stackFacts[bool]{find: Stack.WaitsForLock},
+		isPrograms: stackFacts[bool]{find: Stack.IsPrograms},
 	}
 }
 
@@ -62,14 +63,20 @@ type walk struct {
 	visit  func(*step)
 	now    trace.Time // all after this is accounted for
 
-	// left is the wait at which the path last went over to a waker, if hasLeft.
-	left    journal.Entry
-	hasLeft bool
+	// left are the latest waits at which the path went over to a waker, and has not come back.
+	left []departure
 	// waiter is the last such wait in the user's code, and lockSince the earliest for a lock.
 	waiter      trace.StackID
 	waiterSince trace.Time
 	lockSince   trace.Time
 	step        step
+}
+
+type departure struct {
+	stopped  trace.Time
+	previous journal.Ref
+	stack    trace.StackID
+	state    trace.State
 }
 
 // follow visits the steps of the path that leads to a moment, last first. Those
@@ -79,7 +86,7 @@ func (w *walker) follow(end moment, window Window, visit func(*step)) {
 	at, endStack, preempted := end.head, end.stack, false
 	var e journal.Entry
 	if end.time < window.To {
-		k.book(leg{state: trace.BlockedUnknown, stack: end.stack, how: unfinished}, end.time)
+		k.book(leg{how: idle}, end.time)
 	}
 	for k.now > window.From {
 		if at == journal.None {
@@ -99,10 +106,14 @@ func (w *walker) follow(end moment, window Window, visit func(*step)) {
 		} else {
 			k.book(leg{state: trace.Running, stack: e.Stack, endStack: endStack}, e.Resumed)
 		}
-		if e.Paused > 0 {
-			k.book(leg{state: trace.Runnable, stack: e.Stack, how: inPause}, e.Resumed-e.Paused)
+		queuedAt := e.Stack
+		if e.Kind == journal.Birth && e.WakerStack != trace.NoStack {
+			queuedAt = e.WakerStack // the entry is often just a wrapper
 		}
-		k.book(leg{state: trace.Runnable, stack: e.Stack}, e.Woken)
+		if e.Paused > 0 {
+			k.book(leg{state: trace.Runnable, stack: queuedAt, how: inPause}, e.Resumed-e.Paused)
+		}
+		k.book(leg{state: trace.Runnable, stack: queuedAt}, e.Woken)
 		at, endStack = k.cross(&e)
 		preempted = e.State == trace.Runnable && e.Kind == journal.Wait
 	}
@@ -110,28 +121,33 @@ func (w *walker) follow(end moment, window Window, visit func(*step)) {
 
 // cross accounts for the wait of an entry, and returns where the path goes on.
 func (k *walk) cross(e *journal.Entry) (journal.Ref, trace.StackID) {
+	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+	var left *departure
+	if len(k.left) > 0 {
+		left = &k.left[len(k.left)-1]
+	}
+	own := leg{state: e.State, stack: e.Stack}
 	switch {
-	case e.Kind == journal.Birth && e.Waker == journal.None && k.hasLeft:
-		return k.giveBack(k.left.State, byTimer) // time.AfterFunc, as under a context's deadline
+	case e.Kind == journal.Birth && e.Waker == journal.None && left != nil: // time.AfterFunc, as under a context's deadline
+		return k.goBack(leg{state: left.state, stack: left.stack, how: byTimer})
 	case e.Kind == journal.Birth:
 		return e.Waker, e.WakerStack
 	case e.Stopped >= k.now:
-	case e.Waker != journal.None && wakerMatters.Has(e.State):
+	case e.Waker != journal.None && wakerMatters.Has(e.State) && (e.WakerStack == trace.NoStack || k.isPrograms.of(e.WakerStack, k.symbols)):
 		k.leave(e)
 		return e.Waker, e.WakerStack
-	case e.State == trace.BlockedNetwork && k.hasLeft && k.calls[k.left.Stack] && !k.calls[e.Stack]:
-		return k.giveBack(trace.BlockedNetwork, 0) // a connection's reader, which waits on the caller's behalf
-	case k.hasLeft && e.Stopped < k.left.Stopped && k.waitsForWork(e):
-		// It was idle before anyone waited for it, so that part delayed nobody.
-		k.book(leg{state: e.State, stack: e.Stack}, k.left.Stopped)
-		k.hasLeft = false
-		return k.left.Previous, k.left.Stack
-	case e.Kind == journal.Unfinished:
-		k.book(leg{state: e.State, stack: e.Stack, how: unfinished}, e.Stopped)
-	case e.State == trace.BlockedSelect || e.State == trace.BlockedChanReceive || e.State == trace.BlockedSleep:
-		k.book(leg{state: e.State, stack: e.Stack, how: byTimer}, e.Stopped)
+	case left != nil && e.State == trace.BlockedNetwork && k.calls[left.stack] && !k.calls[e.Stack]: // a connection's reader
+		return k.goBack(leg{state: trace.BlockedNetwork, stack: left.stack})
+	case left != nil && e.Stopped < left.stopped && k.waitsForWork(e): // idle since before anyone waited for it
+		return k.goBack(own)
 	default:
-		k.book(leg{state: e.State, stack: e.Stack}, e.Stopped)
+		if e.State == trace.BlockedSleep || timed.Has(e.State) && e.Waker == journal.None {
+			own.how = byTimer
+		}
+		if e.Kind == journal.Unfinished {
+			own.how = 0
+		}
+		k.book(own, e.Stopped)
 	}
 	return e.Previous, e.Stack
 }
@@ -141,7 +157,11 @@ func (k *walk) waitsForWork(e *journal.Entry) bool {
 }
 
 func (k *walk) leave(e *journal.Entry) {
-	k.left, k.hasLeft = *e, true
+	const kept = 16
+	if len(k.left) == 2*kept {
+		k.left = append(k.left[:0], k.left[kept:]...)
+	}
+	k.left = append(k.left, departure{e.Stopped, e.Previous, e.Stack, e.State})
 	if k.isUsers.of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}
@@ -150,11 +170,12 @@ func (k *walk) leave(e *journal.Entry) {
 	}
 }
 
-// giveBack books the rest of the wait that the path left to the waiter itself, and returns to it.
-func (k *walk) giveBack(state trace.State, how manner) (journal.Ref, trace.StackID) {
-	k.book(leg{state: state, stack: k.left.Stack, how: how}, k.left.Stopped)
-	k.hasLeft = false
-	return k.left.Previous, k.left.Stack
+// goBack books the rest of the wait at which the path last left a goroutine, and returns to that one.
+func (k *walk) goBack(rest leg) (journal.Ref, trace.StackID) {
+	left := k.left[len(k.left)-1]
+	k.left = k.left[:len(k.left)-1]
+	k.book(rest, left.stopped)
+	return left.previous, left.stack
 }
 
 // book accounts for the time from a moment up to now, if there is any.

@@ -15,6 +15,8 @@ import (
 type stage struct {
 	name    string
 	senders analysis.Tally
+	// forBusy is the part of their waiting that was for goroutines with no idle time.
+	forBusy time.Duration
 	busiest *analysis.Handoff
 }
 
@@ -43,14 +45,16 @@ func (f *facts) stages() (list []*stage) {
 			at, list = len(list), append(list, &stage{name: group, busiest: h})
 		}
 		list[at].senders.Merge(h.Tally)
+		if list[at].forBusy += h.ForBusy; h.ForBusy > 2*list[at].busiest.ForBusy {
+			list[at].busiest = h
+		}
 	}
 	return list
 }
 
 // isQueueWait reports whether the program's own code, or a pipe, waited for another of its goroutines.
 func isQueueWait(h *analysis.Handoff) bool {
-	const queues trace.StateSet = 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive | 1<<trace.BlockedSelect | 1<<trace.BlockedCond
-	return queues.Has(h.State) && h.Waiter.IsUsers() && h.Waker.IsUsers() && !h.Waiter.Library().Calls("net", "testing.", "os/")
+	return analysis.QueueWaits.Has(h.State) && h.Waiter.IsUsers() && h.Waker.IsUsers() && !h.Waiter.Library().Calls("net", "testing.", "os/")
 }
 
 var sendingWords = strings.Fields("put push enqueue add send submit write publish emit offer post dispatch acquire")
@@ -96,25 +100,31 @@ func (f *facts) bottleneck(s *stage) *Finding {
 		return nil
 	}
 	// Time at its own gate is a semaphore's queue, and not part of the stage.
-	var gate, idle time.Duration
+	var gate, idle, paced time.Duration
 	for i := range f.Handoffs {
 		switch h := &f.Handoffs[i]; {
 		case h.Waiter.Group() != s.name:
 		case isQueueWait(h) && h.Waker.Group() == s.name && f.isSender(h):
 			gate += h.Total
-		case isQueueWait(h) || isPacing(h):
+		case isQueueWait(h):
 			idle += h.Total
+		case isPacing(h):
+			paced += h.Total
 		}
 	}
-	working := group.Total - gate - idle
+	working := group.Total - gate - idle - paced
 	size, computes := ratio(working, span.Length()), ratio(group.Exec, working) > 0.5
-	if f.share(idle) > 0.25*max(1, size) || size < 0.6 || f.spareCores(span) < max(0.4, f.cores/4) || !computes && size > largestWaitingStage {
+	// Stages that share one generic function are one group, in which only some goroutines are busy.
+	if f.share(s.forBusy) >= 0.35 {
+		idle = 0
+	}
+	if f.share(idle+paced) > 0.25*max(1, size) || size < 0.6 || f.spareCores(span) < max(0.4, f.cores/4) || !computes && size > largestWaitingStage {
 		return nil
 	}
 	culprit, how := f.workOf(s, group)
 	found := &Finding{
 		Summary: fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
-			name(s.busiest.Waiter.Place()), units.Percent(f.share(blocked)), name(analysis.Place{Func: s.name}), workers(size), how),
+			name(s.busiest.Waiter.Place()), units.Percent(f.share(blocked)), name(s.busiest.Waker.Place()), workers(size), how),
 		Advice:  "Run that stage on more goroutines, or make it cheaper, for instance by batching. A larger buffer only hides the queue for a while.",
 		Culprit: culprit, CostKind: Wall, Cost: blocked,
 		Evidence: evidence{"blocked_sends": float64(s.senders.Count), "blocked_share": f.share(blocked), "stage_goroutines": size, "spare_cores": f.spareCores(span)},
@@ -161,5 +171,5 @@ func (f *facts) workOf(s *stage, group *analysis.Group) (analysis.Place, string)
 		return s.busiest.Waker.Place(), ""
 	}
 	culprit, _ := culpritOf(stacks)
-	return culprit, doing(legs, analysis.Place{Func: s.name})
+	return culprit, doing(legs, s.busiest.Waker.Place())
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	fewestCycles = 10
-	heavyGC      = 0.25 // of the processors' busy time
+	heavyGC      = 0.2 // of the processors' busy time
 	gcAdvice     = "Allocate less there: reuse buffers (sync.Pool), size slices and maps in advance, and keep values from escaping. With memory to spare, a higher GOGC buys fewer cycles."
 )
 
@@ -19,6 +19,7 @@ const (
 type gcLoad struct {
 	share float64 // of the busy time
 	wall  time.Duration
+	busy  float64 // the mean number of processors at work
 }
 
 func (f *facts) gcLoad() (load gcLoad) {
@@ -36,7 +37,7 @@ func (f *facts) gcLoad() (load gcLoad) {
 	// Workers only hold the program up as far as there is no core to spare for them.
 	full := min(1, f.share(work+program)/f.cores)
 	parallel := max(1, f.share(program+gc.Assist+gc.Sweep+scaled(gc.Background, full)))
-	load.share = ratio(work+paused, work+program)
+	load.share, load.busy = ratio(work+paused, work+program), f.share(work+program)
 	load.wall = min(f.elapsed, paused+scaled(gc.Assist+gc.Sweep+scaled(gc.Background, full), 1/parallel))
 	// An assist that finds no work waits for the workers, and only the path tells how much that delays.
 	_, direct := f.onPath(func(l *analysis.Leg) bool { return strings.HasPrefix(l.State, "GC ") })
@@ -47,7 +48,7 @@ func (f *facts) gcLoad() (load gcLoad) {
 func isGCPause(reason string) bool { return strings.HasPrefix(reason, "GC ") }
 
 func (f *facts) gcIsHeavy(load gcLoad, cycles int64) bool {
-	return f.Trace.GC.Cycles >= cycles && load.share >= heavyGC && f.share(load.wall) >= 0.1 && load.wall >= noticeable
+	return f.Trace.GC.Cycles >= cycles && load.share >= heavyGC && f.share(load.wall) >= 0.1 && load.wall >= noticeable && load.busy >= 0.5
 }
 
 func gcPressure(f *facts) *Finding {
@@ -92,9 +93,13 @@ func (f *facts) allocator() (analysis.Place, string) {
 		top := m.Allocated.ByBytes[0]
 		return top.Place, fmt.Sprintf(" %s allocates %s of %s.", name(top.Place), units.Share(top.Bytes, m.Allocated.Bytes), units.Bytes(m.Allocated.Bytes))
 	}
+	return f.allocatorInTrace()
+}
+
+func (f *facts) allocatorInTrace() (analysis.Place, string) {
 	if f.Signals == nil || len(f.AllocatedIn) == 0 {
 		return analysis.Place{}, ""
 	}
 	culprit, share := culpritOf(f.AllocatedIn)
-	return culprit, fmt.Sprintf(" %s sets off %s of its cycles and assists.", name(culprit), units.Percent(share))
+	return culprit, fmt.Sprintf(" %s is behind about %s of the allocation, to judge by who sets it off.", name(culprit), units.Percent(share))
 }

@@ -27,17 +27,20 @@ func heapGrowth(f *facts) *Finding {
 	// A growing heap is collected ever more rarely. Of what came since, as much is taken to live as did last time.
 	last := f.Cycles[len(f.Cycles)-1]
 	survival := min(1, max(0, ratio(float64(last.Live)-float64(last.Previous), float64(last.Before)-float64(last.Previous))))
+	if slices.ContainsFunc(f.Begun, func(c analysis.Cause) bool { return forcesGC(c.Stack) && c.Span.To > f.Cycles[len(f.Cycles)-2].End }) {
+		survival = 0 // a forced cycle tends to mark the end of a phase
+	}
 	since := max(0, float64(f.LastHeap)-float64(last.Live))
 	if !keepsGrowing(append(readings, reading{f.elapsed, float64(last.Live) + survival*since}), f.elapsed) {
 		return nil
 	}
 	found := f.growthFinding(readings[0], readings[len(readings)-1])
-	if found != nil && found.Culprit == (analysis.Place{}) {
-		found.Culprit, _ = culpritOf(f.AllocatedIn)
-		found.Summary += fmt.Sprintf(" Most is allocated in %s; a heap profile would tell what stays.", name(found.Culprit))
-	}
 	if found == nil {
 		return nil
+	}
+	if found.Culprit == (analysis.Place{}) {
+		found.Culprit, _ = culpritOf(f.AllocatedIn)
+		found.Summary += fmt.Sprintf(" Most is allocated in %s; a heap profile would tell what stays.", name(found.Culprit))
 	}
 	return found.during(analysis.Window{From: f.Cycles[0].End, To: last.End})
 }

@@ -32,8 +32,16 @@ func memoryLimit(f *facts) *Finding {
 		return nil
 	}
 	middle := tight[len(tight)/2]
-	room := middle.Goal - min(middle.Goal, middle.Live)
-	culprit, blamed := f.allocator()
+	room := "no room"
+	if middle.Goal > middle.Live {
+		room = "only " + units.Bytes(middle.Goal-middle.Live) + " of room"
+	}
+	// The heap profile would blame whoever built the live heap, which may have been long before.
+	culprit, blamed := f.allocatorInTrace()
+	if m := f.Digest.Memory; m != nil && m.InUse != nil && len(m.InUse.ByBytes) > 0 {
+		top := m.InUse.ByBytes[0]
+		blamed += fmt.Sprintf(" %v allocated %s of what is in use.", top.Place, units.Share(top.Bytes, m.InUse.Bytes))
+	}
 	found := &Finding{
 		Advice:  "Raise GOMEMLIMIT, and the container's memory with it, to well above the live heap, or keep less alive. Allocating less also eases it.",
 		Culprit: culprit, CostKind: Wall, Cost: load.wall,
@@ -45,8 +53,8 @@ func memoryLimit(f *facts) *Finding {
 		found.Evidence["limit_bytes"] = min(limit.First, limit.Last)
 		cause = "The memory limit of " + units.Bytes(int64(found.Evidence["limit_bytes"]))
 	}
-	found.Summary = fmt.Sprintf("%s leaves a live heap of %s only %s of room, so the GC ran %s and took %s of the processors' busy time.%s",
-		cause, units.Bytes(middle.Live), units.Bytes(room), units.Plural(f.Trace.GC.Cycles, "time"), units.Percent(load.share), blamed)
+	found.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, so the GC ran %s and took %s of the processors' busy time.%s",
+		cause, units.Bytes(middle.Live), room, units.Plural(f.Trace.GC.Cycles, "time"), units.Percent(load.share), blamed)
 	return found.during(analysis.Window{From: tight[0].End, To: tight[len(tight)-1].End})
 }
 

@@ -92,14 +92,26 @@ func (s *Sim) Go(by, g G, entry, stack string) *Sim {
 	return s.Note(by, "GoCreate", g, Stack(entry), Stack(stack))
 }
 
-// Run puts a runnable goroutine on a free processor.
-func (s *Sim) Run(id G, processor int) *Sim {
-	g, p := s.goroutines[id], s.procs[processor]
+// AfterFunc has a timer start a goroutine, on a free processor.
+func (s *Sim) AfterFunc(g G, processor int, entry string) *Sim {
+	s.goroutines[g] = &goroutine{status: Runnable}
+	s.event(s.activate(processor).thread, "GoCreate", g, Stack(entry), Stack(""))
+	return s
+}
+
+func (s *Sim) activate(processor int) *proc {
+	p := s.procs[processor]
 	if !p.active {
 		p.seq++
 		p.active = true
 		s.event(p.thread, "ProcStart", p.id, p.seq)
 	}
+	return p
+}
+
+// Run puts a runnable goroutine on a free processor.
+func (s *Sim) Run(id G, processor int) *Sim {
+	g, p := s.goroutines[id], s.activate(processor)
 	g.seq++
 	g.status, g.thread, g.proc, p.g = Running, p.thread, p, id
 	return s.Note(id, "GoStart", id, g.seq)
@@ -193,10 +205,13 @@ func (s *Sim) Pause(g G, reason, stack string, length time.Duration) *Sim {
 }
 
 // GC has g begin a cycle, or end the one under way.
-func (s *Sim) GC(g G) *Sim {
+func (s *Sim) GC(g G) *Sim { return s.GCFrom(g, "") }
+
+// GCFrom is GC with the stack that begins the cycle.
+func (s *Sim) GCFrom(g G, stack string) *Sim {
 	s.gcSeq++
 	if s.gcActive = !s.gcActive; s.gcActive {
-		return s.Note(g, "GCBegin", s.gcSeq, Stack(""))
+		return s.Note(g, "GCBegin", s.gcSeq, Stack(stack))
 	}
 	return s.Note(g, "GCEnd", s.gcSeq)
 }

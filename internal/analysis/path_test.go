@@ -1,0 +1,220 @@
+package analysis
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+func wantPath(t tester, parts []PathPart, want string) {
+	t.Helper()
+	times := map[string]time.Duration{}
+	for _, p := range parts {
+		times[strings.TrimPrefix(p.Func, "main.")+"/"+p.State] += p.Time
+	}
+	wantEqual(t, "path", listed(times), want)
+}
+
+// forkAndJoin has main wait for a quick worker and a slow one, which sleeps.
+func forkAndJoin() *sim {
+	s := tracetest.NewSim(2).At(10*ms).Go(1, 2, "main.quick", "main.main:1").Go(1, 3, "main.slow", "main.main:2").Run(2, 1)
+	s.At(15*ms).Block(1, "sync", "sync.(*WaitGroup).Wait < main.main:3").At(16*ms).Run(3, 0)
+	s.At(20*ms).Exit(2).Block(3, "sleep", "time.Sleep < main.slow:8").NextGeneration()
+	s.At(50*ms).Wake(0, 3, "").At(52*ms).Run(3, 0).NextGeneration()
+	return s.At(60*ms).Wake(3, 1, "sync.(*WaitGroup).Done < main.slow:9").Exit(3).Run(1, 0).At(63*ms).Preempt(1, "main.main:4").Run(1, 0)
+}
+
+func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
+	p := whole(t, forkAndJoin()).Path
+	wantPath(t, p.Parts, "main/runnable=6 main/running=13 slow/runnable=2 slow/running=12 slow/sleep=30")
+	wantEqual(t, "end", p.Of, OfMain)
+	wantEqual(t, "waiter", p.Parts[0].Waiter, Place{"main.main", p.Parts[0].Waiter.File, 3})
+	wantEqual(t, "steps", fmt.Sprint(millis(p.Steps[1].Start), p.Steps[1].State), "20sleep")
+}
+
+func TestPathOfAWindowKnowsWhoWakesMainLater(t *testing.T) {
+	p := summarize(t, forkAndJoin().Reader(), defaultOptions(Window{18 * ms, 30 * ms})).Path
+	wantPath(t, p.Parts, "slow/running=2 slow/sleep=10")
+}
+
+func TestPathLeavesOutWorkThatHadSlack(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, "main.produce", "main.main:1").Run(2, 1)
+	for i := range time.Duration(5) {
+		s.At((10*i+6)*ms).Block(1, "chan receive", "runtime.chanrecv1 < main.main:2")
+		s.At((10*i+10)*ms).Wake(2, 1, "runtime.chansend1 < main.produce:5").Run(1, 0)
+	}
+	wantPath(t, whole(t, s).Path.Parts, "produce/running=50")
+}
+
+const (
+	roundTrip = "runtime.selectgo < net/http.(*persistConn).roundTrip < net/http.(*Transport).roundTrip < main.fetch:7 < main.handle:3"
+	readLoop  = "internal/poll.(*FD).Read < net.(*conn).Read < net/http.(*persistConn).readLoop:4"
+)
+
+// requests has tasks that compute for 2 ms and then make an HTTP call, which now and then is slow.
+func requests() *sim {
+	s := tracetest.NewSim(2).Go(1, 2, "net/http.(*persistConn).readLoop", "net/http.(*Transport).dialConn").Run(2, 1).Block(2, "network", readLoop)
+	now := 100 * ms
+	for task := 1; task <= 200; task++ {
+		answer := 3 * ms
+		if task%50 == 0 {
+			answer = 80 * ms
+		}
+		s.At(now).Task(1, task, "order").At(now+2*ms).Block(1, "select", roundTrip)
+		now += 2*ms + answer
+		s.At(now).Wake(0, 2, "").Run(2, 1).Wake(2, 1, "runtime.selectgo < net/http.(*persistConn).readLoop:9").Block(2, "network", readLoop)
+		s.Run(1, 0).EndTask(1, task)
+	}
+	return s
+}
+
+func TestHTTPCallIsNetworkWaitOfItsCaller(t *testing.T) {
+	opts := defaultOptions(Window{})
+	opts.Task = 50
+	p := summarize(t, requests().Reader(), opts).Path
+	wantPath(t, p.Parts, "fetch/network=80 fetch/running=2")
+	wantEqual(t, "what it is of", fmt.Sprint(p.Of, p.Task, millis(p.Duration)), "task50 82")
+
+	opts.Task = 999
+	_, err := Summarize(context.Background(), requests().Reader(), opts)
+	if _, ok := errors.AsType[*NoMatchError](err); !ok {
+		t.Errorf("for a task that is not there: %v", err)
+	}
+}
+
+func TestTailComparesP99WithP50(t *testing.T) {
+	tail := named(t, whole(t, requests()).Tasks, "order").Tail
+	top := tail.Parts[0]
+	wantEqual(t, "tail", fmt.Sprintln(millis(tail.Typical), millis(tail.Slow), tail.SlowCount), "5 82 3\n")
+	wantEqual(t, "first part", fmt.Sprintln(top.Func, top.State, millis(top.Typical), millis(top.Slow)), "main.fetch network 3 80\n")
+	for _, p := range tail.Parts {
+		tail.Typical, tail.Slow = tail.Typical-p.Typical, tail.Slow-p.Slow
+	}
+	wantEqual(t, "what the parts leave", [2]time.Duration{tail.Typical, tail.Slow}, [2]time.Duration{})
+}
+
+func TestEpisodesAreSampledEvenly(t *testing.T) {
+	var s episodes
+	for i := range 1_000_000 {
+		s.add(4096, moment{}, time.Duration(i%16/15))
+	}
+	var slow time.Duration
+	for _, e := range s.kept {
+		slow += e.length
+	}
+	if n := len(s.kept); n < 2000 || n > 4096 || int(slow) < n/20 || int(slow) > n/13 {
+		t.Errorf("%d of %d are slow, and one in 16 should be", slow, n)
+	}
+}
+
+func TestDeadlineIsATimerOfTheWaiter(t *testing.T) {
+	s := tracetest.NewSim(1).At(5*ms).Block(1, "chan receive", "runtime.chanrecv1 < main.await:2 < main.main:1")
+	s.At(45*ms).AfterFunc(2, 0, "context.WithDeadlineCause.func2").Run(2, 0).Wake(2, 1, "runtime.closechan < context.WithDeadlineCause.func2").Exit(2)
+	wantPath(t, whole(t, s.Run(1, 0)).Path.Parts, "await/running=5 await/timer=40")
+}
+
+func TestPausesAndSamplesOnThePath(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, "main.monitor", "main.main:1").Run(2, 1)
+	for i, function := range []string{"parse", "parse", "parse", "print"} {
+		s.At(time.Duration(10*i+5)*ms).Sample(1, "main."+function+":3 < main.main:2").Sample(2, "main.monitor:4")
+	}
+	s.At(40*ms).Preempt(1, "main.main:2").Pause(2, "read mem stats", "main.monitor:5", 7*ms).At(49*ms).Run(1, 0)
+	wantPath(t, whole(t, s).Path.Parts, "main/runnable=2 main/stop-the-world=7 parse/running=30 print/running=10")
+}
+
+func TestServersPathBeginsAtTheLastGoroutine(t *testing.T) {
+	s := tracetest.NewSim(1).Go(1, 2, "main.serve", "main.main:1").Block(1, "forever", "main.main:2").Run(2, 0)
+	p := whole(t, s.At(30*ms).Block(2, "sleep", "time.Sleep < main.serve:5").At(40*ms)).Path
+	wantEqual(t, "end", p.Of, OfLastGoroutine)
+	wantPath(t, p.Parts, "serve/running=30 serve/sleep=10")
+}
+
+func TestPathAddsUpToTheWindow(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		schedule := tracetest.RandomSchedule(t)
+		window, ticks := drawWindow(t, schedule)
+		s := summarize(t, bytes.NewReader(schedule.Trace), defaultOptions(window))
+		wantWholePath(t, s)
+		// No state can be on the path for longer than some goroutine was in it.
+		for _, state := range []string{"running", "syscall", "blocked syscall", "sleep"} {
+			var possible int64
+			for _, tick := range ticks {
+				for _, in := range tick {
+					if in == state {
+						possible++
+						break
+					}
+				}
+			}
+			if got := millis(s.Path.States[state]); got > possible {
+				t.Fatalf("%d ms of %s on the path, and %d ms in the schedule", got, state, possible)
+			}
+		}
+	})
+}
+
+func wantWholePath(t tester, s *Summary) {
+	t.Helper()
+	var byPart, byState time.Duration
+	for _, p := range s.Path.Parts {
+		byPart += p.Time
+	}
+	for _, d := range s.Path.States {
+		byState += d
+	}
+	wantEqual(t, "sums of the path", [3]time.Duration{byPart, byState, s.Path.Duration}, [3]time.Duration{s.Trace.Duration, s.Trace.Duration, s.Trace.Duration})
+}
+
+func pingPong(rounds int) *sim {
+	s := tracetest.NewSim(1).Go(1, 2, "main.pong", "main.main:1").Block(1, "chan receive", "main.ping:2").Run(2, 0)
+	for i := range time.Duration(rounds) {
+		s.At((3*i+1)*ms).Wake(2, 1, "main.pong:3").Block(2, "chan receive", "main.pong:4").Run(1, 0)
+		if s.At((3*i+3)*ms).Wake(1, 2, "main.ping:5").Block(1, "chan receive", "main.ping:2").Run(2, 0); i%500 == 0 {
+			s.NextGeneration()
+		}
+	}
+	return s.Wake(2, 1, "main.pong:3").Exit(2).Run(1, 0)
+}
+
+func TestPathIsTheSameFromTheTemporaryFile(t *testing.T) {
+	src, opts := pingPong(5000).Reader(), defaultOptions(Window{})
+	inMemory := summarize(t, src, opts).Path
+	wantPath(t, inMemory.Parts, "ping/running=10000 pong/running=5000")
+	opts.JournalMemory = 1
+	if spilled := summarize(t, src, opts).Path; !reflect.DeepEqual(spilled, inMemory) {
+		t.Errorf("got %+v, want %+v", spilled, inMemory)
+	}
+
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
+	if s := summarize(t, src, opts); s.Path != nil || len(s.Groups) != 2 || !strings.Contains(strings.Join(s.Warnings, ""), "no critical path") {
+		t.Errorf("without a temporary folder: %+v, %q", s.Path, s.Warnings)
+	}
+}
+
+func TestGaugeAgreesWithASum(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		window := Window{From: 3 * ms}
+		gauge, now, level := newGauge(window.bounded()), window.From, int64(0)
+		var area float64
+		for _, gap := range rapid.SliceOfN(rapid.Int64Range(1, 1<<34), 1, 50).Draw(t, "gaps") {
+			change := rapid.Int64Range(-level, 3).Draw(t, "change")
+			gauge.add(now, change)
+			level, now = level+change, now+time.Duration(gap)
+			area += float64(level * gap)
+		}
+		window.To = now
+		if got, want := gauge.end(window).Mean(window), area/float64(window.Length()); got < want-1e-6 || got > want+1e-6 || len(gauge.areas) > GaugeSteps {
+			t.Fatalf("got %v in %d steps, want %v", got, len(gauge.areas), want)
+		}
+	})
+}
