@@ -18,12 +18,12 @@ type Gauge struct {
 	edge   trace.Time // where the last step ends
 	shift  uint
 	// areas holds the integral of the level from the window's start to the end of each whole step.
-	areas []float64
-	area  float64
+	areas []int64
+	area  int64
 }
 
 func newGauge(window Window) *Gauge {
-	return &Gauge{window: window, since: window.From, edge: window.From + 1<<10, shift: 10, areas: []float64{0}}
+	return &Gauge{window: window, since: window.From, edge: window.From + 1<<10, shift: 10, areas: []int64{0}}
 }
 
 // add changes the level.
@@ -31,13 +31,13 @@ func (g *Gauge) add(now trace.Time, change int64) {
 	if now = g.window.clamp(now); now >= g.edge {
 		g.reach(now)
 	}
-	g.area += float64(g.level) * float64(now-g.since)
+	g.area += g.level * int64(now-g.since)
 	g.level, g.since = g.level+change, now
 }
 
 func (g *Gauge) reach(now trace.Time) {
 	for now >= g.edge {
-		g.area += float64(g.level) * float64(g.edge-g.since)
+		g.area += g.level * int64(g.edge-g.since)
 		g.areas, g.since = append(g.areas, g.area), g.edge
 		if len(g.areas) > GaugeSteps {
 			for i := range GaugeSteps/2 + 1 {
@@ -64,7 +64,7 @@ func (g *Gauge) areaUntil(t trace.Time) float64 {
 	if i+1 < len(g.areas) {
 		to, area = from+1<<g.shift, g.areas[i+1]
 	}
-	return g.areas[i] + (area-g.areas[i])*float64(t-from)/float64(max(1, to-from))
+	return float64(g.areas[i]) + float64(area-g.areas[i])*float64(t-from)/float64(max(1, to-from))
 }
 
 // Mean returns the mean level over a window.

@@ -30,16 +30,8 @@ const maxHandoffs = 200_000
 
 type handoffs struct {
 	window Window
-	live   []sleeper // by slot
 	all    map[[2]trace.StackID]*handoff
 	last   []*handoff // by the waiter's StackID
-}
-
-type sleeper struct {
-	born   trace.Time
-	idle   time.Duration // on channels and conditions
-	stack  trace.StackID
-	waited bool
 }
 
 type handoff struct {
@@ -48,30 +40,19 @@ type handoff struct {
 }
 
 func newHandoffs(window Window) *handoffs {
-	return &handoffs{window: window, live: make([]sleeper, 1), all: map[[2]trace.StackID]*handoff{}}
+	return &handoffs{window: window, all: map[[2]trace.StackID]*handoff{}}
 }
 
-func (a *handoffs) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GoFound, trace.GoCreate, trace.GoBlock, trace.GoUnblock)) {
-		switch e.Kind {
-		case trace.GoBlock:
-			a.live[e.G].stack = e.Stack
-		case trace.GoUnblock:
-			if a.window.touches(e.Since(), e.Time) {
-				a.add(e)
-			}
-			g := &a.live[e.G]
-			if g.waited = true; QueueWaits.Has(e.From) {
-				g.idle += e.Time - e.Since()
-			}
-		default:
-			*slab.Grow(&a.live, e.G) = sleeper{born: e.Time, stack: e.Stack, waited: e.Kind == trace.GoFound}
-		}
+func (a *handoffs) wake(g, waker *actor, e *trace.Event) {
+	if a.window.touches(e.Since(), e.Time) {
+		a.add(g, waker, e)
+	}
+	if g.waited = true; QueueWaits.Has(e.From) {
+		g.idle += e.Time - e.Since()
 	}
 }
 
-func (a *handoffs) add(e *trace.Event) {
-	g, waker := &a.live[e.G], &a.live[e.By()]
+func (a *handoffs) add(g, waker *actor, e *trace.Event) {
 	last := slab.Grow(&a.last, slab.Slot(g.stack))
 	h := *last
 	if h == nil || h.waker != e.Stack {

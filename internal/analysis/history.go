@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/journal"
@@ -15,7 +16,7 @@ type history struct {
 	journal *journal.Journal
 	origin  journal.Ref // stands for all that came before the window
 	live    []chain     // by slot
-	// heads has, for each event of the chunk, the latest entry of the goroutine whose stack it carries.
+	// heads has, for each wake-up and annotation in the chunk, the latest entry of the goroutine whose stack it carries.
 	heads []journal.Ref
 	// followers are consumers that need heads.
 	followers []trace.Consumer
@@ -59,14 +60,15 @@ func newHistory(window Window, memory int) *history {
 
 func (h *history) Consume(c *trace.Chunk) {
 	events := c.Events()
-	h.heads = append(h.heads[:0], make([]journal.Ref, len(events))...)
+	h.heads = slices.Grow(h.heads[:0], len(events))[:len(events)]
 	for i := range events {
-		e := &events[i]
-		h.heads[i] = h.live[min(int(e.StackOwner()), len(h.live)-1)].head
-		if trace.Transitions.Has(e.Kind) {
-			h.transition(e, &c.Symbols)
-		} else if e.Kind <= trace.PauseEnd {
+		switch e := &events[i]; {
+		case trace.Transitions.Has(e.Kind):
+			h.heads[i] = h.transition(e, &c.Symbols)
+		case e.Kind <= trace.PauseEnd:
 			h.note(e)
+		default:
+			h.heads[i] = h.live[e.G].head
 		}
 	}
 	for _, follower := range h.followers {
@@ -81,7 +83,8 @@ func (h *history) pausedUntil(now trace.Time) time.Duration {
 	return h.paused
 }
 
-func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
+// transition returns the latest entry of the waker, if there is one.
+func (h *history) transition(e *trace.Event, symbols *trace.Symbols) journal.Ref {
 	g := &h.live[e.G]
 	open := &g.open
 	g.running = e.To == trace.Running
@@ -103,6 +106,7 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 	if e.To == trace.Runnable {
 		open.Paused = h.pausedUntil(e.Time)
 	}
+	return open.Waker
 }
 
 func (g *chain) begin(state trace.State, now trace.Time, stack trace.StackID) {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/trace"
@@ -35,37 +36,48 @@ type load struct {
 	since   trace.Time
 	alone   activity
 
-	boutStart trace.Time
-	inBout    [4]time.Duration // by the number working: none, one, or more
+	// workingBefore has, for each event of the chunk, how many worked up to it: 0, 1, or 2 for more.
+	workingBefore []uint8
+
+	boutStart   trace.Time
+	aloneInBout time.Duration
 }
 
 func newLoad(window Window) *load {
 	return &load{Load: Load{Busy: newGauge(window)}, window: window, since: window.From, boutStart: window.From}
 }
 
-func (a *load) Consume(c *trace.Chunk) {
-	events := c.Events()
+// count goes through a chunk with its figures in registers, and leaves them only at the edge of a step or after a gap.
+func (a *load) count(events []trace.Event) {
+	a.workingBefore = slices.Grow(a.workingBefore[:0], len(events))[:len(events)]
+	before, busy := a.workingBefore, a.Busy
+	since, working, level, area, alone := a.since, a.working, busy.level, busy.area, a.aloneInBout
 	for i := range events {
 		e := &events[i]
 		now := a.window.clamp(e.Time)
-		if now-a.since >= boutGap && a.working == 0 {
-			a.endBout(now)
+		if now >= busy.edge || now-since >= boutGap {
+			busy.level, busy.area, busy.since, a.since, a.aloneInBout = level, area, since, since, alone
+			if busy.add(now, 0); working == 0 && now-since >= boutGap {
+				a.endBout(now)
+			}
+			area, alone = busy.area-level*int64(now-since), a.aloneInBout
 		}
-		if a.working == 1 && now == e.Time {
-			a.alone.add(e)
-		}
-		a.inBout[min(a.working, 2)%4] += now - a.since
-		a.working, a.since = a.working+int(isWorking[e.To%32]-isWorking[e.From%32]), now
-		a.Busy.add(now, int64(isBusy[e.To%32]-isBusy[e.From%32]))
+		before[i] = uint8(min(working, 2))
+		area, alone = area+level*int64(now-since), alone+time.Duration(before[i]&1)*(now-since)
+		working += int(isWorking[e.To%32] - isWorking[e.From%32])
+		level += int64(isBusy[e.To%32] - isBusy[e.From%32])
+		since = now
 	}
+	busy.level, busy.area, busy.since = level, area, since
+	a.since, a.working, a.aloneInBout = since, working, alone
 }
 
 func (a *load) endBout(next trace.Time) {
 	if a.since-a.boutStart >= shortestBout {
-		a.Alone += a.inBout[1]
+		a.Alone += a.aloneInBout
 		a.AloneSpan = a.AloneSpan.Cover(Window{a.boutStart, a.since})
 	}
-	a.boutStart, a.inBout = next, [4]time.Duration{}
+	a.boutStart, a.aloneInBout = next, 0
 }
 
 func (a *load) result(window Window, symbols trace.Symbols) Load {

@@ -53,14 +53,15 @@ func newLocks(window Window, h *history) *locks {
 }
 
 func (a *locks) Consume(c *trace.Chunk) {
-	for i, e := range c.Of(trace.Kinds(trace.GoBlock, trace.GoUnblock)) {
-		switch {
+	events := c.Events()
+	for i := range events {
+		switch e := &events[i]; {
 		case e.To == trace.BlockedSync && a.isLock.of(e.Stack, &c.Symbols):
 			slab.Grow(&a.live, e.G).waiting = true
 			if a.Waiters.add(e.Time, +1); a.Waiters.level == 1 {
 				a.Contended.add(e.Time, +1)
 			}
-		case e.From == trace.BlockedSync && slab.Grow(&a.live, e.G).waiting:
+		case e.From == trace.BlockedSync && e.Kind == trace.GoUnblock && slab.Grow(&a.live, e.G).waiting:
 			a.live[e.G] = lockUser{since: e.Time}
 			if a.Waiters.add(e.Time, -1); a.Waiters.level == 0 {
 				a.Contended.add(e.Time, -1)

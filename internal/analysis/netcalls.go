@@ -20,7 +20,6 @@ type NetworkCall struct {
 // goroutine that reads a connection for others, and that followed a request.
 type networkCalls struct {
 	window Window
-	live   []caller // by slot
 	list   []*NetworkCall
 	sites  stackFacts[*NetworkCall]
 	writes stackFacts[bool]
@@ -31,12 +30,6 @@ type networkCalls struct {
 	stacks map[trace.StackID]bool
 }
 
-type caller struct {
-	stack, sent trace.StackID
-	// heard is when the network ended its last wait, or 0 if something else did.
-	heard trace.Time
-}
-
 type lastAnswer struct {
 	sent        trace.StackID
 	asked, seen bool
@@ -44,7 +37,7 @@ type lastAnswer struct {
 
 func newNetworkCalls(window Window) *networkCalls {
 	a := &networkCalls{
-		window: window, live: make([]caller, 1), asked: map[[2]trace.StackID]bool{}, stacks: map[trace.StackID]bool{},
+		window: window, asked: map[[2]trace.StackID]bool{}, stacks: map[trace.StackID]bool{},
 		writes: stackFacts[bool]{find: func(s Stack) bool {
 			return s.Library().Calls("net.") && s.Library().Calls("internal/poll.(*FD).Write")
 		}},
@@ -53,28 +46,16 @@ func newNetworkCalls(window Window) *networkCalls {
 	return a
 }
 
-func (a *networkCalls) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GoFound, trace.GoCreate, trace.GoBlock, trace.GoUnblock, trace.SyscallBegin)) {
-		switch e.Kind {
-		case trace.GoBlock:
-			a.live[e.G].stack = e.Stack
-		case trace.GoUnblock:
-			a.wake(e, &c.Symbols)
-		case trace.SyscallBegin:
-			if a.writes.of(e.Stack, &c.Symbols) {
-				a.live[e.G].sent = e.Stack
-			}
-		default:
-			*slab.Grow(&a.live, e.G) = caller{stack: e.Stack}
-		}
+func (a *networkCalls) enterSyscall(g *actor, e *trace.Event, symbols *trace.Symbols) {
+	if a.writes.of(e.Stack, symbols) {
+		g.sent = e.Stack
 	}
 }
 
 // receiving are the states in which a goroutine may be given news by another.
 const receiving = QueueWaits &^ (1 << trace.BlockedChanSend)
 
-func (a *networkCalls) wake(e *trace.Event, symbols *trace.Symbols) {
-	g, waker := &a.live[e.G], &a.live[e.By()]
+func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symbols) {
 	direct := e.From == trace.BlockedNetwork
 	if g.heard = 0; direct {
 		g.heard = e.Time
@@ -93,7 +74,7 @@ func (a *networkCalls) wake(e *trace.Event, symbols *trace.Symbols) {
 	}
 }
 
-func (a *networkCalls) follows(g *caller, symbols *trace.Symbols) bool {
+func (a *networkCalls) follows(g *actor, symbols *trace.Symbols) bool {
 	last := slab.Grow(&a.last, slab.Slot(g.stack))
 	if !last.seen || last.sent != g.sent {
 		key := [2]trace.StackID{g.stack, g.sent}

@@ -68,29 +68,33 @@ type Leg struct {
 	Call bool
 }
 
-// legTotals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
-type legTotals struct {
+// pathTotals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
+type pathTotals struct {
 	all    map[leg]*Tally
-	recent [64]struct {
-		leg
+	recent [256]struct {
+		stacks, rest uint64 // a leg, packed, since comparing it field by field took most of the time
 		*Tally
 	}
+	// notice, if set, is shown each step that is longer than notable, or waits for a timer or the network.
+	notice  func(step)
+	notable time.Duration
 }
 
-func (t *legTotals) add(s *step) {
-	cached := &t.recent[(uint32(s.stack)*31+uint32(s.endStack)*7+uint32(s.waiter)*13+uint32(s.state)*3+uint32(s.how))%uint32(len(t.recent))]
-	if cached.Tally == nil || cached.leg != s.leg {
+func (t *pathTotals) add(l leg, w Window) {
+	stacks, rest := uint64(l.stack)<<32|uint64(l.endStack), uint64(l.waiter)<<32|uint64(l.state)<<8|uint64(l.how)
+	cached := &t.recent[(stacks*0x9e3779b97f4a7c15+rest)*0xd6e8feb86659fd93>>56]
+	if cached.stacks != stacks || cached.rest != rest || cached.Tally == nil {
 		if t.all == nil {
 			t.all = map[leg]*Tally{}
 		}
-		if cached.leg, cached.Tally = s.leg, t.all[s.leg]; cached.Tally == nil {
-			cached.Tally = &Tally{Span: s.Window}
-			t.all[s.leg] = cached.Tally
+		if cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]; cached.Tally == nil {
+			cached.Tally = &Tally{Span: w}
+			t.all[l] = cached.Tally
 		}
 	}
-	cached.Count++
-	cached.Total += s.Length()
-	cached.Span = Window{min(cached.Span.From, s.From), max(cached.Span.To, s.To)}
+	tally := cached.Tally
+	tally.Count, tally.Total = tally.Count+1, tally.Total+w.Length()
+	tally.Span.From, tally.Span.To = min(tally.Span.From, w.From), max(tally.Span.To, w.To)
 }
 
 func (l leg) stateName() string {
@@ -113,14 +117,15 @@ func (w *walker) export(l leg, tally Tally) Leg {
 		State: l.stateName(), Reason: l.state, Tally: tally,
 		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && w.calls[l.stack],
 	}
-	if !out.Stack.IsUsers() {
+	const mayBeCutShort = 60
+	if !out.Stack.IsUsers() && len(out.Stack) < mayBeCutShort {
 		out.Stack = slices.Concat(out.Stack, out.Waiter)
 	}
 	return out
 }
 
 // legs places the running time by the CPU samples that fell on the path, as the wall profile does.
-func (w *walker) legs(totals *legTotals, period time.Duration) (legs []Leg) {
+func (w *walker) legs(totals *pathTotals, period time.Duration) (legs []Leg) {
 	const fewestSamples = 3
 	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b leg) int {
 		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
@@ -171,17 +176,18 @@ func PartsOf(legs []Leg) []PathPart {
 	return parts
 }
 
-// path follows one path. It also shows each step to a visitor.
-func (w *walker) path(end moment, window Window, opts *Options, also func(*step)) *Path {
-	var totals legTotals
+// path follows one path. It also shows each wait for a timer or the network to a visitor.
+func (w *walker) path(end moment, window Window, opts *Options, also func(step)) *Path {
+	var totals pathTotals
 	var longest top[step]
-	w.follow(end, window, func(s *step) {
-		totals.add(s)
-		if longest.wants(s.Length()) && s.Length() > 0 {
-			longest.add(opts.Top, s.Length(), *s)
+	totals.notice = func(s step) {
+		if s.Length() > totals.notable {
+			longest.add(opts.Top, s.Length(), s)
+			totals.notable = longest.floor
 		}
 		also(s)
-	})
+	}
+	w.follow(end, window, &totals)
 	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}, Legs: w.legs(&totals, opts.samplePeriod())}
 	p.Parts = PartsOf(p.Legs)
 	for _, part := range p.Parts {

@@ -30,15 +30,10 @@ type Signals struct {
 
 // signaller holds the consumers behind Signals and the critical paths.
 type signaller struct {
+	*watcher
 	history     *history
-	load        *load
 	collections *collections
 	locks       *locks
-	handoffs    *handoffs
-	calls       *networkCalls
-	syscalls    *syscalls
-	lives       *lives
-	wakeups     *wakeups
 }
 
 // start returns consumers that also feed a, since it needs the history.
@@ -46,12 +41,9 @@ func (s *signaller) start(opts *Options, a *annotations) []trace.Consumer {
 	s.close()
 	window := opts.Window
 	h := newHistory(window, opts.journalMemory())
-	*s = signaller{
-		history: h, load: newLoad(window), collections: newCollections(window), locks: newLocks(window, h), handoffs: newHandoffs(window),
-		calls: newNetworkCalls(window), syscalls: &syscalls{window: window}, lives: newLives(window), wakeups: newWakeups(window),
-	}
+	*s = signaller{newWatcher(window), h, newCollections(window), newLocks(window, h)}
 	a.history, h.followers = h, []trace.Consumer{a, s.locks}
-	return []trace.Consumer{h, s.load, s.collections, s.handoffs, s.calls, s.syscalls, s.lives, s.wakeups}
+	return []trace.Consumer{h, s.watcher, s.collections}
 }
 
 func (s *signaller) close() {
@@ -66,8 +58,8 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 	signals := &Signals{
 		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(symbols),
 		Calls: s.calls.result(), Syscalls: s.syscalls.result(symbols), Wakeups: s.wakeups.result(), AheadOfWakeups: s.wakeups.ahead.result(symbols),
+		Births: s.lives.result(symbols), Survivors: s.lives.survivors,
 	}
-	signals.Births, signals.Survivors = s.lives.result(symbols)
 	summary.Signals = signals
 	if opts.Task != trace.NoTask && a.chosen.end.head == journal.None {
 		return &NoMatchError{fmt.Sprintf("no task with the id %d both begins and ends here\n-show tasks lists the ids of the slowest", opts.Task)}
@@ -79,7 +71,7 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 	signals.Program = w.path(end, window, opts, found.add)
 	signals.Program.Of, signals.Stretches = of, found.result(w)
 	if summary.Path = signals.Program; opts.Task != trace.NoTask {
-		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts, func(*step) {})
+		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts, func(step) {})
 		summary.Path.Of, summary.Path.Task = OfTask, opts.Task
 	}
 	annotations := [][]Annotation{summary.Tasks, summary.Regions}

@@ -36,7 +36,7 @@ const (
 	longestBreak  = 10 * time.Millisecond
 )
 
-func (f *stretches) add(s *step) {
+func (f *stretches) add(s step) {
 	if s.how&byTimer == 0 && s.state != trace.BlockedNetwork {
 		return
 	}
@@ -47,7 +47,7 @@ func (f *stretches) add(s *step) {
 	}
 	if open.tally.Count == 0 || open.tally.Span.From-s.To > longestBreak {
 		f.close(open)
-		*open = stretch{step: *s}
+		*open = stretch{step: s}
 	}
 	open.tally.Merge(Tally{1, s.Length(), s.Window})
 	open.first, open.longest = s.Length(), max(open.longest, s.Length())

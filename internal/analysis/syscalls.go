@@ -15,25 +15,19 @@ type Syscalls struct {
 
 type syscalls struct {
 	window  Window
-	live    []openCall // by slot
 	byStack []Tally
 }
 
 type openCall struct {
-	start trace.Time
-	stack trace.StackID
+	entered   trace.Time
+	callStack trace.StackID
 }
 
-func (a *syscalls) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.SyscallBegin, trace.SyscallEnd)) {
-		call := slab.Grow(&a.live, e.G)
-		if e.Kind == trace.SyscallBegin {
-			*call = openCall{e.Time, e.Stack}
-		} else if a.window.holds(call.start, e.Time) {
-			slab.Grow(&a.byStack, slab.Slot(call.stack)).add(call.start, e.Time)
-			call.stack = trace.NoStack
-		}
+func (a *syscalls) end(call *openCall, now trace.Time) {
+	if a.window.holds(call.entered, now) {
+		slab.Grow(&a.byStack, slab.Slot(call.callStack)).add(call.entered, now)
 	}
+	call.callStack = trace.NoStack
 }
 
 func (a *syscalls) result(symbols trace.Symbols) (list []Syscalls) {

@@ -69,9 +69,9 @@ const (
 
 // sum adds up the paths of episodes, and of at least one, until it has read its share of the journal.
 func (w *walker) sum(list []episode, entries int, period time.Duration) (legs []Leg, count int, total time.Duration) {
-	var totals legTotals
+	var totals pathTotals
 	for limit := w.entries + entries; count < len(list) && (count == 0 || w.entries < limit); count++ {
-		w.follow(list[count].end, list[count].window(), totals.add)
+		w.follow(list[count].end, list[count].window(), &totals)
 		total += list[count].length
 	}
 	return w.legs(&totals, period), count, total

@@ -19,6 +19,8 @@ type Wakeups struct {
 	Late  Tally
 	Worst Window
 	Ran   time.Duration
+
+	number int32
 }
 
 // LateWakeup is twice the time for which the scheduler lets a goroutine run.
@@ -26,7 +28,6 @@ const LateWakeup = 20 * time.Millisecond
 
 type wakeups struct {
 	window Window
-	live   []riser // by slot
 	list   []*Wakeups
 	sites  stackFacts[*Wakeups]
 	// queued counts the goroutines that are waiting so, and ahead is what runs meanwhile.
@@ -34,75 +35,50 @@ type wakeups struct {
 	ahead  activity
 }
 
+// riser is a goroutine's part in this, from such a wake-up until it blocks again.
 type riser struct {
-	site    *Wakeups // from such a wake-up until it blocks again
-	started trace.Time
-	stack   trace.StackID
-	queued  bool
+	queued    bool
+	site      int32 // in the list, counted from 1
+	started   trace.Time
+	ranBefore time.Duration
 }
 
 func newWakeups(window Window) *wakeups {
-	a := &wakeups{window: window, live: make([]riser, 1)}
-	a.sites = perPlace(&a.list, func(s Stack) *Wakeups { return &Wakeups{Stack: s} })
+	a := &wakeups{window: window}
+	a.sites = perPlace(&a.list, func(s Stack) *Wakeups { return &Wakeups{Stack: s, number: int32(len(a.list) + 1)} })
 	return a
 }
 
-func (a *wakeups) Consume(c *trace.Chunk) {
-	events := c.Events()
-	for i := range events {
-		e := &events[i]
-		if a.queued > 0 && a.window.holds(e.Time, e.Time) {
-			a.ahead.add(e)
-		}
-		switch {
-		case e.Kind <= trace.GoCreate:
-			*slab.Grow(&a.live, e.G) = riser{stack: e.Stack}
-		case e.Kind == trace.GoUnblock:
-			a.wake(e, &c.Symbols)
-		case e.From != trace.NotExist:
-			g := &a.live[e.G]
-			if g.site != nil {
-				a.follow(g, e)
-			}
-			if e.Kind == trace.GoBlock {
-				g.stack, g.site = e.Stack, nil
-			}
-		}
-	}
-}
-
-func (a *wakeups) wake(e *trace.Event, symbols *trace.Symbols) {
+func (a *wakeups) wake(g, waker *actor, e *trace.Event, symbols *trace.Symbols) {
 	const (
 		outside  trace.StateSet = 1<<trace.BlockedSleep | 1<<trace.BlockedNetwork
 		straight                = 200 * time.Microsecond
 	)
-	g, waker := &a.live[e.G], &a.live[e.By()]
-	passedOn := waker.site != nil && e.Time-waker.started < straight
-	if outside.Has(e.From) || receiving.Has(e.From) && (e.By() == slab.None || passedOn) {
-		if g.site = a.sites.of(g.stack, symbols); g.site != nil {
-			g.queued = true
+	passedOn := waker.site != 0 && e.Time-waker.started < straight
+	if (outside.Has(e.From) || (passedOn || e.By() == slab.None) && receiving.Has(e.From)) && a.window.holds(e.Time, e.Time) {
+		if site := a.sites.of(g.stack, symbols); site != nil {
+			g.site, g.queued, g.ranBefore = site.number, true, g.ran
 			a.queued++
 		}
 	}
 }
 
-func (a *wakeups) follow(g *riser, e *trace.Event) {
-	span := Window{e.Since(), e.Time}
-	counts := a.window.holds(span.From, span.To)
-	switch {
-	case g.queued:
-		g.queued, g.started = false, e.Time
-		if a.queued--; !counts {
-			return
-		}
-		if g.site.Delays.Add(span.Length()); span.Length() >= LateWakeup {
-			g.site.Late.add(span.From, span.To)
-		}
-		if span.Length() > g.site.Worst.Length() {
-			g.site.Worst = span
-		}
-	case e.From.Executing() && counts:
-		g.site.Ran += span.Length()
+func (a *wakeups) start(g *actor, e *trace.Event) {
+	site, delay := a.list[g.site-1], Window{e.Since(), a.window.clamp(e.Time)}
+	g.queued, g.started = false, e.Time
+	a.queued--
+	if site.Delays.Add(delay.Length()); delay.Length() >= LateWakeup {
+		site.Late.add(delay.From, delay.To)
+	}
+	if delay.Length() > site.Worst.Length() {
+		site.Worst = delay
+	}
+}
+
+func (a *wakeups) rest(g *actor) {
+	if g.site != 0 {
+		a.list[g.site-1].Ran += g.ran - g.ranBefore
+		g.site = 0
 	}
 }
 

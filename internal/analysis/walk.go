@@ -60,7 +60,7 @@ const wakerMatters trace.StateSet = 1<<trace.BlockedUnknown | 1<<trace.BlockedSe
 type walk struct {
 	*walker
 	window Window
-	visit  func(*step)
+	into   *pathTotals
 	now    trace.Time // all after this is accounted for
 
 	// left are the latest waits at which the path went over to a waker, and has not come back.
@@ -69,7 +69,6 @@ type walk struct {
 	waiter      trace.StackID
 	waiterSince trace.Time
 	lockSince   trace.Time
-	step        step
 }
 
 type departure struct {
@@ -79,10 +78,10 @@ type departure struct {
 	state    trace.State
 }
 
-// follow visits the steps of the path that leads to a moment, last first. Those
-// in the window are cut to it, and leave no gap.
-func (w *walker) follow(end moment, window Window, visit func(*step)) {
-	k := &walk{walker: w, window: window, visit: visit, now: window.To, lockSince: window.To}
+// follow adds up the steps of the path that leads to a moment, last first. They
+// are cut to the window, and leave no gap in it.
+func (w *walker) follow(end moment, window Window, into *pathTotals) {
+	k := &walk{walker: w, window: window, into: into, now: window.To, lockSince: window.To}
 	at, endStack, preempted := end.head, end.stack, false
 	var e journal.Entry
 	if end.time < window.To {
@@ -199,6 +198,8 @@ func (k *walk) emit(l leg, w Window) {
 	if w.To > k.waiterSince && k.waiter != l.stack {
 		l.waiter = k.waiter
 	}
-	k.step = step{l, w, k.waiterSince}
-	k.visit(&k.step)
+	k.into.add(l, w)
+	if k.into.notice != nil && (w.Length() > k.into.notable || l.how&byTimer != 0 || l.state == trace.BlockedNetwork) {
+		k.into.notice(step{l, w, k.waiterSince})
+	}
 }

@@ -34,12 +34,12 @@ type rule struct {
 var rules = []rule{
 	{Deadlock, deadlock, deadlockInDump, []ID{LockContention, ChannelBottleneck, GoroutineLeak, Stall}},
 	{CPUStarved, cpuStarved, nil, nil},
-	{ForcedGC, forcedGC, nil, []ID{GCPressure, SchedulerLatency, UnderusedCores}},
-	{MemoryLimit, memoryLimit, nil, []ID{GCPressure, SchedulerLatency, LockContention, UnderusedCores}},
-	{StopTheWorld, stopTheWorld, nil, []ID{SchedulerLatency, LockContention, ChannelBottleneck, UnderusedCores}},
+	{ForcedGC, forcedGC, nil, []ID{GCPressure, SchedulerLatency, NetworkWait, UnderusedCores}},
+	{MemoryLimit, memoryLimit, nil, []ID{GCPressure, SchedulerLatency, LockContention, NetworkWait, UnderusedCores}},
+	{StopTheWorld, stopTheWorld, nil, []ID{SchedulerLatency, LockContention, ChannelBottleneck, NetworkWait, UnderusedCores}},
 	{TinyGoroutines, tinyGoroutines, nil, []ID{GCPressure, SchedulerLatency, LockContention, ChannelBottleneck, HeapGrowth, UnderusedCores}},
 	{GoroutineLeak, goroutineLeak, leakInProfile, []ID{HeapGrowth}},
-	{GCPressure, gcPressure, gcInMetrics, []ID{SchedulerLatency, UnderusedCores}},
+	{GCPressure, gcPressure, gcInMetrics, []ID{SchedulerLatency, NetworkWait, UnderusedCores}},
 	{SyscallHeavy, syscallHeavy, nil, []ID{UnderusedCores}},
 	{LockContention, lockContention, lockInProfile, []ID{ChannelBottleneck, NetworkWait, Stall, UnderusedCores}},
 	{SchedulerLatency, schedulerLatency, nil, []ID{NetworkWait, Stall}},
@@ -90,11 +90,13 @@ func Of(in Input) []Finding {
 
 // accountsFor reports whether a cause is large enough, and at the right time, to be behind a symptom.
 func accountsFor(cause, symptom *Finding) bool {
-	if cause.CostKind == NoCost || symptom.CostKind != Wall || cause.ID == Deadlock {
+	switch {
+	case cause.CostKind == NoCost || symptom.CostKind == NoCost || cause.ID == Deadlock:
 		return true
-	}
-	if cause.CostKind == Latency {
+	case cause.CostKind == Latency:
 		return cause.Cost >= symptom.Cost/2
+	case symptom.CostKind == Latency:
+		return cause.Severity == High
 	}
 	// What idle cores cost is only an upper bound, which grows with their number.
 	share := time.Duration(3)

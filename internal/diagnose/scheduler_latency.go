@@ -35,7 +35,7 @@ func schedulerLatency(f *facts) *Finding {
 // isStarved reports whether goroutines with little to do were late again and again, with every core taken.
 func (f *facts) isStarved(w *analysis.Wakeups) bool {
 	count := w.Delays.Count()
-	often := w.Late.Count >= 3 && w.Late.Count >= count/50 && w.Late.Span.Length() > 2*w.Worst.Length() && f.share(w.Late.Span.Length()) >= 0.1
+	often := w.Late.Count >= 3 && w.Late.Count >= count/50 && (w.Late.Span.Length() > 2*w.Worst.Length() || w.Worst.Length() > 25*analysis.LateWakeup) && f.share(w.Late.Span.Length()) >= 0.1
 	return often && w.Delays.Quantile(99) >= 2*analysis.LateWakeup && w.Ran/time.Duration(count) < w.Late.Mean()/20 && f.spareCores(w.Worst) < f.cores/4
 }
 

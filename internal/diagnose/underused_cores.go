@@ -12,6 +12,9 @@ func underusedCores(f *facts) *Finding {
 	if f.cores < 1.5 || f.Alone < 200*time.Millisecond || f.share(f.Alone) < 0.55 {
 		return nil
 	}
+	if sampledShare(f.AloneIn, "testing.(*B).") > 0.5 { // a benchmark runs alone on purpose
+		return nil
+	}
 	culprit, share := culpritOf(f.AloneIn)
 	found := &Finding{
 		Summary: fmt.Sprintf("For %s (%s of the time) one goroutine worked while the rest of %.0f cores had nothing to do, %s of it in %s.",
@@ -20,6 +23,9 @@ func underusedCores(f *facts) *Finding {
 		Culprit: culprit, CostKind: Wall, Cost: scaled(f.Alone, 1-1/f.cores),
 		Evidence: evidence{"alone_ns": float64(f.Alone), "cores": f.cores, "mean_busy": f.Busy.Mean(f.window), "culprit_share": share},
 		Command:  f.command("report", "-show", "path,processors"),
+	}
+	if sampledShare(f.AloneIn, "testing.tRunner") > 0.5 {
+		found.Advice = "Tests run one after another unless they call t.Parallel. Add that to the slow ones that share no state."
 	}
 	return found.during(f.AloneSpan)
 }

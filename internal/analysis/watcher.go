@@ -1,0 +1,123 @@
+package analysis
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// watcher feeds the signals that follow every goroutine. They share one loop and
+// one record for each goroutine: as consumers of their own, each paid for the same
+// mispredicted branches and cache misses, and together they took twice as long.
+type watcher struct {
+	window Window
+	live   []actor // by slot
+
+	load     *load
+	handoffs *handoffs
+	calls    *networkCalls
+	syscalls *syscalls
+	lives    *lives
+	wakeups  *wakeups
+}
+
+// actor is what is known of a live goroutine.
+type actor struct {
+	born, since trace.Time    // since is when it entered its state
+	ran         time.Duration // executing, or in a system call with a processor
+	idle        time.Duration // on channels and conditions
+	// heard is when the network ended its last wait, or 0 if something else did.
+	heard trace.Time
+	// stack is where it last blocked, and sent where it last wrote to the network or woke another.
+	stack, sent trace.StackID
+	state       trace.State
+	waited      bool
+	riser
+	openCall
+	created, sponsor trace.StackID
+}
+
+func newWatcher(window Window) *watcher {
+	return &watcher{
+		window: window, live: make([]actor, 1), load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
+		syscalls: &syscalls{window: window}, lives: newLives(window), wakeups: newWakeups(window),
+	}
+}
+
+func (w *watcher) Consume(c *trace.Chunk) {
+	events := c.Events()
+	w.load.count(events)
+	for i := range events {
+		e := &events[i]
+		if e.Time > w.window.To || e.Kind == trace.GoCut {
+			w.lives.cut(w.live, &c.Symbols)
+		}
+		if !trace.Transitions.Has(e.Kind) {
+			w.note(i, e, &c.Symbols)
+			continue
+		}
+		g := &w.live[e.G]
+		g.ran += time.Duration(isWorking[e.From%32]) * (e.Time - e.Since())
+		g.state, g.since = e.To, e.Time
+		switch e.Kind {
+		case trace.GoStart:
+			if g.queued {
+				w.wakeups.start(g, e)
+			}
+		case trace.GoUnblock:
+			waker := &w.live[e.By()]
+			w.handoffs.wake(g, waker, e)
+			w.calls.wake(g, waker, e, &c.Symbols)
+			w.wakeups.wake(g, waker, e, &c.Symbols)
+		case trace.GoBlock:
+			g.stack = e.Stack
+			w.wakeups.rest(g)
+			w.sawActivity(i, e)
+		case trace.GoStop:
+			w.sawActivity(i, e)
+		case trace.SyscallBegin:
+			g.openCall = openCall{e.Time, e.Stack}
+			w.calls.enterSyscall(g, e, &c.Symbols)
+			w.sawActivity(i, e)
+		case trace.SyscallEnd:
+			w.syscalls.end(&g.openCall, e.Time)
+		case trace.GoExit:
+			w.wakeups.rest(g)
+			w.lives.end(g, e.Time)
+		}
+	}
+}
+
+func (w *watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
+	switch e.Kind {
+	case trace.GoCreate:
+		sponsor := w.lives.sponsorOf(e, &w.live[e.By()], symbols)
+		g := slab.Grow(&w.live, e.G)
+		*g = actor{}
+		g.born, g.since, g.state, g.created, g.sponsor = e.Time, e.Time, e.To, e.Stack, sponsor
+	case trace.GoFound:
+		*slab.Grow(&w.live, e.G) = actor{stack: e.Stack, state: e.To, waited: true}
+	case trace.GoStack:
+		if g := &w.live[e.G]; g.stack == trace.NoStack {
+			g.stack = e.Stack
+		}
+	case trace.CPUSample:
+		w.sawActivity(i, e)
+	case trace.TraceEnd:
+		w.lives.cut(w.live, symbols)
+	}
+}
+
+// sawActivity takes the chunk's event with the given index, which shows where a goroutine ran.
+func (w *watcher) sawActivity(i int, e *trace.Event) {
+	if !w.window.holds(e.Time, e.Time) {
+		return
+	}
+	if w.load.workingBefore[i] == 1 {
+		w.load.alone.add(e)
+	}
+	if w.wakeups.queued > 0 {
+		w.wakeups.ahead.add(e)
+	}
+}
