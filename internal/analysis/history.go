@@ -10,16 +10,16 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// history writes the journal from which critical paths are read.
+// history writes the journal from which critical paths are read, and feeds the analyses that point into it.
 type history struct {
 	window  Window
 	journal *journal.Journal
 	origin  journal.Ref // stands for all that came before the window
 	live    []chain     // by slot
-	// heads has, for each wake-up and annotation in the chunk, the latest entry of the goroutine whose stack it carries.
-	heads []journal.Ref
-	// followers are consumers that need heads.
-	followers []trace.Consumer
+	// heads has, for each annotation in the chunk, its goroutine's latest entry.
+	heads       []journal.Ref
+	annotations *annotations
+	locks       *locks
 
 	paused     time.Duration // so far, without the pause under way
 	pauseStart trace.Time
@@ -50,12 +50,14 @@ type moment struct {
 	stack trace.StackID
 }
 
-func newHistory(window Window, memory int) *history {
+func newHistory(window Window, memory int, a *annotations) *history {
 	j := journal.New(memory)
-	return &history{
+	a.history = &history{
+		annotations: a, locks: newLocks(window),
 		window: window, journal: j, origin: j.Append(&journal.Entry{Kind: journal.Birth}),
 		live: make([]chain, 1), isPrograms: stackFacts[bool]{find: Stack.IsPrograms},
 	}
+	return a.history
 }
 
 func (h *history) Consume(c *trace.Chunk) {
@@ -64,16 +66,14 @@ func (h *history) Consume(c *trace.Chunk) {
 	for i := range events {
 		switch e := &events[i]; {
 		case trace.Transitions.Has(e.Kind):
-			h.heads[i] = h.transition(e, &c.Symbols)
+			h.transition(e, &c.Symbols)
 		case e.Kind <= trace.PauseEnd:
 			h.note(e)
 		default:
 			h.heads[i] = h.live[e.G].head
 		}
 	}
-	for _, follower := range h.followers {
-		follower.Consume(c)
-	}
+	h.annotations.Consume(c)
 }
 
 func (h *history) pausedUntil(now trace.Time) time.Duration {
@@ -83,21 +83,25 @@ func (h *history) pausedUntil(now trace.Time) time.Duration {
 	return h.paused
 }
 
-// transition returns the latest entry of the waker, if there is one.
-func (h *history) transition(e *trace.Event, symbols *trace.Symbols) journal.Ref {
+func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 	g := &h.live[e.G]
 	open := &g.open
 	g.running = e.To == trace.Running
 	switch {
 	case e.From == trace.Running:
 		h.stopped(e, g, symbols)
-		g.begin(e.To, e.Time, e.Stack)
+		if g.begin(e.To, e.Time, e.Stack); e.To == trace.BlockedSync {
+			h.locks.block(e, symbols)
+		}
 	case e.From == trace.Runnable:
 		open.Paused = h.pausedUntil(e.Time) - open.Paused
 		h.resume(e, g)
 	default:
 		if open.Woken = e.Time; e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
 			open.Waker, open.WakerStack = h.live[e.By()].head, e.Stack
+			if e.From == trace.BlockedSync {
+				h.locks.wake(e, open.Waker, symbols)
+			}
 		}
 		if e.To != trace.Runnable {
 			h.resume(e, g)
@@ -106,7 +110,6 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) journal.Ref
 	if e.To == trace.Runnable {
 		open.Paused = h.pausedUntil(e.Time)
 	}
-	return open.Waker
 }
 
 func (g *chain) begin(state trace.State, now trace.Time, stack trace.StackID) {

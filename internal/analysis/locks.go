@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/journal"
 	"github.com/goscope/goscope/internal/slab"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -31,11 +32,10 @@ type Hold struct {
 // a wait to whoever ends it would blame the quick holders that pass a lock down its queue.
 type locks struct {
 	Locks
-	window  Window
-	history *history
-	live    []lockUser // by slot
-	isLock  stackFacts[bool]
-	holds   stackFacts[*Hold]
+	window Window
+	live   []lockUser // by slot
+	isLock stackFacts[bool]
+	holds  stackFacts[*Hold]
 }
 
 type lockUser struct {
@@ -43,31 +43,32 @@ type lockUser struct {
 	since   trace.Time // when it last got a lock after waiting, or handed one on
 }
 
-func newLocks(window Window, h *history) *locks {
+func newLocks(window Window) *locks {
 	a := &locks{
 		Locks:  Locks{Waiters: newGauge(window), Contended: newGauge(window)},
-		window: window, history: h, isLock: stackFacts[bool]{find: func(s Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
+		window: window, isLock: stackFacts[bool]{find: func(s Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
 	}
 	a.holds = perPlace(&a.Holds, func(s Stack) *Hold { return &Hold{Unlock: s} })
 	return a
 }
 
-func (a *locks) Consume(c *trace.Chunk) {
-	events := c.Events()
-	for i := range events {
-		switch e := &events[i]; {
-		case e.To == trace.BlockedSync && a.isLock.of(e.Stack, &c.Symbols):
-			slab.Grow(&a.live, e.G).waiting = true
-			if a.Waiters.add(e.Time, +1); a.Waiters.level == 1 {
-				a.Contended.add(e.Time, +1)
-			}
-		case e.From == trace.BlockedSync && e.Kind == trace.GoUnblock && slab.Grow(&a.live, e.G).waiting:
-			a.live[e.G] = lockUser{since: e.Time}
-			if a.Waiters.add(e.Time, -1); a.Waiters.level == 0 {
-				a.Contended.add(e.Time, -1)
-			}
-			a.handOff(e, moment{a.history.heads[i], e.Time, e.Stack}, &c.Symbols)
+func (a *locks) block(e *trace.Event, symbols *trace.Symbols) {
+	if a.isLock.of(e.Stack, symbols) {
+		slab.Grow(&a.live, e.G).waiting = true
+		if a.Waiters.add(e.Time, +1); a.Waiters.level == 1 {
+			a.Contended.add(e.Time, +1)
 		}
+	}
+}
+
+// wake takes the waker's latest entry.
+func (a *locks) wake(e *trace.Event, waker journal.Ref, symbols *trace.Symbols) {
+	if slab.Grow(&a.live, e.G).waiting {
+		a.live[e.G] = lockUser{since: e.Time}
+		if a.Waiters.add(e.Time, -1); a.Waiters.level == 0 {
+			a.Contended.add(e.Time, -1)
+		}
+		a.handOff(e, moment{waker, e.Time, e.Stack}, symbols)
 	}
 }
 

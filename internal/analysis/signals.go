@@ -33,17 +33,14 @@ type signaller struct {
 	*watcher
 	history     *history
 	collections *collections
-	locks       *locks
 }
 
 // start returns consumers that also feed a, since it needs the history.
 func (s *signaller) start(opts *Options, a *annotations) []trace.Consumer {
 	s.close()
 	window := opts.Window
-	h := newHistory(window, opts.journalMemory())
-	*s = signaller{newWatcher(window), h, newCollections(window), newLocks(window, h)}
-	a.history, h.followers = h, []trace.Consumer{a, s.locks}
-	return []trace.Consumer{h, s.watcher, s.collections}
+	*s = signaller{newWatcher(window), newHistory(window, opts.journalMemory(), a), newCollections(window)}
+	return []trace.Consumer{s.history, s.watcher, s.collections}
 }
 
 func (s *signaller) close() {
@@ -80,7 +77,7 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 			list[i].Tail = w.tail(list[i].episodes, entriesPerTails/(len(summary.Tasks)+len(summary.Regions)), opts.samplePeriod())
 		}
 	}
-	signals.Locks = s.locks.result(window, w, opts.samplePeriod())
+	signals.Locks = s.history.locks.result(window, w, opts.samplePeriod())
 	if err := w.journal.Err(); err != nil {
 		summary.Warnings = append(summary.Warnings, "there is no critical path, and some findings may be missed, because "+err.Error())
 		summary.dropPaths()

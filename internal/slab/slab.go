@@ -73,7 +73,7 @@ func (t *Table[T]) Add(id uint64) Slot {
 	s := t.free
 	if s == None {
 		s = Slot(len(t.cells))
-		t.cells = append(t.cells, cell[T]{})
+		t.cells = extended(t.cells, len(t.cells)+1)
 	}
 	c, head := &t.cells[s], t.bucket(id)
 	t.free = c.next
@@ -117,8 +117,19 @@ func (t *Table[T]) rehash() {
 
 // Grow returns the element of a side table for slot s, extending the table as needed.
 func Grow[T any](side *[]T, s Slot) *T {
-	if missing := int(s) + 1 - len(*side); missing > 0 {
-		*side = append(*side, make([]T, missing)...)
+	if int(s) >= len(*side) {
+		*side = extended(*side, int(s)+1)
 	}
 	return &(*side)[s]
+}
+
+// extended lengthens a table with zero values.
+func extended[T any](table []T, length int) []T {
+	if length > cap(table) {
+		larger := make([]T, 0, max(length, 2*cap(table)))
+		askForHugePages(larger)
+		table = append(larger, table...)
+	}
+	clear(table[len(table):length])
+	return table[:length]
 }
