@@ -1,6 +1,6 @@
 LINTER := bin/golangci-lint-v2.15.0
 
-.PHONY: build test race lint cross fuzz bench
+.PHONY: build test race lint cross fuzz bench verdicts
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -38,6 +38,10 @@ FUZZTIME := 15m
 fuzz:
 	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
+	go test ./internal/diagnose -run '^$$' -fuzz FuzzRules -fuzztime $(FUZZTIME)
 
 bench:
 	go run ./bench $(BENCHFLAGS)
+
+verdicts: build
+	go run ./bench/verdicts $(VERDICTFLAGS)
