@@ -98,7 +98,7 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 		h.resume(e, g)
 	default:
 		if open.Woken = e.Time; e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
-			open.Waker, open.WakerStack = h.live[e.By()].head, e.Stack
+			open.Waker, open.WakerStack = h.headOf(e.By(), e.Time), e.Stack
 			if e.From == trace.BlockedSync {
 				h.locks.wake(e, open.Waker, symbols)
 			}
@@ -118,6 +118,17 @@ func (g *chain) begin(state trace.State, now trace.Time, stack trace.StackID) {
 	open.Waker, open.WakerStack, open.Paused = journal.None, trace.NoStack, 0
 }
 
+// headOf returns the entry that leads up to now, for a goroutine that may be in the middle of work for the GC.
+func (h *history) headOf(s slab.Slot, now trace.Time) journal.Ref {
+	g := &h.live[s]
+	if !g.running && g.open.State.Executing() {
+		g.open.Woken = now
+		h.write(g, &g.open, now)
+		g.begin(g.open.State, now, g.open.Stack)
+	}
+	return g.head
+}
+
 // stopped notes the places from which the program's path may begin.
 func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 	here := ending{e.G, moment{g.head, e.Time, e.Stack}}
@@ -134,7 +145,7 @@ func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 
 // resume writes the open entry, and begins another unless the goroutine is back in its own code.
 func (h *history) resume(e *trace.Event, g *chain) {
-	open, cut := &g.open, e.Kind == trace.GoCut
+	open, cut := &g.open, e.Kind == trace.GoCut || e.Kind == trace.GoExit
 	if cut && e.G != h.main.g && e.G != h.last.g {
 		return
 	}
@@ -147,6 +158,12 @@ func (h *history) resume(e *trace.Event, g *chain) {
 	}
 	if e.G == h.last.g && (cut || e.Time >= h.window.To) && h.last.time < h.window.To {
 		h.last.moment = moment{g.head, e.Time, open.Stack}
+	}
+	if cut && e.G == h.main.g {
+		h.main.g = slab.None
+	}
+	if cut && e.G == h.last.g {
+		h.last.g = slab.None
 	}
 	if e.To != trace.Running {
 		g.begin(e.To, e.Time, cmp.Or(e.Stack, open.Stack))
@@ -174,7 +191,7 @@ func (h *history) note(e *trace.Event) {
 		g := slab.Grow(&h.live, e.G)
 		g.head, g.running = h.origin, false
 		g.begin(e.To, e.Time, e.Entry())
-		g.open.Kind, g.open.Waker, g.open.WakerStack = journal.Birth, h.live[e.By()].head, e.Stack
+		g.open.Kind, g.open.Waker, g.open.WakerStack = journal.Birth, h.headOf(e.By(), e.Time), e.Stack
 		if e.To == trace.Runnable {
 			g.open.Paused = h.pausedUntil(e.Time)
 		} else {

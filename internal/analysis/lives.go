@@ -38,6 +38,7 @@ type lives struct {
 	isUsers   stackFacts[bool]
 	isCut     bool
 	survivors []*Survivors
+	notifier  Stack
 }
 
 func newLives(window Window) *lives {
@@ -87,6 +88,9 @@ func (a *lives) noteSurvivors(live []actor, symbols *trace.Symbols) {
 			s = &Survivors{Stack: symbols.Stack(g.stack), Sponsor: symbols.Stack(g.sponsor), State: g.state}
 			if int(g.created) < len(a.births) {
 				s.Siblings = a.births[g.created]
+			}
+			if s.Sponsor.Calls("os/signal.") {
+				a.notifier = s.Sponsor
 			}
 			if alike[key] = s; s.Stack.IsPrograms() {
 				a.survivors = append(a.survivors, s)

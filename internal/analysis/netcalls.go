@@ -39,7 +39,7 @@ func newNetworkCalls(window Window) *networkCalls {
 	a := &networkCalls{
 		window: window, asked: map[[2]trace.StackID]bool{}, stacks: map[trace.StackID]bool{},
 		writes: stackFacts[bool]{find: func(s Stack) bool {
-			return s.Library().Calls("net.") && s.Library().Calls("internal/poll.(*FD).Write")
+			return s.Library().Calls("net.") && s.Library().Calls("internal/poll.(*FD).Write", "net.(*netFD).connect")
 		}},
 	}
 	a.sites = perPlace(&a.list, func(s Stack) *NetworkCall { return &NetworkCall{Stack: s} })

@@ -115,7 +115,7 @@ func (w *walker) export(l leg, tally Tally) Leg {
 	out := Leg{
 		Stack: framesOf(charge{stack: l.stack, endStack: l.endStack}, *w.symbols), Waiter: w.symbols.Stack(l.waiter),
 		State: l.stateName(), Reason: l.state, Tally: tally,
-		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && w.calls[l.stack],
+		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && l.how&byTimer == 0 && w.calls[l.stack],
 	}
 	const mayBeCutShort = 60
 	if !out.Stack.IsUsers() && len(out.Stack) < mayBeCutShort {

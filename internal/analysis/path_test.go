@@ -157,7 +157,7 @@ func TestPathAddsUpToTheWindow(t *testing.T) {
 				}
 			}
 			if got := millis(s.Path.States[state]); got > possible {
-				t.Fatalf("%d ms of %s on the path, and %d ms in the schedule", got, state, possible)
+				t.Fatalf("%d ms of %s on the path, and %d ms in the schedule %v", got, state, possible, schedule.Ticks)
 			}
 		}
 	})

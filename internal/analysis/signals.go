@@ -20,7 +20,9 @@ type Signals struct {
 	Syscalls  []Syscalls
 	Births    []Births
 	Survivors []*Survivors
-	Wakeups   []*Wakeups
+	// Notifier is where the program asked for signals, if it did so in the trace.
+	Notifier Stack
+	Wakeups  []*Wakeups
 	// AheadOfWakeups is what ran while those waited, and Sampled are all CPU samples.
 	AheadOfWakeups, Sampled []Weighted
 	// Program is the critical path of the window, whichever the summary shows. It is nil if the journal was lost.
@@ -55,7 +57,7 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 	signals := &Signals{
 		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(symbols),
 		Calls: s.calls.result(), Syscalls: s.syscalls.result(symbols), Wakeups: s.wakeups.result(), AheadOfWakeups: s.wakeups.ahead.result(symbols),
-		Births: s.lives.result(symbols), Survivors: s.lives.survivors,
+		Births: s.lives.result(symbols), Survivors: s.lives.survivors, Notifier: s.lives.notifier,
 	}
 	summary.Signals = signals
 	if opts.Task != trace.NoTask && a.chosen.end.head == journal.None {

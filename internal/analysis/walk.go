@@ -40,6 +40,7 @@ type walker struct {
 	// calls are the stacks that wait for an answer over the network.
 	calls                      map[trace.StackID]bool
 	isUsers, isPrograms, locks stackFacts[bool]
+	polling                    stackFacts[string]
 	entries                    int // read so far
 }
 
@@ -47,7 +48,7 @@ func newWalker(j *journal.Journal, calls map[trace.StackID]bool, symbols *trace.
 	return &walker{
 		journal: j, symbols: symbols, calls: calls,
 		isUsers: stackFacts[bool]{find: Stack.IsUsers}, locks: stackFacts[bool]{find: Stack.WaitsForLock},
-		isPrograms: stackFacts[bool]{find: Stack.IsPrograms},
+		isPrograms: stackFacts[bool]{find: Stack.IsPrograms}, polling: stackFacts[string]{find: pollingFunction},
 	}
 }
 
@@ -113,13 +114,13 @@ func (w *walker) follow(end moment, window Window, into *pathTotals) {
 			k.book(leg{state: trace.Runnable, stack: queuedAt, how: inPause}, e.Resumed-e.Paused)
 		}
 		k.book(leg{state: trace.Runnable, stack: queuedAt}, e.Woken)
-		at, endStack = k.cross(&e)
+		at, endStack = k.cross(&e, endStack)
 		preempted = e.State == trace.Runnable && e.Kind == journal.Wait
 	}
 }
 
-// cross accounts for the wait of an entry, and returns where the path goes on.
-func (k *walk) cross(e *journal.Entry) (journal.Ref, trace.StackID) {
+// cross accounts for the wait of an entry, after which its goroutine was next seen at a stack. It returns where the path goes on.
+func (k *walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.StackID) {
 	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
 	var left *departure
 	if len(k.left) > 0 {
@@ -140,7 +141,7 @@ func (k *walk) cross(e *journal.Entry) (journal.Ref, trace.StackID) {
 	case left != nil && e.Stopped < left.stopped && k.waitsForWork(e): // idle since before anyone waited for it
 		return k.goBack(own)
 	default:
-		if e.State == trace.BlockedSleep || timed.Has(e.State) && e.Waker == journal.None {
+		if e.State == trace.BlockedSleep || e.Waker == journal.None && (timed.Has(e.State) || e.State == trace.BlockedNetwork && k.timedOut(e.Stack, next)) {
 			own.how = byTimer
 		}
 		if e.Kind == journal.Unfinished {
@@ -149,6 +150,22 @@ func (k *walk) cross(e *journal.Entry) (journal.Ref, trace.StackID) {
 		k.book(own, e.Stopped)
 	}
 	return e.Previous, e.Stack
+}
+
+// timedOut reports whether a deadline ended a wait for the network. When data ends
+// one, the system call is tried again, so the same function of the poller shows next.
+func (w *walker) timedOut(wait, next trace.StackID) bool {
+	polling := w.polling.of(wait, w.symbols)
+	return polling != "" && next != trace.NoStack && w.polling.of(next, w.symbols) != polling
+}
+
+func pollingFunction(s Stack) string {
+	for _, name := range []string{"internal/poll.(*FD).Read", "internal/poll.(*FD).Write", "internal/poll.(*FD).Accept", "net.(*netFD).connect"} {
+		if s.Calls(name) && !s.Calls("internal/poll.execIO", "internal/poll.(*FD).execIO") { // Windows does not try again
+			return name
+		}
+	}
+	return ""
 }
 
 func (k *walk) waitsForWork(e *journal.Entry) bool {

@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWKWARD", awkwardDir)
 			env.Setenv("FIXTURES", testenv.Root("internal", "cli", "testdata", "recordings"))
+			env.Setenv("TRACES", testenv.Root("internal", "diagnose", "testdata"))
 			env.Setenv("GOCACHE", cache)
 			return os.WriteFile(env.WorkDir+"/shop.trace", shop(), 0o600)
 		},

@@ -59,6 +59,13 @@ func isQueueWait(h *analysis.Handoff) bool {
 
 var sendingWords = strings.Fields("put push enqueue add send submit write publish emit offer post dispatch acquire")
 
+var queueWords = append(strings.Fields("pop get take dequeue recv receive next release"), sendingWords...)
+
+// userOf looks through the methods of a queue, to the code that uses it.
+func userOf(s analysis.Stack) analysis.Place {
+	return placeBeyond(s, func(words []string) bool { return len(words) == 1 && slices.Contains(queueWords, words[0]) })
+}
+
 // isSender reports whether the waiter had something to hand over, and was not idle for want of work.
 func (f *facts) isSender(h *analysis.Handoff) bool {
 	switch {
@@ -124,7 +131,7 @@ func (f *facts) bottleneck(s *stage) *Finding {
 	culprit, how := f.workOf(s, group)
 	found := &Finding{
 		Summary: fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
-			name(s.busiest.Waiter.Place()), units.Percent(f.share(blocked)), name(s.busiest.Waker.Place()), workers(size), how),
+			name(userOf(s.busiest.Waiter)), units.Percent(f.share(blocked)), name(userOf(s.busiest.Waker)), workers(size), how),
 		Advice:  "Run that stage on more goroutines, or make it cheaper, for instance by batching. A larger buffer only hides the queue for a while.",
 		Culprit: culprit, CostKind: Wall, Cost: blocked,
 		Evidence: evidence{"blocked_sends": float64(s.senders.Count), "blocked_share": f.share(blocked), "stage_goroutines": size, "spare_cores": f.spareCores(span)},
@@ -147,9 +154,9 @@ func isPacing(h *analysis.Handoff) bool {
 
 func workers(size float64) string {
 	if size < 1.5 {
-		return "one busy goroutine"
+		return "one goroutine"
 	}
-	return fmt.Sprintf("%.0f busy goroutines", size)
+	return fmt.Sprintf("%.0f goroutines", size)
 }
 
 // workOf finds where a stage's time goes: on the critical path, or else by its waits and samples.
@@ -168,8 +175,8 @@ func (f *facts) workOf(s *stage, group *analysis.Group) (analysis.Place, string)
 		stacks = slices.DeleteFunc(slices.Clone(f.Sampled), func(w analysis.Weighted) bool { return w.Stack.Group() != s.name })
 	}
 	if len(stacks) == 0 {
-		return s.busiest.Waker.Place(), ""
+		return userOf(s.busiest.Waker), ""
 	}
 	culprit, _ := culpritOf(stacks)
-	return culprit, doing(legs, s.busiest.Waker.Place())
+	return culprit, doing(legs, userOf(s.busiest.Waker))
 }

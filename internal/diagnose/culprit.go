@@ -123,6 +123,16 @@ func speaksOf(s analysis.Stack, words []string) bool {
 	return false
 }
 
+// placeBeyond returns the innermost of the user's functions that is no helper, to judge by the words of its name.
+func placeBeyond(s analysis.Stack, isHelper func(words []string) bool) analysis.Place {
+	for _, frame := range s {
+		if gofunc.IsUsers(frame.Func, frame.File) && !isHelper(wordsOf(frame.Func)) {
+			return analysis.PlaceOf(frame)
+		}
+	}
+	return s.Place()
+}
+
 // nearest returns the stack up to so many functions from the place that a reader would go to.
 func nearest(s analysis.Stack, functions int) analysis.Stack {
 	return s[:min(len(s), len(s.Library())+functions)]

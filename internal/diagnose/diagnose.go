@@ -44,7 +44,7 @@ var rules = []rule{
 	{LockContention, lockContention, lockInProfile, []ID{ChannelBottleneck, NetworkWait, Stall, UnderusedCores}},
 	{SchedulerLatency, schedulerLatency, nil, []ID{NetworkWait, Stall}},
 	{ChannelBottleneck, channelBottleneck, nil, []ID{NetworkWait, Stall, UnderusedCores}},
-	{Stall, stall, nil, nil},
+	{Stall, stall, nil, []ID{NetworkWait}},
 	{NetworkWait, networkWait, nil, nil},
 	{HeapGrowth, heapGrowth, heapInMetrics, nil},
 	{UnderusedCores, underusedCores, nil, nil},

@@ -31,7 +31,8 @@ func goroutineLeak(f *facts) *Finding {
 	if len(piles) == 0 {
 		return nil
 	}
-	p := slices.MaxFunc(piles, func(a, b *pile) int { return cmp.Compare(len(a.births), len(b.births)) })
+	slices.SortStableFunc(piles, func(a, b *pile) int { return cmp.Compare(len(b.births), len(a.births)) })
+	p := piles[0]
 	span := analysis.Window{From: p.births[0], To: p.births[len(p.births)-1]}
 	rate := float64(len(p.births)) / span.Length().Seconds()
 	fate, severity := fmt.Sprintf("blocked on %s and never woken again", p.State), High
@@ -54,8 +55,8 @@ func goroutineLeak(f *facts) *Finding {
 	if p.Stack.Calls("net/http.(*persistConn).") {
 		found.Advice = "Read and close every response's Body, and share one http.Client or Transport instead of making one for each request."
 	}
-	if len(piles) > 1 {
-		found.Summary += fmt.Sprintf(" Goroutines pile up in %s too.", units.Plural(len(piles)-1, "other place"))
+	for _, other := range piles[1:min(len(piles), 4)] {
+		found.Summary += fmt.Sprintf(" Another %s pile up in %v.", units.Count(len(other.births)), other.Stack.Place())
 	}
 	return found.during(span)
 }

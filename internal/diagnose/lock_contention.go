@@ -41,11 +41,11 @@ func lockContention(f *facts) *Finding {
 		return lockInTail(f, culprit)
 	}
 	found := &Finding{
-		Summary: fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average, while cores were free. %s held it for %s of that%s.",
+		Summary: fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average, while cores had no work. %s held it for %s of that%s.",
 			units.Percent(contended), waiters/contended, name(culprit), units.Share(hold.Total, held), doing(hold.Legs, culprit)),
 		Advice: lockAdvice, Culprit: culprit, CostKind: Wall, Cost: cost,
 		Evidence: evidence{"contended_share": contended, "mean_waiters": waiters / contended, "handoffs": float64(handoffs), "holder_share": ratio(hold.Total, held)},
-		Command:  f.command("report", "-show", "path,contention"),
+		Command:  f.command("report", "-show", "goroutines,contention"),
 	}
 	return found.during(span)
 }
@@ -61,13 +61,9 @@ func lockInTail(f *facts, culprit analysis.Place) *Finding {
 
 // holder looks through a helper that only unlocks.
 func holder(unlock analysis.Stack) analysis.Place {
-	for _, frame := range unlock[len(unlock.Library()):] {
-		unlocks := slices.ContainsFunc(wordsOf(frame.Func), func(word string) bool { return word == "unlock" || word == "runlock" })
-		if !unlocks && gofunc.IsUsers(frame.Func, frame.File) {
-			return analysis.PlaceOf(frame)
-		}
-	}
-	return unlock.Place()
+	return placeBeyond(unlock, func(words []string) bool {
+		return slices.Contains(words, "unlock") || slices.Contains(words, "runlock")
+	})
 }
 
 // doing says what most of the legs are spent on, as in ", mostly running in main.seal".

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
@@ -17,14 +18,39 @@ const (
 func isCall(l *analysis.Leg) bool { return l.Call && l.Stack.IsUsers() }
 
 func networkWait(f *facts) *Finding {
+	found := callsOnPath(f)
 	if tail := f.worstTail(isCall); tail != nil {
 		culprit, _ := culpritOf(weighLegs(tail.legs))
-		return tail.finding(f, "waiting for the network in "+name(culprit), culprit, slowPeerAdvice)
+		found = tail.finding(f, "waiting for the network in "+name(culprit), culprit, slowPeerAdvice)
+	} else if found == nil {
+		found = slowCalls(f)
 	}
-	if found := callsOnPath(f); found != nil {
-		return found
+	if found != nil {
+		f.lookDownstream(found)
 	}
-	return slowCalls(f)
+	return found
+}
+
+// lookDownstream moves the blame to a handler in this same process, if that spends about as long on calls of its own.
+func (f *facts) lookDownstream(found *Finding) {
+	var handlers []analysis.Weighted
+	var served, waited analysis.Tally
+	for _, call := range f.Calls {
+		inHandler := call.Stack.Calls("net/http.HandlerFunc.", "net/http.serverHandler.", "net/rpc.(*service).")
+		switch {
+		case call.Stack.Place().Func == found.Culprit.Func && inHandler:
+			return
+		case call.Stack.Place().Func == found.Culprit.Func:
+			waited.Merge(call.Tally)
+		case inHandler:
+			handlers = append(handlers, analysis.Weighted{Stack: call.Stack, Weight: int64(call.Total)})
+			served.Merge(call.Tally)
+		}
+	}
+	if share := ratio(served.Total, waited.Total); share >= 0.6 && share <= 1.2 {
+		found.Culprit, _ = culpritOf(handlers)
+		found.Summary += fmt.Sprintf(" A handler in this process spends about as long on calls of its own, in %s.", name(found.Culprit))
+	}
 }
 
 // callsOnPath finds a program that spends its time on one round trip after another.
@@ -45,15 +71,23 @@ func callsOnPath(f *facts) *Finding {
 		return nil
 	}
 	found := &Finding{
-		Summary: fmt.Sprintf("%s of the elapsed time is spent waiting for answers over the network, mostly in %s: %s of %s each, one after another.",
+		Summary: fmt.Sprintf("%s of the elapsed time is spent waiting for answers over the network, mostly in %s: %s of %s each lie on the critical path.",
 			units.Percent(f.share(waits.Total)), name(culprit), units.Plural(waits.Count, "wait"), units.Duration(waits.Mean())),
 		Advice:  "Make fewer round trips: ask for more in one request, or send those that do not depend on each other at the same time. If one is slow by itself, look at the other end.",
 		Culprit: culprit, CostKind: Wall, Cost: waits.Total,
 		Evidence: evidence{"waits": float64(waits.Count), "mean_ns": float64(waits.Mean()), "path_share": f.share(waits.Total)},
 		Command:  f.command("report", "-show", "path"),
 	}
+	if legs[0].Stack.Library().Calls("internal/poll.(*FD).Write") {
+		found.Summary = fmt.Sprintf("%s of the elapsed time is spent waiting to write to a connection, mostly in %s: the other end does not read fast enough.",
+			units.Percent(f.share(waits.Total)), name(culprit))
+		found.Advice = "Send less, for instance compressed, or use several connections. Otherwise the reader or the link is what has to be faster."
+	}
 	return found.during(waits.Span)
 }
+
+// watchingWords mark the calls that are meant to stay open until something happens.
+var watchingWords = strings.Fields("watch poll subscribe listen stream follow tail")
 
 // slowCalls needs neither tasks nor a main goroutine that waits for the calls.
 func slowCalls(f *facts) (worst *Finding) {
@@ -63,7 +97,7 @@ func slowCalls(f *facts) (worst *Finding) {
 		slowUsual = 100 * time.Millisecond
 	)
 	for _, call := range f.Calls {
-		if !call.Stack.IsUsers() || call.Count < fewest || f.Busy.Mean(call.Longest) > lightlyBusy*f.cores {
+		if !call.Stack.IsUsers() || call.Count < fewest || speaksOf(nearest(call.Stack, 2), watchingWords) || f.Busy.Mean(call.Longest) > lightlyBusy*f.cores {
 			continue
 		}
 		// One slow call is an accident, so the two slowest are left aside.

@@ -17,49 +17,70 @@ const stallAdvice = "Let the event itself end the wait, through a channel, a con
 var (
 	endingWords  = strings.Fields("shutdown stop close drain flush join teardown quit terminate")
 	waitingWords = append(strings.Fields("wait await until retry retries backoff ready connect reconnect dial acquire"), endingWords...)
-	idlingWords  = strings.Fields("main run serve listen loop sleep pause idle tick monitor watch")
+	idlingWords  = strings.Fields("main run serve listen loop sleep pause idle tick monitor watch hold block linger signal signals interrupt")
 )
 
 func stall(f *facts) *Finding {
 	if f.Program != nil && f.Program.Of == analysis.OfMain {
-		for i := range f.Stretches {
-			if s := &f.Stretches[i]; f.isQuiet(s) && f.isStall(s) {
-				return f.stallFinding(s)
+		for _, s := range f.Stretches {
+			awaited := isAwaited(&s)
+			if f.trimToQuiet(&s) && (awaited || f.isStall(&s)) {
+				return f.stallFinding(&s, awaited)
 			}
 		}
 	}
 	tail := f.worstTail(func(l *analysis.Leg) bool {
-		return l.State == analysis.StateTimer && l.Reason == trace.BlockedSelect && !l.BehindLock
+		return l.State == analysis.StateTimer && l.Reason != trace.BlockedChanReceive && !l.BehindLock
 	})
 	if tail == nil {
 		return nil
 	}
 	culprit, _ := culpritOf(weighLegs(tail.legs))
-	return tail.finding(f, fmt.Sprintf("in a select in %s that a timer ends", name(culprit)), culprit, stallAdvice)
+	return tail.finding(f, fmt.Sprintf("in %s, in a wait that a timeout ends", name(culprit)), culprit, stallAdvice)
 }
 
-func (f *facts) isQuiet(s *analysis.Stretch) bool {
-	return s.Total >= 200*time.Millisecond && f.share(s.Total) >= 0.2 && ratio(s.Total, s.Span.Length()) >= 0.8 && f.Busy.Mean(s.Span) < 0.15
+// isAwaited reports whether the timer is another goroutine's, and the one that waits for it did not plan to:
+// it asks that goroutine to end, or joins it well after its wait began.
+func isAwaited(s *analysis.Stretch) bool {
+	if len(s.Waiter) == 0 || s.Stack.Group() == "main.main" || s.State == trace.BlockedNetwork.String() && s.Count > 2 {
+		return false
+	}
+	joins := s.Waiter.Calls("sync.(*WaitGroup).Wait") || s.Waiter.Place().Func != "main.main"
+	return speaksOf(nearest(s.Waiter, 2), endingWords) || joins && s.Count == 1 && s.WaiterSince > s.Span.From+20*time.Millisecond
+}
+
+// trimToQuiet cuts off the beginning of a stretch for which something still ran, or nobody waited yet. It reports whether enough is left.
+func (f *facts) trimToQuiet(s *analysis.Stretch) bool {
+	const quiet = 0.15
+	waiting := ratio(s.Total, s.Span.Length())
+	if len(s.Waiter) > 0 && s.Stack.Group() != "main.main" {
+		s.Span.From = min(max(s.Span.From, s.WaiterSince), s.Span.To)
+	}
+	for step := s.Span.Length()/50 + 1; s.Span.Length() > step && f.Busy.Mean(analysis.Window{From: s.Span.From, To: s.Span.From + step}) > 0.5; {
+		s.Span.From += step
+	}
+	return s.Span.Length() >= 200*time.Millisecond && f.share(s.Span.Length()) >= 0.2 && waiting >= 0.8 && f.Busy.Mean(s.Span) < quiet
 }
 
 func (f *facts) isStall(s *analysis.Stretch) bool {
-	own := nearest(s.Stack, 2)
-	// Someone who asks a goroutine to end, or comes long after its wait began, did not plan that wait.
-	awaited := len(s.Waiter) > 0 && (speaksOf(nearest(s.Waiter, 2), endingWords) || s.Count == 1 && s.WaiterSince > s.Span.From+20*time.Millisecond)
+	own, place := nearest(s.Stack, 2), s.Stack.Place()
 	switch {
-	case s.Reason == trace.BlockedNetwork:
-		return s.Count <= 2 && (awaited || speaksOf(own, endingWords))
-	case awaited:
+	case s.State == trace.BlockedNetwork.String():
+		return s.Count <= 2 && speaksOf(own, endingWords)
+	case s.Stack.Calls("internal/poll.(*FD).Accept"):
+		return false
+	case s.Count > 1 && s.Reason != trace.BlockedNetwork:
+		backsOff := s.Longest >= 4*s.First && s.Longest >= 3*s.Mean()/2 && s.Count <= 30 && s.Longest >= noticeable
+		return backsOff || speaksOf(own, waitingWords) && !speaksOf(nearest(s.Stack, 1), pacingWords)
+	case s.Reason == trace.BlockedSleep || s.Reason == trace.BlockedChanReceive:
+		return false // it waited for nothing but the timer
+	case f.Notifier.Place().Func == place.Func && place.Func != "main.main":
+		return false
+	case speaksOf(own, endingWords):
 		return true
-	case s.Count > 1:
-		backsOff := s.Longest >= 4*s.First && s.Longest >= 3*s.Total/time.Duration(s.Count)/2 && s.Count <= 30 && s.Longest >= noticeable
-		return backsOff || speaksOf(own, waitingWords) && !isPacing(&analysis.Handoff{Waiter: s.Stack, State: trace.BlockedSleep})
-	case s.Reason != trace.BlockedSelect:
-		return false // a sleep, or a wait for nothing but a timer
 	}
-	place := s.Stack.Place()
-	idles := speaksOf(analysis.Stack{{Func: place.Func, File: place.File}}, idlingWords)
-	return !idles || speaksOf(own, endingWords) || f.releasedBy(s) != nil && f.share(s.Span.From-f.window.From) > 0.1
+	idles := len(f.Notifier) > 0 || speaksOf(analysis.Stack{{Func: place.Func, File: place.File}}, idlingWords)
+	return !idles || len(f.Notifier) == 0 && f.releasedBy(s) != nil && f.share(s.Span.From-f.window.From) > 0.1
 }
 
 // releasedBy finds a goroutine that was blocked all through a stretch, and that the waiting function woke on its way out.
@@ -76,7 +97,7 @@ func (f *facts) releasedBy(s *analysis.Stretch) *analysis.Handoff {
 	return nil
 }
 
-func (f *facts) stallFinding(s *analysis.Stretch) *Finding {
+func (f *facts) stallFinding(s *analysis.Stretch, awaited bool) *Finding {
 	culprit := s.Stack.Place()
 	where := name(culprit)
 	if called := calledBy(s.Stack); len(s.Stack.Library()) > 0 && gofunc.Package(called) != "runtime" && called != "time.Sleep" {
@@ -84,7 +105,9 @@ func (f *facts) stallFinding(s *analysis.Stretch) *Finding {
 	}
 	how := "until a timer ended the wait"
 	if s.Reason == trace.BlockedNetwork {
-		how = "on a connection"
+		if how = "on a connection"; s.State == analysis.StateTimer {
+			how += ", until its deadline"
+		}
 	} else if s.Count > 1 {
 		how = fmt.Sprintf("woken %s by a timer", units.Plural(s.Count, "time"))
 	}
@@ -95,8 +118,12 @@ func (f *facts) stallFinding(s *analysis.Stretch) *Finding {
 		Evidence: evidence{"waits": float64(s.Count), "longest_ns": float64(s.Longest), "mean_busy": f.Busy.Mean(s.Span)},
 		Command:  f.command(append([]string{"profile", "-type", "wall"}, windowFlags(s.Span)...)...),
 	}
-	if waiter := s.Waiter.Place(); waiter != (analysis.Place{}) && waiter != culprit {
+	if waiter := s.Waiter.Place(); awaited && waiter != culprit {
 		found.Summary += fmt.Sprintf(" %v was waiting for it.", waiter)
+	}
+	if _, all := f.onPath(func(l *analysis.Leg) bool { return l.State == s.State && l.Stack.Place() == culprit }); all.Count > s.Count && !awaited {
+		found.Cost, found.Evidence["waits"] = max(found.Cost, all.Total), float64(all.Count)
+		found.Summary += fmt.Sprintf(" In all it waited there %s, for %s.", units.Plural(all.Count, "time"), units.Duration(all.Total))
 	}
 	switch h := f.releasedBy(s); {
 	case h == nil:

@@ -17,9 +17,9 @@ func underusedCores(f *facts) *Finding {
 	}
 	culprit, share := culpritOf(f.AloneIn)
 	found := &Finding{
-		Summary: fmt.Sprintf("For %s (%s of the time) one goroutine worked while the rest of %.0f cores had nothing to do, %s of it in %s.",
+		Summary: fmt.Sprintf("For %s (%s of the time) one goroutine worked alone on %.0f cores, %s of it in %s.",
 			units.Duration(f.Alone), units.Percent(f.share(f.Alone)), math.Round(f.cores), units.Percent(share), name(culprit)),
-		Advice:  "Split the loop that leads there into even parts, one goroutine to a core. If its steps depend on each other, make that function cheaper instead.",
+		Advice:  "Split the loop that leads there into even parts, one goroutine to a core, and see that all have work at once. If its steps depend on each other, make that function cheaper instead.",
 		Culprit: culprit, CostKind: Wall, Cost: scaled(f.Alone, 1-1/f.cores),
 		Evidence: evidence{"alone_ns": float64(f.Alone), "cores": f.cores, "mean_busy": f.Busy.Mean(f.window), "culprit_share": share},
 		Command:  f.command("report", "-show", "path,processors"),

@@ -62,6 +62,7 @@ func TestChannelBottleneck(t *testing.T) {
 
 // calling has goroutine 2 write to a connection from one line and then wait at line 5, while main sleeps or waits.
 func calling(writesAt string, mainWaits bool, wait func(call int) time.Duration) *sim {
+	const reads = "internal/poll.(*FD).Read < net.(*conn).Read < main.fetch:5 < main.client:1"
 	s := tracetest.NewSim(2).Go(1, 2, "main.client", "main.main:1")
 	if mainWaits {
 		s.Block(1, "sync", joins)
@@ -72,7 +73,7 @@ func calling(writesAt string, mainWaits bool, wait func(call int) time.Duration)
 	var now time.Duration
 	for call := range 100 {
 		s.Syscall(2, "internal/poll.(*FD).Write < net.(*conn).Write < main.fetch:"+writesAt+" < main.client:1").Return(2)
-		timerWait(s, 2, now, now+wait(call), "network", "internal/poll.(*FD).Read < net.(*conn).Read < main.fetch:5 < main.client:1")
+		timerWait(s, 2, now, now+wait(call), "network", reads).Syscall(2, "syscall.read < "+reads).Return(2)
 		now += wait(call)
 	}
 	if mainWaits {
@@ -108,10 +109,27 @@ func TestStall(t *testing.T) {
 	wantOf(t, waiting("select", "runtime.selectgo < main.main:1", time.Second), "")
 	wantOf(t, waiting("network", "internal/poll.(*FD).Accept < main.main:1", time.Second), "")
 
+	// A read that is not tried again has met its deadline.
+	const reads = "internal/poll.(*FD).Read < net.(*conn).Read < main.greet:3 < main.main:1"
+	wantWords(t, wantOf(t, waiting("network", reads, time.Second).Syscall(1, "syscall.Close < main.main:2").Return(1), "stall in main.greet"), "deadline")
+	wantOf(t, waiting("network", reads, time.Second).Syscall(1, "syscall.read < "+reads).Return(1), "")
+
+	listening := tracetest.NewSim(2).Go(1, 2, "os/signal.loop", "os/signal.Notify < main.awaitShutdown:2 < main.main:1")
+	wantOf(t, timerWait(listening, 1, ms, time.Second, "select", "runtime.selectgo < main.awaitShutdown:3 < main.main:1"), "")
+
+	paced := tracetest.NewSim(2).Go(1, 2, "main.produce", "main.main:1").Block(1, "select", "main.flush:3 < main.main:2").Run(2, 0)
+	for i := range time.Duration(50) {
+		timerWait(paced, 2, i*10*ms, (i+1)*10*ms, "sleep", "time.Sleep < main.produce:4")
+		paced.Wake(2, 1, "runtime.chansend1 < main.produce:5").Run(1, 1).Block(1, "select", "main.flush:3 < main.main:2")
+	}
+	wantOf(t, paced.Wake(2, 1, "runtime.closechan < main.produce:6").Run(1, 1), "")
+
 	// Main asks a worker to end, which only notices after its sleep.
 	s := tracetest.NewSim(2).Go(1, 2, "main.flusher", "main.main:1").Run(2, 1).Block(2, "sleep", "time.Sleep < main.flusher:4")
-	s.At(50*ms).Block(1, "sync", "sync.(*WaitGroup).Wait < main.finish:7 < main.main:2").At(time.Second).Wake(0, 2, "").Run(2, 1)
-	wantWords(t, wantOf(t, s.Wake(2, 1, done+"main.flusher:5").Exit(2).Run(1, 0), "stall in main.flusher"), "main.finish")
+	s.At(400*ms).Block(1, "sync", "sync.(*WaitGroup).Wait < main.finish:7 < main.main:2").At(time.Second).Wake(0, 2, "").Run(2, 1)
+	f := wantOf(t, s.Wake(2, 1, done+"main.flusher:5").Exit(2).Run(1, 0), "stall in main.flusher")
+	wantWords(t, f, "main.finish")
+	wantCost(t, f, Wall, 600*ms)
 }
 
 func TestDeadlock(t *testing.T) {

@@ -20,6 +20,7 @@ func (t *text) leakItems() {
 func (t *text) stacks() {
 	if s := t.Stacks; s != nil {
 		if s.Cause != "" {
+			t.linef("")
 			t.item("Cause", s.Cause)
 		}
 		t.stackList("Goroutines", "by stack", s)
