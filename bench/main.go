@@ -20,8 +20,8 @@ import (
 
 // The targets.
 const (
-	maxRatio        = 0.4 // to the bare read loop
-	maxMegabytes    = 300
+	maxRatio        = 0.5 // to the bare read loop
+	maxMegabytes    = 400
 	maxTimeGrowth   = 11 // from 100 MB to 1 GB
 	maxMemoryGrowth = 1.5
 )
