@@ -56,6 +56,22 @@ func TestPathLeavesOutWorkThatHadSlack(t *testing.T) {
 	wantPath(t, whole(t, s).Path.Parts, "produce/running=50")
 }
 
+func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
+	for consumes, want := range map[bool]string{false: "loop/sleep=5 main/running=95", true: "loop/sleep=100"} {
+		s := tracetest.NewSim(2).Go(1, 2, "main.loop", "main.main:1").Run(2, 1)
+		for i := range time.Duration(10) {
+			waits := consumes || i == 9
+			if s.Block(2, "sleep", "time.Sleep < main.loop:4").At((10*i + 5) * ms); waits {
+				s.Block(1, "chan receive", "main.main:2")
+			}
+			if s.At((10*i+10)*ms).Wake(0, 2, "").Run(2, 1); waits {
+				s.Wake(2, 1, "main.loop:5").Run(1, 0)
+			}
+		}
+		wantPath(t, whole(t, s).Path.Parts, want)
+	}
+}
+
 const (
 	roundTrip = "runtime.selectgo < net/http.(*persistConn).roundTrip < net/http.(*Transport).roundTrip < main.fetch:7 < main.handle:3"
 	readLoop  = "internal/poll.(*FD).Read < net.(*conn).Read < net/http.(*persistConn).readLoop:4"

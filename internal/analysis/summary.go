@@ -63,6 +63,8 @@ type Trace struct {
 	To         trace.Time    `json:"to_ns"`
 	Format     string        `json:"format"`
 	Start      time.Time     `json:"start,omitzero"`
+	// Cut says that the window reaches to where the file is damaged or cut short.
+	Cut bool `json:"-"`
 }
 
 // summarizer holds the consumers of one pass.
@@ -116,7 +118,7 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	groups, users, all := s.goroutines.result()
 	summary := &Summary{
 		Warnings:     slices.Concat(info.Warnings, s.annotations.warnings(info.Symbols)),
-		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC()},
+		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC(), Cut: info.Cut && window.To == info.Duration},
 		Groups:       groups,
 		Tasks:        s.annotations.result("task", s.annotations.taskTotals, info.Symbols),
 		Regions:      s.annotations.result("region", s.annotations.regionTotals, info.Symbols),

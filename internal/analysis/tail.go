@@ -120,7 +120,11 @@ func (t *Tail) compare() {
 	}
 	if len(index) > most {
 		t.Parts = append(t.Parts, rest)
-	} else if len(t.Parts) > 0 { // only rounding is left
-		t.Parts[0].Typical, t.Parts[0].Slow = t.Parts[0].Typical+rest.Typical, t.Parts[0].Slow+rest.Slow
+	} else if len(t.Parts) > 0 { // only rounding is left, which the largest parts can take
+		largest := func(of func(TailPart) time.Duration) *TailPart {
+			return &t.Parts[slices.Index(t.Parts, slices.MaxFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(of(a), of(b)) }))]
+		}
+		largest(func(p TailPart) time.Duration { return p.Typical }).Typical += rest.Typical
+		largest(func(p TailPart) time.Duration { return p.Slow }).Slow += rest.Slow
 	}
 }

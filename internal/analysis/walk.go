@@ -77,6 +77,9 @@ type departure struct {
 	previous journal.Ref
 	stack    trace.StackID
 	state    trace.State
+	// habitSince is when the goroutine is first known to have waited at this stack, once that has been looked up.
+	habitSince trace.Time
+	lookedUp   bool
 }
 
 // follow adds up the steps of the path that leads to a moment, last first. They
@@ -147,9 +150,34 @@ func (k *walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.S
 		if e.Kind == journal.Unfinished {
 			own.how = 0
 		}
+		if own.how == byTimer && left != nil && e.Stopped < left.stopped && k.isBackgroundLoop(e, left) {
+			return k.goBack(own)
+		}
 		k.book(own, e.Stopped)
 	}
 	return e.Previous, e.Stack
+}
+
+// isBackgroundLoop reports whether a timer wait is that of a loop which the waiter only joined
+// at the end, as after telling it to stop. A consumer of the loop's results waits for it all along.
+func (w *walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
+	const periods = 3
+	if !waiter.lookedUp {
+		waiter.habitSince, waiter.lookedUp = w.earliestAt(waiter.stack, waiter.previous, waiter.stopped), true
+	}
+	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && w.earliestAt(e.Stack, e.Previous, e.Stopped) < e.Stopped
+}
+
+// earliestAt looks a little way back in one goroutine's history for the first wait at a stack.
+func (w *walker) earliestAt(stack trace.StackID, at journal.Ref, otherwise trace.Time) trace.Time {
+	const entries = 64
+	var e journal.Entry
+	for i := 0; i < entries && at != journal.None; i, at = i+1, e.Previous {
+		if w.journal.Read(at, &e); e.Stack == stack && e.Kind == journal.Wait {
+			otherwise = e.Stopped
+		}
+	}
+	return otherwise
 }
 
 // timedOut reports whether a deadline ended a wait for the network. When data ends
@@ -177,7 +205,7 @@ func (k *walk) leave(e *journal.Entry) {
 	if len(k.left) == 2*kept {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
-	k.left = append(k.left, departure{e.Stopped, e.Previous, e.Stack, e.State})
+	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, state: e.State})
 	if k.isUsers.of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}

@@ -35,8 +35,11 @@ func (gate findingGate) judge(r *report.Report) error {
 		found = append(found, diagnose.Matching(one.Findings, ids)...)
 		if one.Partial {
 			unjudged = errors.New("-fail-on cannot be judged, since some of the input could not be analysed\nSee the warnings")
-		} else if i := slices.IndexFunc(gate, diagnose.NeedsTrace); i >= 0 && one.Recording != nil && one.Summary == nil {
-			unjudged = fmt.Errorf("-fail-on %s cannot be judged, since %s has no execution trace\nRecord with the trace on", gate[i], one.Recording.Path)
+		}
+		for _, id := range gate {
+			if slices.Contains(one.Blind, id) || id == anyFinding && one.Recording != nil && one.Summary == nil {
+				unjudged = fmt.Errorf("-fail-on %s cannot be judged from what %s holds\nGive it a whole recording, with the trace and metrics", id, one.Recording.Path)
+			}
 		}
 	}
 	if slices.Sort(found); len(found) > 0 {

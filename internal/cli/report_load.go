@@ -74,8 +74,9 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	if _, err := os.Stat(r.Name); err == nil { // as for one of a folder's recordings, but not of a zip's
 		name = r.Name
 	}
-	one.Findings = diagnose.Of(diagnose.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)})
-	one.Partial = traceErr != nil || one.Summary != nil && one.Path == nil
+	in := diagnose.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
+	one.Findings, one.Blind = diagnose.Of(in), diagnose.Blind(in)
+	one.Partial = traceErr != nil || one.Summary != nil && (one.Path == nil || one.Trace.Cut)
 	return one, slices.Concat(warnings, one.Digest.Warnings), nil
 }
 

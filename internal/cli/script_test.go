@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -29,7 +30,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("FIXTURES", testenv.Root("internal", "cli", "testdata", "recordings"))
 			env.Setenv("TRACES", testenv.Root("internal", "diagnose", "testdata"))
 			env.Setenv("GOCACHE", cache)
-			return os.WriteFile(env.WorkDir+"/shop.trace", shop(), 0o600)
+			whole := shop()
+			return errors.Join(os.WriteFile(env.WorkDir+"/shop.trace", whole, 0o600), os.WriteFile(env.WorkDir+"/cut.trace", whole[:len(whole)-50], 0o600))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"goscope": runInScript, "zip": zipInScript},
 	})

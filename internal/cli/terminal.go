@@ -53,8 +53,11 @@ func (a *app) readProgress(size int64) (update func(offset int64), done func()) 
 	}
 }
 
-// shellWord writes a path so that it can be pasted into a command line.
+// shellWord writes a path so that it can be pasted into a command line. No path stays none.
 func shellWord(path string) string {
+	if path == "" {
+		return ""
+	}
 	if strings.HasPrefix(path, "-") && path != recording.Stdin {
 		path = "./" + path
 	}

@@ -51,9 +51,14 @@ func (in *Input) processors() int {
 	return in.Manifest.GOMAXPROCS
 }
 
+func (in *Input) failed() bool {
+	exit := in.Manifest.Exit
+	return exit.Status != 0 && exit.Reason != recording.ExitDuration && exit.Reason != recording.ExitSignal
+}
+
 func (c *Comparison) caveatsOf(side string, in *Input) {
-	if exit := in.Manifest.Exit; exit.Status != 0 && exit.Reason != recording.ExitDuration && exit.Reason != recording.ExitSignal {
-		c.caveat("%s: the program failed with status %d, so it may have done less work", side, exit.Status)
+	if in.failed() {
+		c.caveat("%s: the program failed with status %d, so it may have done less work", side, in.Manifest.Exit.Status)
 	}
 	if in.Trace != nil && c.Basis.Per == PerTask && in.traceIsPartial() {
 		c.caveat("%s: tasks were counted for only %s, and are taken to come at that rate throughout", side, units.Duration(in.Trace.Trace.Duration))

@@ -26,6 +26,8 @@ func (c *Comparison) compareFindings() {
 	case !c.inBoth("findings", was.Findings != nil, is.Findings != nil):
 	case (was.Trace == nil) != (is.Trace == nil):
 		c.leaveOut("findings", "most need a trace, and only one side has it")
+	case is.Trace == nil && len(was.Findings)+len(is.Findings) == 0:
+		c.leaveOut("findings", "most need a trace")
 	default:
 		c.Findings = matchFindings(was.Findings, is.Findings)
 		if was.evidence() != is.evidence() && len(c.Findings.Came)+len(c.Findings.Went) > 0 {

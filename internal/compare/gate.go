@@ -125,6 +125,14 @@ func (g Gate) Judge(comparisons []*Comparison) (verdicts []Verdict) {
 }
 
 func (g Gate) verdictsOn(c *Comparison) (verdicts []Verdict) {
+	for _, in := range []*Input{c.old, c.new} {
+		switch {
+		case in.failed() && in == c.new && !c.old.failed():
+			return []Verdict{{Gate: g, Error: "the new run failed, so it may have done less work"}}
+		case in.Trace != nil && in.Trace.Trace.Cut && (g.Measure == P99 || in.Manifest.End.IsZero()):
+			return []Verdict{{Gate: g, Error: "the trace of " + in.Path + " is damaged or cut short"}}
+		}
+	}
 	if g.Measure == Elapsed && c.Elapsed == nil && (c.hasWindow() || c.Basis.Per == PerSecond) {
 		return []Verdict{{Gate: g, Error: "the length of a window is chosen, so it is no result; if each ended when its work did, give -per total"}}
 	}

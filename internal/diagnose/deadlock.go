@@ -33,7 +33,7 @@ func (b blocked) onLock() bool { return b.suspicion() == 0 }
 
 const (
 	allAsleep   = "Every goroutine is waiting for another, so none can go on"
-	lockNotFree = "Goroutines are stuck on locks that nobody releases, probably in a deadlock"
+	lockNotFree = "A lock has not been released for a long time, so its holder is stuck, probably in a deadlock"
 )
 
 func deadlock(f *facts) *Finding {
@@ -50,14 +50,15 @@ func deadlock(f *facts) *Finding {
 			}
 		}
 	}
-	if !certain && (len(waits) == 0 || f.Manifest.Exit.Reason == recording.ExitNormal && len(waits) == 1) {
+	span := analysis.Window{From: max(since, f.window.From), To: f.window.To}
+	// With waiters at one place only, whoever is running may be the holder.
+	if !certain && (len(waits) == 0 || len(waits) == 1 && (f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > 0.5)) {
 		return nil
 	}
 	what := lockNotFree
 	if certain {
 		what = allAsleep
 	}
-	span := analysis.Window{From: max(since, f.window.From), To: f.window.To}
 	found := deadlockFinding(what, waits)
 	found.Cost, found.Command = span.Length(), f.command("report", "-show", "goroutines,stacks")
 	return found.during(span)
@@ -93,6 +94,8 @@ func deadlockInDump(f *facts) *Finding {
 	}
 	// A receive or a select may be waiting for a timer, which a dump does not show.
 	timed := slices.ContainsFunc(waits, func(b blocked) bool { return b.on == "chan receive" || b.on == "select" })
+	// So may a WaitGroup or a Cond, through time.AfterFunc.
+	timed = timed || !slices.ContainsFunc(waits, func(b blocked) bool { return b.onLock() || b.on == "chan send" })
 	var found *Finding
 	switch {
 	case strings.Contains(stacks.Cause, "deadlock") || f.Manifest.Exit.Reason == recording.ExitDeadlock:

@@ -140,7 +140,17 @@ func Matching(findings []Finding, ids []ID) (found []ID) {
 	return found
 }
 
-// NeedsTrace reports whether a problem can only be found in an execution trace.
-func NeedsTrace(id ID) bool {
-	return slices.ContainsFunc(rules, func(r rule) bool { return r.id == id && r.withoutTrace == nil })
+// Blind returns the problems that the input could not show, for want of the data that their rules read.
+func Blind(in Input) (ids []ID) {
+	d := in.Digest
+	canShow := map[ID]bool{
+		Deadlock: d.Stacks != nil, GoroutineLeak: factsOf(in).hasLeakProof(), GCPressure: d.Metrics != nil, HeapGrowth: d.Metrics != nil,
+		LockContention: d.Contention != nil && d.Contention.LockHolders != nil && d.Contention.LockHolders.Duration > 0,
+	}
+	for _, id := range IDs() {
+		if in.Trace == nil && !canShow[id] || id == CPUStarved && d.CPUUse == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

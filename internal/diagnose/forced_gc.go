@@ -26,10 +26,10 @@ func forcedGC(f *facts) *Finding {
 	if f.share(cost) < 0.05 || cost < noticeable {
 		return nil
 	}
-	culprit, _ := culpritOf(callers)
+	culprit, share := culpritOf(callers)
 	found := &Finding{
-		Summary: fmt.Sprintf("%s forces %s of the %s, which keeps the GC at work for %s of the time.",
-			name(culprit), units.Count(forced.Count), units.Plural(f.Trace.GC.Cycles, "GC cycle"), units.Percent(f.share(forced.Total))),
+		Summary: fmt.Sprintf("The program forces %s of the %s, which keeps the GC at work for %s of the time; %s asks for %s of that.",
+			units.Count(forced.Count), units.Plural(f.Trace.GC.Cycles, "GC cycle"), units.Percent(f.share(forced.Total)), name(culprit), units.Percent(share)),
 		Advice:  "Remove the call of runtime.GC or debug.FreeOSMemory: each marks the whole heap. To hold memory down, set GOMEMLIMIT and let the runtime choose when.",
 		Culprit: culprit, CostKind: Wall, Cost: cost,
 		Evidence: evidence{"forced_cycles": float64(forced.Count), "cycles": float64(f.Trace.GC.Cycles), "active_ns": float64(forced.Total)},

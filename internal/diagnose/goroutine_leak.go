@@ -117,10 +117,12 @@ func (f *facts) growsSteadily(births []trace.Time) bool {
 	return thin <= 2 && f.share(last-first) >= 0.4 && f.share(last-f.window.From) >= 0.6 && last-first >= noticeable
 }
 
-// leakInProfile trusts the runtime's own proof, except at a program's exit, when all that main held is out of reach.
+// hasLeakProof trusts the leak profile, except at a program's exit, when all that main held is out of reach.
+func (f *facts) hasLeakProof() bool { return f.Digest.Leaks != nil && f.Manifest.Exit.Reason == "" }
+
 func leakInProfile(f *facts) *Finding {
 	leaks := f.Digest.Leaks
-	if leaks == nil || len(leaks.Groups) == 0 || f.Manifest.Exit.Reason != "" {
+	if !f.hasLeakProof() || len(leaks.Groups) == 0 {
 		return nil
 	}
 	top, severity := leaks.Groups[0], Low

@@ -38,7 +38,7 @@ func lockContention(f *facts) *Finding {
 		handoffs, held = handoffs+h.Count, held+h.Total
 	}
 	if f.share(cost) < 0.12 || cost < noticeable || handoffs < 4 {
-		return lockInTail(f, culprit)
+		return lockInTail(f)
 	}
 	found := &Finding{
 		Summary: fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average, while cores had no work. %s held it for %s of that%s.",
@@ -50,11 +50,20 @@ func lockContention(f *facts) *Finding {
 	return found.during(span)
 }
 
-func lockInTail(f *facts, culprit analysis.Place) *Finding {
+func lockInTail(f *facts) *Finding {
 	// A holder that is merely preempted, or paused, is no fault of the lock's.
 	tail := f.worstTail(func(l *analysis.Leg) bool { return l.BehindLock && l.Reason != trace.Runnable })
 	if tail == nil {
 		return nil
+	}
+	// The lock with the most queueing in all may be another one.
+	culprit, _ := culpritOf(weighLegs(tail.legs))
+	for _, h := range f.Locks.Holds {
+		place := holder(h.Unlock)
+		if _, under := legsWhere(tail.legs, func(l *analysis.Leg) bool { return l.Stack.Calls(place.Func) }); under.Total >= tail.extra*time.Duration(tail.Tail.SlowCount)/2 {
+			culprit = place
+			break
+		}
 	}
 	return tail.finding(f, fmt.Sprintf("behind a lock that %s holds%s", name(culprit), doing(tail.legs, culprit)), culprit, lockAdvice)
 }

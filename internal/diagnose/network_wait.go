@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -49,6 +50,7 @@ func (f *facts) lookDownstream(found *Finding) {
 	}
 	if share := ratio(served.Total, waited.Total); share >= 0.6 && share <= 1.2 {
 		found.Culprit, _ = culpritOf(handlers)
+		found.Command = f.command("profile", "-type", "wall", "-peek", "^"+regexp.QuoteMeta(found.Culprit.Func)+"$")
 		found.Summary += fmt.Sprintf(" A handler in this process spends about as long on calls of its own, in %s.", name(found.Culprit))
 	}
 }

@@ -36,11 +36,11 @@ func tinyGoroutines(f *facts) *Finding {
 	if share < 0.1 {
 		return nil
 	}
-	culprit, _ := culpritOf(sites)
+	culprit, started := culpritOf(sites)
 	mean := ran / time.Duration(brief)
 	found := &Finding{
-		Summary: fmt.Sprintf("%s starts %s goroutines, %s a second, that run for under %v (%s on average). Starting and scheduling goroutines takes %s of the busy processors' time.",
-			name(culprit), units.Count(brief), units.Count(int64(rate)), analysis.BriefRun, units.Duration(mean), units.Percent(share)),
+		Summary: fmt.Sprintf("The program starts %s goroutines, %s a second, that run for under %v (%s on average); %s starts %s of them. Starting and scheduling goroutines takes %s of the busy processors' time.",
+			units.Count(brief), units.Count(int64(rate)), analysis.BriefRun, units.Duration(mean), name(culprit), units.Percent(started), units.Percent(share)),
 		Advice:  "Give each goroutine a batch of the work, or feed a fixed pool of workers with batches. Recording itself makes each goroutine dearer, so time the fix without it.",
 		Culprit: culprit, CostKind: Wall, Cost: scaled(lives.Span.Length(), share),
 		Evidence: evidence{"goroutines": float64(brief), "per_second": rate, "mean_run_ns": float64(mean), "overhead_share": share},

@@ -31,6 +31,23 @@ func TestLockContention(t *testing.T) {
 	wantOf(t, convoy(2, "sync.(*WaitGroup).Wait"), "underused-cores in main.seal")
 }
 
+func TestLockInATailNamesItsOwnHolder(t *testing.T) {
+	const lock, unlock = "sync.(*Mutex).Lock < ", "sync.(*Mutex).Unlock < "
+	s := tracetest.NewSim(2).Go(1, 2, "main.reload", "main.main:1").Go(1, 3, "main.log", "main.main:1").Go(1, 4, "main.rotate", "main.main:1")
+	s.Run(2, 1).Block(2, "sleep", "time.Sleep < main.load:4 < main.reload:3").Run(3, 1).Block(3, "sync", lock+"main.log:6")
+	s.Run(4, 1).Block(4, "sleep", "time.Sleep < main.rotate:8")
+	for task := 1; task <= 20; task++ {
+		start := time.Duration(task) * 200 * ms
+		if timerWait(s, 1, start-90*ms, start, "sleep", "time.Sleep < main.main:2").Task(1, task, "get"); task == 10 {
+			s.Block(1, "sync", lock+"main.get:5 < main.main:3").At(start+100*ms).Wake(0, 2, "").Run(2, 0).Wake(2, 1, unlock+"main.reload:5").Exit(2).Run(1, 0)
+		} else if s.At(start + ms); task == 2 {
+			s.Wake(0, 4, "").Run(4, 1).Wake(4, 3, unlock+"main.rotate:9").Exit(4).Run(3, 1).Exit(3)
+		}
+		s.EndTask(1, task)
+	}
+	wantCost(t, wantOf(t, s, "lock-contention in main.reload"), Latency, 100*ms)
+}
+
 // feeding has main hand items to a stage that takes 10 ms for each: computing, or waiting as given.
 func feeding(procs int, handOver, taken, reason, wait string) *sim {
 	s := tracetest.NewSim(procs).Go(1, 2, "main.enrich", "main.main:1")
@@ -145,6 +162,9 @@ func TestDeadlock(t *testing.T) {
 	wantWords(t, f, "1 in main.refund (main.go:9) on sync.Mutex.Lock; 1 in main.main (main.go:2) on sync.WaitGroup.Wait")
 	wantCost(t, f, Wall, 990*ms)
 	wantWords(t, want(t, stuck(5*time.Second), "deadlock in main.pay"), "probably")
+
+	held := tracetest.NewSim(1).Go(1, 2, "main.pay", "main.main:1").Preempt(1, "main.main:2").Run(2, 0).Block(2, "sync", "sync.(*Mutex).Lock < main.pay:4")
+	wantOf(t, held.Run(1, 0).At(5*time.Second), "") // by a goroutine that is at work
 }
 
 func TestDeadlockInADump(t *testing.T) {
@@ -166,5 +186,6 @@ func TestDeadlockInADump(t *testing.T) {
 	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait", "main.give: chan send"), "deadlock in main.give")
 	want(t, dumped("", "main.main: IO wait", "main.pay: sync.Mutex.Lock, 5 minutes"), "deadlock in main.pay")
 	want(t, dumped("", "main.main: IO wait", "main.pay: sync.Mutex.Lock"), "")
+	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait"), "")
 	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait", "main.tick: chan receive"), "")
 }

@@ -60,6 +60,8 @@ func delta(c *compare.Change) string {
 	switch {
 	case c.Delta == nil:
 		return "from 0"
+	case math.Abs(math.Abs(*c.Delta)-1) <= 0.0005 && math.Abs(*c.Delta) < 1: // which would read as ">99.9%"
+		return fmt.Sprintf("%+.2f%%", math.Trunc(1e4**c.Delta)/100)
 	case *c.Delta >= 0.0005:
 		return "+" + units.Percent(*c.Delta)
 	}

@@ -25,6 +25,8 @@ type Report struct {
 	Recordings []*Report `json:"recordings,omitempty"`
 	// Partial says that findings may have been missed, as the warnings explain.
 	Partial bool `json:"-"`
+	// Blind are the problems that the input could not show.
+	Blind []diagnose.ID `json:"-"`
 }
 
 // Recording is what a recording's manifest adds to its files.

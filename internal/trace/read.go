@@ -36,6 +36,8 @@ type Info struct {
 	Duration Time
 	Events   int64
 	Symbols  Symbols
+	// Cut says that the file is damaged or cut short, so that an unknown part of the run is missing.
+	Cut      bool
 	Warnings []string
 }
 
@@ -131,6 +133,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	if end.partial != nil && !end.damaged() {
 		texts.merge(end.partial.texts)
 	}
+	info.Cut = end.damaged() || end.cut() || r.src.Size() >= 0 && r.src.Size() < r.opts.WrittenSize
 	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts)
 	return o.complete(info, texts), nil
 }
