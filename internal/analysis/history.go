@@ -87,13 +87,13 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 	g := &h.live[e.G]
 	open := &g.open
 	g.running = e.To == trace.Running
-	switch {
-	case e.From == trace.Running:
+	switch e.From {
+	case trace.Running:
 		h.stopped(e, g, symbols)
 		if g.begin(e.To, e.Time, e.Stack); e.To == trace.BlockedSync {
 			h.locks.block(e, symbols)
 		}
-	case e.From == trace.Runnable:
+	case trace.Runnable:
 		open.Paused = h.pausedUntil(e.Time) - open.Paused
 		h.resume(e, g)
 	default:
@@ -174,7 +174,7 @@ func (h *history) write(g *chain, entry *journal.Entry, now trace.Time) {
 	if now < h.window.From || now > h.window.To && h.main.head != journal.None && !h.mainWaitsOut {
 		return // no path leads here
 	}
-	entry.Previous, entry.Resumed = g.head, now
+	entry.Previous, entry.Resumed, entry.Owner = g.head, now, g.open.Owner
 	g.head = h.journal.Append(entry)
 }
 
@@ -184,12 +184,14 @@ func (h *history) note(e *trace.Event) {
 	case trace.GoFound:
 		g := slab.Grow(&h.live, e.G)
 		g.head, g.running = h.origin, e.To == trace.Running
+		h.name(g, e)
 		if g.begin(e.To, 0, e.Stack); e.GoID() == mainGoroutine {
 			h.main.g = e.G
 		}
 	case trace.GoCreate:
 		g := slab.Grow(&h.live, e.G)
 		g.head, g.running = h.origin, false
+		h.name(g, e)
 		g.begin(e.To, e.Time, e.Entry())
 		g.open.Kind, g.open.Waker, g.open.WakerStack = journal.Birth, h.headOf(e.By(), e.Time), e.Stack
 		if e.To == trace.Runnable {
@@ -208,6 +210,13 @@ func (h *history) note(e *trace.Event) {
 	case trace.PauseBegin, trace.PauseEnd:
 		h.paused = h.pausedUntil(e.Time)
 		h.pauseStart, h.pausing = e.Time, e.Kind == trace.PauseBegin
+	}
+}
+
+// name spends journal space on a goroutine's id only if a trail is wanted.
+func (h *history) name(g *chain, e *trace.Event) {
+	if h.annotations.opts.Trail {
+		g.open.Owner = e.GoID()
 	}
 }
 

@@ -89,7 +89,8 @@ func (a *locks) result(window Window, w *walker, period time.Duration) Locks {
 	a.Holds = slices.DeleteFunc(a.Holds, func(h *Hold) bool { return h.Count == 0 })
 	slices.SortStableFunc(a.Holds, func(a, b *Hold) int { return cmp.Compare(b.Total, a.Total) })
 	if len(a.Holds) > 0 {
-		a.Holds[0].Legs, _, _ = w.sum(a.Holds[0].episodes.kept, entriesPerTails/8, period)
+		totals, _, _ := w.sum(a.Holds[0].episodes.kept, entriesPerTails/8)
+		a.Holds[0].Legs = w.legs(totals, period, totals.hasSamples())
 	}
 	return a.Locks
 }

@@ -23,7 +23,8 @@ type Path struct {
 	// Steps are the longest unbroken stretches, in the order of time.
 	Steps []PathStep `json:"longest_steps"`
 
-	Legs []Leg `json:"-"`
+	Legs  []Leg  `json:"-"`
+	Trail *Trail `json:"-"` // if the options ask for it
 }
 
 // What a path may end in.
@@ -78,6 +79,7 @@ type pathTotals struct {
 	// notice, if set, is shown each step that is longer than notable, or waits for a timer or the network.
 	notice  func(step)
 	notable time.Duration
+	trail   *Trail // may be nil
 }
 
 func (t *pathTotals) add(l leg, w Window) {
@@ -124,23 +126,30 @@ func (w *walker) export(l leg, tally Tally) Leg {
 	return out
 }
 
-// legs places the running time by the CPU samples that fell on the path, as the wall profile does.
-func (w *walker) legs(totals *pathTotals, period time.Duration) (legs []Leg) {
-	const fewestSamples = 3
+// hasSamples reports whether enough CPU samples fell on the path to say where it ran.
+func (t *pathTotals) hasSamples() bool {
+	const fewest = 10
+	var samples int64
+	for l, tally := range t.all {
+		if l.how&sampled != 0 {
+			samples += tally.Count
+		}
+	}
+	return samples >= fewest
+}
+
+// legs places the running time by those samples if asked, as the wall profile does.
+func (w *walker) legs(totals *pathTotals, period time.Duration, bySamples bool) (legs []Leg) {
 	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b leg) int {
 		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
 			cmp.Compare(a.state, b.state), cmp.Compare(a.how, b.how))
 	})
 	charges := make([]heldCharge, len(keys))
-	var samples int64
 	for i, l := range keys {
 		tally := totals.all[l]
 		charges[i] = heldCharge{charge{state: l.state, sampled: l.how&sampled != 0}, amount{tally.Count, tally.Total}}
-		if charges[i].sampled {
-			samples += tally.Count
-		}
 	}
-	if samples >= fewestSamples {
+	if bySamples {
 		placeRunningTime(charges, period)
 	}
 	for i, l := range keys {
@@ -187,9 +196,12 @@ func (w *walker) path(end moment, window Window, opts *Options, also func(step))
 		}
 		also(s)
 	}
+	if opts.Trail {
+		totals.trail = &Trail{Hops: []Hop{}}
+	}
 	w.follow(end, window, &totals)
-	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}, Legs: w.legs(&totals, opts.samplePeriod())}
-	p.Parts = PartsOf(p.Legs)
+	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}, Legs: w.legs(&totals, opts.samplePeriod(), totals.hasSamples())}
+	p.Parts, p.Trail = PartsOf(p.Legs), totals.trail.finish()
 	for _, part := range p.Parts {
 		p.States[part.State] += part.Time
 	}

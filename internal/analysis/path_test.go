@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,16 @@ func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
 	wantEqual(t, "end", p.Of, OfMain)
 	wantEqual(t, "waiter", p.Parts[0].Waiter, Place{"main.main", p.Parts[0].Waiter.File, 3})
 	wantEqual(t, "steps", fmt.Sprint(millis(p.Steps[1].Start), p.Steps[1].State), "20sleep")
+}
+
+func TestTrailNamesTheGoroutinesOfThePath(t *testing.T) {
+	opts := defaultOptions(Window{})
+	opts.Trail = true
+	var hops []string
+	for _, hop := range summarize(t, forkAndJoin().Reader(), opts).Path.Trail.Hops {
+		hops = append(hops, fmt.Sprint(hop.Goroutine, " until ", millis(hop.End)))
+	}
+	wantEqual(t, "hops", strings.Join(hops, ", "), "1 until 10, 3 until 60, 1 until 63")
 }
 
 func TestPathOfAWindowKnowsWhoWakesMainLater(t *testing.T) {
@@ -141,8 +152,8 @@ func TestDeadlineIsATimerOfTheWaiter(t *testing.T) {
 
 func TestPausesAndSamplesOnThePath(t *testing.T) {
 	s := tracetest.NewSim(2).Go(1, 2, "main.monitor", "main.main:1").Run(2, 1)
-	for i, function := range []string{"parse", "parse", "parse", "print"} {
-		s.At(time.Duration(10*i+5)*ms).Sample(1, "main."+function+":3 < main.main:2").Sample(2, "main.monitor:4")
+	for i, function := range slices.Repeat([]string{"parse", "parse", "parse", "print"}, 3) {
+		s.At(time.Duration(3*i+2)*ms).Sample(1, "main."+function+":3 < main.main:2").Sample(2, "main.monitor:4")
 	}
 	s.At(40*ms).Preempt(1, "main.main:2").Pause(2, "read mem stats", "main.monitor:5", 7*ms).At(49*ms).Run(1, 0)
 	wantPath(t, whole(t, s).Path.Parts, "main/runnable=2 main/stop-the-world=7 parse/running=30 print/running=10")

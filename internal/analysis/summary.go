@@ -29,6 +29,8 @@ type Options struct {
 	MMU []string
 	// Task, if set, is the task whose critical path the summary has, instead of the program's.
 	Task trace.TaskID
+	// Trail asks which goroutines that path goes through.
+	Trail bool
 	// CPUHz is the rate of the CPU samples, or 0 for Go's default.
 	CPUHz int
 	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.

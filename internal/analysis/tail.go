@@ -68,13 +68,13 @@ const (
 )
 
 // sum adds up the paths of episodes, and of at least one, until it has read its share of the journal.
-func (w *walker) sum(list []episode, entries int, period time.Duration) (legs []Leg, count int, total time.Duration) {
-	var totals pathTotals
+func (w *walker) sum(list []episode, entries int) (totals *pathTotals, count int, total time.Duration) {
+	totals = new(pathTotals)
 	for limit := w.entries + entries; count < len(list) && (count == 0 || w.entries < limit); count++ {
-		w.follow(list[count].end, list[count].window(), &totals)
+		w.follow(list[count].end, list[count].window(), totals)
 		total += list[count].length
 	}
-	return w.legs(&totals, period), count, total
+	return totals, count, total
 }
 
 // tail returns nil for fewer than two instances.
@@ -87,8 +87,12 @@ func (w *walker) tail(s *episodes, entries int, period time.Duration) *Tail {
 	p50, p99, near := (len(list)-1)/2, (99*len(list)+99)/100-1, min(len(list)/20, pathsPerSide/2)
 	typical, slow := list[p50-near:p50+near+1], list[p99:]
 	t := &Tail{Slowest: list[len(list)-1].window()}
-	t.TypicalLegs, t.TypicalCount, t.Typical = w.sum(typical, entries/2, period)
-	t.SlowLegs, t.SlowCount, t.Slow = w.sum(slow, entries/2, period)
+	var typicalTotals, slowTotals *pathTotals
+	typicalTotals, t.TypicalCount, t.Typical = w.sum(typical, entries/2)
+	slowTotals, t.SlowCount, t.Slow = w.sum(slow, entries/2)
+	// Both sides are placed in one way, or the difference of the ways would show as a difference of the paths.
+	bySamples := slowTotals.hasSamples()
+	t.TypicalLegs, t.SlowLegs = w.legs(typicalTotals, period, bySamples), w.legs(slowTotals, period, bySamples)
 	t.Typical, t.Slow = t.Typical/time.Duration(t.TypicalCount), t.Slow/time.Duration(t.SlowCount)
 	t.compare()
 	return t

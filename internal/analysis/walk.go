@@ -62,6 +62,7 @@ type walk struct {
 	*walker
 	window Window
 	into   *pathTotals
+	owner  uint64     // the goroutine that the path is on, if the journal tells
 	now    trace.Time // all after this is accounted for
 
 	// left are the latest waits at which the path went over to a waker, and has not come back.
@@ -77,6 +78,7 @@ type departure struct {
 	previous journal.Ref
 	stack    trace.StackID
 	state    trace.State
+	owner    uint64
 	// habitSince is when the goroutine is first known to have waited at this stack, once that has been looked up.
 	habitSince trace.Time
 	lookedUp   bool
@@ -96,8 +98,11 @@ func (w *walker) follow(end moment, window Window, into *pathTotals) {
 			k.book(leg{state: trace.NotExist, stack: endStack}, 0)
 			return
 		}
+		stayed := at == e.Previous
 		w.journal.Read(at, &e)
-		w.entries++
+		if w.entries++; e.Owner != 0 || !stayed { // what came before the trace has no owner
+			k.owner = e.Owner
+		}
 		if e.Kind == journal.Sample {
 			k.sample(&e)
 			at = e.Previous
@@ -205,7 +210,7 @@ func (k *walk) leave(e *journal.Entry) {
 	if len(k.left) == 2*kept {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
-	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, state: e.State})
+	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, state: e.State, owner: e.Owner})
 	if k.isUsers.of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}
@@ -218,6 +223,7 @@ func (k *walk) leave(e *journal.Entry) {
 func (k *walk) goBack(rest leg) (journal.Ref, trace.StackID) {
 	left := k.left[len(k.left)-1]
 	k.left = k.left[:len(k.left)-1]
+	k.owner = left.owner
 	k.book(rest, left.stopped)
 	return left.previous, left.stack
 }
@@ -243,7 +249,9 @@ func (k *walk) emit(l leg, w Window) {
 	if w.To > k.waiterSince && k.waiter != l.stack {
 		l.waiter = k.waiter
 	}
-	k.into.add(l, w)
+	if k.into.add(l, w); k.into.trail != nil {
+		k.into.trail.add(k.owner, w)
+	}
 	if k.into.notice != nil && (w.Length() > k.into.notable || l.how&byTimer != 0 || l.state == trace.BlockedNetwork) {
 		k.into.notice(step{l, w, k.waiterSince})
 	}

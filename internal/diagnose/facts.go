@@ -85,7 +85,10 @@ func latencySeverity(cost time.Duration) Severity {
 func (f *facts) steps() iter.Seq[analysis.Window] {
 	return func(yield func(analysis.Window) bool) {
 		step := f.elapsed/analysis.GaugeSteps + 1
-		for from := f.window.From; from < f.window.To && yield(analysis.Window{From: from, To: min(from+step, f.window.To)}); from += step {
+		for from := f.window.From; from < f.window.To; from += step {
+			if !yield(analysis.Window{From: from, To: min(from+step, f.window.To)}) {
+				return
+			}
 		}
 	}
 }

@@ -40,16 +40,18 @@ type Entry struct {
 	// entry of the goroutine that ended the wait, from WakerStack.
 	Previous, Waker   Ref
 	Stack, WakerStack trace.StackID
-	State             trace.State
-	Kind              Kind
+	// Owner is the goroutine's id, or 0 if nobody will ask.
+	Owner uint64
+	State trace.State
+	Kind  Kind
 }
 
-// An entry is a word with its kind, its state and the length of each of eight
+// An entry is a word with its kind, its state and the length of each of nine
 // numbers, and then the numbers. Unlike varints this takes no branch to write
 // or read, since a number is always moved as eight bytes.
 const (
-	fields   = 8
-	headSize = 4
+	fields   = 9
+	headSize = 5
 	maxEntry = headSize + fields*8
 )
 
@@ -59,11 +61,11 @@ func (e *Entry) encode(out *[maxEntry]byte, at Ref, base trace.Time) int {
 	if e.Waker != None {
 		waker = at - e.Waker
 	}
-	head, n := uint32(e.State)<<26|uint32(e.Kind)<<24, uint(headSize)
+	head, n := uint64(e.State)<<32|uint64(e.Kind)<<30, uint(headSize)
 	put := func(i uint, v uint64) {
 		size := uint(bits.Len64(v)+7) / 8
 		binary.LittleEndian.PutUint64(out[n:], v)
-		head, n = head|uint32(size)<<(3*i), n+size
+		head, n = head|uint64(size)<<(3*i), n+size
 	}
 	put(0, uint64(e.Resumed-base))
 	put(1, uint64(e.Resumed-e.Woken))
@@ -73,7 +75,9 @@ func (e *Entry) encode(out *[maxEntry]byte, at Ref, base trace.Time) int {
 	put(5, uint64(waker))
 	put(6, uint64(e.Stack))
 	put(7, uint64(e.WakerStack))
-	binary.LittleEndian.PutUint32(out[:], head)
+	put(8, e.Owner&(1<<56-1))
+	binary.LittleEndian.PutUint32(out[:], uint32(head))
+	out[4] = byte(head >> 32)
 	return int(n)
 }
 
@@ -85,7 +89,7 @@ func (e *Entry) decode(in *[maxEntry]byte, at Ref, base trace.Time) {
 		n += size
 		return v
 	}
-	e.State, e.Kind = trace.State(head>>26), Kind(head>>24&3)
+	e.State, e.Kind = trace.State(in[4]), Kind(head>>30)
 	e.Resumed = base + trace.Time(get(0))
 	e.Woken = e.Resumed - trace.Time(get(1))
 	e.Stopped = e.Woken - trace.Time(get(2))
@@ -96,4 +100,5 @@ func (e *Entry) decode(in *[maxEntry]byte, at Ref, base trace.Time) {
 	}
 	e.Stack = trace.StackID(get(6))
 	e.WakerStack = trace.StackID(get(7))
+	e.Owner = get(8)
 }

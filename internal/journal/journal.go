@@ -6,8 +6,8 @@ package journal
 import (
 	"encoding/binary"
 	"fmt"
-	"os"
 
+	"github.com/goscope/goscope/internal/tempfile"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -27,7 +27,7 @@ type Journal struct {
 	used   int
 	base   trace.Time // of the page being written
 
-	file    *os.File
+	file    *tempfile.File
 	spilled Ref // the length of the file
 	cache   [cachedPages]*page
 	err     error
@@ -67,10 +67,7 @@ func (j *Journal) beginPage(now trace.Time) {
 
 func (j *Journal) spill() {
 	if j.file == nil && j.err == nil {
-		if j.file, j.err = os.CreateTemp("", "goscope-path-"); j.err == nil {
-			// Where an open file can be removed, nothing is left however goscope ends.
-			_ = os.Remove(j.file.Name())
-		}
+		j.file, j.err = tempfile.New("path")
 	}
 	if j.err == nil {
 		if _, j.err = j.file.Write(j.recent); j.err != nil {
@@ -117,6 +114,5 @@ func (j *Journal) Err() error {
 func (j *Journal) Close() {
 	if j.file != nil {
 		_ = j.file.Close()
-		_ = os.Remove(j.file.Name())
 	}
 }

@@ -30,6 +30,8 @@ type Summary struct {
 	Warning string        `json:"-"`
 
 	cpuTimes []point
+	kept     []*Reading
+	bounds   map[string][]Bound
 }
 
 // Change is a metric at the first and the last reading. Of a histogram, it is the count.
@@ -49,6 +51,7 @@ const (
 func Summarize(r io.Reader) (*Summary, error) {
 	s, bounds, charts := new(Summary), map[string][]Bound{}, newCharts()
 	var first, last *Reading
+	var kept keptReadings
 	var err error
 	s.Warning, err = each(r, func(r *Reading) {
 		if first == nil {
@@ -61,11 +64,13 @@ func Summarize(r io.Reader) (*Summary, error) {
 			s.cpuTimes = append(s.cpuTimes, point{at, float64(*cpu)})
 		}
 		last = r
+		kept.add(r)
 		s.Readings++
 	})
 	if err != nil {
 		return nil, err
 	}
+	s.kept, s.bounds = slices.Compact(append(kept.list, last)), bounds
 	s.Start, s.Duration = first.Time.UTC(), last.Time.Sub(first.Time)
 	s.Series, s.Values, s.Memory = charts.result(s.Duration), changes(first, last), memoryOf(last)
 	if s.Readings == 1 {
@@ -124,17 +129,19 @@ func gcShare(before, after *Reading) (float64, bool) {
 	return min(1, gain(before, after, gc)/used), true
 }
 
-func changes(first, last *Reading) []Change {
-	amount := func(r *Reading, name string) float64 {
-		total := r.sum(name)
-		for _, count := range r.Values[name].Counts {
-			total += float64(count)
-		}
-		return total
+// amountOf returns a metric's value, or a histogram's count.
+func amountOf(r *Reading, name string) float64 {
+	total := r.sum(name)
+	for _, count := range r.Values[name].Counts {
+		total += float64(count)
 	}
+	return total
+}
+
+func changes(first, last *Reading) []Change {
 	var list []Change
 	for _, name := range slices.Sorted(maps.Keys(last.Values)) {
-		list = append(list, Change{plaintext.Clean(name), amount(first, name), amount(last, name)})
+		list = append(list, Change{plaintext.Clean(name), amountOf(first, name), amountOf(last, name)})
 	}
 	return list
 }

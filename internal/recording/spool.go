@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/goscope/goscope/internal/tempfile"
 )
 
 const maxSpool = 64 << 30
@@ -15,7 +16,7 @@ const maxSpool = 64 << 30
 // only copies as far as has been asked for, so analysis runs alongside, and a
 // stream that turns to garbage is not read to its end.
 type spool struct {
-	file    *os.File
+	file    *tempfile.File
 	written atomic.Int64
 	ended   atomic.Bool
 
@@ -26,12 +27,10 @@ type spool struct {
 }
 
 func newSpool(stream io.Reader) (*spool, error) {
-	file, err := os.CreateTemp("", "goscope-spool-")
+	file, err := tempfile.New("spool")
 	if err != nil {
 		return nil, fmt.Errorf("it must be copied to a temporary file: %w\nSet TMPDIR to a folder that can be written", err)
 	}
-	// Where an open file can be removed, nothing is left however goscope ends.
-	_ = os.Remove(file.Name())
 	return &spool{file: file, stream: stream, buf: make([]byte, 256<<10)}, nil
 }
 
@@ -76,8 +75,4 @@ func (s *spool) Size() int64 {
 	return s.written.Load()
 }
 
-func (s *spool) Close() error {
-	err := s.file.Close()
-	_ = os.Remove(s.file.Name())
-	return err
-}
+func (s *spool) Close() error { return s.file.Close() }

@@ -159,10 +159,10 @@ func (em *emitter) proc(id uint64) *proc {
 	return *p
 }
 
-func (em *emitter) startProc(id Proc, since Time) {
+func (em *emitter) startProc(id Proc, since Time, thread uint64) {
 	if p := em.procs[id]; !p.active {
 		p.active, p.since = true, since
-		em.emit(ProcStart, slab.None, id, NoStack)
+		em.emit(ProcStart, slab.None, id, NoStack).a = thread
 	}
 }
 

@@ -124,6 +124,9 @@ func (e *Event) Entry() StackID { return StackID(e.b >> 32) }
 // Value returns the reading of a MaxProcs, HeapAlloc or HeapGoal.
 func (e *Event) Value() uint64 { return e.a }
 
+// Thread returns the system's id of the thread on which a ProcStart starts its processor, if the trace tells.
+func (e *Event) Thread() (id uint64, known bool) { return e.a, e.a != noThread }
+
 // Task returns the task of a task, region or log event.
 func (e *Event) Task() TaskID { return TaskID(e.a) }
 

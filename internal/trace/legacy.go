@@ -176,7 +176,7 @@ func (c *converter) procChange(t xtrace.StateTransition) {
 	}
 	holder := slab.Grow(&c.inSyscall, slab.Slot(id))
 	if _, to := t.Proc(); to == xtrace.ProcRunning {
-		c.startProc(Proc(id), c.now)
+		c.startProc(Proc(id), c.now, noThread)
 	} else {
 		c.stopProc(Proc(id), *holder)
 	}

@@ -30,9 +30,9 @@ func (o *orderer) procStatus(t *thread, e *rawEvent) bool {
 	}
 	t.p, p.holder = id, t
 	if o.generations == 1 {
-		o.startProc(id, 0)
+		o.startProc(id, 0, t.id)
 	} else {
-		o.startProc(id, o.now)
+		o.startProc(id, o.now, t.id)
 	}
 	return true
 }
@@ -47,7 +47,7 @@ func (o *orderer) procStart(t *thread, e *rawEvent) bool {
 	}
 	p.seq++
 	p.status, p.holder, t.p = procRunning, t, Proc(e.args[0])
-	o.startProc(t.p, o.now)
+	o.startProc(t.p, o.now, t.id)
 	return true
 }
 
