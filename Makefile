@@ -1,9 +1,18 @@
 LINTER := bin/golangci-lint-v2.15.0
 
-.PHONY: build test race lint cross fuzz bench verdicts
+WEB_MODULES := web/node_modules/.package-lock.json
+
+.PHONY: build web test test-viewer race lint cross fuzz bench verdicts
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
+
+# The bundle is committed, so that go install needs no Node.
+web: $(WEB_MODULES)
+	cd web && npm run build
+
+$(WEB_MODULES): web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
 # The go command fetches the modules and the second toolchain that the tests use.
 test:
@@ -11,18 +20,25 @@ test:
 	@sh .ci/install-postgres
 	go test -timeout 25m ./...
 	go test -C record ./...
+	$(MAKE) test-viewer
+
+test-viewer: build $(WEB_MODULES)
+	@sh .ci/install-chromium
+	cd web && npm test
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
 race:
-	go test -race -timeout 20m ./internal/trace ./internal/analysis ./internal/recording ./internal/capture/attach ./internal/overhead/lab/... ./internal/cli
+	go test -race -timeout 20m ./internal/trace ./internal/analysis ./internal/recording ./internal/capture/attach ./internal/overhead/lab/... ./internal/viewer ./internal/cli
 	go test -C record -race ./...
 
-lint: $(LINTER)
+lint: $(LINTER) $(WEB_MODULES)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff
 	go vet ./...
 	$(LINTER) run
 	cd record && go mod tidy -diff && go vet ./... && ../$(LINTER) run
+	cd web && npm run lint && npm run build -- --outdir=../bin/page
+	@for file in viewer.js viewer.css; do cmp bin/page/$$file internal/viewer/page/$$file || { echo "the bundle is stale: run 'make web'"; exit 1; }; done
 
 $(LINTER):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)

@@ -41,10 +41,7 @@ func (d *differ) compareInputs(ctx context.Context) error {
 		defer in.Close()
 		sides[i] = in.Recordings
 	}
-	pairs := [][2]*recording.Recording{{sides[0][0], sides[1][0]}}
-	if d.many = len(sides[0]) > 1 || len(sides[1]) > 1; d.many {
-		pairs = d.pairByName(sides[0], sides[1])
-	}
+	pairs := d.pair(sides[0], sides[1])
 	failure := fmt.Errorf("no recording in %s has the name of one in %s\nName one recording on each side", d.inputs[0], d.inputs[1])
 	for _, pair := range pairs {
 		c, err := d.comparePair(ctx, pair[0], pair[1])
@@ -72,8 +69,11 @@ func pairName(r *recording.Recording) string {
 	return filepath.Base(r.Name)
 }
 
-// pairByName matches recordings of one name in the order of their folders.
-func (d *differ) pairByName(olds, news []*recording.Recording) (pairs [][2]*recording.Recording) {
+// pair matches two lone recordings, or else those of one name in the order of their folders.
+func (d *differ) pair(olds, news []*recording.Recording) (pairs [][2]*recording.Recording) {
+	if d.many = len(olds) > 1 || len(news) > 1; !d.many {
+		return [][2]*recording.Recording{{olds[0], news[0]}}
+	}
 	news = slices.Clone(news)
 	for _, old := range olds {
 		i := slices.IndexFunc(news, func(r *recording.Recording) bool { return pairName(r) == pairName(old) })

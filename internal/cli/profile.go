@@ -209,7 +209,7 @@ func checkOutput(name, input string) error {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	const advice = "and -o would overwrite it\nGive -o the name of a new file"
+	const advice = "and the output would overwrite it\nGive the name of a new file"
 	if recording.IsTraceFile(name) {
 		return fmt.Errorf("%s is an execution trace, %s", name, advice)
 	}

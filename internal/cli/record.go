@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		&cli.StringFlag{Name: "o", Usage: "record into `DIR`, which must be new or empty", DefaultText: "a new folder under .goscope"},
 		&cli.DurationFlag{Name: "duration", Usage: "end the recording and the program after `D`, such as 30s", HideDefault: true},
 		&cli.StringFlag{Name: "max-size", Usage: "stop the trace, but not the program, at `SIZE`", Value: "2GB"},
+		&cli.BoolFlag{Name: "view", Usage: "after the report, show the recording in the browser until interrupted"},
 		profilersFlag(),
 		&cli.DurationFlag{Name: "period", Usage: "write profiles every `D`", DefaultText: "an eighth of the time so far, from 1s to 1m"},
 	}
@@ -48,6 +50,11 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		result, err := r.record(opts)
 		if result.Dir != "" {
 			a.showRecording(ctx, result)
+			if cmd.Bool("view") && result.HasData {
+				if err := a.view(ctx, a.stderr, []string{result.Dir}, defaultViewAddress, true); err != nil {
+					a.warn("no viewer: " + err.Error())
+				}
+			}
 		} else if err == nil && result.Status == 0 {
 			fmt.Fprintln(a.stderr, "goscope: nothing ran, so there is no recording")
 		}
@@ -67,8 +74,12 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 	if len(flags.Without("h", "help")) < len(flags) {
 		return capture.Options{}, errHelpWanted
 	}
+	own = append(own, "view") // which takes no value
 	for _, name := range own {
 		if value, ok := flags.Lookup(name); ok {
+			if name == "view" {
+				value = cmp.Or(value, "true")
+			}
 			if err := cmd.Set(name, value); err != nil {
 				return capture.Options{}, fmt.Errorf("invalid value %q for -%s", value, name)
 			}

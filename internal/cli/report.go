@@ -12,6 +12,7 @@ import (
 	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/viewer"
 )
 
 const (
@@ -45,9 +46,11 @@ Examples:
   goscope report -fail-on goroutine-leak,lock-contention
   goscope report -show memory,contention
   goscope report panic.log
+  goscope report -html ticket.html
   goscope report -json trace.out.gz`,
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the whole report as one JSON object"},
+			&cli.StringFlag{Name: "html", Usage: "write a page that needs no server to `FILE`, instead of the text; - is standard output"},
 			&cli.StringFlag{Name: "show", Usage: "show these `sections` in full: " + join(report.Sections, ", ") + ", or all"},
 			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` of each thing: goroutines, slow tasks, log messages, functions, sites and stacks"},
 			&cli.StringFlag{Name: "sort", Value: defaultSort, Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
@@ -81,6 +84,9 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	if cmd.IsSet("html") {
+		return a.reportHTML(ctx, cmd, s.input)
+	}
 	r, err := a.summarize(ctx, s, !cmd.Bool("no-compiler"), analysis.Options{
 		Window: s.window, Filter: s.filter, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
 		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu,
@@ -98,6 +104,18 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return gate.judge(r)
+}
+
+func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) error {
+	if others := slices.DeleteFunc(cmd.LocalFlagNames(), func(name string) bool { return name == "html" || name == "no-compiler" }); len(others) > 0 {
+		return usageErrorf(cmd, "-html writes the whole report, and does not go with -%s", others[0])
+	}
+	if err := checkOutput(cmd.String("html"), input); err != nil {
+		return err
+	}
+	return a.withViewer(ctx, []string{input}, func(v *viewer.Server) error {
+		return a.writeOutput(cmd.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
+	})
 }
 
 func textOptionsOf(cmd *cli.Command) (opts report.TextOptions, err error) {

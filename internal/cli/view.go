@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/viewer"
+)
+
+const defaultViewAddress = "127.0.0.1:0"
+
+func (a *app) viewCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "view",
+		Usage:     "show a recording in the browser",
+		ArgsUsage: "[input | old new]",
+		Description: inputHelp + `
+
+With two inputs it shows the new one, and flame graphs of the difference.
+It prints its address, and runs until it is interrupted.
+
+Examples:
+  goscope view
+  goscope view before after
+  goscope view -no-browser -http localhost:8080 trace.out`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`; beyond loopback, the printed address has a token that is needed"},
+			&cli.BoolFlag{Name: "no-browser", Usage: "do not open a browser"},
+		},
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			inputs := cmd.Args().Slice()
+			if len(inputs) > 2 || len(inputs) == 2 && inputs[0] == recording.Stdin && inputs[1] == recording.Stdin {
+				return usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
+			}
+			if _, _, err := net.SplitHostPort(cmd.String("http")); err != nil {
+				return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", cmd.String("http"))
+			}
+			if len(inputs) == 0 {
+				newest, err := recording.Newest()
+				if err != nil {
+					return err
+				}
+				inputs = []string{newest}
+			}
+			return a.view(ctx, a.stdout, inputs, cmd.String("http"), !cmd.Bool("no-browser"))
+		},
+	}
+}
+
+// view prints its address to w, and serves until it is interrupted.
+func (a *app) view(ctx context.Context, w io.Writer, inputs []string, address string, openBrowser bool) error {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w\nGive -http another address", err)
+	}
+	defer listener.Close()
+	// The index is large and has few pointers, so collecting more often is cheap.
+	defer debug.SetGCPercent(debug.SetGCPercent(40))
+	return a.withViewer(ctx, inputs, func(v *viewer.Server) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		link, token := linkTo(listener.Addr().(*net.TCPAddr))
+		server := &http.Server{Handler: v.Handler(token), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+		failed := make(chan error, 1)
+		go func() { failed <- server.Serve(listener) }()
+		fmt.Fprintln(w, link)
+		if openBrowser {
+			go a.openBrowser(link)
+		}
+		select {
+		case err := <-failed:
+			return err
+		case <-ctx.Done():
+			// Requests end with the context, and a browser's spare connections are not worth waiting for.
+			soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
+			defer cancel()
+			_ = server.Shutdown(soon)
+			return server.Close()
+		}
+	})
+}
+
+func linkTo(address *net.TCPAddr) (link, token string) {
+	if address.IP.IsLoopback() {
+		return fmt.Sprintf("http://%s/", address), ""
+	}
+	host := address.IP.String()
+	if name, err := os.Hostname(); err == nil && address.IP.IsUnspecified() {
+		host = name
+	}
+	token = rand.Text()
+	return fmt.Sprintf("http://%s/?token=%s", net.JoinHostPort(host, fmt.Sprint(address.Port)), token), token
+}
+
+func init() { browser.Stdout, browser.Stderr = io.Discard, io.Discard }
+
+func (a *app) openBrowser(link string) {
+	if err := browser.OpenURL(link); err != nil {
+		a.warn("no browser could be started; open the address yourself")
+	}
+}
+
+// withViewer opens one input, or an old and a new one, for as long as use takes.
+func (a *app) withViewer(ctx context.Context, inputs []string, use func(*viewer.Server) error) error {
+	var sides [][]*recording.Recording
+	for _, name := range inputs {
+		in, err := recording.Open(name, a.stdin)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		sides = append(sides, in.Recordings)
+	}
+	subjects := a.subjectsOf(sides)
+	if len(subjects) == 0 {
+		return errors.New("no recording in one input has the name of one in the other\nName one recording on each side")
+	}
+	analyses := &viewerAnalyses{app: a, first: subjects[0].Recording, input: inputs[len(inputs)-1]}
+	v, err := viewer.New(ctx, analyses, subjects)
+	if err != nil {
+		return fmt.Errorf("%s: %w", subjects[0].Name, err)
+	}
+	defer v.Close()
+	return use(v)
+}
+
+func (a *app) subjectsOf(sides [][]*recording.Recording) (subjects []viewer.Subject) {
+	if len(sides) == 1 {
+		for _, r := range sides[0] {
+			subjects = append(subjects, viewer.Subject{Recording: r})
+		}
+		return subjects
+	}
+	for _, pair := range (&differ{app: a}).pair(sides[0], sides[1]) {
+		subjects = append(subjects, viewer.Subject{Recording: pair[1], Older: pair[0]})
+	}
+	return subjects
+}

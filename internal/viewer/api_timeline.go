@@ -1,0 +1,157 @@
+package viewer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/goscope/goscope/internal/timeline"
+)
+
+// indexing is an index in the making. Its results are good once done is closed.
+type indexing struct {
+	done       chan struct{}
+	read, size atomic.Int64
+	index      *timeline.Index
+	err        error
+}
+
+func (s *Server) beginIndex(one *subject) *indexing {
+	x := &indexing{done: make(chan struct{})}
+	s.building.Go(func() {
+		x.index, x.err = x.build(s.ctx, one)
+		close(x.done)
+		if x.err == nil {
+			<-s.ctx.Done()
+			_ = x.index.Close()
+		}
+	})
+	return x
+}
+
+func (x *indexing) build(ctx context.Context, one *subject) (*timeline.Index, error) {
+	file, err := one.OpenTrace()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	x.size.Store(file.Size())
+	return timeline.Build(ctx, file, one.TraceOptions(x.read.Store))
+}
+
+// indexFor waits for the index, unless the query has a fault.
+func (one *subject) indexFor(ctx context.Context, q *query) (*timeline.Index, error) {
+	if q.err != nil {
+		return nil, q.err
+	}
+	select {
+	case <-one.index().done:
+		return one.index().index, one.index().err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Progress has the index once it is ready.
+type Progress struct {
+	Done  float64         `json:"done"`
+	Index *timeline.Index `json:"index,omitempty"`
+}
+
+func (s *Server) timeline(ctx context.Context, one *subject, q *query) (any, error) {
+	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	index, err := one.indexFor(soon, q)
+	if x := one.index(); errors.Is(err, context.DeadlineExceeded) {
+		return Progress{Done: min(1, float64(x.read.Load())/float64(max(1, x.size.Load())))}, nil
+	}
+	return Progress{1, index}, err
+}
+
+// Limits on what one request may cost.
+const (
+	maxWidth = 8192
+	maxRows  = 200
+	maxItems = 10_000
+)
+
+func (s *Server) rows(ctx context.Context, one *subject, q *query) (any, error) {
+	q.need("from", "to", "width", "ids")
+	w, ids := one.windowOf(q), q.list("ids")
+	view := timeline.View{From: w.From, To: w.To, Width: int(q.number("width", 1, maxWidth))}
+	if len(ids) > maxRows || time.Duration(view.Width) > w.Length() {
+		q.failf("ask for at most %d ids, and for pixels of at least a nanosecond", maxRows)
+	}
+	index, err := one.indexFor(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	rows, errs := make([]*timeline.Row, len(ids)), make([]error, len(ids))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(next.Add(1) - 1); i < len(ids) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
+				// A link may name a goroutine of another trace, and the other rows should still show.
+				if rows[i], errs[i] = index.Row(ids[i], view); errors.Is(errs[i], timeline.ErrNotFound) {
+					rows[i], errs[i] = new(timeline.Row), nil
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return rows, cmp.Or(errs...)
+}
+
+// Items are some of those that match.
+type Items struct {
+	Items []timeline.Item `json:"items"`
+	More  bool            `json:"more"`
+}
+
+func (s *Server) items(ctx context.Context, one *subject, q *query) (any, error) {
+	q.need("name", "limit")
+	list, w := oneOf(q, "list", q.Get("list"), timeline.Goroutines, timeline.Tasks, timeline.Regions), q.window()
+	search := timeline.Search{From: w.From, To: w.To, AtLeast: q.time("at_least"), Below: q.time("below"), Limit: int(q.number("limit", 1, maxItems))}
+	index, err := one.indexFor(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	items, more, err := index.Find(list, q.Get("name"), search)
+	return Items{items, more}, err
+}
+
+// span answers with null where a track has a gap.
+func (s *Server) span(ctx context.Context, one *subject, q *query) (any, error) {
+	q.need("id", "at")
+	at := q.time("at")
+	index, err := one.indexFor(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	detail, err := index.Detail(q.Get("id"), at)
+	if errors.Is(err, timeline.ErrNotFound) {
+		return nil, nil
+	}
+	return detail, err
+}
+
+func (s *Server) example(ctx context.Context, one *subject, q *query) (any, error) {
+	q.need("from", "to")
+	w := q.window()
+	like := timeline.Likeness{
+		From: w.From, To: w.To, Track: oneOf(q, "track", q.Get("track"), "", timeline.CyclesTrack, timeline.PausesTrack), Class: timeline.Classes, Calls: q.Get("calls"),
+	}
+	if q.Has("class") {
+		like.Class = timeline.Class(q.number("class", 0, int64(timeline.Classes)))
+	}
+	index, err := one.indexFor(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return index.Example(like)
+}

@@ -1,0 +1,39 @@
+import type { Place } from "./model";
+
+function scaled(value: number, units: string[]): string {
+  let unit = 0;
+  while (unit + 1 < units.length && Math.abs(value) / 1000 ** unit >= 999.5) unit++;
+  const n = value / 1000 ** unit;
+  return (unit === 0 || Math.abs(n) >= 99.95 ? count(Math.round(n)) : n.toFixed(Math.abs(n) >= 9.995 ? 1 : 2)) + units[unit];
+}
+
+export const count = (n: number): string => n.toLocaleString("en-US", { maximumFractionDigits: Math.abs(n) < 100 ? 2 : 0 });
+export const duration = (ns: number | undefined): string => (ns === undefined ? "–" : ns === 0 ? "0" : scaled(ns, ["ns", "µs", "ms", "s"]));
+export const bytes = (n: number): string => scaled(n, [" B", " kB", " MB", " GB", " TB"]);
+export const plural = (n: number, noun: string): string => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+/** Never rounds something to nothing, or most to all. */
+export function percent(part: number, whole: number): string {
+  const p = whole === 0 ? 0 : (100 * part) / whole;
+  if (p > 0 && p < 0.05) return "<0.1%";
+  if (p >= 99.95 && p < 100) return ">99.9%";
+  return `${p.toFixed((p > 0 && p < 9.95) || (p >= 99 && p < 100) ? 1 : 0)}%`;
+}
+
+const nsPerUnit: Record<string, number> = { nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6, seconds: 1e9, "cpu-seconds": 1e9 };
+
+export function inUnit(value: number, unit: string): string {
+  const ns = nsPerUnit[unit];
+  if (value >= 2 ** 62) return "no limit";
+  return ns ? duration(value * ns) : unit === "bytes" ? bytes(value) : count(value);
+}
+
+/** A point in time, with as many digits as tell it from one that is a step away. */
+export function instant(ns: number, stepNs: number): string {
+  const [size, unit] = ns >= 1e9 || stepNs >= 1e8 ? [1e9, "s"] : ns >= 1e6 || stepNs >= 1e5 ? [1e6, "ms"] : [1e3, "µs"];
+  return ns === 0 ? "0" : (ns / size).toFixed(Math.min(9, Math.max(0, Math.ceil(Math.log10(size / stepNs) - 1e-9)))) + unit;
+}
+
+/** Drops the folders of a function's import path. */
+export const shortName = (name: string): string => name.replace(/^[^\s([]*\//, "");
+export const fileLine = (place: Place): string => (place.file ? `${place.file.replace(/.*[/\\]/, "")}:${place.line}` : "");

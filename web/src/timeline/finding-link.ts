@@ -1,0 +1,33 @@
+import type { Finding, Report } from "../model";
+import { type Changes, stretchText, timelineLink } from "../route";
+
+const [runnable, syscall, sync] = [2, 3, 5];
+
+/** What kind of span shows a finding. The others show on their critical path. */
+function likenessOf({ id, culprit }: Finding): Changes | undefined {
+  const calls = culprit?.func;
+  const likenesses: Record<string, Changes> = {
+    "lock-contention": { class: sync, calls: "Mutex)." },
+    "scheduler-latency": { class: runnable },
+    "syscall-heavy": { class: syscall, calls },
+    "goroutine-leak": { calls },
+    deadlock: { calls },
+    "stop-the-world": { track: "pauses", calls },
+    "forced-gc": { track: "gc", calls },
+    "gc-pressure": { track: "gc" },
+    "memory-limit": { track: "gc" },
+  };
+  return likenesses[id];
+}
+
+/** Opens a finding's time, and has the timeline seek a span that shows it. */
+export function linkOfFinding(finding: Finding, report: Report): string | undefined {
+  const { from_ns: from, to_ns: to } = finding;
+  if (from === undefined || to === undefined) return undefined;
+  if (finding.id === "heap-growth") return timelineLink({ from, to });
+  const task = report.tasks?.flatMap((t) => t.slowest).find((slow) => slow.start_ns === from && slow.duration_ns === to - from)?.task;
+  const likeness = likenessOf(finding);
+  if (task || !likeness) return timelineLink({ from, to }, { path: task ? `task${task}` : stretchText({ from, to }), seek: 1 });
+  const given = Object.entries({ ...likeness, from, to: Math.max(to, from + 1) }).filter(([, value]) => value !== undefined);
+  return timelineLink({ from, to }, { like: String(new URLSearchParams(given.map(([name, value]) => [name, String(value)]))) });
+}

@@ -1,0 +1,44 @@
+// What is under the pointer.
+import { classes } from "../classes";
+import { bytes, count, duration, percent } from "../format";
+import type { Layer, Span } from "../model";
+import { sharesOf } from "./draw-tracks";
+import type { Row } from "./rows";
+import type { Tile } from "./tiles";
+
+/** Prefers a span too short to hit exactly. */
+export function spanNear(layer: Layer | undefined, ns: number, slackNs: number): Span | undefined {
+  const near = layer?.spans?.filter((span) => span.start_ns - slackNs <= ns && ns < span.end_ns + slackNs);
+  return near?.find((span) => span.end_ns - span.start_ns < slackNs) ?? near?.find((span) => span.start_ns <= ns && ns < span.end_ns);
+}
+
+export function describe(row: Row, tile: Tile | undefined, ns: number, slackNs: number): string | undefined {
+  if (!tile || ns < tile.from || ns >= tile.to || (row.task && (ns < row.task.start_ns || ns > row.task.end_ns))) return undefined;
+  const x = Math.floor((tile.width * (ns - tile.from)) / (tile.to - tile.from));
+  const { levels, states, regions } = tile.data;
+  const listed = (values: number[], format: (value: number) => string) =>
+    values.flatMap((value, c) => (value > 0 ? `${format(value)} ${classes[c]?.label}` : [])).join("\n");
+  if (row.kind === "heap") return `heap ${bytes(levels?.[0]?.[x] ?? 0)}\ngoal ${bytes(levels?.[1]?.[x] ?? 0)}`;
+  if (levels)
+    return listed(
+      levels.map((level) => level[x] ?? 0),
+      count,
+    );
+  if (states?.shares) {
+    const shares = sharesOf(states);
+    return listed(
+      classes.map((_, c) => shares.charCodeAt(x * classes.length + c)),
+      (share) => (share === 1 ? "a little" : percent(share, 255)),
+    );
+  }
+  const [span, region] = [spanNear(states, ns, slackNs), spanNear(regions, ns, 0)];
+  if (!span) return undefined;
+  const cut = span.start_ns === tile.from || span.end_ns === tile.to;
+  return [
+    `${span.label}, ${cut ? "at least " : ""}${duration(span.end_ns - span.start_ns)}`,
+    span.goroutine && `goroutine ${span.goroutine}`,
+    region && `in the region ${region.label}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

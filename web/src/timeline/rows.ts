@@ -1,0 +1,110 @@
+// The list of rows: which tracks there are, and where each lies.
+import { useEffect, useState } from "preact/hooks";
+import { ask } from "../api";
+import { count, shortName } from "../format";
+import type { Item, Items, Report, TimelineIndex } from "../model";
+import type { Stretch } from "../route";
+
+export interface Row {
+  key: string;
+  kind: "heading" | "more" | "track" | "counts" | "blocked" | "threads" | "heap";
+  label: string;
+  note?: string;
+  track?: string;
+  /** A task's row shows the goroutine that began it, for as long as the task lasted. */
+  task?: Item;
+  section?: Section;
+  topPx: number;
+  heightPx: number;
+}
+
+export interface Section {
+  key: string;
+  label: string;
+  count: number;
+  isOpen: boolean;
+  list?: "goroutines" | "tasks";
+  name?: string;
+}
+
+export const firstItems = 50;
+
+/** Small groups of the program's begin open. The URL names the sections that differ from how they begin. */
+export function sectionsOf(report: Report, index: TimelineIndex, toggled: string[], search: string): Section[] {
+  let room = 40;
+  const sections: Section[] = [
+    { key: "processors", label: "Processors", count: index.processors.length, isOpen: index.processors.length <= 16 },
+    { key: "threads", label: "Threads", count: index.threads.length, isOpen: false },
+    ...(report.tasks ?? []).map(
+      (t): Section => ({ key: `task ${t.name}`, label: `Task ${t.name}`, count: t.count, isOpen: false, list: "tasks", name: t.name }),
+    ),
+    ...(report.groups ?? []).map((g): Section => {
+      const isOpen = !g.runtime && g.count <= room;
+      room -= isOpen ? g.count : 0;
+      return { key: `group ${g.name}`, label: shortName(g.name), count: g.count, isOpen, list: "goroutines", name: g.name };
+    }),
+  ];
+  return sections
+    .filter((s) => s.count > 0 && (!s.list || s.key.toLowerCase().includes(search.toLowerCase())))
+    .map((s) => ({ ...s, isOpen: s.isOpen !== toggled.includes(s.key) }));
+}
+
+/** The members of the open sections. One with too many lists those that live in the view. */
+export function useMembers(sections: Section[], limits: Record<string, number>, view: Stretch): Record<string, Items> {
+  const [members, setMembers] = useState<Record<string, Items & { asked: string }>>({});
+  const requests = JSON.stringify(
+    sections
+      .filter((s) => s.isOpen && s.list)
+      .map((s) => {
+        const limit = limits[s.key] ?? firstItems;
+        return [s.key, { list: s.list, name: s.name, limit, ...(s.count > limit && view) }];
+      }),
+  );
+  useEffect(() => {
+    const batch = new AbortController();
+    for (const [key, params] of JSON.parse(requests)) {
+      const asked = JSON.stringify(params);
+      ask<Items>("items", params, batch.signal).then(
+        (items) => setMembers((known) => (known[key]?.asked === asked ? known : { ...known, [key]: { ...items, asked } })),
+        () => undefined, // the tracks fail too, and say why
+      );
+    }
+    return () => batch.abort();
+  }, [requests]);
+  return members;
+}
+
+export function rowsOf(sections: Section[], index: TimelineIndex, members: Record<string, Items>, pinned: number[]): Row[] {
+  const rows: Row[] = [];
+  let topPx = 0;
+  const add = (heightPx: number, row: Omit<Row, "topPx" | "heightPx">) => {
+    rows.push({ ...row, topPx, heightPx });
+    topPx += heightPx;
+  };
+  const track = (id: string, label: string, key = id) =>
+    add(id.startsWith("g") && id !== "gc" ? 30 : 22, { key, kind: "track", track: id, label });
+  add(40, { key: "counts", kind: "counts", track: "goroutines", label: "Goroutines", note: "not blocked" });
+  add(30, { key: "blocked", kind: "blocked", track: "goroutines", label: "Goroutines", note: "blocked" });
+  add(26, { key: "thread count", kind: "threads", track: "goroutines", label: "Busy threads" });
+  add(40, { key: "heap", kind: "heap", track: "heap", label: "Heap", note: "and its goal" });
+  track("gc", "GC cycles");
+  track("pauses", "World stopped");
+  for (const id of pinned) track(`g${id}`, `goroutine ${id}`, `pinned ${id}`);
+  for (const section of sections) {
+    const { key, list, isOpen } = section;
+    add(24, { key, kind: "heading", label: section.label, note: count(section.count), section });
+    if (!isOpen) continue;
+    if (key === "processors") for (const id of index.processors) track(id, `processor ${id.slice(1)}`);
+    if (key === "threads") for (const id of index.threads) track(id, `thread ${id.slice(1)}`);
+    for (const item of members[key]?.items ?? []) {
+      if (list === "goroutines") track(`g${item.id}`, `goroutine ${item.id}`);
+      else add(30, { key: `${key} ${item.id}`, kind: "track", track: `g${item.goroutine}`, label: `task ${item.id}`, task: item });
+    }
+    if (members[key]?.more) add(22, { key: `${key} more`, kind: "more", label: "more in this view…", section });
+  }
+  return rows;
+}
+
+/** A goroutine's own row, and failing that none. */
+export const rowOfGoroutine = (rows: Row[], id: number | undefined): Row | undefined =>
+  rows.find((row) => row.track === `g${id}` && !row.task);

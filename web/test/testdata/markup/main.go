@@ -1,0 +1,18 @@
+// Markup names its tasks, regions and logs with text that a page must not run.
+package main
+
+import (
+	"context"
+	"runtime/trace"
+	"time"
+)
+
+func main() {
+	const text = `</script><!--<img src=x onerror=alert(1)>`
+	for range 3 {
+		ctx, task := trace.NewTask(context.Background(), text)
+		trace.Log(ctx, text, text)
+		trace.WithRegion(ctx, text, func() { time.Sleep(20 * time.Millisecond) })
+		task.End()
+	}
+}

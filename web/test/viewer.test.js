@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { changing, goscope, launch, lengthOf, paramOf, root, serve, visit } from "./harness.js";
+
+const temp = mkdtempSync(join(tmpdir(), "goscope-viewer-"));
+// Verdicts come from recorded traces, so that a busy machine cannot change them.
+const recorded = (name) => join(root, "internal", "diagnose", "testdata", `${name}.trace.gz`);
+let browser;
+
+before(async () => {
+  browser = await launch();
+});
+after(async () => {
+  await browser?.close();
+  rmSync(temp, { recursive: true });
+});
+
+const canvasOf = (page) => page.locator(".surface canvas");
+const open = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
+
+/** Counts the pixels in the colour of a state. */
+const painted = (page, state) =>
+  canvasOf(page).evaluate((canvas, state) => {
+    const color = Number.parseInt(getComputedStyle(canvas).getPropertyValue(`--${state}`).trim().slice(1), 16);
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((red, i) => i % 4 === 0 && ((red << 16) | (data[i + 1] << 8) | data[i + 2]) === color).length;
+  }, state);
+
+test("from a finding to its span, along an arrow, into a range, and back by a link", async (t) => {
+  await visit(browser, await serve(t, recorded("slowdep")), async (page) => {
+    await page.getByRole("heading", { name: /network-wait/ }).waitFor();
+    await open(page, "Show in the timeline");
+    const detail = page.getByLabel("Selected span");
+    await detail.getByRole("heading", { name: /^select for 1\d\dms$/ }).waitFor();
+    await detail.getByText("main.fetchPrice").waitFor();
+
+    const wide = paramOf(page, "view");
+    const near = await changing(page, "view", () => page.keyboard.press("w"));
+    assert(Math.abs(lengthOf(near) / lengthOf(wide) - 0.8) < 0.001);
+    assert.equal(await changing(page, "view", () => page.goBack()), wide);
+
+    await detail.getByRole("button", { name: /^goroutine/ }).click();
+    await detail.getByRole("link", { name: /readLoop/ }).waitFor();
+    await detail.getByRole("heading", { name: /^running/ }).waitFor();
+
+    const box = await canvasOf(page).boundingBox();
+    const range = await changing(page, "range", async () => {
+      await page.mouse.move(box.x + box.width / 4, box.y + 10);
+      await page.mouse.down();
+      await page.mouse.move(box.x + box.width / 2, box.y + 10, { steps: 3 });
+      await page.mouse.up();
+    });
+    assert(Math.abs(lengthOf(range) / lengthOf(wide) - 0.25) < 0.01);
+
+    const [link, shown] = [page.url(), await detail.innerText()];
+    await page.reload();
+    await page.getByLabel("Selected range").waitFor();
+    assert.equal(await detail.innerText(), shown);
+    assert.equal(page.url(), link);
+    await page.keyboard.press("?");
+    await page.getByText("zoom in and out at the pointer").waitFor();
+
+    await open(page, "Overview");
+    await page
+      .locator(".figures")
+      .getByText(`${(lengthOf(range) / 1e6).toFixed(1)}ms`)
+      .waitFor();
+  });
+});
+
+test("a finding that is not on the critical path leads to its victim", async (t) => {
+  await visit(browser, await serve(t, recorded("starved")), async (page) => {
+    await open(page, "Show in the timeline");
+    const detail = page.getByLabel("Selected span");
+    await detail.getByRole("heading", { name: /^runnable for \d{3}ms$/ }).waitFor();
+    await page.locator(".label.selected").getByText("main.heartbeat").waitFor();
+  });
+});
+
+test("panning goes on, over the old tiles, while the server is slow", async (t) => {
+  const address = await serve(t, recorded("hotlock"));
+  await visit(browser, address, async (page) => {
+    const loaded = page.waitForResponse(/api\/rows.*p0/);
+    await page.goto(`${address}#/timeline?view=400000000-500000000`);
+    await loaded;
+    await page.locator('.surface[aria-busy="false"]').waitFor();
+    const held = [];
+    await page.route(/api\/rows/, (route) => held.push(route));
+    const view = await changing(page, "view", () =>
+      page.evaluate(() => [..."ddddd"].map((key) => dispatchEvent(new KeyboardEvent("keydown", { key })))),
+    );
+    assert.equal(view, "440000000-540000000");
+    assert((await painted(page, "running")) > 1000);
+    assert.equal(held.length, 1);
+  });
+});
+
+test("every page of a new recording, live and saved, keeps names as text", async (t) => {
+  const [recording, saved, markup] = [join(temp, "markup"), join(temp, "saved.html"), "</script><!--<img src=x onerror=alert(1)>"];
+  goscope("run", "-o", recording, "./web/test/testdata/markup");
+  goscope("report", "-html", saved, recording);
+  for (const address of [await serve(t, recording), pathToFileURL(saved).href]) {
+    await visit(browser, address, async (page) => {
+      await page.getByRole("heading", { name: /Critical path/ }).waitFor();
+      await open(page, "Tasks and regions");
+      await page.getByRole("heading", { name: `Latency of ${markup}` }).waitFor();
+      await open(page, "Goroutines");
+      await open(page, "main.main");
+      await page.getByText("goroutine 1", { exact: true }).waitFor();
+      await open(page, "GC and metrics");
+      await page.getByRole("heading", { name: "/gc/heap/allocs:bytes" }).waitFor();
+      await open(page, "Flame graphs");
+      await open(page, "wall");
+      await page.getByLabel("Search functions").fill("sleep");
+      await page.getByText(/% matches/).waitFor();
+      await page.getByLabel("call graph").check();
+      await page.getByLabel("Call graph", { exact: true }).getByText("time.Sleep").waitFor();
+      if (address.startsWith("http")) {
+        await page.getByLabel("Call graph", { exact: true }).getByText("main.main", { exact: true }).click();
+        await page.getByText("for range 3 {").waitFor();
+        await open(page, "Tasks and regions");
+        await page.locator(".histogram a[href]").first().click();
+        await page.getByRole("heading", { name: /^From .* to below .* \d tasks?$/ }).waitFor();
+        await open(page, "Timeline");
+        await page.getByRole("button", { name: `Task ${markup}` }).click();
+        await page.getByText("task 3", { exact: true }).waitFor();
+      }
+      assert.equal(await page.locator("img").count(), 0);
+    });
+  }
+});
+
+test("two recordings give a differential flame graph", async (t) => {
+  await visit(browser, await serve(t, recorded("pipeline"), recorded("pipeline-fixed")), async (page) => {
+    await open(page, "Flame graphs");
+    await open(page, "wall");
+    await page.getByText(/against .*pipeline\.trace\.gz, in totals/).waitFor();
+    await page.getByRole("row", { name: /^runtime\.chansend1 1\.\d\ds .* -1\.\d\ds$/ }).waitFor();
+    assert.equal(await changing(page, "zoom", () => page.locator(".flame canvas").click({ position: { x: 5, y: 28 } })), "0");
+  });
+});
+
+test("a dump opens, and the other pages say what they lack", async (t) => {
+  const dump = join(temp, "dump.txt");
+  writeFileSync(
+    dump,
+    "fatal error: all goroutines are asleep - deadlock!\n\ngoroutine 1 [chan send]:\nmain.main()\n\t/app/main.go:5 +0x1e\n",
+  );
+  await visit(browser, await serve(t, dump), async (page) => {
+    await page.getByRole("heading", { name: /deadlock/ }).waitFor();
+    for (const [name, words] of [
+      ["Goroutines", "chan send"],
+      ["Timeline", "needs an execution trace"],
+      ["Flame graphs", "1 goroutines at the end"],
+      ["GC and metrics", "no runtime metrics"],
+    ]) {
+      await open(page, name);
+      await page.getByText(words).waitFor();
+    }
+  });
+});
