@@ -1,6 +1,6 @@
 //go:build linux
 
-// Bench measures 'goscope report -json' beside its peers, on traces that it
+// Bench measures 'goscope report -json' and the viewer beside its peers, on traces that it
 // generates, and prints Markdown tables. Run it with 'make bench' on an idle machine.
 package main
 
@@ -146,6 +146,7 @@ func main() {
 		c := sideBySide(*runs, report(path), tool("goscope", "profile", "-type", "sched", "-o", "-", path))
 		return fmt.Sprintf("%.0f s, %.1f GB | %.2f s | %.2f s | %.0f×", theirs.seconds, theirs.megabytes/1000, c[0].seconds, c[1].seconds, theirs.seconds/c[0].seconds)
 	})
+	viewerTables()
 	if missed {
 		log.Fatal("a target was missed")
 	}
