@@ -77,7 +77,8 @@ test("a finding that is not on the critical path leads to its victim", async (t)
     await open(page, "Show in the timeline");
     const detail = page.getByLabel("Selected span");
     await detail.getByRole("heading", { name: /^runnable for \d{3}ms$/ }).waitFor();
-    await page.locator(".label.selected").getByText("main.heartbeat").waitFor();
+    await detail.getByText("main.heartbeat").waitFor();
+    await page.locator(".label.selected").getByText("main.main.func1").waitFor();
   });
 });
 
