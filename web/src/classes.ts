@@ -1,4 +1,4 @@
-// The kinds of time that have a colour, in the server's order. Each has a variable in style.css.
+// The kinds of time that have a colour, in the server's order. Each has a variable in styles/theme.css.
 import type { Breakdown } from "./model";
 
 export const classes = [
