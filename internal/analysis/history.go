@@ -215,8 +215,12 @@ func (h *history) note(e *trace.Event) {
 
 // name spends journal space on a goroutine's id only if a trail is wanted.
 func (h *history) name(g *chain, e *trace.Event) {
-	if h.annotations.opts.Trail {
-		g.open.Owner = e.GoID()
+	if !h.annotations.opts.Trail {
+		return
+	}
+	// One that is found running may wake another before it has any entry to carry its id.
+	if g.open.Owner = e.GoID(); g.running {
+		h.write(g, &journal.Entry{Stopped: e.Time, Woken: e.Time, Stack: e.Stack, State: trace.Running}, e.Time)
 	}
 }
 
