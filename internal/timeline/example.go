@@ -55,8 +55,8 @@ func (x *Index) Example(like Likeness) (*Example, error) {
 	}
 	seen := 0
 	for _, group := range slices.Sorted(maps.Keys(x.lists[Goroutines])) {
-		// Those that last to the end are listed last, and would be crowded out.
-		for _, q := range []Search{{From: middle, To: middle, Limit: perGroup}, {From: x.Duration, Limit: perGroup}} {
+		// A list begins with those that end first, which would crowd out the long-lived.
+		for _, q := range []Search{{From: middle, To: middle, Limit: perGroup}, {From: x.Duration, Limit: perGroup}, {From: like.From, To: like.To, Limit: perGroup}} {
 			items, _, _ := x.Find(Goroutines, group, q)
 			for i := 0; i < len(items) && seen < inAll; i, seen = i+1, seen+1 {
 				look(fmt.Sprint("g", items[i].ID), x.actorOf(items[i], group).states)
