@@ -73,3 +73,16 @@ func ReadFile(t testing.TB, name string) []byte {
 	}
 	return data
 }
+
+// Tool returns the path of a program that 'make test' installs in bin/tools, or that is in PATH.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(Root("bin", "tools", name))
+	if err != nil {
+		path, err = exec.LookPath(name)
+	}
+	if err != nil {
+		Missing(t, "no %s: %v", name, err)
+	}
+	return path
+}
