@@ -32,6 +32,8 @@ type annotations struct {
 	chosen  episode // the task that the options name
 
 	scope *scope // nil unless a profile is restricted to tasks or regions
+
+	each func(*Closed) // nil unless every instance is wanted
 }
 
 // worker is a goroutine. Its time is only booked while it has something open,

@@ -66,6 +66,8 @@ type instance struct {
 // beginning carries the real one.
 const olderName = trace.NameID(trace.MaxNames + 1000)
 
+const olderTaskName = "(began before the trace)"
+
 type annotationTotals struct {
 	incomplete int64
 	longestCut time.Duration
@@ -82,6 +84,10 @@ type annotationTotals struct {
 // record counts an instance that has closed. One that reaches out of the
 // window is incomplete, just as if the trace had no more than the window.
 func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in *instance) {
+	if a.each != nil {
+		a.handOut(byName == &a.taskTotals, name, in)
+		return
+	}
 	window := a.opts.Window
 	if !window.touches(in.start, in.end) {
 		return
@@ -139,7 +145,7 @@ func (a *annotations) result(kind string, byName []*annotationTotals, symbols tr
 			continue
 		}
 		annotation := Annotation{
-			Name: "(began before the trace)", Count: totals.durations.Count() + totals.incomplete, Incomplete: totals.incomplete,
+			Name: olderTaskName, Count: totals.durations.Count() + totals.incomplete, Incomplete: totals.incomplete,
 			Distribution: totals.durations.Distribution(), Sites: totals.mergedSites(symbols), Kind: kind, episodes: &totals.episodes,
 			Slowest: best(&totals.slowest, a.opts.Top, func(in *instance) Instance { return in.export(symbols) }),
 		}

@@ -5,6 +5,7 @@ package trace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -46,6 +47,33 @@ type Info struct {
 // Consumers only ever see whole generations. When one proves to be damaged
 // half-way, Read calls start again, and gives the new consumers those before it.
 func Read(ctx context.Context, src Source, opts Options, start func() []Consumer) (*Info, error) {
+	r, err := newReading(ctx, src, opts)
+	if err != nil {
+		return nil, err
+	}
+	return r.run(start)
+}
+
+// ReadOnce is Read for consumers that cannot start again, such as those that write as they go.
+// It costs one more pass, which finds how much of the trace is sound.
+func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consumer) (*Info, error) {
+	r, err := newReading(ctx, src, opts)
+	if err != nil {
+		return nil, err
+	}
+	r.opts.Progress = nil
+	if _, err := r.run(func() []Consumer { return nil }); err != nil {
+		return nil, err
+	}
+	r.opts.Progress = opts.Progress
+	info, err := r.pass(newPipeline(consumers))
+	if err = cmp.Or(ctx.Err(), err); info == nil && err == nil {
+		err = errors.New("the trace changed while it was read")
+	}
+	return info, err
+}
+
+func newReading(ctx context.Context, src Source, opts Options) (*reading, error) {
 	head := make([]byte, SniffSize)
 	n, _ := src.ReadAt(head, 0) // an error comes again when the reader gets that far
 	offset, version, err := parseHeader(head[:n])
@@ -54,10 +82,14 @@ func Read(ctx context.Context, src Source, opts Options, start func() []Consumer
 	}
 	r := &reading{ctx: ctx, src: src, opts: opts, version: version, header: int64(offset), limit: math.MaxInt}
 	r.leadingText.extend(head[:offset])
+	return r, nil
+}
+
+func (r *reading) run(start func() []Consumer) (*Info, error) {
 	for {
 		info, err := r.pass(newPipeline(start()))
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		if err := r.ctx.Err(); err != nil {
+			return nil, err
 		}
 		if info != nil || err != nil {
 			return info, err

@@ -1,0 +1,3 @@
+package cli
+
+var perfettoFormat = exportFormat{}
