@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/probe"
+)
+
+const (
+	// exitNotStarted keeps goscope's own failure apart from the program's statuses.
+	exitNotStarted = 125
+	// probeGrace is how long a program has to exit once -duration has passed.
+	probeGrace = 5 * time.Second
+)
+
+// probeProgram starts a program, probes it, and exits as it does.
+func (a *app) probeProgram(ctx context.Context, cmd *cli.Command, plan *probe.Plan, program *exec.Cmd, opts probe.Options) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	program.Stdin, program.Stdout, program.Stderr = a.stdin, a.stdout, a.stderr
+	result, err := plan.Command(ctx, program, opts)
+	if program.Process == nil {
+		return &exitError{exitNotStarted, err}
+	}
+	timedOut := err == nil && ctx.Err() == nil && opts.Duration > 0 && result.Duration >= opts.Duration
+	if timedOut {
+		_ = program.Process.Signal(syscall.SIGTERM)
+		defer time.AfterFunc(probeGrace, func() { _ = program.Process.Kill() }).Stop()
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = program.Wait() // its status is read below
+		close(exited)
+	}()
+	// The report follows the program's last words, unless a signal asks for it now.
+	shown := err != nil
+	for running := true; running; {
+		select {
+		case s := <-signals:
+			probe.Relay(program.Process, s)
+		case <-exited:
+			running = false
+		}
+		if !shown {
+			err, shown = a.showProbes(cmd, a.stderr, result), true
+		}
+	}
+	switch {
+	case err != nil || program.ProcessState == nil:
+		return &exitError{exitNotStarted, err}
+	case timedOut || program.ProcessState.Success():
+		return nil
+	}
+	if status, ok := program.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return &exitError{status: 128 + int(status.Signal())}
+	}
+	return &exitError{status: program.ProcessState.ExitCode()}
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/probe"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// Probe renders the calls that probes saw.
+type Probe struct{ *probe.Result }
+
+// WriteJSON writes the result as one object.
+func (r Probe) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Schema int `json:"schema"`
+		*probe.Result
+	}{Schema, r.Result})
+}
+
+// WriteText writes a row for each function that ran, and the details of the top ones.
+func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
+	p := &page{Terminal: terminal}
+	p.heading("Calls", "wall time, during "+units.Duration(r.Duration))
+	t := newTable("function ", "calls", "total", "p50", "p99", "max", "cost", "included")
+	for _, c := range r.Calls {
+		name, count := plaintext.Clean(c.Func), units.Count(c.Count)
+		cost, included := "-", "-"
+		if c.Cost != nil {
+			cost, included = units.Duration(c.Cost.PerCall), units.Duration(c.Cost.Included)
+		}
+		switch {
+		case c.Distribution != nil:
+			t.add(name, count, units.Duration(c.Total), units.Duration(c.P50), units.Duration(c.P99), units.Duration(c.Max), cost, included)
+			if c.Cost != nil && c.P50 < 2*c.Cost.Included {
+				t.annotate("most calls are too short to time: their times are mainly the probes' own")
+			}
+		case c.Count+c.Unmatched > 0:
+			t.add(name, count, "-", "-", "-", "-", cost, "-")
+		default:
+			continue
+		}
+		if c.Incomplete > 0 {
+			t.annotate(units.Plural(c.Incomplete, "call") + " not seen to return (still running, a panic or Goexit), and not timed")
+		}
+		if c.Unmatched > 0 {
+			t.annotate(units.Plural(c.Unmatched, "return") + " without a known start (before the probing, or too many open calls), and not timed")
+		}
+	}
+	if len(t.rows) > 0 {
+		p.table(t)
+	}
+	if idle := len(r.Calls) - len(t.rows); idle > 0 {
+		p.linef("  No call of %s.", units.Plural(idle, "probed function"))
+	}
+	if len(t.rows) > 0 {
+		p.hanging("  ", "Probes add their cost to each call. The times hold the included part, and the whole cost of any probed call inside.")
+	}
+	for _, c := range r.Calls[:min(top, len(r.Calls))] {
+		if c.Distribution != nil {
+			p.probedCalls(c)
+		}
+	}
+	return p.writeTo(w)
+}
+
+func (p *page) probedCalls(c probe.Calls) {
+	p.heading(plaintext.Clean(c.Func), "calls by duration")
+	var most int64
+	for _, b := range c.Buckets {
+		most = max(most, b.Count)
+	}
+	t := newTable("from", "below", "calls", " ")
+	for _, b := range c.Buckets {
+		t.add(units.Duration(b.From), units.Duration(b.To), units.Count(b.Count), bar(float64(b.Count), float64(most)))
+	}
+	p.table(t)
+	p.linef("")
+	t = newTable("slowest", "began at")
+	for _, call := range c.Slowest {
+		t.add(units.Duration(call.Duration), call.Start.Round(time.Microsecond).String())
+	}
+	p.table(t)
+}
