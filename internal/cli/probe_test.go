@@ -25,6 +25,13 @@ func runProbe(t *testing.T, args ...string) (status int, stdout, stderr string) 
 	return status, out.String(), errs.String()
 }
 
+// probeProcess runs the command in a copy of the test binary, which can be sent signals.
+func probeProcess(args ...string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0], append([]string{"-test.run=^TestProbeUsage$", "probe"}, args...)...)
+	cmd.Env = append(os.Environ(), "GOSCOPE_TEST_PROBE=1")
+	return cmd
+}
+
 // awaitBreakpoint waits until a process's pLeaf has a breakpoint, or has none.
 func awaitBreakpoint(t *testing.T, pid int, want bool) {
 	t.Helper()
@@ -50,7 +57,6 @@ func awaitBreakpoint(t *testing.T, pid int, want bool) {
 
 func TestProbe(t *testing.T) {
 	path := probetest.Build(t, nil)
-	goscope := func(args ...string) *exec.Cmd { return exec.Command("goscope", append([]string{"probe"}, args...)...) }
 	status, stdout, stderr := runProbe(t, "-json", "pLeaf|pPartly", "--", path)
 	if strings.Contains(stderr, probe.ErrRefused.Error()) {
 		t.Skip(stderr)
@@ -70,12 +76,12 @@ func TestProbe(t *testing.T) {
 		}
 	})
 	t.Run("duration ends a started program", func(t *testing.T) {
-		if err := probetest.Start(t, goscope("-duration=3s", "pLeaf", path, "wait")).Wait(); err != nil {
+		if err := probetest.Start(t, probeProcess("-duration=3s", "pLeaf", path, "wait")).Wait(); err != nil {
 			t.Error(err)
 		}
 	})
 	t.Run("a started program survives kill -9", func(t *testing.T) {
-		target := probetest.Start(t, goscope("main.p", path, "wait"))
+		target := probetest.Start(t, probeProcess("main.p", path, "wait"))
 		target.Work()
 		_, _ = target.Process.Kill(), target.Wait()
 		target.Work()
@@ -84,7 +90,7 @@ func TestProbe(t *testing.T) {
 		t.Run(ending, func(t *testing.T) {
 			target := probetest.Start(t, exec.Command(path, "wait"))
 			var out bytes.Buffer
-			cmd := goscope("main.p", "-pid", strconv.Itoa(target.Process.Pid))
+			cmd := probeProcess("main.p", "-pid", strconv.Itoa(target.Process.Pid))
 			cmd.Stdout = &out
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
@@ -110,7 +116,7 @@ func TestProbe(t *testing.T) {
 	}
 	t.Run("without privileges", func(t *testing.T) {
 		// A new user namespace reads the same files, and has no right to BPF.
-		cmd := goscope("pLeaf", path)
+		cmd := probeProcess("pLeaf", path)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER}
 		out, err := cmd.CombinedOutput()
 		if cmd.ProcessState == nil {
@@ -123,6 +129,9 @@ func TestProbe(t *testing.T) {
 }
 
 func TestProbeUsage(t *testing.T) {
+	if os.Getenv("GOSCOPE_TEST_PROBE") != "" {
+		os.Exit(Main(t.Context(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
 	for _, args := range []string{"", "f", "-pid 0 f", "-top 0 f ./none", "-duration -1s f ./none", "-print perf f ./none", "-print delve -json f ./none", "( ./none"} {
 		if status, _, stderr := runProbe(t, strings.Fields(args)...); status != exitUsage {
 			t.Errorf("%q: status %d\n%s", args, status, stderr)
