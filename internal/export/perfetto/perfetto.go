@@ -1,0 +1,98 @@
+// Package perfetto writes recordings as one trace in Perfetto's protobuf format.
+package perfetto
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// DefaultMaxTracks is the usual value of Options.MaxTracks.
+const DefaultMaxTracks = 1000
+
+// Options choose what is written.
+type Options struct {
+	// From and To are measured from the start of the earliest trace. A To of 0 is the end.
+	From, To time.Duration
+	// MaxTracks limits the goroutines of one group that are shown at a time.
+	MaxTracks int
+}
+
+// Write streams the sources' traces to w, each as a process, and returns the number of bytes.
+// Of several sources, one whose trace cannot be read is left out with a warning.
+func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Options) (int64, error) {
+	var surveys []*survey
+	for _, source := range sources {
+		switch s, err := takeSurvey(ctx, source); {
+		case err == nil:
+			defer s.roster.close()
+			surveys = append(surveys, s)
+		case len(sources) == 1 || ctx.Err() != nil:
+			return 0, fmt.Errorf("%s: %w", source.Name, err)
+		default:
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			source.Warn("left out: " + cause)
+		}
+	}
+	if len(surveys) == 0 {
+		return 0, errors.New("none of the recordings has a trace that can be read\nPerfetto's format is made from execution traces")
+	}
+	epoch := earliest(surveys)
+	f := &file{w: w}
+	var length time.Duration
+	for i, s := range surveys {
+		seq := &sequence{file: f, id: uint64(i + 1)}
+		if !s.start.IsZero() {
+			seq.offset = s.start.Sub(epoch)
+		} else if len(surveys) > 1 {
+			s.source.Warn("its trace has no wall clock (Go 1.25 added it), so it is shown from the start of the earliest")
+		}
+		length = max(length, seq.offset+s.duration)
+		seq.from, seq.to = max(opts.From-seq.offset, 0), min(cmp.Or(opts.To, math.MaxInt64)-seq.offset, s.duration)
+		if seq.from > seq.to || seq.from == seq.to && s.duration > 0 {
+			if len(surveys) > 1 {
+				s.source.Warn("left out: none of it lies between -from and -to")
+			}
+			continue
+		}
+		isFirst := f.lastTrack == 0
+		if seq.start(s.source.Name); isFirst && !epoch.IsZero() {
+			seq.setClock(epoch)
+		}
+		if err := writeProcess(ctx, seq, s, opts.MaxTracks); err != nil {
+			return 0, cmp.Or(f.err, fmt.Errorf("%s: %w", s.source.Name, err))
+		}
+	}
+	if f.lastTrack == 0 {
+		return 0, fmt.Errorf("nothing was recorded between -from and -to; the last trace ends at %s", units.Duration(length))
+	}
+	err := f.flush()
+	return f.written, err
+}
+
+func earliest(surveys []*survey) (epoch time.Time) {
+	for _, s := range surveys {
+		if !s.start.IsZero() && (epoch.IsZero() || s.start.Before(epoch)) {
+			epoch = s.start
+		}
+	}
+	return epoch
+}
+
+// setClock tells the wall time at the file's time 0. Perfetto takes plain timestamps to be of the boot clock.
+func (s *sequence) setClock(epoch time.Time) {
+	m, packet := s.openPacket()
+	m, snapshot := m.open(packetClockSnapshot)
+	m, boot := m.open(snapshotClock)
+	m, wall := m.uint(clockID, bootTime).uint(clockTimestamp, 0).close(boot).open(snapshotClock)
+	m = m.uint(clockID, realTime).uint(clockTimestamp, uint64(epoch.UnixNano())).close(wall)
+	s.closePacket(m.uint(snapshotPrimary, bootTime).close(snapshot), packet)
+}

@@ -1,0 +1,92 @@
+package perfetto
+
+import (
+	"context"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// survey is what must be known before a recording's first packet, and only its whole trace tells.
+type survey struct {
+	source   *export.Source
+	start    time.Time // zero if unknown
+	duration trace.Time
+	// roster has each goroutine's origin, which indexes names and counts.
+	roster roster
+	names  []string
+	counts []int
+	// older counts the goroutines from before the trace, which may show up late in it.
+	older [numClasses]int64
+}
+
+type surveyor struct {
+	*survey
+	grouper *analysis.Grouper
+	places  []int // in the roster, by slot
+}
+
+// takeSurvey reads a source's trace. The caller must close the roster.
+func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
+	file, err := source.OpenTrace()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	progress, done := source.ShowProgress(file.Size())
+	defer done()
+	s := &surveyor{survey: &survey{}}
+	info, err := trace.Read(ctx, file, source.TraceOptions(progress), func() []trace.Consumer {
+		s.roster.close()
+		s = &surveyor{survey: &survey{source: source}, grouper: analysis.NewGrouper()}
+		return []trace.Consumer{s}
+	})
+	if err != nil {
+		s.roster.close()
+		return nil, err
+	}
+	s.start, s.duration, s.names = wallStart(info, source.Manifest), info.Duration, s.grouper.Names()
+	return s.survey, nil
+}
+
+// wallStart returns when a trace began, by the best witness, or zero.
+func wallStart(info *trace.Info, m *recording.Manifest) time.Time {
+	times := []time.Time{info.Start}
+	if m != nil {
+		for _, file := range m.Files {
+			if file.Name == recording.TraceFile {
+				times = append(times, file.Start)
+			}
+		}
+		times = append(times, m.Start)
+	}
+	for _, t := range times {
+		if t.Year() >= 1970 && t.Year() < 2200 { // or Perfetto's signed nanoseconds could overflow
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+func (s *surveyor) Consume(c *trace.Chunk) {
+	events := c.Events()
+	for i := range events {
+		e := &events[i]
+		s.grouper.Observe(e, &c.Symbols)
+		switch e.Kind {
+		case trace.GoFound:
+			s.older[classOf[e.To]]++
+			fallthrough
+		case trace.GoCreate:
+			*slab.Grow(&s.places, e.G) = s.roster.reserve()
+		case trace.GoExit, trace.GoCut:
+			origin := s.grouper.Retire(e)
+			*slab.Grow(&s.counts, slab.Slot(origin))++
+			s.roster.fill(s.places[e.G], origin)
+		}
+	}
+}
