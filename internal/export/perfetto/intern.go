@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/goscope/goscope/internal/slab"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -107,11 +106,7 @@ func (s *sequence) name(text string) nameID { return nameID(s.intern(internedNam
 func orUnnamed(name string) string { return cmp.Or(name, "(no name)") }
 
 func (s *sequence) internStack(id trace.StackID) {
-	defined := slab.Grow(&s.stacks, slab.Slot(id))
-	if *defined {
-		return
-	}
-	*defined = true
+	s.stacks[id] = true
 	var fields message
 	for _, frame := range slices.Backward(s.symbols.Stack(id)) {
 		fields = fields.uint(stackFrame, s.internFrame(frame))

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/goscope/goscope/internal/slab"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -42,8 +43,8 @@ type sequence struct {
 }
 
 func (s *sequence) openPacket() (message, int) {
-	m, start := s.pending.open(tracePacket)
-	return m.uint(packetSequence, s.id), start
+	m, start := s.pending.openLow(tracePacket)
+	return m.low(packetSequence, s.id), start
 }
 
 func (s *sequence) closePacket(m message, start int) {
@@ -102,14 +103,14 @@ func (s *sequence) clip(start, end trace.Time) (trace.Time, trace.Time, bool) {
 }
 
 func (s *sequence) event(kind uint64, track trackID, t trace.Time, l *label) {
-	if l.stack != trace.NoStack {
+	if l.stack != trace.NoStack && !*slab.Grow(&s.stacks, slab.Slot(l.stack)) {
 		s.internStack(l.stack)
 	}
 	m, packet := s.openPacket()
-	m, event := m.uint(packetTimestamp, uint64(s.offset+t)).uint(packetFlags, needsState).open(packetEvent)
-	m = m.uint(eventType, kind).uint(eventTrack, uint64(track)).uint(eventCategory, uint64(l.category))
+	m, event := m.low(packetTimestamp, uint64(s.offset+t)).low(packetFlags, needsState).openLow(packetEvent)
+	m = m.low(eventType, kind).low(eventTrack, uint64(track)).low(eventCategory, uint64(l.category))
 	if l.name != 0 {
-		m = m.uint(eventNameID, uint64(l.name))
+		m = m.low(eventNameID, uint64(l.name))
 	} else {
 		var name int
 		m, name = m.open(eventName)
@@ -124,50 +125,53 @@ func (s *sequence) event(kind uint64, track trackID, t trace.Time, l *label) {
 	if l.flowEnd != 0 {
 		m = m.fixed(eventFlowEnd, l.flowEnd)
 	}
-	m, s.args = append(m, s.args...), s.args[:0]
+	if len(s.args) > 0 {
+		m, s.args = append(m, s.args...), s.args[:0]
+	}
 	s.closePacket(m.close(event), packet)
 }
 
 // end ends a track's innermost slice, to which Perfetto adds the args.
 func (s *sequence) end(track trackID, t trace.Time) {
 	m, packet := s.openPacket()
-	if len(s.args) > 0 {
-		m = m.uint(packetFlags, needsState)
-	}
-	m, event := m.uint(packetTimestamp, uint64(s.offset+t)).open(packetEvent)
-	m, s.args = append(m.uint(eventType, sliceEnd).uint(eventTrack, uint64(track)), s.args...), s.args[:0]
+	m = m.low(packetFlags, needsState)
+	m, event := m.low(packetTimestamp, uint64(s.offset+t)).openLow(packetEvent)
+	m, s.args = append(m.low(eventType, sliceEnd).low(eventTrack, uint64(track)), s.args...), s.args[:0]
 	s.closePacket(m.close(event), packet)
 }
 
 func (s *sequence) slice(track trackID, start, end trace.Time, l *label) {
 	s.event(sliceBegin, track, start, l)
-	s.end(track, end)
+	// Half of all packets are such a bare end.
+	m, packet := s.pending.openLow(tracePacket)
+	m, event := m.low(packetSequence, s.id).low(packetTimestamp, uint64(s.offset+end)).openLow(packetEvent)
+	s.pending = m.low(eventType, sliceEnd).low(eventTrack, uint64(track)).closeShort(event).closeShort(packet)
 }
 
 func (s *sequence) count(track trackID, t trace.Time, value int64) {
 	m, packet := s.openPacket()
-	m, event := m.uint(packetTimestamp, uint64(s.offset+t)).open(packetEvent)
-	m = m.uint(eventType, counterSample).uint(eventTrack, uint64(track)).uint(eventValue, uint64(value))
+	m, event := m.low(packetTimestamp, uint64(s.offset+t)).openLow(packetEvent)
+	m = m.low(eventType, counterSample).low(eventTrack, uint64(track)).uint(eventValue, uint64(value))
 	s.closePacket(m.close(event), packet)
 }
 
 // number adds an arg to the next event, unless it is 0.
 func (s *sequence) number(name argName, value uint64) {
 	if value != 0 {
-		m, arg := s.args.open(eventArg)
-		s.args = m.uint(argNameID, uint64(name)).uint(argUint, value).close(arg)
+		m, arg := s.args.openLow(eventArg)
+		s.args = m.low(argNameID, uint64(name)).low(argUint, value).closeShort(arg)
 	}
 }
 
 // flag adds an arg to the next event, if it is set.
 func (s *sequence) flag(name argName, set bool) {
 	if set {
-		m, arg := s.args.open(eventArg)
-		s.args = m.uint(argNameID, uint64(name)).uint(argBool, 1).close(arg)
+		m, arg := s.args.openLow(eventArg)
+		s.args = m.low(argNameID, uint64(name)).low(argBool, 1).close(arg)
 	}
 }
 
 func (s *sequence) text(name argName, value string) {
-	m, arg := s.args.open(eventArg)
-	s.args = m.uint(argNameID, uint64(name)).text(argString, value).close(arg)
+	m, arg := s.args.openLow(eventArg)
+	s.args = m.low(argNameID, uint64(name)).text(argString, value).close(arg)
 }

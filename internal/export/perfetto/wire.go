@@ -1,6 +1,7 @@
 package perfetto
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -48,16 +49,20 @@ const (
 // message is encoded protobuf. Its methods append, so that a packet is built in registers and stored once.
 type message []byte
 
-// varint spares a call for the tags and most values, which fit in a byte.
-func (m message) varint(v uint64) message {
-	if v < 0x80 {
-		return append(m, byte(v))
-	}
-	return protowire.AppendVarint(m, v)
+func (m message) uint(field protowire.Number, v uint64) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), v)
 }
 
-func (m message) uint(field protowire.Number, v uint64) message {
-	return m.varint(protowire.EncodeTag(field, protowire.VarintType)).varint(v)
+// low is uint for a field below 16, whose tag is one byte. It is inlined, and
+// protowire's calls are not, which BenchmarkSlice shows.
+func (m message) low(field protowire.Number, v uint64) message {
+	return binary.AppendUvarint(append(m, byte(field<<3)), v)
+}
+
+// openLow is the same for open.
+func (m message) openLow(field protowire.Number) (message, int) {
+	m = append(m, byte(field<<3)|byte(protowire.BytesType), 0)
+	return m, len(m)
 }
 
 func (m message) fixed(field protowire.Number, v uint64) message {
@@ -70,19 +75,20 @@ func (m message) text(field protowire.Number, s string) message {
 
 // open begins a nested message, and returns where its content starts, for close.
 func (m message) open(field protowire.Number) (message, int) {
-	m = append(m.varint(protowire.EncodeTag(field, protowire.BytesType)), 0)
+	m = append(protowire.AppendTag(m, field, protowire.BytesType), 0)
 	return m, len(m)
 }
 
 // close fills in a nested message's length, for which open left one byte.
 func (m message) close(start int) message {
-	if size := len(m) - start; size < 0x80 {
-		m[start-1] = byte(size)
-		return m
+	if len(m)-start < 0x80 {
+		return m.closeShort(start)
 	}
-	return m.closeLong(start)
+	return slices.Replace(m, start-1, start, protowire.AppendVarint(nil, uint64(len(m)-start))...)
 }
 
-func (m message) closeLong(start int) message {
-	return slices.Replace(m, start-1, start, protowire.AppendVarint(nil, uint64(len(m)-start))...)
+// closeShort is close for a message that cannot reach 128 bytes.
+func (m message) closeShort(start int) message {
+	m[start-1] = byte(len(m) - start)
+	return m
 }
