@@ -34,6 +34,9 @@ type annotations struct {
 	scope *scope // nil unless a profile is restricted to tasks or regions
 
 	each func(*Closed) // nil unless every instance is wanted
+
+	nesting    Nesting // nil unless a stream's sink has one
+	lastRegion RegionID
 }
 
 // worker is a goroutine. Its time is only booked while it has something open,

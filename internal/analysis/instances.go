@@ -53,6 +53,7 @@ type Instance struct {
 
 type instance struct {
 	task, parent trace.TaskID
+	region       RegionID
 	goroutine    uint64
 	stack        trace.StackID
 	start, end   trace.Time

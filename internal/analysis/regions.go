@@ -17,6 +17,7 @@ const (
 // region is an open region.
 type region struct {
 	name    trace.NameID
+	id      RegionID // only set for a Nesting
 	task    trace.TaskID
 	start   trace.Time
 	stack   trace.StackID
@@ -69,6 +70,9 @@ func (a *annotations) beginRegion(e *trace.Event) {
 		a.workInRegion(e, t, r)
 	}
 	a.scope.inRegion(e.G, e.Name, e.Time, +1)
+	if a.nesting != nil {
+		a.nestRegion(t, r)
+	}
 }
 
 func (a *annotations) endRegion(e *trace.Event) {
@@ -91,7 +95,7 @@ func (a *annotations) endRegion(e *trace.Event) {
 func (a *annotations) closeRegion(g slab.Slot, r *region, now trace.Time, ended bool) {
 	var in instance
 	in.task, in.goroutine, in.stack, in.start, in.end, in.complete = r.task, a.workers[g].id, r.stack, r.start, now, ended
-	in.ledger = a.close(g, now, &r.atStart)
+	in.region, in.ledger = r.id, a.close(g, now, &r.atStart)
 	if r.ownTask != slab.None {
 		a.endOwnRegion(r, in.ledger, now)
 	} else if r.stint != 0 {

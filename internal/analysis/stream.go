@@ -6,12 +6,14 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// Sink takes all of a trace, piece by piece, from one goroutine at a time. Either function may be nil,
-// and neither may keep its arguments. The first error ends the stream.
+// Sink takes all of a trace, piece by piece, from one goroutine at a time. Each part may be nil,
+// and none may keep its arguments. The first error ends the stream.
 type Sink struct {
 	Chunk func(*trace.Chunk) error
 	// Closed is told of the tasks and regions that closed in a chunk, before Chunk is given it.
 	Closed func(*Closed) error
+	// Nesting, if set beside Closed, is called in step with it.
+	Nesting Nesting
 }
 
 // Closed is a task or a region that has ended, or that the trace leaves open, with the figures that a summary gives it.
@@ -20,6 +22,7 @@ type Closed struct {
 	IsTask bool
 	Name   string
 	Stack  trace.StackID // where it began
+	Region RegionID      // 0 for a task, and for a region that began before the trace
 	// Span is the span of a distributed trace that a task stands for, if any.
 	Span    SpanIDs
 	Symbols *trace.Symbols
@@ -32,6 +35,7 @@ func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink
 	s := &streamer{ctx: ctx, stop: stop, chunk: sink.Chunk}
 	if sink.Closed != nil {
 		s.annotations = newAnnotations(&Options{Window: Window{}.bounded()})
+		s.annotations.nesting = sink.Nesting
 		s.annotations.each = func(c *Closed) { s.tell(func() error { return sink.Closed(c) }) }
 	}
 	info, err := trace.ReadOnce(ctx, src, opts, s)
@@ -67,7 +71,7 @@ func (s *streamer) tell(sink func() error) {
 }
 
 func (a *annotations) handOut(isTask bool, name trace.NameID, in *instance) {
-	closed := Closed{Instance: in.export(*a.symbols), IsTask: isTask, Name: olderTaskName, Stack: in.stack, Symbols: a.symbols}
+	closed := Closed{Instance: in.export(*a.symbols), IsTask: isTask, Name: olderTaskName, Stack: in.stack, Region: in.region, Symbols: a.symbols}
 	if name != olderName {
 		closed.Name = a.symbols.Name(name)
 	}

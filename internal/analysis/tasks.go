@@ -59,6 +59,9 @@ func (a *annotations) beginTask(e *trace.Event) {
 	t.stints, t.logs, t.messages = t.stints[:0], t.logs[:0], t.messages[:0]
 	owner.begun = appendOpen(owner.begun, e.Task(), &a.tasks)
 	a.scope.ownTask(e.G, e.Task(), t.name, e.Time, +1)
+	if a.nesting != nil {
+		a.nesting.BeginTask(e.Task(), t.parent)
+	}
 }
 
 func (a *annotations) endTask(e *trace.Event) {
@@ -134,6 +137,9 @@ func (a *annotations) abandonOldTasks(now trace.Time) {
 }
 
 func (a *annotations) log(e *trace.Event, message []byte) {
+	if a.nesting != nil {
+		a.nestLog(e, message)
+	}
 	s := a.tasks.Find(uint64(e.Task()))
 	if t := a.tasks.At(s); s != slab.None && len(t.logs) < maxTaskLogs && a.opts.Window.holds(e.Time, e.Time) {
 		t.messages = append(t.messages, message...)

@@ -28,6 +28,8 @@ type Options struct {
 	WrittenSize int64
 	// Progress, if set, is told from time to time how many bytes have been read.
 	Progress func(offset int64)
+	// Preview, if set, is given what ReadOnce's first pass found, before any consumer is given an event.
+	Preview func(*Info)
 }
 
 // Info describes what was read.
@@ -62,8 +64,12 @@ func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consum
 		return nil, err
 	}
 	r.opts.Progress = nil
-	if _, err := r.run(func() []Consumer { return nil }); err != nil {
+	preview, err := r.run(func() []Consumer { return nil })
+	if err != nil {
 		return nil, err
+	}
+	if opts.Preview != nil {
+		opts.Preview(preview)
 	}
 	r.opts.Progress = opts.Progress
 	info, err := r.pass(newPipeline(consumers))
