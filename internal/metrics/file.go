@@ -65,9 +65,9 @@ func IsFile(head []byte) bool {
 	return err == nil
 }
 
-// each visits the readings up to the first damaged one, and says what it left
+// Each visits the readings up to the first damaged one, and says what it left
 // out. A last line that was cut short is normal after a kill.
-func each(r io.Reader, visit func(*Reading)) (warning string, err error) {
+func Each(r io.Reader, visit func(*Reading)) (warning string, err error) {
 	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
 	lines := scan(limited)
 	var last *Reading

@@ -53,7 +53,7 @@ func Summarize(r io.Reader) (*Summary, error) {
 	var first, last *Reading
 	var kept keptReadings
 	var err error
-	s.Warning, err = each(r, func(r *Reading) {
+	s.Warning, err = Each(r, func(r *Reading) {
 		if first == nil {
 			first = r
 		}

@@ -77,6 +77,14 @@ func (f *File) PreferredType() Type {
 	return f.Type
 }
 
+// Measures lists what the file's samples have values of.
+func (f *File) Measures() (names []string) {
+	for _, t := range f.data.SampleType {
+		names = append(names, t.Type)
+	}
+	return names
+}
+
 // Empty reports whether the file has no samples.
 func (f *File) Empty() bool { return len(f.data.Sample) == 0 }
 

@@ -176,6 +176,7 @@ func (r *Recording) readLone(file *File) (err error) {
 	case len(file.head) == 0:
 		return notTrace
 	case metrics.IsFile(file.head):
+		r.metricsFile = file
 		r.metrics, err = metrics.Summarize(file.reader())
 		return err
 	case !isText && !hasBOM(file.head) || profile.IsText(file.head):

@@ -40,6 +40,8 @@ type Recording struct {
 	profile *profile.File
 	dump    *dump.Dump
 	metrics *metrics.Summary
+
+	metricsFile *File // what metrics sums up
 }
 
 // Stdin is the name of standard input.
