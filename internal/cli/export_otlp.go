@@ -1,3 +1,179 @@
 package cli
 
-var otlpFormat = exportFormat{}
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/export/otlp"
+	"github.com/goscope/goscope/internal/export/otlp/wire"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/units"
+)
+
+var otlpFormat = exportFormat{
+	about: `OpenTelemetry: tasks and regions as spans, runtime metrics, and profiles
+(experimental in OTLP). -o is a server's URL, a file for JSON lines, or -.
+Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
+	examples: []string{
+		"goscope export -format otlp -o http://localhost:4318",
+		"goscope export -format otlp -signals traces -o spans.jsonl",
+	},
+	flags: func() []cli.Flag {
+		return []cli.Flag{&cli.StringFlag{
+			Name: "signals", Value: join(wire.Signals, ","), Usage: "for otlp, the `list` of what to export; profiles are experimental",
+		}}
+	},
+	write: (*app).exportOTLP,
+}
+
+// otlpExport is one run of the command.
+type otlpExport struct {
+	*app
+	exporter *otlp.Exporter
+	sources  []*export.Source
+	signals  []wire.Signal
+	// profilesOptional says that nobody asked for them by name, so a server may lack them.
+	profilesOptional bool
+}
+
+func (a *app) exportOTLP(ctx context.Context, cmd *cli.Command, sources []*export.Source) error {
+	chosen, err := choices(cmd, "signals", wire.Signals...)
+	if err != nil {
+		return err
+	}
+	target := cmd.String("o")
+	switch {
+	case cmd.IsSet("o") && target == "":
+		return usageErrorf(cmd, "-o is empty")
+	case regexp.MustCompile(`^[\w.-]{2,}:\d+(/|$)`).MatchString(target):
+		return usageErrorf(cmd, "-o looks like a server's address: put http:// or https:// before it, or ./ for a file")
+	}
+	x := &otlpExport{app: a, sources: sources, profilesOptional: !cmd.IsSet("signals")}
+	x.signals = slices.DeleteFunc(slices.Clone(wire.Signals), func(s wire.Signal) bool { return !slices.Contains(chosen, s) })
+	if x.exporter, err = otlp.New(os.Getenv); err != nil {
+		return &exitError{exitUsage, err}
+	}
+	// The signals read the same trace, and requests are sent while it is read.
+	var warning sync.Mutex
+	warned := map[string]bool{}
+	warn := func(message string) {
+		warning.Lock()
+		defer warning.Unlock()
+		if !warned[message] {
+			warned[message] = true
+			a.warn(message)
+		}
+	}
+	for _, source := range sources {
+		source.Warn = func(message string) { warn(source.Name + ": " + message) }
+		for _, message := range source.Warnings {
+			source.Warn(message)
+		}
+	}
+	if target != "" && !strings.Contains(target, "://") {
+		return x.toFile(ctx, target)
+	}
+	client, err := wire.NewClient(target, x.signals, os.Getenv, warn)
+	if err != nil {
+		return &exitError{exitUsage, err}
+	}
+	defer client.Close()
+	return x.toServer(ctx, client)
+}
+
+func (x *otlpExport) toFile(ctx context.Context, name string) error {
+	var written []string
+	err := x.streamOutput(name, func(w io.Writer) error {
+		var unreadable error
+		file := wire.NewFile(w)
+		for _, signal := range x.signals {
+			outcome := x.exporter.Export(ctx, signal, x.sources, file)
+			if outcome.Stopped != nil {
+				return outcome.Stopped
+			}
+			if unreadable = cmp.Or(unreadable, outcome.Unreadable); outcome.Accepted > 0 {
+				written = append(written, otlpItems(signal, outcome.Accepted))
+			}
+		}
+		if len(written) == 0 {
+			return cmp.Or(unreadable, x.nothingToExport())
+		}
+		return nil
+	})
+	if name == "-" {
+		name = "standard output"
+	}
+	if err == nil {
+		fmt.Fprintf(x.stderr, "goscope: wrote %s to %s\n", join(written, ", "), plaintext.Clean(name))
+	}
+	return err
+}
+
+// toServer tries every signal, whatever became of the others.
+func (x *otlpExport) toServer(ctx context.Context, client *wire.Client) error {
+	var failures []error
+	var unreadable error
+	var accepted int64
+	for _, signal := range x.signals {
+		outcome := x.exporter.Export(ctx, signal, x.sources, client)
+		if outcome.Accepted > 0 {
+			fmt.Fprintf(x.stderr, "goscope: sent %s to %s\n", otlpItems(signal, outcome.Accepted), client.Address(signal))
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		said := strings.Join(outcome.Messages, "; ")
+		if outcome.Rejected > 0 {
+			failures = append(failures, fmt.Errorf("the server rejected %s of %s: %s\nSee its log; sending them again would not help",
+				units.Count(outcome.Rejected), otlpItems(signal, outcome.Accepted+outcome.Rejected), cmp.Or(said, "it gave no reason")))
+		} else if said != "" {
+			x.warn(client.Address(signal) + ": " + said)
+		}
+		failure, _ := errors.AsType[*wire.Failure](outcome.Stopped)
+		switch {
+		case outcome.Stopped == nil:
+		case outcome.Accepted > 0:
+			failures = append(failures, fmt.Errorf("the rest of the %s were not sent: %w", signal, outcome.Stopped))
+		case signal == wire.Profiles && x.profilesOptional && accepted > 0 && failure != nil && failure.Kind == wire.Unsupported:
+			x.warn("left out the profiles, which are experimental in OTLP: " + causeOf(failure))
+		default:
+			failures = append(failures, fmt.Errorf("the %s were not sent: %w", signal, outcome.Stopped))
+		}
+		accepted, unreadable = accepted+outcome.Accepted, cmp.Or(unreadable, outcome.Unreadable)
+	}
+	if len(failures) == 0 {
+		if accepted == 0 {
+			return cmp.Or(unreadable, x.nothingToExport())
+		}
+		return nil
+	}
+	for _, failure := range failures[1:] {
+		x.warn(causeOf(failure))
+	}
+	return failures[0]
+}
+
+func (x *otlpExport) nothingToExport() error {
+	return fmt.Errorf("the input has nothing to export as %s\nSpans need tasks or regions in a trace; 'goscope run' records metrics and profiles", join(x.signals, " or "))
+}
+
+func otlpItems(signal wire.Signal, n int64) string {
+	switch signal {
+	case wire.Traces:
+		return units.Plural(n, "span")
+	case wire.Metrics:
+		return units.Plural(n, "data point")
+	}
+	return units.Plural(n, "profile") + " (experimental)"
+}
