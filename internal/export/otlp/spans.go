@@ -5,9 +5,7 @@ import (
 	"context"
 	"time"
 
-	commonpb "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/goscope/goscope/internal/analysis"
@@ -57,69 +55,60 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	return w.flush()
 }
 
-// spanWriter encodes each span at once, so that one message serves for all.
+// spanWriter collects encoded spans into requests.
 type spanWriter struct {
 	out        *outbox
 	lineage    *lineage
 	attributes *spanAttributes
 	start      time.Time
-	span       tracepb.Span
 
-	resource, scope, spans []byte // encoded
-	one                    []byte
+	resource, scope, spans message
+	span, part             message // scratch
 	count, total           int
 }
 
 func (w *spanWriter) add(c *analysis.Closed) (err error) {
-	n, span := w.lineage.close(c), &w.span
-	at := func(t trace.Time) uint64 { return unixNano(w.start) + uint64(t) }
-	span.TraceId, span.SpanId, span.ParentSpanId = n.trace[:], n.id[:], nil
-	if n.parent != (spanID{}) {
-		span.ParentSpanId = n.parent[:]
-	}
-	span.Name, span.Kind = c.Name, tracepb.Span_SPAN_KIND_INTERNAL
-	span.StartTimeUnixNano, span.EndTimeUnixNano = at(c.Start), at(c.Start+c.Duration)
-	span.Attributes = w.attributes.of(c)
-	span.Events, span.DroppedEventsCount, span.Links = span.Events[:0], n.droppedLogs, nil
-	for _, log := range n.logs {
-		span.Events = append(span.Events, &tracepb.Span_Event{
-			TimeUnixNano: at(log.Time), Name: cmp.Or(log.Category, "log"), Attributes: []*commonpb.KeyValue{attribute("message", log.Message)},
-		})
-	}
-	if n.link != nil {
-		span.Links = []*tracepb.Span_Link{{TraceId: n.link.Trace[:], SpanId: n.link.Span[:]}}
-	}
-	if w.one, err = (proto.MarshalOptions{}).MarshalAppend(w.one[:0], span); err != nil {
-		return err
-	}
-	if len(w.spans)+len(w.one) > batchBytes {
+	w.span = w.encode(w.span[:0], c, w.lineage.close(c))
+	if len(w.spans)+len(w.span) > batchBytes {
 		err = w.flush()
 	}
-	w.spans = appendField(w.spans, 2, w.one)
+	w.spans = w.spans.bytes(scopeSpansSpan, w.span)
 	w.count++
 	w.total++
 	return err
 }
 
-// flush wraps the spans in a ScopeSpans, a ResourceSpans and a request.
+func (w *spanWriter) encode(span message, c *analysis.Closed, n *node) message {
+	at := func(t trace.Time) uint64 { return unixNano(w.start) + uint64(t) }
+	if span = span.bytes(spanTraceID, n.trace[:]).bytes(spanSpanID, n.id[:]); n.parent != (spanID{}) {
+		span = span.bytes(spanParentID, n.parent[:])
+	}
+	span = span.text(spanName, c.Name).varint(spanKind, uint64(tracepb.Span_SPAN_KIND_INTERNAL)).
+		fixed64(spanStart, at(c.Start)).fixed64(spanEnd, at(c.Start+c.Duration))
+	span = w.attributes.append(span, c)
+	for _, log := range n.logs {
+		w.part = w.part[:0].fixed64(eventTime, at(log.Time)).text(eventName, cmp.Or(log.Category, "log")).
+			textAttribute(eventAttribute, "message", log.Message)
+		span = span.bytes(spanEvent, w.part)
+	}
+	if n.droppedLogs > 0 {
+		span = span.varint(spanDroppedEvents, uint64(n.droppedLogs))
+	}
+	if n.link != nil {
+		span = span.bytes(spanLink, message{}.bytes(linkTraceID, n.link.Trace[:]).bytes(linkSpanID, n.link.Span[:]))
+	}
+	return span
+}
+
 func (w *spanWriter) flush() error {
 	if w.count == 0 {
 		return nil
 	}
-	scope := appendField(nil, 1, w.scope)
-	resource := appendFieldHead(appendField(nil, 1, w.resource), 2, len(scope)+len(w.spans))
-	size := len(resource) + len(scope) + len(w.spans)
-	request := appendFieldHead(make([]byte, 0, size+8), 1, size)
-	request = append(append(append(request, resource...), scope...), w.spans...)
-	count := w.count
+	scopeSize := fieldSize(len(w.scope)) + len(w.spans)
+	size := fieldSize(len(w.resource)) + fieldSize(scopeSize)
+	request := make(message, 0, fieldSize(size)).head(requestResourceSpans, size).
+		bytes(resourceSpansResource, w.resource).head(resourceSpansScope, scopeSize).bytes(scopeSpansScope, w.scope)
+	request, count := append(request, w.spans...), w.count
 	w.spans, w.count = w.spans[:0], 0
 	return w.out.send(request, count)
-}
-
-func appendFieldHead(out []byte, number protowire.Number, size int) []byte {
-	return protowire.AppendVarint(protowire.AppendTag(out, number, protowire.BytesType), uint64(size))
-}
-
-func appendField(out []byte, number protowire.Number, message []byte) []byte {
-	return append(appendFieldHead(out, number, len(message)), message...)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -60,7 +59,8 @@ func (s *schema) appendJSON(out, message []byte) []byte {
 	out = append(out, '{')
 	var open *field
 	for len(message) > 0 {
-		number, wireType, n := protowire.ConsumeTag(message)
+		tag, n := varint(message)
+		number, wireType := protowire.DecodeTag(tag)
 		message = message[n:]
 		f := &s.fields[number]
 		if open != nil && open != f && open.list {
@@ -94,8 +94,8 @@ func (s *schema) appendJSON(out, message []byte) []byte {
 func (f *field) appendValue(out, in []byte) (_, rest []byte) {
 	switch f.wireType {
 	case protowire.BytesType:
-		value, n := protowire.ConsumeBytes(in)
-		return f.appendBytes(out, value), in[n:]
+		size, n := varint(in)
+		return f.appendBytes(out, in[n:][:size]), in[n:][size:]
 	case protowire.Fixed64Type:
 		value, n := protowire.ConsumeFixed64(in)
 		return f.appendNumber(out, value), in[n:]
@@ -115,7 +115,7 @@ func (f *field) appendBytes(out, value []byte) []byte {
 		return append(hex.AppendEncode(append(out, '"'), value), '"')
 	case f.kind == protoreflect.BytesKind:
 		return append(base64.StdEncoding.AppendEncode(append(out, '"'), value), '"')
-	case slices.ContainsFunc(value, func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }):
+	case needsEscapes(value):
 		quoted, _ := json.Marshal(string(value)) // a string always can be
 		return append(out, quoted...)
 	}
@@ -136,4 +136,28 @@ func (f *field) appendNumber(out []byte, value uint64) []byte {
 		return strconv.AppendFloat(out, math.Float64frombits(value), 'g', -1, 64)
 	}
 	return strconv.AppendInt(out, int64(value), 10)
+}
+
+// varint takes a short cut: nearly all tags and sizes are one byte.
+func varint(in []byte) (value uint64, n int) {
+	if in[0] < 0x80 {
+		return uint64(in[0]), 1
+	}
+	return protowire.ConsumeVarint(in)
+}
+
+var escaped = func() (table [256]byte) {
+	for c := range ' ' {
+		table[c] = 1
+	}
+	table['"'], table['\\'] = 1, 1
+	return table
+}()
+
+func needsEscapes(text []byte) bool {
+	var found byte
+	for _, c := range text {
+		found |= escaped[c]
+	}
+	return found != 0
 }
