@@ -92,7 +92,7 @@ func TestTemporality(t *testing.T) {
 func TestManyReadingsAreBatched(t *testing.T) {
 	var file strings.Builder
 	for i := range 1000 {
-		file.WriteString(reading(i, i))
+		file.WriteString(reading(i, i+1))
 	}
 	e := run(t, wire.Metrics, []byte(file.String()), nil)
 	if points := pointsOf(t, e); len(points) != 15*1000 || len(e.requests) < 2 || len(e.requests[0]) > batchBytes*11/10 {

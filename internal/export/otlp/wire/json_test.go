@@ -23,7 +23,7 @@ func fill(m protoreflect.Message, depth int) {
 		}
 		value := func(empty protoreflect.Value, n int) protoreflect.Value {
 			if d.Message() != nil {
-				fill(empty.Message(), depth-1-n)
+				fill(empty.Message(), max(0, depth-1-n))
 				return empty
 			}
 			for _, v := range []any{true, int32(-7), uint32(1 << 31), int64(-1 << 62), uint64(1<<64 - 1), 6.4e-8, []byte{0xfb, 0xff}, []string{"é<", "\"\\\n"}[n], protoreflect.EnumNumber(2)} {
