@@ -35,6 +35,8 @@ type Manifest struct {
 	Format     int       `json:"format"`
 	Producer   Producer  `json:"producer,omitempty"`
 	Service    string    `json:"service,omitempty"`
+	Version    string    `json:"version,omitempty"`
+	Host       string    `json:"host,omitempty"`
 	Command    []string  `json:"command,omitempty"`
 	URL        string    `json:"url,omitempty"`
 	Trigger    string    `json:"trigger,omitempty"`
