@@ -29,7 +29,7 @@ type folder struct {
 func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, error) {
 	path, err := r.store.begin(time.Now())
 	f := &folder{Recorder: r, path: path, opening: opening, manifest: manifest{
-		Format: 1, Producer: producer, Service: r.opts.Service, Trigger: trigger,
+		Format: 1, Producer: producer, Service: r.opts.Service, Version: r.opts.Version, Host: r.opts.Host, Trigger: trigger,
 		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at,
 	}}
 	if err == nil {

@@ -13,6 +13,8 @@ type manifest struct {
 	Format       int           `json:"format"`
 	Producer     string        `json:"producer"`
 	Service      string        `json:"service,omitempty"`
+	Version      string        `json:"version,omitempty"`
+	Host         string        `json:"host,omitempty"`
 	Trigger      string        `json:"trigger,omitempty"`
 	GoVersion    string        `json:"go_version"`
 	GOMAXPROCS   int           `json:"gomaxprocs"`

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -44,6 +45,11 @@ type Options struct {
 	Dir string
 	// Service names the recordings. The default is the program's name.
 	Service string
+	// Version tells one deploy from another. The default is the main module's
+	// version in the program's build information, or else its commit.
+	Version string
+	// Host is where the program runs. The default is the system's host name.
+	Host string
 	// Profilers is All by default, and for StartContinuous All &^ Trace.
 	Profilers Profilers
 
@@ -74,9 +80,31 @@ func (o Options) withDefaults(profilers Profilers) Options {
 	if o.Service == "" && len(os.Args) > 0 {
 		o.Service = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	}
+	if build, ok := debug.ReadBuildInfo(); ok && o.Version == "" {
+		o.Version = versionOf(build)
+	}
+	if o.Host == "" {
+		o.Host, _ = os.Hostname() // what is not known is left out
+	}
 	if o.Period != 0 {
 		o.Period = max(o.Period, shortestPeriod)
 	}
 	o.MaxBytes = max(cmp.Or(o.MaxBytes, 1e9), smallestCap)
 	return o
+}
+
+// versionOf returns "" for a build that names neither a version nor a commit.
+func versionOf(build *debug.BuildInfo) string {
+	if v := build.Main.Version; v != "" && v != "(devel)" {
+		return v
+	}
+	settings := map[string]string{}
+	for _, s := range build.Settings {
+		settings[s.Key] = s.Value
+	}
+	commit := settings["vcs.revision"]
+	if commit = commit[:min(len(commit), 12)]; commit != "" && settings["vcs.modified"] == "true" {
+		return commit + "+dirty"
+	}
+	return commit
 }
