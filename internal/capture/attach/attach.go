@@ -151,6 +151,8 @@ func (s *session) record(ctx context.Context) {
 	snapshots := s.openSnapshots(window)
 	first := s.openMetrics(window)
 	s.manifest.Start = time.Now()
+	// The start identifies the recording, so it must not change when that ends. A failure shows at the last write.
+	_ = recording.WriteManifest(s.dir, &s.manifest)
 	if s.Started != nil {
 		s.Started()
 	}
