@@ -26,6 +26,8 @@ type exportFormat struct {
 	flags    func() []cli.Flag // may be nil
 	// write finds its target in -o, which may be unset.
 	write func(a *app, ctx context.Context, cmd *cli.Command, sources []*export.Source) error
+	// writeInputs replaces write in a format that takes more inputs than can be open at once.
+	writeInputs func(a *app, ctx context.Context, cmd *cli.Command, inputs []string) error
 }
 
 var exportFormats = map[string]exportFormat{"perfetto": perfettoFormat, "otlp": otlpFormat, "parquet": parquetFormat, "zip": zipFormat}
@@ -86,6 +88,9 @@ func (a *app) export(ctx context.Context, cmd *cli.Command, format exportFormat)
 			return err
 		}
 		inputs = []string{newest}
+	}
+	if format.writeInputs != nil {
+		return format.writeInputs(a, ctx, cmd, inputs)
 	}
 	var sources []*export.Source
 	for _, name := range inputs {
