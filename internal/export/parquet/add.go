@@ -1,0 +1,102 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/report"
+)
+
+// Source is a recording to export.
+type Source struct {
+	*export.Source
+	// Profile returns what 'goscope profile' shows for a type, or nil if no file of the recording has it.
+	Profile func(profile.Type) *profile.Profile
+	// TraceCPU returns the profile of the trace's CPU samples.
+	TraceCPU func(context.Context) (*profile.Profile, error)
+}
+
+// Options say what to write of a recording.
+type Options struct {
+	Tables []Table
+	// These hold where neither the manifest nor an earlier export of the recording says.
+	Service, Version, Host string
+}
+
+// Add exports a recording, unless the dataset already holds as much of it.
+// It reads the trace as a stream. A failure other than an OutputError is the recording's, and changes nothing.
+func (d *Dataset) Add(ctx context.Context, s *Source, opts Options) (written bool, err error) {
+	id, manifest := s.Identify(), *cmp.Or(s.Manifest, new(recording.Manifest))
+	earlier := d.exported(id.ID)
+	old := *cmp.Or(earlier, new(recordingRow))
+	p := partition{cmp.Or(escape(plaintext.Clean(cmp.Or(manifest.Service, opts.Service))), d.services[id.ID], escape(s.Service())), id.ID}
+	row := recordingRow{
+		Version: plaintext.Clean(cmp.Or(manifest.Version, opts.Version, old.Version)),
+		Host:    plaintext.Clean(cmp.Or(manifest.Host, opts.Host, old.Host)),
+		Bytes:   id.Bytes,
+	}
+	// A table that an earlier export chose is neither lost nor left out of date.
+	files := &drafts{dir: filepath.Join(d.dir, ".draft-"+id.ID), files: map[Table]string{}}
+	for _, t := range Tables {
+		if t == Recordings || t == Stacks || slices.Contains(opts.Tables, t) || slices.Contains(old.Tables, string(t)) {
+			files.wanted, row.Tables = append(files.wanted, t), append(row.Tables, string(t))
+		}
+	}
+	if earlier != nil && old.Bytes >= row.Bytes && d.services[id.ID] == p.service &&
+		old.Version == row.Version && old.Host == row.Host && len(old.Tables) >= len(row.Tables) {
+		return false, nil
+	}
+
+	summary, err := s.Report(ctx)
+	if err != nil {
+		return false, err
+	}
+	// An export that was killed may have left its drafts.
+	if err := cmp.Or(os.RemoveAll(files.dir), os.MkdirAll(files.dir, 0o777)); err != nil {
+		return false, outputError(err)
+	}
+	defer os.RemoveAll(files.dir)
+	row.describe(&manifest, summary)
+	newWriter[recordingRow](files, Recordings).add(row)
+	if err := cmp.Or(writeTables(ctx, files, s, summary), files.close(), ctx.Err()); err != nil {
+		return false, err
+	}
+	for _, warning := range summary.Warnings {
+		s.Warn(warning)
+	}
+	return true, outputError(d.commit(p, files.files, id.Former))
+}
+
+func writeTables(ctx context.Context, files *drafts, s *Source, summary *report.Report) error {
+	stacks := newStackTable(files)
+	writeFindings(newWriter[findingRow](files, Findings), summary.Findings)
+	if err := writeProfiles(ctx, newWriter[profileRow](files, Profiles), stacks, s, summary); err != nil || summary.Summary == nil {
+		return err
+	}
+	return writeTrace(ctx, files, stacks, s)
+}
+
+func (row *recordingRow) describe(m *recording.Manifest, summary *report.Report) {
+	row.Start, row.End = timestamp(m.Start), timestamp(m.End)
+	row.Path, row.Producer, row.Trigger, row.GoVersion = summary.Recording.Path, plaintext.Clean(string(m.Producer)), m.Trigger, m.GoVersion
+	row.GOMAXPROCS, row.CPUTime = int64(m.GOMAXPROCS), int64(m.CPUTime)
+	row.Partial, row.Warnings = summary.Partial, summary.Warnings
+	if t := summary.Summary; t != nil {
+		row.TraceStart, row.Trace, row.Goroutines = timestamp(t.Trace.Start), new(int64(t.Trace.Duration)), &t.Trace.Goroutines
+		row.GCCycles, row.STW = &t.GC.Cycles, new(int64(t.GC.STW))
+		row.Start = cmp.Or(row.Start, row.TraceStart)
+	}
+	if metrics := summary.Metrics; metrics != nil {
+		row.Start, row.GCCycles = cmp.Or(row.Start, timestamp(metrics.Start)), cmp.Or(row.GCCycles, metrics.GCCycles)
+		if metrics.GCPauses != nil {
+			row.GCPause = int64(metrics.GCPauses.Max)
+		}
+	}
+}

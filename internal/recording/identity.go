@@ -1,0 +1,110 @@
+package recording
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+)
+
+// Identity tells a recording from all others, wherever it lies, whatever it is called, and however far it has grown.
+type Identity struct {
+	// ID is the day and time of its start, or "undated", and a hash.
+	ID string
+	// Former are the IDs that it may have had before its manifest was there, or complete.
+	Former []string
+	// Bytes rises as the recording grows.
+	Bytes int64
+}
+
+// Identify reads little of a recording that has a manifest or a trace.
+// Exported tables keep the IDs, so a change to them would make duplicates there.
+func (r *Recording) Identify() Identity {
+	id, m := Identity{Bytes: r.storedBytes()}, r.Manifest
+	byTrace, traced := r.idByTrace()
+	if m == nil || m.Start.IsZero() {
+		if id.ID = byTrace; !traced {
+			id.ID = r.idByOtherFiles()
+		}
+		return id
+	}
+	if traced {
+		id.Former = append(id.Former, byTrace)
+	}
+	facts := fmt.Appendf(nil, "%d %q %q", m.Start.UnixNano(), m.Service, m.Host)
+	id.ID = idOf(m.Start, facts)
+	// Flight recordings that are saved close together reach back to the same start.
+	if m.Trigger != "" && !m.End.IsZero() {
+		id.ID, id.Former = idOf(m.Start, fmt.Append(facts, m.End.UnixNano())), append(id.Former, id.ID)
+	}
+	return id
+}
+
+func idOf(start time.Time, facts []byte) string {
+	date, sum := "undated", sha256.Sum256(facts)
+	if !start.IsZero() {
+		date = start.UTC().Format("20060102T150405Z")
+	}
+	return fmt.Sprintf("%s-%x", date, sum[:8])
+}
+
+// idByTrace relies on the thread ids and clock readings with which a trace opens.
+// The runtime's shortest whole generation is longer than the part that is hashed.
+func (r *Recording) idByTrace() (id string, traced bool) {
+	file, err := r.OpenTrace()
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	return idOf(time.Time{}, file.head[:min(len(file.head), 1<<10)]), true
+}
+
+func (r *Recording) idByOtherFiles() string {
+	if m, _ := r.Metrics(); m != nil && !m.Start.IsZero() {
+		return idOf(m.Start, fmt.Append(nil, m.Start.UnixNano()))
+	}
+	// A file that cannot be read adds nothing, and a hash takes every write.
+	content := sha256.New()
+	if r.profile != nil {
+		_ = r.profile.Write(content)
+	}
+	for _, kind := range ProfileKinds {
+		if file, _ := r.Profile(kind); file != nil && r.folder != nil {
+			_ = file.Write(content)
+		}
+	}
+	if d, _ := r.Dump(); d != nil {
+		for _, s := range d.Profile().Samples {
+			fmt.Fprintln(content, s.Value, s.Stack, s.Labels)
+		}
+	}
+	return idOf(time.Time{}, content.Sum(nil))
+}
+
+func (r *Recording) storedBytes() (size int64) {
+	switch {
+	case r.trace != nil:
+		if size = r.trace.Size(); size < 0 { // a stream, which counts as far as it can be read
+			size, _ = io.Copy(io.Discard, r.trace.reader())
+		}
+	case r.metrics != nil:
+		size = int64(r.metrics.Readings)
+	case r.folder != nil:
+		_ = fs.WalkDir(r.folder, ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+			case entry.IsDir() && name != "." && !slices.Contains(ProfileKinds, FileKind(name)):
+				return fs.SkipDir
+			case IsOwnName(name) || periodicName.MatchString(path.Base(name)):
+				if info, err := fs.Stat(r.folder, name); err == nil {
+					size += info.Size()
+				}
+			}
+			return nil
+		})
+	}
+	return size
+}
