@@ -1,0 +1,30 @@
+-- A view of each table that 'goscope export -format parquet' wrote, for clickhouse local or chdb. First name its folder:
+--   CREATE FUNCTION dataset AS () -> 'fleet';
+
+-- ClickHouse's own reading of partitions would leave a name percent-encoded, and make 007 a number.
+SET use_hive_partitioning = 0;
+CREATE OR REPLACE FUNCTION service_of AS path -> decodeURLComponent(extract(path, '/service=([^/]*)/[^/]*/[^/]*$'));
+CREATE OR REPLACE FUNCTION recording_of AS path -> extract(path, '/recording=([^/]*)/[^/]*$');
+
+CREATE OR REPLACE VIEW recordings AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/recordings/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW stacks AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/stacks/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW spans AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/spans/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW goroutines AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/goroutines/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW tasks AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/tasks/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW regions AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/regions/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW gc_cycles AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/gc_cycles/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW pauses AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/pauses/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW samples AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/samples/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW profiles AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/profiles/*/*/data.parquet', Parquet);
+CREATE OR REPLACE VIEW findings AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
+FROM file(dataset() || '/findings/*/*/data.parquet', Parquet);
