@@ -34,6 +34,7 @@ type Recording struct {
 	Manifest *Manifest // nil if there is none
 	Warnings []string
 
+	lone *File // the single file, whatever it holds
 	// One of these is set.
 	folder  fs.FS
 	trace   *File
@@ -64,7 +65,7 @@ func Open(name string, stdin io.Reader) (*Input, error) {
 		return nil, describe(name, err)
 	}
 	if !file.isZip() {
-		lone := &Recording{Name: plaintext.Clean(name)}
+		lone := &Recording{Name: plaintext.Clean(name), lone: file}
 		if err := lone.readLone(file); err != nil {
 			return nil, errors.Join(describe(name, err), file.Close())
 		}
@@ -120,10 +121,10 @@ func openFolder(name string, fsys fs.FS) (*Input, error) {
 	for _, dir := range dirs {
 		r := &Recording{Name: plaintext.Clean(filepath.Join(name, dir))}
 		if r.folder, err = fs.Sub(fsys, dir); err == nil {
-			err = r.readManifest()
+			err = in.load(r)
 		}
 		if err != nil {
-			return nil, describe(r.Name, err)
+			return nil, errors.Join(describe(r.Name, err), in.Close())
 		}
 		in.Recordings = append(in.Recordings, r)
 	}
@@ -154,7 +155,7 @@ func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
 }
 
 func isRecording(entries []fs.DirEntry) bool {
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) })
+	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) })
 }
 
 // IsOwnName reports whether a name is that of a file at the top of a recording.

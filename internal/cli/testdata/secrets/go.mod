@@ -1,0 +1,3 @@
+module image/secretmodule
+
+go 1.26

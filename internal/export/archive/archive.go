@@ -1,0 +1,169 @@
+// Package archive writes recordings into one zip, as they are or anonymized.
+package archive
+
+import (
+	"archive/zip"
+	"cmp"
+	"compress/flate"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/anonymize"
+	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Archive is the files that go into a zip.
+type Archive struct{ folders []folder }
+
+type folder struct {
+	*export.Source
+	entries []recording.Entry
+}
+
+// New lists the files. That comes first, because the zip may be written among them.
+func New(sources []*export.Source) (*Archive, error) {
+	a := new(Archive)
+	for _, s := range sources {
+		entries, others, err := s.Entries()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Name, err)
+		}
+		for _, name := range others {
+			s.Warn("left out " + plaintext.Clean(name) + ", which is not a file")
+		}
+		a.folders = append(a.folders, folder{s, entries})
+	}
+	return a, nil
+}
+
+// Write streams the zip, with a folder for each recording. It anonymizes unless names is nil.
+func (a *Archive) Write(ctx context.Context, w io.Writer, names *anonymize.Names) error {
+	out := &writer{ctx: ctx, zip: zip.NewWriter(w), time: time.Now().UTC()}
+	out.zip.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	dirs := a.folderNames(names)
+	for i, f := range a.folders {
+		var err error
+		if names == nil {
+			err = f.copy(out, dirs[i])
+		} else {
+			err = f.anonymize(out, dirs[i], names)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	if out.files == 0 {
+		return errors.New("nothing is left to share\nThe warnings above say why")
+	}
+	return out.zip.Close()
+}
+
+// folderNames numbers the folders if that is what keeps them apart and in order.
+// Otherwise they keep their names, by which diff pairs recordings without a service.
+func (a *Archive) folderNames(names *anonymize.Names) (dirs []string) {
+	distinct := map[string]bool{}
+	for _, f := range a.folders {
+		dir := plainName(f.Name)
+		if names != nil {
+			dir = names.Text(f.Name)
+		}
+		dirs, distinct[strings.ToLower(dir)] = append(dirs, dir), true
+	}
+	if len(distinct) < len(dirs) || !slices.IsSorted(dirs) {
+		for i, dir := range dirs {
+			dirs[i] = fmt.Sprintf("%0*d-%s", len(strconv.Itoa(len(dirs))), i+1, dir)
+		}
+	}
+	return dirs
+}
+
+var unportable = regexp.MustCompile(`[^\pL\pN._-]+`)
+
+// plainName is a folder's name that any system can unpack, and that readers neither skip nor take for a file.
+func plainName(input string) string {
+	name := strings.Trim(unportable.ReplaceAllString(filepath.Base(input), "-"), "._-")
+	if recording.IsOwnName(name) || strings.HasPrefix(name, "single.") {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return cmp.Or(name, "recording")
+}
+
+func (f folder) copy(out *writer, dir string) error {
+	for _, entry := range f.entries {
+		in, err := entry.Open()
+		if err != nil {
+			return err
+		}
+		file := out.file(dir, entry.Name)
+		if _, err = file.Write(nil); err == nil { // an empty file is carried too
+			_, err = io.Copy(file, in)
+		}
+		if err = cmp.Or(err, in.Close()); file.err != nil {
+			return file.err
+		} else if err != nil {
+			f.Warn(fmt.Sprintf("%s is in the zip only as far as it can be read: %v", plaintext.Clean(entry.Name), err))
+		}
+	}
+	return nil
+}
+
+func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error {
+	r := &anonymize.Recording{Names: names, Source: f.Recording, Warn: f.Warn, ShowProgress: f.ShowProgress}
+	for _, entry := range f.entries {
+		if entry.Name == recording.ManifestFile {
+			r.CheckManifest(entry)
+			continue
+		}
+		file := out.file(dir, entry.Name)
+		err := r.File(out.ctx, file, entry)
+		if err := cmp.Or(out.ctx.Err(), file.err, names.Err()); err != nil {
+			return err
+		}
+		if err != nil && file.w != nil {
+			return fmt.Errorf("%s: %w", entry.Name, err)
+		} else if err != nil {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			f.Warn(plaintext.Clean("left out " + entry.Name + ": " + cause))
+		}
+	}
+	return r.Manifest(out.file(dir, recording.ManifestFile))
+}
+
+type writer struct {
+	ctx   context.Context
+	zip   *zip.Writer
+	time  time.Time
+	files int
+}
+
+func (w *writer) file(dir, name string) *file { return &file{archive: w, name: path.Join(dir, name)} }
+
+// file enters the zip with its first write, so one that is refused leaves no trace.
+type file struct {
+	archive *writer
+	name    string
+	w       io.Writer
+	err     error
+}
+
+func (f *file) Write(p []byte) (n int, err error) {
+	if f.err = cmp.Or(f.err, f.archive.ctx.Err()); f.err == nil && f.w == nil {
+		f.archive.files++
+		f.w, f.err = f.archive.zip.CreateHeader(&zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: f.archive.time})
+	}
+	if f.err == nil {
+		n, f.err = f.w.Write(p)
+	}
+	return n, f.err
+}
