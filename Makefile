@@ -18,6 +18,11 @@ $(WEB_MODULES): web/package-lock.json
 test:
 	@sh .ci/install-c-compiler
 	@sh .ci/install-postgres
+	@sh .ci/install-bpftrace
+	@sh .ci/install-delve
+	@sh .ci/install-collector
+	@sh .ci/install-perfetto
+	@sh .ci/install-sql-engines
 	go test -timeout 25m ./...
 	go test -C record ./...
 	$(MAKE) test-viewer

@@ -71,7 +71,7 @@ func (a *app) root() *cli.Command {
 		Writer:         a.stdout,
 		ErrWriter:      a.stderr,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		Commands:       []*cli.Command{a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(), a.diffCommand(), a.exportCommand(), a.overheadCommand()},
+		Commands:       []*cli.Command{a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(), a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand()},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if !cmd.Args().Present() {
 				return usageErrorf(cmd, "no command given; to begin, try 'goscope run ./your/program'")

@@ -51,7 +51,7 @@ func expanded(data []byte) []byte {
 }
 
 // figures lists the numbers of a JSON report with their paths. It sorts them, as names break ties in lists.
-func figures(t *testing.T, input string) (list []string) {
+func figuresOf(t *testing.T, input string) (list []string) {
 	var walk func(path string, v any)
 	walk = func(path string, v any) {
 		switch v := v.(type) {
@@ -81,7 +81,7 @@ func figures(t *testing.T, input string) (list []string) {
 
 func wantSameFigures(t *testing.T, original, exported string) {
 	t.Helper()
-	want, got := figures(t, original), figures(t, exported)
+	want, got := figuresOf(t, original), figuresOf(t, exported)
 	if len(want) < 20 || !slices.Equal(want, got) {
 		without := func(a, b []string) []string {
 			return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return slices.Contains(b, s) })
