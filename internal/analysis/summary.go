@@ -65,6 +65,7 @@ type Trace struct {
 	To         trace.Time    `json:"to_ns"`
 	Format     string        `json:"format"`
 	Start      time.Time     `json:"start,omitzero"`
+	Origin     int64         `json:"-"` // as in trace.Info
 	// Cut says that the window reaches to where the file is damaged or cut short.
 	Cut bool `json:"-"`
 }
@@ -120,7 +121,7 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	groups, users, all := s.goroutines.result()
 	summary := &Summary{
 		Warnings:     slices.Concat(info.Warnings, s.annotations.warnings(info.Symbols)),
-		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC(), Cut: info.Cut && window.To == info.Duration},
+		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC(), Origin: info.Origin, Cut: info.Cut && window.To == info.Duration},
 		Groups:       groups,
 		Tasks:        s.annotations.result("task", s.annotations.taskTotals, info.Symbols),
 		Regions:      s.annotations.result("region", s.annotations.regionTotals, info.Symbols),

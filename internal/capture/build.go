@@ -35,6 +35,8 @@ type plan struct {
 	Toolexec, Exec []string
 	Dir            string // absolute
 	OnePackage     bool
+	Probes         inject.Calls
+	KeepCallsFrom  time.Duration
 }
 
 // build drives the go command for one Run or Test.
@@ -46,10 +48,12 @@ type build struct {
 	workDir  string        // from -C
 	flags    goflags.Flags // the command line's, less those that goscope takes over
 	envFlags goflags.Flags // from GOFLAGS
-	signals  *relay
+	// probeFlags stand in for the user's -gcflags when calls are recorded.
+	probeFlags []string
+	signals    *relay
 }
 
-func newBuild(opts Options) (*build, error) {
+func newBuild(opts Options, withTests bool) (*build, error) {
 	b := &build{opts: opts, flags: opts.Command.Flags.Without("C", "toolexec", "exec")}
 	b.workDir, _ = opts.Command.Flags.Lookup("C")
 	b.Limits, b.Profiling, b.OnePackage = opts.Limits, opts.Profiling, opts.Command.OnePackage()
@@ -61,6 +65,9 @@ func newBuild(opts Options) (*build, error) {
 		return nil, err
 	}
 	if b.Exec, err = b.userCommand("exec"); err != nil {
+		return nil, err
+	}
+	if err = b.chooseCalls(withTests); err != nil {
 		return nil, err
 	}
 	if b.folder, err = createFolder(opts); err != nil {
@@ -158,7 +165,10 @@ func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (
 	if err != nil {
 		return nil, err
 	}
-	words := []string{verb}
+	if len(b.Probes.Packages) > 0 && b.Method != inject.Full {
+		return nil, errNoCalls
+	}
+	words := append([]string{verb}, b.probeFlags...)
 	for _, role := range helpers {
 		value, err := goflags.Join(self, HelperCommand, string(role), b.scratch)
 		if err != nil {

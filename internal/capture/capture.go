@@ -61,6 +61,7 @@ type Options struct {
 	Streams
 	Limits
 	Profiling
+	Calls   CallTracing
 	Command goflags.Command
 	Dir     string // where to record; "" for a new folder under recording.DefaultRoot
 	// Warn is told what cannot wait for the report, or is not in a manifest.

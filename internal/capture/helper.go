@@ -57,7 +57,10 @@ func Helper(args []string, streams Streams) (int, error) {
 }
 
 func runTool(scratch string, p plan, argv []string, streams Streams) (int, error) {
-	toolexec := inject.Toolexec{Method: p.Method, Wrapper: p.Toolexec, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr}
+	toolexec := inject.Toolexec{
+		Method: p.Method, Calls: p.Probes, ImportPath: os.Getenv("TOOLEXEC_IMPORTPATH"), Wrapper: p.Toolexec,
+		Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr,
+	}
 	err := toolexec.Run(argv[0], argv[1:])
 	if misfit, ok := errors.AsType[*inject.MisfitError](err); ok {
 		if err := os.WriteFile(filepath.Join(scratch, misfitFile), []byte(misfit.Error()), 0o600); err != nil {

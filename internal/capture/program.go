@@ -116,12 +116,14 @@ func (p *program) placeOrder(m *recording.Manifest) error {
 		order.TracePath = p.tracePath()
 		m.Files = []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start}}
 	}
-	if p.Method == inject.Full && !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace}) {
+	probed := len(p.Probes.Packages) > 0
+	if p.Method == inject.Full && (probed || !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
 		var err error
 		if p.stream, err = openStream(inject.StreamFile(p.executable), p.dir); err != nil {
 			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot hold a named pipe: "+err.Error())
 		} else {
 			order.Stream, order.Rates = true, p.activeRates()
+			order.Calls, order.KeepCallsFrom = probed, p.KeepCallsFrom
 		}
 	}
 	m.Rates = order.Rates

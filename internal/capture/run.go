@@ -13,7 +13,7 @@ import (
 // The go command only builds: go run would hide the program's exit status and
 // take its signals, so its -exec helper hands the executable over instead.
 func Run(opts Options) (Result, error) {
-	b, err := newBuild(opts)
+	b, err := newBuild(opts, false)
 	if err != nil {
 		return Result{}, err
 	}

@@ -21,8 +21,12 @@ type stream struct {
 	jobs    chan func() error
 	written chan error
 
+	dir   string
 	files *recording.Writer
 	whole map[recording.FileKind]*profile.File
+
+	kept      []byte // calls that the reader has not yet handed on
+	keptBytes int64  // written
 }
 
 func openStream(path, dir string) (*stream, error) {
@@ -39,7 +43,7 @@ func openStream(path, dir string) (*stream, error) {
 	}
 	s := &stream{
 		keeper: keeper, jobs: make(chan func() error, 32), written: make(chan error, 1),
-		files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
+		dir: dir, files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
 	}
 	go s.read(pipe)
 	go s.write()

@@ -26,7 +26,7 @@ type testRun struct {
 
 // Test runs go test, and records each test binary.
 func Test(opts Options) (Result, error) {
-	b, err := newBuild(opts)
+	b, err := newBuild(opts, true)
 	if err != nil {
 		return Result{}, err
 	}

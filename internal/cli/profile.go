@@ -30,6 +30,7 @@ func (a *app) profileCommand() *cli.Command {
   heap, allocs   memory in use, and all that was allocated
   block, mutex   who waits on channels and locks, and who holds the locks
   goroutine      the goroutines at the end; goroutineleak, those that can never wake
+  calls          every call that run -calls recorded; -measure calls, running or waiting
 and from an execution trace:
   wall           all time, on and off the CPU
   critical       the critical path, which adds up to the elapsed time

@@ -27,6 +27,8 @@ func (a *app) loadProfile(ctx context.Context, r *recording.Recording, req profi
 		return a.profileFromTrace(ctx, r, req)
 	case req.needsTrace():
 		return nil, fmt.Errorf("-from, -to, -group, -task and -region need a type that a trace gives: %s", join(profile.TraceTypes, ", "))
+	case req.typ == profile.Calls && r.LoneType() == "":
+		return profileOfCalls(r, req.measure)
 	}
 	p, failure := profileFromFiles(r, req)
 	if p == nil && inTrace && r.HasTrace() && req.measure == "" {
@@ -71,6 +73,18 @@ func profileFromFiles(r *recording.Recording, req profileRequest) (*profile.Prof
 	p := full.Profile()
 	p.Warnings = full.Warnings
 	return p, failure
+}
+
+func profileOfCalls(r *recording.Recording, measure string) (*profile.Profile, error) {
+	sums, err := r.Calls()
+	if sums == nil {
+		return nil, cmp.Or(err, errors.New("it has no calls\nRecord the program with 'goscope run -calls PACKAGES'"))
+	}
+	p, err := sums.Profile().Profile(profile.Calls, measure)
+	if err == nil {
+		p.Warnings = digest.CaveatsOfCalls(sums)
+	}
+	return p, err
 }
 
 func (a *app) profileFromTrace(ctx context.Context, r *recording.Recording, req profileRequest) (*profile.Profile, error) {

@@ -34,7 +34,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		profilersFlag(),
 		&cli.DurationFlag{Name: "period", Usage: "write profiles every `D`", DefaultText: "an eighth of the time so far, from 1s to 1m"},
 	}
-	cmd.Flags = append(cmd.Flags, rateFlags("")...)
+	cmd.Flags = slices.Concat(cmd.Flags, rateFlags(""), callFlags())
 	// The go command's flags are mixed in with these, and must get through as typed.
 	cmd.SkipFlagParsing = true
 	cmd.HideHelpCommand = true
@@ -66,7 +66,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 var errHelpWanted = errors.New("help wanted")
 
 func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, error) {
-	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames)
+	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames, callFlagNames)
 	flags, rest, err := goflags.Leading(cmd.Args().Slice(), own...)
 	if err != nil {
 		return capture.Options{}, err
@@ -98,6 +98,9 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 		return capture.Options{}, err
 	}
 	if opts.Profiling, err = profilingOf(cmd); err != nil {
+		return capture.Options{}, err
+	}
+	if opts.Calls, err = callTracingOf(cmd); err != nil {
 		return capture.Options{}, err
 	}
 	opts.Command, err = r.parse(flags.Without(own...), rest)

@@ -24,12 +24,16 @@ func (d *digester) caveat(id, format string, args ...any) {
 }
 
 // CaveatsOf returns the texts of those that one profile shows by itself.
-func CaveatsOf(file *profile.File, p *profile.Profile) (texts []string) {
+func CaveatsOf(file *profile.File, p *profile.Profile) []string {
 	d := &digester{Digest: new(Digest)}
 	d.checkProfile(file, p)
 	if p.Measure.Name == "cpu" {
 		d.checkCPUProfile(p)
 	}
+	return d.caveatTexts()
+}
+
+func (d *digester) caveatTexts() (texts []string) {
 	for _, c := range d.Caveats {
 		texts = append(texts, c.Text)
 	}

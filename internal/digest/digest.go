@@ -23,6 +23,7 @@ type Digest struct {
 	Stacks       *Stacks          `json:"stacks,omitempty"`
 	Leaks        *Stacks          `json:"leaks,omitempty"`
 	Metrics      *metrics.Summary `json:"metrics,omitempty"`
+	*Traced                       // nil without -calls
 
 	CPUUse *CPUUse `json:"-"`
 
@@ -64,6 +65,7 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 		d.readMemory(ctx)
 		d.readContention()
 		d.readStacks()
+		d.readCalls()
 	}
 	d.checkCPU()
 	if d.compiler != nil && d.compiler.Failure != nil {
@@ -74,7 +76,8 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 
 // Empty reports whether nothing was there to read.
 func (d *Digest) Empty() bool {
-	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil
+	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil &&
+		d.Traced == nil
 }
 
 func (d *digester) note(err error) {

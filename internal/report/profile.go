@@ -23,6 +23,7 @@ var profileTitles = map[profile.Type]string{
 	profile.Block:     "Waiting on channels and locks",
 	profile.Mutex:     "Making others wait for a lock",
 	profile.Goroutine: "Goroutines",
+	profile.Calls:     "In the recorded calls",
 	profile.Leak:      "Leaked goroutines",
 }
 

@@ -27,6 +27,7 @@ const (
 	Logs       Section = "logs"
 	GC         Section = "gc"
 	Processors Section = "processors"
+	Calls      Section = "calls"
 	CPU        Section = "cpu"
 	Memory     Section = "memory"
 	Contention Section = "contention"
@@ -35,7 +36,7 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -82,6 +83,8 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 
 func (t *text) suggestedProfile() string {
 	switch {
+	case t.Traced != nil:
+		return "calls"
 	case t.Summary != nil:
 		return "wall"
 	case t.CPUProfile != nil:
@@ -131,6 +134,9 @@ func (t *text) body() {
 		t.overview()
 	default:
 		t.overviewWithoutTrace()
+		if t.Traced != nil {
+			t.callTable(8)
+		}
 	}
 	if len(t.Caveats) > 0 {
 		t.linef("")
@@ -155,6 +161,7 @@ func (t *text) section(section Section) {
 		Tasks:      {func() { t.annotations("Task", t.Tasks) }, hasTrace, "execution trace"},
 		Regions:    {func() { t.annotations("Region", t.Regions) }, hasTrace, "execution trace"},
 		Logs:       {t.logs, hasTrace, "execution trace"},
+		Calls:      {t.calls, t.Traced != nil, "record of calls, which run -calls makes"},
 		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
 		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
 		Contention: {t.contention, t.Contention != nil, "block or mutex profile"},
@@ -173,6 +180,9 @@ func (t *text) overview() {
 	t.processorItems()
 	t.gcItems()
 	t.digestItems()
+	if t.Traced != nil {
+		t.callTable(8)
+	}
 	if t.CPU != nil {
 		t.hotspots(3)
 	}

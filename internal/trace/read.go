@@ -34,8 +34,10 @@ type Options struct {
 
 // Info describes what was read.
 type Info struct {
-	Version  Version
-	Start    time.Time // zero before format 1.25
+	Version Version
+	Start   time.Time // zero before format 1.25
+	// Origin is the runtime's monotonic clock at time 0, or 0 before format 1.22.
+	Origin   int64
 	Duration Time
 	Events   int64
 	Symbols  Symbols
@@ -144,7 +146,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		}
 		if b.last {
 			if o.generations == 1 {
-				info.Start = g.wallStart
+				info.Start, info.Origin = g.wallStart, g.clock.origin
 			}
 			texts.merge(g.texts)
 			if kept = g.end; r.opts.Progress != nil {

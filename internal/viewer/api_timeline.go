@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -90,21 +91,30 @@ func (s *Server) rows(ctx context.Context, one *subject, q *query) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	rows, errs := make([]*timeline.Row, len(ids)), make([]error, len(ids))
+	rows, errs := make([]any, len(ids)), make([]error, len(ids))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for i := int(next.Add(1) - 1); i < len(ids) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
-				// A link may name a goroutine of another trace, and the other rows should still show.
-				if rows[i], errs[i] = index.Row(ids[i], view); errors.Is(errs[i], timeline.ErrNotFound) {
-					rows[i], errs[i] = new(timeline.Row), nil
-				}
+				rows[i], errs[i] = one.row(index, ids[i], view)
 			}
 		})
 	}
 	workers.Wait()
 	return rows, cmp.Or(errs...)
+}
+
+func (one *subject) row(index *timeline.Index, id string, view timeline.View) (any, error) {
+	if goroutine, isCalls := strings.CutPrefix(id, "c"); isCalls {
+		return one.callsRow(goroutine, view)
+	}
+	row, err := index.Row(id, view)
+	// A link may name a goroutine of another trace, and the other rows should still show.
+	if errors.Is(err, timeline.ErrNotFound) {
+		return new(timeline.Row), nil
+	}
+	return row, err
 }
 
 // Items are some of those that match.

@@ -36,6 +36,8 @@ type subject struct {
 	whole func() (*report.Report, error)
 	index func() *indexing
 
+	keptCalls func() (*keptCalls, error)
+
 	compiling sync.Mutex
 	compiler  compiler.Compiler
 }
@@ -49,6 +51,7 @@ func New(ctx context.Context, analyses Analyses, subjects []Subject) (*Server, e
 		one.compiler.Source.Built = given.Built()
 		one.whole = sync.OnceValues(func() (*report.Report, error) { return analyses.Report(s.ctx, one.Recording, ReportRequest{}) })
 		one.index = sync.OnceValue(func() *indexing { return s.beginIndex(one) })
+		one.keptCalls = sync.OnceValues(one.readKeptCalls)
 		s.subjects = append(s.subjects, one)
 	}
 	if _, err := s.subjects[0].whole(); err != nil && len(subjects) == 1 {
@@ -92,7 +95,7 @@ type route func(context.Context, *subject, *query) (any, error)
 func (s *Server) routes() map[string]route {
 	return map[string]route{
 		"about": s.about, "report": s.report, "metrics": s.metrics, "flame": s.flame, "source": s.source,
-		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example,
+		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example, "call-depths": s.callDepths,
 	}
 }
 

@@ -52,10 +52,10 @@ func profileTypes(r *report.Report, lone profile.Type) []profile.Type {
 		profile.Wall: hasTrace, profile.Critical: hasTrace && r.Path != nil, profile.Net: hasTrace, profile.Sync: hasTrace, profile.Syscall: hasTrace, profile.Sched: hasTrace,
 		profile.Allocs: memory != nil && memory.Allocated != nil, profile.Heap: memory != nil && memory.InUse != nil,
 		profile.Block: contention != nil && contention.OtherWaiters != nil, profile.Mutex: contention != nil && contention.LockHolders != nil,
-		profile.Goroutine: r.Stacks != nil, profile.Leak: r.Leaks != nil,
+		profile.Goroutine: r.Stacks != nil, profile.Leak: r.Leaks != nil, profile.Calls: r.Traced != nil,
 	}
 	types := []profile.Type{}
-	for _, t := range []profile.Type{profile.CPU, profile.Wall, profile.Critical, profile.Allocs, profile.Heap, profile.Sync, profile.Net, profile.Syscall,
+	for _, t := range []profile.Type{profile.CPU, profile.Wall, profile.Critical, profile.Calls, profile.Allocs, profile.Heap, profile.Sync, profile.Net, profile.Syscall,
 		profile.Sched, profile.Block, profile.Mutex, profile.Goroutine, profile.Leak} {
 		if has[t] {
 			types = append(types, t)

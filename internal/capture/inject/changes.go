@@ -25,6 +25,7 @@ var changes = map[Method]map[string]change{
 			files: []string{
 				"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go",
 				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
+				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go", "_full/calls_send.go",
 			},
 			edits: []edit{
 				{function: "main", call: "gcenable", standIn: "goscopeStart", count: 1},
@@ -47,6 +48,14 @@ var changes = map[Method]map[string]change{
 				{function: "cpuProfile.addNonGo", prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }"},
 
 				{function: "saveblockevent", prologue: "if goscopeIsOwnWait() { return }"},
+
+				{function: "traceLocker.GoStart", prologue: "goscopeNowIs(tl.mp.curg, goscopeRunning)"},
+				{function: "traceLocker.GoStop", prologue: "goscopeNowIs(tl.mp.curg, goscopeRunnable)"},
+				{function: "traceLocker.GoPark", prologue: "goscopeNowIs(tl.mp.curg, goscopeBlocked)"},
+				{function: "traceLocker.GoUnpark", prologue: "goscopeNowIs(gp, goscopeRunnable)"},
+				{function: "traceLocker.GoSwitch", prologue: "goscopeNowIs(tl.mp.curg, goscopeBlocked); goscopeNowIs(nextg, goscopeRunning)"},
+				{function: "traceLocker.GoSysCall", prologue: "goscopeNowIs(tl.mp.curg, goscopeInSyscall)"},
+				{function: "traceLocker.GoSysExit", prologue: "goscopeAfterSyscall(tl.mp.curg, lostP)"},
 
 				{function: "queuefinalizer", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
 				{function: "cleanupQueue.enqueue", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},

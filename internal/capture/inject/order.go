@@ -29,6 +29,9 @@ type Order struct {
 	Stream                     bool
 	Period                     time.Duration // between profiles; 0 lets it grow with the program's age
 	Goroutines, Leaks, Metrics bool
+	// Calls turns the probes of instrumented functions on. Single calls are kept from a duration.
+	Calls         bool
+	KeepCallsFrom time.Duration
 }
 
 // StreamFile is where the recorder in an executable sends profiles and metrics.
@@ -40,14 +43,20 @@ func orderFile(executable string) string { return executable + ".goscope" }
 // to be started by that absolute path.
 func (o Order) Place(executable string) error {
 	wants := 0
-	for bit, wanted := range []bool{o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics} {
+	for bit, wanted := range []bool{o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics, o.Calls, o.Calls && kernelTrustsTSC()} {
 		if wanted {
 			wants |= 1 << bit
 		}
 	}
-	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %s\x00",
-		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos, o.Rates.MutexFraction, o.TracePath)
+	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %s\x00",
+		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos, o.Rates.MutexFraction, o.KeepCallsFrom, o.TracePath)
 	return os.WriteFile(orderFile(executable), text, 0o600)
+}
+
+// kernelTrustsTSC reports whether the time stamp counter runs steadily, and alike on all processors.
+func kernelTrustsTSC() bool {
+	source, _ := os.ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource") // other systems have none
+	return string(source) == "tsc\n"
 }
 
 // Cause is why a recorder ended its recording.

@@ -17,6 +17,9 @@ import (
 
 var packageClause = regexp.MustCompile(`^package \w+`)
 
+// byteOrderMark is legal only at the very start of a file.
+var byteOrderMark = []byte("\ufeff")
+
 // apply returns the files to compile for package pkg in place of files. It
 // writes the new and the edited ones to dir.
 func (c change) apply(pkg string, files []string, dir string) ([]string, error) {
@@ -79,7 +82,7 @@ type splice struct {
 // rewrite makes those edits whose functions are in source, and notes them in
 // applied. It returns nil if there are none.
 func rewrite(file string, source []byte, edits []edit, applied map[string]bool) ([]byte, error) {
-	source = bytes.TrimPrefix(source, []byte("\ufeff")) // legal only at the very start
+	source = bytes.TrimPrefix(source, byteOrderMark)
 	fset := token.NewFileSet()
 	// A newer Go may have syntax that this parser lacks. What did parse is
 	// enough, and real errors are the compiler's to report.
@@ -102,10 +105,14 @@ func rewrite(file string, source []byte, edits []edit, applied map[string]bool) 
 			applied[e.function] = true
 		}
 	}
+	return spliced(fset, file, source, splices)
+}
+
+// spliced returns the changed source of a file, or nil if there are no splices.
+func spliced(fset *token.FileSet, file string, source []byte, splices []splice) ([]byte, error) {
 	if len(splices) == 0 {
 		return nil, nil
 	}
-
 	file, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,9 @@ import (
 // Toolexec runs build tools for the go command.
 type Toolexec struct {
 	Method Method
+	Calls  Calls
+	// ImportPath is the value of TOOLEXEC_IMPORTPATH.
+	ImportPath string
 	// Wrapper is the user's own -toolexec command, which runs inside this one.
 	Wrapper        []string
 	Stdin          io.Reader
@@ -38,18 +41,23 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	if slices.Equal(args, []string{"-V=full"}) {
 		return t.printVersion(tool, args)
 	}
+	probed := slices.ContainsFunc(args, isMarker) && t.Calls.includes(t.ImportPath)
+	args = slices.DeleteFunc(slices.Clone(args), isMarker)
 	pkg := flagValue(args, "-p")
-	c, ok := changes[t.Method][pkg]
-	if !ok {
+	c, changed := changes[t.Method][pkg]
+	if !changed && !probed {
 		return t.run(tool, args, t.Stdout, t.Stderr)
 	}
-	cause := t.compileChanged(tool, args, pkg, c)
+	cause := t.compileChanged(tool, args, pkg, c, probed)
 	if cause == nil {
 		return nil
 	}
 	// If the package is at fault, the user should see its errors, not ours.
 	if err := t.run(tool, args, t.Stdout, t.Stderr); err != nil {
 		return err
+	}
+	if probed {
+		return fmt.Errorf("package %s does not compile with probes in it (%w)\nLeave it out of -calls", pkg, cause)
 	}
 	return &MisfitError{pkg, cause}
 }
@@ -70,7 +78,7 @@ func (t *Toolexec) printVersion(tool string, args []string) error {
 	return err
 }
 
-func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c change) error {
+func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c change, probed bool) error {
 	// For pkg@version, go may switch to a toolchain that BestMethod never saw.
 	if release := flagValue(args, "-goversion"); t.Method == Full && !knownRelease(release) {
 		return fmt.Errorf("unknown release %q", release)
@@ -80,7 +88,11 @@ func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c chan
 		firstFile--
 	}
 	// The output's folder is private to this package, and go removes it.
-	files, err := c.apply(pkg, args[firstFile:], filepath.Dir(flagValue(args, "-o")))
+	dir := filepath.Dir(flagValue(args, "-o"))
+	files, err := c.apply(pkg, args[firstFile:], dir)
+	if err == nil && probed {
+		files, err = t.Calls.instrument(pkg, files, dir)
+	}
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,9 @@
 //	S  a kind of profile, a list of values, a list of addresses, a list of label keys and values
 //	E  a kind of profile, which is now whole; the time; its rate
 //	M  the time, /proc/self/stat, and a list of metrics: a name, a kind, and a value or a histogram
+//	T  ticks, and the monotonic clock at that instant
+//	K  a kept call: its goroutine, function and depth, its start and duration in ticks, and whether it returned
+//	C  the sums of all calls so far, by function and by node of the call tree
 package rawprofile
 
 import (
@@ -18,6 +21,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/goscope/goscope/internal/calls"
 	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
@@ -27,6 +31,8 @@ import (
 type Sink interface {
 	Profile(kind recording.FileKind, file *profile.File)
 	Reading(metrics.Reading)
+	Call(calls.Call)
+	Sums(*calls.Sums)
 }
 
 type decoder struct {
@@ -38,6 +44,7 @@ type decoder struct {
 	firstLines map[[2]string]int64
 	// cpuSince is when the CPU profile under way began.
 	cpuSince time.Time
+	clock    clock
 }
 
 // Read decodes the stream of a program that started at some time. One that is cut short is no error.
@@ -60,6 +67,16 @@ func Read(r io.Reader, start time.Time, sink Sink) error {
 		case record == 'M':
 			if reading := d.readMetrics(); d.err == nil {
 				sink.Reading(reading)
+			}
+		case record == 'T':
+			d.readClock()
+		case record == 'K' && len(d.clock) > 1:
+			if call := d.readCall(); d.err == nil {
+				sink.Call(call)
+			}
+		case record == 'C' && len(d.clock) > 1:
+			if sums := d.readSums(); d.err == nil {
+				sink.Sums(sums)
 			}
 		default:
 			d.err = fmt.Errorf("the recorder sent the unknown record %d", record)

@@ -8,6 +8,7 @@ var goscopeOrder struct {
 	fd                                         int32
 	maxBytes, duration, period, wants          int64
 	cpuHz, memBytes, blockNanos, mutexFraction int64
+	keepCallsFrom                              int64
 	tracePath                                  string
 }
 
@@ -18,6 +19,8 @@ const (
 	goscopeWantGoroutines
 	goscopeWantLeaks
 	goscopeWantMetrics
+	goscopeWantCalls
+	goscopeWantTSC
 )
 
 // goscopeClaimOrder reports whether this process is the one to record.
@@ -37,7 +40,7 @@ func goscopeClaimOrder() bool {
 		return false
 	}
 	text = text[:n-1]
-	for _, n := range []*int64{&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period, &o.memBytes, &o.blockNanos, &o.mutexFraction} {
+	for _, n := range []*int64{&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period, &o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom} {
 		*n, text = goscopeCutNumber(text)
 	}
 	o.tracePath = string(text)

@@ -157,6 +157,7 @@ func goscopeFinish(cause string) {
 	r := &goscopeRec
 	mp := acquirem() // or a signal could freeze this goroutine half-way
 	if r.finishing.CompareAndSwap(0, 1) {
+		goscopeStopCalls()
 		goscopeLog("ending", 0, cause)
 		r.thaw.reset(nanotime()+goscopeFreezeLimit, 0)
 		r.giveUp.reset(nanotime()+goscopeFlushLimit, 0)

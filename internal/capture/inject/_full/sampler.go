@@ -12,6 +12,7 @@ func goscopeStartSampler() {
 	s.fd, s.named = goscopeOpen(argslice[0]+".goscope-stream", _O_WRONLY), map[uintptr]struct{}{}
 	goscopeSetRates()
 	goscopeInitCPUSamples()
+	goscopeStartCalls()
 	goscopeSend(true, false)
 	go goscopeSample()
 }
@@ -34,6 +35,7 @@ func goscopeSample() {
 		if reading {
 			lastReading = age
 		}
+		goscopeRecalibrate()
 		goscopeSend(reading, profiles)
 		if profiles {
 			lastProfiles, profilesTook = age, nanotime()-start-age
@@ -54,6 +56,7 @@ func goscopeSendLocked(reading, profiles bool) {
 	if reading && goscopeOrder.wants&goscopeWantMetrics != 0 {
 		goscopePutMetrics()
 	}
+	goscopePutCalls(profiles)
 	if profiles {
 		goscopePutProfiles()
 	} else if goscopeOrder.cpuHz > 0 {
@@ -64,6 +67,7 @@ func goscopeSendLocked(reading, profiles bool) {
 
 func goscopeSendLast(cause string) {
 	goscopeLockStream()
+	goscopeCloseCalls()
 	goscopeSendLocked(true, true)
 	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
 	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.fd >= 0 && cause != "panic" && cause != "deadlock" {

@@ -11,6 +11,9 @@ const (
 	goscopeSampleRecord  = 'S'
 	goscopeEndRecord     = 'E'
 	goscopeMetricsRecord = 'M'
+	goscopeClockRecord   = 'T'
+	goscopeCallRecord    = 'K'
+	goscopeSumsRecord    = 'C'
 )
 
 // goscopeStream carries profiles and metrics to goscope, which encodes them. So

@@ -1,0 +1,162 @@
+package capture
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	gobuild "go/build"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/capture/inject"
+)
+
+// CallTracing chooses the functions whose every call is recorded.
+type CallTracing struct {
+	Patterns []string // of packages; with none, no call is recorded
+	Func     string   // a regular expression
+	KeepFrom time.Duration
+}
+
+// listedPackage is what go list says of a package in the build.
+type listedPackage struct {
+	ImportPath, Dir, ForTest string
+	Standard, DepOnly        bool
+	Deps                     []string
+	Module                   struct{ Main bool }
+}
+
+// chooseCalls finds the packages to instrument, and the flags that tell the go command so.
+func (b *build) chooseCalls(withTests bool) error {
+	wanted := b.opts.Calls
+	if len(wanted.Patterns) == 0 {
+		return nil
+	}
+	if b.Method != inject.Full {
+		return errNoCalls
+	}
+	packages, err := b.listPackages(withTests)
+	if err != nil {
+		return err
+	}
+	b.Probes, b.KeepCallsFrom = inject.Calls{Func: wanted.Func}, wanted.KeepFrom
+	if b.Probes.Packages, err = choosePackages(packages, wanted.Patterns, b.workDir); err != nil {
+		return err
+	}
+	// The last -gcflags that fits a package is its only one, so the user's have to carry the marker too.
+	marker := b.Probes.Marker()
+	for _, path := range b.Probes.Packages {
+		b.probeFlags = append(b.probeFlags, "-gcflags="+path+"="+marker)
+	}
+	for _, flag := range slices.Concat(b.envFlags, b.flags) {
+		if flag.Name == "gcflags" {
+			b.probeFlags = append(b.probeFlags, "-gcflags="+flag.Value+" "+marker)
+		}
+	}
+	b.flags = b.flags.Without("gcflags")
+	return nil
+}
+
+var errNoCalls = errors.New("-calls needs a runtime that goscope knows: Go 1.26 or 1.27, on Linux or macOS")
+
+func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
+	if slices.ContainsFunc(b.opts.Command.Packages, func(p string) bool { return strings.Contains(p, "@") }) {
+		return nil, errors.New("-calls cannot list the packages of PACKAGE@VERSION\nRun it from a module that requires that version")
+	}
+	args := []string{"list", "-deps", fmt.Sprint("-test=", withTests), "-json=ImportPath,Dir,ForTest,Standard,DepOnly,Deps,Module"}
+	cmd := exec.Command("go", slices.Concat(args, b.flags.Compilation().Without("pgo").Args(), []string{"-pgo=off"}, b.opts.Command.Packages)...)
+	cmd.Dir, cmd.Stderr = b.workDir, b.opts.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, ErrBuild
+	}
+	var packages []listedPackage
+	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
+		var p listedPackage
+		if err := decoder.Decode(&p); errors.Is(err, io.EOF) {
+			return packages, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("go list: %w", err)
+		}
+		// A test's own copies of a package go by the original, and its generated main is no one's code.
+		if p.ForTest == "" && (!withTests || p.DepOnly || !strings.HasSuffix(p.ImportPath, ".test")) {
+			packages = append(packages, p)
+		}
+	}
+}
+
+// besideRuntime are the packages that run where a probe cannot, though the runtime does not import them.
+var besideRuntime = regexp.MustCompile(`^(runtime(/(cgo|race|msan|asan|secret)(/.*)?)?|internal/runtime/.*)$`)
+
+func choosePackages(packages []listedPackage, patterns []string, workDir string) ([]string, error) {
+	var runtime, chosen []string
+	for _, p := range packages {
+		if p.ImportPath == "runtime" {
+			runtime = p.Deps
+		}
+	}
+	for _, pattern := range patterns {
+		matches, err := matcher(pattern, workDir)
+		if err != nil {
+			return nil, err
+		}
+		matched, before := false, len(chosen)
+		for _, p := range packages {
+			if !matches(p) {
+				continue
+			}
+			if matched = true; !slices.Contains(runtime, p.ImportPath) && !besideRuntime.MatchString(p.ImportPath) {
+				chosen = append(chosen, p.ImportPath)
+			}
+		}
+		if !matched {
+			return nil, fmt.Errorf("-calls: %q matches no package in the program\nGive main, a folder such as ./..., or an import path such as encoding/json", pattern)
+		} else if len(chosen) == before {
+			return nil, fmt.Errorf("-calls: %q is part of Go's runtime, which the probes run on\nThe CPU profile shows its time", pattern)
+		}
+	}
+	slices.Sort(chosen)
+	return slices.Compact(chosen), nil
+}
+
+// matcher reads a pattern as the go command does, but only ever matches what is in the build.
+func matcher(pattern, workDir string) (func(listedPackage) bool, error) {
+	switch pattern {
+	case "all":
+		return func(listedPackage) bool { return true }, nil
+	case "main":
+		return func(p listedPackage) bool { return !p.DepOnly }, nil
+	case "std":
+		return func(p listedPackage) bool { return p.Standard }, nil
+	case "work":
+		return func(p listedPackage) bool { return p.Module.Main || !p.DepOnly }, nil
+	}
+	if !gobuild.IsLocalImport(filepath.ToSlash(pattern)) && !filepath.IsAbs(pattern) {
+		paths := wildcards(strings.TrimSuffix(pattern, "/"))
+		return func(p listedPackage) bool { return paths.MatchString(p.ImportPath) }, nil
+	}
+	if !filepath.IsAbs(pattern) {
+		pattern = filepath.Join(workDir, pattern)
+	}
+	absolute, err := filepath.Abs(pattern)
+	dirs := wildcards(filepath.ToSlash(absolute))
+	return func(p listedPackage) bool {
+		dir := filepath.ToSlash(p.Dir)
+		return dirs.MatchString(dir) && strings.Count(dir, "/vendor/") == strings.Count(dirs.String(), "/vendor/")
+	}, err
+}
+
+// wildcards lets "..." stand for anything, and "a/..." for "a" too.
+func wildcards(pattern string) *regexp.Regexp {
+	expression := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+	if stem, ok := strings.CutSuffix(expression, `/\.\.\.`); ok {
+		expression = stem + `(/.*)?`
+	}
+	return regexp.MustCompile("^" + strings.ReplaceAll(expression, `\.\.\.`, ".*") + "$")
+}

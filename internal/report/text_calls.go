@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/units"
+)
+
+func (t *text) calls() {
+	t.callTable(t.opts.Top)
+	if len(t.Traced.Calls) == 0 {
+		return
+	}
+	t.callSpread(t.Traced.Calls[:min(t.opts.Top, len(t.Traced.Calls))])
+	t.heading("Call tree", "its largest branches, with recursion folded")
+	table := newTable("total", "self", "calls", "function ")
+	addBranches(table, t.Traced.Tree, 0)
+	t.table(table)
+}
+
+// rough marks a time that is smaller than what was taken out of it.
+func rough(f calls.Timed, d time.Duration) string {
+	if f.TooSmall {
+		return "~" + units.Duration(d)
+	}
+	return units.Duration(d)
+}
+
+func (t *text) callTable(most int) {
+	all := t.Traced.Calls
+	t.heading("Calls", fmt.Sprintf("%s of %s; wall time, less %s a call for the probes",
+		units.Count(t.Traced.Count()), units.Plural(len(all), "function"), units.Duration(t.Traced.Probe)))
+	if len(all) == 0 {
+		return
+	}
+	table, anyRough := newTable("self", "total", "calls", "function ", "of the total "), false
+	table.lastIsExtra = true
+	for _, f := range all[:min(most, len(all))] {
+		var states string
+		if f.States != nil && !f.TooSmall {
+			states = shares([]part{{"running", f.Exec}, {"sched wait", f.SchedWait}, {"syscall", f.Syscall}, {"blocked", f.Blocked}}, f.Total, 2)
+		}
+		table.add(rough(f, f.Self), rough(f, f.Total), units.Count(f.Count), f.Func, states)
+		anyRough = anyRough || f.TooSmall
+	}
+	t.table(table)
+	if anyRough {
+		t.hanging("  ~ ", "too small to time: it, or what it calls, takes less than the probes. The count is exact; for times, leave the small functions out with -calls-func")
+	}
+}
+
+func (t *text) callSpread(functions []calls.Timed) {
+	t.heading("Single calls", "of those that returned")
+	table := newTable("p50", "p99", "slowest", "function ", "the slowest ")
+	table.lastIsExtra = true
+	for _, f := range functions {
+		if f.Spread == nil {
+			continue
+		}
+		var where string
+		if f.Slowest != nil {
+			where = fmt.Sprintf("goroutine %d at %s", f.Slowest.Goroutine, units.Duration(f.Slowest.Start))
+		}
+		table.add(rough(f, f.P50), rough(f, f.P99), rough(f, f.Max), f.Func, where)
+	}
+	t.table(table)
+}
+
+func addBranches(table *table, branches []*calls.Branch, depth int) {
+	for _, b := range branches {
+		table.add(units.Duration(b.Total), units.Duration(b.Self), units.Count(b.Count), strings.Repeat(" ", depth)+b.Func)
+		addBranches(table, b.Callees, depth+1)
+	}
+}

@@ -1,0 +1,67 @@
+package viewer
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/timeline"
+)
+
+// keptCalls is what the flame charts are drawn from.
+type keptCalls struct {
+	chart    calls.Chart
+	function func(id uint32) *calls.Function
+	origin   int64 // the monotonic clock at the trace's start
+}
+
+func (one *subject) readKeptCalls() (*keptCalls, error) {
+	sums, sumsErr := one.Calls()
+	chart, chartErr := one.KeptCalls()
+	whole, err := one.whole()
+	if err = cmp.Or(sumsErr, chartErr, err); err != nil || sums == nil || chart == nil || whole.Summary == nil {
+		return new(keptCalls), err
+	}
+	return &keptCalls{*chart, sums.Lookup(), whole.Trace.Origin}, nil
+}
+
+// callDepths says, by goroutine, how many levels its flame chart has.
+func (s *Server) callDepths(_ context.Context, one *subject, _ *query) (any, error) {
+	kept, err := one.keptCalls()
+	depths := map[uint64]int{}
+	for goroutine, levels := range kept.chart {
+		depths[goroutine] = len(levels)
+	}
+	return depths, err
+}
+
+// CallsRow is a goroutine's flame chart in a view.
+type CallsRow struct {
+	Calls []CallBar `json:"calls"`
+}
+
+// CallBar is a call, or several that are too narrow to tell apart. Those of different functions have no Func.
+type CallBar struct {
+	Start      int64  `json:"start_ns"`
+	End        int64  `json:"end_ns"`
+	Depth      uint32 `json:"depth"`
+	Func       string `json:"func"`
+	Count      int    `json:"count"`
+	Incomplete bool   `json:"incomplete,omitempty"`
+}
+
+// callsRow serves the tracks "c17" and the like.
+func (one *subject) callsRow(number string, v timeline.View) (*CallsRow, error) {
+	goroutine, _ := strconv.ParseUint(number, 10, 64) // there is no goroutine 0
+	kept, err := one.keptCalls()
+	row := &CallsRow{Calls: []CallBar{}}
+	for _, bar := range kept.chart.Bars(goroutine, kept.origin+int64(v.From), kept.origin+int64(v.To), int64(v.To-v.From)/int64(v.Width)) {
+		shown := CallBar{Start: bar.Start - kept.origin, End: bar.End - kept.origin, Depth: bar.Depth, Count: bar.Count, Incomplete: bar.Incomplete}
+		if !bar.Mixed {
+			shown.Func = kept.function(bar.Function).Func
+		}
+		row.Calls = append(row.Calls, shown)
+	}
+	return row, err
+}
