@@ -147,6 +147,7 @@ func main() {
 		return fmt.Sprintf("%.0f s, %.1f GB | %.2f s | %.2f s | %.0f×", theirs.seconds, theirs.megabytes/1000, c[0].seconds, c[1].seconds, theirs.seconds/c[0].seconds)
 	})
 	viewerTables()
+	callsTable()
 	if missed {
 		log.Fatal("a target was missed")
 	}

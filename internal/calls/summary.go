@@ -46,7 +46,11 @@ func (s *Sums) Summarize(branches int, origin int64) *Summary {
 	within := s.callsWithin()
 	for _, f := range s.Functions {
 		timed := Timed{Function: f.Function, Probes: s.Probe * time.Duration(max(f.Count, within[f.ID]))}
-		timed.TooSmall = f.Total < timed.Probes
+		own := f.Total
+		if f.States != nil {
+			own -= f.SchedWait // the probes of a tiny function are preempted too
+		}
+		timed.TooSmall = own < timed.Probes
 		if origin != 0 && f.Spread != nil {
 			timed.Slowest = &Slowest{f.SlowestGoroutine, max(0, time.Duration(f.SlowestStart-origin))}
 		}

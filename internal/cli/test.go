@@ -18,6 +18,7 @@ and 125 when goscope or the build failed.
 
 Examples:
   goscope test ./...
-  goscope test ./store -run '^$' -bench Insert`,
+  goscope test ./store -run '^$' -bench Insert
+  goscope test -calls ./store ./store -run Insert`,
 	}, recorder{parse: goflags.ParseTest, record: capture.Test})
 }

@@ -1,6 +1,7 @@
 import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
 import { isExported, useAnswer } from "./api";
+import { CallsPage } from "./calls/page";
 import { FlamePage } from "./flame/page";
 import { duration, instant } from "./format";
 import type { About, Report } from "./model";
@@ -18,6 +19,8 @@ interface Page {
   title: string;
   Body: FunctionComponent<PageProps>;
   followsRange: boolean;
+  /** Keeps the page out of the menu for inputs that have nothing for it. */
+  isListed?: (report: Report) => boolean;
 }
 
 const overview: Page = { name: "overview", title: "Overview", Body: OverviewPage, followsRange: true };
@@ -26,6 +29,7 @@ const pages: Page[] = [
   ...(isExported ? [] : [{ name: "timeline", title: "Timeline", Body: TimelinePage, followsRange: false }]),
   { name: "goroutines", title: "Goroutines", Body: GoroutinesPage, followsRange: true },
   { name: "flame", title: "Flame graphs", Body: FlamePage, followsRange: false },
+  { name: "calls", title: "Calls", Body: CallsPage, followsRange: false, isListed: (report) => !!report.calls },
   { name: "tasks", title: "Tasks and regions", Body: TasksPage, followsRange: true },
   { name: "gc", title: "GC and metrics", Body: GCPage, followsRange: true },
 ];
@@ -39,6 +43,7 @@ export function App() {
   const ranged = useAnswer<Report>("report", range && followsRange ? { ...range } : undefined);
   const shown = range && followsRange ? ranged : whole;
   const subject = whole.value?.recording.service ?? whole.value?.recording.path;
+  const listed = pages.filter((page) => !page.isListed || (whole.value && page.isListed(whole.value)));
   useEffect(() => {
     document.title = [subject, title, "goscope"].filter(Boolean).join(" · ");
   }, [subject, title]);
@@ -49,7 +54,7 @@ export function App() {
           goscope
         </a>
         <nav>
-          {pages.map((page) => (
+          {listed.map((page) => (
             <a key={page.name} href={linkTo(page.name)} aria-current={page.name === name ? "page" : undefined}>
               {page.title}
             </a>

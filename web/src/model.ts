@@ -1,4 +1,5 @@
 // What the server sends. docs/json.md describes the report; the rest is in internal/viewer and internal/timeline.
+import type { CallBar, Traced } from "./calls/model";
 
 export interface Place {
   func: string;
@@ -119,7 +120,7 @@ export interface Hop {
   end_ns: number;
 }
 
-export interface Report {
+export interface Report extends Traced {
   warnings: string[];
   caveats: { id: string; text: string }[];
   recording: { path: string; service?: string; go_version?: string; cpu_time_ns?: number };
@@ -200,6 +201,7 @@ export interface RowData {
   regions?: Layer;
   marks?: { samples: number[]; logs: number[] };
   levels?: number[][];
+  calls?: CallBar[];
 }
 export interface Link {
   goroutine: number;

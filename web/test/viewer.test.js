@@ -100,6 +100,34 @@ test("panning goes on, over the old tiles, while the server is slow", async (t) 
   });
 });
 
+test("from a function's slowest call to the flame chart under its goroutine", async (t) => {
+  const recording = join(temp, "calls");
+  goscope("run", "-o", recording, "-calls", "main", "-C", "internal/capture/testdata/calls", ".", "times");
+  await visit(browser, await serve(t, recording), async (page) => {
+    await open(page, "Calls");
+    const cells = page.getByRole("row", { name: /^main\.sleeps/ }).getByRole("cell");
+    assert.equal(await cells.nth(1).innerText(), "11");
+    const slowest = await cells.nth(6).innerText();
+    await cells.nth(6).getByRole("link").click();
+
+    const [row, box] = [await page.locator("[data-track=c1]").first().boundingBox(), await canvasOf(page).boundingBox()];
+    await page.locator(".surface[aria-busy=false]").waitFor();
+    for (const [level, name] of ["main.main", "main.times", "main.request", "main.sleeps"].entries()) {
+      await page.mouse.move(box.x + box.width / 2, row.y + 14 * level + 7);
+      await page.locator(".tip").getByText(name).waitFor();
+    }
+    assert(Math.abs(Number.parseFloat((await page.locator(".tip").innerText()).split("\n")[1]) - Number.parseFloat(slowest)) <= 1);
+    // The trace has the goroutine asleep at that point, so both are on one clock.
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.getByLabel("Selected span").getByRole("heading", { name: /^sleep for \d\d\dms$/ }).waitFor();
+
+    await open(page, "Calls");
+    await open(page, "main.sleeps");
+    await page.getByText(/% matches/).waitFor();
+  });
+});
+
 test("every page of a new recording, live and saved, keeps names as text", async (t) => {
   const [recording, saved, markup] = [join(temp, "markup"), join(temp, "saved.html"), "</script><!--<img src=x onerror=alert(1)>"];
   goscope("run", "-o", recording, "./web/test/testdata/markup");

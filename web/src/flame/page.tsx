@@ -17,6 +17,7 @@ const meanings: Record<string, string> = {
   cpu: "on the CPU",
   wall: "on and off the CPU, summed over goroutines",
   critical: "on the critical path",
+  calls: "in traced calls, on and off the CPU",
   allocs: "allocated",
   heap: "in use",
   sync: "waiting on channels and locks",

@@ -1,3 +1,4 @@
+import { drawCalls } from "../calls/chart";
 import { classes } from "../classes";
 import { bytes, count } from "../format";
 import type { Layer } from "../model";
@@ -131,5 +132,6 @@ export function drawRow(brush: Brush, row: Row, tile: Tile | undefined, yPx: num
   else context.fillRect(0, yPx + row.heightPx - 1, widthPx, 1);
   if (!tile || row.kind === "heading" || row.kind === "more") return;
   if (row.kind === "track") drawTrack(brush, row, tile, yPx);
+  else if (row.kind === "calls") drawCalls(brush, tile.data.calls ?? [], yPx, row.heightPx);
   else drawCounter(brush, row, row.kind, tile, yPx);
 }

@@ -65,7 +65,8 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
     .map(Number)
     .filter((id) => Number.isSafeInteger(id) && id > 0);
   const onPath = useMemo(() => mainGoroutines(trail?.hops ?? []), [trail]);
-  const rows = rowsOf(sections, index, members, [...new Set([sought, ...onPath, ...pins].filter(Boolean))]);
+  const callDepths = useAnswer<Record<string, number>>("call-depths", report.calls && {}).value ?? {};
+  const rows = rowsOf(sections, index, members, [...new Set([sought, ...onPath, ...pins].filter(Boolean))], callDepths);
   const selectedRow = rows.find((row) => row.track === track && !row.task) ?? rows.find((row) => row.track === track);
 
   const seeks = params.has("seek");

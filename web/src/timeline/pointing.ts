@@ -1,4 +1,5 @@
 // What is under the pointer.
+import { describeCall } from "../calls/chart";
 import { classes } from "../classes";
 import { bytes, count, duration, percent } from "../format";
 import type { Layer, Span } from "../model";
@@ -12,8 +13,9 @@ export function spanNear(layer: Layer | undefined, ns: number, slackNs: number):
   return near?.find((span) => span.end_ns - span.start_ns < slackNs) ?? near?.find((span) => span.start_ns <= ns && ns < span.end_ns);
 }
 
-export function describe(row: Row, tile: Tile | undefined, ns: number, slackNs: number): string | undefined {
+export function describe(row: Row, tile: Tile | undefined, ns: number, slackNs: number, yPx: number): string | undefined {
   if (!tile || ns < tile.from || ns >= tile.to || (row.task && (ns < row.task.start_ns || ns > row.task.end_ns))) return undefined;
+  if (tile.data.calls) return describeCall(tile.data.calls, ns, slackNs, yPx);
   const x = Math.floor((tile.width * (ns - tile.from)) / (tile.to - tile.from));
   const { levels, states, regions } = tile.data;
   const listed = (values: number[], format: (value: number) => string) =>

@@ -1,13 +1,14 @@
 // The list of rows: which tracks there are, and where each lies.
 import { useEffect, useState } from "preact/hooks";
 import { ask } from "../api";
+import { levelPx } from "../calls/chart";
 import { count, shortName } from "../format";
 import type { Item, Items, Report, TimelineIndex } from "../model";
 import type { Stretch } from "../route";
 
 export interface Row {
   key: string;
-  kind: "heading" | "more" | "track" | "counts" | "blocked" | "threads" | "heap";
+  kind: "heading" | "more" | "track" | "calls" | "counts" | "blocked" | "threads" | "heap";
   label: string;
   note?: string;
   track?: string;
@@ -74,7 +75,16 @@ export function useMembers(sections: Section[], limits: Record<string, number>, 
   return members;
 }
 
-export function rowsOf(sections: Section[], index: TimelineIndex, members: Record<string, Items>, pinned: number[]): Row[] {
+/** How much of its flame chart a goroutine shows until it is pinned. */
+const firstLevels = 8;
+
+export function rowsOf(
+  sections: Section[],
+  index: TimelineIndex,
+  members: Record<string, Items>,
+  pinned: number[],
+  callDepths: Record<string, number>,
+): Row[] {
   const rows: Row[] = [];
   let topPx = 0;
   const add = (heightPx: number, row: Omit<Row, "topPx" | "heightPx">) => {
@@ -83,13 +93,19 @@ export function rowsOf(sections: Section[], index: TimelineIndex, members: Recor
   };
   const track = (id: string, label: string, key = id) =>
     add(id.startsWith("g") && id !== "gc" ? 30 : 22, { key, kind: "track", track: id, label });
+  const goroutine = (id: number, key: string, mostLevels: number) => {
+    track(`g${id}`, `goroutine ${id}`, key);
+    const depth = callDepths[id] ?? 0;
+    const note = depth > mostLevels ? `${mostLevels} of ${depth} levels; search ${id} for all` : undefined;
+    if (depth > 0) add(levelPx * Math.min(depth, mostLevels) + 3, { key: `calls ${key}`, kind: "calls", track: `c${id}`, label: "its calls", note });
+  };
   add(40, { key: "counts", kind: "counts", track: "goroutines", label: "Goroutines", note: "not blocked" });
   add(30, { key: "blocked", kind: "blocked", track: "goroutines", label: "Goroutines", note: "blocked" });
   add(26, { key: "thread count", kind: "threads", track: "goroutines", label: "Busy threads" });
   add(40, { key: "heap", kind: "heap", track: "heap", label: "Heap", note: "and its goal" });
   track("gc", "GC cycles");
   track("pauses", "World stopped");
-  for (const id of pinned) track(`g${id}`, `goroutine ${id}`, `pinned ${id}`);
+  for (const id of pinned) goroutine(id, `pinned ${id}`, Number.POSITIVE_INFINITY);
   for (const section of sections) {
     const { key, list, isOpen } = section;
     add(24, { key, kind: "heading", label: section.label, note: count(section.count), section });
@@ -97,7 +113,7 @@ export function rowsOf(sections: Section[], index: TimelineIndex, members: Recor
     if (key === "processors") for (const id of index.processors) track(id, `processor ${id.slice(1)}`);
     if (key === "threads") for (const id of index.threads) track(id, `thread ${id.slice(1)}`);
     for (const item of members[key]?.items ?? []) {
-      if (list === "goroutines") track(`g${item.id}`, `goroutine ${item.id}`);
+      if (list === "goroutines") goroutine(item.id, `g${item.id}`, firstLevels);
       else add(30, { key: `${key} ${item.id}`, kind: "track", track: `g${item.goroutine}`, label: `task ${item.id}`, task: item });
     }
     if (members[key]?.more) add(22, { key: `${key} more`, kind: "more", label: "more in this view…", section });

@@ -108,7 +108,7 @@ export function Surface({
   const point = (e: PointerEvent) => {
     const [d, row] = [drag.current, rowAt(e.offsetY)];
     pointer.current = e.offsetX / widthPx;
-    const text = !d && row && describe(row, tiles.byTrack.get(row.track ?? ""), timeAt(e.offsetX), slackNs);
+    const text = !d && row && describe(row, tiles.byTrack.get(row.track ?? ""), timeAt(e.offsetX), slackNs, e.offsetY - yOf(row));
     setTip(text ? { text, xPx: e.clientX, yPx: e.clientY } : undefined);
     if (!d || (!d.moved && Math.hypot(e.offsetX - d.xPx, e.offsetY - d.yPx) < 4)) return;
     const share = (d.xPx - e.offsetX) / widthPx;
@@ -127,6 +127,7 @@ export function Surface({
     if (d?.moved && d.selects) onRange(between(d.startNs, Math.min(durationNs, Math.max(0, ns))));
     if (!d || d.moved) return;
     if (row?.section) return onSection(row.section, row.kind === "more" ? "more" : "heading");
+    if (row?.kind === "calls") return onSelect(row.track?.replace("c", "g"), ns);
     const span = spanNear(tiles.byTrack.get(row?.track ?? "")?.data.states, ns, slackNs);
     onSelect(row?.kind === "track" ? row.track : undefined, span ? Math.min(span.end_ns - 1, Math.max(span.start_ns, ns)) : ns);
   };

@@ -107,12 +107,13 @@ func goscopeEnter(site *atomic.Uint32) bool {
 		releasem(mp)
 		return false
 	}
-	function := site.Load()
-	if function == 0 {
-		function = goscopeNewFunction(site, sys.GetCallerPC())
-	}
-	s := goscopeStackOf(gp)
-	if s == nil || s.depth == len(s.frames) || int(function/64) >= len(s.open) {
+	var slowSince int64 // of a probe that sets memory up, at far more than the usual cost
+	function, s := site.Load(), goscopeStackOf(gp)
+	if function == 0 || s == nil || s.depth == len(s.frames) || int(function/64) >= len(s.open) || goscopeCalls.processors[mp.p.ptr().id] == nil {
+		slowSince = goscopeTicks()
+		if function == 0 {
+			function = goscopeNewFunction(site, sys.GetCallerPC())
+		}
 		s = goscopeGrowStack(gp, function)
 	}
 	var parent uint32
@@ -123,6 +124,9 @@ func goscopeEnter(site *atomic.Uint32) bool {
 	p := goscopeProcessorOf(mp)
 	p.functions[function].count++
 	p.nodes[node].count++
+	if slowSince != 0 {
+		s.probes += goscopeTicks() - slowSince
+	}
 
 	call, open, bit := &s.frames[s.depth], &s.open[function/64], uint64(1)<<(function%64)
 	call.function, call.node, call.outermost = function, node, *open&bit == 0
@@ -143,7 +147,9 @@ func goscopeLeave() {
 		gp, p := mp.curg, goscopeProcessorOf(mp)
 		s := goscopeStackOf(gp)
 		call, duration := s.pop(p, now)
-		p.functions[call.function].add(max(duration, 0), call.start, gp.goid)
+		if grew := p.functions[call.function].add(max(duration, 0), call.start, gp.goid); grew {
+			s.probes += goscopeTicks() - now
+		}
 		if s.last = now - call.start; s.last >= goscopeCalls.keepFrom {
 			p.keep(goscopeKeptCall{gp.goid, call.start, now, call.function, uint32(s.depth)})
 		}
@@ -180,16 +186,17 @@ func (s *goscopeCallStack) pop(p *goscopeCallProcessor, now int64) (call *goscop
 	return call, duration
 }
 
-func (f *goscopeFunctionSums) add(duration, start int64, goroutine uint64) {
+func (f *goscopeFunctionSums) add(duration, start int64, goroutine uint64) (grew bool) {
 	if duration >= f.slowest.duration {
 		f.slowest.duration, f.slowest.start, f.slowest.goroutine = duration, start, goroutine
 	}
 	// Octave 0 has the values below 32, and octave n those from 32<<(n-1).
 	octave := sys.Len64(uint64(duration) >> 5)
-	if f.durations == nil || f.durations[octave] == nil {
+	if grew = f.durations == nil || f.durations[octave] == nil; grew {
 		f.addOctave(octave)
 	}
 	f.durations[octave][duration>>max(octave-1, 0)&31]++
+	return grew
 }
 
 func (p *goscopeCallProcessor) keep(call goscopeKeptCall) {

@@ -24,6 +24,7 @@ func goscopeMake[T any](count int) []T {
 
 func goscopeEnlarge[T any](old []T, count int) []T {
 	larger := goscopeMake[T](count)
+	clear(larger) // so that its page faults come now, and not in some call's time
 	if size := uintptr(copy(larger, old)) * unsafe.Sizeof(larger[0]); size >= goscopeMapFrom {
 		sysFreeOS(unsafe.Pointer(&old[0]), size)
 	}
@@ -37,14 +38,12 @@ func goscopeGrowStack(gp *g, function uint32) *goscopeCallStack {
 		s = &goscopeMake[goscopeCallStack](1)[0]
 		gp.valgrindStackID = uintptr(unsafe.Pointer(s))
 	}
-	began := goscopeTicks()
 	if s.depth == len(s.frames) {
 		s.frames = goscopeEnlarge(s.frames, max(2*s.depth, 4))
 	}
 	if word := int(function / 64); word >= len(s.open) {
 		s.open = goscopeEnlarge(s.open, 2*word+1)
 	}
-	s.probes += goscopeTicks() - began
 	return s
 }
 

@@ -26,6 +26,7 @@ func goscopeStartCalls() {
 	goscopeCallSender.site.Store(goscopeCalibration)
 	goscopeTree.nodes = goscopeMake[goscopeNode](goscopeMostNodes)
 	goscopeTree.edges = &goscopeMake[[goscopeMostNodes]atomic.Uint64](1)[0]
+	clear(goscopeTree.edges[:]) // its page faults would be some caller's time
 	c.on, c.tsc, c.keepFrom = true, o.wants&goscopeWantTSC != 0, goscopeNever
 	goscopeCallSender.started = true
 

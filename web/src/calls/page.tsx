@@ -1,0 +1,82 @@
+import type { Part } from "../classes";
+import { count, duration, plural } from "../format";
+import type { PageProps } from "../pages/props";
+import { PlaceName, StackedBar, Swatch } from "../parts/bars";
+import { Card, Empty, TimelineLink } from "../parts/notices";
+import { SearchBox } from "../parts/search";
+import { type Column, Table } from "../parts/table";
+import { linkTo, timelineLink } from "../route";
+import type { TimedFunction } from "./model";
+
+const states = [
+  { field: "exec_ns", label: "running", color: "running" },
+  { field: "sched_wait_ns", label: "runnable", color: "runnable" },
+  { field: "syscall_ns", label: "system call", color: "syscall" },
+  { field: "blocked_ns", label: "blocked", color: "resting" },
+] as const;
+
+const partsOf = (f: TimedFunction): Part[] => states.map(({ field, label, color }) => ({ label, color, value: f[field] ?? 0 }));
+const rough = (f: TimedFunction, ns: number | undefined) => (f.too_small && ns !== undefined ? "~" : "") + duration(ns);
+
+function timeColumn(title: "self" | "total" | "p50" | "p99"): Column<TimedFunction> {
+  return { title, value: (f) => f[`${title}_ns`] ?? 0, cell: (f) => rough(f, f[`${title}_ns`]) };
+}
+
+function Slowest({ of }: { of: TimedFunction }) {
+  const { slowest, max_ns: ns } = of;
+  if (!slowest || !ns) return <>{rough(of, ns)}</>;
+  const href = timelineLink({ from: slowest.start_ns, to: slowest.start_ns + ns }, { pin: slowest.goroutine });
+  return <TimelineLink href={href}>{rough(of, ns)}</TimelineLink>;
+}
+
+export function CallsPage({ report, params }: PageProps) {
+  const { calls } = report;
+  if (!calls)
+    return (
+      <Empty why="The input has no traced calls">
+        Record them with <code>goscope run -calls main ./your/program</code>.
+      </Empty>
+    );
+  const search = (params.get("search") ?? "").toLowerCase();
+  const total = calls.reduce((sum, f) => sum + f.count, 0);
+  return (
+    <div class="cards">
+      <div class="toolbar wide">
+        <SearchBox label="Search functions" params={params} />
+        <a href={linkTo("flame", { type: "calls" })}>call tree</a>
+      </div>
+      <Card
+        wide
+        title={`${plural(total, "call")} of ${plural(calls.length, "function")}`}
+        note={`wall time over the whole recording, less ${duration(report.call_probe_ns)} a call for the probes`}
+      >
+        <Table
+          rows={calls.filter((f) => f.func.toLowerCase().includes(search))}
+          columns={[
+            {
+              title: "function",
+              kind: "name",
+              cell: (f) => <PlaceName place={f} href={linkTo("flame", { type: "calls", search: f.func })} />,
+            },
+            { title: "calls", value: (f) => f.count, format: count },
+            timeColumn("self"),
+            timeColumn("total"),
+            timeColumn("p50"),
+            timeColumn("p99"),
+            { title: "slowest", value: (f) => f.max_ns ?? 0, cell: (f) => <Slowest of={f} /> },
+            { title: "total by state", kind: "bar", cell: (f) => !!f.total_ns && !f.too_small && <StackedBar parts={partsOf(f)} /> },
+          ]}
+        />
+        <p class="legend">
+          {states.map(({ label, color }) => (
+            <span key={label}>
+              <Swatch color={color} />
+              {label}
+            </span>
+          ))}
+          {calls.some((f) => f.too_small) && <span>~ too small to time: it takes less than its probes. The count is exact.</span>}
+        </p>
+      </Card>
+    </div>
+  );
+}
