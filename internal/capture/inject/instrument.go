@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"go/version"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,10 +24,13 @@ type Calls struct {
 
 const markerPrefix = "-goscope-calls="
 
+// instrumentVersion must rise with any change to where probes go, or cached packages would keep the old ones.
+const instrumentVersion = 1
+
 // Marker is a flag for the compiler that Toolexec takes out again. It puts the
 // choice into the build cache's key for the packages that are given it.
 func (c Calls) Marker() string {
-	return fmt.Sprintf("%s%.12x", markerPrefix, sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q", rewriteVersion, c, probe, probeDeclarations)))
+	return fmt.Sprintf("%s%.12x", markerPrefix, sha256.Sum256(fmt.Appendf(nil, "%d %d %q %q %q", rewriteVersion, instrumentVersion, c, probe, probeDeclarations)))
 }
 
 func isMarker(arg string) bool { return strings.HasPrefix(arg, markerPrefix) }
@@ -61,15 +65,17 @@ type instrumenter struct {
 	name  string
 	match *regexp.Regexp
 	sites int
+	// resolvesLines is true of a compiler that looks for a //line directive's file beside the one that it reads.
+	resolvesLines bool
 }
 
 // instrument returns the files to compile for package pkg in place of files. It writes the new ones to dir.
-func (c Calls) instrument(pkg string, files []string, dir string) ([]string, error) {
+func (c Calls) instrument(pkg, release string, files []string, dir string) ([]string, error) {
 	match, err := regexp.Compile(c.Func)
 	if err != nil {
 		return nil, err
 	}
-	in := &instrumenter{pkg: pkg, match: match}
+	in := &instrumenter{pkg: pkg, match: match, resolvesLines: version.Compare(version.Lang(release), "go1.27") >= 0}
 	files = slices.Clone(files)
 	for i, file := range files {
 		if in.leavesAlone(filepath.Base(file)) {
@@ -126,7 +132,27 @@ func (in *instrumenter) edit(file string) ([]byte, error) {
 			}
 		}
 	}
+	if in.resolvesLines && len(splices) > 0 {
+		splices = append(splices, anchorLineDirectives(fset, syntax, filepath.Dir(file))...)
+	}
 	return spliced(fset, file, source, splices)
+}
+
+var lineDirective = regexp.MustCompile(`^/[/*]line ([^:].*:\d+)(\*/)?$`)
+
+// anchorLineDirectives keeps relative names, as goyacc writes, pointing where they did before the file was copied.
+func anchorLineDirectives(fset *token.FileSet, file *ast.File, dir string) (splices []splice) {
+	dir, _ = filepath.Abs(dir) // spliced reports the error
+	for _, group := range file.Comments {
+		for _, c := range group.List {
+			match := lineDirective.FindStringSubmatch(c.Text)
+			if match != nil && !filepath.IsAbs(match[1]) && (match[2] != "" || fset.PositionFor(c.Pos(), false).Column == 1) {
+				name := c.Pos() + token.Pos(len("//line "))
+				splices = append(splices, splice{name, name, dir + string(filepath.Separator)})
+			}
+		}
+	}
+	return splices
 }
 
 // unprobed are the functions that must not let their stack grow on entry, and have no directive that says so.

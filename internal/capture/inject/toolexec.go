@@ -91,7 +91,7 @@ func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c chan
 	dir := filepath.Dir(flagValue(args, "-o"))
 	files, err := c.apply(pkg, args[firstFile:], dir)
 	if err == nil && probed {
-		files, err = t.Calls.instrument(pkg, files, dir)
+		files, err = t.Calls.instrument(pkg, flagValue(args, "-goversion"), files, dir)
 	}
 	if err != nil {
 		return err
