@@ -120,7 +120,10 @@ test("from a function's slowest call to the flame chart under its goroutine", as
     // The trace has the goroutine asleep at that point, so both are on one clock.
     await page.mouse.down();
     await page.mouse.up();
-    await page.getByLabel("Selected span").getByRole("heading", { name: /^sleep for \d\d\dms$/ }).waitFor();
+    await page
+      .getByLabel("Selected span")
+      .getByRole("heading", { name: /^sleep for \d\d\dms$/ })
+      .waitFor();
 
     await open(page, "Calls");
     await open(page, "main.sleeps");
