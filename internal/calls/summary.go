@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// PerTop is how many functions and branches a report shows for each of -top.
+const PerTop = 4
+
 // Summary is the model behind the report. docs/json.md documents its fields.
 type Summary struct {
 	// Calls has every function, the most self time first.

@@ -10,9 +10,6 @@ import (
 // Traced lets a digest embed the summary of calls, beside a report's Summary of the trace.
 type Traced = calls.Summary
 
-// branchesPerTop sizes the call tree beside the lists.
-const branchesPerTop = 4
-
 func (d *digester) readCalls() {
 	sums, err := d.recording.Calls()
 	if d.note(err); sums == nil {
@@ -22,7 +19,7 @@ func (d *digester) readCalls() {
 	if d.trace != nil {
 		origin = d.trace.Trace.Origin
 	}
-	d.Traced = sums.Summarize(branchesPerTop*d.Top, origin)
+	d.Traced = sums.Summarize(calls.PerTop*d.Top, origin)
 	d.checkCalls(sums)
 	probes := sums.Probe * time.Duration(d.Traced.Count())
 	if m := d.recording.Manifest; m != nil && probes > m.CPUTime/20 && m.CPUTime > 0 {

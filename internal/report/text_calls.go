@@ -10,11 +10,12 @@ import (
 )
 
 func (t *text) calls() {
-	t.callTable(t.opts.Top)
+	most := calls.PerTop * t.opts.Top
+	t.callTable(most)
 	if len(t.Traced.Calls) == 0 {
 		return
 	}
-	t.callSpread(t.Traced.Calls[:min(t.opts.Top, len(t.Traced.Calls))])
+	t.callSpread(t.Traced.Calls[:min(most, len(t.Traced.Calls))])
 	t.heading("Call tree", "its largest branches, with recursion folded")
 	table := newTable("total", "self", "calls", "function ")
 	addBranches(table, t.Traced.Tree, 0)
@@ -22,8 +23,8 @@ func (t *text) calls() {
 }
 
 // rough marks a time that is smaller than what was taken out of it.
-func rough(f calls.Timed, d time.Duration) string {
-	if f.TooSmall {
+func rough(tooSmall bool, d time.Duration) string {
+	if tooSmall {
 		return "~" + units.Duration(d)
 	}
 	return units.Duration(d)
@@ -31,7 +32,7 @@ func rough(f calls.Timed, d time.Duration) string {
 
 func (t *text) callTable(most int) {
 	all := t.Traced.Calls
-	t.heading("Calls", fmt.Sprintf("%s of %s; wall time, less %s a call for the probes",
+	t.heading("Calls", fmt.Sprintf("%s of %s; time summed over goroutines, less %s a call for the probes",
 		units.Count(t.Traced.Count()), units.Plural(len(all), "function"), units.Duration(t.Traced.Probe)))
 	if len(all) == 0 {
 		return
@@ -43,7 +44,7 @@ func (t *text) callTable(most int) {
 		if f.States != nil && !f.TooSmall {
 			states = shares([]part{{"running", f.Exec}, {"sched wait", f.SchedWait}, {"syscall", f.Syscall}, {"blocked", f.Blocked}}, f.Total, 2)
 		}
-		table.add(rough(f, f.Self), rough(f, f.Total), units.Count(f.Count), f.Func, states)
+		table.add(rough(f.TooSmall, f.Self), rough(f.TooSmall, f.Total), units.Count(f.Count), f.Func, states)
 		anyRough = anyRough || f.TooSmall
 	}
 	t.table(table)
@@ -53,7 +54,7 @@ func (t *text) callTable(most int) {
 }
 
 func (t *text) callSpread(functions []calls.Timed) {
-	t.heading("Single calls", "of those that returned")
+	t.heading("Single calls", "wall time of those that returned; ~ is less than its probes took")
 	table := newTable("p50", "p99", "slowest", "function ", "the slowest ")
 	table.lastIsExtra = true
 	for _, f := range functions {
@@ -64,7 +65,8 @@ func (t *text) callSpread(functions []calls.Timed) {
 		if f.Slowest != nil {
 			where = fmt.Sprintf("goroutine %d at %s", f.Slowest.Goroutine, units.Duration(f.Slowest.Start))
 		}
-		table.add(rough(f, f.P50), rough(f, f.P99), rough(f, f.Max), f.Func, where)
+		single := func(d time.Duration) string { return rough(d < f.Probes/time.Duration(max(f.Count, 1)), d) }
+		table.add(single(f.P50), single(f.P99), single(f.Max), f.Func, where)
 	}
 	t.table(table)
 }

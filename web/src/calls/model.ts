@@ -13,6 +13,7 @@ export interface TimedFunction extends Place {
   p50_ns?: number;
   p99_ns?: number;
   max_ns?: number;
+  probes_ns: number;
   too_small: boolean;
   slowest?: { goroutine: number; start_ns: number };
 }

@@ -16,17 +16,18 @@ const states = [
 ] as const;
 
 const partsOf = (f: TimedFunction): Part[] => states.map(({ field, label, color }) => ({ label, color, value: f[field] ?? 0 }));
-const rough = (f: TimedFunction, ns: number | undefined) => (f.too_small && ns !== undefined ? "~" : "") + duration(ns);
+const sum = (f: TimedFunction, ns: number | undefined) => (f.too_small ? "~" : "") + duration(ns);
+const single = (f: TimedFunction, ns: number | undefined) => (ns !== undefined && ns < f.probes_ns / f.count ? "~" : "") + duration(ns);
 
-function timeColumn(title: "self" | "total" | "p50" | "p99"): Column<TimedFunction> {
-  return { title, value: (f) => f[`${title}_ns`] ?? 0, cell: (f) => rough(f, f[`${title}_ns`]) };
+function timeColumn(title: "self" | "total" | "p50" | "p99", text: typeof sum): Column<TimedFunction> {
+  return { title, value: (f) => f[`${title}_ns`] ?? 0, cell: (f) => text(f, f[`${title}_ns`]) };
 }
 
 function Slowest({ of }: { of: TimedFunction }) {
   const { slowest, max_ns: ns } = of;
-  if (!slowest || !ns) return <>{rough(of, ns)}</>;
+  if (!slowest || !ns) return <>{single(of, ns)}</>;
   const href = timelineLink({ from: slowest.start_ns, to: slowest.start_ns + ns }, { pin: slowest.goroutine });
-  return <TimelineLink href={href}>{rough(of, ns)}</TimelineLink>;
+  return <TimelineLink href={href}>{single(of, ns)}</TimelineLink>;
 }
 
 export function CallsPage({ report, params }: PageProps) {
@@ -38,7 +39,7 @@ export function CallsPage({ report, params }: PageProps) {
       </Empty>
     );
   const search = (params.get("search") ?? "").toLowerCase();
-  const total = calls.reduce((sum, f) => sum + f.count, 0);
+  const total = calls.reduce((n, f) => n + f.count, 0);
   return (
     <div class="cards">
       <div class="toolbar wide">
@@ -48,7 +49,7 @@ export function CallsPage({ report, params }: PageProps) {
       <Card
         wide
         title={`${plural(total, "call")} of ${plural(calls.length, "function")}`}
-        note={`wall time over the whole recording, less ${duration(report.call_probe_ns)} a call for the probes`}
+        note={`time summed over goroutines and the whole recording, less ${duration(report.call_probe_ns)} a call for the probes`}
       >
         <Table
           rows={calls.filter((f) => f.func.toLowerCase().includes(search))}
@@ -59,10 +60,10 @@ export function CallsPage({ report, params }: PageProps) {
               cell: (f) => <PlaceName place={f} href={linkTo("flame", { type: "calls", search: f.func })} />,
             },
             { title: "calls", value: (f) => f.count, format: count },
-            timeColumn("self"),
-            timeColumn("total"),
-            timeColumn("p50"),
-            timeColumn("p99"),
+            timeColumn("self", sum),
+            timeColumn("total", sum),
+            timeColumn("p50", single),
+            timeColumn("p99", single),
             { title: "slowest", value: (f) => f.max_ns ?? 0, cell: (f) => <Slowest of={f} /> },
             { title: "total by state", kind: "bar", cell: (f) => !!f.total_ns && !f.too_small && <StackedBar parts={partsOf(f)} /> },
           ]}
@@ -74,7 +75,7 @@ export function CallsPage({ report, params }: PageProps) {
               {label}
             </span>
           ))}
-          {calls.some((f) => f.too_small) && <span>~ too small to time: it takes less than its probes. The count is exact.</span>}
+          <span>~ too small to time: less than its probes took. Counts are exact.</span>
         </p>
       </Card>
     </div>

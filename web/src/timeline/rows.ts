@@ -96,9 +96,9 @@ export function rowsOf(
   const goroutine = (id: number, key: string, mostLevels: number) => {
     track(`g${id}`, `goroutine ${id}`, key);
     const depth = callDepths[id] ?? 0;
-    const note = depth > mostLevels ? `${mostLevels} of ${depth} levels; search ${id} for all` : undefined;
+    const note = depth > mostLevels ? `search ${id} for all ${depth} levels` : undefined;
     if (depth > 0)
-      add(levelPx * Math.min(depth, mostLevels) + 3, { key: `calls ${key}`, kind: "calls", track: `c${id}`, label: "its calls", note });
+      add(levelPx * Math.min(depth, mostLevels) + 3, { key: `calls ${key}`, kind: "calls", track: `c${id}`, label: "calls", note });
   };
   add(40, { key: "counts", kind: "counts", track: "goroutines", label: "Goroutines", note: "not blocked" });
   add(30, { key: "blocked", kind: "blocked", track: "goroutines", label: "Goroutines", note: "blocked" });
