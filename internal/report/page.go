@@ -46,8 +46,19 @@ func (p *page) heading(title, note string) {
 	if p.text.Len() > 0 {
 		p.linef("")
 	}
-	p.linef("%s  %s", p.bold(title), note)
+	switch {
+	case p.Width == 0 || runewidth.StringWidth(title+"  "+note) <= p.Width:
+		p.linef("%s  %s", p.bold(title), note)
+	case note == "":
+		p.linef("%s", p.bold(title))
+	default:
+		p.linef("%s", p.bold(title))
+		p.hanging("  ", note)
+	}
 }
+
+// say writes a sentence, wrapped between words.
+func (p *page) say(text string) { p.hanging("", text) }
 
 // item writes text after a label, wrapped between words.
 func (p *page) item(label, text string) {

@@ -61,14 +61,14 @@ func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, 
 		return out.writeTo(w)
 	}
 	if p.Type == profile.Sched {
-		out.linef("A wait counts for the code that made the goroutine runnable.")
+		out.say("A wait counts for the code that made the goroutine runnable.")
 	}
 	if p.Type.SkipsLibrary() {
 		what := "Flat"
 		if p.Measure.IsTime() {
 			what = "Flat time"
 		}
-		out.linef("%s includes the Go library code that a function calls.", what)
+		out.say(what + " includes the Go library code that a function calls.")
 	}
 	out.linef("")
 	extra := extraColumns(p.Type, total.Count > 0)
@@ -118,7 +118,7 @@ func WriteLabels(w io.Writer, p *profile.Profile, terminal Terminal, most int) e
 	out, total := profilePage(p, terminal)
 	byKey := p.ByLabel()
 	if len(byKey) == 0 {
-		out.linef("It has no labels. A program sets them with runtime/pprof.Do.")
+		out.say("It has no labels. A program sets them with runtime/pprof.Do.")
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		out.heading(key, units.Plural(len(byKey[key]), "value"))

@@ -47,10 +47,10 @@ func WriteSource(w io.Writer, p *profile.Profile, terminal Terminal, listings []
 	for _, l := range listings {
 		out.functionHeading(p.Measure, l.Function, total)
 		if out.linef("  %s", l.File); !l.HasSource {
-			out.linef("  The source is not here, or has changed. Run goscope in its module.")
+			out.hanging("  ", "The source is not here, or has changed. Run goscope in its module.")
 		}
 		if l.NotInlined != "" {
-			out.linef("  Not inlined: %s", l.NotInlined)
+			out.hanging("  ", "Not inlined: "+l.NotInlined)
 		}
 		// Not a table, which would shorten the code.
 		out.linef("  %9s  %9s  %5s", "flat", "cum", "line")

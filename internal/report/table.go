@@ -12,6 +12,7 @@ import (
 const (
 	columnGap     = 2
 	narrowestText = 16
+	foldIndent    = 4
 )
 
 // table lines up rows under a header. Cells are set to the right, except in the
@@ -49,46 +50,77 @@ func (p *page) table(t *table) {
 			wanted[i] = max(wanted[i], runewidth.StringWidth(strings.TrimRight(row[i], " ")))
 		}
 	}
-	widths, fits := t.shrink(wanted, p.Width)
-	if !fits && t.lastIsExtra {
-		widths, _ = t.shrink(wanted[:len(wanted)-1], p.Width)
+	lines := t.arrange(wanted, p.Width)
+	if len(lines) > 1 && t.lastIsExtra {
+		lines = t.arrange(wanted[:len(wanted)-1], p.Width)
 	}
 	for r, row := range rows {
-		var line strings.Builder
-		for i, width := range widths {
-			line.WriteString(strings.Repeat(" ", columnGap))
-			if t.isText(i) {
-				line.WriteString(runewidth.FillRight(shorten(strings.TrimRight(row[i], " "), width), width))
-			} else {
-				line.WriteString(runewidth.FillLeft(row[i], width))
+		for n, columns := range lines {
+			text := t.cells(row, columns)
+			if n == 0 {
+				p.linef("%s", text)
+			} else if strings.TrimSpace(text) != "" {
+				p.linef("%*s%s", foldIndent, "", text)
 			}
 		}
-		p.linef("%s", line.String())
 		for _, note := range t.notes[r-(len(rows)-len(t.rows))] {
 			p.note(note)
 		}
 	}
 }
 
+type column struct{ index, width int }
+
+func (t *table) cells(row []string, columns []column) string {
+	var line strings.Builder
+	for _, c := range columns {
+		line.WriteString(strings.Repeat(" ", columnGap))
+		if t.isText(c.index) {
+			line.WriteString(runewidth.FillRight(shorten(strings.TrimRight(row[c.index], " "), c.width), c.width))
+		} else {
+			line.WriteString(runewidth.FillLeft(row[c.index], c.width))
+		}
+	}
+	return line.String()
+}
+
+// arrange fits the columns into a width, if that is not 0. Those that no shrinking makes room for go on further lines.
+func (t *table) arrange(wanted []int, width int) (lines [][]column) {
+	var columns []column
+	for i, w := range wanted {
+		columns = append(columns, column{i, w})
+	}
+	for room := width; len(columns) > 0; room = max(1, width-foldIndent) {
+		n := len(columns)
+		line, fits := t.shrink(columns, room)
+		for !fits && n > 1 {
+			n--
+			line, fits = t.shrink(columns[:n], room)
+		}
+		lines, columns = append(lines, line), columns[n:]
+	}
+	return lines
+}
+
 // shrink narrows the widest text columns until all fit in a line, if that has a width.
-func (t *table) shrink(wanted []int, line int) (widths []int, fits bool) {
-	widths, total := slices.Clone(wanted), 0
-	for _, width := range widths {
-		total += columnGap + width
+func (t *table) shrink(wanted []column, line int) (columns []column, fits bool) {
+	columns, total := slices.Clone(wanted), 0
+	for _, c := range columns {
+		total += columnGap + c.width
 	}
 	for ; line > 0 && total > line; total-- {
-		widest := -1
-		for i, width := range widths {
-			if t.isText(i) && width > narrowestText && (widest < 0 || width > widths[widest]) {
-				widest = i
+		var widest *column
+		for i, c := range columns {
+			if t.isText(c.index) && c.width > narrowestText && (widest == nil || c.width > widest.width) {
+				widest = &columns[i]
 			}
 		}
-		if widest < 0 {
-			return widths, false
+		if widest == nil {
+			return columns, false
 		}
-		widths[widest]--
+		widest.width--
 	}
-	return widths, true
+	return columns, true
 }
 
 // shorten fits text into a width. A function's name loses its import path and

@@ -47,7 +47,7 @@ func (t *text) groupTable(most int) []analysis.Group {
 		hidden = append(hidden, units.Count(runtimes)+" of the runtime's (-runtime)")
 	}
 	if len(hidden) > 0 {
-		t.linef("  and %s", strings.Join(hidden, ", "))
+		t.hanging("  ", "and "+strings.Join(hidden, ", "))
 	}
 	return shown
 }
