@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/dump"
+	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/profile"
@@ -22,13 +23,14 @@ import (
 // Recording anonymizes the files of one recording.
 type Recording struct {
 	*Names
-	Source       *recording.Recording
-	Warn         func(warning string)
-	ShowProgress func(size int64) (progress func(offset int64), done func())
+	Source *export.Source
 
 	sizes   map[string]int64 // of the files that were written
 	missing int64            // bytes of the trace
 }
+
+// ErrUnknownFile refuses a kind of file that has no rewriter.
+var ErrUnknownFile = errors.New("goscope cannot anonymize this kind of file")
 
 // rewriter writes a file anew. If the file cannot be anonymized, it must fail before it writes.
 type rewriter func(r *Recording, ctx context.Context, w io.Writer, in io.Reader) error
@@ -51,48 +53,34 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 		rewrite = (*Recording).profile
 	}
 	if rewrite == nil {
-		return errors.New("goscope cannot anonymize this kind of file")
+		return ErrUnknownFile
 	}
 	in, err := entry.Open()
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	counted := &counter{w: w}
+	counted := &export.CountingWriter{W: w}
 	if err := rewrite(r, ctx, counted, in); err != nil {
 		return err
 	}
 	if r.sizes == nil {
 		r.sizes = map[string]int64{}
 	}
-	r.sizes[entry.Name] = counted.n
+	r.sizes[entry.Name] = counted.Bytes
 	return nil
 }
 
-type counter struct {
-	w io.Writer
-	n int64
-}
-
-func (c *counter) Write(p []byte) (int, error) {
-	c.n += int64(len(p))
-	return c.w.Write(p)
-}
-
 func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
-	file, err := r.Source.OpenTrace()
+	result, err := export.ReadTrace(r.Source, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
+		return trace.Rewrite(ctx, w, file, opts, r.Names)
+	})
 	if err != nil {
-		return err
-	}
-	defer file.Close()
-	progress, done := r.ShowProgress(file.Size())
-	result, err := trace.Rewrite(ctx, w, file, r.Source.TraceOptions(progress), r.Names)
-	if done(); err != nil {
 		return err
 	}
 	r.missing = result.Missing
 	for _, warning := range result.Warnings {
-		r.Warn(warning)
+		r.Source.Warn(warning)
 	}
 	return nil
 }
@@ -111,7 +99,7 @@ func (r *Recording) dump(_ context.Context, w io.Writer, in io.Reader) error {
 		return err
 	}
 	for _, warning := range d.Warnings {
-		r.Warn(warning + ", and the others are left out")
+		r.Source.Warn(warning + ", and the others are left out")
 	}
 	return d.WriteRenamed(w, r.Names)
 }
@@ -134,7 +122,7 @@ func (r *Recording) metrics(ctx context.Context, w io.Writer, in io.Reader) erro
 			break
 		}
 		err := out.Write(metrics.Reading{
-			Time: old.Time, Buckets: renameKeys(old.Buckets, known, r.Names), Values: renameKeys(old.Values, known, r.Names),
+			Time: old.Time.UTC(), Buckets: renameKeys(old.Buckets, known, r.Names), Values: renameKeys(old.Values, known, r.Names),
 			Process: metrics.Process{CPUTime: old.Process.CPUTime, RSS: old.Process.RSS},
 		})
 		if written++; err != nil {
@@ -144,7 +132,7 @@ func (r *Recording) metrics(ctx context.Context, w io.Writer, in io.Reader) erro
 	if damage = cmp.Or(damage, lines.Err()); written == 0 {
 		return cmp.Or(damage, errors.New("the file is empty"))
 	} else if damage != nil {
-		r.Warn(fmt.Sprintf("left out the metrics from reading %d on: %v", written+1, damage))
+		r.Source.Warn(fmt.Sprintf("left out the metrics from reading %d on: %v", written+1, damage))
 	}
 	return ctx.Err()
 }

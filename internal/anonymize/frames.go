@@ -30,7 +30,7 @@ var publicPackage = regexp.MustCompile(`^(golang\.org/x/sync/errgroup|github\.co
 
 var (
 	// word matches type arguments, or what lies between the punctuation of a function's name.
-	word = regexp.MustCompile(`\[\.\.\.\]|\[.*\]|[^.()*-]+`)
+	word = regexp.MustCompile(`\[\.\.\.\]|\[.*\]|[^.()*[-]+`)
 	// generated matches what the compiler adds to the name of a closure or wrapper.
 	generated = regexp.MustCompile(`^((func|gowrap|deferwrap|range)?\d{1,3}|fm)$`)
 	// ending matches what a file's name may keep.

@@ -18,7 +18,7 @@ var (
 	release = regexp.MustCompile(`^go1\.\d{1,3}(\.\d{1,3}|rc\d|beta\d)?`)
 	signal  = regexp.MustCompile(`^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
-	manifestFields = strings.Fields(`format producer service command url trigger go_version gomaxprocs cpus rates
+	manifestFields = strings.Fields(`format producer service version host command url trigger go_version gomaxprocs cpus rates
 		start end exit cpu_time_ns trace_flushed warnings files`)
 )
 
@@ -45,10 +45,11 @@ func (r *Recording) Manifest(w io.Writer) error {
 	old := cmp.Or(r.Source.Manifest, &recording.Manifest{Format: recording.Format})
 	m := recording.Manifest{
 		Format: old.Format, Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
-		Service: r.Text(old.Service), Command: r.texts(old.Command), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
+		Service: r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
+		Command: r.texts(old.Command), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
 		GoVersion: cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)), GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
 		Rates: recording.Rates{CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes, BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction},
-		Start: old.Start, End: old.End, CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,
+		Start: old.Start.UTC(), End: old.End.UTC(), CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,
 		Exit: recording.Exit{
 			Reason: oneOf(r.Names, old.Exit.Reason, recording.ExitNormal, recording.ExitPanic, recording.ExitDeadlock, recording.ExitSignal, recording.ExitDuration),
 			Status: old.Exit.Status, Signal: oneOf(r.Names, old.Exit.Signal, signal.FindString(old.Exit.Signal)),
@@ -76,7 +77,7 @@ func (r *Recording) fileEntries(old []recording.FileEntry) (entries []recording.
 			size += r.missing // which tells readers that the trace is still not whole
 		}
 		entries = append(entries, recording.FileEntry{
-			Name: f.Name, Kind: oneOf(r.Names, f.Kind, recording.KindOf(f.Name)), Start: f.Start, End: f.End, Bytes: size,
+			Name: f.Name, Kind: oneOf(r.Names, f.Kind, recording.KindOf(f.Name)), Start: f.Start.UTC(), End: f.End.UTC(), Bytes: size,
 			Aggregation: oneOf(r.Names, f.Aggregation, recording.Snapshot, recording.Cumulative, recording.Delta),
 		})
 	}
@@ -91,11 +92,11 @@ func (r *Recording) CheckManifest(entry recording.Entry) {
 		defer in.Close()
 	}
 	if err != nil || r.Source.Manifest == nil || json.NewDecoder(in).Decode(&fields) != nil {
-		r.Warn("left out " + entry.Name + ", which cannot be read")
+		r.Source.Warn("left out " + entry.Name + ", which cannot be read")
 		return
 	}
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool { return slices.Contains(manifestFields, name) })
 	if len(unknown) > 0 {
-		r.Warn("left out of the manifest: " + plaintext.Clean(strings.Join(unknown, ", ")))
+		r.Source.Warn("left out of the manifest: " + plaintext.Clean(strings.Join(unknown, ", ")))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"os/signal"
@@ -13,42 +12,44 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v3"
-
-	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/report"
 )
 
 // exportFormat is one value of -format. Each has a file of its own.
 type exportFormat struct {
 	about    string
 	examples []string
-	flags    func() []cli.Flag // may be nil
-	// write finds its target in -o, which may be unset.
-	write func(a *app, ctx context.Context, cmd *cli.Command, sources []*export.Source) error
-	// writeInputs replaces write in a format that takes more inputs than can be open at once.
-	writeInputs func(a *app, ctx context.Context, cmd *cli.Command, inputs []string) error
+	// flags begin their usage with the formats that take them.
+	flags func() []cli.Flag
+	write func(*exportRun, context.Context) error
 }
 
 var exportFormats = map[string]exportFormat{"perfetto": perfettoFormat, "otlp": otlpFormat, "parquet": parquetFormat, "zip": zipFormat}
 
-func (f exportFormat) ownFlags() []cli.Flag {
-	if f.flags == nil {
-		return nil
+// deployFlags name what a manifest does not.
+func deployFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "service", Usage: "otlp, parquet: the service's `name`, for recordings that have none"},
+		&cli.StringFlag{Name: "service-version", Usage: "otlp, parquet: the deploy's `version`, for recordings that have none"},
+		&cli.StringFlag{Name: "host", Usage: "otlp, parquet: the host's `name`, for recordings that have none"},
 	}
-	return f.flags()
 }
 
 func (a *app) exportCommand() *cli.Command {
 	names := slices.Sorted(maps.Keys(exportFormats))
 	flags := []cli.Flag{
 		&cli.StringFlag{Name: "format", Usage: "the `format` to write: " + join(names, ", ")},
-		&cli.StringFlag{Name: "o", Usage: "write to `TARGET`, which the format explains"},
+		&cli.StringFlag{Name: "o", Usage: "write to `TARGET`, as the format says above; - is standard output"},
 	}
+	takenBy := map[string][]string{}
 	var formats, examples strings.Builder
 	for _, name := range names {
 		format := exportFormats[name]
-		flags = append(flags, format.ownFlags()...)
+		for _, flag := range format.flags() {
+			word := flag.Names()[0]
+			if takenBy[word] = append(takenBy[word], name); len(takenBy[word]) == 1 {
+				flags = append(flags, flag)
+			}
+		}
 		fmt.Fprintf(&formats, "  %-9s %s\n", name, strings.ReplaceAll(format.about, "\n", "\n"+strings.Repeat(" ", 12)))
 		for _, example := range format.examples {
 			examples.WriteString("\n  " + example)
@@ -68,11 +69,9 @@ func (a *app) exportCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			for _, name := range names {
-				for _, flag := range exportFormats[name].ownFlags() {
-					if flag := flag.Names()[0]; name != chosen && cmd.IsSet(flag) {
-						return usageErrorf(cmd, "-%s belongs to -format %s", flag, name)
-					}
+			for _, flag := range slices.Sorted(maps.Keys(takenBy)) {
+				if cmd.IsSet(flag) && !slices.Contains(takenBy[flag], chosen) {
+					return usageErrorf(cmd, "-%s belongs to -format %s", flag, join(takenBy[flag], " or "))
 				}
 			}
 			return a.export(ctx, cmd, exportFormats[chosen])
@@ -81,57 +80,15 @@ func (a *app) exportCommand() *cli.Command {
 }
 
 func (a *app) export(ctx context.Context, cmd *cli.Command, format exportFormat) error {
-	inputs := cmd.Args().Slice()
-	if len(inputs) == 0 {
-		newest, err := recording.Newest()
-		if err != nil {
-			return err
-		}
-		inputs = []string{newest}
-	}
-	if format.writeInputs != nil {
-		return format.writeInputs(a, ctx, cmd, inputs)
-	}
-	var sources []*export.Source
-	for _, name := range inputs {
-		if err := checkOutput(cmd.String("o"), name); err != nil {
-			return err
-		}
-		in, err := recording.Open(name, a.stdin)
-		if err != nil {
-			return err
-		}
-		defer in.Close()
-		for _, r := range in.Recordings {
-			sources = append(sources, a.exportSource(r, name))
-		}
-	}
-	// An interrupted export removes its half-written files.
+	// An interrupted export removes its half-written files. A second signal ends one that waits for its input.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err := format.write(a, ctx, cmd, sources)
+	context.AfterFunc(ctx, stop)
+	x := &exportRun{app: a, cmd: cmd, target: cmd.String("o")}
+	defer x.close()
+	err := format.write(x, ctx)
 	if err != nil && ctx.Err() != nil {
 		return errors.New("the export was interrupted")
 	}
 	return err
-}
-
-func (a *app) exportSource(r *recording.Recording, input string) *export.Source {
-	s := &export.Source{Recording: r, ShowProgress: a.readProgress, Warn: func(warning string) { a.warn(r.Name + ": " + warning) }}
-	s.Report = func(ctx context.Context) (*report.Report, error) {
-		one, warnings, err := a.reportOn(ctx, r, selection{input: input}, false, defaultAnalysis())
-		if err == nil {
-			one.Warnings = slices.Concat(r.Warnings, warnings)
-		}
-		return one, err
-	}
-	return s
-}
-
-// streamOutput writes to the file that -o names, or with - to standard output.
-func (a *app) streamOutput(name string, write func(io.Writer) error) error {
-	if name == "-" {
-		return export.Buffered(a.stdout, write)
-	}
-	return export.WriteFile(name, write)
 }

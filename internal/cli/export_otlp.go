@@ -10,36 +10,33 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/units"
 )
 
 var otlpFormat = exportFormat{
 	about: `OpenTelemetry: tasks and regions as spans, runtime metrics, and profiles
-(experimental in OTLP). -o is a server's URL, a file for JSON lines, or -.
+(experimental in OTLP). -o is a server's URL, or a file for JSON lines.
 Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
 	examples: []string{
 		"goscope export -format otlp -o http://localhost:4318",
 		"goscope export -format otlp -signals traces -o spans.jsonl",
 	},
 	flags: func() []cli.Flag {
-		return []cli.Flag{&cli.StringFlag{
-			Name: "signals", Value: join(wire.Signals, ","), Usage: "for otlp, the `list` of what to export; profiles are experimental",
-		}}
+		return append([]cli.Flag{&cli.StringFlag{
+			Name: "signals", Value: join(wire.Signals, ","), Usage: "otlp: the `list` of what to export; profiles are experimental",
+		}}, deployFlags()...)
 	},
-	write: (*app).exportOTLP,
+	write: (*exportRun).otlp,
 }
 
-// otlpExport is one run of the command.
 type otlpExport struct {
-	*app
+	*exportRun
 	exporter *otlp.Exporter
 	sources  []*export.Source
 	signals  []wire.Signal
@@ -47,54 +44,42 @@ type otlpExport struct {
 	profilesOptional bool
 }
 
-func (a *app) exportOTLP(ctx context.Context, cmd *cli.Command, sources []*export.Source) error {
+func (run *exportRun) otlp(ctx context.Context) error {
+	cmd, target := run.cmd, run.target
 	chosen, err := choices(cmd, "signals", wire.Signals...)
 	if err != nil {
 		return err
 	}
-	target := cmd.String("o")
 	switch {
 	case cmd.IsSet("o") && target == "":
 		return usageErrorf(cmd, "-o is empty")
 	case regexp.MustCompile(`^[\w.-]{2,}:\d+(/|$)`).MatchString(target):
 		return usageErrorf(cmd, "-o looks like a server's address: put http:// or https:// before it, or ./ for a file")
 	}
-	x := &otlpExport{app: a, sources: sources, profilesOptional: !cmd.IsSet("signals")}
+	x := &otlpExport{exportRun: run, profilesOptional: !cmd.IsSet("signals")}
 	x.signals = slices.DeleteFunc(slices.Clone(wire.Signals), func(s wire.Signal) bool { return !slices.Contains(chosen, s) })
 	if x.exporter, err = otlp.New(os.Getenv); err != nil {
 		return &exitError{exitUsage, err}
 	}
-	// The signals read the same trace, and requests are sent while it is read.
-	var warning sync.Mutex
-	warned := map[string]bool{}
-	warn := func(message string) {
-		warning.Lock()
-		defer warning.Unlock()
-		if !warned[message] {
-			warned[message] = true
-			a.warn(message)
+	var client *wire.Client
+	if target == "" || strings.Contains(target, "://") {
+		if client, err = wire.NewClient(target, x.signals, os.Getenv, x.warnOnce("")); err != nil {
+			return &exitError{exitUsage, err}
 		}
+		defer client.Close()
 	}
-	for _, source := range sources {
-		source.Warn = func(message string) { warn(source.Name + ": " + message) }
-		for _, message := range source.Warnings {
-			source.Warn(message)
-		}
+	if x.sources, err = run.sources(ctx); err != nil {
+		return err
 	}
-	if target != "" && !strings.Contains(target, "://") {
-		return x.toFile(ctx, target)
+	if client == nil {
+		return x.toFile(ctx)
 	}
-	client, err := wire.NewClient(target, x.signals, os.Getenv, warn)
-	if err != nil {
-		return &exitError{exitUsage, err}
-	}
-	defer client.Close()
 	return x.toServer(ctx, client)
 }
 
-func (x *otlpExport) toFile(ctx context.Context, name string) error {
+func (x *otlpExport) toFile(ctx context.Context) error {
 	var written []string
-	err := x.streamOutput(name, func(w io.Writer) error {
+	_, err := x.stream(func(w io.Writer) error {
 		var unreadable error
 		file := wire.NewFile(w)
 		for _, signal := range x.signals {
@@ -111,11 +96,8 @@ func (x *otlpExport) toFile(ctx context.Context, name string) error {
 		}
 		return nil
 	})
-	if name == "-" {
-		name = "standard output"
-	}
 	if err == nil {
-		fmt.Fprintf(x.stderr, "goscope: wrote %s to %s\n", join(written, ", "), plaintext.Clean(name))
+		x.sayWritten(join(written, ", "))
 	}
 	return err
 }

@@ -95,12 +95,6 @@ func startCollector(t *testing.T, secure bool, signals ...string) *collector {
 	return c
 }
 
-func writeIn(t *testing.T, dir, name string, content []byte) {
-	if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // writeCertificate makes one that serves as the authority's, the server's and the client's.
 func writeCertificate(t *testing.T, dir string) {
 	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)

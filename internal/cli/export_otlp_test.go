@@ -35,8 +35,7 @@ func runWithOTel(t *testing.T, env []string, args ...string) (status int, stdout
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv("OTEL_EXPORTER_OTLP_"+name, value)
 	}
-	var out, errs strings.Builder
-	return Main(t.Context(), append([]string{"goscope"}, args...), nil, &out, &errs), out.String(), errs.String()
+	return goscope(t, nil, args...)
 }
 
 // otlpRecording has real profiles and metrics, and a trace with tasks and regions.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -63,25 +62,10 @@ func writeFleet(t *testing.T) string {
 	return dir
 }
 
-func mustSucceed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func outputOfMain(t *testing.T, args ...string) []byte {
-	t.Helper()
-	var stdout, stderr bytes.Buffer
-	if status := Main(context.Background(), append([]string{"goscope"}, args...), nil, &stdout, &stderr); status != 0 {
-		t.Fatalf("%q: exit status %d\n%s", args, status, &stderr)
-	}
-	return stdout.Bytes()
-}
-
 func reportsOf(t *testing.T, dir string) []*report.Report {
 	var all report.Report
-	mustSucceed(t, json.Unmarshal(outputOfMain(t, "report", "-json", "-no-compiler", dir), &all))
+	stdout, _ := succeed(t, "report", "-json", "-no-compiler", dir)
+	mustSucceed(t, json.Unmarshal([]byte(stdout), &all))
 	return all.Recordings
 }
 
@@ -120,7 +104,7 @@ func TestParquetAfterAnInterruptedExport(t *testing.T) {
 		mustSucceed(t, err)
 		return names
 	}
-	outputOfMain(t, "export", "-format", "parquet", "-o", dataset, fleet)
+	succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
 	whole := fmt.Sprint(files("*/*/*/*"))
 
 	// This is what a kill leaves while the files are put in place.
@@ -130,8 +114,8 @@ func TestParquetAfterAnInterruptedExport(t *testing.T) {
 	mustSucceed(t, os.Rename(last, filepath.Join(drafts, "a.tmp")))
 	mustSucceed(t, os.Remove(files("stacks/service=007/*/*")[0]))
 
-	said := string(outputOfMain(t, "export", "-format", "parquet", "-o", dataset, fleet))
-	if now := fmt.Sprint(files("*/*/*/*")); !strings.HasPrefix(said, "1 recording exported, 7 already") || now != whole || len(files(".draft*")) > 0 {
+	_, said := succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
+	if now := fmt.Sprint(files("*/*/*/*")); !strings.Contains(said, "wrote 1 recording (7 already") || now != whole || len(files(".draft*")) > 0 {
 		t.Errorf("%sthe files were %s\nand are %s", said, whole, now)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 func TestShippedSQLAgreesWithReport(t *testing.T) {
 	fleet, dataset := writeFleet(t), t.TempDir()
-	outputOfMain(t, "export", "-format", "parquet", "-o", dataset, fleet)
+	succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
 	reports := reportsOf(t, fleet)
 	finding := reports[slices.IndexFunc(reports, func(r *report.Report) bool { return len(r.Findings) > 0 && r.Findings[0].Cost > 0 })].Findings[0].ID
 	shipped := func(engine, name string) string {

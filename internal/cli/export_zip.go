@@ -12,12 +12,13 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/anonymize"
-	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/archive"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/units"
 )
 
 var zipFormat = exportFormat{
-	about:    "one file to share, which every command opens; -o is a file, or - for standard output",
+	about:    "one file to share, which every command opens. -o is a file.",
 	examples: []string{"goscope export -format zip -anonymize -o slow.zip"},
 	flags: func() []cli.Flag {
 		return []cli.Flag{
@@ -25,44 +26,59 @@ var zipFormat = exportFormat{
 			&cli.StringFlag{Name: "names", Usage: "zip: list what the aliases stand for in `FILE`", DefaultText: "NAME.names.tsv beside NAME.zip"},
 		}
 	},
-	write: (*app).exportZip,
+	write: (*exportRun).zip,
 }
 
-func (a *app) exportZip(ctx context.Context, cmd *cli.Command, sources []*export.Source) error {
-	target, anonymous := cmd.String("o"), cmd.Bool("anonymize")
-	list := cmp.Or(cmd.String("names"), strings.TrimSuffix(target, ".zip")+".names.tsv")
-	switch {
-	case target == "":
-		return usageErrorf(cmd, "-format zip needs -o FILE, or -o - for standard output")
-	case cmd.IsSet("names") && !anonymous:
-		return usageErrorf(cmd, "-names needs -anonymize")
-	case anonymous && target == "-" && cmd.String("names") == "":
-		return usageErrorf(cmd, "-anonymize with -o - needs -names FILE, for the list of what the aliases stand for")
-	case anonymous && (list == "-" || isSamePlace(list, target)):
-		return usageErrorf(cmd, "-names needs a file of its own, apart from the zip")
+func (x *exportRun) zip(ctx context.Context) error {
+	if err := x.checkBinaryTarget("slow.zip"); err != nil {
+		return err
 	}
-	files, err := archive.New(sources)
+	list, err := x.listOfNames()
 	if err != nil {
 		return err
 	}
-	if !anonymous {
-		return a.streamOutput(target, func(w io.Writer) error { return files.Write(ctx, w, nil) })
+	sources, err := x.sources(ctx)
+	if err != nil {
+		return err
 	}
-	err = a.streamOutput(target, func(w io.Writer) error {
+	files, err := archive.New(sources, func(path string) bool { return isSameFile(path, x.targetFile()) || isSameFile(path, list) })
+	if err != nil {
+		return err
+	}
+	size, err := x.stream(func(w io.Writer) error {
+		if list == "" {
+			return files.Write(ctx, w, nil)
+		}
 		return anonymize.WithList(list, func(names *anonymize.Names) error { return files.Write(ctx, w, names) })
 	})
-	if err == nil {
-		fmt.Fprintf(a.stderr, "goscope: %s says what the aliases stand for; keep it to yourself\n", list)
+	if err != nil {
+		return err
 	}
-	return err
+	if x.sayWritten(units.Bytes(size)); list != "" {
+		fmt.Fprintf(x.stderr, "goscope: %s says what the aliases stand for; keep it to yourself\n", plaintext.Clean(list))
+	}
+	return nil
+}
+
+// listOfNames returns the file for what the aliases stand for, or "" without -anonymize.
+func (x *exportRun) listOfNames() (string, error) {
+	list := cmp.Or(x.cmd.String("names"), strings.TrimSuffix(x.target, ".zip")+".names.tsv")
+	info, err := os.Lstat(x.target)
+	isFile := x.target != "-" && (err != nil || info.Mode().IsRegular() || info.IsDir())
+	switch anonymous := x.cmd.Bool("anonymize"); {
+	case !anonymous && x.cmd.IsSet("names"):
+		return "", usageErrorf(x.cmd, "-names needs -anonymize")
+	case !anonymous:
+		return "", nil
+	case !isFile && x.cmd.String("names") == "":
+		return "", usageErrorf(x.cmd, "-anonymize with -o %s needs -names FILE, for the list of what the aliases stand for", x.target)
+	case list == "-" || isSamePlace(list, x.target):
+		return "", usageErrorf(x.cmd, "-names needs a file of its own, apart from the zip")
+	}
+	return list, nil
 }
 
 // isSamePlace also holds for two names of a file that does not exist yet.
 func isSamePlace(a, b string) bool {
-	same := func(a, b string) bool {
-		infoA, errA := os.Stat(a)
-		infoB, errB := os.Stat(b)
-		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-	}
-	return same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
+	return isSameFile(a, b) || filepath.Base(a) == filepath.Base(b) && isSameFile(filepath.Dir(a), filepath.Dir(b))
 }

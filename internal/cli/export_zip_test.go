@@ -21,22 +21,6 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func succeed(t *testing.T, args ...string) (stdout, stderr string) {
-	t.Helper()
-	status, stdout, stderr := goscope(t, nil, args...)
-	if status != 0 {
-		t.Fatalf("goscope %s: status %d\n%s", args, status, stderr)
-	}
-	return stdout, stderr
-}
-
 // expanded returns data, followed by all that is compressed in it, at any depth.
 func expanded(data []byte) []byte {
 	all := slices.Clone(data)
@@ -50,7 +34,7 @@ func expanded(data []byte) []byte {
 	return all
 }
 
-// figures lists the numbers of a JSON report with their paths. It sorts them, as names break ties in lists.
+// figuresOf lists the numbers of a JSON report with their paths. It sorts them, as names break ties in lists.
 func figuresOf(t *testing.T, input string) (list []string) {
 	var walk func(path string, v any)
 	walk = func(path string, v any) {
@@ -108,9 +92,7 @@ func TestZipKeepsFiguresOfExamples(t *testing.T) {
 func plantSecrets(t *testing.T, dir string) {
 	edit := func(name string, change func([]byte) []byte) {
 		old, _ := os.ReadFile(filepath.Join(dir, name)) // some are new
-		if err := os.WriteFile(filepath.Join(dir, name), change(old), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		writeIn(t, dir, name, change(old))
 	}
 	edit("manifest.json", func(old []byte) []byte {
 		var fields map[string]any
@@ -132,13 +114,15 @@ func plantSecrets(t *testing.T, dir string) {
 		p.Mapping = append(p.Mapping, &pprof.Mapping{ID: 999, File: "/secretmapping", BuildID: "secretbuild"})
 		p.Sample[0].NumLabel = map[string][]int64{"secretnumber": {7}}
 		var data bytes.Buffer
-		must(0, p.Write(&data))
+		mustSucceed(t, p.Write(&data))
 		return data.Bytes()
 	})
 	edit("metrics.jsonl", func(old []byte) []byte {
 		return bytes.Replace(old, []byte(`"values":{`), []byte(`"secretextra":1,"values":{"/secretmetric:bytes":1,`), 1)
 	})
-	edit("secretnotes.txt", func([]byte) []byte { return []byte("secretcontent") })
+	for name, content := range map[string]string{"secretnotes.txt": "secretcontent", "calls.bin": "main.secretcall", "perf.txt": "main.secretsymbol"} {
+		writeIn(t, dir, name, []byte(content))
+	}
 }
 
 func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
@@ -159,17 +143,17 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	plantSecrets(t, dir)
 	crash, _ := command("go", "run", ".", "and", "panic").CombinedOutput() // it must fail
 	crash = bytes.Replace(crash, []byte("main.main()"), []byte("main.main(0x5ec2e7a26)"), 1)
-	must(0, os.WriteFile(dump, append([]byte("secretstray\n"), crash...), 0o600))
+	mustSucceed(t, os.WriteFile(dump, append([]byte("secretstray\n"), crash...), 0o600))
 
 	plain, hidden := filepath.Join(work, "plain.zip"), filepath.Join(work, "hidden.zip")
 	succeed(t, "export", "-format", "zip", "-o", plain, dir, dump)
 	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-o", hidden, dir, dump)
-	if !strings.Contains(warnings, "left out secretnotes.txt") || !strings.Contains(warnings, "secretfield") {
+	if !strings.Contains(warnings, "left out calls.bin, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
 		t.Errorf("warnings:\n%s", warnings)
 	}
 	secrets := []string{goEnv(t, "GOROOT"), testenv.Root(), "5ec2e7a26", "secret"}
 	for word := range strings.FieldsSeq(`module folder file type field method inliner waiter task category message region key value panic argument
-		service url trigger warning host version toolchain before inside after comment doc drop mapping build number extra metric notes content recording log stray`) {
+		service url trigger warning host version toolchain before inside after comment doc drop mapping build number extra metric notes content recording log stray call symbol`) {
 		secrets = append(secrets, "secret"+word)
 	}
 	inPlain, inHidden := bytes.ToLower(expanded(testenv.ReadFile(t, plain))), bytes.ToLower(expanded(testenv.ReadFile(t, hidden)))
@@ -192,7 +176,7 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	unpacked := filepath.Join(work, "unpacked")
 	files := must(zip.OpenReader(hidden))
 	defer files.Close()
-	must(0, os.CopyFS(unpacked, files))
+	mustSucceed(t, os.CopyFS(unpacked, files))
 	find := func(name string) string { return must(filepath.Glob(filepath.Join(unpacked, "*", name)))[0] }
 	for _, name := range []string{"trace.out", "single.txt"} {
 		if !bytes.Contains(testenv.ReadFile(t, find(name)), []byte(waiter)) {

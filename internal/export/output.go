@@ -12,24 +12,51 @@ import (
 	"path/filepath"
 )
 
-// WriteFile streams into a file that appears whole or not at all. A device or a pipe is written directly.
+// WriteFile streams into a file that appears whole or not at all. An existing file
+// keeps its permissions and the symbolic links to it. A device or a pipe is written directly.
 func WriteFile(name string, write func(io.Writer) error) error {
-	draft, flags := filepath.Join(filepath.Dir(name), "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		draft, flags = name, os.O_WRONLY
+	final, mode := name, fs.FileMode(0o666)
+	switch old, err := os.OpenFile(name, os.O_WRONLY, 0); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return unwritable(name, err)
+	default:
+		info, err := old.Stat()
+		if err != nil || !info.Mode().IsRegular() {
+			return writeAndClose(old, name, write)
+		}
+		final, err = filepath.EvalSymlinks(name)
+		if err = cmp.Or(err, old.Close()); err != nil {
+			return unwritable(name, err)
+		}
+		mode = info.Mode().Perm()
 	}
-	file, err := os.OpenFile(draft, flags, 0o666)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s cannot be written: %w", name, pathErr.Err)
+	draft := filepath.Join(filepath.Dir(final), "."+rand.Text()+".tmp")
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return unwritable(name, err)
 	}
-	err = cmp.Or(Buffered(file, write), file.Close())
-	if draft == name {
-		return err
+	if err = writeAndClose(file, name, write); err == nil {
+		err = unwritable(name, os.Rename(draft, final))
 	}
 	if err != nil {
-		return errors.Join(err, os.Remove(draft))
+		_ = os.Remove(draft) // the first failure says more
 	}
-	return os.Rename(draft, name)
+	return err
+}
+
+// writeAndClose blames the file for its own failure, whichever recording was being written.
+func writeAndClose(file *os.File, name string, write func(io.Writer) error) error {
+	out := &CountingWriter{W: file}
+	err := Buffered(out, write)
+	return cmp.Or(unwritable(name, out.Err), err, unwritable(name, file.Close()))
+}
+
+func unwritable(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be written: %w\nGive -o a file in a folder that can be written and has room", name, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Buffered spares w the small writes.
@@ -39,4 +66,19 @@ func Buffered(w io.Writer, write func(io.Writer) error) error {
 		return err
 	}
 	return buffered.Flush()
+}
+
+// CountingWriter keeps the number of bytes that W took, and its first error.
+type CountingWriter struct {
+	W     io.Writer
+	Bytes int64
+	Err   error
+}
+
+func (c *CountingWriter) Write(p []byte) (n int, err error) {
+	if c.Err == nil {
+		n, c.Err = c.W.Write(p)
+		c.Bytes += int64(n)
+	}
+	return n, c.Err
 }

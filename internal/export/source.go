@@ -2,34 +2,53 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // Source is a recording to export.
 type Source struct {
 	*recording.Recording
-	// Report computes what 'goscope report' shows, anew on each call.
-	Report       func(context.Context) (*report.Report, error)
+	// Fallback holds where the manifest does not say.
+	Fallback Deploy
+	// Warn shows each warning once, however often a file is read.
 	Warn         func(warning string)
 	ShowProgress func(size int64) (progress func(offset int64), done func())
 }
 
-// Service names the recorded program, by the input's name if there is no manifest.
-func (s *Source) Service() string {
-	if s.Manifest != nil && s.Manifest.Service != "" {
-		return s.Manifest.Service
+// Deploy says which program ran where. What is not known is empty.
+type Deploy struct{ Service, Version, Host string }
+
+// Deploy returns the manifest's names, or else the fallback's.
+func (s *Source) Deploy() Deploy {
+	m := cmp.Or(s.Manifest, new(recording.Manifest))
+	return Deploy{
+		Service: plaintext.Clean(cmp.Or(m.Service, s.Fallback.Service)),
+		Version: plaintext.Clean(cmp.Or(m.Version, s.Fallback.Version)),
+		Host:    plaintext.Clean(cmp.Or(m.Host, s.Fallback.Host)),
 	}
-	return filepath.Base(s.Name)
 }
 
-// Stream gives the recording's trace to a sink.
-func (s *Source) Stream(ctx context.Context, sink analysis.Sink) (*trace.Info, error) {
+// Service names the recorded program, by the input's name if nothing else does.
+func (s *Source) Service() string { return cmp.Or(s.Deploy().Service, filepath.Base(s.Name)) }
+
+// Cause is an error's text without its advice, for a warning.
+func Cause(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
+// ReadTrace opens a source's trace for one reading, and shows its progress.
+func ReadTrace[T any](s *Source, read func(*recording.File, trace.Options) (*T, error)) (*T, error) {
 	file, err := s.OpenTrace()
 	if err != nil {
 		return nil, err
@@ -37,5 +56,41 @@ func (s *Source) Stream(ctx context.Context, sink analysis.Sink) (*trace.Info, e
 	defer file.Close()
 	progress, done := s.ShowProgress(file.Size())
 	defer done()
-	return analysis.Stream(ctx, file, s.TraceOptions(progress), sink)
+	return read(file, s.TraceOptions(progress))
 }
+
+// Stream gives the trace to a sink.
+func (s *Source) Stream(ctx context.Context, sink analysis.Sink) (*trace.Info, error) {
+	return ReadTrace(s, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+		return analysis.Stream(ctx, file, opts, sink)
+	})
+}
+
+// TraceProfile returns one of the profiles that the trace gives.
+func (s *Source) TraceProfile(ctx context.Context, t profile.Type) (*profile.Profile, error) {
+	return ReadTrace(s, func(file *recording.File, opts trace.Options) (*profile.Profile, error) {
+		return analysis.Profile(ctx, file, analysis.ProfileOptions{Read: opts, Type: t, CPUHz: s.CPUHz()})
+	})
+}
+
+// TraceStart returns when the trace began, or zero. Only since Go 1.25 does a trace have a clock of its own.
+func (s *Source) TraceStart(ownClock time.Time) time.Time {
+	witnesses := []time.Time{ownClock}
+	if m := s.Manifest; m != nil {
+		for _, file := range m.Files {
+			if file.Name == recording.TraceFile {
+				witnesses = append(witnesses, file.Start)
+			}
+		}
+		witnesses = append(witnesses, m.Start)
+	}
+	for _, t := range witnesses {
+		if IsPlausible(t) {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// IsPlausible reports whether a time is set, and fits into signed nanoseconds since 1970 with room to spare.
+func IsPlausible(t time.Time) bool { return t.Unix() > 0 && t.Year() < 2200 }

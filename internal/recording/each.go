@@ -8,46 +8,31 @@ import (
 	"strings"
 )
 
-// Each yields the recordings of an input, for a caller that may meet very many.
-// Unlike Open it looks into folders at any depth, holds one recording at a time,
-// and goes on after one that cannot be opened.
-func Each(name string, stdin io.Reader) iter.Seq2[*Recording, error] {
-	return func(yield func(*Recording, error) bool) {
+// OpenEach opens an input piece by piece, for a caller that may meet very many recordings and closes each piece.
+// Unlike Open it looks into folders at any depth, and goes on after a recording that cannot be opened.
+func OpenEach(name string, stdin io.Reader) iter.Seq2[*Input, error] {
+	return func(yield func(*Input, error) bool) {
 		found := false
-		more := walk(name, stdin, func(r *Recording, err error) bool {
+		walk(name, func(piece string) bool {
 			found = true
-			return yield(r, err)
+			return yield(Open(piece, stdin))
 		})
-		if more && !found {
-			yieldOpened(name, stdin, yield) // which says what is missing
+		if !found {
+			yield(Open(name, stdin)) // which says what is missing
 		}
 	}
 }
 
-func walk(name string, stdin io.Reader, yield func(*Recording, error) bool) (more bool) {
+func walk(name string, visit func(name string) bool) (more bool) {
 	if info, err := os.Stat(name); name == Stdin || err != nil || !info.IsDir() {
-		return yieldOpened(name, stdin, yield)
+		return visit(name)
 	}
 	entries, err := os.ReadDir(name)
 	if err != nil || isRecording(entries) {
-		return yieldOpened(name, stdin, yield)
+		return visit(name)
 	}
 	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !walk(filepath.Join(name, entry.Name()), stdin, yield) {
-			return false
-		}
-	}
-	return true
-}
-
-func yieldOpened(name string, stdin io.Reader, yield func(*Recording, error) bool) (more bool) {
-	in, err := Open(name, stdin)
-	if err != nil {
-		return yield(nil, err)
-	}
-	defer in.Close()
-	for _, r := range in.Recordings {
-		if !yield(r, nil) {
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "__MACOSX" && !walk(filepath.Join(name, entry.Name()), visit) {
 			return false
 		}
 	}

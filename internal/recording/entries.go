@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 )
 
 // The names of a single file in a zip. Alone in its folder, such a file opens
@@ -40,19 +41,24 @@ type Entry struct {
 	Open func() (io.ReadCloser, error)
 }
 
-// Entries lists every file, known or not, and apart from them whatever is no
-// file, such as a socket or a broken link.
+// Entries lists every file, known or not. Apart from them it lists what is hidden, such
+// as .git, and whatever is no file, such as a socket or a broken link.
 func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 	if r.folder == nil {
 		return []Entry{{r.loneName(), func() (io.ReadCloser, error) { return io.NopCloser(r.lone.reader()), nil }}}, nil, nil
 	}
 	var walk fs.WalkDirFunc
 	walk = func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
+		if err != nil || entry.IsDir() && !hidden {
 			return err
 		}
 		info, statErr := fs.Stat(r.folder, name)
 		switch {
+		case hidden:
+			if others = append(others, name); entry.IsDir() {
+				return fs.SkipDir
+			}
 		case isRegular(info, statErr):
 			entries = append(entries, r.entry(name, info.Size()))
 		case statErr == nil && info.IsDir() && slices.Contains(ProfileKinds, FileKind(name)): // a link, which readers follow too
@@ -86,10 +92,19 @@ func (r *Recording) loneName() string {
 		return TraceFile
 	case r.profile != nil:
 		return SingleProfile
-	case r.dump != nil:
-		return SingleDump
+	case r.metrics != nil:
+		return SingleMetrics
 	}
-	return SingleMetrics
+	return SingleDump
+}
+
+// Owns reports whether a name inside the recording's folder is that of a file that a recorder writes.
+func (r *Recording) Owns(name string) bool {
+	if r.folder == nil {
+		return name == r.loneName()
+	}
+	return IsOwnName(name) || KindOf(name) != "" ||
+		r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Name == name })
 }
 
 // KindOf returns the kind of file that a name inside a recording stands for, or "".

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"time"
 )
@@ -24,14 +23,14 @@ type Identity struct {
 // Exported tables keep the IDs, so a change to them would make duplicates there.
 func (r *Recording) Identify() Identity {
 	id, m := Identity{Bytes: r.storedBytes()}, r.Manifest
-	byTrace, traced := r.idByTrace()
+	byTrace := r.idByTrace()
 	if m == nil || m.Start.IsZero() {
-		if id.ID = byTrace; !traced {
+		if id.ID = byTrace; byTrace == "" {
 			id.ID = r.idByOtherFiles()
 		}
 		return id
 	}
-	if traced {
+	if byTrace != "" {
 		id.Former = append(id.Former, byTrace)
 	}
 	facts := fmt.Appendf(nil, "%d %q %q", m.Start.UnixNano(), m.Service, m.Host)
@@ -51,15 +50,18 @@ func idOf(start time.Time, facts []byte) string {
 	return fmt.Sprintf("%s-%x", date, sum[:8])
 }
 
-// idByTrace relies on the thread ids and clock readings with which a trace opens.
-// The runtime's shortest whole generation is longer than the part that is hashed.
-func (r *Recording) idByTrace() (id string, traced bool) {
+// Fingerprint tells a trace from all others, by the thread ids and clock readings with which it opens.
+// It stays the same as the trace grows, since the runtime's shortest whole generation is longer.
+func (f *File) Fingerprint() []byte { return f.head[:min(len(f.head), 1<<10)] }
+
+// idByTrace returns "" without a trace.
+func (r *Recording) idByTrace() string {
 	file, err := r.OpenTrace()
 	if err != nil {
-		return "", false
+		return ""
 	}
 	defer file.Close()
-	return idOf(time.Time{}, file.head[:min(len(file.head), 1<<10)]), true
+	return idOf(time.Time{}, file.Fingerprint())
 }
 
 func (r *Recording) idByOtherFiles() string {
@@ -98,7 +100,7 @@ func (r *Recording) storedBytes() (size int64) {
 			case err != nil:
 			case entry.IsDir() && name != "." && !slices.Contains(ProfileKinds, FileKind(name)):
 				return fs.SkipDir
-			case IsOwnName(name) || periodicName.MatchString(path.Base(name)):
+			case r.Owns(name):
 				if info, err := fs.Stat(r.folder, name); err == nil {
 					size += info.Size()
 				}

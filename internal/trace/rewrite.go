@@ -202,7 +202,8 @@ func (rw *rewriter) events(thread uint64, b batch) (err error) {
 
 func (rw *rewriter) stackTable(l *layout) error {
 	renamed := map[[2]uint64][2]uint64{}
-	rw.out.begin(noThread, l.lastTick, byte(wireStacks))
+	// A generation starts with its earliest batch, which may have been one of the old tables.
+	rw.out.begin(noThread, l.firstTick, byte(wireStacks))
 	defer rw.out.flush()
 	return rw.eachEntry(l.stacks, wireStack, func(p *payload) {
 		id, depth := p.uvarint(), p.count("a stack's depth", MaxFrames)

@@ -21,6 +21,7 @@ import (
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/units"
 )
 
 // Archive is the files that go into a zip.
@@ -31,20 +32,31 @@ type folder struct {
 	entries []recording.Entry
 }
 
-// New lists the files. That comes first, because the zip may be written among them.
-func New(sources []*export.Source) (*Archive, error) {
+// New lists the files. That comes first, because the zip may be written among them: isOutput tells its path.
+func New(sources []*export.Source, isOutput func(path string) bool) (*Archive, error) {
 	a := new(Archive)
 	for _, s := range sources {
 		entries, others, err := s.Entries()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
-		for _, name := range others {
-			s.Warn("left out " + plaintext.Clean(name) + ", which is not a file")
+		if len(others) > 0 {
+			s.Warn("left out what is hidden or not a file: " + some(others))
 		}
+		entries = slices.DeleteFunc(entries, func(e recording.Entry) bool { return isOutput(filepath.Join(s.Name, e.Name)) })
 		a.folders = append(a.folders, folder{s, entries})
 	}
 	return a, nil
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 8
+	list := plaintext.Clean(strings.Join(names[:min(len(names), most)], ", "))
+	if len(names) > most {
+		list += " and " + units.Count(len(names)-most) + " more"
+	}
+	return list
 }
 
 // Write streams the zip, with a folder for each recording. It anonymizes unless names is nil.
@@ -100,7 +112,11 @@ func plainName(input string) string {
 }
 
 func (f folder) copy(out *writer, dir string) error {
+	var foreign []string // a project's folder with a profile in it passes for a recording
 	for _, entry := range f.entries {
+		if !f.Owns(entry.Name) {
+			foreign = append(foreign, entry.Name)
+		}
 		in, err := entry.Open()
 		if err != nil {
 			return err
@@ -115,11 +131,16 @@ func (f folder) copy(out *writer, dir string) error {
 			f.Warn(fmt.Sprintf("%s is in the zip only as far as it can be read: %v", plaintext.Clean(entry.Name), err))
 		}
 	}
+	if len(foreign) > 0 {
+		f.Warn("the zip also holds files that goscope did not record: " + some(foreign))
+	}
 	return nil
 }
 
 func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error {
-	r := &anonymize.Recording{Names: names, Source: f.Recording, Warn: f.Warn, ShowProgress: f.ShowProgress}
+	r := &anonymize.Recording{Names: names, Source: f.Source}
+	var unknown []string
+	before := out.files
 	for _, entry := range f.entries {
 		if entry.Name == recording.ManifestFile {
 			r.CheckManifest(entry)
@@ -130,12 +151,21 @@ func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error
 		if err := cmp.Or(out.ctx.Err(), file.err, names.Err()); err != nil {
 			return err
 		}
-		if err != nil && file.w != nil {
+		switch {
+		case err == nil:
+		case file.w != nil:
 			return fmt.Errorf("%s: %w", entry.Name, err)
-		} else if err != nil {
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			f.Warn(plaintext.Clean("left out " + entry.Name + ": " + cause))
+		case errors.Is(err, anonymize.ErrUnknownFile):
+			unknown = append(unknown, entry.Name)
+		default:
+			f.Warn(plaintext.Clean("left out " + entry.Name + ": " + export.Cause(err)))
 		}
+	}
+	if len(unknown) > 0 {
+		f.Warn("left out " + some(unknown) + ", which goscope cannot anonymize")
+	}
+	if out.files == before { // a manifest alone would open as a broken recording
+		return nil
 	}
 	return r.Manifest(out.file(dir, recording.ManifestFile))
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -13,12 +14,12 @@ import (
 // spanAttributes encodes what goscope knows of a task or region.
 type spanAttributes struct {
 	keys    map[string]string // by reason for blocking
-	sites   map[trace.StackID]message
+	sites   map[trace.StackID]pb.Message
 	reasons []string
 }
 
 func newSpanAttributes() *spanAttributes {
-	a := &spanAttributes{keys: map[string]string{}, sites: map[trace.StackID]message{}}
+	a := &spanAttributes{keys: map[string]string{}, sites: map[trace.StackID]pb.Message{}}
 	for state := range trace.State(trace.NumStates) {
 		a.keys[state.String()] = "goscope.block_ns." + snakeCase(state.String())
 	}
@@ -32,16 +33,16 @@ func snakeCase(name string) string {
 	}), "_")
 }
 
-func (a *spanAttributes) append(span message, c *analysis.Closed) message {
+func (a *spanAttributes) append(span pb.Message, c *analysis.Closed) pb.Message {
 	kind := "region"
 	if c.IsTask {
 		kind = "task"
 	}
-	span = span.textAttribute(spanAttribute, "goscope.kind", kind).
-		intAttributeUnlessZero("goscope.task.id", int64(c.Task)).
-		intAttributeUnlessZero("goscope.goroutine.id", int64(c.Goroutine))
+	span = appendText(span, spanAttribute, "goscope.kind", kind)
+	span = appendIntUnlessZero(span, "goscope.task.id", c.Task)
+	span = appendIntUnlessZero(span, "goscope.goroutine.id", c.Goroutine)
 	if c.Incomplete {
-		span = span.pair(spanAttribute, "goscope.incomplete", 2).varint(valueBool, 1)
+		span = appendVarint(span, "goscope.incomplete", valueBool, 1)
 	}
 	if c.States != nil {
 		span = a.appendStates(span, c.States)
@@ -49,33 +50,33 @@ func (a *spanAttributes) append(span message, c *analysis.Closed) message {
 	return append(span, a.site(c)...)
 }
 
-func (a *spanAttributes) appendStates(span message, b *analysis.Breakdown) message {
-	span = span.intAttribute("goscope.total_ns", int64(b.Total)).
-		intAttribute("goscope.exec_ns", int64(b.Exec)).
-		intAttribute("goscope.sched_wait_ns", int64(b.SchedWait)).
-		intAttribute("goscope.syscall_ns", int64(b.Syscall))
+func (a *spanAttributes) appendStates(span pb.Message, b *analysis.Breakdown) pb.Message {
+	span = appendInt(span, "goscope.total_ns", b.Total)
+	span = appendInt(span, "goscope.exec_ns", b.Exec)
+	span = appendInt(span, "goscope.sched_wait_ns", b.SchedWait)
+	span = appendInt(span, "goscope.syscall_ns", b.Syscall)
 	a.reasons = a.reasons[:0]
 	for reason := range b.Block {
 		a.reasons = append(a.reasons, reason)
 	}
 	slices.Sort(a.reasons)
 	for _, reason := range a.reasons {
-		span = span.intAttribute(a.keys[reason], int64(b.Block[reason]))
+		span = appendInt(span, a.keys[reason], b.Block[reason])
 	}
-	return span.intAttributeUnlessZero("goscope.gc_assist_ns", int64(b.Assist)).
-		intAttributeUnlessZero("goscope.gc_sweep_ns", int64(b.Sweep)).
-		intAttributeUnlessZero("goscope.syscall_blocked_ns", int64(b.SyscallBlocked))
+	span = appendIntUnlessZero(span, "goscope.gc_assist_ns", b.Assist)
+	span = appendIntUnlessZero(span, "goscope.gc_sweep_ns", b.Sweep)
+	return appendIntUnlessZero(span, "goscope.syscall_blocked_ns", b.SyscallBlocked)
 }
 
 // site names the statement that began a task or region.
-func (a *spanAttributes) site(c *analysis.Closed) message {
+func (a *spanAttributes) site(c *analysis.Closed) pb.Message {
 	site, known := a.sites[c.Stack]
 	if !known {
 		stack := c.Symbols.Stack(c.Stack)
 		if i := slices.IndexFunc(stack, func(f trace.Frame) bool { return gofunc.Package(f.Func) != "runtime/trace" }); i >= 0 {
-			site = site.textAttribute(spanAttribute, "code.function.name", stack[i].Func).
-				textAttribute(spanAttribute, "code.file.path", stack[i].File).
-				intAttribute("code.line.number", stack[i].Line)
+			site = appendText(site, spanAttribute, "code.function.name", stack[i].Func)
+			site = appendText(site, spanAttribute, "code.file.path", stack[i].File)
+			site = appendInt(site, "code.line.number", stack[i].Line)
 		}
 		a.sites[c.Stack] = site
 	}

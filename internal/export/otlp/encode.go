@@ -1,15 +1,12 @@
 package otlp
 
 import (
-	"encoding/binary"
-
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/goscope/goscope/internal/export/pb"
 )
 
-// Spans are encoded by hand: there are millions, and the generated code finds each attribute's
-// type by reflection. BenchmarkSpans measures it. The tests decode them with the generated code.
-
-// The numbers of the fields, by message.
+// The numbers of the fields that spans need, by message. The tests decode the spans with the generated code.
 const (
 	spanTraceID, spanSpanID, spanParentID, spanName, spanKind, spanStart, spanEnd = 1, 2, 4, 5, 6, 7, 8
 	spanAttribute, spanEvent, spanDroppedEvents, spanLink                         = 9, 11, 12, 13
@@ -24,50 +21,26 @@ const (
 	scopeSpansScope, scopeSpansSpan           = 1, 2
 )
 
-// message is protobuf's encoding. Its field numbers are below 16, so a tag is one byte.
-type message []byte
-
-func (m message) tag(field byte, t protowire.Type) message { return append(m, field<<3|byte(t)) }
-
-func (m message) varint(field byte, value uint64) message {
-	return binary.AppendUvarint(m.tag(field, protowire.VarintType), value)
+func appendText(m pb.Message, field protowire.Number, key, text string) pb.Message {
+	m, pair := m.Open(field)
+	m, value := m.Text(pairKey, key).Open(pairValue)
+	return m.Text(valueText, text).Close(value).Close(pair)
 }
 
-func (m message) fixed64(field byte, value uint64) message {
-	return binary.LittleEndian.AppendUint64(m.tag(field, protowire.Fixed64Type), value)
+// appendVarint gives a span an attribute of the kind valueBool or valueInt.
+func appendVarint(span pb.Message, key string, kind protowire.Number, n uint64) pb.Message {
+	span, pair := span.Open(spanAttribute)
+	span, value := span.Text(pairKey, key).Open(pairValue)
+	return span.Uint(kind, n).CloseShort(value).Close(pair)
 }
 
-// head begins a field whose size bytes must follow.
-func (m message) head(field byte, size int) message {
-	return binary.AppendUvarint(m.tag(field, protowire.BytesType), uint64(size))
+func appendInt[N ~int64 | ~uint64](span pb.Message, key string, n N) pb.Message {
+	return appendVarint(span, key, valueInt, uint64(n))
 }
 
-func (m message) bytes(field byte, value []byte) message {
-	return append(m.head(field, len(value)), value...)
-}
-
-func (m message) text(field byte, value string) message {
-	return append(m.head(field, len(value)), value...)
-}
-
-func fieldSize(size int) int { return 1 + protowire.SizeBytes(size) }
-
-// pair begins an attribute whose value, of a size, must follow.
-func (m message) pair(field byte, key string, size int) message {
-	return m.head(field, fieldSize(len(key))+fieldSize(size)).text(pairKey, key).head(pairValue, size)
-}
-
-func (m message) textAttribute(field byte, key, value string) message {
-	return m.pair(field, key, fieldSize(len(value))).text(valueText, value)
-}
-
-func (m message) intAttribute(key string, value int64) message {
-	return m.pair(spanAttribute, key, 1+protowire.SizeVarint(uint64(value))).varint(valueInt, uint64(value))
-}
-
-func (m message) intAttributeUnlessZero(key string, value int64) message {
-	if value == 0 {
-		return m
+func appendIntUnlessZero[N ~int64 | ~uint64](span pb.Message, key string, n N) pb.Message {
+	if n == 0 {
+		return span
 	}
-	return m.intAttribute(key, value)
+	return appendInt(span, key, n)
 }

@@ -58,7 +58,7 @@ func (x *Exporter) Export(ctx context.Context, signal wire.Signal, sources []*ex
 			break
 		}
 		if err != nil {
-			source.Warn(fmt.Sprintf("left out its %s: %s", signal, cause(err)))
+			source.Warn(fmt.Sprintf("left out its %s: %s", signal, export.Cause(err)))
 			unreadable = cmp.Or(unreadable, fmt.Errorf("%s: %w", source.Name, err))
 		}
 	}
@@ -67,24 +67,15 @@ func (x *Exporter) Export(ctx context.Context, signal wire.Signal, sources []*ex
 	return outcome
 }
 
-// cause leaves out an error's advice.
-func cause(err error) string {
-	first, _, _ := strings.Cut(err.Error(), "\n")
-	return first
-}
-
 // startOf places something that may not say when it began, and reports whether the place is real.
 func (x *Exporter) startOf(source *export.Source, start time.Time, length time.Duration) (_ time.Time, known bool) {
-	if !isPlausible(start) && source.Manifest != nil {
+	if !export.IsPlausible(start) && source.Manifest != nil {
 		start = source.Manifest.Start
 	}
-	if !isPlausible(start) {
+	if !export.IsPlausible(start) {
 		return x.now.Add(-length), false
 	}
 	return start, true
 }
-
-// isPlausible reports whether OTLP's nanoseconds since 1970 can hold a time.
-func isPlausible(t time.Time) bool { return t.Unix() > 0 && t.Year() < 2262 }
 
 func unixNano(t time.Time) uint64 { return uint64(t.UnixNano()) }

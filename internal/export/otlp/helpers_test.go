@@ -64,7 +64,7 @@ func run[I string | []byte](t *testing.T, signal wire.Signal, input I, env map[s
 func decode[M any, P interface {
 	*M
 	proto.Message
-}](t *testing.T, e *exported) (messages []P) {
+}](t testing.TB, e *exported) (messages []P) {
 	t.Helper()
 	for _, request := range e.requests {
 		m := P(new(M))

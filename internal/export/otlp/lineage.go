@@ -47,9 +47,9 @@ type lineage struct {
 	strayLogs    int64
 }
 
-// newLineage takes the first bytes of a trace, which its clock makes unique. So ids depend on nothing but the trace.
-func newLineage(head []byte) *lineage {
-	key := sha256.Sum256(head)
+// newLineage takes a trace's fingerprint, so that ids depend on nothing but the trace.
+func newLineage(fingerprint []byte) *lineage {
+	key := sha256.Sum256(fingerprint)
 	ids, _ := aes.NewCipher(key[:16]) // it has a valid size
 	return &lineage{
 		ids: ids, tasks: map[trace.TaskID]*node{}, regions: map[analysis.RegionID]*node{}, ended: [2]map[trace.TaskID]traceID{{}, {}},

@@ -62,10 +62,10 @@ type metricWriter struct {
 
 func (w *metricWriter) add(r *metrics.Reading) error {
 	maps.Copy(w.bounds, r.Buckets)
-	if !isPlausible(r.Time) || w.now != nil && !r.Time.After(w.now.Time) {
+	if !export.IsPlausible(r.Time) || w.now != nil && !r.Time.After(w.now.Time) {
 		return nil
 	}
-	if w.before, w.now = w.now, r; !isPlausible(w.start) || w.start.After(r.Time) {
+	if w.before, w.now = w.now, r; !export.IsPlausible(w.start) || w.start.After(r.Time) {
 		w.start = r.Time
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Values)) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	resourcepb "go.opentelemetry.io/proto/slim/otlp/resource/v1"
@@ -25,7 +24,7 @@ func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *out
 	for _, kind := range recording.ProfileKinds {
 		for file, err := range source.ProfilesOverTime(kind) {
 			if err != nil {
-				source.Warn("left out " + cause(err))
+				source.Warn("left out " + export.Cause(err))
 			}
 			if file == nil {
 				continue
@@ -36,7 +35,7 @@ func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *out
 		}
 	}
 	if dump, err := source.Dump(); err != nil {
-		source.Warn("left out " + cause(err))
+		source.Warn("left out " + export.Cause(err))
 	} else if dump != nil && !w.had[dump.Type] {
 		p := dump.Profile()
 		if source.Manifest != nil {
@@ -63,14 +62,6 @@ type profileWriter struct {
 	out      *outbox
 	resource *resourcepb.Resource
 	had      map[profile.Type]bool // from a file
-	warned   []string
-}
-
-func (w *profileWriter) warnOnce(warning string) {
-	if !slices.Contains(w.warned, warning) {
-		w.warned = append(w.warned, warning)
-		w.source.Warn(warning)
-	}
 }
 
 // addFile makes a profile of each measure, as one of OTLP's has a single value for a sample.
@@ -83,7 +74,7 @@ func (w *profileWriter) addFile(file *profile.File, t profile.Type) error {
 		}
 		isInUse := measure == profile.BytesInUse || measure == profile.ObjectsInUse
 		if p.IsDifference() || isInUse && file.InUseIsDifference() {
-			w.warnOnce(fmt.Sprintf("left out %s of the %s profile: it is a difference, which a backend would take for an amount", p.Measure.Name, t))
+			w.source.Warn(fmt.Sprintf("left out %s of the %s profile: it is a difference, which a backend would take for an amount", p.Measure.Name, t))
 			continue
 		}
 		m := w.source.Manifest
@@ -91,7 +82,7 @@ func (w *profileWriter) addFile(file *profile.File, t profile.Type) error {
 		case isInUse:
 			p.Start, p.Duration = p.Start.Add(p.Duration), 0
 		case p.Duration > 0 || t == profile.Goroutine || t == profile.Leak:
-		case m != nil && m.Producer == recording.ByRun && isPlausible(m.Start) && m.Start.Before(p.Start): // all since the process started
+		case m != nil && m.Producer == recording.ByRun && export.IsPlausible(m.Start) && m.Start.Before(p.Start): // all since the process started
 			p.Start, p.Duration = m.Start, p.Start.Sub(m.Start)
 		}
 		if err := w.add(p, file.BytesPerSample()); err != nil {
@@ -105,20 +96,14 @@ func (w *profileWriter) addFromTrace(ctx context.Context, t profile.Type) error 
 	if w.had[t] {
 		return nil
 	}
-	file, err := w.source.OpenTrace()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	progress, done := w.source.ShowProgress(file.Size())
-	p, err := analysis.Profile(ctx, file, analysis.ProfileOptions{Read: w.source.TraceOptions(progress), Type: t, CPUHz: w.source.CPUHz()})
-	if done(); errors.Is(err, analysis.ErrNoCPUSamples) {
+	p, err := w.source.TraceProfile(ctx, t)
+	if errors.Is(err, analysis.ErrNoCPUSamples) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	for _, warning := range p.Warnings {
-		w.warnOnce(warning)
+		w.source.Warn(warning)
 	}
 	return w.add(p, 0)
 }
@@ -130,7 +115,7 @@ func (w *profileWriter) add(p *profile.Profile, bytesPerSample int64) error {
 	head := profileHead{typ: p.Type, measure: p.Measure, duration: p.Duration, period: 1, periodType: profile.Measure{Name: string(p.Type), Unit: "count"}}
 	var dated bool
 	if head.start, dated = w.x.startOf(w.source, p.Start, p.Duration); !dated {
-		w.warnOnce("it does not say when it was recorded, so its profiles are placed to end now")
+		w.source.Warn("it does not say when it was recorded, so its profiles are placed to end now")
 	}
 	switch p.Type {
 	case profile.CPU:

@@ -1,8 +1,6 @@
 package otlp
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,13 +16,13 @@ const serviceName = "service.name"
 
 // resource describes the recorded process. It leaves out the command line, which may hold secrets.
 func (x *Exporter) resource(source *export.Source) *resourcepb.Resource {
-	values := map[string]string{serviceName: source.Service(), "process.runtime.name": "go"}
+	deploy := source.Deploy()
+	values := map[string]string{
+		serviceName: source.Service(), "service.version": deploy.Version, "host.name": deploy.Host, "process.runtime.name": "go",
+		"service.instance.id": source.Identify().ID, // without it, the series of two processes would be one
+	}
 	if m := source.Manifest; m != nil {
 		values["process.runtime.version"], values["goscope.trigger"] = m.GoVersion, m.Trigger
-		if !m.Start.IsZero() { // without an instance, the series of two processes would be one
-			id := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", m.Service, m.URL, m.Start.UnixNano()))
-			values["service.instance.id"] = fmt.Sprintf("%x", id[:16])
-		}
 	}
 	for _, pair := range x.attributes {
 		values[strings.ToValidUTF8(pair[0], "\uFFFD")] = strings.ToValidUTF8(pair[1], "\uFFFD")

@@ -10,6 +10,8 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/export/pb"
+	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
@@ -19,25 +21,23 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	if !source.HasTrace() {
 		return nil
 	}
-	file, err := source.OpenTrace()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	head := make([]byte, trace.SniffSize)
-	n, _ := file.ReadAt(head, 0) // an error comes again when the trace is read
-	w := &spanWriter{out: out, lineage: newLineage(head[:n]), attributes: newSpanAttributes()}
+	w := &spanWriter{out: out, attributes: newSpanAttributes()}
+	var err error
 	if w.resource, err = proto.Marshal(x.resource(source)); err != nil {
 		return err
 	}
 	if w.scope, err = proto.Marshal(scope()); err != nil {
 		return err
 	}
-	progress, done := source.ShowProgress(file.Size())
-	opts, dated := source.TraceOptions(progress), false
-	opts.Preview = func(info *trace.Info) { w.start, dated = x.startOf(source, info.Start, info.Duration) }
-	info, err := analysis.Stream(ctx, file, opts, analysis.Sink{Closed: w.add, Nesting: w.lineage})
-	if done(); err != nil {
+	dated := false
+	info, err := export.ReadTrace(source, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+		w.lineage = newLineage(file.Fingerprint())
+		opts.Preview = func(info *trace.Info) {
+			w.start, dated = x.startOf(source, source.TraceStart(info.Start), info.Duration)
+		}
+		return analysis.Stream(ctx, file, opts, analysis.Sink{Closed: w.add, Nesting: w.lineage})
+	})
+	if err != nil {
 		return err
 	}
 	for _, warning := range info.Warnings {
@@ -62,8 +62,8 @@ type spanWriter struct {
 	attributes *spanAttributes
 	start      time.Time
 
-	resource, scope, spans message
-	span, part             message // scratch
+	resource, scope, spans pb.Message
+	span, part             pb.Message // scratch
 	count, total           int
 }
 
@@ -72,30 +72,30 @@ func (w *spanWriter) add(c *analysis.Closed) (err error) {
 	if len(w.spans)+len(w.span) > batchBytes {
 		err = w.flush()
 	}
-	w.spans = w.spans.bytes(scopeSpansSpan, w.span)
+	w.spans = w.spans.Bytes(scopeSpansSpan, w.span)
 	w.count++
 	w.total++
 	return err
 }
 
-func (w *spanWriter) encode(span message, c *analysis.Closed, n *node) message {
+func (w *spanWriter) encode(span pb.Message, c *analysis.Closed, n *node) pb.Message {
 	at := func(t trace.Time) uint64 { return unixNano(w.start) + uint64(t) }
-	if span = span.bytes(spanTraceID, n.trace[:]).bytes(spanSpanID, n.id[:]); n.parent != (spanID{}) {
-		span = span.bytes(spanParentID, n.parent[:])
+	if span = span.Bytes(spanTraceID, n.trace[:]).Bytes(spanSpanID, n.id[:]); n.parent != (spanID{}) {
+		span = span.Bytes(spanParentID, n.parent[:])
 	}
-	span = span.text(spanName, c.Name).varint(spanKind, uint64(tracepb.Span_SPAN_KIND_INTERNAL)).
-		fixed64(spanStart, at(c.Start)).fixed64(spanEnd, at(c.Start+c.Duration))
+	span = span.Text(spanName, c.Name).Uint(spanKind, uint64(tracepb.Span_SPAN_KIND_INTERNAL)).
+		Fixed(spanStart, at(c.Start)).Fixed(spanEnd, at(c.Start+c.Duration))
 	span = w.attributes.append(span, c)
 	for _, log := range n.logs {
-		w.part = w.part[:0].fixed64(eventTime, at(log.Time)).text(eventName, cmp.Or(log.Category, "log")).
-			textAttribute(eventAttribute, "message", log.Message)
-		span = span.bytes(spanEvent, w.part)
+		w.part = w.part[:0].Fixed(eventTime, at(log.Time)).Text(eventName, cmp.Or(log.Category, "log"))
+		w.part = appendText(w.part, eventAttribute, "message", log.Message)
+		span = span.Bytes(spanEvent, w.part)
 	}
 	if n.droppedLogs > 0 {
-		span = span.varint(spanDroppedEvents, uint64(n.droppedLogs))
+		span = span.Uint(spanDroppedEvents, uint64(n.droppedLogs))
 	}
 	if n.link != nil {
-		span = span.bytes(spanLink, message{}.bytes(linkTraceID, n.link.Trace[:]).bytes(linkSpanID, n.link.Span[:]))
+		span = span.Bytes(spanLink, pb.Message{}.Bytes(linkTraceID, n.link.Trace[:]).Bytes(linkSpanID, n.link.Span[:]))
 	}
 	return span
 }
@@ -104,11 +104,10 @@ func (w *spanWriter) flush() error {
 	if w.count == 0 {
 		return nil
 	}
-	scopeSize := fieldSize(len(w.scope)) + len(w.spans)
-	size := fieldSize(len(w.resource)) + fieldSize(scopeSize)
-	request := make(message, 0, fieldSize(size)).head(requestResourceSpans, size).
-		bytes(resourceSpansResource, w.resource).head(resourceSpansScope, scopeSize).bytes(scopeSpansScope, w.scope)
-	request, count := append(request, w.spans...), w.count
+	const headers = 32
+	request, outer := make(pb.Message, 0, headers+len(w.resource)+len(w.scope)+len(w.spans)).Open(requestResourceSpans)
+	request, inner := request.Bytes(resourceSpansResource, w.resource).Open(resourceSpansScope)
+	request, count := append(request.Bytes(scopeSpansScope, w.scope), w.spans...).Close(inner).Close(outer), w.count
 	w.spans, w.count = w.spans[:0], 0
 	return w.out.send(request, count)
 }

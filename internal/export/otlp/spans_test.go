@@ -12,6 +12,8 @@ import (
 	"time"
 
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
@@ -207,13 +209,35 @@ func TestResource(t *testing.T) {
 	}
 }
 
+// BenchmarkSpans sets the whole export, from reading the trace on, beside the generated code's last step alone.
 func BenchmarkSpans(b *testing.B) {
 	const requests = 50_000
 	x, sources := new(Exporter), open(b, manyRequests(requests), func(string) {})
-	for b.Loop() {
-		if outcome := x.Export(b.Context(), wire.Traces, sources, wire.NewFile(io.Discard)); outcome.Accepted != 2*requests {
+	exportTo := func(to wire.Destination) {
+		if outcome := x.Export(b.Context(), wire.Traces, sources, to); outcome.Accepted != 2*requests {
 			b.Fatal(outcome)
 		}
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/(2*requests), "ns/span")
+	kept := new(exported)
+	exportTo(kept)
+	built := decode[tracepb.TracesData](b, kept)
+	marshalWith := func(marshal func(proto.Message) ([]byte, error)) {
+		for _, request := range built {
+			if _, err := marshal(request); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	measure := func(name string, work func()) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				work()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/(2*requests), "ns/span")
+		})
+	}
+	measure("export as protobuf", func() { exportTo(new(exported)) })
+	measure("only proto.Marshal", func() { marshalWith(proto.Marshal) })
+	measure("export as JSON", func() { exportTo(wire.NewFile(io.Discard)) })
+	measure("only protojson.Marshal", func() { marshalWith(protojson.Marshal) })
 }

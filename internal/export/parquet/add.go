@@ -19,38 +19,33 @@ type Source struct {
 	*export.Source
 	// Profile returns what 'goscope profile' shows for a type, or nil if no file of the recording has it.
 	Profile func(profile.Type) *profile.Profile
-	// TraceCPU returns the profile of the trace's CPU samples.
-	TraceCPU func(context.Context) (*profile.Profile, error)
-}
-
-// Options say what to write of a recording.
-type Options struct {
-	Tables []Table
-	// These hold where neither the manifest nor an earlier export of the recording says.
-	Service, Version, Host string
+	// Report computes what 'goscope report' shows.
+	Report func(context.Context) (*report.Report, error)
 }
 
 // Add exports a recording, unless the dataset already holds as much of it.
 // It reads the trace as a stream. A failure other than an OutputError is the recording's, and changes nothing.
-func (d *Dataset) Add(ctx context.Context, s *Source, opts Options) (written bool, err error) {
+func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written bool, err error) {
 	id, manifest := s.Identify(), *cmp.Or(s.Manifest, new(recording.Manifest))
 	earlier := d.exported(id.ID)
 	old := *cmp.Or(earlier, new(recordingRow))
-	p := partition{cmp.Or(escape(plaintext.Clean(cmp.Or(manifest.Service, opts.Service))), d.services[id.ID], escape(s.Service())), id.ID}
-	row := recordingRow{
-		Version: plaintext.Clean(cmp.Or(manifest.Version, opts.Version, old.Version)),
-		Host:    plaintext.Clean(cmp.Or(manifest.Host, opts.Host, old.Host)),
-		Bytes:   id.Bytes,
-	}
+	// What neither the manifest nor a flag says stays as an earlier export had it.
+	deploy := s.Deploy()
+	p := partition{cmp.Or(escape(deploy.Service), d.services[id.ID], escape(s.Service())), id.ID}
+	row := recordingRow{Version: cmp.Or(deploy.Version, old.Version), Host: cmp.Or(deploy.Host, old.Host), Bytes: id.Bytes}
 	// A table that an earlier export chose is neither lost nor left out of date.
 	files := &drafts{dir: filepath.Join(d.dir, ".draft-"+id.ID), files: map[Table]string{}}
 	for _, t := range Tables {
-		if t == Recordings || t == Stacks || slices.Contains(opts.Tables, t) || slices.Contains(old.Tables, string(t)) {
+		if t == Recordings || t == Stacks || slices.Contains(tables, t) || slices.Contains(old.Tables, string(t)) {
 			files.wanted, row.Tables = append(files.wanted, t), append(row.Tables, string(t))
 		}
 	}
-	if earlier != nil && old.Bytes >= row.Bytes && d.services[id.ID] == p.service &&
-		old.Version == row.Version && old.Host == row.Host && len(old.Tables) >= len(row.Tables) {
+	unchanged := earlier != nil && d.services[id.ID] == p.service && old.Version == row.Version && old.Host == row.Host && len(old.Tables) >= len(row.Tables)
+	switch {
+	case unchanged && old.Bytes >= row.Bytes:
+		return false, nil
+	case old.Bytes > row.Bytes:
+		s.Warn("it is smaller than when it was exported, so its tables and names stay as they are; export the full copy")
 		return false, nil
 	}
 

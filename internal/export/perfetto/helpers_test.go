@@ -49,9 +49,8 @@ func (x *exporter) export(t failer, opts Options, sources ...*export.Source) *im
 	t.Helper()
 	var out bytes.Buffer
 	x.warnings, opts.MaxTracks = nil, cmp.Or(opts.MaxTracks, DefaultMaxTracks)
-	size, err := Write(x.Context(), &out, sources, opts)
-	if err != nil || size != int64(out.Len()) {
-		t.Fatalf("wrote %d bytes, and reported %d: %v", out.Len(), size, err)
+	if err := Write(x.Context(), &out, sources, opts); err != nil {
+		t.Fatalf("%v", err)
 	}
 	im := load(t, decode(t, x.schema, out.Bytes()))
 	im.warnings = x.warnings

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -74,21 +75,21 @@ type internedKey struct {
 func (s *sequence) start(binary string) {
 	s.texts, s.frames = map[internedKey]uint64{}, map[trace.Frame]uint64{}
 	m, packet := s.openPacket()
-	s.closePacket(m.uint(packetFlags, stateCleared).uint(packetIsFirst, 1), packet)
+	s.closePacket(m.Uint(packetFlags, stateCleared).Uint(packetIsFirst, 1), packet)
 	for id, text := range categories[1:] {
-		s.define(internedCategories, uint64(id+1), message{}.text(internedText, text))
+		s.define(internedCategories, uint64(id+1), pb.Message{}.Text(internedText, text))
 	}
 	for id, text := range argNames[1:] {
-		s.define(internedArgNames, uint64(id+1), message{}.text(internedText, text))
+		s.define(internedArgNames, uint64(id+1), pb.Message{}.Text(internedText, text))
 	}
-	s.define(internedMappings, onlyMapping, message{}.uint(mappingPath, s.intern(internedMappingPaths, binary)))
+	s.define(internedMappings, onlyMapping, pb.Message{}.Uint(mappingPath, s.intern(internedMappingPaths, binary)))
 }
 
-func (s *sequence) define(table protowire.Number, id uint64, fields message) {
+func (s *sequence) define(table protowire.Number, id uint64, fields pb.Message) {
 	m, packet := s.openPacket()
-	m, data := m.uint(packetFlags, needsState).open(packetInterned)
-	m, entry := m.open(table)
-	s.closePacket(append(m.uint(internedID, id), fields...).close(entry).close(data), packet)
+	m, data := m.Uint(packetFlags, needsState).Open(packetInterned)
+	m, entry := m.Open(table)
+	s.closePacket(append(m.Uint(internedID, id), fields...).Close(entry).Close(data), packet)
 }
 
 func (s *sequence) intern(table protowire.Number, text string) uint64 {
@@ -96,7 +97,7 @@ func (s *sequence) intern(table protowire.Number, text string) uint64 {
 	if !ok {
 		id = uint64(len(s.texts) + 1)
 		s.texts[internedKey{table, text}] = id
-		s.define(table, id, message{}.text(internedText, text))
+		s.define(table, id, pb.Message{}.Text(internedText, text))
 	}
 	return id
 }
@@ -107,9 +108,9 @@ func orUnnamed(name string) string { return cmp.Or(name, "(no name)") }
 
 func (s *sequence) internStack(id trace.StackID) {
 	s.stacks[id] = true
-	var fields message
+	var fields pb.Message
 	for _, frame := range slices.Backward(s.symbols.Stack(id)) {
-		fields = fields.uint(stackFrame, s.internFrame(frame))
+		fields = fields.Uint(stackFrame, s.internFrame(frame))
 	}
 	s.define(internedStacks, uint64(id), fields)
 }
@@ -119,8 +120,8 @@ func (s *sequence) internFrame(f trace.Frame) uint64 {
 	if !ok {
 		id = uint64(len(s.frames) + 1)
 		s.frames[f] = id
-		s.define(internedFrames, id, message{}.uint(frameFunction, s.intern(internedFunctions, f.Func)).uint(frameMapping, onlyMapping).
-			uint(framePC, f.PC).uint(frameFile, s.intern(internedFiles, f.File)).uint(frameLine, uint64(f.Line)))
+		s.define(internedFrames, id, pb.Message{}.Uint(frameFunction, s.intern(internedFunctions, f.Func)).Uint(frameMapping, onlyMapping).
+			Uint(framePC, f.PC).Uint(frameFile, s.intern(internedFiles, f.File)).Uint(frameLine, uint64(f.Line)))
 	}
 	return id
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/export"
@@ -26,9 +25,9 @@ type Options struct {
 	MaxTracks int
 }
 
-// Write streams the sources' traces to w, each as a process, and returns the number of bytes.
+// Write streams the sources' traces to w, each as a process.
 // Of several sources, one whose trace cannot be read is left out with a warning.
-func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Options) (int64, error) {
+func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Options) error {
 	var surveys []*survey
 	for _, source := range sources {
 		switch s, err := takeSurvey(ctx, source); {
@@ -36,14 +35,13 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 			defer s.roster.close()
 			surveys = append(surveys, s)
 		case len(sources) == 1 || ctx.Err() != nil:
-			return 0, fmt.Errorf("%s: %w", source.Name, err)
+			return fmt.Errorf("%s: %w", source.Name, err)
 		default:
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			source.Warn("left out: " + cause)
+			source.Warn("left out: " + export.Cause(err))
 		}
 	}
 	if len(surveys) == 0 {
-		return 0, errors.New("none of the recordings has a trace that can be read\nPerfetto's format is made from execution traces")
+		return errors.New("none of the recordings has a trace that can be read\nPerfetto's format is made from execution traces")
 	}
 	epoch := earliest(surveys)
 	f := &file{w: w}
@@ -68,14 +66,13 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 			seq.setClock(epoch)
 		}
 		if err := writeProcess(ctx, seq, s, opts.MaxTracks); err != nil {
-			return 0, cmp.Or(f.err, fmt.Errorf("%s: %w", s.source.Name, err))
+			return cmp.Or(f.err, fmt.Errorf("%s: %w", s.source.Name, err))
 		}
 	}
 	if f.lastTrack == 0 {
-		return 0, fmt.Errorf("nothing was recorded between -from and -to; the last trace ends at %s", units.Duration(length))
+		return fmt.Errorf("nothing was recorded between -from and -to; the last trace ends at %s", units.Duration(length))
 	}
-	err := f.flush()
-	return f.written, err
+	return f.flush()
 }
 
 func earliest(surveys []*survey) (epoch time.Time) {
@@ -90,9 +87,9 @@ func earliest(surveys []*survey) (epoch time.Time) {
 // setClock tells the wall time at the file's time 0. Perfetto takes plain timestamps to be of the boot clock.
 func (s *sequence) setClock(epoch time.Time) {
 	m, packet := s.openPacket()
-	m, snapshot := m.open(packetClockSnapshot)
-	m, boot := m.open(snapshotClock)
-	m, wall := m.uint(clockID, bootTime).uint(clockTimestamp, 0).close(boot).open(snapshotClock)
-	m = m.uint(clockID, realTime).uint(clockTimestamp, uint64(epoch.UnixNano())).close(wall)
-	s.closePacket(m.uint(snapshotPrimary, bootTime).close(snapshot), packet)
+	m, snapshot := m.Open(packetClockSnapshot)
+	m, boot := m.Open(snapshotClock)
+	m, wall := m.Uint(clockID, bootTime).Uint(clockTimestamp, 0).Close(boot).Open(snapshotClock)
+	m = m.Uint(clockID, realTime).Uint(clockTimestamp, uint64(epoch.UnixNano())).Close(wall)
+	s.closePacket(m.Uint(snapshotPrimary, bootTime).Close(snapshot), packet)
 }

@@ -3,7 +3,6 @@ package perfetto
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -235,14 +234,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWriteError(t *testing.T) {
 	sources := []*export.Source{newExporter(t).source("app", request())}
-	if _, err := Write(t.Context(), fullDisk{}, sources, Options{MaxTracks: 1}); !errors.Is(err, errFull) {
+	if err := Write(t.Context(), fullDisk{}, sources, Options{MaxTracks: 1}); !errors.Is(err, errFull) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func BenchmarkSlice(b *testing.B) {
-	s := &sequence{file: &file{w: io.Discard}, id: 1}
-	for now := time.Second; b.Loop(); now++ {
-		s.slice(200, now, now+1, &label{category: ofState, name: 1})
 	}
 }

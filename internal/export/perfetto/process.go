@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/plaintext"
@@ -43,7 +42,7 @@ func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) 
 	if err != nil {
 		return err
 	}
-	warnings := slices.Concat(s.source.Warnings, info.Warnings)
+	warnings := info.Warnings
 	if p.hiddenGoroutines > 0 {
 		warnings = append(warnings, fmt.Sprintf("left out the states and regions of %s, since a group has at most %s; -max-tracks changes that",
 			units.Plural(p.hiddenGoroutines, "goroutine"), units.Plural(maxTracks, "track")))
@@ -93,15 +92,15 @@ func (p *process) describeProcess() trackID {
 	source := p.survey.source
 	p.lastTrack++
 	m, packet := p.openPacket()
-	m, descriptor := m.open(packetTrack)
-	m, fields := m.uint(trackUUID, uint64(p.lastTrack)).uint(trackOrdering, orderByRank).open(trackProcess)
-	m = m.uint(processID, p.id).text(processName, plaintext.Clean(source.Service())).text(processLabel, source.Name)
+	m, descriptor := m.Open(packetTrack)
+	m, fields := m.Uint(trackUUID, uint64(p.lastTrack)).Uint(trackOrdering, orderByRank).Open(trackProcess)
+	m = m.Uint(processID, p.id).Text(processName, source.Service()).Text(processLabel, source.Name)
 	if source.Manifest != nil {
 		for _, word := range source.Manifest.Command {
-			m = m.text(processCommand, plaintext.Clean(word))
+			m = m.Text(processCommand, plaintext.Clean(word))
 		}
 	}
-	p.closePacket(m.close(fields).close(descriptor), packet)
+	p.closePacket(m.Close(fields).Close(descriptor), packet)
 	return p.lastTrack
 }
 

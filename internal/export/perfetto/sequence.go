@@ -4,6 +4,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/slab"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -11,8 +12,7 @@ import (
 // file is what the recordings of one export share.
 type file struct {
 	w       io.Writer
-	pending message
-	written int64
+	pending pb.Message
 	err     error // the first of w
 	// Both kinds of id hold for the whole file. They count up, to stay short.
 	lastTrack trackID
@@ -23,7 +23,6 @@ func (f *file) flush() error {
 	if f.err == nil {
 		_, f.err = f.w.Write(f.pending)
 	}
-	f.written += int64(len(f.pending))
 	f.pending = f.pending[:0]
 	return f.err
 }
@@ -39,17 +38,17 @@ type sequence struct {
 	offset trace.Time
 	// from and to bound what is written, on the recording's clock.
 	from, to trace.Time
-	args     message // for the next event
+	args     pb.Message // for the next event
 }
 
-func (s *sequence) openPacket() (message, int) {
-	m, start := s.pending.openLow(tracePacket)
-	return m.low(packetSequence, s.id), start
+func (s *sequence) openPacket() (pb.Message, int) {
+	m, start := s.pending.Open(tracePacket)
+	return m.Uint(packetSequence, s.id), start
 }
 
-func (s *sequence) closePacket(m message, start int) {
+func (s *sequence) closePacket(m pb.Message, start int) {
 	const enough = 256 << 10
-	if s.pending = m.close(start); len(s.pending) >= enough {
+	if s.pending = m.Close(start); len(s.pending) >= enough {
 		_ = s.flush() // it keeps the error
 	}
 }
@@ -68,19 +67,19 @@ type track struct {
 func (s *sequence) addTrack(t track) trackID {
 	s.lastTrack++
 	m, packet := s.openPacket()
-	m, descriptor := m.open(packetTrack)
-	m = m.uint(trackUUID, uint64(s.lastTrack)).uint(trackParent, uint64(t.parent)).text(trackName, t.name).uint(trackRank, uint64(t.rank))
+	m, descriptor := m.Open(packetTrack)
+	m = m.Uint(trackUUID, uint64(s.lastTrack)).Uint(trackParent, uint64(t.parent)).Text(trackName, t.name).Uint(trackRank, uint64(t.rank))
 	switch {
 	case t.unit != 0:
 		var counter int
-		m, counter = m.open(trackCounter)
-		m = m.uint(counterUnit, t.unit).close(counter)
+		m, counter = m.Open(trackCounter)
+		m = m.Uint(counterUnit, t.unit).Close(counter)
 	case t.merged:
-		m = m.uint(trackMerging, mergeByName)
+		m = m.Uint(trackMerging, mergeByName)
 	default:
-		m = m.uint(trackMerging, mergeNever).uint(trackOrdering, orderByRank)
+		m = m.Uint(trackMerging, mergeNever).Uint(trackOrdering, orderByRank)
 	}
-	s.closePacket(m.close(descriptor), packet)
+	s.closePacket(m.Close(descriptor), packet)
 	return s.lastTrack
 }
 
@@ -107,71 +106,71 @@ func (s *sequence) event(kind uint64, track trackID, t trace.Time, l *label) {
 		s.internStack(l.stack)
 	}
 	m, packet := s.openPacket()
-	m, event := m.low(packetTimestamp, uint64(s.offset+t)).low(packetFlags, needsState).openLow(packetEvent)
-	m = m.low(eventType, kind).low(eventTrack, uint64(track)).low(eventCategory, uint64(l.category))
+	m, event := m.Uint(packetTimestamp, uint64(s.offset+t)).Uint(packetFlags, needsState).Open(packetEvent)
+	m = m.Uint(eventType, kind).Uint(eventTrack, uint64(track)).Uint(eventCategory, uint64(l.category))
 	if l.name != 0 {
-		m = m.low(eventNameID, uint64(l.name))
+		m = m.Uint(eventNameID, uint64(l.name))
 	} else {
 		var name int
-		m, name = m.open(eventName)
-		m = message(strconv.AppendUint(append(m, 'G'), l.goroutine, 10)).close(name)
+		m, name = m.Open(eventName)
+		m = pb.Message(strconv.AppendUint(append(m, 'G'), l.goroutine, 10)).Close(name)
 	}
 	if l.stack != trace.NoStack {
-		m = m.uint(eventStack, uint64(l.stack))
+		m = m.Uint(eventStack, uint64(l.stack))
 	}
 	if l.flow != 0 {
-		m = m.fixed(eventFlow, l.flow)
+		m = m.Fixed(eventFlow, l.flow)
 	}
 	if l.flowEnd != 0 {
-		m = m.fixed(eventFlowEnd, l.flowEnd)
+		m = m.Fixed(eventFlowEnd, l.flowEnd)
 	}
 	if len(s.args) > 0 {
 		m, s.args = append(m, s.args...), s.args[:0]
 	}
-	s.closePacket(m.close(event), packet)
+	s.closePacket(m.Close(event), packet)
 }
 
 // end ends a track's innermost slice, to which Perfetto adds the args.
 func (s *sequence) end(track trackID, t trace.Time) {
 	m, packet := s.openPacket()
-	m = m.low(packetFlags, needsState)
-	m, event := m.low(packetTimestamp, uint64(s.offset+t)).openLow(packetEvent)
-	m, s.args = append(m.low(eventType, sliceEnd).low(eventTrack, uint64(track)), s.args...), s.args[:0]
-	s.closePacket(m.close(event), packet)
+	m = m.Uint(packetFlags, needsState)
+	m, event := m.Uint(packetTimestamp, uint64(s.offset+t)).Open(packetEvent)
+	m, s.args = append(m.Uint(eventType, sliceEnd).Uint(eventTrack, uint64(track)), s.args...), s.args[:0]
+	s.closePacket(m.Close(event), packet)
 }
 
 func (s *sequence) slice(track trackID, start, end trace.Time, l *label) {
 	s.event(sliceBegin, track, start, l)
 	// Half of all packets are such a bare end.
-	m, packet := s.pending.openLow(tracePacket)
-	m, event := m.low(packetSequence, s.id).low(packetTimestamp, uint64(s.offset+end)).openLow(packetEvent)
-	s.pending = m.low(eventType, sliceEnd).low(eventTrack, uint64(track)).closeShort(event).closeShort(packet)
+	m, packet := s.pending.Open(tracePacket)
+	m, event := m.Uint(packetSequence, s.id).Uint(packetTimestamp, uint64(s.offset+end)).Open(packetEvent)
+	s.pending = m.Uint(eventType, sliceEnd).Uint(eventTrack, uint64(track)).CloseShort(event).CloseShort(packet)
 }
 
 func (s *sequence) count(track trackID, t trace.Time, value int64) {
 	m, packet := s.openPacket()
-	m, event := m.low(packetTimestamp, uint64(s.offset+t)).openLow(packetEvent)
-	m = m.low(eventType, counterSample).low(eventTrack, uint64(track)).uint(eventValue, uint64(value))
-	s.closePacket(m.close(event), packet)
+	m, event := m.Uint(packetTimestamp, uint64(s.offset+t)).Open(packetEvent)
+	m = m.Uint(eventType, counterSample).Uint(eventTrack, uint64(track)).Uint(eventValue, uint64(value))
+	s.closePacket(m.Close(event), packet)
 }
 
 // number adds an arg to the next event, unless it is 0.
 func (s *sequence) number(name argName, value uint64) {
 	if value != 0 {
-		m, arg := s.args.openLow(eventArg)
-		s.args = m.low(argNameID, uint64(name)).low(argUint, value).closeShort(arg)
+		m, arg := s.args.Open(eventArg)
+		s.args = m.Uint(argNameID, uint64(name)).Uint(argUint, value).CloseShort(arg)
 	}
 }
 
 // flag adds an arg to the next event, if it is set.
 func (s *sequence) flag(name argName, set bool) {
 	if set {
-		m, arg := s.args.openLow(eventArg)
-		s.args = m.low(argNameID, uint64(name)).low(argBool, 1).close(arg)
+		m, arg := s.args.Open(eventArg)
+		s.args = m.Uint(argNameID, uint64(name)).Uint(argBool, 1).Close(arg)
 	}
 }
 
 func (s *sequence) text(name argName, value string) {
-	m, arg := s.args.openLow(eventArg)
-	s.args = m.low(argNameID, uint64(name)).text(argString, value).close(arg)
+	m, arg := s.args.Open(eventArg)
+	s.args = m.Uint(argNameID, uint64(name)).Text(argString, value).Close(arg)
 }

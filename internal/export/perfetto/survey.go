@@ -32,44 +32,20 @@ type surveyor struct {
 
 // takeSurvey reads a source's trace. The caller must close the roster.
 func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
-	file, err := source.OpenTrace()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	progress, done := source.ShowProgress(file.Size())
-	defer done()
 	s := &surveyor{survey: &survey{}}
-	info, err := trace.Read(ctx, file, source.TraceOptions(progress), func() []trace.Consumer {
-		s.roster.close()
-		s = &surveyor{survey: &survey{source: source}, grouper: analysis.NewGrouper()}
-		return []trace.Consumer{s}
+	info, err := export.ReadTrace(source, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+		return trace.Read(ctx, file, opts, func() []trace.Consumer {
+			s.roster.close()
+			s = &surveyor{survey: &survey{source: source}, grouper: analysis.NewGrouper()}
+			return []trace.Consumer{s}
+		})
 	})
 	if err != nil {
 		s.roster.close()
 		return nil, err
 	}
-	s.start, s.duration, s.names = wallStart(info, source.Manifest), info.Duration, s.grouper.Names()
+	s.start, s.duration, s.names = source.TraceStart(info.Start), info.Duration, s.grouper.Names()
 	return s.survey, nil
-}
-
-// wallStart returns when a trace began, by the best witness, or zero.
-func wallStart(info *trace.Info, m *recording.Manifest) time.Time {
-	times := []time.Time{info.Start}
-	if m != nil {
-		for _, file := range m.Files {
-			if file.Name == recording.TraceFile {
-				times = append(times, file.Start)
-			}
-		}
-		times = append(times, m.Start)
-	}
-	for _, t := range times {
-		if t.Year() >= 1970 && t.Year() < 2200 { // or Perfetto's signed nanoseconds could overflow
-			return t
-		}
-	}
-	return time.Time{}
 }
 
 func (s *surveyor) Consume(c *trace.Chunk) {

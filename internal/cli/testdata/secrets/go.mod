@@ -1,3 +1,3 @@
-module image/secretmodule
+module example.com/secretmodule
 
 go 1.26

@@ -7,7 +7,7 @@ import (
 	"runtime/pprof"
 	"runtime/trace"
 
-	"image/secretmodule/secretfolder"
+	"example.com/secretmodule/secretfolder"
 )
 
 func secretWaiter() { select {} }

@@ -1,4 +1,4 @@
-// Package secretfolder has a path that begins as a standard one does.
+// Package secretfolder gets its names into the standard library's, by inlining and as type arguments.
 package secretfolder
 
 import (

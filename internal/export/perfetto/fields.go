@@ -1,12 +1,5 @@
 package perfetto
 
-import (
-	"encoding/binary"
-	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
-)
-
 // The fields of Perfetto's messages. The tests decode the output with the published definitions.
 const (
 	tracePacket = 1
@@ -45,50 +38,3 @@ const (
 	mergeByName, mergeNever                      = 1, 2
 	unitCount, unitBytes                         = 2, 3
 )
-
-// message is encoded protobuf. Its methods append, so that a packet is built in registers and stored once.
-type message []byte
-
-func (m message) uint(field protowire.Number, v uint64) message {
-	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), v)
-}
-
-// low is uint for a field below 16, whose tag is one byte. It is inlined, and
-// protowire's calls are not, which BenchmarkSlice shows.
-func (m message) low(field protowire.Number, v uint64) message {
-	return binary.AppendUvarint(append(m, byte(field<<3)), v)
-}
-
-// openLow is the same for open.
-func (m message) openLow(field protowire.Number) (message, int) {
-	m = append(m, byte(field<<3)|byte(protowire.BytesType), 0)
-	return m, len(m)
-}
-
-func (m message) fixed(field protowire.Number, v uint64) message {
-	return protowire.AppendFixed64(protowire.AppendTag(m, field, protowire.Fixed64Type), v)
-}
-
-func (m message) text(field protowire.Number, s string) message {
-	return protowire.AppendString(protowire.AppendTag(m, field, protowire.BytesType), s)
-}
-
-// open begins a nested message, and returns where its content starts, for close.
-func (m message) open(field protowire.Number) (message, int) {
-	m = append(protowire.AppendTag(m, field, protowire.BytesType), 0)
-	return m, len(m)
-}
-
-// close fills in a nested message's length, for which open left one byte.
-func (m message) close(start int) message {
-	if len(m)-start < 0x80 {
-		return m.closeShort(start)
-	}
-	return slices.Replace(m, start-1, start, protowire.AppendVarint(nil, uint64(len(m)-start))...)
-}
-
-// closeShort is close for a message that cannot reach 128 bytes.
-func (m message) closeShort(start int) message {
-	m[start-1] = byte(len(m) - start)
-	return m
-}
