@@ -47,12 +47,8 @@ func (l *level) set(window Window, now trace.Time, value uint64) bool {
 }
 
 func (a *heapSize) Consume(c *trace.Chunk) {
-	const absurd = 1 << 52 // the runtime's goal when the GC is off is near 1<<63
 	for _, e := range c.Of(trace.Kinds(trace.HeapAlloc, trace.HeapGoal, trace.TraceEnd)) {
-		value := e.Value()
-		if value >= absurd {
-			value = 0
-		}
+		value := e.HeapBytes()
 		if e.Kind != trace.HeapGoal {
 			if size := a.size.value; a.size.set(a.window, e.Time, value) && size > a.peak {
 				a.peak, a.goalAtPeak = size, a.goalAtSize

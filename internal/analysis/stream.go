@@ -29,6 +29,7 @@ type Closed struct {
 }
 
 // Stream reads a trace for a writer of another format. It keeps only what is open.
+// With Closed, its warnings include the misuses of tasks and regions.
 func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink) (*trace.Info, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -41,6 +42,9 @@ func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink
 	info, err := trace.ReadOnce(ctx, src, opts, s)
 	if cause := context.Cause(ctx); cause != nil {
 		return nil, cause
+	}
+	if err == nil && s.annotations != nil {
+		info.Warnings = append(info.Warnings, s.annotations.warnings(info.Symbols)...)
 	}
 	return info, err
 }

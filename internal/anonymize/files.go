@@ -43,6 +43,8 @@ var rewriters = map[string]rewriter{
 	recording.MetricsFile:   (*Recording).metrics,
 	recording.SingleMetrics: (*Recording).metrics,
 	recording.SingleProfile: (*Recording).profile,
+	recording.CallsFile:     (*Recording).callSums,
+	recording.KeptCallsFile: (*Recording).keptCalls,
 }
 
 // File writes a file other than the manifest. After an error that came before

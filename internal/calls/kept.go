@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 )
 
@@ -43,20 +44,36 @@ const (
 // Chart has each goroutine's calls by depth, in order of time.
 type Chart map[uint64][][]Call
 
-// ParseChart reads calls.bin. One that is cut short is no error.
-func ParseChart(r io.Reader) (*Chart, error) {
+// Kept reads calls.bin in the file's order. One that is cut short is no error.
+func Kept(r io.Reader) (iter.Seq2[Call, error], error) {
 	in, header := bufio.NewReader(r), make([]byte, len(Header))
 	if _, err := io.ReadFull(in, header); err != nil || string(header) != Header {
 		return nil, errors.New("it is not a list of calls")
 	}
-	chart := Chart{}
-	for range mostKept {
+	return func(yield func(Call, error) bool) {
 		call, err := readCall(in)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			chart.sort()
-			return &chart, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("it is damaged: %w", err)
+		for err == nil && yield(call, nil) {
+			call, err = readCall(in)
+		}
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			yield(Call{}, fmt.Errorf("it is damaged: %w", err))
+		}
+	}, nil
+}
+
+// ParseChart reads all of calls.bin.
+func ParseChart(r io.Reader) (*Chart, error) {
+	kept, err := Kept(r)
+	if err != nil {
+		return nil, err
+	}
+	chart, count := Chart{}, 0
+	for call, err := range kept {
+		if err != nil {
+			return nil, err
+		}
+		if count++; count > mostKept {
+			return nil, fmt.Errorf("it has more than %d calls", mostKept)
 		}
 		if call.Depth < MostLevels {
 			levels := chart[call.Goroutine]
@@ -64,7 +81,8 @@ func ParseChart(r io.Reader) (*Chart, error) {
 			levels[call.Depth], chart[call.Goroutine] = append(levels[call.Depth], call), levels
 		}
 	}
-	return nil, fmt.Errorf("it has more than %d calls", mostKept)
+	chart.sort()
+	return &chart, nil
 }
 
 func readCall(in io.ByteReader) (call Call, err error) {

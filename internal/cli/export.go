@@ -38,7 +38,7 @@ func (a *app) exportCommand() *cli.Command {
 	names := slices.Sorted(maps.Keys(exportFormats))
 	flags := []cli.Flag{
 		&cli.StringFlag{Name: "format", Usage: "the `format` to write: " + join(names, ", ")},
-		&cli.StringFlag{Name: "o", Usage: "write to `TARGET`, as the format says above; - is standard output"},
+		&cli.StringFlag{Name: "o", Usage: "write to `TARGET`, as the format says above; in place of a file, - is standard output"},
 	}
 	takenBy := map[string][]string{}
 	var formats, examples strings.Builder

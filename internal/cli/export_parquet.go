@@ -20,6 +20,7 @@ var parquetFormat = exportFormat{
 	about: "tables for DuckDB, ClickHouse and other SQL engines. -o is a folder,\nand recordings that are already there are skipped.",
 	examples: []string{
 		"goscope export -format parquet -tables no-spans -o fleet recordings",
+		"goscope export -format parquet -service shop -o fleet trace.out",
 	},
 	flags: func() []cli.Flag {
 		return append([]cli.Flag{&cli.StringFlag{

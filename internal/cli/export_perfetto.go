@@ -34,15 +34,13 @@ func (x *exportRun) perfetto(ctx context.Context) error {
 	if err := x.checkBinaryTarget("app.pftrace"); err != nil {
 		return err
 	}
-	cmd := x.cmd
-	opts := perfetto.Options{From: cmd.Duration("from"), To: cmd.Duration("to"), MaxTracks: cmd.Int("max-tracks")}
-	switch {
-	case opts.From < 0:
-		return usageErrorf(cmd, "-from must not be negative")
-	case cmd.IsSet("to") && opts.To <= opts.From:
-		return usageErrorf(cmd, "-to must be later than -from")
-	case opts.MaxTracks < 1:
-		return usageErrorf(cmd, "-max-tracks must be at least 1")
+	window, err := windowOf(x.cmd)
+	if err != nil {
+		return err
+	}
+	opts := perfetto.Options{From: window.From, To: window.To, MaxTracks: x.cmd.Int("max-tracks")}
+	if opts.MaxTracks < 1 {
+		return usageErrorf(x.cmd, "-max-tracks must be at least 1")
 	}
 	sources, err := x.sources(ctx)
 	if err != nil {

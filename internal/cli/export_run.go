@@ -39,11 +39,15 @@ func (x *exportRun) close() {
 
 // inputs fails for a name that does not exist: a typo must not pass for a damaged recording.
 func (x *exportRun) inputs() ([]string, error) {
-	if !x.cmd.Args().Present() {
+	names := x.cmd.Args().Slice()
+	if len(names) == 0 {
 		newest, err := recording.Newest()
-		return []string{newest}, err
+		if err != nil {
+			return nil, err
+		}
+		names = []string{newest}
 	}
-	for _, name := range x.cmd.Args().Slice() {
+	for _, name := range names {
 		if _, err := os.Stat(name); name != recording.Stdin && errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s: %w", plaintext.Clean(name), errors.Unwrap(err))
 		}
@@ -51,7 +55,7 @@ func (x *exportRun) inputs() ([]string, error) {
 			return nil, err
 		}
 	}
-	return x.cmd.Args().Slice(), nil
+	return names, nil
 }
 
 // visitSources gives each recording to visit, whose error ends the export. One that cannot be opened, or that visit

@@ -19,7 +19,10 @@ import (
 
 var zipFormat = exportFormat{
 	about:    "one file to share, which every command opens. -o is a file.",
-	examples: []string{"goscope export -format zip -anonymize -o slow.zip"},
+	examples: []string{
+		"goscope export -format zip -o slow.zip",
+		"goscope export -format zip -anonymize -o both.zip before after",
+	},
 	flags: func() []cli.Flag {
 		return []cli.Flag{
 			&cli.BoolFlag{Name: "anonymize", Usage: "zip: replace the program's names, paths and messages with aliases"},

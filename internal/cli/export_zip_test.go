@@ -18,6 +18,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/goscope/goscope/internal/calls"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
@@ -120,7 +121,10 @@ func plantSecrets(t *testing.T, dir string) {
 	edit("metrics.jsonl", func(old []byte) []byte {
 		return bytes.Replace(old, []byte(`"values":{`), []byte(`"secretextra":1,"values":{"/secretmetric:bytes":1,`), 1)
 	})
-	for name, content := range map[string]string{"secretnotes.txt": "secretcontent", "calls.bin": "main.secretcall", "perf.txt": "main.secretsymbol"} {
+	edit("calls.json", func(old []byte) []byte {
+		return bytes.Replace(old, []byte(`"func":`), []byte(`"later":"secretlater","func":`), 1)
+	})
+	for name, content := range map[string]string{"secretnotes.txt": "secretcontent", "perf.data": "main.secretsample", "perf.txt": "main.secretsymbol"} {
 		writeIn(t, dir, name, []byte(content))
 	}
 }
@@ -139,7 +143,7 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 		}
 	}
 	run(command("go", "build", "-C", testenv.Root(), "-o", work, "./cmd/goscope"))
-	run(command(filepath.Join(work, "goscope"), "run", "-o", dir, ".", "secretargument"))
+	run(command(filepath.Join(work, "goscope"), "run", "-calls", "./...", "-calls-func", "secretCall|SecretMethod", "-o", dir, ".", "secretargument"))
 	plantSecrets(t, dir)
 	crash, _ := command("go", "run", ".", "and", "panic").CombinedOutput() // it must fail
 	crash = bytes.Replace(crash, []byte("main.main()"), []byte("main.main(0x5ec2e7a26)"), 1)
@@ -148,12 +152,12 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	plain, hidden := filepath.Join(work, "plain.zip"), filepath.Join(work, "hidden.zip")
 	succeed(t, "export", "-format", "zip", "-o", plain, dir, dump)
 	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-o", hidden, dir, dump)
-	if !strings.Contains(warnings, "left out calls.bin, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
+	if !strings.Contains(warnings, "left out perf.data, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
 		t.Errorf("warnings:\n%s", warnings)
 	}
 	secrets := []string{goEnv(t, "GOROOT"), testenv.Root(), "5ec2e7a26", "secret"}
 	for word := range strings.FieldsSeq(`module folder file type field method inliner waiter task category message region key value panic argument
-		service url trigger warning host version toolchain before inside after comment doc drop mapping build number extra metric notes content recording log stray call symbol`) {
+		service url trigger warning host version toolchain before inside after comment doc drop mapping build number extra metric notes content recording log stray call later sample symbol`) {
 		secrets = append(secrets, "secret"+word)
 	}
 	inPlain, inHidden := bytes.ToLower(expanded(testenv.ReadFile(t, plain))), bytes.ToLower(expanded(testenv.ReadFile(t, hidden)))
@@ -170,18 +174,24 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	}
 	wantSameFigures(t, plain, hidden)
 
-	// One alias serves the trace and the dump, and the list leads back from it.
-	before, _, _ := strings.Cut(string(testenv.ReadFile(t, filepath.Join(work, "hidden.names.tsv"))), "\t\"secretWaiter\"\n")
-	waiter := "main." + before[strings.LastIndexByte(before, '\n')+1:]
+	// One alias serves all files, and the list leads back from it.
+	aliasOf := func(name string) string {
+		before, _, _ := strings.Cut(string(testenv.ReadFile(t, filepath.Join(work, "hidden.names.tsv"))), fmt.Sprintf("\t%q\n", name))
+		return before[strings.LastIndexByte(before, '\n')+1:]
+	}
+	waiter, method := "main."+aliasOf("secretWaiter"), "(*"+aliasOf("SecretType")+")."+aliasOf("SecretMethod")
 	unpacked := filepath.Join(work, "unpacked")
 	files := must(zip.OpenReader(hidden))
 	defer files.Close()
 	mustSucceed(t, os.CopyFS(unpacked, files))
 	find := func(name string) string { return must(filepath.Glob(filepath.Join(unpacked, "*", name)))[0] }
-	for _, name := range []string{"trace.out", "single.txt"} {
-		if !bytes.Contains(testenv.ReadFile(t, find(name)), []byte(waiter)) {
-			t.Errorf("%s lacks %s", name, waiter)
+	for _, want := range [][2]string{{"trace.out", waiter}, {"single.txt", waiter}, {"trace.out", method}, {"calls.json", method}} {
+		if !bytes.Contains(testenv.ReadFile(t, find(want[0])), []byte(want[1])) {
+			t.Errorf("%s lacks %s", want[0], want[1])
 		}
+	}
+	if kept := testenv.ReadFile(t, find("calls.bin")); len(kept) <= len(calls.Header) || !bytes.Equal(kept, testenv.ReadFile(t, filepath.Join(dir, "calls.bin"))) {
+		t.Errorf("calls.bin has changed, or is empty: %q", kept)
 	}
 	run(command("go", "tool", "trace", "-pprof=sync", find("trace.out")))
 	run(command("go", "tool", "pprof", "-top", find("cpu.pprof")))

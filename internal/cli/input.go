@@ -37,15 +37,12 @@ type selection struct {
 }
 
 func selectionOf(cmd *cli.Command) (s selection, err error) {
-	s.window = analysis.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
+	s.window, err = windowOf(cmd)
 	s.filter = analysis.Filter{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
 	switch {
 	case cmd.NArg() > 1:
 		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
-	case s.window.From < 0:
-		return s, usageErrorf(cmd, "-from must not be negative")
-	case cmd.IsSet("to") && s.window.To <= s.window.From:
-		return s, usageErrorf(cmd, "-to must be later than -from")
+	case err != nil:
 	case cmd.Int("top") < 1:
 		return s, usageErrorf(cmd, "-top must be at least 1")
 	case cmd.NArg() == 1:
@@ -54,6 +51,17 @@ func selectionOf(cmd *cli.Command) (s selection, err error) {
 		s.input, err = recording.Newest()
 	}
 	return s, err
+}
+
+func windowOf(cmd *cli.Command) (analysis.Window, error) {
+	w := analysis.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
+	switch {
+	case w.From < 0:
+		return w, usageErrorf(cmd, "-from must not be negative")
+	case cmd.IsSet("to") && w.To <= w.From:
+		return w, usageErrorf(cmd, "-to must be later than -from")
+	}
+	return w, nil
 }
 
 // choices checks a flag's comma-separated values against those allowed.

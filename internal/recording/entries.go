@@ -41,15 +41,16 @@ type Entry struct {
 	Open func() (io.ReadCloser, error)
 }
 
-// Entries lists every file, known or not. Apart from them it lists what is hidden, such
-// as .git, and whatever is no file, such as a socket or a broken link.
+// Entries lists every file, known or not. Apart from them it lists whatever is no file, such as a socket or a broken
+// link, and what is hidden in a folder that no recorder made: that may be a project with its .git and .env.
 func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 	if r.folder == nil {
 		return []Entry{{r.loneName(), func() (io.ReadCloser, error) { return io.NopCloser(r.lone.reader()), nil }}}, nil, nil
 	}
+	isRecorders := r.Manifest != nil && r.Manifest.Format > 0
 	var walk fs.WalkDirFunc
 	walk = func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
+		hidden := !isRecorders && name != "." && strings.HasPrefix(path.Base(name), ".")
 		if err != nil || entry.IsDir() && !hidden {
 			return err
 		}
@@ -114,5 +115,5 @@ func KindOf(name string) FileKind {
 			return kind
 		}
 	}
-	return map[string]FileKind{TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump}[name]
+	return map[string]FileKind{TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls, KeptCallsFile: KindKeptCalls}[name]
 }

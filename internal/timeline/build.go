@@ -182,7 +182,6 @@ func directoryAt(list *[]*directory, i int) *directory {
 }
 
 func (b *builder) note(e *trace.Event) {
-	const absurd = 1 << 52 // the goal while the GC is off
 	r := record{time: e.Time, tag: gap}
 	switch g := &b.live[e.G]; e.Kind {
 	case trace.GoStack:
@@ -213,9 +212,7 @@ func (b *builder) note(e *trace.Event) {
 	case trace.GCEnd:
 		b.cycles.add(b.store, r)
 	case trace.HeapAlloc, trace.HeapGoal:
-		if r.tag = setLevel + tag(e.Kind-trace.HeapAlloc); e.Value() < absurd {
-			r.other = e.Value()
-		}
+		r.tag, r.other = setLevel+tag(e.Kind-trace.HeapAlloc), e.HeapBytes()
 		b.heap.add(b.store, r)
 	}
 }

@@ -18,7 +18,6 @@ type gcTables struct {
 }
 
 func (t *traceTables) noteGC(e *trace.Event) {
-	const absurd = 1 << 52 // the goal while the GC is off
 	gc, now := &t.gc, int64(e.Time)
 	switch e.Kind {
 	case trace.PauseBegin:
@@ -35,9 +34,7 @@ func (t *traceTables) noteGC(e *trace.Event) {
 		gc.heap = int64(e.Value())
 	case trace.HeapGoal:
 		if gc.ended != nil {
-			if gc.ended.Live = gc.heap; e.Value() < absurd {
-				gc.ended.Goal = int64(e.Value())
-			}
+			gc.ended.Live, gc.ended.Goal = gc.heap, int64(e.HeapBytes())
 		}
 		gc.writeCycle()
 	case trace.TraceEnd:

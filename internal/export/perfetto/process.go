@@ -149,9 +149,9 @@ func (p *process) note(c *trace.Chunk, e *trace.Event) {
 	case trace.MaxProcs:
 		p.maxProcs.set(e.Time, int64(e.Value()))
 	case trace.HeapAlloc:
-		p.heap.set(e.Time, heapSize(e))
+		p.heap.set(e.Time, int64(e.HeapBytes()))
 	case trace.HeapGoal:
-		p.goal.set(e.Time, heapSize(e))
+		p.goal.set(e.Time, int64(e.HeapBytes()))
 	case trace.TraceEnd:
 		p.endPhase(&p.cycle, e.Time, true)
 		p.endPhase(&p.pause, e.Time, true)
@@ -159,14 +159,6 @@ func (p *process) note(c *trace.Chunk, e *trace.Event) {
 			c.flush()
 		}
 	}
-}
-
-// heapSize gives 0 for the goal while the GC is off, which would flatten the rest of its chart.
-func heapSize(e *trace.Event) int64 {
-	if e.Value() >= 1<<52 {
-		return 0
-	}
-	return int64(e.Value())
 }
 
 // phase is the GC cycle, or the pause, that is under way.

@@ -12,7 +12,11 @@ import (
 
 func secretWaiter() { select {} }
 
+// secretCall is too brief for any profile, so only calls.json names it.
+func secretCall() {}
+
 func main() {
+	secretCall()
 	go secretWaiter()
 	ctx, task := trace.NewTask(context.Background(), "secrettask")
 	trace.Log(ctx, "secretcategory", "secretmessage")

@@ -192,6 +192,8 @@ func networkFailure(err error) *Failure {
 		return &Failure{Kind: Insecure, text: "cannot be reached securely", detail: err.Error()}
 	case strings.Contains(err.Error(), "malformed HTTP response"):
 		return &Failure{Kind: Refused, text: "does not answer in HTTP/1, and may expect gRPC"}
+	case strings.Contains(err.Error(), "readLoopPeekFailLocked: %!w(<nil>)"): // net/http's words for an answer before the request
+		return &Failure{Kind: Unreachable, text: "spoke before it was asked, as a gRPC server does"}
 	case strings.Contains(err.Error(), "looked like an HTTP/1.1 header"):
 		return &Failure{Kind: Refused, text: "does not answer in gRPC"}
 	}

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -137,6 +139,33 @@ func TestSilentServerIsWaitedForOnce(t *testing.T) {
 		if failure, ok := errors.AsType[*Failure](err); !ok || failure.Kind != Unreachable || len(tr.pauses) != mostAttempts-1 {
 			t.Errorf("%s: %v after %d pauses", signal, err, len(tr.pauses))
 		}
+	}
+}
+
+// A gRPC server greets with its settings, which may arrive before a request in HTTP/1 has left.
+func TestServerThatSpeaksFirst(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	hungUp := make(chan struct{})
+	go func() {
+		defer close(hungUp)
+		if conn, err := listener.Accept(); err == nil {
+			defer conn.Close()
+			_, _ = io.WriteString(conn, "\x00\x00\x00\x04\x00\x00\x00\x00\x00")
+			_, _ = io.Copy(io.Discard, conn)
+		}
+	}()
+	client, err := NewClient("http://"+listener.Addr().String(), Signals, variables(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { <-hungUp }})
+	if _, failure := client.endpoints[Traces].attempt(ctx, nil); failure == nil || !strings.Contains(failure.text, "gRPC") || failure.detail != "" {
+		t.Errorf("got %#v", failure)
 	}
 }
 
