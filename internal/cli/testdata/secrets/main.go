@@ -7,12 +7,16 @@ import (
 	"runtime/pprof"
 	"runtime/trace"
 
-	"image/secretmodule/secretfolder"
+	"example.com/secretmodule/secretfolder"
 )
 
 func secretWaiter() { select {} }
 
+// secretCall is too brief for any profile, so only calls.json names it.
+func secretCall() {}
+
 func main() {
+	secretCall()
 	go secretWaiter()
 	ctx, task := trace.NewTask(context.Background(), "secrettask")
 	trace.Log(ctx, "secretcategory", "secretmessage")
