@@ -75,8 +75,16 @@ func TestProbe(t *testing.T) {
 			t.Errorf("status %d\n%s", status, stderr)
 		}
 	})
+	t.Run("the table says what it lacks", func(t *testing.T) {
+		_, _, stderr := runProbe(t, "pPartly|pRead|pPanic", path)
+		for _, want := range []string{`main.pPartly +10 .*\n(.*too short.*\n)? +also inlined`, `5 calls not seen to return`, `No call seen of main.pRead\.`} {
+			if !regexp.MustCompile(want).MatchString(stderr) {
+				t.Errorf("%q is missing from:\n%s", want, stderr)
+			}
+		}
+	})
 	t.Run("duration ends a started program", func(t *testing.T) {
-		if err := probetest.Start(t, probeProcess("-duration=3s", "pLeaf", path, "wait")).Wait(); err != nil {
+		if err := probetest.Start(t, probeProcess("-duration=2s", "pLeaf", path, "wait")).Wait(); err != nil {
 			t.Error(err)
 		}
 	})

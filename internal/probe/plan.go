@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goscope/goscope/internal/probe/gobin"
@@ -21,6 +22,8 @@ import (
 const maxProbes = 1000
 
 const inlineAdvice = "mark it //go:noinline or build with -gcflags=all=-l"
+
+var threadGroup = regexp.MustCompile(`(?m)^Tgid:\s+(\d+)`)
 
 // Plan is what will be probed in an executable.
 type Plan struct {
@@ -37,6 +40,10 @@ type Plan struct {
 func PlanProcess(pid int, pattern *regexp.Regexp) (*Plan, error) {
 	if err := supported(); err != nil {
 		return nil, err
+	}
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // opening the executable says what is wrong
+	if owner := threadGroup.FindSubmatch(status); owner != nil && string(owner[1]) != strconv.Itoa(pid) {
+		return nil, fmt.Errorf("%d is a thread of process %s; give that id to -pid", pid, owner[1])
 	}
 	plan, err := PlanFile(fmt.Sprintf("/proc/%d/exe", pid), pattern)
 	switch {

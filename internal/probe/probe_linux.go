@@ -62,6 +62,9 @@ func (p *Plan) run(ctx context.Context, opts Options, begin func() (*session, er
 	if errors.Is(costErr, ErrRefused) {
 		return nil, costErr
 	}
+	if ctx.Err() != nil { // a program started now would miss the signal
+		return nil, errors.New("interrupted before the probing began")
+	}
 	s, err := begin()
 	if err != nil {
 		return nil, err

@@ -3,12 +3,15 @@
 package probe
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,12 +20,12 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-var everything = regexp.MustCompile(`^(main|target/assembly)\.(\(\*)?(p[^R]|pRecurse|wholly|undecodable)`)
+var everything = regexp.MustCompile(`^(main|target/assembly)\.(\(\*)?(p[^R]|pRec|wholly|undecodable)`)
 
 var knownCounts = map[string]int64{
 	"main.pSleep": 4, "main.pRecurse": 200, "main.pLarge": 4, "main.pGoexit": 4, "main.pLeaf": 10, "main.pEmpty": 10,
 	"main.pNosplit": 10, "main.pPanic": 10, "main.pGeneric[...]": 20, "main.(*pΩ).größe": 10, "main.pPartly": 10,
-	"main.pClosure": 10, "main.pClosure.func1": 10,
+	"main.pClosure": 10, "main.pClosure.func1": 10, "main.pMigrate": 4, "main.pRecover": 10, "main.pRecover.func1": 10,
 	"target/assembly.pClobber": 20, "target/assembly.pLoop": 10, "target/assembly.pTail": 10,
 }
 
@@ -130,6 +133,35 @@ func TestFullRingKeepsCountsAndIsReported(t *testing.T) {
 		t.Errorf("got %d calls in %v", c.Count, c.Total)
 	}
 	wantText(t, strings.Join(r.Warnings, "\n"), "fell behind")
+}
+
+func TestProcessesThatCannotBeProbed(t *testing.T) {
+	target := probetest.Start(t, exec.Command(probetest.Build(t, nil), "wait"))
+	pid := target.Process.Pid
+	threads, err := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
+	check(t, err)
+	for _, thread := range threads {
+		if id, _ := strconv.Atoi(thread.Name()); id != pid {
+			_, err := PlanProcess(id, everything)
+			wantText(t, fmt.Sprint(err), fmt.Sprintf("a thread of process %d;", pid))
+		}
+	}
+	plan, err := PlanProcess(pid, everything)
+	check(t, err)
+	defer plan.Close()
+	target.Quit()
+	_ = target.Wait()
+	if _, err = plan.Process(t.Context(), pid, Options{}); errors.Is(err, ErrRefused) {
+		t.Skip(err)
+	}
+	wantText(t, fmt.Sprint(err), "exited before it could be probed")
+
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	cmd := exec.Command(target.Path)
+	if _, err := plan.Command(interrupted, cmd, Options{}); err == nil || cmd.Process != nil {
+		t.Errorf("a program was started after an interrupt: %v", err)
+	}
 }
 
 func TestRefusals(t *testing.T) {

@@ -72,6 +72,8 @@ func attach(plan *Plan, pid, top int, how setup) (*session, error) {
 		return nil, fmt.Errorf("%w: privileges are missing; run goscope with sudo, or in a container with CAP_SYS_ADMIN", ErrRefused)
 	case errors.Is(err, ebpf.ErrNotSupported), errors.Is(err, unix.ENOSYS):
 		return nil, fmt.Errorf("%w: %w; they need Linux 5.15 or later, with BPF and uprobes", ErrRefused, err)
+	case errors.Is(unix.Kill(pid, 0), unix.ESRCH):
+		return nil, fmt.Errorf("process %d exited before it could be probed; to see a short program, give its binary in place of -pid", pid)
 	}
 	return nil, fmt.Errorf("cannot probe process %d (Linux 5.15 or later is needed): %w", pid, err)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/plaintext"
@@ -29,6 +30,7 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 	p := &page{Terminal: terminal}
 	p.heading("Calls", "wall time, during "+units.Duration(r.Duration))
 	t := newTable("function ", "calls", "total", "p50", "p99", "max", "cost", "included")
+	var idle []string
 	for _, c := range r.Calls {
 		name, count := plaintext.Clean(c.Func), units.Count(c.Count)
 		cost, included := "-", "-"
@@ -44,7 +46,11 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 		case c.Count+c.Unmatched > 0:
 			t.add(name, count, "-", "-", "-", "-", cost, "-")
 		default:
+			idle = append(idle, name)
 			continue
+		}
+		if len(c.InlinedInto) > 0 {
+			t.annotate("also inlined, and those calls are not counted")
 		}
 		if c.Incomplete > 0 {
 			t.annotate(units.Plural(c.Incomplete, "call") + " not seen to return (still running, a panic or Goexit), and not timed")
@@ -56,8 +62,11 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 	if len(t.rows) > 0 {
 		p.table(t)
 	}
-	if idle := len(r.Calls) - len(t.rows); idle > 0 {
-		p.linef("  No call of %s.", units.Plural(idle, "probed function"))
+	if len(idle) > top {
+		idle = append(idle[:top], units.Count(len(idle)-top)+" more")
+	}
+	if len(idle) > 0 {
+		p.hanging("  ", "No call seen of "+strings.Join(idle, ", ")+". An inlined call passes no probe.")
 	}
 	if len(t.rows) > 0 {
 		p.hanging("  ", "Probes add their cost to each call. The times hold the included part, and the whole cost of any probed call inside.")

@@ -22,6 +22,8 @@ var (
 // Binary is a Go executable for Linux on amd64.
 type Binary struct {
 	GoVersion string
+	// Stripped says that there is no ELF symbol table, which other tools need.
+	Stripped bool
 
 	segments []segment
 	funcs    []function // by address
@@ -48,7 +50,7 @@ func Read(file io.ReaderAt) (*Binary, error) {
 	if f.Machine != elf.EM_X86_64 {
 		return nil, fmt.Errorf("it is built for %s, and only amd64 can be probed", strings.ToLower(strings.TrimPrefix(f.Machine.String(), "EM_")))
 	}
-	b := &Binary{GoVersion: info.GoVersion}
+	b := &Binary{GoVersion: info.GoVersion, Stripped: f.SectionByType(elf.SHT_SYMTAB) == nil}
 	if b.olderThan("go1.20") {
 		return nil, fmt.Errorf("it is built with %s; rebuild it with Go 1.20 or later", b.release())
 	}

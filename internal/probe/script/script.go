@@ -2,6 +2,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -24,6 +25,10 @@ var (
 
 // Bpftrace returns a program that prints each call with its first arguments, and counts them.
 func Bpftrace(plan *probe.Plan, target Target) (string, error) {
+	// With --unsafe, bpftrace would take each address for an offset in the file, and break the code there.
+	if plan.Binary.Stripped {
+		return "", errors.New("the binary is stripped, and bpftrace cannot place probes safely without symbols; leave out -print, or build without -ldflags=-s")
+	}
 	path, pid, usage := target.Path, "cpid", "-c 'BINARY ARGUMENTS'"
 	if target.PID != 0 {
 		pid = strconv.Itoa(target.PID)
@@ -33,9 +38,9 @@ func Bpftrace(plan *probe.Plan, target Target) (string, error) {
 		return "", fmt.Errorf("bpftrace cannot name the path %q; link the binary to a plainer one, or use -pid", path)
 	}
 	var text, restarts strings.Builder
-	fmt.Fprintf(&text, `// Run: bpftrace %s FILE (with --unsafe if the binary is stripped)
+	fmt.Fprintf(&text, `// Run: bpftrace %s FILE
 // Go passes integer and pointer arguments in ax, bx, cx, di, si and r8 to r11.
-// Add no return probe: it crashes Go programs.
+// Add no return probe, and do not pass --unsafe: both can crash the program.
 `, usage)
 	header := func(address uint64) string {
 		return fmt.Sprintf("\nuprobe:\"%s\":%#x /pid == %s/ {\n", path, address, pid)
@@ -87,10 +92,13 @@ func Delve(plan *probe.Plan, target Target) (string, error) {
 }
 
 const delveScript = `# Save this as probe.star, run 'dlv %s', and enter 'source probe.star'.
-# Delve stops the whole program at each call, and needs a binary that is not stripped.
+# Delve stops the whole program at each call, and shows no arguments without debug information.
+# Ctrl-C cancels the script before its totals, so each line has the number of its call.
 
 functions = {
 %s}
+
+RESULT = 16 # Delve lists results among the arguments, with this flag
 
 def main():
     load_args = {"FollowPointers": True, "MaxVariableRecurse": 1, "MaxStringLen": 64, "MaxArrayValues": 8, "MaxStructFields": -1}
@@ -110,7 +118,8 @@ def main():
                 hit = True
                 name = names[thread.Breakpoint.ID]
                 counts[name] += 1
-                print(name, " ".join([a.Name + "=" + describe(a) for a in thread.BreakpointInfo.Arguments if a.Name[0] != "~"]))
+                arguments = [a for a in thread.BreakpointInfo.Arguments if not a.Flags & RESULT]
+                print(name, "#" + str(counts[name]), *[a.Name + "=" + describe(a) for a in arguments])
     for name, count in counts.items():
         print("calls", name, count)
 

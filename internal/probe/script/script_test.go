@@ -69,7 +69,7 @@ func TestRealToolsRunTheScripts(t *testing.T) {
 				script, _ := Delve(plan, Target{Path: path})
 				cmd := exec.Command(testenv.Tool(t, "dlv"), "exec", "--allow-non-terminal-interactive", path)
 				cmd.Stdin, cmd.Env = strings.NewReader("source probe.star\n"), append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
-				run(t, cmd, script, "main.pLeaf a=40 b=2\n", "calls main.pLeaf 10\n", "calls main.pRecurse 200\n",
+				run(t, cmd, script, "main.pLeaf #10 a=40 b=2\n", "calls main.pLeaf 10\n", "calls main.pRecurse 200\n",
 					"calls main.pGeneric[...] 20\n", "calls main.(*pΩ).größe 10\n")
 			})
 		})
@@ -94,5 +94,16 @@ func TestNamesAndPathsStayText(t *testing.T) {
 		if _, err := Bpftrace(plan, Target{Path: path}); err == nil {
 			t.Errorf("the path %q was taken", path)
 		}
+	}
+}
+
+func TestBpftraceGetsNoStrippedBinary(t *testing.T) {
+	plan, err := probe.PlanFile(probetest.Build(t, nil, "-ldflags=-s"), regexp.MustCompile("pLeaf"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer plan.Close()
+	if _, err := Bpftrace(plan, Target{Path: "/a"}); err == nil || !strings.Contains(err.Error(), "stripped") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
 
 	"target/assembly"
@@ -28,6 +29,30 @@ func pRecurse(n int) int {
 	return pRecurse(n-1) + pad[n%7]
 }
 
+// pMigrate returns on another thread, because a second goroutine takes its first one.
+//
+//go:noinline
+func pMigrate() {
+	for first := syscall.Gettid(); syscall.Gettid() == first; {
+		started := make(chan bool)
+		go holdThread(started)
+		<-started
+	}
+}
+
+func holdThread(started chan<- bool) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	started <- true
+	time.Sleep(10 * time.Millisecond)
+}
+
+//go:noinline
+func pRecover(fail bool) {
+	defer func() { _ = recover() }()
+	pPanic(fail)
+}
+
 //go:noinline
 func pLarge(n int) byte {
 	var pad [100 << 10]byte
@@ -36,7 +61,7 @@ func pLarge(n int) byte {
 }
 
 //go:noinline
-func pLeaf(a, b int) int { return a + b }
+func pLeaf(a, b int) (sum int) { return a + b }
 
 //go:noinline
 func pEmpty() {}
@@ -78,14 +103,11 @@ func pRead(lines *bufio.Scanner) bool { return lines.Scan() }
 func work() {
 	var wg sync.WaitGroup
 	for range 4 {
-		wg.Go(func() { pSleep(20); pRecurse(49); pLarge(3); pGoexit() })
+		wg.Go(func() { pSleep(20); pMigrate(); pRecurse(49); pLarge(3); pGoexit() })
 	}
 	wg.Wait()
 	for i := range 10 {
-		func() {
-			defer func() { _ = recover() }()
-			pPanic(i%2 == 0)
-		}()
+		pRecover(i%2 == 0)
 		pEmpty()
 		pNosplit()
 		pGeneric("")
