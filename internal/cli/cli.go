@@ -50,7 +50,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	if len(args) > 1 && args[1] == capture.HelperCommand {
 		err = a.runBuildHelper(args[2:])
 	} else {
-		err = a.root().Run(ctx, args)
+		err = a.withCompletion(a.root(), args).Run(ctx, args)
 	}
 	if err == nil {
 		return 0
@@ -71,8 +71,12 @@ func (a *app) root() *cli.Command {
 		Writer:         a.stdout,
 		ErrWriter:      a.stderr,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		Commands:       []*cli.Command{a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(), a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand()},
+		Commands:       []*cli.Command{a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(), a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand(), a.versionCommand()},
+		Flags:          []cli.Flag{versionFlag()},
 		Action: func(_ context.Context, cmd *cli.Command) error {
+			if cmd.Bool("version") {
+				return a.printVersion(false)
+			}
 			if !cmd.Args().Present() {
 				return usageErrorf(cmd, "no command given; to begin, try 'goscope run ./your/program'")
 			}

@@ -1,0 +1,26 @@
+version: 2
+project_name: goscope
+
+builds:
+  - main: ./cmd/goscope
+    binary: goscope
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    # The go command stamps the tag and the commit, which 'goscope version' reads.
+    flags: [-trimpath, -buildvcs=true]
+    ldflags: [-s -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, docs, sql]
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  draft: true

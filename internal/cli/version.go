@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/version"
+)
+
+func (a *app) versionCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "version",
+		Usage: "print goscope's version",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print it as one JSON object"}},
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			if cmd.Args().Present() {
+				return usageErrorf(cmd, "version takes no arguments")
+			}
+			return a.printVersion(cmd.Bool("json"))
+		},
+	}
+}
+
+// versionFlag is local, so that commands do not inherit it.
+func versionFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "version", Usage: "print goscope's version", Local: true, HideDefault: true}
+}
+
+func (a *app) printVersion(asJSON bool) error {
+	build := version.Current()
+	if asJSON {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(struct {
+			Schema int `json:"schema"`
+			version.Build
+		}{report.Schema, build})
+	}
+	_, err := fmt.Fprintf(a.stdout, "goscope %s %s %s/%s\n", build.Version, build.GoVersion, build.OS, build.Arch)
+	return err
+}
