@@ -18,7 +18,6 @@ import (
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/probe"
 	"github.com/goscope/goscope/internal/probe/script"
-	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -42,6 +41,7 @@ Examples:
 			&cli.IntFlag{Name: "pid", Usage: "probe the running process `N`", HideDefault: true},
 			&cli.DurationFlag{Name: "duration", Usage: "stop after `D`; this ends a binary that goscope started", HideDefault: true},
 			&cli.BoolFlag{Name: "json", Usage: "print the result as one JSON object"},
+			&cli.StringFlag{Name: "o", Usage: "write the result to this new `file`, or with - to standard output"},
 			&cli.IntFlag{Name: "top", Value: 5, Usage: "show the histograms of `N` functions, and N slowest calls of each"},
 			&cli.StringFlag{Name: "print", Usage: "probe nothing, and print a script for this `tool`: bpftrace or delve"},
 		},
@@ -54,12 +54,15 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return usageErrorf(cmd, "%v", err)
 	}
-	plan, target, err := planProbes(cmd.Int("pid"), program, pattern)
-	if err != nil {
+	notStarted := func(err error) error {
 		if err = errors.New(plaintext.Clean(err.Error())); len(program) > 0 && !cmd.IsSet("print") {
 			return &exitError{exitNotStarted, err}
 		}
 		return err
+	}
+	plan, target, err := planProbes(cmd.Int("pid"), program, pattern)
+	if err != nil {
+		return notStarted(err)
 	}
 	defer plan.Close()
 	if write := scriptWriters[cmd.String("print")]; write != nil {
@@ -73,6 +76,11 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 		_, err = io.WriteString(a.stdout, text)
 		return err
 	}
+	out, err := a.probeOutputOf(cmd)
+	if err != nil {
+		return notStarted(err)
+	}
+	defer out.discardUnused()
 	opts := probe.Options{Duration: cmd.Duration("duration"), Top: cmd.Int("top")}
 	if terminalOf(a.stderr).Width > 0 && len(program) == 0 {
 		opts.Attached = func(pid int, cost time.Duration) {
@@ -86,13 +94,13 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if len(program) > 0 {
-		return a.probeProgram(ctx, cmd, plan, &exec.Cmd{Path: target.Path, Args: program}, opts)
+		return a.probeProgram(ctx, out, plan, &exec.Cmd{Path: target.Path, Args: program}, opts)
 	}
 	result, err := plan.Process(ctx, target.PID, opts)
 	if err != nil {
 		return err
 	}
-	return a.showProbes(cmd, a.stdout, result)
+	return a.showProbes(out, result)
 }
 
 func probeArguments(cmd *cli.Command) (pattern *regexp.Regexp, program []string, err error) {
@@ -110,8 +118,8 @@ func probeArguments(cmd *cli.Command) (pattern *regexp.Regexp, program []string,
 		err = errors.New("-top must be at least 1")
 	case cmd.IsSet("print") && scriptWriters[tool] == nil:
 		err = fmt.Errorf("-print takes bpftrace or delve, not %q", tool)
-	case cmd.IsSet("print") && (cmd.IsSet("json") || cmd.IsSet("duration") || cmd.IsSet("top")):
-		err = errors.New("-print probes nothing, so it takes no -json, -duration or -top")
+	case cmd.IsSet("print") && (cmd.IsSet("json") || cmd.IsSet("duration") || cmd.IsSet("top") || cmd.IsSet("o")):
+		err = errors.New("-print probes nothing, so it takes no -json, -duration, -top or -o")
 	default:
 		pattern, err = functionPattern(cmd.Args().First())
 	}
@@ -128,20 +136,8 @@ func planProbes(pid int, program []string, pattern *regexp.Regexp) (*probe.Plan,
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return nil, script.Target{}, fmt.Errorf("%w; give the path of a binary that 'go build' made", err)
+		return nil, script.Target{}, fmt.Errorf("%w; give the path of a binary that 'go build' made, such as ./server", err)
 	}
 	plan, err := probe.PlanFile(path, pattern)
 	return plan, script.Target{Path: path}, err
-}
-
-func (a *app) showProbes(cmd *cli.Command, w io.Writer, result *probe.Result) error {
-	if !cmd.Bool("json") || cmd.IsSet("pid") { // where the JSON goes to standard error, nothing else of ours does
-		for _, warning := range result.Warnings {
-			a.warn(plaintext.Clean(warning))
-		}
-	}
-	if cmd.Bool("json") {
-		return report.Probe{Result: result}.WriteJSON(w)
-	}
-	return report.Probe{Result: result}.WriteText(w, terminalOf(w), cmd.Int("top"))
 }

@@ -8,8 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/goscope/goscope/internal/probe"
 )
 
@@ -21,7 +19,7 @@ const (
 )
 
 // probeProgram starts a program, probes it, and exits as it does.
-func (a *app) probeProgram(ctx context.Context, cmd *cli.Command, plan *probe.Plan, program *exec.Cmd, opts probe.Options) error {
+func (a *app) probeProgram(ctx context.Context, out *probeOutput, plan *probe.Plan, program *exec.Cmd, opts probe.Options) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
@@ -50,7 +48,7 @@ func (a *app) probeProgram(ctx context.Context, cmd *cli.Command, plan *probe.Pl
 			running = false
 		}
 		if !shown {
-			err, shown = a.showProbes(cmd, a.stderr, result), true
+			err, shown = a.showProbes(out, result), true
 		}
 	}
 	switch {

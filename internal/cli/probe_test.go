@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/goscope/goscope/internal/probe"
 	"github.com/goscope/goscope/internal/probe/probetest"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func runProbe(t *testing.T, args ...string) (status int, stdout, stderr string) {
@@ -75,8 +77,21 @@ func TestProbe(t *testing.T) {
 			t.Errorf("status %d\n%s", status, stderr)
 		}
 	})
+	t.Run("-o keeps the result apart, and overwrites nothing", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "calls.json")
+		if status, stdout, stderr := runProbe(t, "-json", "-o", file, "pLeaf", path); status != 0 || stdout+stderr != "done\n" {
+			t.Errorf("status %d\n%s%s", status, stdout, stderr)
+		}
+		if status, stdout, stderr := runProbe(t, "-o", file, "pLeaf", path); status != exitNotStarted || stdout != "" || !strings.Contains(stderr, "new file") {
+			t.Errorf("status %d\n%s%s", status, stdout, stderr)
+		}
+		var r probe.Result
+		if err := json.Unmarshal(testenv.ReadFile(t, file), &r); err != nil || len(r.Calls) != 1 || r.Calls[0].Count != 10 {
+			t.Errorf("got %+v, %v", r, err)
+		}
+	})
 	t.Run("the table says what it lacks", func(t *testing.T) {
-		_, _, stderr := runProbe(t, "pPartly|pRead|pPanic", path)
+		_, _, stderr := runProbe(t, "main.p(Partly|Read|Panic)", path)
 		for _, want := range []string{`main.pPartly +10 .*\n(.*too short.*\n)? +also inlined`, `5 calls not seen to return`, `No call seen of main.pRead\.`} {
 			if !regexp.MustCompile(want).MatchString(stderr) {
 				t.Errorf("%q is missing from:\n%s", want, stderr)
@@ -124,7 +139,8 @@ func TestProbe(t *testing.T) {
 	}
 	t.Run("without privileges", func(t *testing.T) {
 		// A new user namespace reads the same files, and has no right to BPF.
-		cmd := probeProcess("pLeaf", path)
+		file := filepath.Join(t.TempDir(), "calls.txt")
+		cmd := probeProcess("-o", file, "pLeaf", path)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER}
 		out, err := cmd.CombinedOutput()
 		if cmd.ProcessState == nil {
@@ -132,6 +148,9 @@ func TestProbe(t *testing.T) {
 		}
 		if cmd.ProcessState.ExitCode() != exitNotStarted || !strings.Contains(string(out), "privileges are missing") {
 			t.Errorf("%v\n%s", err, out)
+		}
+		if _, err := os.Stat(file); err == nil {
+			t.Error("an empty result is left")
 		}
 	})
 }

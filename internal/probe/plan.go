@@ -91,6 +91,9 @@ func (p *Plan) choose(found []gobin.Func) error {
 		case len(f.InlinedInto) > 0:
 			warn("%s was inlined into %s, and those calls are not counted; to see them, %s", f.Name, some(f.InlinedInto), inlineAdvice)
 		}
+		if len(f.Copies) > 0 {
+			warn("%s also runs as %s, where the function around it was inlined, and those calls are not counted; widen the pattern", f.Name, some(f.Copies))
+		}
 		if why := untimed(f); why != "" {
 			warn("%s is counted as it returns, and not timed, because %s", f.Name, why)
 		} else if slices.ContainsFunc(f.Bodies, func(b gobin.Body) bool { return b.TailJump }) {

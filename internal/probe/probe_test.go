@@ -26,6 +26,7 @@ var knownCounts = map[string]int64{
 	"main.pSleep": 4, "main.pRecurse": 200, "main.pLarge": 4, "main.pGoexit": 4, "main.pLeaf": 10, "main.pEmpty": 10,
 	"main.pNosplit": 10, "main.pPanic": 10, "main.pGeneric[...]": 20, "main.(*pΩ).größe": 10, "main.pPartly": 10,
 	"main.pClosure": 10, "main.pClosure.func1": 10, "main.pMigrate": 4, "main.pRecover": 10, "main.pRecover.func1": 10,
+	"main.pFault":              20,
 	"target/assembly.pClobber": 20, "target/assembly.pLoop": 10, "target/assembly.pTail": 10,
 }
 
@@ -52,7 +53,7 @@ func checkCalls(t *testing.T, r *Result) {
 	counts := map[string]int64{}
 	for _, c := range r.Calls {
 		counts[c.Func] = c.Count
-		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
+		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4, "main.pFault": 10}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
 			t.Errorf("%s: %d incomplete and %d unmatched, want %d and 0", c.Func, c.Incomplete, c.Unmatched, want)
 		}
 		least := map[string]time.Duration{"main.pSleep": 20 * time.Millisecond, "main.pRecurse": time.Millisecond}[c.Func]
@@ -93,6 +94,32 @@ func TestKindsOfBinary(t *testing.T) {
 					t.Errorf("the cost is %+v; warnings: %q", c, r.Warnings)
 				}
 			})
+		}
+	}
+}
+
+func TestNoCopyOfAClosureIsMissedInSilence(t *testing.T) {
+	for _, toolchain := range testenv.Toolchains {
+		testenv.NeedToolchain(t, toolchain)
+		path := probetest.Build(t, []string{"GOTOOLCHAIN=" + toolchain})
+		count := func(pattern string) (calls int64, warnings string) {
+			plan, err := PlanFile(path, regexp.MustCompile(pattern))
+			check(t, err)
+			defer plan.Close()
+			cmd := exec.Command(path)
+			r, err := plan.Command(t.Context(), cmd, Options{})
+			check(t, err)
+			check(t, cmd.Wait())
+			for _, c := range r.Calls {
+				calls += c.Count
+			}
+			return calls, strings.Join(r.Warnings, "\n")
+		}
+		if calls, warnings := count(`^main\.maker\.func1$`); (calls != 20) != strings.Contains(warnings, "also runs as main.work.maker.func") {
+			t.Errorf("%s: %d of 20 calls, with the warnings %q", toolchain, calls, warnings)
+		}
+		if calls, warnings := count(`\.maker\.func`); calls != 20 || warnings != "" {
+			t.Errorf("%s: %d of 20 calls of all copies, with the warnings %q", toolchain, calls, warnings)
 		}
 	}
 }
@@ -183,6 +210,7 @@ func TestRefusals(t *testing.T) {
 		{path, `^runtime\.systemstack$`, "switches stacks"},
 		{path, `^runtime\.sigtrampgo$`, "without a goroutine"},
 		{"/bin/sh", "main", "not a Go program"},
+		{altered(string(content[:len(content)/2])), "main", "cut short"},
 		{altered("#!/bin/sh"), "main", "not a Linux executable"},
 		{altered(string(content[:18]) + "\xb7" + string(content[19:])), "main", "built for aarch64"},
 		{altered(strings.ReplaceAll(string(content), release, "go1.19"+release[6:])), "main", "Go 1.20 or later"},

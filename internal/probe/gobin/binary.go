@@ -41,6 +41,10 @@ type segment struct {
 func Read(file io.ReaderAt) (*Binary, error) {
 	f, err := elf.NewFile(file)
 	if err != nil {
+		magic := make([]byte, len(elf.ELFMAG))
+		if n, _ := file.ReadAt(magic, 0); string(magic[:n]) == elf.ELFMAG {
+			return nil, errors.New("it is cut short or damaged; copy or build it again")
+		}
 		return nil, errors.New("it is not a Linux executable; give a binary that 'go build' made for Linux")
 	}
 	info, err := buildinfo.Read(file)

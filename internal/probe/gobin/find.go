@@ -15,6 +15,8 @@ type Func struct {
 	Bodies []Body
 	// InlinedInto names the functions that hold a copy, whose calls no probe sees.
 	InlinedInto []string
+	// Copies are the other names of a closure that the pattern misses.
+	Copies []string
 	// Refusal says why the function must not be probed.
 	Refusal string
 }
@@ -68,9 +70,35 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 			}
 			fn.Bodies = append(fn.Bodies, body)
 		}
+		if len(fn.Bodies) > 0 {
+			fn.Copies = slices.DeleteFunc(b.closureCopies(code[name][0]), pattern.MatchString)
+		}
 		found = append(found, fn)
 	}
 	return found
+}
+
+// closureName finds the function around a closure, without its package.
+var closureName = regexp.MustCompile(`^(?:.*/)?[^.]+(\..+?\.)func\d`)
+
+// closureCopies returns the further names of a closure. Before Go 1.27, inlining
+// pkg.F into main.g copies pkg.F.func1 as main.g.F.func2, with a number of g's own.
+func (b *Binary) closureCopies(closure function) (names []string) {
+	name := shownName(closure.symbol)
+	outer := closureName.FindStringSubmatch(name)
+	if outer == nil {
+		return nil
+	}
+	for _, f := range b.funcs {
+		if f.field(recordStartLine) != closure.field(recordStartLine) {
+			continue
+		}
+		other := shownName(f.symbol)
+		if around := closureName.FindStringSubmatch(other); around != nil && around[1] != outer[1] && strings.HasSuffix(around[1], outer[1]) {
+			names = append(names, other)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // isInstantiation reports whether f is a generic function for particular

@@ -25,6 +25,7 @@ const (
 	recordSP        = 16
 	recordLines     = 24
 	recordPCTables  = 28
+	recordStartLine = 36
 	recordKind      = 40
 	recordFlags     = 41
 	recordFuncDatas = 43

@@ -118,7 +118,7 @@ def main():
                 hit = True
                 name = names[thread.Breakpoint.ID]
                 counts[name] += 1
-                arguments = [a for a in thread.BreakpointInfo.Arguments if not a.Flags & RESULT]
+                arguments = [a for a in thread.BreakpointInfo.Arguments if not int(a.Flags) & RESULT]
                 print(name, "#" + str(counts[name]), *[a.Name + "=" + describe(a) for a in arguments])
     for name, count in counts.items():
         print("calls", name, count)

@@ -34,17 +34,20 @@ func pRecurse(n int) int {
 //go:noinline
 func pMigrate() {
 	for first := syscall.Gettid(); syscall.Gettid() == first; {
-		started := make(chan bool)
-		go holdThread(started)
-		<-started
+		loseThread()
 	}
 }
 
-func holdThread(started chan<- bool) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	started <- true
-	time.Sleep(10 * time.Millisecond)
+//go:noinline
+func loseThread() {
+	started := make(chan bool)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- true
+		time.Sleep(10 * time.Millisecond)
+	}()
+	<-started
 }
 
 //go:noinline
@@ -97,6 +100,22 @@ var indirect, indirectGeneric = pPartly, pGeneric[int]
 //go:noinline
 func pClosure(n int) func() { return func() { sink += n } }
 
+func maker(n int) func() {
+	return func() { sink += n }
+}
+
+var indirectMaker, made = maker, func() {}
+
+// pFault may fault in its first instruction, which the kernel runs elsewhere.
+//
+//go:noinline
+func pFault(n *int) int { return *n }
+
+func survive(n *int) {
+	defer func() { _ = recover() }()
+	sink += pFault(n)
+}
+
 //go:noinline
 func pRead(lines *bufio.Scanner) bool { return lines.Scan() }
 
@@ -108,6 +127,11 @@ func work() {
 	wg.Wait()
 	for i := range 10 {
 		pRecover(i%2 == 0)
+		survive(nil)
+		survive(&i)
+		made = maker(i)
+		made()
+		indirectMaker(i)()
 		pEmpty()
 		pNosplit()
 		pGeneric("")
