@@ -86,12 +86,14 @@ func (a *app) root() *cli.Command {
 	}
 	for _, cmd := range append(root.Commands, root) {
 		if cmd.OnUsageError == nil {
-			cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-				return usageErrorf(cmd, "%v", err)
-			}
+			cmd.OnUsageError = onUsageError
 		}
 	}
 	return root
+}
+
+func onUsageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	return usageErrorf(cmd, "%v", err)
 }
 
 func (a *app) warn(message string) {

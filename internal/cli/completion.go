@@ -5,12 +5,18 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/overhead/lab"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/report"
 )
 
 // The library's script for bash gives the line to eval, so that a Tab after
@@ -46,6 +52,9 @@ func (a *app) configureCompletion(cmd *cli.Command) {
 	cmd.Action = func(_ context.Context, cmd *cli.Command) error {
 		return usageErrorf(cmd, "name a shell: bash, zsh, fish or pwsh")
 	}
+	for _, c := range append(cmd.Commands, cmd) {
+		c.OnUsageError = onUsageError
+	}
 	cmd.Command("bash").Action = func(context.Context, *cli.Command) error {
 		_, err := io.WriteString(a.stdout, bashCompletion)
 		return err
@@ -64,12 +73,12 @@ func (a *app) configureCompletion(cmd *cli.Command) {
 // suggestions returns lines of "word:description". With none, shells offer file names.
 // The library's own would put two dashes before each flag, and so never match "-fa".
 func suggestions(cmd *cli.Command, typed []string) (lines []string) {
-	if len(typed) == 0 && cmd == cmd.Root() {
-		for _, sub := range cmd.VisibleCommands() {
-			lines = append(lines, sub.Name+":"+sub.Usage)
-		}
-	}
 	if len(typed) == 0 {
+		if cmd == cmd.Root() {
+			for _, sub := range cmd.VisibleCommands() {
+				lines = append(lines, sub.Name+":"+sub.Usage)
+			}
+		}
 		return lines
 	}
 	before, word := typed[:len(typed)-1], typed[len(typed)-1]
@@ -80,13 +89,36 @@ func suggestions(cmd *cli.Command, typed []string) (lines []string) {
 	for _, flag := range cmd.VisibleFlags() {
 		name := flag.Names()[0]
 		if name == prefix { // the cursor may be at its value
-			return nil
+			return flagValues()[cmd.Name+" -"+name]
 		}
 		if described, ok := flag.(cli.DocGenerationFlag); ok && strings.HasPrefix(name, prefix) {
 			lines = append(lines, word+name[len(prefix):]+":"+strings.ReplaceAll(described.GetUsage(), "`", ""))
 		}
 	}
 	return lines
+}
+
+func flagValues() map[string][]string {
+	return map[string][]string{
+		"run -profilers":     asStrings(recording.Profilers),
+		"test -profilers":    asStrings(recording.Profilers),
+		"attach -profilers":  asStrings(recording.Profilers),
+		"report -show":       append(asStrings(report.Sections), "all"),
+		"report -fail-on":    asStrings(append(diagnose.IDs(), anyFinding)),
+		"profile -type":      asStrings(profile.Types),
+		"diff -type":         asStrings(profile.Types),
+		"export -format":     slices.Sorted(maps.Keys(exportFormats)),
+		"overhead -workload": append(asStrings(lab.Workloads), "all"),
+		"overhead -show":     append(asStrings(report.OverheadSections), "all"),
+		"probe -print":       slices.Sorted(maps.Keys(scriptWriters)),
+	}
+}
+
+func asStrings[T ~string](values []T) (texts []string) {
+	for _, value := range values {
+		texts = append(texts, string(value))
+	}
+	return texts
 }
 
 // belongsToProgram reports whether goscope's own flags have ended.
