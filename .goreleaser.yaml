@@ -1,6 +1,10 @@
 version: 2
 project_name: goscope
 
+# Tags with a slash belong to the modules in subfolders.
+git:
+  ignore_tags: ["*/v*"]
+
 builds:
   - main: ./cmd/goscope
     binary: goscope

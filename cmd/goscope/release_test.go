@@ -80,7 +80,8 @@ func (r release) forget(t *testing.T) {
 	clones, _ := filepath.Glob(filepath.Join(r.modCache, "cache", "vcs", "*.info"))
 	for _, info := range clones {
 		if origin, _ := os.ReadFile(info); strings.HasSuffix(string(origin), module) {
-			paths = append(paths, info, strings.TrimSuffix(info, ".info"))
+			clone := strings.TrimSuffix(info, ".info")
+			paths = append(paths, info, clone, clone+".lock")
 		}
 	}
 	for _, path := range append(paths, source, filepath.Join(r.downloads(), "list")) {
