@@ -3,12 +3,15 @@
 package probe
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,12 +20,13 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-var everything = regexp.MustCompile(`^(main|target/assembly)\.(\(\*)?(p[^R]|pRecurse|wholly|undecodable)`)
+var everything = regexp.MustCompile(`^(main|target/assembly)\.(\(\*)?(p[^R]|pRec|wholly|undecodable)`)
 
 var knownCounts = map[string]int64{
 	"main.pSleep": 4, "main.pRecurse": 200, "main.pLarge": 4, "main.pGoexit": 4, "main.pLeaf": 10, "main.pEmpty": 10,
 	"main.pNosplit": 10, "main.pPanic": 10, "main.pGeneric[...]": 20, "main.(*pΩ).größe": 10, "main.pPartly": 10,
-	"main.pClosure": 10, "main.pClosure.func1": 10,
+	"main.pClosure": 10, "main.pClosure.func1": 10, "main.pMigrate": 4, "main.pRecover": 10, "main.pRecover.func1": 10,
+	"main.pFault":              20,
 	"target/assembly.pClobber": 20, "target/assembly.pLoop": 10, "target/assembly.pTail": 10,
 }
 
@@ -49,7 +53,7 @@ func checkCalls(t *testing.T, r *Result) {
 	counts := map[string]int64{}
 	for _, c := range r.Calls {
 		counts[c.Func] = c.Count
-		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
+		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4, "main.pFault": 10}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
 			t.Errorf("%s: %d incomplete and %d unmatched, want %d and 0", c.Func, c.Incomplete, c.Unmatched, want)
 		}
 		least := map[string]time.Duration{"main.pSleep": 20 * time.Millisecond, "main.pRecurse": time.Millisecond}[c.Func]
@@ -94,6 +98,32 @@ func TestKindsOfBinary(t *testing.T) {
 	}
 }
 
+func TestNoCopyOfAClosureIsMissedInSilence(t *testing.T) {
+	for _, toolchain := range testenv.Toolchains {
+		testenv.NeedToolchain(t, toolchain)
+		path := probetest.Build(t, []string{"GOTOOLCHAIN=" + toolchain})
+		count := func(pattern string) (calls int64, warnings string) {
+			plan, err := PlanFile(path, regexp.MustCompile(pattern))
+			check(t, err)
+			defer plan.Close()
+			cmd := exec.Command(path)
+			r, err := plan.Command(t.Context(), cmd, Options{})
+			check(t, err)
+			check(t, cmd.Wait())
+			for _, c := range r.Calls {
+				calls += c.Count
+			}
+			return calls, strings.Join(r.Warnings, "\n")
+		}
+		if calls, warnings := count(`^main\.maker\.func1$`); (calls != 20) != strings.Contains(warnings, "also runs as main.work.maker.func") {
+			t.Errorf("%s: %d of 20 calls, with the warnings %q", toolchain, calls, warnings)
+		}
+		if calls, warnings := count(`\.maker\.func`); calls != 20 || warnings != "" {
+			t.Errorf("%s: %d of 20 calls of all copies, with the warnings %q", toolchain, calls, warnings)
+		}
+	}
+}
+
 // during probes one of two processes of a deleted binary while both work.
 func during(t *testing.T, pattern *regexp.Regexp, how setup) *Result {
 	path := probetest.Build(t, nil)
@@ -132,6 +162,35 @@ func TestFullRingKeepsCountsAndIsReported(t *testing.T) {
 	wantText(t, strings.Join(r.Warnings, "\n"), "fell behind")
 }
 
+func TestProcessesThatCannotBeProbed(t *testing.T) {
+	target := probetest.Start(t, exec.Command(probetest.Build(t, nil), "wait"))
+	pid := target.Process.Pid
+	threads, err := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
+	check(t, err)
+	for _, thread := range threads {
+		if id, _ := strconv.Atoi(thread.Name()); id != pid {
+			_, err := PlanProcess(id, everything)
+			wantText(t, fmt.Sprint(err), fmt.Sprintf("a thread of process %d;", pid))
+		}
+	}
+	plan, err := PlanProcess(pid, everything)
+	check(t, err)
+	defer plan.Close()
+	target.Quit()
+	_ = target.Wait()
+	if _, err = plan.Process(t.Context(), pid, Options{}); errors.Is(err, ErrRefused) {
+		t.Skip(err)
+	}
+	wantText(t, fmt.Sprint(err), "exited before it could be probed")
+
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	cmd := exec.Command(target.Path)
+	if _, err := plan.Command(interrupted, cmd, Options{}); err == nil || cmd.Process != nil {
+		t.Errorf("a program was started after an interrupt: %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	path := probetest.Build(t, nil)
 	content := testenv.ReadFile(t, path)
@@ -151,6 +210,7 @@ func TestRefusals(t *testing.T) {
 		{path, `^runtime\.systemstack$`, "switches stacks"},
 		{path, `^runtime\.sigtrampgo$`, "without a goroutine"},
 		{"/bin/sh", "main", "not a Go program"},
+		{altered(string(content[:len(content)/2])), "main", "cut short"},
 		{altered("#!/bin/sh"), "main", "not a Linux executable"},
 		{altered(string(content[:18]) + "\xb7" + string(content[19:])), "main", "built for aarch64"},
 		{altered(strings.ReplaceAll(string(content), release, "go1.19"+release[6:])), "main", "Go 1.20 or later"},

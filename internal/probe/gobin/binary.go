@@ -22,6 +22,8 @@ var (
 // Binary is a Go executable for Linux on amd64.
 type Binary struct {
 	GoVersion string
+	// Stripped says that there is no ELF symbol table, which other tools need.
+	Stripped bool
 
 	segments []segment
 	funcs    []function // by address
@@ -39,6 +41,10 @@ type segment struct {
 func Read(file io.ReaderAt) (*Binary, error) {
 	f, err := elf.NewFile(file)
 	if err != nil {
+		magic := make([]byte, len(elf.ELFMAG))
+		if n, _ := file.ReadAt(magic, 0); string(magic[:n]) == elf.ELFMAG {
+			return nil, errors.New("it is cut short or damaged; copy or build it again")
+		}
 		return nil, errors.New("it is not a Linux executable; give a binary that 'go build' made for Linux")
 	}
 	info, err := buildinfo.Read(file)
@@ -48,7 +54,7 @@ func Read(file io.ReaderAt) (*Binary, error) {
 	if f.Machine != elf.EM_X86_64 {
 		return nil, fmt.Errorf("it is built for %s, and only amd64 can be probed", strings.ToLower(strings.TrimPrefix(f.Machine.String(), "EM_")))
 	}
-	b := &Binary{GoVersion: info.GoVersion}
+	b := &Binary{GoVersion: info.GoVersion, Stripped: f.SectionByType(elf.SHT_SYMTAB) == nil}
 	if b.olderThan("go1.20") {
 		return nil, fmt.Errorf("it is built with %s; rebuild it with Go 1.20 or later", b.release())
 	}

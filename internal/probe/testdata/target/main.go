@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
 
 	"target/assembly"
@@ -28,6 +29,33 @@ func pRecurse(n int) int {
 	return pRecurse(n-1) + pad[n%7]
 }
 
+// pMigrate returns on another thread, because a second goroutine takes its first one.
+//
+//go:noinline
+func pMigrate() {
+	for first := syscall.Gettid(); syscall.Gettid() == first; {
+		loseThread()
+	}
+}
+
+//go:noinline
+func loseThread() {
+	started := make(chan bool)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- true
+		time.Sleep(10 * time.Millisecond)
+	}()
+	<-started
+}
+
+//go:noinline
+func pRecover(fail bool) {
+	defer func() { _ = recover() }()
+	pPanic(fail)
+}
+
 //go:noinline
 func pLarge(n int) byte {
 	var pad [100 << 10]byte
@@ -36,7 +64,7 @@ func pLarge(n int) byte {
 }
 
 //go:noinline
-func pLeaf(a, b int) int { return a + b }
+func pLeaf(a, b int) (sum int) { return a + b }
 
 //go:noinline
 func pEmpty() {}
@@ -72,20 +100,38 @@ var indirect, indirectGeneric = pPartly, pGeneric[int]
 //go:noinline
 func pClosure(n int) func() { return func() { sink += n } }
 
+func maker(n int) func() {
+	return func() { sink += n }
+}
+
+var indirectMaker, made = maker, func() {}
+
+// pFault may fault in its first instruction, which the kernel runs elsewhere.
+//
+//go:noinline
+func pFault(n *int) int { return *n }
+
+func survive(n *int) {
+	defer func() { _ = recover() }()
+	sink += pFault(n)
+}
+
 //go:noinline
 func pRead(lines *bufio.Scanner) bool { return lines.Scan() }
 
 func work() {
 	var wg sync.WaitGroup
 	for range 4 {
-		wg.Go(func() { pSleep(20); pRecurse(49); pLarge(3); pGoexit() })
+		wg.Go(func() { pSleep(20); pMigrate(); pRecurse(49); pLarge(3); pGoexit() })
 	}
 	wg.Wait()
 	for i := range 10 {
-		func() {
-			defer func() { _ = recover() }()
-			pPanic(i%2 == 0)
-		}()
+		pRecover(i%2 == 0)
+		survive(nil)
+		survive(&i)
+		made = maker(i)
+		made()
+		indirectMaker(i)()
 		pEmpty()
 		pNosplit()
 		pGeneric("")
