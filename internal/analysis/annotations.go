@@ -33,7 +33,8 @@ type annotations struct {
 
 	scope *scope // nil unless a profile is restricted to tasks or regions
 
-	each func(*Closed) // nil unless every instance is wanted
+	each  func(isTask bool, name trace.NameID, in *instance) // nil unless every instance is wanted
+	spans *spanFinder                                        // nil unless only the spans of one distributed trace are
 
 	nesting    Nesting // nil unless a stream's sink has one
 	lastRegion RegionID
@@ -76,6 +77,10 @@ var annotationKinds = trace.Kinds(trace.GoFound, trace.GoCreate,
 
 // Consume skips the transitions, which are most events, wherever nothing is open.
 func (a *annotations) Consume(c *trace.Chunk) {
+	if a.spans != nil {
+		a.spans.consume(c)
+		return
+	}
 	events, next := c.Events(), 0
 	for i, e := range c.Of(annotationKinds) {
 		if a.tracked > 0 {

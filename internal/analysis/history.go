@@ -28,6 +28,7 @@ type history struct {
 	// main and last, the last of the program's goroutines to stop in the window, are where its path may begin.
 	main, last   ending
 	mainWaitsOut bool // main never wakes again
+	keepsCuts    bool // every goroutine that outlives the trace gets its last entry
 }
 
 // ending is a goroutine, with the first moment from the window's end on at which its history is known.
@@ -146,7 +147,7 @@ func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 // resume writes the open entry, and begins another unless the goroutine is back in its own code.
 func (h *history) resume(e *trace.Event, g *chain) {
 	open, cut := &g.open, e.Kind == trace.GoCut || e.Kind == trace.GoExit
-	if cut && e.G != h.main.g && e.G != h.last.g {
+	if cut && e.G != h.main.g && e.G != h.last.g && !h.keepsCuts {
 		return
 	}
 	if cut && e.From.Blocked() {

@@ -49,6 +49,8 @@ type Instance struct {
 	Incomplete bool          `json:"incomplete"`
 	States     *Breakdown    `json:"states,omitempty"`
 	Logs       []LogEntry    `json:"logs,omitzero"`
+	// TraceID is that of the distributed trace, for a task that stands for a span.
+	TraceID TraceID `json:"trace_id,omitzero"`
 }
 
 type instance struct {
@@ -86,7 +88,7 @@ type annotationTotals struct {
 // window is incomplete, just as if the trace had no more than the window.
 func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in *instance) {
 	if a.each != nil {
-		a.handOut(byName == &a.taskTotals, name, in)
+		a.each(byName == &a.taskTotals, name, in)
 		return
 	}
 	window := a.opts.Window
@@ -175,7 +177,9 @@ func measured(b Breakdown) *Breakdown {
 func (t *annotationTotals) mergedSites(symbols trace.Symbols) []Site {
 	byPlace := map[Place]Site{}
 	for stack, totals := range t.sites {
-		place := innermost(symbols.Stack(stack), func(name, _ string) bool { return gofunc.Package(name) != "runtime/trace" })
+		place := innermost(symbols.Stack(stack), func(name, _ string) bool {
+			return gofunc.Package(name) != "runtime/trace" && !isSpanMachinery(name)
+		})
 		if site := byPlace[place]; place != (Place{}) {
 			site.Place = place
 			site.add(*totals)
@@ -200,6 +204,7 @@ func (in *instance) export(symbols trace.Symbols) Instance {
 		out.Logs = append(out.Logs, LogEntry{log.time, in.task, symbols.Name(log.category), plaintext.Clean(string(in.messages[start:log.end]))})
 		start = log.end
 	}
+	out.TraceID = spanOf(out.Logs).Trace
 	return out
 }
 

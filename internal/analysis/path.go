@@ -80,6 +80,8 @@ type pathTotals struct {
 	notice  func(step)
 	notable time.Duration
 	trail   *Trail // may be nil
+	// instead, if set, is given every step, and nothing is added up.
+	instead func(*walk, leg, Window)
 }
 
 func (t *pathTotals) add(l leg, w Window) {

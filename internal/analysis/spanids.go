@@ -9,10 +9,38 @@ import (
 // The message is TRACE-SPAN or TRACE-SPAN-PARENT, each in hexadecimal.
 const SpanCategory = "otel.span"
 
+// kindCategory is that of a log which follows, for a span that sends or takes a message: "producer" or "consumer".
+const kindCategory = "otel.kind"
+
+// TraceID identifies a distributed trace.
+type TraceID [16]byte
+
+func (id TraceID) String() string { return hex.EncodeToString(id[:]) }
+
+// MarshalText gives the id in hexadecimal.
+func (id TraceID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (id *TraceID) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(id)) {
+		return hex.ErrLength
+	}
+	_, err := hex.Decode(id[:], text)
+	return err
+}
+
 // SpanIDs place a span in a distributed trace. They are zero where there is none.
 type SpanIDs struct {
 	Trace        [16]byte
 	Span, Parent [8]byte
+}
+
+// valid reports whether the ids are those of a span. OpenTelemetry reserves zero for none.
+func (ids SpanIDs) valid() bool { return ids.Trace != [16]byte{} && ids.Span != [8]byte{} }
+
+// isSpanMachinery reports whether a function belongs to OpenTelemetry's API or SDK, or to the bridge.
+func isSpanMachinery(name string) bool {
+	return strings.HasPrefix(name, "go.opentelemetry.io/otel") || strings.HasPrefix(name, "github.com/goscope/goscope/otelbridge.")
 }
 
 func spanOf(logs []LogEntry) SpanIDs {

@@ -36,7 +36,9 @@ func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink
 	if sink.Closed != nil {
 		s.annotations = newAnnotations(&Options{Window: Window{}.bounded()})
 		s.annotations.nesting = sink.Nesting
-		s.annotations.each = func(c *Closed) { s.tell(func() error { return sink.Closed(c) }) }
+		s.annotations.each = func(isTask bool, name trace.NameID, in *instance) {
+			s.tell(func() error { return sink.Closed(s.annotations.closed(isTask, name, in)) })
+		}
 	}
 	info, err := trace.ReadOnce(ctx, src, opts, s)
 	if cause := context.Cause(ctx); cause != nil {
@@ -70,11 +72,11 @@ func (s *streamer) tell(sink func() error) {
 	}
 }
 
-func (a *annotations) handOut(isTask bool, name trace.NameID, in *instance) {
+func (a *annotations) closed(isTask bool, name trace.NameID, in *instance) *Closed {
 	closed := Closed{Instance: in.export(*a.symbols), IsTask: isTask, Name: olderTaskName, Stack: in.stack, Region: in.region, Symbols: a.symbols}
 	if name != olderName {
 		closed.Name = a.symbols.Name(name)
 	}
 	closed.Span = spanOf(closed.Logs)
-	a.each(&closed)
+	return &closed
 }

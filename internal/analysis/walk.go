@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"math"
+
 	"github.com/goscope/goscope/internal/journal"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -71,12 +73,15 @@ type walk struct {
 	waiter      trace.StackID
 	waiterSince trace.Time
 	lockSince   trace.Time
+	// endedBy is the waker's stack while the rest of a departure's wait is booked.
+	endedBy trace.StackID
 }
 
 type departure struct {
 	stopped  trace.Time
 	previous journal.Ref
 	stack    trace.StackID
+	endedBy  trace.StackID
 	state    trace.State
 	owner    uint64
 	// habitSince is when the goroutine is first known to have waited at this stack, once that has been looked up.
@@ -93,7 +98,7 @@ func (w *walker) follow(end moment, window Window, into *pathTotals) {
 	if end.time < window.To {
 		k.book(leg{how: idle}, end.time)
 	}
-	for k.now > window.From {
+	for k.now > k.window.From {
 		if at == journal.None {
 			k.book(leg{state: trace.NotExist, stack: endStack}, 0)
 			return
@@ -210,7 +215,7 @@ func (k *walk) leave(e *journal.Entry) {
 	if len(k.left) == 2*kept {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
-	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, state: e.State, owner: e.Owner})
+	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State, owner: e.Owner})
 	if k.isUsers.of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}
@@ -223,8 +228,9 @@ func (k *walk) leave(e *journal.Entry) {
 func (k *walk) goBack(rest leg) (journal.Ref, trace.StackID) {
 	left := k.left[len(k.left)-1]
 	k.left = k.left[:len(k.left)-1]
-	k.owner = left.owner
+	k.owner, k.endedBy = left.owner, left.endedBy
 	k.book(rest, left.stopped)
+	k.endedBy = trace.NoStack
 	return left.previous, left.stack
 }
 
@@ -235,6 +241,9 @@ func (k *walk) book(l leg, from trace.Time) {
 		k.now = from
 	}
 }
+
+// stop ends the walk, and leaves the rest of its window unaccounted for.
+func (k *walk) stop() { k.window.From = math.MaxInt64 }
 
 func (k *walk) sample(e *journal.Entry) {
 	if k.window.From <= e.Resumed && e.Resumed <= k.now {
@@ -248,6 +257,10 @@ func (k *walk) emit(l leg, w Window) {
 	}
 	if w.To > k.waiterSince && k.waiter != l.stack {
 		l.waiter = k.waiter
+	}
+	if k.into.instead != nil {
+		k.into.instead(k, l, w)
+		return
 	}
 	if k.into.add(l, w); k.into.trail != nil {
 		k.into.trail.add(k.owner, w)

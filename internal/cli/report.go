@@ -43,6 +43,7 @@ Examples:
   goscope report -show gc -from 2s -to 3s trace.out
   goscope report -group worker -sort sched -top 20
   goscope report -task-id 42
+  goscope report -trace-id 4bf92f3577b34da6a3ce929d0e0e4736 frontend stock
   goscope report -fail-on goroutine-leak,lock-contention
   goscope report -show memory,contention
   goscope report panic.log
@@ -56,6 +57,7 @@ Examples:
 			&cli.StringFlag{Name: "sort", Value: defaultSort, Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
 			&cli.Uint64Flag{Name: "goroutine", Usage: "only the goroutine with this `id`", HideDefault: true},
 			&cli.Uint64Flag{Name: "task-id", Usage: "show the critical path of the task with this `id`", HideDefault: true},
+			&cli.StringFlag{Name: "trace-id", Usage: "follow the request with this distributed trace `id` through any number of inputs"},
 			&cli.StringFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(diagnose.IDs(), ", ")},
 			&cli.StringFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
 		}, selectionFlags()...),
@@ -64,6 +66,9 @@ Examples:
 }
 
 func (a *app) report(ctx context.Context, cmd *cli.Command) error {
+	if cmd.IsSet("trace-id") {
+		return a.reportRequest(ctx, cmd)
+	}
 	order, err := choice(cmd, "sort", slices.Sorted(maps.Keys(sortOrders))...)
 	if err != nil {
 		return err
@@ -113,7 +118,7 @@ func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) er
 	if err := checkOutput(cmd.String("html"), input); err != nil {
 		return err
 	}
-	return a.withViewer(ctx, []string{input}, func(v *viewer.Server) error {
+	return a.withViewer(ctx, viewed{inputs: []string{input}}, func(v *viewer.Server) error {
 		return a.writeOutput(cmd.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/request"
 	"github.com/goscope/goscope/internal/viewer"
 )
 
@@ -31,23 +33,33 @@ func (a *app) viewCommand() *cli.Command {
 		Description: inputHelp + `
 
 With two inputs it shows the new one, and flame graphs of the difference.
+With -trace-id it takes any number, and opens at that request.
 It prints its address, and runs until it is interrupted.
 
 Examples:
   goscope view
   goscope view before after
+  goscope view -trace-id 4bf92f3577b34da6a3ce929d0e0e4736 frontend stock
   goscope view -no-browser -http localhost:8080 trace.out`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`; beyond loopback, the printed address has a token that is needed"},
 			&cli.BoolFlag{Name: "no-browser", Usage: "do not open a browser"},
+			&cli.StringFlag{Name: "trace-id", Usage: "open at the request with this distributed trace `id`"},
 		},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
+			if _, _, err := net.SplitHostPort(cmd.String("http")); err != nil {
+				return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", cmd.String("http"))
+			}
+			if cmd.IsSet("trace-id") {
+				id, inputs, err := requestOf(cmd)
+				if err != nil {
+					return err
+				}
+				return a.serve(ctx, a.stdout, viewed{inputs, &id}, cmd.String("http"), !cmd.Bool("no-browser"))
+			}
 			inputs := cmd.Args().Slice()
 			if len(inputs) > 2 || len(inputs) == 2 && inputs[0] == recording.Stdin && inputs[1] == recording.Stdin {
 				return usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
-			}
-			if _, _, err := net.SplitHostPort(cmd.String("http")); err != nil {
-				return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", cmd.String("http"))
 			}
 			if len(inputs) == 0 {
 				newest, err := recording.Newest()
@@ -61,8 +73,18 @@ Examples:
 	}
 }
 
-// view prints its address to w, and serves until it is interrupted.
+// viewed is one input, or an old and a new one, or a request and any number of them.
+type viewed struct {
+	inputs  []string
+	request *request.ID
+}
+
 func (a *app) view(ctx context.Context, w io.Writer, inputs []string, address string, openBrowser bool) error {
+	return a.serve(ctx, w, viewed{inputs: inputs}, address, openBrowser)
+}
+
+// serve prints its address to w, and serves until it is interrupted.
+func (a *app) serve(ctx context.Context, w io.Writer, what viewed, address string, openBrowser bool) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w\nGive -http another address", err)
@@ -70,10 +92,17 @@ func (a *app) view(ctx context.Context, w io.Writer, inputs []string, address st
 	defer listener.Close()
 	// The index is large and has few pointers, so collecting more often is cheap.
 	defer debug.SetGCPercent(debug.SetGCPercent(40))
-	return a.withViewer(ctx, inputs, func(v *viewer.Server) error {
+	return a.withViewer(ctx, what, func(v *viewer.Server) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		link, token := linkTo(listener.Addr().(*net.TCPAddr))
+		if what.request != nil {
+			found, err := v.Request(ctx, *what.request)
+			if err != nil {
+				return err
+			}
+			link += fmt.Sprintf("#/request?rec=%d&trace=%s", found.Recordings[0].Index, what.request)
+		}
 		server := &http.Server{Handler: v.Handler(token), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 		failed := make(chan error, 1)
 		go func() { failed <- server.Serve(listener) }()
@@ -114,22 +143,21 @@ func (a *app) openBrowser(link string) {
 	}
 }
 
-// withViewer opens one input, or an old and a new one, for as long as use takes.
-func (a *app) withViewer(ctx context.Context, inputs []string, use func(*viewer.Server) error) error {
-	var sides [][]*recording.Recording
-	for _, name := range inputs {
-		in, err := recording.Open(name, a.stdin)
-		if err != nil {
-			return err
-		}
-		defer in.Close()
-		sides = append(sides, in.Recordings)
+// withViewer opens the inputs for as long as use takes.
+func (a *app) withViewer(ctx context.Context, what viewed, use func(*viewer.Server) error) error {
+	sides, closeAll, err := a.openAll(what.inputs)
+	if err != nil {
+		return err
+	}
+	defer closeAll()
+	if what.request != nil {
+		sides = [][]*recording.Recording{slices.Concat(sides...)}
 	}
 	subjects := a.subjectsOf(sides)
 	if len(subjects) == 0 {
 		return errors.New("no recording in one input has the name of one in the other\nName one recording on each side")
 	}
-	analyses := &viewerAnalyses{app: a, first: subjects[0].Recording, input: inputs[len(inputs)-1]}
+	analyses := &viewerAnalyses{app: a, first: subjects[0].Recording, input: what.inputs[len(what.inputs)-1]}
 	v, err := viewer.New(ctx, analyses, subjects)
 	if err != nil {
 		return fmt.Errorf("%s: %w", subjects[0].Name, err)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,9 @@ func (t *text) annotationOverview() {
 	t.table(table)
 	if more := len(t.Tasks) - tasks + len(t.Regions) - regions; more > 0 {
 		t.linef("  and %s more (-show tasks,regions)", units.Count(more))
+	}
+	if i := slices.IndexFunc(t.Tasks, func(a analysis.Annotation) bool { return a.Slowest[0].TraceID != analysis.TraceID{} }); i >= 0 {
+		t.linef("  the slowest %s: -trace-id %s", displayName(t.Tasks[i].Name), t.Tasks[i].Slowest[0].TraceID)
 	}
 }
 
@@ -102,6 +106,10 @@ func (t *text) instances(list []analysis.Instance) {
 		}
 		table.add(duration, units.Duration(in.Start), strconv.FormatUint(in.Goroutine, 10), task, byState)
 		for _, log := range in.Logs {
+			if log.Category == analysis.SpanCategory && in.TraceID != (analysis.TraceID{}) {
+				table.annotate("-trace-id " + in.TraceID.String())
+				continue
+			}
 			table.add("", "", "", "", fmt.Sprintf("+%s %s", units.Duration(log.Time-in.Start), strings.TrimPrefix(log.Category+": "+log.Message, ": ")))
 		}
 	}

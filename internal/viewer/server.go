@@ -93,6 +93,7 @@ func (s *Server) routes() map[string]route {
 	return map[string]route{
 		"about": s.about, "report": s.report, "metrics": s.metrics, "flame": s.flame, "source": s.source,
 		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example,
+		"request": s.request,
 	}
 }
 

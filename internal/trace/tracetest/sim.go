@@ -73,6 +73,12 @@ func (s *Sim) At(t time.Duration) *Sim {
 	return s
 }
 
+// WallClock moves the date at which the trace begins.
+func (s *Sim) WallClock(offset time.Duration) *Sim {
+	s.wallOffset = offset
+	return s
+}
+
 // Note writes any event on g's thread. Strings and Stacks among args become ids.
 func (s *Sim) Note(g G, event string, args ...any) *Sim {
 	s.event(s.goroutines[g].thread, event, args...)

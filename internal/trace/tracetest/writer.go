@@ -23,6 +23,7 @@ const (
 // writer lays out events as the text of a trace of format 1.26, with a tick of one nanosecond.
 type writer struct {
 	now        time.Duration
+	wallOffset time.Duration
 	text       strings.Builder
 	generation int
 	start      time.Duration
@@ -84,7 +85,8 @@ func (w *writer) endGeneration() {
 			fmt.Fprintf(&w.text, "EventBatch %d %d %d\n%s\n%s\n", w.generation, thread, startTick+w.start, opening, strings.Join(chunk, "\n"))
 		}
 	}
-	batches(noThread, "Sync", []string{"Frequency 1000000000", fmt.Sprintf("ClockSnapshot 0 %d 1700000000 0", w.start)})
+	wall := time.Unix(1700000000, 0).Add(w.wallOffset)
+	batches(noThread, "Sync", []string{"Frequency 1000000000", fmt.Sprintf("ClockSnapshot 0 %d %d %d", w.start, wall.Unix(), wall.Nanosecond())})
 	for _, thread := range slices.Sorted(maps.Keys(w.events)) {
 		var lines []string
 		var previous time.Duration

@@ -1,0 +1,164 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// SpanStep is a stretch of a span's critical path. One of no length is a CPU sample.
+type SpanStep struct {
+	Window
+	// Span is the innermost one that the stretch belongs to.
+	Span *Span
+	// Call says that it is a wait for which another process may be the reason.
+	Call bool
+	leg  leg
+}
+
+// State names the state of the step, as a path does.
+func (s *SpanStep) State() string { return s.leg.stateName() }
+
+// Parts adds up some of the steps by function and state, as a task's path does.
+func (s *Spans) Parts(steps []SpanStep) []PathPart {
+	var totals pathTotals
+	for _, step := range steps {
+		totals.add(step.leg, step.Window)
+	}
+	legs := s.walker.legs(&totals, s.opts.samplePeriod(), totals.hasSamples())
+	for i := range legs {
+		legs[i].Stack = withoutInstrumentation(legs[i].Stack)
+		legs[i].Waiter = withoutInstrumentation(legs[i].Waiter)
+	}
+	return PartsOf(legs)
+}
+
+// withoutInstrumentation drops the wrappers that OpenTelemetry puts around handlers and clients, which would be blamed for every call.
+func withoutInstrumentation(s Stack) Stack {
+	return slices.DeleteFunc(slices.Clone(s), func(f trace.Frame) bool {
+		return strings.HasPrefix(f.Func, "go.opentelemetry.io/contrib/") || strings.HasPrefix(f.Func, "github.com/felixge/httpsnoop.")
+	})
+}
+
+// spanWalker follows the paths of spans, and says to which span each step belongs.
+type spanWalker struct {
+	*walker
+	// turns has, by goroutine and in order, each moment at which another span becomes its innermost.
+	turns            map[uint64][]turn
+	clients, cancels stackFacts[bool]
+}
+
+type turn struct {
+	since trace.Time
+	span  *Span // nil for none
+}
+
+func (s *Spans) walk(cuts map[uint64]moment) {
+	slices.SortStableFunc(s.List, func(a, b *Span) int { return cmp.Compare(a.Start, b.Start) })
+	w := &spanWalker{
+		walker: s.walker, turns: map[uint64][]turn{},
+		// A call that is never answered shows no network wait, so only its stack tells what it is.
+		clients: stackFacts[bool]{find: func(s Stack) bool { return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.") }},
+		cancels: stackFacts[bool]{find: func(s Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }},
+	}
+	byGoroutine := map[uint64][]*Span{}
+	for _, span := range s.List {
+		byGoroutine[span.ender] = append(byGoroutine[span.ender], span)
+	}
+	for g, spans := range byGoroutine {
+		w.turns[g] = turnsOf(spans)
+	}
+	for _, span := range s.List {
+		if span.CutAtEnd {
+			span.end = cuts[span.ender] // with no history, if that goroutine has exited
+			span.end.time = span.End()
+		}
+		if w.followSpan(span); !span.Nested {
+			w.followArrival(span)
+			slices.Reverse(span.Steps)
+		}
+	}
+}
+
+// turnsOf takes a goroutine's spans in the order of their starts. The innermost is the latest that is open.
+func turnsOf(spans []*Span) (turns []turn) {
+	var open []*Span
+	closeUntil := func(limit trace.Time) {
+		for len(open) > 0 && open[len(open)-1].End() <= limit {
+			now := open[len(open)-1].End()
+			for len(open) > 0 && open[len(open)-1].End() <= now {
+				open = open[:len(open)-1]
+			}
+			if turns = append(turns, turn{since: now}); len(open) > 0 {
+				turns[len(turns)-1].span = open[len(open)-1]
+			}
+		}
+	}
+	for _, s := range spans {
+		closeUntil(s.Start)
+		open, turns = append(open, s), append(turns, turn{s.Start, s})
+	}
+	closeUntil(Window{}.bounded().To)
+	return turns
+}
+
+// spanBefore returns the span that the walk is in just before a moment, if any, and since when.
+// A goroutine that has none works for the nearest one that waits for it.
+func (w *spanWalker) spanBefore(k *walk, now trace.Time) (span *Span, since trace.Time) {
+	for i, g := len(k.left), k.owner; ; g = k.left[i].owner {
+		turns := w.turns[g]
+		if n := sort.Search(len(turns), func(i int) bool { return turns[i].since >= now }); n > 0 {
+			span, since = turns[n-1].span, max(since, turns[n-1].since)
+		}
+		if i--; span != nil || i < 0 {
+			return span, since
+		}
+	}
+}
+
+// followSpan notes a span's steps, last first.
+func (w *spanWalker) followSpan(s *Span) {
+	w.follow(s.end, Window{s.Start, s.End()}, &pathTotals{instead: func(k *walk, l leg, rest Window) {
+		call := l.state == trace.BlockedNetwork || QueueWaits.Has(l.state) && (w.calls[l.stack] || w.clients.of(l.stack, w.symbols))
+		for more := true; more; more = rest.Length() > 0 {
+			in, since := w.spanBefore(k, rest.To)
+			step := SpanStep{Window{max(rest.From, since), rest.To}, cmp.Or(in, s), call, l}
+			if rest.To = step.From; !s.Nested {
+				s.Steps = append(s.Steps, step)
+			}
+			if !call || step.Span != s {
+				continue
+			}
+			if s.Calling == (Window{}) {
+				s.Answered = !s.CutAtEnd && l.state == trace.BlockedNetwork && l.how&byTimer == 0 && !w.cancels.of(k.endedBy, w.symbols)
+			}
+			s.Calling = s.Calling.Cover(step.Window)
+		}
+	}})
+}
+
+// followArrival goes on backwards from a span's start. A request that has arrived
+// waits for a processor before any code can begin its span.
+func (w *spanWalker) followArrival(s *Span) {
+	const mostSteps = 1000
+	const incidental trace.StateSet = 1<<trace.BlockedPreempted | 1<<trace.BlockedAssist
+	if s.Arrival = s.Start; s.begin.head == journal.None {
+		return
+	}
+	var steps []SpanStep
+	w.follow(s.begin, Window{0, s.Start}, &pathTotals{instead: func(k *walk, l leg, stretch Window) {
+		if l.state != trace.NotExist && (!l.state.Blocked() || incidental.Has(l.state)) && len(steps) < mostSteps {
+			steps = append(steps, SpanStep{Window: stretch, Span: s, leg: l})
+			return
+		}
+		// The trace gives no reason for the wait of a connection that has been idle since before it began.
+		if (l.state == trace.BlockedNetwork || l.state == trace.BlockedUnknown) && l.how&byTimer == 0 && !w.calls[l.stack] {
+			s.Arrival, s.Steps = stretch.To, append(s.Steps, steps...)
+		}
+		k.stop()
+	}})
+}
