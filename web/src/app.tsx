@@ -10,6 +10,7 @@ import { OverviewPage } from "./pages/overview";
 import type { PageProps } from "./pages/props";
 import { TasksPage } from "./pages/tasks";
 import { Pending } from "./parts/notices";
+import { RequestPage } from "./request/page";
 import { linkTo, linkWith, parseStretch, useRoute } from "./route";
 import { TimelinePage } from "./timeline/page";
 
@@ -27,6 +28,7 @@ const pages: Page[] = [
   { name: "goroutines", title: "Goroutines", Body: GoroutinesPage, followsRange: true },
   { name: "flame", title: "Flame graphs", Body: FlamePage, followsRange: false },
   { name: "tasks", title: "Tasks and regions", Body: TasksPage, followsRange: true },
+  ...(isExported ? [] : [{ name: "request", title: "Request", Body: RequestPage, followsRange: false }]),
   { name: "gc", title: "GC and metrics", Body: GCPage, followsRange: true },
 ];
 

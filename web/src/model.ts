@@ -46,6 +46,7 @@ export interface Distribution {
 
 export interface Instance {
   task?: number;
+  trace_id?: string;
   goroutine: number;
   start_ns: number;
   duration_ns: number;
