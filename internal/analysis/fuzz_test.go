@@ -17,7 +17,7 @@ var negativeNumber = regexp.MustCompile(`(_ns|count)":-`)
 
 // FuzzAnalyses checks that whatever the reader lets through gives figures that add up.
 func FuzzAnalyses(f *testing.F) {
-	for _, seed := range append(tracetest.Seeds(), working().Bytes(), collecting().Bytes()) {
+	for _, seed := range append(tracetest.Seeds(), working().Bytes(), collecting().Bytes(), spanning().Bytes()) {
 		f.Add(seed, uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, from uint8) {
@@ -30,6 +30,7 @@ func FuzzAnalyses(f *testing.F) {
 			t.Fatalf("%s, %v", encoded, err)
 		}
 		wantWholePath(t, s)
+		wantWholeSpans(t, data)
 		p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Window: window, Runtime: true})
 		total, _ := p.Top(false)
 		for _, group := range s.Groups {

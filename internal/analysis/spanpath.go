@@ -37,10 +37,10 @@ func (s *Spans) Parts(steps []SpanStep) []PathPart {
 	return PartsOf(legs)
 }
 
-// withoutInstrumentation drops the wrappers that OpenTelemetry puts around handlers and clients, which would be blamed for every call.
+// withoutInstrumentation drops OpenTelemetry's functions. Its wrappers around handlers and clients would be blamed for every call.
 func withoutInstrumentation(s Stack) Stack {
 	return slices.DeleteFunc(slices.Clone(s), func(f trace.Frame) bool {
-		return strings.HasPrefix(f.Func, "go.opentelemetry.io/contrib/") || strings.HasPrefix(f.Func, "github.com/felixge/httpsnoop.")
+		return isSpanMachinery(f.Func) || strings.HasPrefix(f.Func, "go.opentelemetry.io/contrib/") || strings.HasPrefix(f.Func, "github.com/felixge/httpsnoop.")
 	})
 }
 
@@ -54,7 +54,8 @@ type spanWalker struct {
 
 type turn struct {
 	since trace.Time
-	span  *Span // nil for none
+	span  *Span         // nil for none
+	stack trace.StackID // of the goroutine then, if it began or ended a span
 }
 
 func (s *Spans) walk(cuts map[uint64]moment) {
@@ -89,35 +90,55 @@ func turnsOf(spans []*Span) (turns []turn) {
 	var open []*Span
 	closeUntil := func(limit trace.Time) {
 		for len(open) > 0 && open[len(open)-1].End() <= limit {
-			now := open[len(open)-1].End()
+			now, stack := open[len(open)-1].End(), open[len(open)-1].end.stack
 			for len(open) > 0 && open[len(open)-1].End() <= now {
 				open = open[:len(open)-1]
 			}
-			if turns = append(turns, turn{since: now}); len(open) > 0 {
+			if turns = append(turns, turn{since: now, stack: stack}); len(open) > 0 {
 				turns[len(turns)-1].span = open[len(open)-1]
 			}
 		}
 	}
 	for _, s := range spans {
 		closeUntil(s.Start)
-		open, turns = append(open, s), append(turns, turn{s.Start, s})
+		open, turns = append(open, s), append(turns, turn{since: s.Start, span: s})
+		if s.Goroutine == s.ender {
+			turns[len(turns)-1].stack = s.begin.stack
+		}
 	}
 	closeUntil(Window{}.bounded().To)
 	return turns
 }
 
-// spanBefore returns the span that the walk is in just before a moment, if any, and since when.
-// A goroutine that has none works for the nearest one that waits for it.
-func (w *spanWalker) spanBefore(k *walk, now trace.Time) (span *Span, since trace.Time) {
+// turnBefore returns the last turn that the walk has taken just before a moment.
+// A goroutine that has no span works for the nearest one that waits for it.
+func (w *spanWalker) turnBefore(k *walk, now trace.Time) (last turn) {
 	for i, g := len(k.left), k.owner; ; g = k.left[i].owner {
 		turns := w.turns[g]
 		if n := sort.Search(len(turns), func(i int) bool { return turns[i].since >= now }); n > 0 {
-			span, since = turns[n-1].span, max(since, turns[n-1].since)
+			if last.span, last.since = turns[n-1].span, max(last.since, turns[n-1].since); g == k.owner {
+				last.stack = turns[n-1].stack
+			}
 		}
-		if i--; span != nil || i < 0 {
-			return span, since
+		if i--; last.span != nil || i < 0 {
+			return last
 		}
 	}
+}
+
+// splitAt divides a leg where its goroutine was seen at a stack. Without that, all of
+// a run through several spans would be charged to the function that calls them.
+func (l leg) splitAt(seen trace.StackID) (before, after leg) {
+	before, after = l, l
+	if l.state != trace.Running || seen == trace.NoStack {
+		return before, after
+	}
+	if before.endStack = seen; l.endStack == trace.NoStack { // only its end was known
+		before.stack = seen
+	} else {
+		after.stack = seen
+	}
+	return before, after
 }
 
 // followSpan notes a span's steps, last first.
@@ -125,8 +146,11 @@ func (w *spanWalker) followSpan(s *Span) {
 	w.follow(s.end, Window{s.Start, s.End()}, &pathTotals{instead: func(k *walk, l leg, rest Window) {
 		call := l.state == trace.BlockedNetwork || QueueWaits.Has(l.state) && (w.calls[l.stack] || w.clients.of(l.stack, w.symbols))
 		for more := true; more; more = rest.Length() > 0 {
-			in, since := w.spanBefore(k, rest.To)
-			step := SpanStep{Window{max(rest.From, since), rest.To}, cmp.Or(in, s), call, l}
+			last := w.turnBefore(k, rest.To)
+			step := SpanStep{Window{max(rest.From, last.since), rest.To}, cmp.Or(last.span, s), call, l}
+			if last.since >= rest.From {
+				l, step.leg = l.splitAt(last.stack)
+			}
 			if rest.To = step.From; !s.Nested {
 				s.Steps = append(s.Steps, step)
 			}

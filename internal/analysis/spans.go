@@ -167,7 +167,7 @@ func (f *spanFinder) begin(id trace.TaskID, ids SpanIDs) {
 	}
 	t, outer := f.tasks.At(slot), f.inside[id]
 	s := &Span{IDs: ids, CutAtEnd: true, Nested: outer != nil && outer.IDs.Span == ids.Parent, begin: f.here, ender: t.ownerID}
-	f.own[id], f.inside[id] = s, s
+	f.own[id], f.inside[id], s.begin.stack = s, s, t.stack
 	if outer == nil && t.parent != trace.NoTask && ids.Parent != [8]byte{} && f.older[t.parent] == nil && f.tasks.Find(uint64(t.parent)) == slab.None {
 		f.older[t.parent] = &Span{IDs: SpanIDs{Trace: ids.Trace, Span: ids.Parent}, CutAtStart: true, CutAtEnd: true}
 	}

@@ -12,6 +12,7 @@ import (
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
 	checkDocumented(t, reflect.TypeFor[Report](), "json.md")
+	checkDocumented(t, reflect.TypeFor[Request](), "json.md")
 }
 
 // checkDocumented looks for the JSON fields of a type in a page of docs, apart from those of the types in elsewhere.

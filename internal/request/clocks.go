@@ -96,7 +96,7 @@ func (r *Request) place(in, clock *Recording) {
 	case !ok:
 		r.warnf("the trace of %s has no wall clock, as before Go 1.25, to align %s with; %s", callers.Service, in.Service, placed)
 	case start < possible.earliest:
-		r.warnf("the clock of %s is about %s behind that of %s, since by it a span began before its parent; %s",
+		r.warnf("the clock of %s is about %s behind that of %s, since by it a call arrived before it was made; %s",
 			in.Service, units.Duration(in.Start-start), callers.Service, placed)
 	default:
 		r.warnf("the clock of %s seems about %s ahead of that of %s, since by it a call was answered before it had been served; %s",
@@ -118,6 +118,10 @@ func possibleStarts(entries []*Span) bounds {
 		}
 		answered := parent.in.Start + parent.task.Calling.To
 		b.latest = min(b.latest, answered-s.task.Start)
+		// An arrival that leaves no room in the wait was another call's.
+		if !parent.task.CutAtStart && !s.task.Incomplete && s.task.End()-s.task.Arrival <= parent.task.Calling.Length() {
+			b.earliest = max(b.earliest, parent.in.Start+parent.task.Start-s.task.Arrival)
+		}
 		// A span that is longer than the wait went on after answering. One that would fit probably did not.
 		if !s.task.Incomplete && s.Duration <= parent.task.Calling.Length() {
 			b.latest = min(b.latest, answered+afterAnswer-s.task.End())

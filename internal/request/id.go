@@ -22,7 +22,7 @@ type ID struct {
 
 var (
 	// label is the name of a header or a field, pasted along with its value.
-	label = regexp.MustCompile(`^[a-z0-9_.-]*(?:trace|b3)[a-z0-9_. -]*["']?\s*[:=]\s*["']?`)
+	label = regexp.MustCompile(`^(?:[a-z0-9_.-]*trace[a-z0-9_. -]*|b3)["']?\s*[:=]\s*["']?`)
 	// The groups of each form, put together, are the id.
 	forms = []*regexp.Regexp{
 		regexp.MustCompile(`^(?:0x)?([0-9a-f]{1,32})$`),

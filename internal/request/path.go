@@ -31,10 +31,7 @@ func (r *Request) followPath(mostSteps int) {
 	for _, s := range r.Spans {
 		if sp.byID[s.task.IDs.Span] = s; s.isCall() {
 			sp.calls[s.parent] = append(sp.calls[s.parent], s)
-			// What woke the goroutine before the call was made was something else.
-			if s.in.Start+s.task.Arrival+clockSlack >= s.parent.Start {
-				s.Queued = s.task.Start - s.task.Arrival
-			}
+			s.Queued = s.queuedCall()
 		}
 	}
 	if first := r.Spans[0]; first.Parent != "" {
@@ -56,11 +53,30 @@ func (r *Request) followPath(mostSteps int) {
 	}
 }
 
+// queuedCall returns how long a call was in its service before its span began.
+func (s *Span) queuedCall() time.Duration {
+	queued, wait := s.task.Start-s.task.Arrival, s.parent.calling()
+	if s.Start-queued+clockSlack >= s.parent.Start {
+		return queued
+	}
+	// An earlier call woke the goroutine that accepts or reads, and this one joined
+	// the queue later. It is taken to have travelled as long as its answer did.
+	if !s.wasAnswered() {
+		return 0
+	}
+	travel := max(0, wait.To-(s.Start+s.Duration))
+	return min(queued, max(0, s.Start-wait.From-travel))
+}
+
+// calling covers a span's own waits for another process.
+func (s *Span) calling() analysis.Window {
+	return analysis.Window{From: s.in.Start + s.task.Calling.From, To: s.in.Start + s.task.Calling.To}
+}
+
 // unrecorded returns how much of a wait that stayed the caller's may be a callee's. The rest is the network's.
 func (sp *splicer) unrecorded(wait step) time.Duration {
-	caller, isCalled := wait.span, false
-	calling := analysis.Window{From: caller.in.Start + caller.task.Calling.From, To: caller.in.Start + caller.task.Calling.To}
-	for _, callee := range sp.calls[caller] {
+	calling, isCalled := wait.span.calling(), false
+	for _, callee := range sp.calls[wait.span] {
 		extent := callee.extent()
 		if callee.Cut == "end" && extent.To <= wait.From || callee.Cut == "start" && extent.From >= wait.To {
 			return wait.Length()

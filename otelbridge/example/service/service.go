@@ -40,7 +40,11 @@ func Serve(name, address string, handler http.Handler) {
 
 	byPath := otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string { return r.Method + " " + r.URL.Path })
 	server := &http.Server{Handler: otelhttp.NewHandler(handler, name, byPath)}
-	go server.Serve(listener)
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			log.Fatal(err)
+		}
+	}()
 	fmt.Printf("http://%s\n", listener.Addr())
 
 	<-interrupted.Done()
