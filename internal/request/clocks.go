@@ -96,7 +96,7 @@ func (r *Request) place(in, clock *Recording) {
 	case !ok:
 		r.warnf("the trace of %s has no wall clock, as before Go 1.25, to align %s with; %s", callers.Service, in.Service, placed)
 	case start < possible.earliest:
-		r.warnf("the clock of %s is about %s behind that of %s, since by it a call arrived before it was made; %s",
+		r.warnf("the clock of %s seems about %s behind that of %s, since by it a call arrived before it was made; %s",
 			in.Service, units.Duration(in.Start-start), callers.Service, placed)
 	default:
 		r.warnf("the clock of %s seems about %s ahead of that of %s, since by it a call was answered before it had been served; %s",

@@ -196,7 +196,11 @@ function Instances({ of, rows }: { of: Named; rows: Instance[] }) {
                 <small>
                   +{duration(log.time_ns - i.start_ns)} {log.category}
                 </small>{" "}
-                {log.category === "otel.span" && i.trace_id ? <TimelineLink href={linkTo("request", { trace: i.trace_id })}>{i.trace_id}</TimelineLink> : log.message}
+                {log.category === "otel.span" && i.trace_id ? (
+                  <TimelineLink href={linkTo("request", { trace: i.trace_id })}>{i.trace_id}</TimelineLink>
+                ) : (
+                  log.message
+                )}
               </div>
             )),
         },

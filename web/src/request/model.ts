@@ -46,7 +46,12 @@ export interface TracedRequest {
   incomplete: boolean;
   recordings: RequestRecording[];
   spans: RequestSpan[];
-  critical_path: { states_ns: Record<string, number>; services_ns: Record<string, number>; parts: RequestPart[]; longest_steps: RequestStep[] };
+  critical_path: {
+    states_ns: Record<string, number>;
+    services_ns: Record<string, number>;
+    parts: RequestPart[];
+    longest_steps: RequestStep[];
+  };
 }
 
 export type RequestAnswer = { missing: string } | { request: TracedRequest; warnings: string[] };

@@ -71,7 +71,14 @@ function Slowest({ report }: { report: Report }) {
         most={20}
         rows={rows}
         columns={[
-          { title: "trace id", cell: (s) => <a class="place" href={linkWith({ trace: s.trace_id })}>{s.trace_id}</a> },
+          {
+            title: "trace id",
+            cell: (s) => (
+              <a class="place" href={linkWith({ trace: s.trace_id })}>
+                {s.trace_id}
+              </a>
+            ),
+          },
           { title: "span", kind: "name", cell: (s) => s.name },
           { title: "time", value: (s) => s.duration_ns, cell: (s) => `${s.incomplete ? "at least " : ""}${duration(s.duration_ns)}` },
           { title: "time by state", kind: "bar", cell: (s) => s.states && <StackedBar parts={partsOfBreakdown(s.states)} /> },
