@@ -19,8 +19,9 @@ import (
 // tasks nest in it.
 //
 // While no execution trace runs, the spans are p's own. While one does they are
-// wrapped, so a type assertion to one of the SDK's interfaces fails; span
-// processors are still given p's own. Shut down and flush p itself.
+// wrapped, so a type assertion to one of the SDK's interfaces fails, and
+// IsRecording is true until they end. Span processors are still given p's own,
+// and p samples and exports as before. Shut down and flush p itself.
 func Wrap(p trace.TracerProvider) trace.TracerProvider {
 	if wrapped, ok := p.(*provider); ok {
 		return wrapped
@@ -85,6 +86,9 @@ type spanWithTask struct {
 	task  *runtimetrace.Task
 	ended atomic.Bool
 }
+
+// IsRecording holds for a span that is not sampled too, since libraries such as otelgrpc end only those that record.
+func (s *spanWithTask) IsRecording() bool { return !s.ended.Load() }
 
 func (s *spanWithTask) End(opts ...trace.SpanEndOption) {
 	if !s.ended.Swap(true) {

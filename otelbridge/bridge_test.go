@@ -42,8 +42,8 @@ func TestEachSpanIsOneTaskWithItsIDs(t *testing.T) {
 			if taskOf(ctx) == nil || taskOf(inner) == taskOf(ctx) {
 				t.Errorf("%s: the contexts have the tasks %v and %v", sampler.Description(), taskOf(ctx), taskOf(inner))
 			}
-			if _, madeTask := root.(*spanWithTask); madeTask == root.IsRecording() {
-				t.Errorf("%s: the bridge made a task: %v; so did the SDK: %v", sampler.Description(), madeTask, root.IsRecording())
+			if _, madeTask := root.(*spanWithTask); madeTask == root.SpanContext().IsSampled() {
+				t.Errorf("%s: the bridge made a task: %v; so did the SDK: %v", sampler.Description(), madeTask, root.SpanContext().IsSampled())
 			}
 		})
 		for text, want := range map[string]bool{
@@ -75,6 +75,22 @@ func TestTheSDKStillSeesPanicsAndChildren(t *testing.T) {
 	if root := ended[1]; root.ChildSpanCount() != 1 || len(root.Events()) != 1 || root.Events()[0].Name != "exception" {
 		t.Errorf("the root has %d children, and the events %v", root.ChildSpanCount(), root.Events())
 	}
+}
+
+func TestASpanThatIsNotSampledAsksToBeEnded(t *testing.T) {
+	recorder := tracetest.NewSpanRecorder()
+	tracer := Wrap(sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample()), sdktrace.WithSpanProcessor(recorder))).Tracer("test")
+	traced(t, func() {
+		ctx, _ := tracer.Start(context.Background(), "call")
+		s := trace.SpanFromContext(ctx)
+		before := s.IsRecording()
+		if s.End(); !before || s.IsRecording() {
+			t.Errorf("it records: %v before its end, and %v after", before, s.IsRecording())
+		}
+		if s.SpanContext().IsSampled() || len(recorder.Ended()) > 0 {
+			t.Errorf("it is sampled: %v; exported were %v", s.SpanContext().IsSampled(), recorder.Ended())
+		}
+	})
 }
 
 func TestANoOpProviderMakesNoTask(t *testing.T) {
