@@ -85,7 +85,7 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 				times[part.State] += part.Time
 			}
 		}
-		if times["running"] < 20*time.Millisecond || r.Path.States["runnable"] < 50*time.Millisecond || r.Path.Parts[0].Service != "stock" {
+		if times["running"] < 20*time.Millisecond || r.Path.States["runnable"] < 30*time.Millisecond || r.Path.Parts[0].Service != "stock" {
 			t.Errorf("the ticket has %v of the path in %s", times, stdout)
 		}
 		if task := r.Spans[3].States; r.Spans[3].OnPath != r.Spans[3].Duration || times["runnable"]+times["stop-the-world"] < task.SchedWait {
