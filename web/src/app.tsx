@@ -11,6 +11,7 @@ import { OverviewPage } from "./pages/overview";
 import type { PageProps } from "./pages/props";
 import { TasksPage } from "./pages/tasks";
 import { Pending } from "./parts/notices";
+import { RequestPage } from "./request/page";
 import { linkTo, linkWith, parseStretch, useRoute } from "./route";
 import { TimelinePage } from "./timeline/page";
 
@@ -31,6 +32,7 @@ const pages: Page[] = [
   { name: "flame", title: "Flame graphs", Body: FlamePage, followsRange: false },
   { name: "calls", title: "Calls", Body: CallsPage, followsRange: false, isListed: (report) => !!report.calls },
   { name: "tasks", title: "Tasks and regions", Body: TasksPage, followsRange: true },
+  ...(isExported ? [] : [{ name: "request", title: "Request", Body: RequestPage, followsRange: false }]),
   { name: "gc", title: "GC and metrics", Body: GCPage, followsRange: true },
 ];
 
