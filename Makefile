@@ -19,6 +19,7 @@ test:
 	@sh .ci/install-c-compiler
 	@sh .ci/install-postgres
 	@sh .ci/install-bpftrace
+	@sh .ci/install-perf
 	@sh .ci/install-delve
 	@sh .ci/install-collector
 	@sh .ci/install-perfetto

@@ -63,6 +63,9 @@ func newBuild(opts Options) (*build, error) {
 	if b.Exec, err = b.userCommand("exec"); err != nil {
 		return nil, err
 	}
+	if err := b.preparePerf(); err != nil {
+		return nil, err
+	}
 	if b.folder, err = createFolder(opts); err != nil {
 		return nil, err
 	}

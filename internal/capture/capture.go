@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/capture/perfrecord"
 	"github.com/goscope/goscope/internal/recording"
 )
 
@@ -38,6 +39,7 @@ type Profiling struct {
 	Profilers []recording.FileKind
 	Rates     recording.Rates
 	Period    time.Duration // between periodic profiles; 0 lets it grow with the program's age
+	Perf      perfrecord.Options
 }
 
 func (p Profiling) has(kind recording.FileKind) bool { return slices.Contains(p.Profilers, kind) }

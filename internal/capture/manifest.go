@@ -76,6 +76,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 		m.Rates = recording.Rates{}
 	}
 
+	warnings = append(warnings, p.finishPerf(m)...)
 	m.Warnings = append(m.Warnings, warnings...)
 	result := outcome{Exit: m.Exit, HasData: len(m.Files) > 0, Warnings: warnings}
 	if err := recording.WriteManifest(p.dir, m); err != nil {

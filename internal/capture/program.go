@@ -33,6 +33,7 @@ type program struct {
 	service    string
 	dir        string  // of its recording
 	stream     *stream // nil if there are no profiles
+	perf       perfRun
 }
 
 // outcome is how recording one program went.
@@ -97,7 +98,7 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err := recording.WriteManifest(p.dir, manifest); err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := p.launch(cmd); err != nil {
 		if errors.Is(err, syscall.ENOEXEC) {
 			return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
 		}

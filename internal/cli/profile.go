@@ -30,6 +30,7 @@ func (a *app) profileCommand() *cli.Command {
   heap, allocs   memory in use, and all that was allocated
   block, mutex   who waits on channels and locks, and who holds the locks
   goroutine      the goroutines at the end; goroutineleak, those that can never wake
+  perf           an event that Linux perf sampled, with kernel and C frames
 and from an execution trace:
   wall           all time, on and off the CPU
   critical       the critical path, which adds up to the elapsed time
@@ -44,10 +45,12 @@ Examples:
   goscope profile -type wall -group main.main
   goscope profile -type allocs -source 'main\.parse'
   goscope profile -peek Unmarshal -label route=/cart cpu.pprof
+  goscope profile -event page-faults perf.data
   goscope profile -type sync -task checkout -o sync.pprof trace.out`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "type", Usage: "the `type` of profile; a single profile or dump needs none"},
 			&cli.StringFlag{Name: "measure", Usage: "show this `value` of a pprof file, such as alloc_objects or contentions"},
+			&cli.StringFlag{Name: "event", Usage: "show the perf event with this `name`, and not the one that tells CPU time"},
 			&cli.StringFlag{Name: "o", Usage: "write a pprof `file`, or the folded stacks, instead of a table; - is standard output"},
 			&cli.IntFlag{Name: "top", Value: 20, Usage: "list `N` functions"},
 			&cli.StringFlag{Name: "sort", Value: "flat", Usage: "rank functions by this `value`: flat or cum"},
@@ -80,8 +83,14 @@ func profileRequestOf(cmd *cli.Command) (r profileRequest, err error) {
 		if r.typ, err = choice(cmd, "type", profile.Types...); err != nil {
 			return r, err
 		}
-	} else if cmd.NArg() == 0 {
+	} else if cmd.NArg() == 0 && !cmd.IsSet("event") {
 		return r, needsType(cmd)
+	}
+	if cmd.IsSet("event") {
+		if r.typ != "" && r.typ != profile.Perf {
+			return r, usageErrorf(cmd, "-event goes with -type perf, not %s", r.typ)
+		}
+		r.typ = profile.PerfEvent(cmd.String("event"))
 	}
 	order, err := choice(cmd, "sort", "flat", "cum")
 	if r.byCum = order == "cum"; err != nil {

@@ -19,6 +19,9 @@ var errNoType = errors.New("no type of profile was chosen")
 // loadProfile takes a profile from whichever of a recording's files serves the request.
 func (a *app) loadProfile(ctx context.Context, r *recording.Recording, req profileRequest) (*profile.Profile, error) {
 	req.typ = cmp.Or(req.typ, r.LoneType())
+	if event, ok := req.typ.Event(); ok {
+		return a.profileFromPerf(ctx, r, req, event)
+	}
 	inTrace := slices.Contains(profile.TraceTypes, req.typ)
 	switch {
 	case req.typ == "":

@@ -35,6 +35,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		&cli.DurationFlag{Name: "period", Usage: "write profiles every `D`", DefaultText: "an eighth of the time so far, from 1s to 1m"},
 	}
 	cmd.Flags = append(cmd.Flags, rateFlags("")...)
+	cmd.Flags = append(cmd.Flags, perfFlags()...)
 	// The go command's flags are mixed in with these, and must get through as typed.
 	cmd.SkipFlagParsing = true
 	cmd.HideHelpCommand = true
@@ -66,7 +67,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 var errHelpWanted = errors.New("help wanted")
 
 func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, error) {
-	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames)
+	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames, perfValueFlags)
 	flags, rest, err := goflags.Leading(cmd.Args().Slice(), own...)
 	if err != nil {
 		return capture.Options{}, err
@@ -74,10 +75,10 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 	if len(flags.Without("h", "help")) < len(flags) {
 		return capture.Options{}, errHelpWanted
 	}
-	own = append(own, "view") // which takes no value
+	own = append(own, "view", "perf") // which take no value
 	for _, name := range own {
 		if value, ok := flags.Lookup(name); ok {
-			if name == "view" {
+			if name == "view" || name == "perf" {
 				value = cmp.Or(value, "true")
 			}
 			if err := cmd.Set(name, value); err != nil {
@@ -98,6 +99,9 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 		return capture.Options{}, err
 	}
 	if opts.Profiling, err = profilingOf(cmd); err != nil {
+		return capture.Options{}, err
+	}
+	if opts.Perf, err = perfOptionsOf(cmd); err != nil {
 		return capture.Options{}, err
 	}
 	opts.Command, err = r.parse(flags.Without(own...), rest)

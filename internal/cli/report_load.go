@@ -61,6 +61,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	}
 	windowed := s.window != (analysis.Window{})
 	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, Compile: compile, TraceOnly: windowed})
+	a.addPerf(ctx, one.Digest, r, s.window, opts.Top)
 	if one.Summary == nil && one.Empty() {
 		return nil, nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)
 	}

@@ -63,7 +63,7 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 	compare := c.sum
 	if isLevel(t) {
 		compare = level
-	} else if t != profile.CPU && t != profile.Other && was.Measure.IsTime() {
+	} else if was.Type != profile.CPU && was.Type != profile.Perf && t != profile.Other && was.Measure.IsTime() {
 		compare = func(was, is amount) *Change {
 			change := c.sum(was, is)
 			c.excuse(change)
@@ -117,6 +117,8 @@ func (in *Input) amountOf(p *profile.Profile, row profile.Row) amount {
 		a.variance = a.value * float64(p.Period)
 	case profile.Heap, profile.Allocs:
 		a.variance = a.value * float64(p.BytesPerSample())
+	case profile.Perf:
+		a.variance = a.value * a.value / float64(max(1, row.Count))
 	case profile.Goroutine:
 		a.slack = 1
 	case profile.Leak, profile.Other:

@@ -9,6 +9,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compiler"
 	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
 )
@@ -23,6 +24,7 @@ type Digest struct {
 	Stacks       *Stacks          `json:"stacks,omitempty"`
 	Leaks        *Stacks          `json:"leaks,omitempty"`
 	Metrics      *metrics.Summary `json:"metrics,omitempty"`
+	Perf         *perf.Summary    `json:"perf,omitempty"`
 
 	CPUUse *CPUUse `json:"-"`
 
@@ -74,7 +76,7 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 
 // Empty reports whether nothing was there to read.
 func (d *Digest) Empty() bool {
-	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil
+	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil && d.Perf == nil
 }
 
 func (d *digester) note(err error) {

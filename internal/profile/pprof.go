@@ -15,6 +15,9 @@ func (p *Profile) WritePprof(w io.Writer) error {
 		return data.Compact().Write(w)
 	}
 	count, value := &pprof.ValueType{Type: counters[p.Measure.Name], Unit: countUnit}, &pprof.ValueType{Type: p.Measure.Name, Unit: p.Measure.Unit}
+	if p.Type == Perf {
+		count.Type = "samples"
+	}
 	out := &pprof.Profile{
 		SampleType: []*pprof.ValueType{count, value},
 		PeriodType: &pprof.ValueType{Type: "trace", Unit: countUnit}, Period: 1,
@@ -26,7 +29,7 @@ func (p *Profile) WritePprof(w io.Writer) error {
 	switch p.Type {
 	case CPU:
 		out.PeriodType, out.Period = value, int64(p.Period)
-	case Goroutine, Leak:
+	case Goroutine, Leak, Perf:
 		out.PeriodType = value
 	}
 	if !p.Start.IsZero() {

@@ -30,6 +30,8 @@ const (
 	Mutex     Type = "mutex"
 	Goroutine Type = "goroutine"
 	Leak      Type = "goroutineleak"
+	// Perf is an event that Linux perf sampled.
+	Perf Type = "perf"
 	// Other is a pprof file that none of Go's profilers wrote.
 	Other Type = "other"
 )
@@ -38,7 +40,7 @@ var (
 	// TraceTypes are those that a trace gives.
 	TraceTypes = []Type{Net, Sync, Syscall, Sched, CPU, Wall, Critical}
 	// Types lists those that can be asked for.
-	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Block, Mutex, Goroutine, Leak})
+	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Block, Mutex, Goroutine, Leak, Perf})
 )
 
 // Profile is a quantity by call stack. A time is summed over goroutines.
@@ -134,7 +136,7 @@ func (s *Sample) Truncated(t Type) bool {
 	switch t {
 	case CPU:
 		return len(s.Stack) >= 64
-	case Other:
+	case Other, Perf:
 		return false
 	}
 	return len(s.Stack) >= 124 // of 128, less the allocator's own frames

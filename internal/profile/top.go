@@ -18,7 +18,7 @@ type Row struct {
 
 // SkipsLibrary reports whether a type's innermost frames would always be the
 // same few that park a goroutine. Its table cuts stacks at the responsible function.
-func (t Type) SkipsLibrary() bool { return t != CPU && t != Heap && t != Allocs && t != Other }
+func (t Type) SkipsLibrary() bool { return !slices.Contains([]Type{CPU, Heap, Allocs, Perf, Other}, t) }
 
 // Top returns the profile's total, and its functions by falling flat or cumulative value.
 func (p *Profile) Top(byCum bool) (total Row, rows []*Row) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goscope/goscope/internal/dump"
 	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/profile"
 )
@@ -30,7 +31,7 @@ func (r *Recording) HasTrace() bool {
 
 // HasMoreThanTrace reports whether the manifest lists profiles or metrics.
 func (r *Recording) HasMoreThanTrace() bool {
-	return r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Kind != KindTrace })
+	return r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Kind != KindTrace && f.Kind != KindPerf })
 }
 
 // CPUHz returns the rate of the trace's CPU samples, or 0 if the manifest does not say.
@@ -48,6 +49,8 @@ func (r *Recording) LoneType() profile.Type {
 		return r.profile.PreferredType()
 	case r.dump != nil:
 		return r.dump.Type
+	case r.perf != nil:
+		return profile.Perf
 	}
 	return ""
 }
@@ -165,7 +168,7 @@ func (r *Recording) fromPeriodic(kind FileKind) (whole *profile.File, failure er
 	return whole, failure
 }
 
-// readLone finds out what a single file is, and reads it unless it is a trace.
+// readLone finds out what a single file is, and reads it unless it is a trace or from perf.
 func (r *Recording) readLone(file *File) (err error) {
 	notTrace := file.checkIsTrace()
 	isText := plaintext.PrefixLen(file.head) == len(file.head)
@@ -175,6 +178,9 @@ func (r *Recording) readLone(file *File) (err error) {
 		return nil
 	case len(file.head) == 0:
 		return notTrace
+	case perf.IsData(file.head), perf.IsScript(file.head):
+		r.perf = file
+		return nil
 	case metrics.IsFile(file.head):
 		r.metricsFile = file
 		r.metrics, err = metrics.Summarize(file.reader())

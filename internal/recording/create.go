@@ -120,7 +120,7 @@ func WriteManifest(dir string, m *Manifest) error {
 
 // Discard removes the files of a recording whose program never started.
 func Discard(dir string) {
-	for _, name := range []string{ManifestFile, nextManifestFile, TraceFile} {
+	for _, name := range []string{ManifestFile, nextManifestFile, TraceFile, PerfDataFile} {
 		_ = os.Remove(filepath.Join(dir, name)) // it may not have been written yet
 	}
 }

@@ -14,10 +14,11 @@ const (
 	SingleProfile = "single.pprof"
 	SingleDump    = "single.txt"
 	SingleMetrics = "single.jsonl"
+	SinglePerf    = "single.perf"
 )
 
 func holdsSingle(entries []fs.DirEntry) bool {
-	return len(entries) == 1 && slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics}, entries[0].Name())
+	return len(entries) == 1 && slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics, SinglePerf}, entries[0].Name())
 }
 
 // load reads a folder's manifest, or the single file that it wraps.
@@ -88,6 +89,8 @@ func (r *Recording) loneName() string {
 		return SingleProfile
 	case r.dump != nil:
 		return SingleDump
+	case r.perf != nil:
+		return SinglePerf
 	}
 	return SingleMetrics
 }
@@ -99,5 +102,5 @@ func KindOf(name string) FileKind {
 			return kind
 		}
 	}
-	return map[string]FileKind{TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump}[name]
+	return map[string]FileKind{TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, PerfDataFile: KindPerf, PerfTextFile: KindPerf}[name]
 }

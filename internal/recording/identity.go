@@ -71,6 +71,9 @@ func (r *Recording) idByOtherFiles() string {
 	if r.profile != nil {
 		_ = r.profile.Write(content)
 	}
+	if r.perf != nil {
+		content.Write(r.perf.head)
+	}
 	for _, kind := range ProfileKinds {
 		if file, _ := r.Profile(kind); file != nil && r.folder != nil {
 			_ = file.Write(content)

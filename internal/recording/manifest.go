@@ -17,6 +17,8 @@ const (
 	TraceFile    = "trace.out"
 	MetricsFile  = "metrics.jsonl"
 	DumpFile     = "goroutines.txt"
+	PerfDataFile = "perf.data"
+	PerfTextFile = "perf.txt" // from 'perf script'
 )
 
 // ProfileFile returns the name of the profile that covers the whole window.
@@ -103,6 +105,8 @@ type FileEntry struct {
 	Start       time.Time   `json:"start,omitzero"`
 	End         time.Time   `json:"end,omitzero"`
 	Bytes       int64       `json:"bytes,omitempty"`
+	// PID tells the program from its children, in a file that has both.
+	PID int `json:"pid,omitempty"`
 }
 
 // FileKind is what a file holds.
@@ -113,6 +117,7 @@ const (
 	KindTrace     FileKind = "trace"
 	KindMetrics   FileKind = "metrics"
 	KindDump      FileKind = "dump"
+	KindPerf      FileKind = "perf"
 	KindCPU       FileKind = "cpu"
 	KindHeap      FileKind = "heap"
 	KindBlock     FileKind = "block"

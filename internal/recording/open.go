@@ -41,8 +41,10 @@ type Recording struct {
 	profile *profile.File
 	dump    *dump.Dump
 	metrics *metrics.Summary
+	perf    *File
 
 	metricsFile *File // what metrics sums up
+	wholePerf   perfCache
 }
 
 // Stdin is the name of standard input.
@@ -155,12 +157,13 @@ func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
 }
 
 func isRecording(entries []fs.DirEntry) bool {
-	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) })
+	// perf leaves its file wherever it is run, so that one says nothing of a folder.
+	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) && KindOf(e.Name()) != KindPerf })
 }
 
 // IsOwnName reports whether a name is that of a file at the top of a recording.
 func IsOwnName(name string) bool {
-	return slices.Contains([]string{ManifestFile, TraceFile, MetricsFile, DumpFile}, name) ||
+	return slices.Contains([]string{ManifestFile, TraceFile, MetricsFile, DumpFile, PerfDataFile, PerfTextFile}, name) ||
 		slices.ContainsFunc(ProfileKinds, func(kind FileKind) bool { return name == ProfileFile(kind) })
 }
 

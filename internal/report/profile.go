@@ -37,6 +37,8 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 		title, note = "In use", note+p.Measure.Noun()+", at the last GC cycle"
 	case strings.HasPrefix(name, "alloc_"):
 		title, note = "Allocated", note+p.Measure.Noun()+", "+spanText(digest.Span{Duration: p.Duration})
+	case p.Type == profile.Perf:
+		title, note = perfTitle(p, total)
 	case p.Type == profile.Other:
 		title, note = "Profile of "+name, note+profile.Measure{Unit: p.Measure.Unit}.Noun()
 	case p.Type == profile.Goroutine || p.Type == profile.Leak:
@@ -96,7 +98,7 @@ func extraColumns(t profile.Type, counted bool) []string {
 		return []string{"calls"}
 	case !counted:
 		return nil
-	case t == profile.CPU || t == profile.Other:
+	case t == profile.CPU || t == profile.Perf || t == profile.Other:
 		return []string{"samples"}
 	case t == profile.Heap || t == profile.Allocs:
 		return []string{"objects"}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	checkDocumented(t, reflect.TypeFor[Report](), "json.md")
+	checkDocumented(t, reflect.TypeFor[Report](), "json.md", perfSummary)
 }
 
 // checkDocumented looks for the JSON fields of a type in a page of docs, apart from those of the types in elsewhere.

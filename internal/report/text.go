@@ -28,6 +28,7 @@ const (
 	GC         Section = "gc"
 	Processors Section = "processors"
 	CPU        Section = "cpu"
+	Perf       Section = "perf"
 	Memory     Section = "memory"
 	Contention Section = "contention"
 	Stacks     Section = "stacks"
@@ -35,7 +36,7 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Perf, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -82,6 +83,8 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 
 func (t *text) suggestedProfile() string {
 	switch {
+	case t.Perf != nil:
+		return "perf"
 	case t.Summary != nil:
 		return "wall"
 	case t.CPUProfile != nil:
@@ -132,6 +135,7 @@ func (t *text) body() {
 	default:
 		t.overviewWithoutTrace()
 	}
+	t.perfOverview()
 	if len(t.Caveats) > 0 {
 		t.linef("")
 	}
@@ -156,6 +160,7 @@ func (t *text) section(section Section) {
 		Regions:    {func() { t.annotations("Region", t.Regions) }, hasTrace, "execution trace"},
 		Logs:       {t.logs, hasTrace, "execution trace"},
 		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
+		Perf:       {t.perf, t.Perf != nil, "perf recording"},
 		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
 		Contention: {t.contention, t.Contention != nil, "block or mutex profile"},
 		Stacks:     {t.stacks, t.Stacks != nil || t.Leaks != nil, "goroutine profile or dump"},

@@ -14,6 +14,7 @@ type generation struct {
 	*layout
 	clock     clock
 	wallStart time.Time // when the trace began; zero before format 1.25
+	monoStart Time      // the same on the monotonic clock
 
 	text      []byte // the string batches, as they are in the file
 	stringIDs idTable[stringEntry]
@@ -91,7 +92,7 @@ func (ld *loader) loadClock(g *generation) (err error) {
 	if ld.scratch, err = g.clocks[0].appendTo(ld.scratch[:0], ld.src); err != nil {
 		return err
 	}
-	var frequency, wallTicks uint64
+	var frequency, wallTicks, mono uint64
 	var wall time.Time
 	p := payload{data: ld.scratch}
 	for p.more() {
@@ -101,7 +102,7 @@ func (ld *loader) loadClock(g *generation) (err error) {
 			frequency = p.uvarint()
 		case wireClockSnapshot:
 			wallTicks = g.clocks[0].ticks + p.uvarint()
-			p.uvarint() // the monotonic clock
+			mono = p.uvarint()
 			wall = time.Unix(int64(p.uvarint()), int64(p.uvarint()))
 		default:
 			p.fail(fmt.Errorf("a clock batch has an entry of type %d", typ))
@@ -116,7 +117,7 @@ func (ld *loader) loadClock(g *generation) (err error) {
 	}
 	g.clock.origin = *ld.origin
 	if g.wallStart = (time.Time{}); wall.Year() >= 1970 && wall.Year() < 9000 {
-		g.wallStart = wall.Add(-g.clock.at(wallTicks))
+		g.wallStart, g.monoStart = wall.Add(-g.clock.at(wallTicks)), Time(mono)-g.clock.at(wallTicks)
 	}
 	if !plausible(g.clock.at(g.firstTick)) {
 		return errTooLong

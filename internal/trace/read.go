@@ -39,6 +39,8 @@ type Info struct {
 	Duration Time
 	Events   int64
 	Symbols  Symbols
+	// Monotonic is Start on the runtime's monotonic clock.
+	Monotonic Time
 	// Cut says that the file is damaged or cut short, so that an unknown part of the run is missing.
 	Cut      bool
 	Warnings []string
@@ -144,7 +146,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		}
 		if b.last {
 			if o.generations == 1 {
-				info.Start = g.wallStart
+				info.Start, info.Monotonic = g.wallStart, g.monoStart
 			}
 			texts.merge(g.texts)
 			if kept = g.end; r.opts.Progress != nil {

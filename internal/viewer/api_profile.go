@@ -101,7 +101,7 @@ type profileKey struct {
 
 func (one *subject) profileRequest(q *query) ProfileRequest {
 	return ProfileRequest{
-		Type: oneOf(q, "type", q.Get("type"), append(slices.Clone(profile.Types), profile.Other)...), Window: one.windowOf(q),
+		Type: oneOf(q, "type", q.Get("type"), slices.Concat(profile.Types, []profile.Type{profile.Other}, one.perfTypes())...), Window: one.windowOf(q),
 		Filter: analysis.Filter{Group: q.Get("group"), Task: q.Get("task"), Region: q.Get("region")},
 	}
 }

@@ -29,6 +29,7 @@ func (s *Server) about(_ context.Context, one *subject, q *query) (any, error) {
 	}
 	if whole, err := one.whole(); err == nil { // the report tells the error
 		about.Profiles = profileTypes(whole, one.LoneType())
+		about.addPerf(whole)
 	}
 	return about, q.err
 }

@@ -18,6 +18,7 @@ export function FunctionLink({ flame, func }: { flame: Flame; func: number }) {
 export function FunctionCard({ flame, totals, func, request }: { flame: Flame; totals: Totals; func: number; request: Changes }) {
   const name = flame.functions[func] ?? "";
   const format = (value: number) => inUnit(value, flame.unit);
+  const hasLines = !String(request.type).startsWith("perf");
   const others = (title: string, own: "caller" | "callee", other: "caller" | "callee") => (
     <div>
       <Table
@@ -39,7 +40,7 @@ export function FunctionCard({ flame, totals, func, request }: { flame: Flame; t
         {others("callers", "callee", "caller")}
         {others("callees", "caller", "callee")}
       </div>
-      {!isExported && <Source request={{ ...request, func: name }} format={format} compared={flame.basis !== undefined} />}
+      {!isExported && hasLines && <Source request={{ ...request, func: name }} format={format} compared={flame.basis !== undefined} />}
     </Card>
   );
 }

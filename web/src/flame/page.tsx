@@ -28,6 +28,7 @@ const meanings: Record<string, string> = {
   goroutine: "goroutines at the end",
   goroutineleak: "goroutines that can never wake",
 };
+const meaningOf = (type: string) => meanings[type] ?? (type.startsWith("perf:") ? `of ${type.slice(5)}, sampled by perf` : "");
 const filters = ["group", "task", "region"];
 
 export function FlamePage({ params, about, range }: PageProps) {
@@ -57,7 +58,7 @@ export function FlamePage({ params, about, range }: PageProps) {
       <div class="toolbar wide">
         <nav class="segments" aria-label="Type of profile">
           {about.profiles.map((t) => (
-            <a key={t} href={linkTo("flame", { type: t })} title={meanings[t]} aria-current={t === type ? "true" : undefined}>
+            <a key={t} href={linkTo("flame", { type: t })} title={meaningOf(t)} aria-current={t === type ? "true" : undefined}>
               {t}
             </a>
           ))}
@@ -81,7 +82,7 @@ export function FlamePage({ params, about, range }: PageProps) {
           <Empty why={`Nothing was recorded in the ${type} profile`}>The program did none of that here, or that profiler was off.</Empty>
         </div>
       ) : (
-        <Profile flame={flame} params={params} request={request} older={about.older} meaning={meanings[type] ?? ""} />
+        <Profile flame={flame} params={params} request={request} older={about.older} meaning={meaningOf(type)} />
       )}
     </div>
   );

@@ -1,0 +1,12 @@
+package report
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/goscope/goscope/internal/perf"
+)
+
+var perfSummary = reflect.TypeFor[perf.Summary]()
+
+func TestPerfFieldsAreDocumented(t *testing.T) { checkDocumented(t, perfSummary, "perf.md") }
