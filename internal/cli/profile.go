@@ -30,6 +30,7 @@ func (a *app) profileCommand() *cli.Command {
   heap, allocs   memory in use, and all that was allocated
   block, mutex   who waits on channels and locks, and who holds the locks
   goroutine      the goroutines at the end; goroutineleak, those that can never wake
+  calls          every call that run -calls recorded; -measure calls, running or waiting
   perf           an event that Linux perf sampled, with kernel and C frames
 and from an execution trace:
   wall           all time, on and off the CPU

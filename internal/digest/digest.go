@@ -25,6 +25,7 @@ type Digest struct {
 	Leaks        *Stacks          `json:"leaks,omitempty"`
 	Metrics      *metrics.Summary `json:"metrics,omitempty"`
 	Perf         *perf.Summary    `json:"perf,omitempty"`
+	*Traced                       // nil without -calls
 
 	CPUUse *CPUUse `json:"-"`
 
@@ -66,6 +67,7 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 		d.readMemory(ctx)
 		d.readContention()
 		d.readStacks()
+		d.readCalls()
 	}
 	d.checkCPU()
 	if d.compiler != nil && d.compiler.Failure != nil {
@@ -76,7 +78,8 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 
 // Empty reports whether nothing was there to read.
 func (d *Digest) Empty() bool {
-	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil && d.Perf == nil
+	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil &&
+		d.Traced == nil && d.Perf == nil
 }
 
 func (d *digester) note(err error) {

@@ -27,6 +27,7 @@ const (
 	Logs       Section = "logs"
 	GC         Section = "gc"
 	Processors Section = "processors"
+	Calls      Section = "calls"
 	CPU        Section = "cpu"
 	Perf       Section = "perf"
 	Memory     Section = "memory"
@@ -36,7 +37,7 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, CPU, Perf, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Perf, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -83,6 +84,8 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 
 func (t *text) suggestedProfile() string {
 	switch {
+	case t.Traced != nil:
+		return "calls"
 	case t.Perf != nil:
 		return "perf"
 	case t.Summary != nil:
@@ -134,6 +137,9 @@ func (t *text) body() {
 		t.overview()
 	default:
 		t.overviewWithoutTrace()
+		if t.Traced != nil {
+			t.callTable(8)
+		}
 	}
 	t.perfOverview()
 	if len(t.Caveats) > 0 {
@@ -159,6 +165,7 @@ func (t *text) section(section Section) {
 		Tasks:      {func() { t.annotations("Task", t.Tasks) }, hasTrace, "execution trace"},
 		Regions:    {func() { t.annotations("Region", t.Regions) }, hasTrace, "execution trace"},
 		Logs:       {t.logs, hasTrace, "execution trace"},
+		Calls:      {t.calls, t.Traced != nil, "record of calls, which run -calls makes"},
 		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
 		Perf:       {t.perf, t.Perf != nil, "perf recording"},
 		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
@@ -178,6 +185,9 @@ func (t *text) overview() {
 	t.processorItems()
 	t.gcItems()
 	t.digestItems()
+	if t.Traced != nil {
+		t.callTable(8)
+	}
 	if t.CPU != nil {
 		t.hotspots(3)
 	}
