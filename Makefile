@@ -61,6 +61,7 @@ fuzz:
 	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
 	go test ./internal/diagnose -run '^$$' -fuzz FuzzRules -fuzztime $(FUZZTIME)
+	go test ./internal/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 bench:
 	go run ./bench $(BENCHFLAGS)

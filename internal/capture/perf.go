@@ -52,13 +52,14 @@ func keepSymbols(flags goflags.Flags) (ldflags goflags.Flags) {
 }
 
 // launch starts the program, under perf if that is wanted.
-func (p *program) launch(cmd *exec.Cmd) (err error) {
+func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest) (err error) {
 	if !p.Perf.On() {
 		return cmd.Start()
 	}
 	if p.perf.Recorder, err = perfrecord.Start(p.Perf, filepath.Join(p.dir, recording.PerfDataFile), p.MaxBytes/perfTextFactor); err != nil {
 		return err
 	}
+	m.Start = time.Now() // the time that perf took to start is not the program's
 	if err := p.perf.Launch(cmd); err != nil {
 		_ = p.perf.Stop() // its file is discarded
 		return err

@@ -98,7 +98,7 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err := recording.WriteManifest(p.dir, manifest); err != nil {
 		return err
 	}
-	if err := p.launch(cmd); err != nil {
+	if err := p.launch(cmd, manifest); err != nil {
 		if errors.Is(err, syscall.ENOEXEC) {
 			return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
 		}

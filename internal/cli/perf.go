@@ -75,7 +75,7 @@ func (a *app) profileFromPerf(ctx context.Context, r *recording.Recording, req p
 		return nil, err
 	}
 	p := data.Profile(e)
-	p.Warnings = slices.Concat(data.Warnings, digest.CaveatsOfPerf(e, p))
+	p.Warnings = slices.Concat(data.Warnings, digest.CaveatsOfPerf(data, e, p))
 	return p, nil
 }
 

@@ -24,15 +24,27 @@ func (d *Digest) AddPerf(r *recording.Recording, data *perf.Data, opts Options) 
 		return
 	}
 	notes := &digester{Digest: d}
-	notes.checkPerf(data.Events[0], d.Perf.Events[0].Samples)
-	if c := d.Perf.Comparison; c != nil && d.Perf.Events[0].Kernel != nil && max(c.Process, c.PerfAll) >= measurable && c.Process > 0 && (c.PerfAll-c.Process).Abs() > c.Process/5 {
-		notes.caveat("perf-mismatch", "perf's samples add up to %s, and the process used %s, so they may mislead. Causes are lost or throttled samples, "+
-			"short-lived threads, children that were not waited for, and time that a hypervisor took", units.Duration(c.PerfAll), units.Duration(c.Process))
+	notes.checkPerf(data, data.Events[0], d.Perf.Events[0].Samples)
+	if d.Perf.Comparison != nil {
+		notes.checkPerfComparison(beside.GoProfile)
 	}
 }
 
-func (d *digester) checkPerf(e *perf.Event, samples int64) {
-	for _, c := range e.Caveats() {
+func (d *digester) checkPerfComparison(goProfile *profile.Profile) {
+	c, seesKernel := d.Perf.Comparison, d.Perf.Events[0].Kernel != nil
+	if seesKernel && c.Process > 0 && max(c.Process, c.PerfAll) >= measurable && (c.PerfAll-c.Process).Abs() > c.Process/5 {
+		d.caveat("perf-mismatch", "perf's samples add up to %s, and the process used %s, so they may mislead. Causes are lost or throttled samples, "+
+			"short-lived threads, children that were not waited for, and time that a hypervisor took", units.Duration(c.PerfAll), units.Duration(c.Process))
+	}
+	// After -duration, exec or SIGKILL, perf has seen more of the run.
+	if goProfile != nil && goProfile.Duration > 0 && d.Perf.Duration-goProfile.Duration > max(measurable, d.Perf.Duration/20) {
+		d.caveat("perf-longer", "perf sampled for %s and Go's profiler for %s, so perf's figures may be larger for that reason alone",
+			units.Duration(d.Perf.Duration), units.Duration(goProfile.Duration))
+	}
+}
+
+func (d *digester) checkPerf(data *perf.Data, e *perf.Event, samples int64) {
+	for _, c := range data.Caveats(e) {
 		d.caveat(c.ID, "%s", c.Text)
 	}
 	if e.Measure().IsTime() {
@@ -41,10 +53,10 @@ func (d *digester) checkPerf(e *perf.Event, samples int64) {
 }
 
 // CaveatsOfPerf is CaveatsOf for the profile of a perf event.
-func CaveatsOfPerf(e *perf.Event, p *profile.Profile) (texts []string) {
+func CaveatsOfPerf(data *perf.Data, e *perf.Event, p *profile.Profile) (texts []string) {
 	d := &digester{Digest: new(Digest)}
 	_, samples := p.Total()
-	d.checkPerf(e, samples)
+	d.checkPerf(data, e, samples)
 	for _, c := range d.Caveats {
 		texts = append(texts, c.Text)
 	}

@@ -76,7 +76,7 @@ var (
 	sharedLib = regexp.MustCompile(`\.so(\.\d+)*$|^perf-\d+\.map$`)
 
 	// goAssembly are the routines in Go's own assembly that have no package in their names.
-	goAssembly = regexp.MustCompile(`^((aeshash|cmp|count|index|memeq)body|callRet|gcWriteBarrier|gogo|gosave_systemstack_switch|setg_gcc|` +
+	goAssembly = regexp.MustCompile(`^((aeshash|cmp|count|index|indexbyte|memeq)body|callRet|gcWriteBarrier|gogo|gosave_systemstack_switch|setg_gcc|` +
 		`addMulVVWx|polyHashADInternal|p256(IsZero|(Mul|Sqr|Sub)Internal)|(_rt0|_expand_key|expandAVX512)_\w+)$`)
 )
 

@@ -47,9 +47,9 @@ func parseHeader(line string) (h header, ok bool) {
 
 const recordPrefix = "PERF_RECORD_"
 
-// isSample is false for the lines that perf's --show options add.
+// isSample is false for the lines that perf's --show options add, and for the zeros that it reads past the end of a cut file.
 func (h header) isSample() bool {
-	return !strings.HasPrefix(h.event, recordPrefix) && !strings.HasPrefix(strings.TrimSpace(h.rest), recordPrefix)
+	return (h.time != 0 || h.tid != 0) && !strings.HasPrefix(h.event, recordPrefix) && !strings.HasPrefix(strings.TrimSpace(h.rest), recordPrefix)
 }
 
 // lastAddress finds an address padded to 16 places, after whatever fields come before it.

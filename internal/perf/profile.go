@@ -55,11 +55,11 @@ type Caveat struct {
 const deepestStack = 127
 
 // Caveats returns those of an event.
-func (e *Event) Caveats() (caveats []Caveat) {
+func (d *Data) Caveats(e *Event) (caveats []Caveat) {
 	add := func(id, format string, args ...any) {
 		caveats = append(caveats, Caveat{id, fmt.Sprintf(format, args...)})
 	}
-	var total, unnamed, unnamedKernel, deep int64
+	var total, unnamed, unnamedKernel, deep, orphaned int64
 	for _, s := range e.samples {
 		switch total += s.value; {
 		case len(s.stack) == 0:
@@ -70,6 +70,9 @@ func (e *Event) Caveats() (caveats []Caveat) {
 		}
 		if len(s.stack) >= deepestStack {
 			deep += s.value
+		}
+		if d.goThreads[s.tid] && s.code() == cCode && s.goCaller() == noGoCaller {
+			orphaned += s.value
 		}
 	}
 	if _, kernel := e.sees(); !kernel {
@@ -85,6 +88,10 @@ func (e *Event) Caveats() (caveats []Caveat) {
 	if unnamedKernel > total/20 {
 		add("perf-no-kernel-symbols", "%s of %s is in kernel code with no names; run 'perf script' as root on the machine that recorded it",
 			units.Share(unnamedKernel, total), e.Name)
+	}
+	if e.hasCallers && orphaned > total/20 {
+		add("perf-lost-callers", "%s of %s is in C code whose Go caller perf could not find, so that caller gets too little; "+
+			"build the C code with -fno-omit-frame-pointer", units.Share(orphaned, total), e.Name)
 	}
 	if deep > total/100 {
 		add("perf-truncated-stacks", "%s of %s has stacks as deep as perf keeps by default, so their outer callers may get too little; raise kernel.perf_event_max_stack",

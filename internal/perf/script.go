@@ -18,10 +18,13 @@ import (
 // InstallAdvice says where perf comes from.
 const InstallAdvice = "Install Linux perf (linux-perf in Debian, linux-tools-generic in Ubuntu, perf in Fedora)"
 
+var errNoPerf = errors.New("only perf can read perf.data, and there is none in PATH\n" + InstallAdvice + ", or name the output of 'perf script'")
+
 // ScriptCommand prepares 'perf script' for a perf.data file, with all that Parse can use.
 func ScriptCommand(ctx context.Context, data *os.File) *exec.Cmd {
-	// Without --force, perf refuses a file that another user recorded.
-	cmd := exec.CommandContext(ctx, "perf", "script", "--force", "--input=/dev/fd/3", "--header", "--ns", "--fields=+pid", "--show-lost-events")
+	// Without --force, perf refuses a file that another user recorded. A tracepoint has only the fields that are asked for.
+	cmd := exec.CommandContext(ctx, "perf", "script", "--force", "--input=/dev/fd/3", "--header", "--ns",
+		"--fields=+pid,+period,+ip,+sym,+dso", "--show-lost-events")
 	cmd.ExtraFiles = []*os.File{data}
 	return cmd
 }
@@ -35,7 +38,7 @@ func Consume(cmd *exec.Cmd, read func(text io.Reader) error) error {
 		return err
 	}
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
-		return errors.New("only perf can read perf.data, and there is none in PATH\n" + InstallAdvice + ", or name the output of 'perf script'")
+		return errNoPerf
 	} else if err != nil {
 		return err
 	}
@@ -58,8 +61,10 @@ func ParseData(ctx context.Context, file *os.File, window Window) (data *Data, e
 		return nil, ctx.Err()
 	case err == nil:
 		return data, nil
-	case data == nil || len(data.Events) == 0:
+	case errors.Is(err, errNoPerf):
 		return nil, err
+	case data == nil || len(data.Events) == 0:
+		return nil, fmt.Errorf("%w\nThe file may be cut short, or from a newer perf; run 'perf script' where it was recorded, and name the output", err)
 	}
 	data.Warnings = append(data.Warnings, "some of perf's samples may be missing: "+err.Error())
 	return data, nil

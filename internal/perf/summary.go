@@ -205,7 +205,7 @@ func responsible(names []string) string {
 }
 
 var (
-	systemCall = regexp.MustCompile(`^(?:__(?:x64|ia32|arm64|riscv|s390x|se|do)_)?sys_(\w+)`)
+	systemCall = regexp.MustCompile(`^(?:__(?:x64|ia32|arm64|riscv|s390x|se|do)_|k)?sys_(\w+)`) // ksys_ is left by a tail call
 	pageFault  = regexp.MustCompile(`page_fault|^do_mem_abort`)
 	interrupt  = regexp.MustCompile(`^asm_(sysvec_|common_interrupt)|^el[01]_interrupt`)
 )

@@ -22,6 +22,7 @@ import (
 // no threads from a locked one, so nothing else inherits them.
 type recorder struct {
 	perf     *exec.Cmd
+	events   string
 	commands *os.File
 	// messages is a file, because a pipe would kill perf before it has completed perf.data if goscope were killed.
 	messages *tempfile.File
@@ -37,7 +38,7 @@ func Start(opts Options, file string, maxBytes int64) (Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, tid := &recorder{messages: messages, onThread: make(chan func())}, make(chan int)
+	r, tid := &recorder{events: opts.Events, messages: messages, onThread: make(chan func())}, make(chan int)
 	go r.serve(tid)
 	r.perf = exec.Command("perf", "record", "--event="+opts.Events, "--freq="+strconv.Itoa(opts.Hz), "--strict-freq", "--call-graph=fp",
 		"--clockid=monotonic", "--tid="+strconv.Itoa(<-tid), "--inherit", "--delay=-1", "--control=fd:3,4",
@@ -112,6 +113,11 @@ func (r *recorder) failure(exit error) error {
 			ErrRefused, cmp.Or(strings.TrimSpace(string(level)), "unknown"))
 	case strings.Contains(said, "Function not implemented"), strings.Contains(said, "No CONFIG_PERF_EVENTS"):
 		return fmt.Errorf("%w: it has no perf events\nLeave out -perf", ErrRefused)
+	case strings.Contains(said, "clockid feature not supported"): // perf blames its newest option for any refusal
+		return fmt.Errorf("this machine cannot sample %s\nChoose other events from 'perf list'", r.events)
+	case strings.Contains(said, "event syntax error"):
+		gist, _, _ = strings.Cut(gist, " Run 'perf list'")
+		return fmt.Errorf("perf does not take the events %q: %s\nChoose from 'perf list'; tracepoints need root", r.events, gist)
 	case strings.Contains(said, "unknown option"):
 		return fmt.Errorf("perf record failed: %s\n-perf needs perf 5.12 or later", gist)
 	}
