@@ -24,6 +24,8 @@ func TestRecordUsage(t *testing.T) {
 		{"run -profilers cpu,no-cpu .", 125, "", "nothing to record"},
 		{"run -block-rate 0 .", 125, "", "use -profilers"},
 		{"run -period 1ms .", 125, "", "at least 100ms"},
+		{"run -perf-rate 0 .", 125, "", "from 1 to 100000"},
+		{"test -perf-events= .", 125, "", "needs an event"},
 		{"test -max-size 10 .", 125, "", "at least 1MB"},
 		{"test --max-size=big .", 125, "", "at least 1MB"},
 	} {

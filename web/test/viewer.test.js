@@ -100,6 +100,18 @@ test("panning goes on, over the old tiles, while the server is slow", async (t) 
   });
 });
 
+test("each event of perf's text has a flame graph", async (t) => {
+  const file = join(temp, "perf.txt");
+  const sample = (event, leaf) => `app 7/7 1.0: 1000 ${event}:\n\t${leaf}\n\t4b1300 main.load (/srv/app)\n\n`;
+  writeFileSync(file, sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") + sample("page-faults", "4b1244 memset (/lib/libc.so.6)"));
+  await visit(browser, await serve(t, file), async (page) => {
+    await open(page, "Flame graphs");
+    await page.getByRole("link", { name: "read_zero_[k]" }).first().waitFor();
+    await open(page, "perf:page-faults");
+    await page.getByRole("link", { name: "memset" }).first().waitFor();
+  });
+});
+
 test("from a function's slowest call to the flame chart under its goroutine", async (t) => {
   const recording = join(temp, "calls");
   goscope("run", "-o", recording, "-calls", "main", "-C", "internal/capture/testdata/calls", ".", "times");
