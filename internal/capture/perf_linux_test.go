@@ -158,6 +158,19 @@ func TestPerfLeavesTheProgramAlone(t *testing.T) {
 		sampled(t, run.wait(3))
 		equal(t, "the output", run.stdout, "count 1\n")
 	})
+	t.Run("killed", func(t *testing.T) {
+		run := setting{env: []string{"GOTMPDIR=" + t.TempDir()}}.start(t, "run", "-perf-events", "page-faults/period=1/", ".", "wait")
+		run.awaitReady()
+		run.signal(syscall.SIGKILL, true)
+		run.wait(-1)
+		// perf completes its file by itself, a moment later.
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+			if s.command(t, goscope, "profile", "-type", "perf", run.dir).Run() == nil {
+				break
+			}
+		}
+		contains(t, s.output(t, "profile", "-type", "perf", "-sort", "cum", run.dir), "runtime.")
+	})
 	t.Run("size cap", func(t *testing.T) {
 		run := s.start(t, "run", "-perf-events", "page-faults/period=1/,cpu-clock/period=20000/", "-max-size", "1MB", ".", "busy").wait(0)
 		contains(t, warnings(readManifest(t, run.dir)), "perf reached its size cap")

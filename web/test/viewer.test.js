@@ -103,7 +103,10 @@ test("panning goes on, over the old tiles, while the server is slow", async (t) 
 test("each event of perf's text has a flame graph", async (t) => {
   const file = join(temp, "perf.txt");
   const sample = (event, leaf) => `app 7/7 1.0: 1000 ${event}:\n\t${leaf}\n\t4b1300 main.load (/srv/app)\n\n`;
-  writeFileSync(file, sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") + sample("page-faults", "4b1244 memset (/lib/libc.so.6)"));
+  writeFileSync(
+    file,
+    sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") + sample("page-faults", "4b1244 memset (/lib/libc.so.6)"),
+  );
   await visit(browser, await serve(t, file), async (page) => {
     await open(page, "Flame graphs");
     await page.getByRole("link", { name: "read_zero_[k]" }).first().waitFor();
@@ -132,7 +135,10 @@ test("from a function's slowest call to the flame chart under its goroutine", as
     // The trace has the goroutine asleep at that point, so both are on one clock.
     await page.mouse.down();
     await page.mouse.up();
-    await page.getByLabel("Selected span").getByRole("heading", { name: /^sleep for \d\d\dms$/ }).waitFor();
+    await page
+      .getByLabel("Selected span")
+      .getByRole("heading", { name: /^sleep for \d\d\dms$/ })
+      .waitFor();
 
     await open(page, "Calls");
     await open(page, "main.sleeps");

@@ -81,7 +81,9 @@ func (r *recorder) enable() error {
 	if err != nil {
 		return errors.Join(err, theirCommands.Close())
 	}
-	r.perf.ExtraFiles = []*os.File{theirCommands, theirAnswers}
+	// perf 6.1 abandons its file when the pipe of commands hangs up. With both ends,
+	// it outlives a goscope that is killed, and completes the file when the program ends.
+	r.perf.ExtraFiles = []*os.File{theirCommands, theirAnswers, commands}
 	if err := errors.Join(r.perf.Start(), theirCommands.Close(), theirAnswers.Close()); err != nil {
 		return errors.Join(err, answers.Close())
 	}

@@ -146,7 +146,7 @@ function Profile({
               <>
                 <i class="swatch own" />
                 your code <i class="swatch library" />
-                Go's
+                {String(request.type).startsWith("perf") ? "Go's, C and the kernel" : "Go's"}
               </>
             )}
             {matches && <b> · {percent(matched, root.value)} matches</b>}
