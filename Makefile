@@ -19,6 +19,7 @@ test:
 	@sh .ci/install-c-compiler
 	@sh .ci/install-postgres
 	@sh .ci/install-bpftrace
+	@sh .ci/install-perf
 	@sh .ci/install-delve
 	@sh .ci/install-collector
 	@sh .ci/install-perfetto
@@ -65,6 +66,7 @@ fuzz:
 	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
 	go test ./internal/diagnose -run '^$$' -fuzz FuzzRules -fuzztime $(FUZZTIME)
+	go test ./internal/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 bench:
 	go run ./bench $(BENCHFLAGS)

@@ -70,6 +70,9 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 	if err = b.chooseCalls(withTests); err != nil {
 		return nil, err
 	}
+	if err := b.preparePerf(); err != nil {
+		return nil, err
+	}
 	if b.folder, err = createFolder(opts); err != nil {
 		return nil, err
 	}

@@ -15,10 +15,11 @@ const (
 	SingleProfile = "single.pprof"
 	SingleDump    = "single.txt"
 	SingleMetrics = "single.jsonl"
+	SinglePerf    = "single.perf"
 )
 
 func holdsSingle(entries []fs.DirEntry) bool {
-	return len(entries) == 1 && slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics}, entries[0].Name())
+	return len(entries) == 1 && slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics, SinglePerf}, entries[0].Name())
 }
 
 // load reads a folder's manifest, or the single file that it wraps.
@@ -95,6 +96,8 @@ func (r *Recording) loneName() string {
 		return SingleProfile
 	case r.metrics != nil:
 		return SingleMetrics
+	case r.perf != nil:
+		return SinglePerf
 	}
 	return SingleDump
 }
@@ -115,5 +118,8 @@ func KindOf(name string) FileKind {
 			return kind
 		}
 	}
-	return map[string]FileKind{TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls, KeptCallsFile: KindKeptCalls}[name]
+	return map[string]FileKind{
+		TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls, KeptCallsFile: KindKeptCalls,
+		PerfDataFile: KindPerf, PerfTextFile: KindPerf,
+	}[name]
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	checkDocumented(t, reflect.TypeFor[Report](), "json.md")
+	checkDocumented(t, reflect.TypeFor[Report](), "json.md", perfSummary)
 	checkDocumented(t, reflect.TypeFor[Request](), "json.md")
 }
 

@@ -29,6 +29,7 @@ const (
 	Processors Section = "processors"
 	Calls      Section = "calls"
 	CPU        Section = "cpu"
+	Perf       Section = "perf"
 	Memory     Section = "memory"
 	Contention Section = "contention"
 	Stacks     Section = "stacks"
@@ -36,7 +37,7 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Perf, Memory, Contention, Stacks, Metrics}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -85,6 +86,8 @@ func (t *text) suggestedProfile() string {
 	switch {
 	case t.Traced != nil:
 		return "calls"
+	case t.Perf != nil:
+		return "perf"
 	case t.Summary != nil:
 		return "wall"
 	case t.CPUProfile != nil:
@@ -138,6 +141,7 @@ func (t *text) body() {
 			t.callTable(8)
 		}
 	}
+	t.perfOverview()
 	if len(t.Caveats) > 0 {
 		t.linef("")
 	}
@@ -163,6 +167,7 @@ func (t *text) section(section Section) {
 		Logs:       {t.logs, hasTrace, "execution trace"},
 		Calls:      {t.calls, t.Traced != nil, "record of calls, which run -calls makes"},
 		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
+		Perf:       {t.perf, t.Perf != nil, "perf recording"},
 		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
 		Contention: {t.contention, t.Contention != nil, "block or mutex profile"},
 		Stacks:     {t.stacks, t.Stacks != nil || t.Leaks != nil, "goroutine profile or dump"},

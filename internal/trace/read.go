@@ -41,6 +41,8 @@ type Info struct {
 	Duration Time
 	Events   int64
 	Symbols  Symbols
+	// Monotonic is Start on the runtime's monotonic clock.
+	Monotonic Time
 	// Cut says that the file is damaged or cut short, so that an unknown part of the run is missing.
 	Cut      bool
 	Warnings []string
@@ -146,7 +148,7 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		}
 		if b.last {
 			if o.generations == 1 {
-				info.Start, info.Origin = g.wallStart, g.clock.origin
+				info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
 			}
 			texts.merge(g.texts)
 			if kept = g.end; r.opts.Progress != nil {
