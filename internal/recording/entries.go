@@ -107,7 +107,7 @@ func (r *Recording) Owns(name string) bool {
 	if r.folder == nil {
 		return name == r.loneName()
 	}
-	return IsOwnName(name) || KindOf(name) != "" ||
+	return name == ManifestFile || KindOf(name) != "" ||
 		r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Name == name })
 }
 

@@ -163,8 +163,7 @@ func isRecording(entries []fs.DirEntry) bool {
 
 // IsOwnName reports whether a name is that of a file at the top of a recording.
 func IsOwnName(name string) bool {
-	return slices.Contains([]string{ManifestFile, TraceFile, MetricsFile, DumpFile, PerfDataFile, PerfTextFile}, name) ||
-		slices.ContainsFunc(ProfileKinds, func(kind FileKind) bool { return name == ProfileFile(kind) })
+	return name == ManifestFile || KindOf(name) != "" && path.Dir(name) == "."
 }
 
 // readManifest only fails for a format that is too new: without its manifest,
