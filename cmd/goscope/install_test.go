@@ -72,7 +72,7 @@ func installAndUse(t *testing.T, r release, source []string, query string, tools
 	}
 	testenv.ReadFile(t, filepath.Join(home.dir, "recording", "heap.pprof")) // only the full recorder writes it
 
-	checkViewer(t, home.command(goscope, "view", "-no-browser", "recording"))
+	checkViewer(t, home.command(goscope, "view", "-no-browser", "recording"), "main.nap")
 
 	var overhead struct {
 		Results []struct {
@@ -89,18 +89,23 @@ func installAndUse(t *testing.T, r release, source []string, query string, tools
 	}
 }
 
-func checkViewer(t *testing.T, view *exec.Cmd) {
+// checkViewer starts a command that prints the viewer's address, and looks for a text in its report.
+func checkViewer(t *testing.T, view *exec.Cmd, reported string) {
 	view.Stderr = t.Output()
 	stdout, err := view.StdoutPipe()
 	check(t, err)
 	check(t, view.Start())
 	defer func() { _, _ = view.Process.Signal(os.Interrupt), view.Wait() }()
-	link, err := bufio.NewReader(stdout).ReadString('\n')
-	check(t, err)
+	var link string
+	for lines := bufio.NewReader(stdout); !strings.HasPrefix(link, "http://"); {
+		t.Log(link)
+		link, err = lines.ReadString('\n')
+		check(t, err)
+	}
 	page := func(name string) string {
 		return string(testenv.ReadFile(t, testenv.Root("internal", "viewer", "page", name)))
 	}
-	for path, want := range map[string]string{"": "viewer.js", "viewer.js": page("viewer.js"), "viewer.css": page("viewer.css"), "api/report": "main.nap"} {
+	for path, want := range map[string]string{"": "viewer.js", "viewer.js": page("viewer.js"), "viewer.css": page("viewer.css"), "api/report": reported} {
 		response, err := http.Get(strings.TrimSpace(link) + path)
 		check(t, err)
 		body, err := io.ReadAll(response.Body)

@@ -65,14 +65,24 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 
 func (a *app) root() *cli.Command {
 	root := &cli.Command{
-		Name:           "goscope",
-		Usage:          "find out why a Go program is slow",
-		Reader:         a.stdin,
-		Writer:         a.stdout,
-		ErrWriter:      a.stderr,
-		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		Commands:       []*cli.Command{a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(), a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand(), a.versionCommand()},
-		Flags:          []cli.Flag{versionFlag()},
+		Name:      "goscope",
+		Usage:     "find out why a Go program is slow",
+		UsageText: "goscope <command> [flags] [arguments]",
+		Description: `'goscope <command> -help' shows a command's flags, with examples. A flag takes one dash or two.
+
+Examples:
+  goscope run ./cmd/indexer input.txt
+  goscope view`,
+		HideHelpCommand: true,
+		Reader:          a.stdin,
+		Writer:          a.stdout,
+		ErrWriter:       a.stderr,
+		ExitErrHandler:  func(context.Context, *cli.Command, error) {},
+		Commands: []*cli.Command{
+			a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(),
+			a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand(), a.versionCommand(), helpCommand(),
+		},
+		Flags: []cli.Flag{versionFlag()},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Bool("version") {
 				return a.printVersion(false)
@@ -80,8 +90,7 @@ func (a *app) root() *cli.Command {
 			if !cmd.Args().Present() {
 				return usageErrorf(cmd, "no command given; to begin, try 'goscope run ./your/program'")
 			}
-			name := cmd.Args().First()
-			return usageErrorf(cmd, "unknown command %q; did you mean %q?", name, cli.SuggestCommand(cmd.Commands, name))
+			return unknownCommand(cmd, cmd.Args().First())
 		},
 	}
 	for _, cmd := range append(root.Commands, root) {

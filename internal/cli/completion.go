@@ -49,6 +49,13 @@ func (a *app) withCompletion(root *cli.Command, args []string) *cli.Command {
 
 func (a *app) configureCompletion(cmd *cli.Command) {
 	cmd.Hidden, cmd.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
+	cmd.UsageText = "goscope completion <shell>"
+	cmd.Description = `Load the script from your shell's startup file.
+
+Examples:
+  source <(goscope completion bash)
+  source <(goscope completion zsh)
+  goscope completion fish > ~/.config/fish/completions/goscope.fish`
 	cmd.Action = func(_ context.Context, cmd *cli.Command) error {
 		return usageErrorf(cmd, "name a shell: bash, zsh, fish or pwsh")
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 var zipFormat = exportFormat{
-	about:    "one file to share, which every command opens. -o is a file.",
+	about: "one file to share, which every command opens. -o is a file.",
 	examples: []string{
 		"goscope export -format zip -o slow.zip",
 		"goscope export -format zip -anonymize -o both.zip before after",

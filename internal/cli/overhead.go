@@ -27,11 +27,11 @@ Examples:
 
 // Categories of flags. Those of the first three make the plan.
 const (
-	overheadWhat   = "1. What to compare"
-	overheadRates  = "2. Profilers"
-	overheadHow    = "3. Method"
-	overheadSaving = "4. Saved results"
-	overheadOutput = "5. Output"
+	overheadWhat   = "What to compare"
+	overheadRates  = "Profilers"
+	overheadHow    = "Method"
+	overheadSaving = "Saved results"
+	overheadOutput = "Output"
 )
 
 func (a *app) overheadCommand() *cli.Command {
@@ -44,7 +44,7 @@ func (a *app) overheadCommand() *cli.Command {
 		Flags: append(rateFlags(overheadRates), []cli.Flag{
 			&cli.StringFlag{Category: overheadWhat, Name: "workload", Usage: "run these `workloads`: " + strings.Join(lab.Workloads, ", ") + ", or all"},
 			&cli.StringFlag{Category: overheadWhat, Name: "bench", Usage: "run the packages' benchmarks that match this `regexp`"},
-			&cli.StringFlag{Category: overheadWhat, Name: "profilers", Usage: "compare each of these `profilers` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
+			&cli.StringFlag{Category: overheadWhat, Name: "profilers", Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
 			&cli.StringFlag{Category: overheadWhat, Name: "concurrency", Usage: "run the workload on these `numbers` of goroutines, such as 1,8"},
 			&cli.StringFlag{Category: overheadWhat, Name: "toolchain", Usage: "build with each of these Go `versions`, such as local,go1.25.0"},
 			&cli.StringFlag{Category: overheadWhat, Name: "json-file", Usage: "give the json workload this `file` as its document"},

@@ -40,7 +40,7 @@ func TestOverheadUsage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for line, want := range map[string]string{
 		"-workload jsno":                    "is not one of",
-		"-profilers cpu,heap":               `"heap" is not one of`,
+		"-profilers cpu,disk":               `"disk" is not one of`,
 		"-concurrency 1,0":                  "not a number from 1",
 		"-budget 0s":                        "above 0",
 		"-cpu-rate 0":                       "at least 1",

@@ -37,7 +37,6 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 	cmd.Flags = slices.Concat(cmd.Flags, rateFlags(""), callFlags(), perfFlags())
 	// The go command's flags are mixed in with these, and must get through as typed.
 	cmd.SkipFlagParsing = true
-	cmd.HideHelpCommand = true
 	cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
 		opts, err := a.recordOptions(cmd, r)
 		if errors.Is(err, errHelpWanted) {

@@ -20,8 +20,8 @@ ended it, and 125 when goscope or the build failed.
 
 Examples:
   goscope run ./cmd/indexer input.txt
-  goscope run -duration 30s -tags netgo ./cmd/server -port 8080
-  goscope run -calls ./... -calls-func Parse ./cmd/indexer input.txt
+  goscope run -duration 30s -tags prod ./cmd/server -port 8080
+  goscope run -calls ./... -calls-func parse ./cmd/indexer input.txt
   goscope run -perf -perf-events cpu-clock,page-faults ./cmd/indexer input.txt`,
 	}, recorder{parse: parseRun, record: capture.Run})
 }

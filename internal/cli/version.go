@@ -13,9 +13,10 @@ import (
 
 func (a *app) versionCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "version",
-		Usage: "print goscope's version",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print it as one JSON object"}},
+		Name:        "version",
+		Usage:       "print goscope's version",
+		Description: "Examples:\n  goscope version -json",
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print it as one JSON object"}},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {
 				return usageErrorf(cmd, "version takes no arguments")

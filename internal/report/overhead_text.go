@@ -144,11 +144,8 @@ func (o Overhead) section(p *page, spec overheadTable) {
 		return
 	}
 	p.heading(spec.title, spec.note)
-	// The table may be wider than the terminal: cutting a verdict would lose its figure.
-	width := p.Width
-	p.Width = 0
+	t.keepsText = true // cutting a verdict would lose its figure
 	p.table(t)
-	p.Width = width
 }
 
 func (o Overhead) notes(p *page) {

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+	"gonum.org/v1/gonum/stat"
 )
 
 // Terminal describes where text goes. Its zero value suits a file or a pipe:
@@ -60,10 +62,23 @@ func (p *page) heading(title, note string) {
 // say writes a sentence, wrapped between words.
 func (p *page) say(text string) { p.hanging("", text) }
 
+const labelWidth = 12
+
 // item writes text after a label, wrapped between words.
 func (p *page) item(label, text string) {
-	const indent = 12
-	p.wrap(p.bold(label)+strings.Repeat(" ", max(1, indent-len(label))), indent, text)
+	p.wrap(p.bold(label)+strings.Repeat(" ", max(1, labelWidth-len(label))), labelWidth, text)
+}
+
+// chart writes a sparkline after a label. Where that is too wide, a character is the mean of several values.
+func (p *page) chart(label string, values []float64, top float64) {
+	if room := max(p.Width-labelWidth, 1); p.Width > 0 && len(values) > room {
+		var means []float64
+		for run := range slices.Chunk(values, (len(values)+room-1)/room) {
+			means = append(means, stat.Mean(run, nil))
+		}
+		values = means
+	}
+	p.item(label, sparkline(values, top))
 }
 
 // hanging writes text after a prefix, and goes on below its end.

@@ -22,6 +22,7 @@ type table struct {
 	rows   [][]string
 	// lastIsExtra lets the last column go where the table would not fit with it.
 	lastIsExtra bool
+	keepsText   bool             // no cell is shortened
 	notes       map[int][]string // under the row with that index
 }
 
@@ -111,7 +112,7 @@ func (t *table) shrink(wanted []column, line int) (columns []column, fits bool) 
 	for ; line > 0 && total > line; total-- {
 		var widest *column
 		for i, c := range columns {
-			if t.isText(c.index) && c.width > narrowestText && (widest == nil || c.width > widest.width) {
+			if !t.keepsText && t.isText(c.index) && c.width > narrowestText && (widest == nil || c.width > widest.width) {
 				widest = &columns[i]
 			}
 		}

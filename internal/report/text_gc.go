@@ -71,9 +71,9 @@ func (t *text) heap() {
 		peak += ", when the goal was " + units.Bytes(heap.GoalAtPeak)
 	}
 	t.item("Heap", peak+"; charts go up to "+units.Bytes(top))
-	t.item("  size", sparkline(sizes, float64(top)))
+	t.chart("  size", sizes, float64(top))
 	if topGoal > 0 {
-		t.item("  goal", sparkline(goals, float64(top)))
+		t.chart("  goal", goals, float64(top))
 	}
 }
 

@@ -15,7 +15,7 @@ func (t *text) processorItems() {
 		for i, step := range p.Timeline {
 			busy[i] = step.MeanBusy
 		}
-		t.item("", sparkline(busy, float64(p.GOMAXPROCS)))
+		t.chart("", busy, float64(p.GOMAXPROCS))
 	} else {
 		t.item("Processors", "unknown: the trace does not give GOMAXPROCS")
 	}

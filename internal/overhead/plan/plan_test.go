@@ -19,7 +19,7 @@ var (
 
 func TestProfilers(t *testing.T) {
 	for name, want := range map[string]overhead.Profilers{
-		"none": {}, "cpu": {CPUHz: 100}, "mem": {MemBytes: 524288}, "block": {BlockNanos: 10000}, "mutex": {MutexFraction: 10},
+		"none": {}, "cpu": {CPUHz: 100}, "mem": {MemBytes: 524288}, "heap": {MemBytes: 524288}, "block": {BlockNanos: 10000}, "mutex": {MutexFraction: 10},
 		"goroutine": {Goroutine: true}, "trace": {Trace: true}, "flight+cpu": {Flight: true, CPUHz: 100},
 		"all": {CPUHz: 100, MemBytes: 524288, BlockNanos: 10000, MutexFraction: 10, Goroutine: true, Trace: true},
 	} {
@@ -28,7 +28,7 @@ func TestProfilers(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
-	for _, name := range []string{"", "heap", "cpu+", "cpu+none"} {
+	for _, name := range []string{"", "disk", "cpu+", "cpu+none"} {
 		if _, err := DefaultRates.Profilers(name); err == nil {
 			t.Errorf("%q was accepted", name)
 		}

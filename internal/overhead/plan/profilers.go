@@ -30,7 +30,9 @@ func (r Rates) Profilers(name string) (overhead.Profilers, error) {
 	}
 	parts := strings.Split(name, "+")
 	for i, part := range parts {
-		parts[i] = strings.TrimSpace(part)
+		if parts[i] = strings.TrimSpace(part); parts[i] == "heap" || parts[i] == "allocs" { // as 'goscope run' and net/http/pprof call it
+			parts[i] = "mem"
+		}
 		if parts[i] != "all" && !slices.Contains(ProfilerNames, parts[i]) {
 			return p, fmt.Errorf("%q is not one of %s, all, a+b, or none alone", part, strings.Join(ProfilerNames, ", "))
 		}

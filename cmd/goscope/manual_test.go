@@ -1,0 +1,167 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/goscope/goscope/internal/testenv"
+)
+
+var (
+	fenced     = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	example    = regexp.MustCompile(`(?m)^ *(?:sudo )?(goscope .*?)(?: +#.*)?$`)
+	helpedName = regexp.MustCompile(`(?m)^  (\w+)  `)
+	// An example must not reach a host, a process or a folder that the test does not own.
+	foreign = regexp.MustCompile(`localhost|\.example|-pid 4242|[ >][/~]`)
+)
+
+// TestExamplesRun runs each goscope command in the manual and the help, in a project that has what they name.
+func TestExamplesRun(t *testing.T) {
+	project, standIns := manualProject(t)
+	pages := map[string]string{}
+	files, _ := filepath.Glob(testenv.Root("docs", "*.md"))
+	for _, file := range append(files, testenv.Root("README.md")) {
+		for _, block := range fenced.FindAllStringSubmatch(string(testenv.ReadFile(t, file)), -1) {
+			pages[filepath.Base(file)] += block[1]
+		}
+	}
+	_, commands, _ := strings.Cut(project.run(t, "goscope", "-help"), "Commands:")
+	for _, name := range helpedName.FindAllStringSubmatch(commands, -1) {
+		_, examples, found := strings.Cut(project.run(t, "goscope", name[1], "-help"), "Examples:\n")
+		if !found {
+			t.Errorf("the help of %s has no example", name[1])
+		}
+		pages[name[1]], _, _ = strings.Cut(examples, "\n\n")
+	}
+	if pages["report"] == "" || pages["tutorial.md"] == "" {
+		t.Fatalf("examples were not found: %q", pages)
+	}
+	ran := map[string]bool{}
+	for name, text := range pages {
+		t.Run(name, func(t *testing.T) {
+			here := place{t.TempDir(), project.env}
+			project.run(t, "cp", "-a", ".", here.dir)
+			for _, match := range example.FindAllStringSubmatch(text, -1) {
+				// Measuring takes seconds and leaves nothing for later lines, so once is enough.
+				if line := match[1]; !ran[line] || !strings.HasPrefix(line, "goscope overhead") {
+					ran[line] = true
+					t.Run(line, func(t *testing.T) { runExample(t, here, shortened(standIns.Replace(line))) })
+				}
+			}
+		})
+	}
+}
+
+// shortened makes a command that would take minutes take a second.
+func shortened(line string) string {
+	line = strings.ReplaceAll(line, "-duration 30s", "-duration 1s")
+	line = regexp.MustCompile(` -(budget|runs|period) \w+| -duration 10s`).ReplaceAllString(line, "")
+	command, rest, _ := strings.Cut(strings.TrimPrefix(line, "goscope "), " ")
+	switch {
+	case command == "attach" && !strings.Contains(rest, "-duration"), command == "probe" && !strings.Contains(rest, "-print"):
+		rest = "-duration 1s " + rest
+	case command == "overhead" && strings.Contains(rest, "-sweep"):
+		rest += " -runs 1 -shard 1/99"
+	case command == "overhead" && !strings.Contains(rest, "-results") && !strings.Contains(rest, "-config"):
+		rest += " -runs 1 -shard 1/99 -duration 30ms"
+	}
+	return "goscope " + command + " " + rest
+}
+
+func runExample(t *testing.T, here place, line string) {
+	if foreign.MatchString(strings.ReplaceAll(line, "> ", ">")) {
+		t.Fatalf("%s needs a stand-in", line)
+	}
+	if output := regexp.MustCompile(` -o (before|after|shard1.jsonl)\b`).FindStringSubmatch(line); output != nil {
+		check(t, os.RemoveAll(filepath.Join(here.dir, output[1]))) // other examples only read it
+	}
+	if strings.Contains(line, "perf") && !strings.Contains(line, "perfetto") || strings.Contains(line, "-event") {
+		if _, err := os.Stat(filepath.Join(here.dir, "perf.data")); err != nil {
+			t.Skip("the kernel refuses perf")
+		}
+	}
+	if strings.HasPrefix(line, "goscope view") || strings.Contains(line, " -view ") {
+		checkViewer(t, here.command("sh", "-c", "exec "+line+" 2>&1"), "main.")
+		return
+	}
+	out, err := here.command("sh", "-c", line).CombinedOutput()
+	exit, _ := errors.AsType[*exec.ExitError](err)
+	switch {
+	case exit != nil && exit.ExitCode() == 3 && strings.Contains(line, " -fail-"):
+	case err != nil && strings.HasPrefix(line, "goscope probe") && os.Geteuid() != 0:
+		t.Skipf("%s", out)
+	case err != nil:
+		t.Errorf("%s: %v\n%s", line, err, out)
+	}
+}
+
+// manualProject returns a module with recordings, and replacements for the hosts and ids in examples.
+func manualProject(t *testing.T) (place, *strings.Replacer) {
+	collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Type", "application/x-protobuf")
+	}))
+	t.Cleanup(collector.Close)
+	p, browser := place{dir: t.TempDir()}, place{dir: t.TempDir()}
+	browser.write(t, "xdg-open", "#!/bin/sh\n")
+	browser.run(t, "chmod", "+x", "xdg-open")
+	p = p.with("OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL, "PATH="+browser.dir+":"+os.Getenv("PATH"))
+	p = p.with("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=", "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT=", "OTEL_EXPORTER_OTLP_PROFILES_ENDPOINT=")
+	check(t, os.CopyFS(p.dir, os.DirFS("testdata/manual")))
+	check(t, os.CopyFS(filepath.Join(p.dir, "examples"), os.DirFS(testenv.Root("examples"))))
+	p.run(t, "go", "build", "-o", ".", "./cmd/...")
+
+	const record = " -duration 3500ms -calls main ./cmd/server"
+	testenv.Tool(t, "perf")
+	p.run(t, "sh", "-c", "goscope run -perf-events cpu-clock,page-faults"+record+" || goscope run"+record) // the kernel may refuse perf
+	p.write(t, "token.txt", "Authorization: Bearer example\n")
+	p.write(t, "jobs.yaml", "jobs:\n  - workload: [chan]\n    duration: [30ms]\n    profile: [{cpu: true}]\n")
+	p.with("SAVED="+testenv.Root("internal", "overhead", "store", "testdata", "format1.jsonl")).run(t, "sh", "-ec", `
+		mkdir recordings
+		for name in before after old new api db rec frontend stock recordings/one; do cp -r .goscope/*/ $name; done
+		cp rec/trace.out rec/cpu.pprof . && cp cpu.pprof old.pprof && cp cpu.pprof new.pprof && gzip -k trace.out
+		cp rec/perf.data . || true
+		cp "$SAVED" shard1.jsonl && cp "$SAVED" shard2.jsonl && goscope overhead -results "$SAVED" -csv results.csv`)
+
+	server := p.command("./server")
+	stdout, err := server.StdoutPipe()
+	check(t, err)
+	check(t, server.Start())
+	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+	address, err := bufio.NewReader(stdout).ReadString('\n')
+	check(t, err)
+	address = strings.TrimSpace(address)
+	proxy, routes := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}), http.NewServeMux()
+	routes.Handle("/", proxy)
+	routes.Handle("/admin/", http.StripPrefix("/admin", proxy))
+	secure := httptest.NewTLSServer(routes)
+	t.Cleanup(secure.Close)
+	p.write(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+	stacks, err := secure.Client().Get(secure.URL + "/debug/pprof/goroutine?debug=2")
+	check(t, err)
+	defer stacks.Body.Close()
+	dump, err := io.ReadAll(stacks.Body)
+	check(t, err)
+	p.write(t, "panic.log", string(dump))
+
+	return p.with("SSL_CERT_FILE=ca.pem"), strings.NewReplacer(
+		"localhost:6060", address, "shop.example:8443", secure.Listener.Addr().String(), "https://shop.example", secure.URL,
+		"http://localhost:4318", collector.URL, "localhost:8080", "127.0.0.1:0", "-port 8080", "-port 0",
+		"-pid 4242", fmt.Sprint("-pid=", server.Process.Pid), "-trace-id ID", "-trace-id 4bf92f3577b34da6a3ce929d0e0e4736",
+		"/tmp/shop", "recordings", "/tmp/sizes", "recordings", "/tmp/tables", "tables", "~/.config/fish/completions/", "")
+}
