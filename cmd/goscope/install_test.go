@@ -98,15 +98,15 @@ func checkViewer(t *testing.T, view *exec.Cmd, reported string) {
 	defer func() { _, _ = view.Process.Signal(os.Interrupt), view.Wait() }()
 	var link string
 	for lines := bufio.NewReader(stdout); !strings.HasPrefix(link, "http://"); {
-		t.Log(link)
 		link, err = lines.ReadString('\n')
 		check(t, err)
 	}
+	link, _, _ = strings.Cut(strings.TrimSpace(link), "#")
 	page := func(name string) string {
 		return string(testenv.ReadFile(t, testenv.Root("internal", "viewer", "page", name)))
 	}
 	for path, want := range map[string]string{"": "viewer.js", "viewer.js": page("viewer.js"), "viewer.css": page("viewer.css"), "api/report": reported} {
-		response, err := http.Get(strings.TrimSpace(link) + path)
+		response, err := http.Get(link + path)
 		check(t, err)
 		body, err := io.ReadAll(response.Body)
 		check(t, err)

@@ -49,7 +49,7 @@ func TestExamplesRun(t *testing.T) {
 		pages[name[1]], _, _ = strings.Cut(examples, "\n\n")
 	}
 	if pages["report"] == "" || pages["tutorial.md"] == "" {
-		t.Fatalf("examples were not found: %q", pages)
+		t.Fatal("the examples were not found")
 	}
 	ran := map[string]bool{}
 	for name, text := range pages {
@@ -76,7 +76,7 @@ func shortened(line string) string {
 	case command == "attach" && !strings.Contains(rest, "-duration"), command == "probe" && !strings.Contains(rest, "-print"):
 		rest = "-duration 1s " + rest
 	case command == "overhead" && strings.Contains(rest, "-sweep"):
-		rest += " -runs 1 -shard 1/99"
+		rest = strings.Replace(rest, "-sweep all", "-sweep duration", 1) + " -runs 1 -steps 30ms,60ms"
 	case command == "overhead" && !strings.Contains(rest, "-results") && !strings.Contains(rest, "-config"):
 		rest += " -runs 1 -shard 1/99 -duration 30ms"
 	}
@@ -123,7 +123,9 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	p = p.with("OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL, "PATH="+browser.dir+":"+os.Getenv("PATH"))
 	p = p.with("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=", "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT=", "OTEL_EXPORTER_OTLP_PROFILES_ENDPOINT=")
 	check(t, os.CopyFS(p.dir, os.DirFS("testdata/manual")))
-	check(t, os.CopyFS(filepath.Join(p.dir, "examples"), os.DirFS(testenv.Root("examples"))))
+	for _, name := range []string{"gcchurn", "hotlock", "slowdep"} {
+		check(t, os.CopyFS(filepath.Join(p.dir, "examples", name), os.DirFS(testenv.Root("examples", name))))
+	}
 	p.run(t, "go", "build", "-o", ".", "./cmd/...")
 
 	const record = " -duration 3500ms -calls main ./cmd/server"
