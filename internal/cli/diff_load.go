@@ -122,7 +122,7 @@ func (d *differ) listedTypes(haveTraces bool) []profile.Type {
 }
 
 func (d *differ) load(ctx context.Context, r *recording.Recording, types []profile.Type) (*compare.Input, error) {
-	one, warnings, err := d.reportOn(ctx, r, selection{input: r.Name}, false, defaultAnalysis())
+	one, warnings, err := d.reportOn(ctx, r, selection{input: r.Name}, 0, defaultAnalysis())
 	if err != nil {
 		return nil, err
 	}

@@ -5,10 +5,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/compiler"
 	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
@@ -92,7 +94,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if cmd.IsSet("html") {
 		return a.reportHTML(ctx, cmd, s.input)
 	}
-	r, err := a.summarize(ctx, s, !cmd.Bool("no-compiler"), analysis.Options{
+	r, err := a.summarize(ctx, s, compileTime(cmd, text.Show), analysis.Options{
 		Window: s.window, Filter: s.filter, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
 		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu,
 	})
@@ -109,6 +111,19 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return gate.judge(r)
+}
+
+// compileTime is how long a report may wait for the compiler's notes, by how much it shows of them.
+func compileTime(cmd *cli.Command, shown []report.Section) time.Duration {
+	switch {
+	case cmd.Bool("no-compiler"):
+		return 0
+	case cmd.Bool("json") || slices.Contains(shown, report.Memory) || slices.Contains(shown, report.CPU):
+		return compiler.Patience
+	case len(shown) == 0:
+		return 3 * time.Second
+	}
+	return 0
 }
 
 func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) error {
@@ -145,7 +160,7 @@ func textOptionsOf(cmd *cli.Command) (opts report.TextOptions, err error) {
 
 // printReport writes the overview of a recording that has just been made.
 func (a *app) printReport(ctx context.Context, w io.Writer, input string) error {
-	r, err := a.summarize(ctx, selection{input: input}, false, defaultAnalysis())
+	r, err := a.summarize(ctx, selection{input: input}, 0, defaultAnalysis())
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/diagnose"
@@ -16,11 +17,11 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-func (a *app) summarize(ctx context.Context, s selection, compile bool, opts analysis.Options) (*report.Report, error) {
+func (a *app) summarize(ctx context.Context, s selection, compileFor time.Duration, opts analysis.Options) (*report.Report, error) {
 	var reports []*report.Report
 	leftOut := false
 	many, warnings, err := a.eachRecording(s.input, func(r *recording.Recording) ([]string, error) {
-		one, found, err := a.reportOn(ctx, r, s, compile, opts)
+		one, found, err := a.reportOn(ctx, r, s, compileFor, opts)
 		if err == nil {
 			one.Warnings = append(append([]string{}, r.Warnings...), found...)
 			reports = append(reports, one)
@@ -38,7 +39,7 @@ func (a *app) summarize(ctx context.Context, s selection, compile bool, opts ana
 }
 
 // reportOn fails only if no file of the recording can be read, or the trace is needed and cannot.
-func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection, compile bool, opts analysis.Options) (*report.Report, []string, error) {
+func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection, compileFor time.Duration, opts analysis.Options) (*report.Report, []string, error) {
 	one := &report.Report{Schema: report.Schema, Recording: &report.Recording{Path: r.Name}}
 	if m := r.Manifest; m != nil {
 		one.Recording = &report.Recording{Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger, CPUTime: m.CPUTime}
@@ -60,7 +61,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 		}
 	}
 	windowed := s.window != (analysis.Window{})
-	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, Compile: compile, TraceOnly: windowed})
+	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, CompileFor: compileFor, TraceOnly: windowed})
 	a.addPerf(ctx, one.Digest, r, s.window, opts.Top)
 	if one.Summary == nil && one.Empty() {
 		return nil, nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)

@@ -19,12 +19,14 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// timeLimit bounds all of one Compiler's builds, which an empty build cache makes slow.
-const timeLimit = time.Minute
+// Patience bounds all of one Compiler's builds, which an empty build cache or a huge package makes slow.
+const Patience = time.Minute
 
 // Compiler compiles each package that it is asked about once. It runs none of the code.
 type Compiler struct {
 	Source source.Finder
+	// Limit replaces Patience, for a caller to whom the notes are an extra.
+	Limit time.Duration
 	// Failure is why some package could not be compiled.
 	Failure error
 
@@ -118,20 +120,28 @@ func sameFolder(dir, other string) func(file string) bool {
 }
 
 func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit-c.spent)
+	limit := cmp.Or(c.Limit, Patience)
+	ctx, cancel := context.WithTimeout(ctx, limit-c.spent)
 	defer cancel()
+	scratch, err := os.MkdirTemp("", "goscope-compile") // a go command that is killed leaves its own
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
 	var output strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
 	// A report must not reach for the network.
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), "GOPROXY=off"), &output, time.Second
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), "GOPROXY=off", "GOTMPDIR="+scratch), &output, time.Second
 	began := time.Now()
-	err := cmd.Run()
+	err = cmd.Run()
 	c.spent += time.Since(began)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", nil // goscope needs no toolchain to read a recording
-	case ctx.Err() != nil:
-		return "", fmt.Errorf("compiling took over %v; try again, now that part of it is cached", timeLimit)
+	case err != nil && ctx.Err() != nil && limit < Patience:
+		return "", fmt.Errorf("compiling takes over %v; -show memory waits for it", limit)
+	case err != nil && ctx.Err() != nil:
+		return "", errors.New("compiling took over a minute; part of it is cached now, and -no-compiler does without")
 	case err != nil:
 		lines := strings.Split(strings.TrimSpace(output.String()), "\n")
 		return "", fmt.Errorf("it does not compile here (%s)", plaintext.Clean(cmp.Or(lines[len(lines)-1], err.Error())))

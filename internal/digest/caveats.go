@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -109,6 +111,22 @@ func (d *digester) checkCPUProfile(p *profile.Profile) {
 	}
 	if (samples > 0 || total == 0) && !p.IsDifference() {
 		d.checkCPUSamples(samples)
+	}
+	if samples >= enoughSamples && !p.IsDifference() {
+		d.checkRecordingCost(p, total)
+	}
+}
+
+func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
+	var own int64
+	for _, s := range p.Samples {
+		if slices.ContainsFunc(s.Stack, func(f trace.Frame) bool { return gofunc.IsTracer(f.Func) }) {
+			own += s.Value
+		}
+	}
+	if own > total/10 {
+		d.caveat("recording-cost", "the tracer itself has %s of the CPU samples, so the program is faster without it. "+
+			"Its cost grows with goroutine switches and with distinct deep stacks; -profilers no-trace records without it", units.Share(own, total))
 	}
 }
 

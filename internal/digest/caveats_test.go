@@ -58,6 +58,25 @@ func TestCaveats(t *testing.T) {
 	}
 }
 
+func TestTheTracersOwnCost(t *testing.T) {
+	for function, want := range map[string]string{
+		"runtime.(*traceAdvancerState).start.func1": "the tracer itself has 20% of the CPU samples",
+		"runtime.traceLocker.GoPark":                "the tracer itself has 20% of the CPU samples",
+		"runtime.tracebackPCs":                      "",
+		"main.trace":                                "",
+	} {
+		p := &profile.Profile{Type: profile.CPU, Samples: []profile.Sample{
+			{Stack: []trace.Frame{{Func: "main.f"}}, Value: 8e9, Count: 800},
+			{Stack: []trace.Frame{{Func: "runtime.step"}, {Func: function}}, Value: 2e9, Count: 200},
+		}}
+		d := &digester{Digest: new(Digest)}
+		d.checkCPUProfile(p)
+		if got, _, _ := strings.Cut(strings.Join(d.caveatTexts(), ""), ","); got != want {
+			t.Errorf("%s gives %q", function, got)
+		}
+	}
+}
+
 func TestCorpus(t *testing.T) {
 	for _, file := range testenv.Corpus(t, "profiles/*") {
 		if got := idsOf(t, file, nil); strings.Contains(got, "no-symbols") != strings.HasPrefix(filepath.Base(file), "unsymbolized") {

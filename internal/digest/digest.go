@@ -37,8 +37,8 @@ type Digest struct {
 // Options choose what a digest has.
 type Options struct {
 	Top int
-	// Compile adds the compiler's notes where the source is at hand.
-	Compile bool
+	// CompileFor is how long to wait for the compiler's notes where the source is at hand. With 0 there are none.
+	CompileFor time.Duration
 	// TraceOnly leaves out the profiles and metrics, which cannot be cut to a window.
 	TraceOnly bool
 }
@@ -57,8 +57,8 @@ type digester struct {
 // Of digests a recording, given the summary of its trace if it has one.
 func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
 	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
-	if opts.Compile {
-		d.compiler = new(compiler.Compiler)
+	if opts.CompileFor > 0 {
+		d.compiler = &compiler.Compiler{Limit: opts.CompileFor}
 		d.compiler.Source.Built = r.Built()
 	}
 	if !opts.TraceOnly {

@@ -78,3 +78,10 @@ func IsRecorder(name string) bool {
 		strings.HasPrefix(name, recordModule+".") || strings.HasPrefix(name, recordModule+"/internal/") ||
 		strings.HasPrefix(name, "runtime.(*traceAdvancerState)") || strings.HasPrefix(name, "runtime.traceStartReadCPU")
 }
+
+// IsTracer reports whether a function writes the execution trace, whichever goroutine it runs on.
+func IsTracer(name string) bool {
+	rest, ok := strings.CutPrefix(name, "runtime.")
+	rest = strings.TrimPrefix(rest, "(*")
+	return ok && strings.HasPrefix(rest, "trace") && !strings.HasPrefix(rest, "traceback")
+}
