@@ -53,6 +53,7 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 		}
 		return rows[name]
 	}
+	seen := map[sighting]time.Duration{}
 	for _, s := range e.samples {
 		value, place := time.Duration(s.value), d.place(e, s, opts.PID)
 		if c.PerfAll += value; place == otherProcess {
@@ -60,7 +61,9 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 		}
 		name := outsideGoRow
 		if place != otherThread {
-			name = s.goCaller()
+			names := s.goFunctions()
+			name = responsible(names)
+			seen[sightingOf(names)] += value
 		}
 		r := row(name)
 		c.Perf, r.Perf = c.Perf+value, r.Perf+value
@@ -74,9 +77,13 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 		return c
 	}
 	c.GoProfile = new(time.Duration)
+	inGoProfile := map[sightings]time.Duration{}
 	for _, s := range opts.GoProfile.Samples {
 		*c.GoProfile += time.Duration(s.Value)
-		row(responsibleInGoProfile(s.Stack)).GoProfile += time.Duration(s.Value)
+		inGoProfile[possibleSightings(s.Stack)] += time.Duration(s.Value)
+	}
+	for possible, value := range inGoProfile {
+		row(possible.likeliest(value, seen).row).GoProfile += value
 	}
 	if !d.tellsThreads(e) {
 		return c // without callers and names, the rows would not match
@@ -91,17 +98,47 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 	return c
 }
 
-// responsibleInGoProfile leaves out inlined calls, which perf cannot see. They share their caller's address.
-func responsibleInGoProfile(stack []trace.Frame) string {
+// sighting is a stack's innermost Go function, and the row that the stack belongs to.
+type sighting struct{ innermost, row string }
+
+func sightingOf(names []string) sighting {
+	if len(names) == 0 {
+		return sighting{row: noGoCaller}
+	}
+	return sighting{names[0], responsible(names)}
+}
+
+// sightings are the ways in which perf may see a stack of Go's profile: whole; without the caller
+// of a function that has no frame; and with no callers, as in assembly that overwrites the frame pointer.
+type sightings struct{ whole, skipping, alone sighting }
+
+// possibleSightings leaves out inlined calls, which perf cannot see. They share their caller's address.
+func possibleSightings(stack []trace.Frame) sightings {
 	var names []string
 	for i, f := range stack {
 		if f.Func == "runtime._ExternalCode" {
-			return outsideGoRow
+			outside := sighting{row: outsideGoRow}
+			return sightings{outside, outside, outside}
 		}
 		inlined := f.PC != 0 && i+1 < len(stack) && stack[i+1].PC == f.PC
 		if !inlined && gofunc.Package(f.Func) != "" {
 			names = append(names, withoutTypeArguments(f.Func))
 		}
 	}
-	return responsible(names)
+	whole := sightingOf(names)
+	if len(names) < 2 {
+		return sightings{whole, whole, whole}
+	}
+	return sightings{whole, sightingOf(slices.Concat(names[:1], names[2:])), sightingOf(names[:1])}
+}
+
+// likeliest takes the first way in which perf has a fair part of a value. Time that both
+// profilers saw would otherwise be in two rows, each looking as if one of them had missed it.
+func (s sightings) likeliest(value time.Duration, seen map[sighting]time.Duration) sighting {
+	for _, way := range []sighting{s.whole, s.skipping, s.alone} {
+		if seen[way] > value/4 {
+			return way
+		}
+	}
+	return s.whole
 }

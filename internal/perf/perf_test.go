@@ -210,6 +210,24 @@ func TestPlacesAndComparison(t *testing.T) {
 	same(t, "rows", strings.Join(rows, "; "), "main.load 5ms 3ms 3ms 0s; main.pack 4ms 1ms 0s 1ms; main.hash 3ms 1ms 0s 0s; [threads outside Go] 2ms 1ms 0s 1ms")
 }
 
+func TestComparisonAllowsForLostCallers(t *testing.T) {
+	goProfile := new(profile.Profile)
+	for _, names := range []string{"runtime.memmove main.put main.fill", "crypto/sha256.block main.hash main.main", "sort.Ints main.order main.main", "sort.Ints main.unseen main.other"} {
+		sample := profile.Sample{Value: 2e6}
+		for name := range strings.FieldsSeq(names) {
+			sample.Stack = append(sample.Stack, trace.Frame{Func: name})
+		}
+		goProfile.Samples = append(goProfile.Samples, sample)
+	}
+	d := parse(t, script("cpu-clock", "app 7/7 < runtime.memmove < main.fill", "app 7/7 < crypto/sha256.block.abi0 < [unknown]",
+		"app 7/7 < sort.Ints < main.order < main.main", "app 7/7 < sort.Ints < main.main"))
+	var rows []string
+	for _, f := range d.Summarize(Options{Top: 9, GoProfile: goProfile}).Comparison.Functions {
+		rows = append(rows, fmt.Sprint(f.Func, " ", f.GoProfile, f.Perf))
+	}
+	same(t, "rows", strings.Join(rows, "; "), "crypto/sha256.block 2ms 1ms; main.fill 2ms 1ms; main.order 2ms 1ms; main.unseen 2ms 0s; main.main 0s 1ms")
+}
+
 func TestKernelIsAbsentUnlessSampled(t *testing.T) {
 	same(t, "the kernel", parse(t, script("cpu-clock:u", "app 7/7 < main.f < main.main")).Summarize(Options{}).Events[0].Kernel, "<nil>")
 }

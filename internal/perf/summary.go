@@ -176,14 +176,15 @@ func (s *sample) leaf() string {
 
 const noGoCaller = "[no Go caller]"
 
-func (s *sample) goCaller() string {
-	var names []string
+func (s *sample) goCaller() string { return responsible(s.goFunctions()) }
+
+func (s *sample) goFunctions() (names []string) {
 	for _, f := range s.stack {
 		if f.code == goCode {
 			names = append(names, f.name)
 		}
 	}
-	return responsible(names)
+	return names
 }
 
 // responsible picks from Go functions, innermost first, the one that a reader would go to.
