@@ -146,9 +146,11 @@ func matcher(pattern, workDir string) (func(listedPackage) bool, error) {
 	}
 	absolute, err := filepath.Abs(pattern)
 	dirs := wildcards(filepath.ToSlash(absolute))
+	// A wildcard does not reach into a vendor folder.
+	vendored := strings.Count(filepath.ToSlash(absolute), "/vendor/")
 	return func(p listedPackage) bool {
 		dir := filepath.ToSlash(p.Dir)
-		return dirs.MatchString(dir) && strings.Count(dir, "/vendor/") == strings.Count(dirs.String(), "/vendor/")
+		return dirs.MatchString(dir) && strings.Count(dir, "/vendor/") == vendored
 	}, err
 }
 

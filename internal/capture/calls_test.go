@@ -216,6 +216,17 @@ func TestCallsInFilesAsPeopleSaveThem(t *testing.T) {
 	equal(t, "the line", r.of("main.f").Line, 3)
 }
 
+func TestCallsInAVendorFolder(t *testing.T) {
+	dir := writeTree(t, map[string]string{
+		"go.mod":                           "module app\ngo 1.26\nrequire example.com/dep.v2 v0.1.0\n",
+		"main.go":                          "package main\nimport dep \"example.com/dep.v2\"\nfunc main() { dep.F() }",
+		"vendor/modules.txt":               "# example.com/dep.v2 v0.1.0\n## explicit; go 1.12\nexample.com/dep.v2\n",
+		"vendor/example.com/dep.v2/dep.go": "package dep\nfunc F() { g() }\nfunc g() {}",
+	})
+	r := setting{dir: dir}.start(t, "run", "-calls", "./vendor/...", "-calls-func", `dep%2ev2\.F`, ".").wait(0).calls()
+	countsAre(t, r, map[string]int64{"example.com/dep%2ev2.F": 1})
+}
+
 func TestCallsThroughC(t *testing.T) {
 	run := inCalls(withCgo(t)).start(t, "run", "-calls", "main", "./withc").wait(0)
 	equal(t, "the output", run.stdout, "2 4 6\n")

@@ -3,6 +3,7 @@ package inject
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,15 @@ func TestEditsKeepLines(t *testing.T) {
 	want := "//line " + original + ":1:1\npackage p\nfunc f() {\n\tc(1) // a.b()\n}\nfunc (t *T) f() {first(); a.b(2) }\n"
 	if err != nil || got != want {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)
+	}
+}
+
+func TestFunctionsMatchInBothSpellings(t *testing.T) {
+	for pattern, want := range map[string]bool{`^gopkg\.in/yaml\.v3\.T\.f$`: true, `^gopkg\.in/yaml%2ev3\.T\.f$`: true, `T%2ef`: false} {
+		in := instrumenter{pkg: "gopkg.in/yaml.v3", match: regexp.MustCompile(pattern)}
+		if got := in.matches("gopkg.in/yaml.v3.T.f"); got != want {
+			t.Errorf("%s matches: %v, want %v", pattern, got, want)
+		}
 	}
 }
 

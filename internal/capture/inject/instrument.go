@@ -25,7 +25,7 @@ type Calls struct {
 const markerPrefix = "-goscope-calls="
 
 // instrumentVersion must rise with any change to where probes go, or cached packages would keep the old ones.
-const instrumentVersion = 1
+const instrumentVersion = 2
 
 // Marker is a flag for the compiler that Toolexec takes out again. It puts the
 // choice into the build cache's key for the packages that are given it.
@@ -100,6 +100,13 @@ func (c Calls) instrument(pkg, release string, files []string, dir string) ([]st
 	return slices.Insert(files, 0, declarations), os.WriteFile(declarations, fmt.Appendf(nil, probeDeclarations, in.name, in.sites), 0o666)
 }
 
+// matches also tries the name as reports show it: the linker escapes the dots in a path's last element.
+func (in *instrumenter) matches(name string) bool {
+	last := strings.LastIndexByte(in.pkg, '/') + 1
+	escaped := name[:last] + strings.ReplaceAll(in.pkg[last:], ".", "%2e") + name[len(in.pkg):]
+	return in.match.MatchString(name) || in.match.MatchString(escaped)
+}
+
 // leavesAlone is true of the files that tools wrote, and of the code that runs between fork and exec.
 func (in *instrumenter) leavesAlone(file string) bool {
 	return strings.HasPrefix(file, "_cgo_") || file == "covervars.go" || file == "goscope_annotations.go" ||
@@ -121,7 +128,7 @@ func (in *instrumenter) edit(file string) ([]byte, error) {
 	previous := syntax.Name.End()
 	for _, decl := range syntax.Decls {
 		name := in.fullName(decl)
-		chosen := in.match.MatchString(name) && !slices.Contains(unprobed, name) && !hasStackDirective(syntax, previous, decl.Pos())
+		chosen := in.matches(name) && !slices.Contains(unprobed, name) && !hasStackDirective(syntax, previous, decl.Pos())
 		if previous = decl.End(); !chosen {
 			continue
 		}
