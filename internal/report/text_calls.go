@@ -18,7 +18,11 @@ func (t *text) calls() {
 	t.callSpread(t.Traced.Calls[:min(most, len(t.Traced.Calls))])
 	t.heading("Call tree", "its largest branches, with recursion folded")
 	table := newTable("total", "self", "calls", "function ")
-	addBranches(table, t.Traced.Tree, 0)
+	tooSmall := map[string]bool{}
+	for _, f := range t.Traced.Calls {
+		tooSmall[f.Func] = f.TooSmall
+	}
+	addBranches(table, t.Traced.Tree, tooSmall, 0)
 	t.table(table)
 }
 
@@ -71,9 +75,9 @@ func (t *text) callSpread(functions []calls.Timed) {
 	t.table(table)
 }
 
-func addBranches(table *table, branches []*calls.Branch, depth int) {
+func addBranches(table *table, branches []*calls.Branch, tooSmall map[string]bool, depth int) {
 	for _, b := range branches {
-		table.add(units.Duration(b.Total), units.Duration(b.Self), units.Count(b.Count), strings.Repeat(" ", depth)+b.Func)
-		addBranches(table, b.Callees, depth+1)
+		table.add(rough(tooSmall[b.Func], b.Total), rough(tooSmall[b.Func], b.Self), units.Count(b.Count), strings.Repeat(" ", depth)+b.Func)
+		addBranches(table, b.Callees, tooSmall, depth+1)
 	}
 }
