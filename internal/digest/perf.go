@@ -12,7 +12,7 @@ func (d *Digest) AddPerf(r *recording.Recording, data *perf.Data, opts Options) 
 	entry := r.PerfEntry()
 	beside := perf.Options{Top: opts.Top, PID: entry.PID}
 	// Only a recorder vouches that perf saw the same run as Go's profiler, and all of it.
-	if !entry.End.IsZero() && !opts.TraceOnly {
+	if !entry.End.IsZero() && !data.Cut && !opts.TraceOnly {
 		beside.ProcessCPU = r.Manifest.CPUTime
 		if file, _ := r.Profile(recording.KindCPU); file != nil { // Of has noted a failure
 			beside.GoProfile, _ = file.Profile(profile.CPU, "") // only a named measure can be missing

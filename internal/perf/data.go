@@ -19,6 +19,7 @@ type Data struct {
 	// Monotonic says that perf's clock is known to be CLOCK_MONOTONIC, as the Go runtime's is.
 	Monotonic bool
 	Lost      int64 // records that the kernel had no room for
+	Cut       bool  // the file lacks its end
 	Warnings  []string
 
 	duration    time.Duration

@@ -200,6 +200,7 @@ func (p *parser) finish(readErr error) (*Data, error) {
 	case p.seen == 0 && (p.strays > 0 || !p.hasComments):
 		return nil, errors.New("no line begins a perf sample with a thread's name, its id and a time\nRun 'perf script' with its default fields")
 	case readErr != nil:
+		p.Cut = true
 		p.warnf("only the first %s of perf could be read: %v", units.Plural(p.seen, "sample"), readErr)
 	}
 	if p.strays > 0 {

@@ -66,6 +66,7 @@ func ParseData(ctx context.Context, file *os.File, window Window) (data *Data, e
 	case data == nil || len(data.Events) == 0:
 		return nil, fmt.Errorf("%w\nThe file may be cut short, or from a newer perf; run 'perf script' where it was recorded, and name the output", err)
 	}
+	data.Cut = true
 	data.Warnings = append(data.Warnings, "some of perf's samples may be missing: "+err.Error())
 	return data, nil
 }

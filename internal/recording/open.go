@@ -227,12 +227,21 @@ func (r *Recording) Built() time.Time {
 func (r *Recording) TraceOptions(progress func(offset int64)) trace.Options {
 	opts := trace.Options{Progress: progress}
 	if m := r.Manifest; m != nil {
-		opts.Flushed = m.TraceFlushed
-		if i := slices.IndexFunc(m.Files, func(f FileEntry) bool { return f.Name == TraceFile }); i >= 0 {
-			opts.WrittenSize = m.Files[i].Bytes
-		}
+		opts.Flushed, opts.WrittenSize = m.TraceFlushed, r.writtenSize(TraceFile)
 	}
 	return opts
+}
+
+// writtenSize is 0 if the manifest does not give it.
+func (r *Recording) writtenSize(name string) int64 {
+	if r.Manifest != nil {
+		for _, f := range r.Manifest.Files {
+			if f.Name == name {
+				return f.Bytes
+			}
+		}
+	}
+	return 0
 }
 
 // Newest returns the path of the latest recording under DefaultRoot.

@@ -3,6 +3,7 @@ package recording
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/tempfile"
+	"github.com/goscope/goscope/internal/units"
 )
 
 // perfCache keeps all samples, since each reading may have to run perf.
@@ -75,6 +77,11 @@ func (r *Recording) readPerf(ctx context.Context, window perf.Window) (*perf.Dat
 	data, err := file.parsePerf(ctx, window)
 	if err != nil {
 		return nil, describe(name, err)
+	}
+	// A text that is cut at the end of a line looks whole.
+	if size, written := file.Size(), r.writtenSize(name); !data.Cut && size >= 0 && size < written {
+		data.Cut = true
+		data.Warnings = append(data.Warnings, fmt.Sprintf("%s is cut short: it has %s of the %s that were recorded", name, units.Bytes(size), units.Bytes(written)))
 	}
 	return data, nil
 }
