@@ -24,17 +24,19 @@ type SpanStep struct {
 func (s *SpanStep) State() string { return s.leg.stateName() }
 
 // Parts adds up some of the steps by function and state, as a task's path does.
-func (s *Spans) Parts(steps []SpanStep) []PathPart {
+// It reports whether they have enough CPU samples to say where they ran.
+func (s *Spans) Parts(steps []SpanStep) (parts []PathPart, bySamples bool) {
 	var totals pathTotals
 	for _, step := range steps {
 		totals.add(step.leg, step.Window)
 	}
-	legs := s.walker.legs(&totals, s.opts.samplePeriod(), totals.hasSamples())
+	bySamples = totals.hasSamples()
+	legs := s.walker.legs(&totals, s.opts.samplePeriod(), bySamples)
 	for i := range legs {
 		legs[i].Stack = withoutInstrumentation(legs[i].Stack)
 		legs[i].Waiter = withoutInstrumentation(legs[i].Waiter)
 	}
-	return PartsOf(legs)
+	return PartsOf(legs), bySamples
 }
 
 // withoutInstrumentation drops OpenTelemetry's functions. Its wrappers around handlers and clients would be blamed for every call.
@@ -80,7 +82,8 @@ func (s *Spans) walk(cuts map[uint64]moment) {
 		}
 		if w.followSpan(span); !span.Nested {
 			w.followArrival(span)
-			slices.Reverse(span.Steps)
+			// The walk meets a run's samples before it divides the run among its spans.
+			slices.SortStableFunc(span.Steps, func(a, b SpanStep) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
 		}
 	}
 }

@@ -61,7 +61,8 @@ func TestARunIsDividedAmongItsSpans(t *testing.T) {
 	var got []string
 	for _, s := range spans.List {
 		for _, step := range s.Steps {
-			part := spans.Parts([]SpanStep{step})[0]
+			parts, _ := spans.Parts([]SpanStep{step})
+			part := parts[0]
 			got = append(got, fmt.Sprint(step.Span.Name, " ", part.State, " ", part.Func, " ", millis(part.Time)))
 		}
 	}

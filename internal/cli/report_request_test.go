@@ -63,7 +63,7 @@ func recordCheckouts(t *testing.T) (dir string, ids []string) {
 func TestARequestThroughTheExampleServices(t *testing.T) {
 	dir, ids := recordCheckouts(t)
 	for _, id := range ids {
-		stdout, stderr := succeed(t, "report", "-json", "-trace-id", id, dir)
+		stdout, stderr := succeed(t, "report", "-json", "-top", "100000", "-trace-id", id, dir)
 		var whole report.Request
 		mustSucceed(t, json.Unmarshal([]byte(stdout), &whole))
 		r := whole.Request
@@ -77,6 +77,13 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		}
 		if r.TraceID.String() != id || onPath != r.Duration || r.Recordings[1].AlignedBy != "clock" {
 			t.Errorf("the spans have %v of the path in %s", onPath, stdout)
+		}
+		var ofSteps time.Duration
+		for _, step := range r.Path.Steps {
+			ofSteps += step.Time
+		}
+		if ofSteps != r.Duration {
+			t.Errorf("the steps have %v of the path in %s", ofSteps, stdout)
 		}
 		// The ticket takes 20 ms of work, and waits behind six goroutines, of which each runs for 10 ms at least.
 		times := map[string]time.Duration{}

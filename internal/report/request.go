@@ -35,16 +35,20 @@ func (r *Request) WriteJSON(w io.Writer) error {
 type requestText struct {
 	page
 	*request.Request
-	top int
+	top      int
+	anyRough bool
 }
 
 // WriteText writes the report for a person to read.
 func (r *Request) WriteText(w io.Writer, opts TextOptions) error {
-	t := &requestText{page{Terminal: opts.Terminal}, r.Request, opts.Top}
+	t := &requestText{page: page{Terminal: opts.Terminal}, Request: r.Request, top: opts.Top}
 	t.title()
 	t.spans()
 	t.parts()
 	t.steps()
+	if t.anyRough {
+		t.hanging("  ~ ", "too few CPU samples to say where the span ran: the time may belong to another function, often one that this calls")
+	}
 	t.linef("")
 	t.linef("More: %s", strings.TrimSpace(fmt.Sprintf("goscope view -trace-id %s %s", t.TraceID, opts.Input)))
 	return t.writeTo(w)
@@ -136,7 +140,7 @@ func (t *requestText) parts() {
 	table.lastIsExtra = true
 	shown, rest := t.Path.Parts[:min(2*t.top, len(t.Path.Parts))], t.Duration
 	for _, p := range shown {
-		table.add(units.Duration(p.Time), units.Share(p.Time, t.Duration), p.State, p.Service, displayName(p.Span), p.Func, p.FileLine())
+		table.add(units.Duration(p.Time), units.Share(p.Time, t.Duration), p.State, p.Service, displayName(p.Span), t.function(p), p.FileLine())
 		rest -= p.Time
 	}
 	if more := len(t.Path.Parts) - len(shown); more > 0 {
@@ -145,12 +149,20 @@ func (t *requestText) parts() {
 	t.table(table)
 }
 
+func (t *requestText) function(p request.Part) string {
+	if !p.Rough {
+		return p.Func
+	}
+	t.anyRough = true
+	return "~" + p.Func
+}
+
 func (t *requestText) steps() {
 	t.heading("Longest steps", "of the path, in order")
 	table := newTable("start", "time", "state ", "service ", "span ", "function ", " ")
 	table.lastIsExtra = true
 	for _, s := range t.Path.Steps {
-		table.add(units.Duration(s.Start), units.Duration(s.Time), s.State, s.Service, displayName(s.Span), s.Func, s.FileLine())
+		table.add(units.Duration(s.Start), units.Duration(s.Time), s.State, s.Service, displayName(s.Span), t.function(s.Part), s.FileLine())
 	}
 	t.table(table)
 }

@@ -165,7 +165,7 @@ func (s *search) notFound() error {
 	case s.ofSpan != analysis.TraceID{}:
 		advice = fmt.Sprintf("That is the id of a span; its trace is %s", s.ofSpan)
 	case s.spans == 0:
-		advice = "Spans are recorded once the TracerProvider is wrapped with github.com/goscope/goscope/otelbridge"
+		advice = "Spans are recorded once the TracerProvider is wrapped with github.com/goscope/goscope/otelbridge; an anonymized zip has none"
 	}
 	return &NotFoundError{cause + "\n" + advice}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -114,6 +115,9 @@ func (sp *splicer) follow(of *Span, window analysis.Window) {
 	steps = steps[:sort.Search(len(steps), func(i int) bool { return start+steps[i].From >= window.To })]
 	for _, local := range slices.Backward(steps) {
 		if start+local.To < window.From {
+			if local.Length() == 0 { // a sample, whose run may reach into the window
+				continue
+			}
 			return
 		}
 		s := step{local, of.in, sp.byID[local.Span.IDs.Span]}
@@ -179,12 +183,14 @@ func partsOf(steps []step) []Part {
 	}
 	parts, index := []Part{}, map[[4]string]int{}
 	for _, g := range groups {
-		for _, part := range g.in.spans.Parts(members[g]) {
+		found, bySamples := g.in.spans.Parts(members[g])
+		for _, part := range found {
+			rough := !bySamples && part.State == trace.Running.String()
 			key := [4]string{g.in.Service, g.name, part.Func, part.State}
 			if at, ok := index[key]; ok { // in another replica
-				parts[at].Time += part.Time
+				parts[at].Time, parts[at].Rough = parts[at].Time+part.Time, parts[at].Rough || rough
 			} else {
-				index[key], parts = len(parts), append(parts, Part{g.in.Service, g.name, part})
+				index[key], parts = len(parts), append(parts, Part{g.in.Service, g.name, part, rough})
 			}
 		}
 	}
@@ -194,23 +200,29 @@ func partsOf(steps []step) []Part {
 
 // longest returns the longest runs of steps that have one span and one state.
 func longest(steps []step, most int) []Step {
-	var runs [][]step
+	type run struct {
+		analysis.Window
+		steps []step
+	}
+	var runs []run
 	for len(steps) > 0 {
-		n, first := 1, &steps[0]
-		for n < len(steps) && steps[n].span == first.span && steps[n].in == first.in && steps[n].State() == first.State() {
-			n++
+		n, first := 0, &steps[0]
+		var window analysis.Window
+		for ; n < len(steps) && steps[n].span == first.span && steps[n].in == first.in && steps[n].State() == first.State(); n++ {
+			if steps[n].Length() > 0 { // a sample says nothing of where its run ends
+				window = window.Cover(steps[n].Window)
+			}
 		}
-		if steps[n-1].To > first.From {
-			runs = append(runs, steps[:n])
+		if window.Length() > 0 {
+			runs = append(runs, run{window, steps[:n]})
 		}
 		steps = steps[n:]
 	}
-	length := func(run []step) time.Duration { return run[len(run)-1].To - run[0].From }
-	slices.SortStableFunc(runs, func(a, b []step) int { return cmp.Compare(length(b), length(a)) })
+	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(b.Length(), a.Length()) })
 	list := []Step{}
-	for _, run := range runs[:min(most, len(runs))] {
-		s := Step{Start: run[0].From, SpanID: run[0].span.ID, Part: partsOf(run)[0]}
-		s.Time = length(run)
+	for _, r := range runs[:min(most, len(runs))] {
+		s := Step{Start: r.From, SpanID: r.steps[0].span.ID, Part: partsOf(r.steps)[0]}
+		s.Time = r.Length()
 		list = append(list, s)
 	}
 	slices.SortFunc(list, func(a, b Step) int { return cmp.Compare(a.Start, b.Start) })

@@ -89,6 +89,8 @@ type Part struct {
 	Service string `json:"service"`
 	Span    string `json:"span"`
 	analysis.PathPart
+	// Rough marks running time whose function is only a guess, for lack of CPU samples.
+	Rough bool `json:"rough,omitempty"`
 }
 
 // Step is a stretch of the path. Its place is that of its largest part.

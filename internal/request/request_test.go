@@ -28,6 +28,44 @@ func TestThePathGoesThroughTheCallee(t *testing.T) {
 	}
 }
 
+func TestRunningTimeIsRoughWithoutSamples(t *testing.T) {
+	for samples, want := range map[int]bool{2: true, 12: false} {
+		s := server(3, 2, ms, 0)
+		for i := range samples {
+			s.At(time.Duration(i+1)*10*ms).Sample(1, "main.sign:7 < main.handle:6")
+		}
+		s.At(125*ms).Preempt(1, "main.sign:7").At(130*ms).Run(1, 0).EndTask(1, 3)
+		path := find(t, on("stock", s)).Path
+		for _, p := range append(path.Parts, path.Steps[0].Part) {
+			if p.Rough != (want && p.State == "running") {
+				t.Errorf("with %d samples: got %+v", samples, p)
+			}
+		}
+	}
+}
+
+func TestSamplesDoNotShortenARun(t *testing.T) {
+	// The callee runs from 17 ms to 113 ms, from 50 ms to 90 ms in a span inside its own.
+	callee := begin(server(3, 2, 17*ms, 0).At(20*ms).Sample(1, "main.sign:7").At(50*ms), 1, 4, 3, true, "sign")
+	callee.At(60*ms).Sample(1, "main.sign:7").At(90*ms).EndTask(1, 4).At(100*ms).Sample(1, "main.sign:7").At(113*ms).EndTask(1, 3)
+	r := find(t, on("frontend", frontend()), on("stock", callee))
+	var steps []string
+	for _, s := range r.Path.Steps {
+		if s.Service == "stock" && millis(s.Time) > 0 {
+			steps = append(steps, fmt.Sprint(s.Span, " ", millis(s.Start), millis(s.Time)))
+		}
+	}
+	if got, want := strings.Join(steps, "; "), "reserve 7 33; sign 40 40; reserve 80 23"; got != want {
+		t.Errorf("got the steps %q, want %q", got, want)
+	}
+
+	// This caller reads a first part of the answer at 70 ms, so its second wait begins after a sample.
+	caller := begin(begin(tracetest.NewSim(1).At(10*ms), 1, 1, 0, false, "checkout").At(15*ms), 1, 2, 1, true, "call").Block(1, "network", reading)
+	caller.At(70*ms).Wake(0, 1, "").Run(1, 0).At(72*ms).Block(1, "network", reading)
+	caller.At(115*ms).Wake(0, 1, "").Run(1, 0).EndTask(1, 2).At(120*ms).EndTask(1, 1)
+	wantPath(t, find(t, on("frontend", caller), on("stock", callee)), "frontend network 4, frontend running 12, stock running 94")
+}
+
 func TestSkewDoesNotChangeThePath(t *testing.T) {
 	for skew, warning := range map[time.Duration]string{
 		ms: "", -ms: "", -20 * ms: "20.0ms behind", -time.Second: "1.00s behind",

@@ -33,6 +33,7 @@ export interface RequestPart extends Place {
   span: string;
   state: string;
   time_ns: number;
+  rough?: boolean;
 }
 export interface RequestStep extends RequestPart {
   span_id: string;

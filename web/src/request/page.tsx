@@ -139,9 +139,21 @@ function Found({ request, warnings }: { request: TracedRequest; warnings: string
             },
             { title: "service", cell: (p) => p.service },
             { title: "span", cell: (p) => p.span },
-            { title: "function", kind: "name", cell: (p) => <PlaceName place={p} /> },
+            {
+              title: "function",
+              kind: "name",
+              cell: (p) => (
+                <>
+                  {p.rough && "~"}
+                  <PlaceName place={p} />
+                </>
+              ),
+            },
           ]}
         />
+        {path.parts.some((p) => p.rough) && (
+          <p class="legend">~ Too few CPU samples to say where the span ran: the time may belong to another function.</p>
+        )}
       </Card>
       <Card wide title="Recordings">
         <Table

@@ -41,7 +41,7 @@ export function Waterfall({ request }: { request: TracedRequest }) {
           class={`fill-${classOfState(step.state)}`}
           style={box(step.start_ns, step.time_ns)}
           href={linkInto(request, span, step.start_ns, step.time_ns)}
-          title={`${step.state} for ${duration(step.time_ns)} in ${shortName(step.func)}`}
+          title={`${step.state} for ${duration(step.time_ns)} ${step.rough ? "perhaps " : ""}in ${shortName(step.func)}`}
           tabIndex={-1}
         >
           <span hidden>{step.state}</span>
