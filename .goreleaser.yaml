@@ -5,6 +5,10 @@ project_name: goscope
 git:
   ignore_tags: ["*/v*"]
 
+# The pattern above misses a tag on the commit itself, whose slash would end up in the archives' names.
+snapshot:
+  version_template: "snapshot-{{ .ShortCommit }}"
+
 builds:
   - main: ./cmd/goscope
     binary: goscope
