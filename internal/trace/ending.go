@@ -65,7 +65,7 @@ func (e *ending) warnings(kept, size int64, duration Time, opts Options) []strin
 	case e.cut():
 		return []string{fmt.Sprintf("the trace is cut short: left out %s, an incomplete generation of up to about a second, and anything later is missing; %s", lost, covered)}
 	case e.opened() && !opts.Flushed:
-		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; 'goscope run' avoids that")
+		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; 'goscope run' stops it on all but a kill or a fatal error")
 	}
 	if errors.Is(e.cause, errSecondTrace) {
 		warnings = append(warnings, fmt.Sprintf("a second trace starts at offset %d and was not read; 'tail -c +%d' extracts it", e.offset, e.offset+1))
