@@ -33,8 +33,9 @@ type annotations struct {
 
 	scope *scope // nil unless a profile is restricted to tasks or regions
 
-	each  func(isTask bool, name trace.NameID, in *instance) // nil unless every instance is wanted
-	spans *spanFinder                                        // nil unless only the spans of one distributed trace are
+	// each is nil unless every instance is wanted. A pointer would move all of them to the heap, wanted or not.
+	each  func(isTask bool, name trace.NameID, in instance)
+	spans *spanFinder // nil unless only the spans of one distributed trace are
 
 	nesting    Nesting // nil unless a stream's sink has one
 	lastRegion RegionID

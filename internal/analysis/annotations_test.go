@@ -154,3 +154,19 @@ func TestARegionFromBeforeTheTraceShowsInEveryWindow(t *testing.T) {
 	long := named(t, summarize(t, s.Reader(), defaultOptions(Window{ms, 5 * ms})).Regions, "long")
 	wantEqual(t, "at least", long.Slowest[0].Duration, 4*ms)
 }
+
+func TestATaskOrRegionAllocatesNothing(t *testing.T) {
+	allocations := func(tasks int) float64 {
+		s := tracetest.NewSim(1)
+		for i := 1; i <= tasks; i++ {
+			s.At(time.Duration(2*i)*ms).Task(1, i, "order").Region(1, i, "charge", "")
+			s.At(time.Duration(2*i+1)*ms).EndRegion(1, i, "charge", "").EndTask(1, i)
+		}
+		data := s.Bytes()
+		return testing.AllocsPerRun(1, func() { summarize(t, bytes.NewReader(data), defaultOptions(Window{})) })
+	}
+	const few, more = 20_000, 20_000
+	if each := (allocations(few+more) - allocations(few)) / more; each > 0.5 {
+		t.Errorf("a task with a region takes %.1f allocations", each)
+	}
+}

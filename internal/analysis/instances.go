@@ -88,7 +88,7 @@ type annotationTotals struct {
 // window is incomplete, just as if the trace had no more than the window.
 func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in *instance) {
 	if a.each != nil {
-		a.each(byName == &a.taskTotals, name, in)
+		a.each(byName == &a.taskTotals, name, *in)
 		return
 	}
 	window := a.opts.Window

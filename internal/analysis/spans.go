@@ -173,7 +173,7 @@ func (f *spanFinder) begin(id trace.TaskID, ids SpanIDs) {
 	}
 }
 
-func (f *spanFinder) close(isTask bool, name trace.NameID, in *instance) {
+func (f *spanFinder) close(isTask bool, name trace.NameID, in instance) {
 	if !isTask {
 		return
 	}

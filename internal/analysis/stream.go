@@ -37,8 +37,8 @@ func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink
 	if sink.Closed != nil {
 		s.annotations = newAnnotations(&Options{Window: Window{}.bounded()})
 		s.annotations.nesting = sink.Nesting
-		s.annotations.each = func(isTask bool, name trace.NameID, in *instance) {
-			s.tell(func() error { return sink.Closed(s.annotations.closed(isTask, name, in)) })
+		s.annotations.each = func(isTask bool, name trace.NameID, in instance) {
+			s.tell(func() error { return sink.Closed(s.annotations.closed(isTask, name, &in)) })
 		}
 	}
 	info, err := trace.ReadOnce(ctx, src, opts, s)

@@ -1,5 +1,7 @@
 package trace
 
+import "github.com/goscope/goscope/internal/slab"
+
 // idTable holds a generation's strings or stacks under their ids. The runtime
 // counts ids up from 1, so they index a slice; ids too large for the table's
 // size in the file go to a map, so that no id can force a large allocation.
@@ -17,7 +19,7 @@ type idEntry[T any] struct {
 // reset empties the table but for id 0, which always stands for nothing.
 func (t *idTable[T]) reset(fileBytes int, nothing T) {
 	t.dense = append(t.dense[:0], idEntry[T]{nothing, true})
-	t.denseLimit = uint64(fileBytes/4 + 64)
+	t.denseLimit = min(uint64(fileBytes/4+64), 1<<31)
 	t.sparse = nil
 }
 
@@ -27,10 +29,7 @@ func (t *idTable[T]) put(id uint64, value T) bool {
 	case t.get(id) != nil:
 		return false
 	case id < t.denseLimit:
-		if missing := int(id) + 1 - len(t.dense); missing > 0 {
-			t.dense = append(t.dense, make([]idEntry[T], missing)...)
-		}
-		t.dense[id] = idEntry[T]{value, true}
+		*slab.Grow(&t.dense, slab.Slot(id)) = idEntry[T]{value, true}
 	default:
 		if t.sparse == nil {
 			t.sparse = map[uint64]*T{}
