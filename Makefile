@@ -2,7 +2,7 @@ LINTER := bin/golangci-lint-v2.15.0
 
 WEB_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build web test test-viewer race lint cross fuzz bench verdicts
+.PHONY: build web test test-viewer race lint cross fuzz bench pgo verdicts
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -54,8 +54,8 @@ $(LINTER):
 	mv bin/golangci-lint $@
 
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o bin/darwin-arm64/ ./cmd/goscope
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o bin/windows-amd64/ ./cmd/goscope
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -pgo=off -o bin/darwin-arm64/ ./cmd/goscope
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -pgo=off -o bin/windows-amd64/ ./cmd/goscope
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -C record ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -C record ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -C otelbridge ./...
@@ -70,6 +70,14 @@ fuzz:
 
 bench:
 	go run ./bench $(BENCHFLAGS)
+
+# The profile that the compiler optimizes goscope by. It needs the traces that 'make bench' leaves.
+pgo: build
+	rm -rf bin/pgo
+	for trace in bin/bench/*-100.trace; do for run in 1 2 3; do \
+		GOFLAGS='-pgo=off -trimpath' bin/goscope run -profilers cpu -o bin/pgo/$$(basename $$trace)-$$run ./cmd/goscope report -json $$trace >/dev/null || exit 1; \
+	done; done
+	go tool pprof -proto -output cmd/goscope/default.pgo bin/pgo/*/cpu.pprof
 
 verdicts: build
 	go run ./bench/verdicts $(VERDICTFLAGS)
