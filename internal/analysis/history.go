@@ -180,7 +180,6 @@ func (h *history) write(g *chain, entry *journal.Entry, now trace.Time) {
 }
 
 func (h *history) note(e *trace.Event) {
-	const mainGoroutine = 1
 	switch e.Kind {
 	case trace.GoFound:
 		g := slab.Grow(&h.live, e.G)

@@ -22,6 +22,8 @@ type originID uint32
 
 const unknownOrigin originID = 0
 
+const mainGoroutine = 1
+
 // origins follows the origin of every live goroutine, for a consumer that
 // groups them. Groups are only named at the end, when all origins are known.
 type origins struct {
@@ -92,7 +94,6 @@ func (o *origins) forget(g slab.Slot) {
 
 // introduce must see every GoFound and GoCreate.
 func (o *origins) introduce(e *trace.Event, symbols *trace.Symbols) {
-	const mainGoroutine = 1
 	switch {
 	case e.Kind == trace.GoCreate:
 		o.assign(e.G, o.lookup(&o.created, originKey{e.Stack, uint32(e.Entry()), true}, symbols))

@@ -23,7 +23,7 @@ func guard(next http.Handler, token string) http.Handler {
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-store")
 		switch {
-		case token == "" && !IsLoopback(r.Host):
+		case token == "" && !isLoopback(r.Host):
 			http.Error(w, "the viewer only answers to localhost", http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "the viewer does not answer other sites", http.StatusForbidden)
@@ -35,8 +35,8 @@ func guard(next http.Handler, token string) http.Handler {
 	})
 }
 
-// IsLoopback reports whether a host, with or without a port, can only be this machine.
-func IsLoopback(host string) bool {
+// isLoopback reports whether a host, with or without a port, can only be this machine.
+func isLoopback(host string) bool {
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name
 	}

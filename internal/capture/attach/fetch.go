@@ -134,14 +134,14 @@ func (s *server) isGone(ctx context.Context) bool {
 func (s *server) program(ctx context.Context) string {
 	body, err := s.bytes(ctx, "cmdline", nil, 0, 1<<20)
 	first, _, _ := strings.Cut(string(body), "\x00")
-	if name := path.Base(strings.ReplaceAll(first, `\`, "/")); err == nil && programName.MatchString(name) && s.scrub(name) == name {
+	if name := path.Base(strings.ReplaceAll(first, `\`, "/")); err == nil && len(name) <= 100 && programName.MatchString(name) && s.scrub(name) == name {
 		return strings.TrimSuffix(name, ".exe")
 	}
 	return ""
 }
 
 var (
-	programName    = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,100}$`)
+	programName    = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 	samplingPeriod = regexp.MustCompile(`(?m)^sampling period=(\d+)$`)
 )
 

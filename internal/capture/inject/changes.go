@@ -3,6 +3,7 @@ package inject
 // change is what happens to one package.
 type change struct {
 	files []string // added to it, from sources
+	amd64 []string // assembly that is added along with its asm_amd64.s
 	edits []edit
 }
 
@@ -27,6 +28,7 @@ var changes = map[Method]map[string]change{
 				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go", "_full/calls_send.go",
 			},
+			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
 				{function: "main", call: "gcenable", standIn: "goscopeStart", count: 1},
 

@@ -67,7 +67,7 @@ func (m Method) Packages() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes[m])), func(path string) bool { return path == "main" })
 }
 
-//go:embed _full/*.go _portable/*.go
+//go:embed _full/*.go _full/*.s _portable/*.go
 var sources embed.FS
 
 // rewriteVersion must go up when the same changes come to produce other code.
@@ -79,7 +79,7 @@ func (m Method) fingerprint() (string, error) {
 	h := sha256.New()
 	fmt.Fprintf(h, "%d %#v", rewriteVersion, changes[m])
 	for _, path := range slices.Sorted(maps.Keys(changes[m])) {
-		for _, name := range changes[m][path].files {
+		for _, name := range slices.Concat(changes[m][path].files, changes[m][path].amd64) {
 			source, err := sources.ReadFile(name)
 			if err != nil {
 				return "", err

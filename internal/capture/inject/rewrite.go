@@ -51,18 +51,23 @@ func (c change) apply(pkg string, files []string, dir string) ([]string, error) 
 		if isForOtherSystem(name, files) {
 			continue
 		}
-		source, err := sources.ReadFile(name)
+		file, err := writeSource(name, pkg, dir)
 		if err != nil {
-			return nil, err
-		}
-		source = packageClause.ReplaceAll(source, []byte("package "+path.Base(pkg)))
-		file := filepath.Join(dir, "goscope_"+path.Base(name))
-		if err := os.WriteFile(file, source, 0o666); err != nil {
 			return nil, err
 		}
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// writeSource writes one of the embedded sources to dir, as a file of package pkg.
+func writeSource(name, pkg, dir string) (file string, err error) {
+	source, err := sources.ReadFile(name)
+	if err != nil {
+		return "", err
+	}
+	file = filepath.Join(dir, "goscope_"+path.Base(name))
+	return file, os.WriteFile(file, packageClause.ReplaceAll(source, []byte("package "+path.Base(pkg))), 0o666)
 }
 
 // isForOtherSystem goes by a file's name, and those of the files that go chose.

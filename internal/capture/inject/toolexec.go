@@ -35,7 +35,11 @@ func (e *MisfitError) Error() string {
 
 // Run runs tool. If the tool fails, the error is an *exec.ExitError.
 func (t *Toolexec) Run(tool string, args []string) error {
-	if strings.TrimSuffix(filepath.Base(tool), ".exe") != "compile" || t.Method == None {
+	name := strings.TrimSuffix(filepath.Base(tool), ".exe")
+	if name == "asm" {
+		return t.assemble(tool, args)
+	}
+	if name != "compile" || t.Method == None {
 		return t.run(tool, args, t.Stdout, t.Stderr)
 	}
 	if slices.Equal(args, []string{"-V=full"}) {
@@ -60,6 +64,21 @@ func (t *Toolexec) Run(tool string, args []string) error {
 		return fmt.Errorf("package %s does not compile with probes in it (%w)\nLeave it out of -calls", pkg, cause)
 	}
 	return &MisfitError{pkg, cause}
+}
+
+// assemble adds files to an object of the package's own, since the go command packs no other.
+func (t *Toolexec) assemble(tool string, args []string) error {
+	if slices.ContainsFunc(args, func(arg string) bool { return filepath.Base(arg) == "asm_amd64.s" }) {
+		pkg := flagValue(args, "-p")
+		for _, name := range changes[t.Method][pkg].amd64 {
+			file, err := writeSource(name, pkg, filepath.Dir(flagValue(args, "-o")))
+			if err != nil {
+				return err
+			}
+			args = append(slices.Clip(args), file)
+		}
+	}
+	return t.run(tool, args, t.Stdout, t.Stderr)
 }
 
 // printVersion adds the recorder to the compiler's identity, which is in every

@@ -89,11 +89,14 @@ func goscopeStackOf(gp *g) *goscopeCallStack {
 
 // goscopeTicks prefers the time stamp counter, at half the cost of nanotime.
 func goscopeTicks() int64 {
-	if goscopeCalls.tsc {
-		return cputicks()
+	if GOARCH == "amd64" && goscopeCalls.tsc {
+		return goscopeReadTSC()
 	}
 	return nanotime()
 }
+
+// goscopeReadTSC is cputicks without its wait for earlier instructions, which would be a good part of a call's cost.
+func goscopeReadTSC() int64
 
 // goscopeEnter opens an instrumented function, which has a site to keep its id
 // in. It reports whether goscopeLeave must follow.
