@@ -65,6 +65,8 @@ func newGoroutines(opts *Options) *goroutines {
 }
 
 func (a *goroutines) Consume(c *trace.Chunk) {
+	warm(a.live, c)
+	warm(a.origins.live, c)
 	window, events := a.opts.Window, c.Events()
 	for i := range events {
 		e := &events[i]

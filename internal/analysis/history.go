@@ -62,6 +62,7 @@ func newHistory(window Window, memory int, a *annotations) *history {
 }
 
 func (h *history) Consume(c *trace.Chunk) {
+	warm(h.live, c)
 	events := c.Events()
 	h.heads = slices.Grow(h.heads[:0], len(events))[:len(events)]
 	for i := range events {

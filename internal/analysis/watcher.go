@@ -46,6 +46,7 @@ func newWatcher(window Window) *watcher {
 }
 
 func (w *watcher) Consume(c *trace.Chunk) {
+	warm(w.live, c)
 	events := c.Events()
 	w.load.count(events)
 	for i := range events {

@@ -14,6 +14,9 @@ type Slot uint32
 // None is the slot of no value. At(None) is a zero value that must not be changed.
 const None Slot = 0
 
+// Cached is about the most values whose records stay in a core's cache.
+const Cached = 4096
+
 // Table maps ids to slots and slots to values. It does not allocate once it has
 // reached its peak size.
 type Table[T any] struct {
@@ -51,6 +54,9 @@ func (t *Table[T]) Find(id uint64) Slot {
 	}
 	return s
 }
+
+// Touch loads what Find will most likely need for id, without a branch. Its result means nothing.
+func (t *Table[T]) Touch(id uint64) uint64 { return t.cells[*t.bucket(id)].id }
 
 // At returns the value in a slot. The pointer is good until the next Add.
 func (t *Table[T]) At(s Slot) *T { return &t.cells[s].value }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/goscope/goscope/internal/slab"
 )
 
 // Clocks are not exact, so an event may come before one that it depends on.
@@ -20,6 +22,9 @@ func (o *orderer) order(b *block) {
 		o.beginGeneration(b.generation)
 	}
 	o.count += int64(b.len)
+	if o.goroutines.Len() > slab.Cached {
+		o.warm(b.events[:b.len])
+	}
 	for events := b.events[:b.len]; len(events) > 0 && o.err == nil; {
 		if len(o.waiting) == 0 {
 			events = events[o.orderReady(events):]
@@ -52,6 +57,19 @@ func (o *orderer) orderReady(events []rawEvent) int {
 		}
 	}
 	return len(events)
+}
+
+// warm looks up the goroutines that the events wake, so that their cache misses overlap.
+// The result only keeps the loads from being optimized away.
+//
+//go:noinline
+func (o *orderer) warm(events []rawEvent) (sum uint64) {
+	for i := range events {
+		if e := &events[i]; e.typ == wireGoUnblock {
+			sum += o.goroutines.Touch(e.args[0])
+		}
+	}
+	return sum
 }
 
 func (o *orderer) try(t *thread, e *rawEvent) bool {

@@ -1,0 +1,28 @@
+package analysis
+
+import (
+	"unsafe"
+
+	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// warm brings the records of the goroutines that the events wake into the cache. This loop
+// has many misses in flight at once, where an analysis would wait for each in turn.
+// The result only keeps the loads from being optimized away. See the parked benchmark.
+//
+//go:noinline
+func warm[T any](bySlot []T, c *trace.Chunk) (sum byte) {
+	if len(bySlot) < slab.Cached {
+		return 0
+	}
+	for _, e := range c.Of(wakes) {
+		if int(e.G) < len(bySlot) {
+			record := unsafe.Slice((*byte)(unsafe.Pointer(&bySlot[e.G])), unsafe.Sizeof(bySlot[0]))
+			sum += record[0] + record[len(record)/2] + record[len(record)-1]
+		}
+	}
+	return sum
+}
+
+var wakes = trace.Kinds(trace.GoUnblock, trace.GoFound)
