@@ -34,7 +34,20 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 func IsUsers(name, file string) bool {
 	root, _, _ := strings.Cut(Package(name), "/")
 	// Go 1.27 files some of the runtime's inlined closures under "_".
-	return strings.HasSuffix(file, "_test.go") || root != "" && root != "_" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name)
+	return strings.HasSuffix(file, "_test.go") ||
+		root != "" && root != "_" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name) && !isStandardClosure(name, file)
+}
+
+// libraryFolder matches the top folder of a path that -trimpath left, or of one in a GOROOT as installers name it.
+var libraryFolder = regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[^/]+){0,2}/src/)(\w+)/`)
+
+// isStandardClosure goes by the file, because the closure of an inlined function is named after the caller.
+func isStandardClosure(name, file string) bool {
+	if !strings.Contains(name, ".func") {
+		return false
+	}
+	match := libraryFolder.FindStringSubmatch(file)
+	return match != nil && slices.Contains(standardRoots, match[1])
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{

@@ -20,3 +20,23 @@ func TestWhoseCode(t *testing.T) {
 		}
 	}
 }
+
+func TestClosureOfAnInlinedLibraryFunctionIsTheLibrarys(t *testing.T) {
+	for file, users := range map[string]bool{
+		"log/log.go":                                            false,
+		"/usr/local/go/src/log/log.go":                          false,
+		"/usr/lib/go-1.26/src/log/log.go":                       false,
+		"C:/Program Files/Go/src/log/log.go":                    false,
+		"/opt/homebrew/Cellar/go/1.26.8/libexec/src/log/log.go": false,
+		"/go/pkg/mod/golang.org/toolchain@v0.0.1-go1.26.8.linux-amd64/src/log/log.go": false,
+		"/src/internal/logger/log.go":        true,
+		"/home/gopher/src/log/log.go":        true,
+		"/go/src/app/logger/log.go":          true,
+		"/go/src/example.com/app/log/log.go": true,
+		"example.com/app@v1.0.0/log/log.go":  true,
+	} {
+		if got := IsUsers("example.com/app/logger.(*Logger).Tracef.(*Logger).Printf.func1", file); got != users {
+			t.Errorf("%s: %v, want %v", file, got, users)
+		}
+	}
+}
