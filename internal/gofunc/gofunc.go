@@ -47,7 +47,8 @@ func isStandardClosure(name, file string) bool {
 		return false
 	}
 	match := libraryFolder.FindStringSubmatch(file)
-	return match != nil && slices.Contains(standardRoots, match[1])
+	// Projects are built in /go/src too, and have folders of these two names.
+	return match != nil && match[1] != "internal" && match[1] != "vendor" && slices.Contains(standardRoots, match[1])
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{

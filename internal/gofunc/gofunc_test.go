@@ -30,6 +30,7 @@ func TestClosureOfAnInlinedLibraryFunctionIsTheLibrarys(t *testing.T) {
 		"/opt/homebrew/Cellar/go/1.26.8/libexec/src/log/log.go": false,
 		"/go/pkg/mod/golang.org/toolchain@v0.0.1-go1.26.8.linux-amd64/src/log/log.go": false,
 		"/src/internal/logger/log.go":        true,
+		"/go/src/internal/logger/log.go":     true,
 		"/home/gopher/src/log/log.go":        true,
 		"/go/src/app/logger/log.go":          true,
 		"/go/src/example.com/app/log/log.go": true,
