@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goscope/goscope/internal/thin"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -49,9 +50,9 @@ type collections struct {
 	cycle, pause    *trace.Event // the events that began those under way
 	starts, assists weights
 
-	awaitsGoal  bool
-	peak, live  uint64
-	count, skip int
+	awaitsGoal bool
+	peak, live uint64
+	cycles     thin.List[Cycle]
 }
 
 func newCollections(window Window) *collections {
@@ -96,15 +97,7 @@ func (a *collections) noteGoal(e *trace.Event) {
 	if a.awaitsGoal, a.live = false, a.LastHeap; e.Time < a.window.From {
 		return
 	}
-	if a.count++; (a.count-1)%(1<<a.skip) != 0 {
-		return
-	}
-	if a.Cycles = append(a.Cycles, cycle); len(a.Cycles) == most {
-		for i := range most / 2 {
-			a.Cycles[i] = a.Cycles[2*i]
-		}
-		a.Cycles, a.skip = a.Cycles[:most/2], a.skip+1
-	}
+	a.cycles.Add(cycle, most)
 }
 
 func (all causes) end(begin **trace.Event, now trace.Time, window Window) {
@@ -138,5 +131,6 @@ func (a *collections) result(symbols trace.Symbols) Collections {
 	allocated.addShare(a.starts, 3<<30)
 	allocated.addShare(a.assists, 1<<30)
 	a.Begun, a.Pauses, a.AllocatedIn = a.begun.result(symbols), a.pauses.result(symbols), allocated.result(symbols)
+	a.Cycles = a.cycles.Kept
 	return a.Collections
 }

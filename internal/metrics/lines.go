@@ -16,24 +16,7 @@ type Line struct {
 	Values []float64       `json:"values"`
 }
 
-// keptReadings is an even choice among any number of readings.
-type keptReadings struct {
-	list        []*Reading
-	seen, shift int
-}
-
-func (k *keptReadings) add(r *Reading) {
-	const most = 256
-	if k.seen++; (k.seen-1)%(1<<k.shift) != 0 {
-		return
-	}
-	if k.list = append(k.list, r); len(k.list) == most {
-		for i := range most / 2 {
-			k.list[i] = k.list[2*i]
-		}
-		k.list, k.shift = k.list[:most/2], k.shift+1
-	}
-}
+const mostReadings = 256
 
 // Lines returns every metric at up to 256 readings, which include the first and the last. A histogram of
 // times also has a line "NAME p99", for the values since the reading before.

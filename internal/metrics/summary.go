@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/thin"
 )
 
 // Summary is what the readings of one process show.
@@ -51,7 +52,7 @@ const (
 func Summarize(r io.Reader) (*Summary, error) {
 	s, bounds, charts := new(Summary), map[string][]Bound{}, newCharts()
 	var first, last *Reading
-	var kept keptReadings
+	var kept thin.List[*Reading]
 	var err error
 	s.Warning, err = Each(r, func(r *Reading) {
 		if first == nil {
@@ -64,13 +65,13 @@ func Summarize(r io.Reader) (*Summary, error) {
 			s.cpuTimes = append(s.cpuTimes, point{at, float64(*cpu)})
 		}
 		last = r
-		kept.add(r)
+		kept.Add(r, mostReadings)
 		s.Readings++
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.kept, s.bounds = slices.Compact(append(kept.list, last)), bounds
+	s.kept, s.bounds = slices.Compact(append(kept.Kept, last)), bounds
 	s.Start, s.Duration = first.Time.UTC(), last.Time.Sub(first.Time)
 	s.Series, s.Values, s.Memory = charts.result(s.Duration), changes(first, last), memoryOf(last)
 	if s.Readings == 1 {
