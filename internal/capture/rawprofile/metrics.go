@@ -4,11 +4,10 @@ import (
 	"math"
 	"os"
 	runtimemetrics "runtime/metrics"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/procstat"
 )
 
 func (d *decoder) readMetrics() metrics.Reading {
@@ -32,20 +31,14 @@ func (d *decoder) readMetrics() metrics.Reading {
 	return r
 }
 
-// processOf reads the line that proc_pid_stat(5) describes.
-func processOf(stat string) (p metrics.Process) {
-	const (
-		afterName           = 3
-		user, system, pages = 14, 15, 24
-		tick                = 10 * time.Millisecond
-	)
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= pages-afterName {
-		return p
+// processOf reads /proc/self/stat, which is empty on other systems.
+func processOf(stat string) metrics.Process {
+	const tick = 10 * time.Millisecond
+	pages, ok := procstat.ResidentPages.In(stat)
+	if !ok {
+		return metrics.Process{}
 	}
-	field := func(number int) int64 {
-		n, _ := strconv.ParseInt(fields[number-afterName], 10, 64) // the kernel wrote it
-		return n
-	}
-	return metrics.Process{CPUTime: new(time.Duration(field(user)+field(system)) * tick), RSS: field(pages) * int64(os.Getpagesize())}
+	user, _ := procstat.UserTicks.In(stat) // these come earlier in the line
+	system, _ := procstat.SystemTicks.In(stat)
+	return metrics.Process{CPUTime: new(time.Duration(user+system) * tick), RSS: pages * int64(os.Getpagesize())}
 }

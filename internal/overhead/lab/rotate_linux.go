@@ -5,9 +5,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/goscope/goscope/internal/procstat"
 )
 
 // rotateCPUs makes each thread of a frozen process wake on the CPU after its
@@ -55,14 +56,11 @@ func threadsOf(pid int) (threads []int) {
 	return threads
 }
 
-// lastCPU reads field 39 of proc_pid_stat(5), or returns -1.
+// lastCPU returns -1 for a thread that has ended.
 func lastCPU(pid, thread int) int {
-	const afterName, processor = 3, 39
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%d/stat", pid, thread))
-	if fields := strings.Fields(string(stat)[strings.LastIndexByte(string(stat), ')')+1:]); len(fields) > processor-afterName {
-		if cpu, err := strconv.Atoi(fields[processor-afterName]); err == nil {
-			return cpu
-		}
+	if cpu, ok := procstat.LastCPU.In(string(stat)); ok {
+		return int(cpu)
 	}
 	return -1
 }
