@@ -107,11 +107,12 @@ func isGo(symbol, asC string) bool {
 	return goAssembly.MatchString(symbol) || goName.MatchString(asC) && !strings.Contains(asC, "::")
 }
 
+// withoutTypeArguments spares the compiler's functions for a type, whose brackets are an array's.
 func withoutTypeArguments(name string) string {
-	if open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); 0 <= open && open < end && !strings.HasPrefix(name, "type:") {
-		return name[:open] + "[...]" + name[end+1:]
+	if strings.HasPrefix(name, "type:") {
+		return name
 	}
-	return name
+	return gofunc.WithoutTypeArguments(name)
 }
 
 // threadRoot matches the frames below a thread's or a goroutine's real work.

@@ -19,17 +19,9 @@ type location []frame
 func (d *decoder) readFrames() {
 	at := d.number()
 	for address := d.number(); address != 0; address = d.number() {
-		f := frame{PC: address, Func: withoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
+		f := frame{PC: address, Func: gofunc.WithoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
 		d.frames[at], d.firstLines[[2]string{f.Func, f.File}] = append(d.frames[at], f), int64(d.number())
 	}
-}
-
-// withoutTypeArguments names a generic function as a trace does.
-func withoutTypeArguments(name string) string {
-	if open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); 0 <= open && open < end {
-		return name[:open] + "[...]" + name[end+1:]
-	}
-	return name
 }
 
 // locations resolves a stack. Some of the runtime's stacks have an address for

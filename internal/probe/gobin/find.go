@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/goscope/goscope/internal/gofunc"
 )
 
 // Func is a function of the source code.
@@ -28,7 +30,7 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 	match := func(offset uint32) string {
 		name, known := matches[offset]
 		if !known {
-			if name = shownName(b.name(offset)); !pattern.MatchString(name) {
+			if name = gofunc.WithoutTypeArguments(b.name(offset)); !pattern.MatchString(name) {
 				name = ""
 			}
 			matches[offset] = name
@@ -47,7 +49,7 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 		for _, offset := range b.inlinedIn(f) {
 			// A copy in the function's own instantiation is probed there.
 			if name := match(offset); name != "" && (name != own || !f.isInstantiation()) {
-				hosts[name] = append(hosts[name], shownName(f.symbol))
+				hosts[name] = append(hosts[name], gofunc.WithoutTypeArguments(f.symbol))
 				code[name] = append(code[name], nil...)
 			}
 		}
@@ -84,7 +86,7 @@ var closureName = regexp.MustCompile(`^(?:.*/)?[^.]+(\..+?\.)func\d`)
 // closureCopies returns the further names of a closure. Before Go 1.27, inlining
 // pkg.F into main.g copies pkg.F.func1 as main.g.F.func2, with a number of g's own.
 func (b *Binary) closureCopies(closure function) (names []string) {
-	name := shownName(closure.symbol)
+	name := gofunc.WithoutTypeArguments(closure.symbol)
 	outer := closureName.FindStringSubmatch(name)
 	if outer == nil {
 		return nil
@@ -93,7 +95,7 @@ func (b *Binary) closureCopies(closure function) (names []string) {
 		if f.field(recordStartLine) != closure.field(recordStartLine) {
 			continue
 		}
-		other := shownName(f.symbol)
+		other := gofunc.WithoutTypeArguments(f.symbol)
 		if around := closureName.FindStringSubmatch(other); around != nil && around[1] != outer[1] && strings.HasSuffix(around[1], outer[1]) {
 			names = append(names, other)
 		}

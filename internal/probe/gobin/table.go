@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
-	"strings"
 )
 
 // Words of the runtime's moduledata.
@@ -74,14 +73,6 @@ func (b *Binary) readFunctions(module []byte) error {
 func (b *Binary) name(offset uint32) string {
 	name, _, _ := bytes.Cut(from(b.names, uint64(offset)), []byte{0})
 	return string(name)
-}
-
-// shownName hides type arguments, as profiles and stack traces do.
-func shownName(symbol string) string {
-	if i, j := strings.Index(symbol, "["), strings.LastIndex(symbol, "]"); 0 <= i && i < j {
-		return symbol[:i] + "[...]" + symbol[j+1:]
-	}
-	return symbol
 }
 
 // runs yields each stretch of a table of values by instruction: the offset at
