@@ -145,3 +145,9 @@ func playGoscope(t *testing.T, file string) {
 	_, err := shared.Pair(t.Context(), benchmark("BenchmarkEndless"), shortLoad)
 	t.Fatalf("the endless benchmark ended: %v", err)
 }
+
+// readText returns "" for a file that this system does not have.
+func readText(name string) string {
+	text, _ := os.ReadFile(name)
+	return string(text)
+}

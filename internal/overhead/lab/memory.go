@@ -1,11 +1,10 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/goscope/goscope/internal/overhead"
+	"github.com/goscope/goscope/internal/overhead/machine"
 )
 
 // checkMemory refuses GC controls under which the two sides could exhaust the machine.
@@ -50,28 +50,7 @@ func availableMemory() int64 {
 		}
 		return assumed
 	}
-	available := int64(assumed)
-	_, line, _ := strings.Cut(readText("/proc/meminfo"), "MemAvailable:")
-	if kB, ok := number(line); ok {
-		available = kB << 10
-	}
-	_, group, _ := strings.Cut(readText("/proc/self/cgroup"), "0::")
-	limits := []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}
-	for dir := path.Clean("/" + strings.TrimSpace(group)); dir != "/"; dir = path.Dir(dir) {
-		limits = append(limits, path.Join("/sys/fs/cgroup", dir, "memory.max"))
-	}
-	for _, file := range limits {
-		if limit, ok := number(readText(file)); ok {
-			available = min(available, limit)
-		}
-	}
-	return available
-}
-
-// readText returns "" for a file that this system does not have.
-func readText(name string) string {
-	text, _ := os.ReadFile(name)
-	return string(text)
+	return cmp.Or(machine.This().FreeMemory(), assumed)
 }
 
 // number parses a text's first word.
