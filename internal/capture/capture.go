@@ -19,6 +19,9 @@ import (
 // StatusFailed is the exit status when goscope itself or the build failed.
 const StatusFailed = 125
 
+// ExitGrace is how long a program has to obey SIGTERM when -duration is up.
+const ExitGrace = 3 * time.Second
+
 // ErrBuild means that the go command failed, and has said why.
 var ErrBuild = errors.New("the build failed")
 

@@ -17,10 +17,8 @@ import (
 
 const (
 	pollInterval = 10 * time.Millisecond
-	// When -duration is up, the recorder has flushGrace to close the trace, and
-	// then the program has exitGrace to obey SIGTERM.
+	// flushGrace is how long the recorder has to close the trace when -duration is up.
 	flushGrace = 10 * time.Second
-	exitGrace  = 3 * time.Second
 )
 
 // program is an executable with the recorder in it.
@@ -153,7 +151,7 @@ func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) b
 			return false
 		}
 	}
-	if process.Signal(syscall.SIGTERM) != nil || survives(exitGrace) {
+	if process.Signal(syscall.SIGTERM) != nil || survives(ExitGrace) {
 		sendSignal(process, os.Kill)
 	}
 	return true

@@ -15,6 +15,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/probe"
 	"github.com/goscope/goscope/internal/probe/script"
@@ -56,7 +57,7 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 	}
 	notStarted := func(err error) error {
 		if err = errors.New(plaintext.Clean(err.Error())); len(program) > 0 && !cmd.IsSet("print") {
-			return &exitError{exitNotStarted, err}
+			return &exitError{capture.StatusFailed, err}
 		}
 		return err
 	}

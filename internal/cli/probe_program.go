@@ -8,14 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/probe"
-)
-
-const (
-	// exitNotStarted keeps goscope's own failure apart from the program's statuses.
-	exitNotStarted = 125
-	// probeGrace is how long a program has to exit once -duration has passed.
-	probeGrace = 5 * time.Second
 )
 
 // probeProgram starts a program, probes it, and exits as it does.
@@ -26,12 +20,12 @@ func (a *app) probeProgram(ctx context.Context, out *probeOutput, plan *probe.Pl
 	program.Stdin, program.Stdout, program.Stderr = a.stdin, a.stdout, a.stderr
 	result, err := plan.Command(ctx, program, opts)
 	if program.Process == nil {
-		return &exitError{exitNotStarted, err}
+		return &exitError{capture.StatusFailed, err}
 	}
 	timedOut := err == nil && ctx.Err() == nil && opts.Duration > 0 && result.Duration >= opts.Duration
 	if timedOut {
 		_ = program.Process.Signal(syscall.SIGTERM)
-		defer time.AfterFunc(probeGrace, func() { _ = program.Process.Kill() }).Stop()
+		defer time.AfterFunc(capture.ExitGrace, func() { _ = program.Process.Kill() }).Stop()
 	}
 	exited := make(chan struct{})
 	go func() {
@@ -53,7 +47,7 @@ func (a *app) probeProgram(ctx context.Context, out *probeOutput, plan *probe.Pl
 	}
 	switch {
 	case err != nil || program.ProcessState == nil:
-		return &exitError{exitNotStarted, err}
+		return &exitError{capture.StatusFailed, err}
 	case timedOut || program.ProcessState.Success():
 		return nil
 	}
