@@ -39,13 +39,9 @@ func (x *exportRun) close() {
 
 // inputs fails for a name that does not exist: a typo must not pass for a damaged recording.
 func (x *exportRun) inputs() ([]string, error) {
-	names := x.cmd.Args().Slice()
-	if len(names) == 0 {
-		newest, err := recording.Newest()
-		if err != nil {
-			return nil, err
-		}
-		names = []string{newest}
+	names, err := orNewest(x.cmd.Args().Slice())
+	if err != nil {
+		return nil, err
 	}
 	for _, name := range names {
 		if _, err := os.Stat(name); name != recording.Stdin && errors.Is(err, fs.ErrNotExist) {

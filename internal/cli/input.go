@@ -53,6 +53,14 @@ func selectionOf(cmd *cli.Command) (s selection, err error) {
 	return s, err
 }
 
+func orNewest(inputs []string) ([]string, error) {
+	if len(inputs) > 0 {
+		return inputs, nil
+	}
+	newest, err := recording.Newest()
+	return []string{newest}, err
+}
+
 func windowOf(cmd *cli.Command) (analysis.Window, error) {
 	w := analysis.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
 	switch {

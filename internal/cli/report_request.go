@@ -60,11 +60,8 @@ func requestOf(cmd *cli.Command) (id request.ID, inputs []string, err error) {
 			inputs = append(inputs, input)
 		}
 	}
-	if len(inputs) == 0 {
-		newest, err := recording.Newest()
-		return id, []string{newest}, err
-	}
-	return id, inputs, nil
+	inputs, err = orNewest(inputs)
+	return id, inputs, err
 }
 
 // openAll returns the recordings of each input.

@@ -61,12 +61,9 @@ Examples:
 			if len(inputs) > 2 || len(inputs) == 2 && inputs[0] == recording.Stdin && inputs[1] == recording.Stdin {
 				return usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
 			}
-			if len(inputs) == 0 {
-				newest, err := recording.Newest()
-				if err != nil {
-					return err
-				}
-				inputs = []string{newest}
+			inputs, err := orNewest(inputs)
+			if err != nil {
+				return err
 			}
 			return a.view(ctx, a.stdout, inputs, cmd.String("http"), !cmd.Bool("no-browser"))
 		},
