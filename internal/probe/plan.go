@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/goscope/goscope/internal/probe/gobin"
 	"github.com/goscope/goscope/internal/units"
@@ -114,13 +113,7 @@ func (p *Plan) choose(found []gobin.Func) error {
 	return nil
 }
 
-func some(names []string) string {
-	const shown = 3
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return units.FirstFew(names, 3) }
 
 // untimed says why a function can only be counted, if that is so.
 func untimed(f gobin.Func) string {

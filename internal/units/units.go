@@ -3,6 +3,7 @@ package units
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -61,6 +62,14 @@ func Plural[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return Count(n) + " " + noun
+}
+
+// FirstFew lists up to most names, and counts the rest.
+func FirstFew(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + Count(len(names)-most) + " more"
 }
 
 // Percent formats a fraction. It never rounds something to nothing or most to all.

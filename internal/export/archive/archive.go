@@ -49,15 +49,7 @@ func New(sources []*export.Source, isOutput func(path string) bool) (*Archive, e
 	return a, nil
 }
 
-// some lists the first few names.
-func some(names []string) string {
-	const most = 8
-	list := plaintext.Clean(strings.Join(names[:min(len(names), most)], ", "))
-	if len(names) > most {
-		list += " and " + units.Count(len(names)-most) + " more"
-	}
-	return list
-}
+func some(names []string) string { return plaintext.Clean(units.FirstFew(names, 8)) }
 
 // Write streams the zip, with a folder for each recording. It anonymizes unless names is nil.
 func (a *Archive) Write(ctx context.Context, w io.Writer, names *anonymize.Names) error {
