@@ -16,7 +16,7 @@ func example() *Sums {
 			function(2, Function{Func: "main", Count: 1, Total: 9000, Self: 1000}),
 			function(3, Function{Func: "parse", Count: 5, Total: 8000, Self: 2500}),
 			function(4, Function{Func: "next", Count: 100, Total: 5000, Self: 5000, States: &States{Exec: 400, SchedWait: 4600}}),
-			{ID: 5, Function: Function{Func: "expr", Count: 3, Total: 2000, Self: 500, Spread: &Spread{}}, SlowestStart: 1700, SlowestGoroutine: 7},
+			{ID: 5, Function: Function{Func: "expr", Count: 3, Total: 2000, Self: 500, Spread: &Spread{Max: 900}}, SlowestStart: 1700, SlowestGoroutine: 7},
 		},
 		Tree: []Node{
 			{Parent: Root, Function: 2, Count: 1, Self: 1000},
@@ -47,7 +47,7 @@ func TestSummary(t *testing.T) {
 		rows = append(rows, row{f.Func, int(f.Probes), f.TooSmall})
 	}
 	same(t, rows, []row{{"next", 1000, true}, {"parse", 1080, false}, {"main", 1090, false}, {"expr", 60, false}})
-	same(t, summary.Calls[3].Slowest, &Slowest{7, 700})
+	same(t, summary.Calls[3].Slowest, []Slowest{{7, 700, 900}})
 	same(t, summary.Count(), int64(109))
 	same(t, summary.Tree, []*Branch{{"main", 1, 9000, 1000, []*Branch{{"parse", 2, 8000, 1000, []*Branch{{"next", 100, 5000, 5000, []*Branch{}}}}}}})
 }

@@ -24,13 +24,15 @@ type Timed struct {
 	// Probes is the time taken out of Total, for its own probes and those of all that it called.
 	Probes   time.Duration `json:"probes_ns"`
 	TooSmall bool          `json:"too_small"`
-	Slowest  *Slowest      `json:"slowest,omitempty"`
+	// Slowest has one call, and none without a trace. It is a list, like those of tasks and probes.
+	Slowest []Slowest `json:"slowest,omitempty"`
 }
 
 // Slowest says where in the trace a function's longest call is.
 type Slowest struct {
 	Goroutine uint64        `json:"goroutine"`
 	Start     time.Duration `json:"start_ns"`
+	Duration  time.Duration `json:"duration_ns"`
 }
 
 // Branch is a node of the call tree with all below it.
@@ -55,7 +57,7 @@ func (s *Sums) Summarize(branches int, origin int64) *Summary {
 		}
 		timed.TooSmall = own < timed.Probes
 		if origin != 0 && f.Spread != nil {
-			timed.Slowest = &Slowest{f.SlowestGoroutine, max(0, time.Duration(f.SlowestStart-origin))}
+			timed.Slowest = []Slowest{{f.SlowestGoroutine, max(0, time.Duration(f.SlowestStart-origin)), f.Max}}
 		}
 		summary.Calls = append(summary.Calls, timed)
 	}

@@ -66,8 +66,8 @@ func (t *text) callSpread(functions []calls.Timed) {
 			continue
 		}
 		var where string
-		if f.Slowest != nil {
-			where = fmt.Sprintf("goroutine %d at %s", f.Slowest.Goroutine, units.Duration(f.Slowest.Start))
+		if len(f.Slowest) > 0 {
+			where = fmt.Sprintf("goroutine %d at %s", f.Slowest[0].Goroutine, units.Duration(f.Slowest[0].Start))
 		}
 		single := func(d time.Duration) string { return rough(d < f.Probes/time.Duration(max(f.Count, 1)), d) }
 		table.add(single(f.P50), single(f.P99), single(f.Max), f.Func, where)

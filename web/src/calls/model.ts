@@ -15,7 +15,7 @@ export interface TimedFunction extends Place {
   max_ns?: number;
   probes_ns: number;
   too_small: boolean;
-  slowest?: { goroutine: number; start_ns: number };
+  slowest?: { goroutine: number; start_ns: number; duration_ns: number }[];
 }
 
 export interface Traced {

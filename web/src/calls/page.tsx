@@ -24,7 +24,8 @@ function timeColumn(title: "self" | "total" | "p50" | "p99", text: typeof sum): 
 }
 
 function Slowest({ of }: { of: TimedFunction }) {
-  const { slowest, max_ns: ns } = of;
+  const slowest = of.slowest?.[0];
+  const ns = of.max_ns;
   if (!slowest || !ns) return <>{single(of, ns)}</>;
   const href = timelineLink({ from: slowest.start_ns, to: slowest.start_ns + ns }, { pin: slowest.goroutine });
   return <TimelineLink href={href}>{single(of, ns)}</TimelineLink>;

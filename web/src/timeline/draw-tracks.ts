@@ -85,7 +85,7 @@ function drawTrack(brush: Brush, row: Row, tile: Tile, yPx: number): void {
 }
 
 /** The classes that each counter stacks. The blocked have their own, since idle thousands would flatten the rest. */
-export const stackedClasses = { counts: [0, 1, 3, 2], blocked: [4, 5, 6], threads: [0, 1, 3], heap: [0] };
+const stackedClasses = { counts: [0, 1, 3, 2], blocked: [4, 5, 6], threads: [0, 1, 3], heap: [0] };
 
 function drawCounter({ context, theme, xOf }: Brush, row: Row, kind: keyof typeof stackedClasses, tile: Tile, yPx: number): void {
   const levels = tile.data.levels ?? [];
