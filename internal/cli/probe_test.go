@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/probe"
 	"github.com/goscope/goscope/internal/probe/probetest"
 	"github.com/goscope/goscope/internal/testenv"
@@ -82,7 +83,7 @@ func TestProbe(t *testing.T) {
 		if status, stdout, stderr := runProbe(t, "-json", "-o", file, "pLeaf", path); status != 0 || stdout+stderr != "done\n" {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
-		if status, stdout, stderr := runProbe(t, "-o", file, "pLeaf", path); status != exitNotStarted || stdout != "" || !strings.Contains(stderr, "new file") {
+		if status, stdout, stderr := runProbe(t, "-o", file, "pLeaf", path); status != capture.StatusFailed || stdout != "" || !strings.Contains(stderr, "new file") {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
 		var r probe.Result
@@ -146,7 +147,7 @@ func TestProbe(t *testing.T) {
 		if cmd.ProcessState == nil {
 			t.Skip(err)
 		}
-		if cmd.ProcessState.ExitCode() != exitNotStarted || !strings.Contains(string(out), "privileges are missing") {
+		if cmd.ProcessState.ExitCode() != capture.StatusFailed || !strings.Contains(string(out), "privileges are missing") {
 			t.Errorf("%v\n%s", err, out)
 		}
 		if _, err := os.Stat(file); err == nil {
@@ -164,7 +165,7 @@ func TestProbeUsage(t *testing.T) {
 			t.Errorf("%q: status %d\n%s", args, status, stderr)
 		}
 	}
-	if status, _, stderr := runProbe(t, "f", "./none"); status != exitNotStarted {
+	if status, _, stderr := runProbe(t, "f", "./none"); status != capture.StatusFailed {
 		t.Errorf("status %d\n%s", status, stderr)
 	}
 }
