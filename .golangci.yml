@@ -1,6 +1,9 @@
 version: "2"
 linters:
   enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
+  settings:
+    misspell:
+      ignore-rules: [rela] # an ELF section type
   exclusions:
     presets: [std-error-handling]
     rules:

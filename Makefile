@@ -35,9 +35,11 @@ test-viewer: build $(WEB_MODULES)
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
 race:
-	go test -race -timeout 20m ./internal/trace ./internal/analysis ./internal/recording ./internal/capture/attach ./internal/overhead/lab/... ./internal/viewer ./internal/cli
+	go test -race -timeout 20m ./internal/trace ./internal/analysis ./internal/recording ./internal/capture/attach ./internal/overhead/lab/... ./internal/export/otlp ./internal/viewer ./internal/cli
 	go test -C record -race ./...
 
+# With a profile, the go command would compile every dependency twice.
+lint: export GOFLAGS += -pgo=off
 lint: $(LINTER) $(WEB_MODULES)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff

@@ -21,7 +21,7 @@ func (d *digester) readCalls() {
 	}
 	d.Traced = sums.Summarize(calls.PerTop*d.Top, origin)
 	d.checkCalls(sums)
-	probes := sums.Probe * time.Duration(d.Traced.Count())
+	probes := sums.Probe * time.Duration(d.Count())
 	if m := d.recording.Manifest; m != nil && probes > m.CPUTime/20 && m.CPUTime > 0 {
 		d.caveat("call-probes", "the probes of -calls took about %s of %s of CPU time: that is taken out of the calls' times, but is in the trace and the profiles",
 			units.Duration(min(probes, m.CPUTime)), units.Duration(m.CPUTime))

@@ -35,7 +35,7 @@ func measureCost() (*costs, error) {
 	}
 	var c costs
 	c.framed.PerCall = medianTime(func() { yardstickFramed(func() {}) })
-	c.frameless.PerCall = medianTime(func() { yardstickFrameless(1) })
+	c.frameless.PerCall = medianTime(func() { yardstickFrameless(1) }) //nolint:staticcheck // its probe is the effect
 	r, err := s.finish(&c)
 	if err != nil {
 		return nil, err

@@ -12,17 +12,17 @@ import (
 func (t *text) calls() {
 	most := calls.PerTop * t.opts.Top
 	t.callTable(most)
-	if len(t.Traced.Calls) == 0 {
+	if len(t.Calls) == 0 {
 		return
 	}
-	t.callSpread(t.Traced.Calls[:min(most, len(t.Traced.Calls))])
+	t.callSpread(t.Calls[:min(most, len(t.Calls))])
 	t.heading("Call tree", "its largest branches, with recursion folded")
 	table := newTable("total", "self", "calls", "function ")
 	tooSmall := map[string]bool{}
-	for _, f := range t.Traced.Calls {
+	for _, f := range t.Calls {
 		tooSmall[f.Func] = f.TooSmall
 	}
-	addBranches(table, t.Traced.Tree, tooSmall, 0)
+	addBranches(table, t.Tree, tooSmall, 0)
 	t.table(table)
 }
 
@@ -35,9 +35,9 @@ func rough(tooSmall bool, d time.Duration) string {
 }
 
 func (t *text) callTable(most int) {
-	all := t.Traced.Calls
+	all := t.Calls
 	t.heading("Calls", fmt.Sprintf("%s of %s; time summed over goroutines, less %s a call for the probes",
-		units.Count(t.Traced.Count()), units.Plural(len(all), "function"), units.Duration(t.Traced.Probe)))
+		units.Count(t.Count()), units.Plural(len(all), "function"), units.Duration(t.Probe)))
 	if len(all) == 0 {
 		return
 	}

@@ -80,7 +80,7 @@ func (o *outbox) book(items int64, receipt wire.Receipt, err error) {
 	o.outcome.Accepted += items - rejected
 	o.outcome.Rejected += rejected
 	if said := o.outcome.Messages; receipt.Message != "" && len(said) < mostMessages && !slices.Contains(said, receipt.Message) {
-		o.outcome.Messages = append(said, receipt.Message)
+		o.outcome.Messages = append(o.outcome.Messages, receipt.Message)
 	}
 }
 

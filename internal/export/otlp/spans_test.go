@@ -30,8 +30,8 @@ func subtask(s *tracetest.Sim, g tracetest.G, task, parent int, name string) *tr
 	return s.Note(g, "UserTaskBegin", task, parent, name, tracetest.Stack(""))
 }
 
-func logIn(s *tracetest.Sim, g tracetest.G, task int, category, message string) *tracetest.Sim {
-	return s.Note(g, "UserLog", task, category, message, tracetest.Stack(""))
+func logIn(s *tracetest.Sim, task int, category, message string) *tracetest.Sim {
+	return s.Note(1, "UserLog", task, category, message, tracetest.Stack(""))
 }
 
 func spansOf(t *testing.T, e *exported) (spans []*tracepb.Span) {
@@ -99,11 +99,11 @@ func TestParents(t *testing.T) {
 
 func TestBridgedTasksJoinTheirTrace(t *testing.T) {
 	s := tracetest.NewSim(1).Task(1, 1, "connection")
-	logIn(subtask(s, 1, 2, 1, "GET /"), 1, 2, analysis.SpanCategory, realTrace+"-"+realSpan+"-00f067aa0ba902b7")
+	logIn(subtask(s, 1, 2, 1, "GET /"), 2, analysis.SpanCategory, realTrace+"-"+realSpan+"-00f067aa0ba902b7")
 	subtask(s, 1, 3, 2, "plain child").Region(1, 3, "render", "").EndRegion(1, 3, "render", "").EndTask(1, 3).EndTask(1, 2)
 	s.Region(1, 2, "afterwards", "").EndRegion(1, 2, "afterwards", "")
-	logIn(s.Task(1, 4, "late").Region(1, 4, "early", ""), 1, 4, analysis.SpanCategory, realTrace+"-"+realSpan)
-	logIn(s.Task(1, 5, "invalid"), 1, 5, analysis.SpanCategory, strings.Repeat("0", 32)+"-"+realSpan)
+	logIn(s.Task(1, 4, "late").Region(1, 4, "early", ""), 4, analysis.SpanCategory, realTrace+"-"+realSpan)
+	logIn(s.Task(1, 5, "invalid"), 5, analysis.SpanCategory, strings.Repeat("0", 32)+"-"+realSpan)
 	spans := spansOf(t, run(t, wire.Traces, s.At(ms).Bytes(), nil))
 	checkParents(t, spans, map[string]string{
 		"connection": "", "GET /": "the real span", "plain child": "GET /", "render": "plain child", "afterwards": "GET /",
@@ -122,10 +122,10 @@ func TestAttributesAndEvents(t *testing.T) {
 	s := tracetest.NewSim(1).At(ms).Task(1, 7, "request").At(3*ms).Region(1, 7, "wait", "runtime/trace.StartRegion:1 < main.fetch:12")
 	s.Block(1, "sync.(*Cond).Wait", "main.fetch:13").Idle(0).At(8*ms).Wake(0, 1, "").At(9*ms).Run(1, 0)
 	for i := range mostEvents + 2 {
-		logIn(s, 1, 7, "step", "\x1b\xff"+strconv.Itoa(i))
+		logIn(s, 7, "step", "\x1b\xff"+strconv.Itoa(i))
 	}
-	logIn(s, 1, 0, "", "of no task").EndRegion(1, 7, "wait", "").At(10*ms).EndTask(1, 7)
-	logIn(s, 1, 0, "", "stray").Task(1, 8, "open").At(12 * ms)
+	logIn(s, 0, "", "of no task").EndRegion(1, 7, "wait", "").At(10*ms).EndTask(1, 7)
+	logIn(s, 0, "", "stray").Task(1, 8, "open").At(12 * ms)
 	e := run(t, wire.Traces, s.Bytes(), nil)
 	named := byName(spansOf(t, e))
 	request, wait, open := named["request"], named["wait"], named["open"]
