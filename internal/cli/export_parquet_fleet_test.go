@@ -39,7 +39,7 @@ func requests(n int, slow time.Duration) []byte {
 	return s.Task(1, n+1, "GET /cart").GC(1).Pause(1, "GC mark termination", "main.collect:3 < main.main:25", slow).GC(1).Bytes()
 }
 
-// writeFleet returns a folder of recordings: three services' deploys, each with one recording, and two real recordings.
+// writeFleet returns a folder of recordings: three services' deploys, each with one recording, and the real recordings.
 func writeFleet(t *testing.T) string {
 	dir := t.TempDir()
 	for i, deploy := range []struct {
@@ -105,7 +105,7 @@ func TestParquetAfterAnInterruptedExport(t *testing.T) {
 		return names
 	}
 	succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
-	whole := fmt.Sprint(files("*/*/*/*"))
+	whole, others := fmt.Sprint(files("*/*/*/*")), len(reportsOf(t, fleet))-1
 
 	// This is what a kill leaves while the files are put in place.
 	last := files("recordings/service=007/*/*")[0]
@@ -115,7 +115,7 @@ func TestParquetAfterAnInterruptedExport(t *testing.T) {
 	mustSucceed(t, os.Remove(files("stacks/service=007/*/*")[0]))
 
 	_, said := succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
-	if now := fmt.Sprint(files("*/*/*/*")); !strings.Contains(said, "wrote 1 recording (7 already") || now != whole || len(files(".draft*")) > 0 {
+	if now := fmt.Sprint(files("*/*/*/*")); !strings.Contains(said, fmt.Sprintf("wrote 1 recording (%d already", others)) || now != whole || len(files(".draft*")) > 0 {
 		t.Errorf("%sthe files were %s\nand are %s", said, whole, now)
 	}
 }

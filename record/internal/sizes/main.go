@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -37,15 +38,16 @@ func main() {
 	}
 	opts := record.Options{Dir: *dir, Service: "shop", OnError: func(err error) { log.Fatal(err) }}
 	var flight *record.Flight
+	var stop func() error
 	switch *mode {
 	case "profiles":
-		defer record.StartContinuous(opts).Stop()
+		stop = record.StartContinuous(opts).Stop
 	case "traced":
 		opts.Profilers = record.All
-		defer record.StartContinuous(opts).Stop()
+		stop = record.StartContinuous(opts).Stop
 	case "flight":
 		flight = record.StartFlight(record.FlightOptions{Options: opts, MinInterval: time.Second})
-		defer flight.Stop()
+		stop = flight.Stop
 		go func() {
 			for range time.Tick(time.Minute) {
 				flight.Trigger("a minute has passed")
@@ -57,12 +59,13 @@ func main() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /cart/{user}", cart)
 	server := httptest.NewServer(recordhttp.Middleware(flight, time.Hour, mux))
-	defer server.Close()
 
 	client := exec.Command(os.Args[0], append(os.Args[1:], "-load", server.URL)...)
 	client.Stderr = os.Stderr
-	if err := client.Run(); err != nil {
-		log.Print(err)
+	err := client.Run()
+	server.Close()
+	if err := errors.Join(err, stop()); err != nil {
+		log.Fatal(err)
 	}
 }
 
