@@ -69,7 +69,8 @@ func (n *Names) frame(function, file string) (newFunction, newFile string) {
 	// The recorder is compiled into the runtime from files elsewhere.
 	injected := isRuntimes(pkg) && strings.Contains(rest, "goscope")
 	if public == "" && !injected && (!isStandard(pkg) || !isNoFile(file)) {
-		return n.usersPackage(pkg) + n.usersFunction(pkg, rest), n.file(file)
+		// Without the top folder, analyses would blame an inlined closure of Go's as the user's.
+		return n.usersPackage(pkg) + n.usersFunction(pkg, rest), path.Join(gofunc.StandardClosureRoot(function, file), n.file(file))
 	}
 	rest, inlined := n.standardFunction(rest, isRuntimes(pkg) || pkg == "_")
 	if public == "" || inlined {

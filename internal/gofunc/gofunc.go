@@ -35,20 +35,24 @@ func IsUsers(name, file string) bool {
 	root, _, _ := strings.Cut(Package(name), "/")
 	// Go 1.27 files some of the runtime's inlined closures under "_".
 	return strings.HasSuffix(file, "_test.go") ||
-		root != "" && root != "_" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name) && !isStandardClosure(name, file)
+		root != "" && root != "_" && !slices.Contains(standardRoots, root) && !IsWrapper(name) && !IsRecorder(name) && StandardClosureRoot(name, file) == ""
 }
 
 // libraryFolder matches the top folder of a path that -trimpath left, or of one in a GOROOT as installers name it.
 var libraryFolder = regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[^/]+){0,2}/src/)(\w+)/`)
 
-// isStandardClosure goes by the file, because the closure of an inlined function is named after the caller.
-func isStandardClosure(name, file string) bool {
+// StandardClosureRoot returns the top folder, such as "sync", of a closure of the standard library, or else "".
+// It goes by the file, because the closure of an inlined function is named after the caller.
+func StandardClosureRoot(name, file string) string {
 	if !strings.Contains(name, ".func") {
-		return false
+		return ""
 	}
 	match := libraryFolder.FindStringSubmatch(file)
 	// Projects are built in /go/src too, and have folders of these two names.
-	return match != nil && match[1] != "internal" && match[1] != "vendor" && slices.Contains(standardRoots, match[1])
+	if match == nil || match[1] == "internal" || match[1] == "vendor" || !slices.Contains(standardRoots, match[1]) {
+		return ""
+	}
+	return match[1]
 }
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
