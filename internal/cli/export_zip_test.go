@@ -35,7 +35,8 @@ func expanded(data []byte) []byte {
 	return all
 }
 
-// figuresOf lists the numbers of a JSON report with their paths. It sorts them, as names break ties in lists.
+// figuresOf lists the numbers of a JSON report with their paths. Names break ties in
+// the report's lists, so it asks for whole lists and sorts the numbers.
 func figuresOf(t *testing.T, input string) (list []string) {
 	var walk func(path string, v any)
 	walk = func(path string, v any) {
@@ -54,7 +55,7 @@ func figuresOf(t *testing.T, input string) (list []string) {
 			list = append(list, fmt.Sprint(path, "=", v))
 		}
 	}
-	stdout, _ := succeed(t, "report", "-json", input)
+	stdout, _ := succeed(t, "report", "-json", "-top", "1000000", input)
 	var report any
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
 		t.Fatal(err)
