@@ -62,6 +62,7 @@ func recordCheckouts(t *testing.T) (dir string, ids []string) {
 
 func TestARequestThroughTheExampleServices(t *testing.T) {
 	dir, ids := recordCheckouts(t)
+	var runnable time.Duration
 	for _, id := range ids {
 		stdout, stderr := succeed(t, "report", "-json", "-top", "100000", "-trace-id", id, dir)
 		var whole report.Request
@@ -85,20 +86,24 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		if ofSteps != r.Duration {
 			t.Errorf("the steps have %v of the path in %s", ofSteps, stdout)
 		}
-		// The ticket takes 20 ms of work, and waits behind six goroutines, of which each runs for 10 ms at least.
-		// The example counts up to 1 ms of each interruption as work.
+		runnable += r.Path.States["runnable"]
+		// The ticket takes 20 ms of work. The example counts up to 1 ms of each interruption as work.
 		times := map[string]time.Duration{}
 		for _, part := range r.Path.Parts {
 			if part.Span == "sign ticket" {
 				times[part.State] += part.Time
 			}
 		}
-		if times["running"] < 15*time.Millisecond || r.Path.States["runnable"] < 30*time.Millisecond || r.Path.Parts[0].Service != "stock" {
+		if times["running"] < 15*time.Millisecond || r.Path.Parts[0].Service != "stock" {
 			t.Errorf("the ticket has %v of the path in %s", times, stdout)
 		}
 		if task := r.Spans[3].States; r.Spans[3].OnPath != r.Spans[3].Duration || times["runnable"]+times["stop-the-world"] < task.SchedWait {
 			t.Errorf("the ticket has %v of the path, and its task %+v", times, task)
 		}
+	}
+	// A request waits behind six goroutines that each run for 10 ms at least, unless by luck it is never preempted.
+	if runnable < 30*time.Millisecond {
+		t.Errorf("the two requests were runnable for %v", runnable)
 	}
 
 	id := ids[1]
@@ -112,7 +117,7 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		}
 	}
 	stdout, _ := succeed(t, "report", "-trace-id", "00-"+id+"-00f067aa0ba902b7-01", stock, frontend)
-	wantWords(stdout, "Request "+id, "4 spans in 2 recordings", "sign ticket", "net/http.(*conn).serve", "before this span began")
+	wantWords(stdout, "Request "+id, "4 spans in 2 recordings", "sign ticket", "main.go:")
 	stdout, stderr := succeed(t, "report", "-trace-id", id, frontend)
 	wantWords(stdout+stderr, "2 spans in 1 recording", "for something in no recording", "warning: for ")
 	stdout, _ = succeed(t, "report", "-show", "tasks", stock)

@@ -1,0 +1,32 @@
+package report
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/request"
+)
+
+func TestASpanTellsOfQueueingThatMatters(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range []struct {
+		whole, queued time.Duration
+		want          string
+	}{
+		{300 * ms, 114 * ms, "114ms"},
+		{300 * ms, 2 * ms, ""},
+		{10 * ms, ms / 2, ""},
+	} {
+		span := &request.Span{Name: "GET /reserve", Service: "stock", Duration: c.whole, Queued: c.queued, States: &analysis.Breakdown{}}
+		var out strings.Builder
+		if err := OfRequest(&request.Request{Duration: c.whole, Spans: []*request.Span{span}}).WriteText(&out, TextOptions{Top: 5}); err != nil {
+			t.Fatal(err)
+		}
+		_, rest, _ := strings.Cut(out.String(), "the call arrived ")
+		if got, _, _ := strings.Cut(rest, " before this span began"); got != c.want {
+			t.Errorf("queued for %v of %v: got %q, want %q in\n%s", c.queued, c.whole, got, c.want, &out)
+		}
+	}
+}
