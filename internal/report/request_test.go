@@ -1,6 +1,7 @@
 package report
 
 import (
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +21,11 @@ func TestASpanTellsOfQueueingThatMatters(t *testing.T) {
 		{10 * ms, ms / 2, ""},
 	} {
 		span := &request.Span{Name: "GET /reserve", Service: "stock", Duration: c.whole, Queued: c.queued, States: &analysis.Breakdown{}}
-		var out strings.Builder
-		if err := OfRequest(&request.Request{Duration: c.whole, Spans: []*request.Span{span}}).WriteText(&out, TextOptions{Top: 5}); err != nil {
-			t.Fatal(err)
-		}
-		_, rest, _ := strings.Cut(out.String(), "the call arrived ")
+		r := OfRequest(&request.Request{Duration: c.whole, Spans: []*request.Span{span}})
+		out := writtenBy(t, func(w io.Writer) error { return r.WriteText(w, TextOptions{Top: 5}) })
+		_, rest, _ := strings.Cut(out, "the call arrived ")
 		if got, _, _ := strings.Cut(rest, " before this span began"); got != c.want {
-			t.Errorf("queued for %v of %v: got %q, want %q in\n%s", c.queued, c.whole, got, c.want, &out)
+			t.Errorf("queued for %v of %v: got %q, want %q in\n%s", c.queued, c.whole, got, c.want, out)
 		}
 	}
 }
