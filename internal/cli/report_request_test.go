@@ -117,7 +117,7 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		}
 	}
 	stdout, _ := succeed(t, "report", "-trace-id", "00-"+id+"-00f067aa0ba902b7-01", stock, frontend)
-	wantWords(stdout, "Request "+id, "4 spans in 2 recordings", "sign ticket", "main.go:")
+	wantWords(stdout, "Request "+id, "4 spans in 2 recordings", "sign ticket", "main.go:", "net/http.(*conn).serve")
 	stdout, stderr := succeed(t, "report", "-trace-id", id, frontend)
 	wantWords(stdout+stderr, "2 spans in 1 recording", "for something in no recording", "warning: for ")
 	stdout, _ = succeed(t, "report", "-show", "tasks", stock)
