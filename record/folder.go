@@ -31,6 +31,7 @@ func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, err
 	f := &folder{Recorder: r, path: path, opening: opening, manifest: manifest{
 		Format: 1, Producer: producer, Service: r.opts.Service, Version: r.opts.Version, Host: r.opts.Host, Trigger: trigger,
 		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at,
+		Modules: builtModules(),
 	}}
 	if err == nil {
 		if err = f.writeManifest(); err != nil {

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"runtime/debug"
+	"time"
+)
 
 const (
 	manifestFile = "manifest.json"
@@ -17,6 +20,7 @@ type manifest struct {
 	Host         string        `json:"host,omitempty"`
 	Trigger      string        `json:"trigger,omitempty"`
 	GoVersion    string        `json:"go_version"`
+	Modules      modules       `json:"modules,omitzero"`
 	GOMAXPROCS   int           `json:"gomaxprocs"`
 	CPUs         int           `json:"cpus"`
 	Rates        rates         `json:"rates,omitzero"`
@@ -26,6 +30,32 @@ type manifest struct {
 	TraceFlushed bool          `json:"trace_flushed"`
 	Warnings     []string      `json:"warnings,omitempty"`
 	Files        []fileEntry   `json:"files,omitempty"`
+}
+
+// modules tell the program's own code from its dependencies.
+type modules struct {
+	Own          []string `json:"own,omitempty"`
+	Dependencies []string `json:"dependencies,omitempty"`
+	Fetched      bool     `json:"fetched,omitempty"`
+}
+
+func builtModules() (m modules) {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return m
+	}
+	m.Fetched = info.Main.Sum != ""
+	if info.Main.Path != "" {
+		m.Own = []string{info.Main.Path}
+	}
+	for _, module := range info.Deps {
+		if inWorkspace := module.Version == "(devel)" && module.Replace == nil; inWorkspace {
+			m.Own = append(m.Own, module.Path)
+		} else {
+			m.Dependencies = append(m.Dependencies, module.Path)
+		}
+	}
+	return m
 }
 
 type fileEntry struct {

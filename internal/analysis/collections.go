@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/thin"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -30,7 +31,7 @@ type Cycle struct {
 
 // Cause is the cycles, or the pauses for one reason, that one stack began.
 type Cause struct {
-	Stack  Stack
+	Stack  stack.Stack
 	Reason string
 	Tally
 	Longest Window

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -37,8 +38,8 @@ type Pauses struct {
 	Reason string `json:"reason"`
 	Count  int64  `json:"count"`
 	*histogram.Distribution
-	LongestStart trace.Time `json:"longest_start_ns"`
-	LongestBy    Place      `json:"longest_by,omitzero"`
+	LongestStart trace.Time  `json:"longest_start_ns"`
+	LongestBy    stack.Place `json:"longest_by,omitzero"`
 }
 
 type gcCycles struct {
@@ -113,7 +114,7 @@ func (a *gcCycles) result(all *times, symbols trace.Symbols) GC {
 	for name, totals := range a.pauses {
 		pauses := Pauses{
 			Reason: cmp.Or(symbols.Name(name), "unknown"), Count: totals.lengths.Count(), Distribution: totals.lengths.Distribution(),
-			LongestStart: totals.start, LongestBy: responsible(symbols.Stack(totals.stack)),
+			LongestStart: totals.start, LongestBy: symbols.Stack(totals.stack).Place(),
 		}
 		gc.STW += pauses.Total
 		gc.Pauses = append(gc.Pauses, pauses)

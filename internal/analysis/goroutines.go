@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -19,7 +19,7 @@ type Group struct {
 	// Alive counts those that had not exited at the end.
 	Alive int64 `json:"alive"`
 	// CreatedAt is the statement that started most of them.
-	CreatedAt Place `json:"created_at,omitzero"`
+	CreatedAt stack.Place `json:"created_at,omitzero"`
 	Breakdown
 	Goroutines []Goroutine `json:"goroutines"`
 
@@ -128,7 +128,7 @@ func (a *goroutines) retire(e *trace.Event) {
 func (a *goroutines) result() (groups []Group, users, all times) {
 	type merged struct {
 		originTotals
-		site      Place
+		site      stack.Place
 		siteCount int64
 	}
 	byName, names := map[string]*merged{}, a.origins.groupNames()
@@ -146,14 +146,14 @@ func (a *goroutines) result() (groups []Group, users, all times) {
 		m.alive += totals.alive
 		m.times.merge(&totals.times)
 		m.top.merge(a.opts.Top, &totals.top)
-		if site := a.origins.list[id].site; site != (Place{}) && totals.count > m.siteCount {
+		if site := a.origins.list[id].site; site != (stack.Place{}) && totals.count > m.siteCount {
 			m.site, m.siteCount = site, totals.count
 		}
 	}
 	groups = make([]Group, 0, len(byName))
 	for name, m := range byName {
 		group := Group{
-			Name: name, Count: m.count, Runtime: gofunc.StartsRuntimeGoroutine(name), Alive: m.alive, CreatedAt: m.site,
+			Name: name, Count: m.count, Runtime: stack.StartsRuntimeGoroutine(name), Alive: m.alive, CreatedAt: m.site,
 			Breakdown: m.times.breakdown(),
 			Goroutines: best(&m.top, a.opts.Top, func(g *endedGoroutine) Goroutine {
 				return Goroutine{g.id, a.opts.Window.clamp(g.start), g.alive, g.breakdown()}

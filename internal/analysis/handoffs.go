@@ -6,14 +6,17 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // Handoff is the waits at one stack that were ended from another.
 type Handoff struct {
 	// Waker is empty if a timer or the network ended them.
-	Waiter, Waker Stack
+	Waiter, Waker stack.Stack
 	State         trace.State
+	// Timer is set if a timer ended them.
+	Timer *Timer
 	Tally
 	// ForBusy is the part that was ended by goroutines which themselves seldom wait on channels.
 	ForBusy time.Duration
@@ -76,7 +79,7 @@ func (a *handoffs) add(g, waker *actor, e *trace.Event) {
 }
 
 // result returns the program's hand-offs with the most time.
-func (a *handoffs) result(symbols trace.Symbols) (list []Handoff) {
+func (a *handoffs) result(timers *timers, symbols trace.Symbols) (list []Handoff) {
 	const most = 2000
 	sorted := make([]*handoff, 0, len(a.all))
 	for _, h := range a.all {
@@ -87,6 +90,9 @@ func (a *handoffs) result(symbols trace.Symbols) (list []Handoff) {
 	})
 	for _, h := range sorted[:min(most, len(sorted))] {
 		if h.Waiter, h.Waker = symbols.Stack(h.waiter), symbols.Stack(h.waker); h.Waiter.IsPrograms() {
+			if h.waker == trace.NoStack {
+				h.Timer = timers.at(h.waiter)
+			}
 			list = append(list, h.Handoff)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/journal"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -56,7 +57,7 @@ func newHistory(window Window, memory int, a *annotations) *history {
 	a.history = &history{
 		annotations: a, locks: newLocks(window),
 		window: window, journal: j, origin: j.Append(&journal.Entry{Kind: journal.Birth}),
-		live: make([]chain, 1), isPrograms: stackFacts[bool]{find: Stack.IsPrograms},
+		live: make([]chain, 1), isPrograms: stackFacts[bool]{find: stack.Stack.IsPrograms},
 	}
 	return a.history
 }
@@ -228,7 +229,7 @@ func (h *history) name(g *chain, e *trace.Event) {
 // programEnd returns where the program's path begins, and what that is. A main
 // that waits to the end, as a server's does, gives way to the goroutine that ran last.
 func (h *history) programEnd(symbols trace.Symbols) (moment, string) {
-	exiting := Stack(symbols.Stack(h.main.stack)).IsRecorders()
+	exiting := symbols.Stack(h.main.stack).IsRecorders()
 	if h.main.head != journal.None && (!h.mainWaitsOut || exiting || h.last.head == journal.None) {
 		return h.main.moment, OfMain
 	}

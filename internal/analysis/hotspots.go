@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -18,19 +19,19 @@ type CPU struct {
 
 // Hotspot is a function with its samples. Its place is the line with the most.
 type Hotspot struct {
-	Place
+	stack.Place
 	Samples int64 `json:"samples"`
 }
 
 type hotspots struct {
-	window  Window
-	samples weights
+	window Window
+	activity
 }
 
 func (a *hotspots) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.CPUSample)) {
+	for _, e := range c.Of(trace.Kinds(trace.CPUSample, trace.GoStop)) {
 		if a.window.holds(e.Time, e.Time) {
-			a.samples.add(e.Stack, 1)
+			a.add(e)
 		}
 	}
 }
@@ -40,20 +41,20 @@ func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
 	if len(a.samples) == 0 {
 		return nil
 	}
-	cpu, byLine := new(CPU), map[Place]int64{}
+	cpu, byLine := new(CPU), map[stack.Place]int64{}
 	for stack, count := range a.samples {
 		if count > 0 {
 			cpu.Samples += count
-			byLine[responsible(symbols.Stack(trace.StackID(stack)))] += count
+			byLine[symbols.Stack(trace.StackID(stack)).Place()] += count
 		}
 	}
 	index := map[string]int{}
-	hottestFirst := func(a, b Place) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a.compare(b)) }
+	hottestFirst := func(a, b stack.Place) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a.Compare(b)) }
 	for _, place := range slices.SortedFunc(maps.Keys(byLine), hottestFirst) {
 		i, ok := index[place.Func]
 		if !ok {
 			i, index[place.Func] = len(index), len(index)
-			cpu.Functions = append(cpu.Functions, Hotspot{Place: Place{cmp.Or(place.Func, profile.NoStack), place.File, place.Line}})
+			cpu.Functions = append(cpu.Functions, Hotspot{Place: stack.Place{Func: cmp.Or(place.Func, profile.NoStack), File: place.File, Line: place.Line}})
 		}
 		cpu.Functions[i].Samples += byLine[place]
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/histogram"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -27,13 +27,15 @@ type Annotation struct {
 	Tail    *Tail      `json:"tail,omitempty"`
 	// Kind is "task" or "region".
 	Kind string `json:"-"`
+	// Legs are the critical paths of an even sample of a task's instances.
+	Legs []Leg `json:"-"`
 
 	episodes *episodes
 }
 
 // Site is a statement that begins tasks or regions, with its complete ones.
 type Site struct {
-	Place
+	stack.Place
 	Count int64         `json:"count"`
 	Total time.Duration `json:"total_ns"`
 	Max   time.Duration `json:"max_ns"`
@@ -175,19 +177,19 @@ func measured(b Breakdown) *Breakdown {
 }
 
 func (t *annotationTotals) mergedSites(symbols trace.Symbols) []Site {
-	byPlace := map[Place]Site{}
-	for stack, totals := range t.sites {
-		place := innermost(symbols.Stack(stack), func(name, _ string) bool {
-			return gofunc.Package(name) != "runtime/trace" && !isSpanMachinery(name)
+	byPlace := map[stack.Place]Site{}
+	for frames, totals := range t.sites {
+		place := innermost(symbols.Stack(frames), func(name, _ string) bool {
+			return stack.Package(name) != "runtime/trace" && !isSpanMachinery(name)
 		})
-		if site := byPlace[place]; place != (Place{}) {
+		if site := byPlace[place]; place != (stack.Place{}) {
 			site.Place = place
 			site.add(*totals)
 			byPlace[place] = site
 		}
 	}
 	sites := slices.AppendSeq([]Site{}, maps.Values(byPlace))
-	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(b.Total, a.Total), a.compare(b.Place)) })
+	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(b.Total, a.Total), a.Compare(b.Place)) })
 	return sites
 }
 

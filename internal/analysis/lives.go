@@ -1,9 +1,11 @@
 package analysis
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -12,20 +14,25 @@ const BriefRun = 10 * time.Microsecond
 
 // Births are the goroutines that were started from one stack, and ended, in the window.
 type Births struct {
-	Stack Stack
+	Stack stack.Stack
+	// Sponsor is as in Survivors, and Group is theirs if it shows. Both are those of the last.
+	Sponsor stack.Stack
+	Group   string
 	// Lives tallies their lifetimes.
 	Lives       Tally
 	LongestLife time.Duration
 	// Brief counts those that ran for less than BriefRun, and BriefTotal is how long they did.
 	Brief      int64
 	BriefTotal time.Duration
+
+	sponsor, lastSeen trace.StackID
 }
 
 // Survivors are goroutines of the program that are alike, and alive at the window's end.
 type Survivors struct {
 	// Stack is where they last blocked. Sponsor is the nearest go statement under the
-	// user's code that led to them, and Siblings are the ended ones from their own.
-	Stack, Sponsor Stack
+	// user's own code that led to them, and Siblings are the ended ones from their own.
+	Stack, Sponsor stack.Stack
 	Siblings       Births
 	State          trace.State
 	// Each has a span from its birth, which is 0 if before the trace, to the start of its present state.
@@ -35,18 +42,18 @@ type Survivors struct {
 type lives struct {
 	window    Window
 	births    []Births // by StackID
-	isUsers   stackFacts[bool]
+	isOwn     stackFacts[bool]
 	isCut     bool
 	survivors []*Survivors
-	notifier  Stack
+	notifier  stack.Stack
 }
 
-func newLives(window Window) *lives {
-	return &lives{window: window, isUsers: stackFacts[bool]{find: Stack.IsUsers}}
+func newLives(window Window, modules stack.Modules) *lives {
+	return &lives{window: window, isOwn: stackFacts[bool]{find: modules.HasOwn}}
 }
 
 func (a *lives) sponsorOf(create *trace.Event, creator *actor, symbols *trace.Symbols) trace.StackID {
-	if a.isUsers.of(create.Stack, symbols) {
+	if a.isOwn.of(create.Stack, symbols) {
 		return create.Stack
 	}
 	return creator.sponsor
@@ -58,6 +65,7 @@ func (a *lives) end(g *actor, now trace.Time) {
 	}
 	b := slab.Grow(&a.births, slab.Slot(g.created))
 	b.Lives.add(g.born, now)
+	b.sponsor, b.lastSeen = g.sponsor, cmp.Or(g.stack, g.sent, b.lastSeen)
 	if b.LongestLife = max(b.LongestLife, now-g.born); g.ran < BriefRun {
 		b.Brief, b.BriefTotal = b.Brief+1, b.BriefTotal+g.ran
 	}
@@ -104,6 +112,7 @@ func (a *lives) result(symbols trace.Symbols) (births []Births) {
 	for id, b := range a.births {
 		if b.Lives.Count > 0 {
 			b.Stack = symbols.Stack(trace.StackID(id))
+			b.Sponsor, b.Group = symbols.Stack(b.sponsor), symbols.Stack(b.lastSeen).Group()
 			births = append(births, b)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/journal"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -18,11 +19,16 @@ type Locks struct {
 	Holds []*Hold
 }
 
+// LongHold is longer than the scheduler lets a goroutine run, or keeps one waiting for its turn.
+const LongHold = 25 * time.Millisecond
+
 // Hold is the times that the code at one place kept others waiting, up to its unlock.
 type Hold struct {
-	Unlock Stack
+	Unlock stack.Stack
 	Tally
-	// Legs are what the holder was doing meanwhile, in a sample of the times. Only the first Hold has them.
+	// Long are those of at least LongHold.
+	Long Tally
+	// Legs are what the holder was doing meanwhile, in a sample of the times. Only the first few Holds have them.
 	Legs []Leg
 
 	episodes episodes
@@ -46,9 +52,9 @@ type lockUser struct {
 func newLocks(window Window) *locks {
 	a := &locks{
 		Locks:  Locks{Waiters: newGauge(window), Contended: newGauge(window)},
-		window: window, isLock: stackFacts[bool]{find: func(s Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
+		window: window, isLock: stackFacts[bool]{find: func(s stack.Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
 	}
-	a.holds = perPlace(&a.Holds, func(s Stack) *Hold { return &Hold{Unlock: s} })
+	a.holds = perPlace(&a.Holds, func(s stack.Stack) *Hold { return &Hold{Unlock: s} })
 	return a
 }
 
@@ -79,6 +85,9 @@ func (a *locks) handOff(e *trace.Event, unlock moment, symbols *trace.Symbols) {
 	holder.since = e.Time
 	if hold := a.holds.of(e.Stack, symbols); hold != nil && a.window.holds(e.Time, e.Time) {
 		hold.add(from, e.Time)
+		if e.Time-from >= LongHold {
+			hold.Long.add(from, e.Time)
+		}
 		hold.episodes.add(sample, unlock, e.Time-from)
 	}
 }
@@ -88,9 +97,9 @@ func (a *locks) result(window Window, w *walker, period time.Duration) Locks {
 	a.Contended.end(window)
 	a.Holds = slices.DeleteFunc(a.Holds, func(h *Hold) bool { return h.Count == 0 })
 	slices.SortStableFunc(a.Holds, func(a, b *Hold) int { return cmp.Compare(b.Total, a.Total) })
-	if len(a.Holds) > 0 {
-		totals, _, _ := w.sum(a.Holds[0].episodes.kept, entriesPerTails/8)
-		a.Holds[0].Legs = w.legs(totals, period, totals.hasSamples())
+	const most = 3
+	for _, hold := range a.Holds[:min(most, len(a.Holds))] {
+		hold.Legs = w.evenSample(&hold.episodes, entriesPerSample/most, period)
 	}
 	return a.Locks
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // chooseNames returns the names that a user means by want: that very name if it
@@ -12,7 +14,9 @@ func chooseNames(kind, want string, names []string) ([]string, error) {
 	if slices.Contains(names, want) {
 		return []string{want}, nil
 	}
-	chosen := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, want) })
+	chosen := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !strings.Contains(name, want) && !strings.Contains(stack.Tidy(name), want) // as text shows a group
+	})
 	switch {
 	case len(chosen) > 0:
 		return chosen, nil

@@ -1,19 +1,26 @@
 package analysis
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/goscope/goscope/internal/histogram"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // NetworkCall is the waits for an answer at one place. A server's wait for a request is none.
 type NetworkCall struct {
-	Stack Stack
+	Stack stack.Stack
 	Tally
 	Lengths histogram.Histogram
 	Longest Window
+	// Series counts the times that a goroutine came here from some other wait. The rest of the calls followed in a row.
+	Series int64
+
+	function int32 // the same for all calls that one function makes, and not 0
 }
 
 // networkCalls finds the waits that the network ended, directly or through a
@@ -38,11 +45,16 @@ type lastAnswer struct {
 func newNetworkCalls(window Window) *networkCalls {
 	a := &networkCalls{
 		window: window, asked: map[[2]trace.StackID]bool{}, stacks: map[trace.StackID]bool{},
-		writes: stackFacts[bool]{find: func(s Stack) bool {
+		writes: stackFacts[bool]{find: func(s stack.Stack) bool {
 			return s.Library().Calls("net.") && s.Library().Calls("internal/poll.(*FD).Write", "net.(*netFD).connect")
 		}},
 	}
-	a.sites = perPlace(&a.list, func(s Stack) *NetworkCall { return &NetworkCall{Stack: s} })
+	functions := map[string]int32{}
+	a.sites = perPlace(&a.list, func(s stack.Stack) *NetworkCall {
+		name := s.Place().Func
+		functions[name] = cmp.Or(functions[name], int32(len(functions)+1))
+		return &NetworkCall{Stack: s, function: functions[name]}
+	})
 	return a
 }
 
@@ -61,13 +73,21 @@ func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symb
 		g.heard = e.Time
 	} else if waker.heard <= e.Since() || !receiving.Has(e.From) {
 		waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
+		if e.By() == slab.None {
+			g.call = 0
+		}
 		return
 	}
 	if !a.follows(g, symbols) {
+		g.call = 0
 		return
 	}
+	g.answers = min(g.answers, math.MaxUint8-1) + 1
 	if call := a.sites.of(g.stack, symbols); call != nil && a.window.holds(e.Since(), e.Time) {
 		call.add(e.Since(), e.Time)
+		if g.call != call.function {
+			call.Series, g.call = call.Series+1, call.function
+		}
 		if call.Lengths.Add(e.Time - e.Since()); e.Time-e.Since() > call.Longest.Length() {
 			call.Longest = Window{e.Since(), e.Time}
 		}
@@ -93,24 +113,19 @@ func (a *networkCalls) follows(g *actor, symbols *trace.Symbols) bool {
 
 // answersTo reports whether a wait is for the answer to what was last sent. A client
 // and a server both write and read in turn, but a client's code writes first.
-func answersTo(wait, sent Stack) bool {
-	switch library := wait.Library(); {
-	case !wait.IsUsers() && !wait.Calls("net/http.(*Transport).roundTrip"):
+func answersTo(wait, sent stack.Stack) bool {
+	library := wait.Library()
+	switch meaning := library.Meaning(); {
+	case !wait.InModule() && !wait.Calls("net/http.(*Transport).roundTrip"):
 		return false
-	case library.Calls("net/http.(*Transport).roundTrip", "net/http.(*bodyEOFSignal).", "net/rpc.(*Client).", "net.(*Dialer).", "net.(*Resolver)."):
+	case meaning.Has(stack.RoundTrip):
 		return true
-	case library.Calls("internal/poll.(*FD).Accept", "net/http.(*body).") || library.Calls("internal/poll.") && !library.Calls("net."):
+	case meaning.Has(stack.AwaitsRequest) || library.Calls("internal/poll.") && !library.Calls("net."):
 		return false
 	case library.Calls("internal/poll.(*FD).Write"):
 		return true // the peer does not read
 	}
-	for i := 1; i <= min(len(wait), len(sent)); i++ {
-		waitsAt, sentAt := wait[len(wait)-i], sent[len(sent)-i]
-		if waitsAt.Func != sentAt.Func || waitsAt.Line != sentAt.Line {
-			return waitsAt.Func == sentAt.Func && sentAt.Line < waitsAt.Line
-		}
-	}
-	return false
+	return sent.Precedes(wait)
 }
 
 func (a *networkCalls) result() []*NetworkCall {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -13,9 +13,9 @@ import (
 // be missing: a trace gives no site for goroutines older than itself, and
 // behind a wrapper such as wg.Go the entry only shows if a stack is recorded.
 type origin struct {
-	entry   string // the first function that is not a wrapper
-	runtime bool   // follows from entry
-	site    Place  // the statement that started them
+	entry   string      // the first function that is not a wrapper
+	runtime bool        // follows from entry
+	site    stack.Place // the statement that started them
 }
 
 type originID uint32
@@ -31,7 +31,7 @@ type origins struct {
 	pending int          // how many of them still lack an entry
 	list    []origin     // by originID
 	ids     map[origin]originID
-	entries map[string]Place // a place in each entry function
+	entries map[string]stack.Place // a place in each entry function
 
 	// Stacks are looked at once: these remember the answers, by StackID.
 	created []lastOrigin
@@ -62,7 +62,7 @@ type lastOrigin struct {
 func newOrigins() origins {
 	return origins{
 		live: make([]membership, 1), list: []origin{{}},
-		ids: map[origin]originID{{}: 0}, entries: map[string]Place{}, known: map[originKey]originID{},
+		ids: map[origin]originID{{}: 0}, entries: map[string]stack.Place{}, known: map[originKey]originID{},
 	}
 }
 
@@ -134,52 +134,35 @@ func (o *origins) lookup(cache *[]lastOrigin, key originKey, symbols *trace.Symb
 }
 
 func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
-	var site Place
+	var site stack.Place
 	frames := symbols.Stack(key.stack)
 	if key.created {
-		site = innermost(frames, func(name, file string) bool { return !gofunc.IsPlumbing(name, file) })
+		site = innermost(frames, func(name, file string) bool { return !stack.IsPlumbing(name, file) })
 		frames = symbols.Stack(trace.StackID(key.context))
 	} else {
 		site = o.list[key.context].site
 	}
-	i := entryIndex(frames)
+	i := frames.Entry()
 	if i < 0 {
 		return origin{site: site}
 	}
-	entry := PlaceOf(frames[i])
-	if site != (Place{}) && mayLackCaller(frames[:i]) && !isLiteralAt(entry, site) {
+	entry := frames[i].Place()
+	if site != (stack.Place{}) && mayLackCaller(frames[:i]) && !isLiteralAt(entry, site) {
 		return origin{site: site}
 	}
 	name := strings.TrimSuffix(entry.Func, "-fm") // a method value
 	if _, ok := o.entries[name]; !ok {
 		o.entries[name] = entry
 	}
-	return origin{name, gofunc.StartsRuntimeGoroutine(name), site}
-}
-
-// entryIndex returns the outermost frame that is not a wrapper, or -1 if the
-// stack only shows a wrapper about its own business.
-func entryIndex(frames []trace.Frame) int {
-	wrapped := false
-	for i, f := range slices.Backward(frames) {
-		switch {
-		case gofunc.IsWrapper(f.Func):
-			wrapped = wrapped || f.Func != "runtime.goexit"
-		case wrapped && gofunc.IsPlumbing(f.Func, f.File):
-			return -1
-		default:
-			return i
-		}
-	}
-	return -1
+	return origin{name, stack.StartsRuntimeGoroutine(name), site}
 }
 
 // mayLackCaller reports whether a function with these callees was preempted by
 // a signal, in itself or in what it inlines. If it has no frame of its own, the
 // runtime's unwinding then skips its caller.
-func mayLackCaller(callees []trace.Frame) bool {
+func mayLackCaller(callees stack.Stack) bool {
 	const inlined = 2
-	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f trace.Frame) bool { return f.Func == "runtime.asyncPreempt" })
+	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f stack.Frame) bool { return f.Func == "runtime.asyncPreempt" })
 }
 
 // unknownGroup holds the goroutines of which the trace shows no stack at all.
@@ -187,7 +170,7 @@ const unknownGroup = "(unknown)"
 
 // groupNames returns the name of each origin's group.
 func (o *origins) groupNames() []string {
-	entriesAt := map[Place][]string{}
+	entriesAt := map[stack.Place][]string{}
 	for _, origin := range o.list {
 		if origin.entry != "" {
 			entriesAt[origin.site] = append(entriesAt[origin.site], origin.entry)
@@ -198,7 +181,7 @@ func (o *origins) groupNames() []string {
 		switch entries := entriesAt[origin.site]; {
 		case origin.entry != "":
 			names[id] = origin.entry
-		case origin.site == Place{}:
+		case origin.site == stack.Place{}:
 			names[id] = unknownGroup
 		case len(entries) == 1 && isLiteralAt(o.entries[entries[0]], origin.site):
 			names[id] = entries[0]
@@ -212,7 +195,7 @@ func (o *origins) groupNames() []string {
 // isLiteralAt reports whether a function is the literal in a call such as
 // wg.Go(func() {...}). Then every goroutine from that site runs it, seen or not;
 // a site that passes on a variable may start anything.
-func isLiteralAt(function, site Place) bool {
-	caller := strings.TrimPrefix(site.Func, gofunc.Package(site.Func))
+func isLiteralAt(function, site stack.Place) bool {
+	caller := strings.TrimPrefix(site.Func, stack.Package(site.Func))
 	return function.File == site.File && function.Line >= site.Line && strings.Contains(function.Func, caller+".")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -38,16 +39,16 @@ const (
 const (
 	StateTimer = "timer"
 	StatePause = "stop-the-world"
-	stateIdle  = "idle"
+	StateIdle  = "idle"
 )
 
 // PathPart is the time of one function in one state. Its place is the line with the most.
 type PathPart struct {
-	Place
+	stack.Place
 	State string        `json:"state"`
 	Time  time.Duration `json:"time_ns"`
 	// Waiter is the code that was waiting for most of it, on another goroutine.
-	Waiter Place `json:"waiter,omitzero"`
+	Waiter stack.Place `json:"waiter,omitzero"`
 }
 
 // PathStep is a part's time from Start on.
@@ -56,9 +57,9 @@ type PathStep struct {
 	PathPart
 }
 
-// Leg is a path's time at one stack. The stack of a library's goroutine goes on with that of its waiter.
+// Leg is a path's time at one stack.
 type Leg struct {
-	Stack, Waiter Stack
+	Stack, Waiter stack.Stack
 	State         string
 	// Reason is the goroutine's own state, which for a timer tells a sleep from a timeout.
 	Reason trace.State
@@ -67,6 +68,12 @@ type Leg struct {
 	BehindLock bool
 	// Call says that it is a wait for an answer over the network.
 	Call bool
+	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
+	Timer *Timer
+	// JoinedLate says that the wait for the timer was well under way when the waiter came to wait for it.
+	JoinedLate bool
+	// OnBehalf says that the goroutine runs none of the user's own code, so its stack goes on with the waiter's.
+	OnBehalf bool
 }
 
 // pathTotals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
@@ -76,7 +83,7 @@ type pathTotals struct {
 		stacks, rest uint64 // a leg, packed, since comparing it field by field took most of the time
 		*Tally
 	}
-	// notice, if set, is shown each step that is longer than notable, or waits for a timer or the network.
+	// notice, if set, is shown each step that is longer than notable.
 	notice  func(step)
 	notable time.Duration
 	trail   *Trail // may be nil
@@ -104,7 +111,7 @@ func (t *pathTotals) add(l leg, w Window) {
 func (l leg) stateName() string {
 	switch {
 	case l.how&idle != 0:
-		return stateIdle
+		return StateIdle
 	case l.how&inPause != 0:
 		return StatePause
 	case l.how&byTimer != 0 && l.state != trace.BlockedSleep:
@@ -120,10 +127,11 @@ func (w *walker) export(l leg, tally Tally) Leg {
 		Stack: framesOf(charge{stack: l.stack, endStack: l.endStack}, *w.symbols), Waiter: w.symbols.Stack(l.waiter),
 		State: l.stateName(), Reason: l.state, Tally: tally,
 		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && l.how&byTimer == 0 && w.calls[l.stack],
+		Timer: w.timers.at(l.stack), JoinedLate: l.how&joinedLate != 0,
 	}
 	const mayBeCutShort = 60
-	if !out.Stack.IsUsers() && len(out.Stack) < mayBeCutShort {
-		out.Stack = slices.Concat(out.Stack, out.Waiter)
+	if len(out.Waiter) > 0 && len(out.Stack) < mayBeCutShort && !w.isOwn.find(out.Stack) {
+		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
 	}
 	return out
 }
@@ -167,7 +175,7 @@ func (w *walker) legs(totals *pathTotals, period time.Duration, bySamples bool) 
 func (l *Leg) part() PathPart {
 	part := PathPart{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
 	if part.Func = cmp.Or(part.Func, profile.NoStack); part.Waiter == part.Place {
-		part.Waiter = Place{}
+		part.Waiter = stack.Place{}
 	}
 	return part
 }
@@ -187,16 +195,13 @@ func PartsOf(legs []Leg) []PathPart {
 	return parts
 }
 
-// path follows one path. It also shows each wait for a timer or the network to a visitor.
-func (w *walker) path(end moment, window Window, opts *Options, also func(step)) *Path {
+// path follows one path.
+func (w *walker) path(end moment, window Window, opts *Options) *Path {
 	var totals pathTotals
 	var longest top[step]
 	totals.notice = func(s step) {
-		if s.Length() > totals.notable {
-			longest.add(opts.Top, s.Length(), s)
-			totals.notable = longest.floor
-		}
-		also(s)
+		longest.add(opts.Top, s.Length(), s)
+		totals.notable = longest.floor
 	}
 	if opts.Trail {
 		totals.trail = &Trail{Hops: []Hop{}}
@@ -219,11 +224,11 @@ func (w *walker) path(end moment, window Window, opts *Options, also func(step))
 func (p *Path) Profile() *profile.Profile {
 	out := &profile.Profile{Type: profile.Critical, Measure: profile.Time(profile.Wall), Duration: p.Duration}
 	for _, l := range p.Legs {
-		stack := slices.DeleteFunc(slices.Clone(l.Stack), func(f trace.Frame) bool { return f.Func == "" })
-		if len(stack) == 0 {
-			stack = Stack{{Func: profile.NoStack}}
+		frames := slices.DeleteFunc(slices.Clone(l.Stack), func(f stack.Frame) bool { return f.Func == "" })
+		if len(frames) == 0 {
+			frames = stack.Stack{{Func: profile.NoStack}}
 		}
-		out.Samples = append(out.Samples, profile.Sample{Stack: stack, Value: int64(l.Total), Count: l.Count, State: l.State, OnCPU: l.Reason.Executing()})
+		out.Samples = append(out.Samples, profile.Sample{Stack: frames, Value: int64(l.Total), Count: l.Count, State: l.State, OnCPU: l.Reason.Executing()})
 	}
 	return out
 }

@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
@@ -39,7 +40,7 @@ func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
 	p := whole(t, forkAndJoin()).Path
 	wantPath(t, p.Parts, "main/runnable=6 main/running=13 slow/runnable=2 slow/running=12 slow/sleep=30")
 	wantEqual(t, "end", p.Of, OfMain)
-	wantEqual(t, "waiter", p.Parts[0].Waiter, Place{"main.main", p.Parts[0].Waiter.File, 3})
+	wantEqual(t, "waiter", p.Parts[0].Waiter, stack.Place{Func: "main.main", File: p.Parts[0].Waiter.File, Line: 3})
 	wantEqual(t, "steps", fmt.Sprint(millis(p.Steps[1].Start), p.Steps[1].State), "20sleep")
 }
 

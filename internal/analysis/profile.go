@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -164,7 +164,7 @@ func (a *stackTime) byGroup(opts *ProfileOptions) (map[string][]heldCharge, erro
 		return nil, err
 	}
 	if !opts.Runtime && opts.Type != profile.CPU && opts.Filter.Group == "" {
-		groups = slices.DeleteFunc(groups, gofunc.StartsRuntimeGoroutine)
+		groups = slices.DeleteFunc(groups, stack.StartsRuntimeGoroutine)
 	}
 	byGroup := map[string][]heldCharge{}
 	for c, total := range a.totals {
@@ -189,12 +189,12 @@ func samplesOf(p *profile.Profile, group string, booked []heldCharge, symbols tr
 		if p.Type == profile.CPU {
 			sample.Value, sample.State, sample.OnCPU = c.count*int64(p.Period), "", true
 		}
-		sample.Stack = slices.DeleteFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "" })
+		sample.Stack = slices.DeleteFunc(sample.Stack, func(f stack.Frame) bool { return f.Func == "" })
 		if len(sample.Stack) == 0 {
-			sample.Stack = []trace.Frame{{Func: fmt.Sprintf("%s %s", profile.NoStack, group)}}
+			sample.Stack = stack.Stack{{Func: fmt.Sprintf("%s %s", profile.NoStack, group)}}
 		}
 		// The program waits while the recorder flushes at its exit.
-		flushing := slices.ContainsFunc(sample.Stack, func(f trace.Frame) bool { return f.Func == "runtime.goscopeFinish" })
+		flushing := slices.ContainsFunc(sample.Stack, func(f stack.Frame) bool { return f.Func == "runtime.goscopeFinish" })
 		if sample.Value > 0 && (!flushing || p.Type == profile.Wall) {
 			samples = append(samples, sample)
 		}

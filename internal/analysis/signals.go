@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -21,13 +22,12 @@ type Signals struct {
 	Births    []Births
 	Survivors []*Survivors
 	// Notifier is where the program asked for signals, if it did so in the trace.
-	Notifier Stack
+	Notifier stack.Stack
 	Wakeups  []*Wakeups
-	// AheadOfWakeups is what ran while those waited, and Sampled are all CPU samples.
+	// AheadOfWakeups is what ran while those waited, and Sampled what ran at all: by CPU samples, or else by preemptions.
 	AheadOfWakeups, Sampled []Weighted
 	// Program is the critical path of the window, whichever the summary shows. It is nil if the journal was lost.
-	Program   *Path
-	Stretches []Stretch
+	Program *Path
 }
 
 // signaller holds the consumers behind Signals and the critical paths.
@@ -41,7 +41,7 @@ type signaller struct {
 func (s *signaller) start(opts *Options, a *annotations) []trace.Consumer {
 	s.close()
 	window := opts.Window
-	*s = signaller{newWatcher(window), newHistory(window, opts.journalMemory(), a), newCollections(window)}
+	*s = signaller{newWatcher(window, opts.Modules), newHistory(window, opts.journalMemory(), a), newCollections(window)}
 	return []trace.Consumer{s.history, s.watcher, s.collections}
 }
 
@@ -55,7 +55,7 @@ func (s *signaller) close() {
 func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, symbols trace.Symbols) error {
 	window := Window{summary.Trace.From, summary.Trace.To}
 	signals := &Signals{
-		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(symbols),
+		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(s.timers, symbols),
 		Calls: s.calls.result(), Syscalls: s.syscalls.result(symbols), Wakeups: s.wakeups.result(), AheadOfWakeups: s.wakeups.ahead.result(symbols),
 		Births: s.lives.result(symbols), Survivors: s.lives.survivors, Notifier: s.lives.notifier,
 	}
@@ -64,13 +64,12 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 		return &NoMatchError{fmt.Sprintf("no task with the id %d both begins and ends here\n-show tasks lists the ids of the slowest", opts.Task)}
 	}
 
-	w := newWalker(s.history.journal, s.calls.stacks, &symbols)
-	found := stretches{open: map[trace.StackID]*stretch{}}
+	w := newWalker(s.history.journal, s.watcher, opts.Modules, &symbols)
 	end, of := s.history.programEnd(symbols)
-	signals.Program = w.path(end, window, opts, found.add)
-	signals.Program.Of, signals.Stretches = of, found.result(w)
+	signals.Program = w.path(end, window, opts)
+	signals.Program.Of = of
 	if summary.Path = signals.Program; opts.Task != trace.NoTask {
-		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts, func(step) {})
+		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts)
 		summary.Path.Of, summary.Path.Task = OfTask, opts.Task
 	}
 	annotations := [][]Annotation{summary.Tasks, summary.Regions}
@@ -78,6 +77,10 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 		for i := range list {
 			list[i].Tail = w.tail(list[i].episodes, entriesPerTails/(len(summary.Tasks)+len(summary.Regions)), opts.samplePeriod())
 		}
+	}
+	for i := range summary.Tasks {
+		task := &summary.Tasks[i]
+		task.Legs = w.evenSample(task.episodes, entriesPerSample/len(summary.Tasks), opts.samplePeriod())
 	}
 	signals.Locks = s.history.locks.result(window, w, opts.samplePeriod())
 	if err := w.journal.Err(); err != nil {
@@ -88,10 +91,10 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 }
 
 func (s *Summary) dropPaths() {
-	s.Path, s.Signals.Program, s.Signals.Stretches = nil, nil, nil
+	s.Path, s.Signals.Program = nil, nil
 	for _, list := range [][]Annotation{s.Tasks, s.Regions} {
 		for i := range list {
-			list[i].Tail = nil
+			list[i].Tail, list[i].Legs = nil, nil
 		}
 	}
 	for _, hold := range s.Signals.Locks.Holds {

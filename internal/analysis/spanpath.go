@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -40,8 +41,8 @@ func (s *Spans) Parts(steps []SpanStep) (parts []PathPart, bySamples bool) {
 }
 
 // withoutInstrumentation drops OpenTelemetry's functions. Its wrappers around handlers and clients would be blamed for every call.
-func withoutInstrumentation(s Stack) Stack {
-	return slices.DeleteFunc(slices.Clone(s), func(f trace.Frame) bool {
+func withoutInstrumentation(s stack.Stack) stack.Stack {
+	return slices.DeleteFunc(slices.Clone(s), func(f stack.Frame) bool {
 		return isSpanMachinery(f.Func) || strings.HasPrefix(f.Func, "go.opentelemetry.io/contrib/") || strings.HasPrefix(f.Func, "github.com/felixge/httpsnoop.")
 	})
 }
@@ -65,8 +66,8 @@ func (s *Spans) walk(cuts map[uint64]moment) {
 	w := &spanWalker{
 		walker: s.walker, turns: map[uint64][]turn{},
 		// A call that is never answered shows no network wait, so only its stack tells what it is.
-		clients: stackFacts[bool]{find: func(s Stack) bool { return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.") }},
-		cancels: stackFacts[bool]{find: func(s Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }},
+		clients: stackFacts[bool]{find: func(s stack.Stack) bool { return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.") }},
+		cancels: stackFacts[bool]{find: func(s stack.Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }},
 	}
 	byGoroutine := map[uint64][]*Span{}
 	for _, span := range s.List {

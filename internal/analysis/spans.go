@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -94,7 +95,7 @@ func FindSpans(ctx context.Context, src trace.Source, read trace.Options, cpuHz 
 	}
 	spans := &Spans{
 		Start: info.Start, List: finder.list, Warnings: slices.Clone(info.Warnings),
-		walker: newWalker(signals.history.journal, signals.calls.stacks, &info.Symbols), opts: opts,
+		walker: newWalker(signals.history.journal, signals.watcher, stack.Modules{}, &info.Symbols), opts: opts,
 	}
 	spans.walk(finder.cuts)
 	if err := spans.walker.journal.Err(); err != nil {

@@ -3,64 +3,15 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// Stack is some calls, innermost first.
-type Stack []trace.Frame
-
-// Place returns the place that a reader of the stack would go to, or the zero Place.
-func (s Stack) Place() Place { return responsible(s) }
-
-// Calls reports whether the name of a function on the stack has one of the prefixes.
-func (s Stack) Calls(prefixes ...string) bool {
-	return slices.ContainsFunc(s, func(f trace.Frame) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(f.Func, prefix) })
-	})
-}
-
-// Library returns the calls inside the innermost function of the user's, which is all if there is none.
-func (s Stack) Library() Stack {
-	if i := slices.IndexFunc(s, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) }); i >= 0 {
-		return s[:i]
-	}
-	return s
-}
-
-// IsUsers reports whether any function on the stack is the user's.
-func (s Stack) IsUsers() bool { return len(s.Library()) < len(s) }
-
-// Group returns the name of the group of a goroutine with this stack, or "" if it does not show.
-func (s Stack) Group() string {
-	if i := entryIndex(s); i >= 0 {
-		return strings.TrimSuffix(s[i].Func, "-fm")
-	}
-	return ""
-}
-
-// IsRecorders reports whether the stack is at work for goscope's recorder or for the tracer.
-func (s Stack) IsRecorders() bool {
-	return s.Calls("runtime/trace.St", "runtime.StartTrace", "runtime.StopTrace") ||
-		slices.ContainsFunc(s, func(f trace.Frame) bool { return gofunc.IsRecorder(f.Func) })
-}
-
-// IsPrograms reports whether the stack is neither the runtime's nor the recorder's.
-func (s Stack) IsPrograms() bool {
-	return len(s) > 0 && !s.IsRecorders() && (s.IsUsers() || !gofunc.StartsRuntimeGoroutine(s.Group()))
-}
-
-// WaitsForLock reports whether the stack of a blocked goroutine is in a Mutex or RWMutex.
-func (s Stack) WaitsForLock() bool {
-	return s.Library().Calls("sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).")
-}
-
 // stackFacts remembers the answer to one question about each stack.
 type stackFacts[T any] struct {
-	find  func(Stack) T
+	find  func(stack.Stack) T
 	known []stackFact[T]
 }
 
@@ -83,13 +34,13 @@ func (f *stackFacts[T]) learn(id trace.StackID, symbols *trace.Symbols) T {
 }
 
 // perPlace gives the stacks of the program that share a place and a group one value, and other stacks nil.
-func perPlace[T any](all *[]*T, create func(Stack) *T) stackFacts[*T] {
+func perPlace[T any](all *[]*T, create func(stack.Stack) *T) stackFacts[*T] {
 	type key struct {
-		place Place
+		place stack.Place
 		group string
 	}
 	byPlace := map[key]*T{}
-	return stackFacts[*T]{find: func(s Stack) *T {
+	return stackFacts[*T]{find: func(s stack.Stack) *T {
 		if !s.IsPrograms() {
 			return nil
 		}
@@ -104,7 +55,7 @@ func perPlace[T any](all *[]*T, create func(Stack) *T) stackFacts[*T] {
 
 // Weighted is a stack with its part of some quantity.
 type Weighted struct {
-	Stack  Stack
+	Stack  stack.Stack
 	Weight int64
 }
 
@@ -134,7 +85,7 @@ func (w weights) result(symbols trace.Symbols) (list []Weighted) {
 		if weight <= 0 {
 			continue
 		}
-		if s := Stack(symbols.Stack(trace.StackID(id))); s.IsPrograms() {
+		if s := symbols.Stack(trace.StackID(id)); s.IsPrograms() {
 			list = append(list, Weighted{s, weight})
 		}
 	}

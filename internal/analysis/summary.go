@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	Task trace.TaskID
 	// Trail asks which goroutines that path goes through.
 	Trail bool
+	// Modules tell the user's own code from dependencies.
+	Modules stack.Modules
 	// CPUHz is the rate of the CPU samples, or 0 for Go's default.
 	CPUHz int
 	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.
@@ -139,7 +142,7 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	if err := s.signals.complete(summary, s.annotations, &opts, info.Symbols); err != nil {
 		return nil, err
 	}
-	summary.Signals.Sampled = s.hotspots.samples.result(info.Symbols)
+	summary.Signals.Sampled = s.hotspots.activity.result(info.Symbols)
 	summary.Signals.Groups, summary.Signals.Annotations = slices.Clone(groups), slices.Concat(summary.Tasks, summary.Regions)
 	if err := summary.narrow(opts.Filter, opts.Goroutine); err != nil {
 		return nil, err

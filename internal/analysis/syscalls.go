@@ -4,12 +4,13 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // Syscalls are the system calls, or calls into C, at one stack.
 type Syscalls struct {
-	Stack Stack
+	Stack stack.Stack
 	Tally
 }
 
@@ -36,7 +37,7 @@ func (a *syscalls) result(symbols trace.Symbols) (list []Syscalls) {
 		if tally.Total < negligible {
 			continue
 		}
-		if s := Stack(symbols.Stack(trace.StackID(id))); s.IsPrograms() {
+		if s := symbols.Stack(trace.StackID(id)); s.IsPrograms() {
 			list = append(list, Syscalls{s, tally})
 		}
 	}

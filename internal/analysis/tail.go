@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Tail explains why p99 differs from p50, by the critical paths of instances
@@ -23,7 +25,7 @@ type Tail struct {
 
 // TailPart is the time of one function in one state.
 type TailPart struct {
-	Place
+	stack.Place
 	State   string        `json:"state"`
 	Typical time.Duration `json:"typical_ns"`
 	Slow    time.Duration `json:"slow_ns"`
@@ -65,6 +67,8 @@ const (
 	episodesInAll   = 1 << 20
 	pathsPerSide    = 40
 	entriesPerTails = 1 << 20
+	// All tasks, or all holds of locks, are judged by the paths of a sample.
+	entriesPerSample = 1 << 16
 )
 
 // sum adds up the paths of episodes, and of at least one, until it has read its share of the journal.
@@ -75,6 +79,13 @@ func (w *walker) sum(list []episode, entries int) (totals *pathTotals, count int
 		total += list[count].length
 	}
 	return totals, count, total
+}
+
+// evenSample adds up the paths of as many episodes, drawn by lot, as it has time for.
+func (w *walker) evenSample(s *episodes, entries int, period time.Duration) []Leg {
+	slices.SortStableFunc(s.kept, func(a, b episode) int { return cmp.Compare(a.lot, b.lot) })
+	totals, _, _ := w.sum(s.kept, entries)
+	return w.legs(totals, period, totals.hasSamples())
 }
 
 // tail returns nil for fewer than two instances.
@@ -118,7 +129,7 @@ func (t *Tail) compare() {
 	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(max(b.Slow, b.Typical), max(a.Slow, a.Typical)) })
 	t.Parts = append([]TailPart{}, t.Parts[:min(most, len(t.Parts))]...)
 	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(b.Slow-b.Typical, a.Slow-a.Typical) })
-	rest := TailPart{Place: Place{Func: "(other)"}, Typical: t.Typical, Slow: t.Slow}
+	rest := TailPart{Place: stack.Place{Func: "(other)"}, Typical: t.Typical, Slow: t.Slow}
 	for _, p := range t.Parts {
 		rest.Typical, rest.Slow = rest.Typical-p.Typical, rest.Slow-p.Slow
 	}

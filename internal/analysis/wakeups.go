@@ -6,6 +6,7 @@ import (
 
 	"github.com/goscope/goscope/internal/histogram"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -13,7 +14,7 @@ import (
 // one place, itself or through a goroutine that passed the news straight on.
 // Unlike a batch job's queue, their waits for a processor delay a response.
 type Wakeups struct {
-	Stack  Stack
+	Stack  stack.Stack
 	Delays histogram.Histogram
 	// Late are those that waited for at least LateWakeup, and Ran is how long all then ran.
 	Late  Tally
@@ -45,7 +46,7 @@ type riser struct {
 
 func newWakeups(window Window) *wakeups {
 	a := &wakeups{window: window}
-	a.sites = perPlace(&a.list, func(s Stack) *Wakeups { return &Wakeups{Stack: s, number: int32(len(a.list) + 1)} })
+	a.sites = perPlace(&a.list, func(s stack.Stack) *Wakeups { return &Wakeups{Stack: s, number: int32(len(a.list) + 1)} })
 	return a
 }
 

@@ -2,8 +2,10 @@ package analysis
 
 import (
 	"math"
+	"time"
 
 	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -26,13 +28,13 @@ const (
 	behindLock                    // a goroutine further along was waiting for a lock
 	sampled                       // a CPU sample, which takes no time
 	idle                          // after the last goroutine ended
+	joinedLate                    // a timer's wait was well under way when another goroutine came to wait for it
 )
 
 // step is a stretch of a critical path.
 type step struct {
 	leg
 	Window
-	waiterSince trace.Time
 }
 
 // walker follows critical paths through a journal.
@@ -40,17 +42,18 @@ type walker struct {
 	journal *journal.Journal
 	symbols *trace.Symbols
 	// calls are the stacks that wait for an answer over the network.
-	calls                      map[trace.StackID]bool
-	isUsers, isPrograms, locks stackFacts[bool]
-	polling                    stackFacts[string]
-	entries                    int // read so far
+	calls                              map[trace.StackID]bool
+	timers                             *timers
+	inModule, isOwn, isPrograms, locks stackFacts[bool]
+	polling                            stackFacts[string]
+	entries                            int // read so far
 }
 
-func newWalker(j *journal.Journal, calls map[trace.StackID]bool, symbols *trace.Symbols) *walker {
+func newWalker(j *journal.Journal, watched *watcher, modules stack.Modules, symbols *trace.Symbols) *walker {
 	return &walker{
-		journal: j, symbols: symbols, calls: calls,
-		isUsers: stackFacts[bool]{find: Stack.IsUsers}, locks: stackFacts[bool]{find: Stack.WaitsForLock},
-		isPrograms: stackFacts[bool]{find: Stack.IsPrograms}, polling: stackFacts[string]{find: pollingFunction},
+		journal: j, symbols: symbols, calls: watched.calls.stacks, timers: watched.timers, isOwn: stackFacts[bool]{find: modules.HasOwn},
+		inModule: stackFacts[bool]{find: stack.Stack.InModule}, locks: stackFacts[bool]{find: stack.Stack.WaitsForLock},
+		isPrograms: stackFacts[bool]{find: stack.Stack.IsPrograms}, polling: stackFacts[string]{find: pollingFunction},
 	}
 }
 
@@ -69,7 +72,7 @@ type walk struct {
 
 	// left are the latest waits at which the path went over to a waker, and has not come back.
 	left []departure
-	// waiter is the last such wait in the user's code, and lockSince the earliest for a lock.
+	// waiter is the last such wait in the user's own code, and lockSince the earliest for a lock.
 	waiter      trace.StackID
 	waiterSince trace.Time
 	lockSince   trace.Time
@@ -132,6 +135,9 @@ func (w *walker) follow(end moment, window Window, into *pathTotals) {
 	}
 }
 
+// lateJoin is longer than goroutines that are started together take to reach their first waits.
+const lateJoin = 5 * time.Millisecond
+
 // cross accounts for the wait of an entry, after which its goroutine was next seen at a stack. It returns where the path goes on.
 func (k *walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.StackID) {
 	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
@@ -160,8 +166,13 @@ func (k *walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.S
 		if e.Kind == journal.Unfinished {
 			own.how = 0
 		}
-		if own.how == byTimer && left != nil && e.Stopped < left.stopped && k.isBackgroundLoop(e, left) {
-			return k.goBack(own)
+		if own.how == byTimer && left != nil && e.Stopped < left.stopped {
+			if left.stopped-e.Stopped > lateJoin {
+				own.how |= joinedLate
+			}
+			if k.isBackgroundLoop(e, left) {
+				return k.goBack(own)
+			}
 		}
 		k.book(own, e.Stopped)
 	}
@@ -175,7 +186,8 @@ func (w *walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
 	if !waiter.lookedUp {
 		waiter.habitSince, waiter.lookedUp = w.earliestAt(waiter.stack, waiter.previous, waiter.stopped), true
 	}
-	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && w.earliestAt(e.Stack, e.Previous, e.Stopped) < e.Stopped
+	timer := w.timers.at(e.Stack)
+	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 && timer.Span.From < e.Stopped
 }
 
 // earliestAt looks a little way back in one goroutine's history for the first wait at a stack.
@@ -197,7 +209,7 @@ func (w *walker) timedOut(wait, next trace.StackID) bool {
 	return polling != "" && next != trace.NoStack && w.polling.of(next, w.symbols) != polling
 }
 
-func pollingFunction(s Stack) string {
+func pollingFunction(s stack.Stack) string {
 	for _, name := range []string{"internal/poll.(*FD).Read", "internal/poll.(*FD).Write", "internal/poll.(*FD).Accept", "net.(*netFD).connect"} {
 		if s.Calls(name) && !s.Calls("internal/poll.execIO", "internal/poll.(*FD).execIO") { // Windows does not try again
 			return name
@@ -207,7 +219,7 @@ func pollingFunction(s Stack) string {
 }
 
 func (k *walk) waitsForWork(e *journal.Entry) bool {
-	return e.State == trace.BlockedNetwork && !k.calls[e.Stack] || !k.isUsers.of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
+	return e.State == trace.BlockedNetwork && !k.calls[e.Stack] || !k.inModule.of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
 }
 
 func (k *walk) leave(e *journal.Entry) {
@@ -216,7 +228,7 @@ func (k *walk) leave(e *journal.Entry) {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
 	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State, owner: e.Owner})
-	if k.isUsers.of(e.Stack, k.symbols) {
+	if k.isOwn.of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}
 	if e.State == trace.BlockedSync && k.locks.of(e.Stack, k.symbols) {
@@ -265,7 +277,7 @@ func (k *walk) emit(l leg, w Window) {
 	if k.into.add(l, w); k.into.trail != nil {
 		k.into.trail.add(k.owner, w)
 	}
-	if k.into.notice != nil && (w.Length() > k.into.notable || l.how&byTimer != 0 || l.state == trace.BlockedNetwork) {
-		k.into.notice(step{l, w, k.waiterSince})
+	if k.into.notice != nil && w.Length() > k.into.notable {
+		k.into.notice(step{l, w})
 	}
 }

@@ -3,7 +3,7 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -58,13 +58,13 @@ func (a *apportion) take(weight int64) time.Duration {
 }
 
 // framesOf returns the stack that a charge stands for.
-func framesOf(c charge, symbols trace.Symbols) []trace.Frame {
-	frames := withoutRuntimeRoot(symbols.Stack(c.stack))
+func framesOf(c charge, symbols trace.Symbols) stack.Stack {
+	frames := symbols.Stack(c.stack).WithoutRuntimeRoot()
 	if c.endStack == trace.NoStack {
 		return frames
 	}
 	// All that is sure is that the goroutine stayed under the calls that both stacks share.
-	end := withoutRuntimeRoot(symbols.Stack(c.endStack))
+	end := symbols.Stack(c.endStack).WithoutRuntimeRoot()
 	shared := 0
 	for shared < min(len(frames), len(end)) {
 		from, to := frames[len(frames)-1-shared], end[len(end)-1-shared]
@@ -76,14 +76,6 @@ func framesOf(c charge, symbols trace.Symbols) []trace.Frame {
 		}
 	}
 	// In a loop it comes back to the same call, and the time did not go into parking.
-	shared = min(shared, len(end)-max(0, profile.Responsible(end)))
+	shared = min(shared, len(end)-max(0, end.Responsible()))
 	return end[len(end)-min(len(end), max(shared, 1)):]
-}
-
-// withoutRuntimeRoot drops the frames at the bottom that only CPU samples have.
-func withoutRuntimeRoot(frames []trace.Frame) []trace.Frame {
-	for n := len(frames); n > 1 && (frames[n-1].Func == "runtime.goexit" || frames[n-1].Func == "runtime.main"); n-- {
-		frames = frames[:n-1]
-	}
-	return frames
 }

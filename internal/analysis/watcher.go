@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -20,6 +21,7 @@ type watcher struct {
 	syscalls *syscalls
 	lives    *lives
 	wakeups  *wakeups
+	timers   *timers
 }
 
 // actor is what is known of a live goroutine.
@@ -31,17 +33,24 @@ type actor struct {
 	heard trace.Time
 	// stack is where it last blocked, and sent where it last wrote to the network or woke another.
 	stack, sent trace.StackID
-	state       trace.State
-	waited      bool
+	// call is the function in which it last waited for an answer, unless it has since waited for a request or a timer.
+	call   int32
+	state  trace.State
+	waited bool
+	// acted says that it has made a system call, or woken or started another, since a timer last woke it.
+	acted bool
+	// answers counts those that it has had over the network since then, up to a few.
+	answers uint8
 	riser
 	openCall
 	created, sponsor trace.StackID
 }
 
-func newWatcher(window Window) *watcher {
+func newWatcher(window Window, modules stack.Modules) *watcher {
 	return &watcher{
 		window: window, live: make([]actor, 1), load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
-		syscalls: &syscalls{window: window}, lives: newLives(window), wakeups: newWakeups(window),
+		syscalls: &syscalls{window: window}, lives: newLives(window, modules), wakeups: newWakeups(window),
+		timers: &timers{window: window},
 	}
 }
 
@@ -71,6 +80,10 @@ func (w *watcher) Consume(c *trace.Chunk) {
 			w.handoffs.wake(g, waker, e)
 			w.calls.wake(g, waker, e, &c.Symbols)
 			w.wakeups.wake(g, waker, e, &c.Symbols)
+			waker.acted = true
+			if e.By() == slab.None && timerWaits.Has(e.From) {
+				w.timers.wake(g, e)
+			}
 		case trace.GoBlock:
 			g.stack = e.Stack
 			w.wakeups.rest(g)
@@ -78,7 +91,7 @@ func (w *watcher) Consume(c *trace.Chunk) {
 		case trace.GoStop:
 			w.sawActivity(i, e)
 		case trace.SyscallBegin:
-			g.openCall = openCall{e.Time, e.Stack}
+			g.openCall, g.acted = openCall{e.Time, e.Stack}, true
 			w.calls.enterSyscall(g, e, &c.Symbols)
 			w.sawActivity(i, e)
 		case trace.SyscallEnd:
@@ -94,6 +107,7 @@ func (w *watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 	switch e.Kind {
 	case trace.GoCreate:
 		sponsor := w.lives.sponsorOf(e, &w.live[e.By()], symbols)
+		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
 		*g = actor{}
 		g.born, g.since, g.state, g.created, g.sponsor = e.Time, e.Time, e.To, e.Stack, sponsor

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // packageList has the standard packages of Go 1.22 to 1.27. No module can use
@@ -24,7 +24,7 @@ func isStandard(pkg string) bool {
 	return found
 }
 
-// publicPackage matches the other packages that analyses know by name.
+// publicPackage matches the packages that start goroutines for others, which analyses know by name.
 var publicPackage = regexp.MustCompile(`^(golang\.org/x/sync/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?|` +
 	`github\.com/goscope/goscope/record(/recordhttp|/internal/(reading|pprofcat))?)$`)
 
@@ -52,7 +52,7 @@ func (n *Names) Frame(function, file string) (newFunction, newFile string) {
 }
 
 func (n *Names) frame(function, file string) (newFunction, newFile string) {
-	pkg := gofunc.Package(function)
+	pkg := stack.Package(function)
 	rest, inGo := function[len(pkg):], standardFile(file)
 	var public string // the file, if it may be shown
 	switch {
@@ -63,14 +63,14 @@ func (n *Names) frame(function, file string) (newFunction, newFile string) {
 		public = inGo
 	case pkg == "" && isRuntimes(path.Dir(inGo)) && path.Ext(file) == ".s": // an assembly routine
 		return function, inGo
-	case publicPackage.MatchString(pkg):
-		public = pkg + "/" + path.Base(file)
+	case publicPackage.MatchString(pkg) || stack.KnowsPackage(pkg) && !isStandard(pkg) || strings.HasPrefix(pkg, stack.SystemCalls+"/"):
+		public = pkg + someVersion(file) + "/" + path.Base(file)
 	}
 	// The recorder is compiled into the runtime from files elsewhere.
 	injected := isRuntimes(pkg) && strings.Contains(rest, "goscope")
 	if public == "" && !injected && (!isStandard(pkg) || !isNoFile(file)) {
 		// Without the top folder, analyses would blame an inlined closure of Go's as the user's.
-		return n.usersPackage(pkg) + n.usersFunction(pkg, rest), path.Join(gofunc.StandardClosureRoot(function, file), n.file(file))
+		return n.usersPackage(pkg) + n.usersFunction(pkg, rest), path.Join(stack.StandardClosureRoot(function, file), n.file(file))
 	}
 	rest, inlined := n.standardFunction(rest, isRuntimes(pkg) || pkg == "_")
 	if public == "" || inlined {
@@ -83,6 +83,14 @@ func (n *Names) frame(function, file string) (newFunction, newFile string) {
 func isRuntimes(pkg string) bool {
 	root, _, _ := strings.Cut(pkg, "/")
 	return isStandard(pkg) && (pkg == "runtime" || root == "internal")
+}
+
+// someVersion keeps the mark by which a path shows that it is a dependency's.
+func someVersion(file string) string {
+	if stack.IsFetched(file) {
+		return "@v0.0.0"
+	}
+	return ""
 }
 
 func isNoFile(file string) bool {
@@ -137,6 +145,9 @@ func (n *Names) usersPackage(pkg string) string {
 	if pkg == "main" {
 		return pkg
 	}
+	if tested, isTests := strings.CutSuffix(pkg, "_test"); isTests {
+		return n.folders(tested) + "_test"
+	}
 	return n.folders(pkg)
 }
 
@@ -162,7 +173,7 @@ func (n *Names) usersFunction(pkg, name string) string {
 func (n *Names) folders(dir string) string {
 	parts := strings.Split(dir, "/")
 	for i, part := range parts {
-		parts[i] = n.Text(part)
+		parts[i] = n.Text(strings.ReplaceAll(part, "%2e", "."))
 	}
 	return strings.Join(parts, "/")
 }
@@ -174,7 +185,7 @@ func (n *Names) file(file string) string {
 	}
 	dir, base := path.Split(file)
 	if dir != "" {
-		dir = n.Text(dir) + "/"
+		dir = n.Text(dir) + someVersion(file) + "/"
 	}
 	return dir + n.Text(base) + ending.FindString(base)
 }

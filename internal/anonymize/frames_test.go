@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 func TestFrames(t *testing.T) {
@@ -53,7 +53,7 @@ func TestFramesKeepTheirOwner(t *testing.T) {
 		{"sort.TestMine.func1", "/go/src/sort/my_test.go", true},
 	} {
 		function, file := NewNames(io.Discard).Frame(c.function, c.file)
-		if before, after := gofunc.IsUsers(c.function, c.file), gofunc.IsUsers(function, file); before != c.users || after != c.users {
+		if before, after := stack.InModule(c.function, c.file), stack.InModule(function, file); before != c.users || after != c.users {
 			t.Errorf("%s in %s is the user's: %t, and as %s in %s: %t; want %t", c.function, c.file, before, function, file, after, c.users)
 		}
 	}

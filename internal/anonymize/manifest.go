@@ -11,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 var (
@@ -18,7 +19,7 @@ var (
 	release = regexp.MustCompile(`^go1\.\d{1,3}(\.\d{1,3}|rc\d|beta\d)?`)
 	signal  = regexp.MustCompile(`^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
-	manifestFields = strings.Fields(`format producer service version host command url trigger go_version gomaxprocs cpus rates
+	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules gomaxprocs cpus rates
 		start end exit cpu_time_ns trace_flushed warnings files`)
 )
 
@@ -34,6 +35,18 @@ func (n *Names) texts(list []string) (renamed []string) {
 		renamed = append(renamed, n.Text(text))
 	}
 	return renamed
+}
+
+// modules renames their paths as those of their packages are.
+func (n *Names) modules(old stack.Modules) (m stack.Modules) {
+	m.Fetched = old.Fetched
+	for _, module := range old.Own {
+		m.Own = append(m.Own, n.folders(module))
+	}
+	for _, module := range old.Dependencies {
+		m.Dependencies = append(m.Dependencies, n.folders(module))
+	}
+	return m
 }
 
 // Manifest writes the manifest, if one is needed, after the other files. It is
@@ -54,7 +67,7 @@ func (r *Recording) Manifest(w io.Writer) error {
 			Reason: oneOf(r.Names, old.Exit.Reason, recording.ExitNormal, recording.ExitPanic, recording.ExitDeadlock, recording.ExitSignal, recording.ExitDuration),
 			Status: old.Exit.Status, Signal: oneOf(r.Names, old.Exit.Signal, signal.FindString(old.Exit.Signal)),
 		},
-		Files: r.fileEntries(old.Files),
+		Modules: r.modules(old.Modules), Files: r.fileEntries(old.Files),
 	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))

@@ -6,7 +6,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Profile returns the call tree as a pprof file. A frame's line is its function's first.
@@ -22,7 +22,7 @@ func (s *Sums) Profile() *profile.File {
 	for _, node := range s.Tree {
 		f := function(node.Function)
 		sample := &pprof.Sample{
-			Location: []*pprof.Location{builder.Location(trace.Frame{Func: f.Func, File: f.File, Line: f.Line})},
+			Location: []*pprof.Location{builder.Location(stack.Frame{Func: f.Func, File: f.File, Line: f.Line})},
 			Value:    []int64{node.Count, int64(node.Self), int64(node.Self - node.Waited), int64(node.Waited)}[:len(data.SampleType)],
 		}
 		if node.Parent != Root {

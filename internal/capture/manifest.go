@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/goscope/goscope/internal/capture/inject"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // openingManifest is what remains if goscope is killed.
@@ -21,6 +23,9 @@ func (p *program) openingManifest() *recording.Manifest {
 		GoVersion: p.GoVersion,
 		CPUs:      runtime.NumCPU(), // the program inherits them
 		Start:     time.Now(),
+	}
+	if info, err := buildinfo.ReadFile(p.executable); err == nil { // without it, files' paths tell
+		m.Modules = stack.ModulesOf(info)
 	}
 	if p.Fallback != "" {
 		m.Warnings = []string{p.Fallback}

@@ -12,11 +12,11 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/overhead/lab"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // The library's script for bash gives the line to eval, so that a Tab after
@@ -111,7 +111,7 @@ func flagValues() map[string][]string {
 		"test -profilers":    asStrings(recording.Profilers),
 		"attach -profilers":  asStrings(recording.Profilers),
 		"report -show":       append(asStrings(report.Sections), "all"),
-		"report -fail-on":    asStrings(append(diagnose.IDs(), anyFinding)),
+		"report -fail-on":    asStrings(append(verdict.IDs(), anyFinding)),
 		"profile -type":      asStrings(profile.Types),
 		"diff -type":         asStrings(profile.Types),
 		"export -format":     slices.Sorted(maps.Keys(exportFormats)),

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/histogram"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/testenv"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 func TestShippedSQLAgreesWithReport(t *testing.T) {
@@ -104,7 +104,7 @@ func checkPauses(t *testing.T, reports []*report.Report, rows []sqlRow) {
 	}
 }
 
-func checkFindings(t *testing.T, finding diagnose.ID, reports []*report.Report, rows []sqlRow) {
+func checkFindings(t *testing.T, finding verdict.ID, reports []*report.Report, rows []sqlRow) {
 	var got, want []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprintln(row["path"], row["severity"], row["cost_ns"], row["summary"]))

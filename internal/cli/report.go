@@ -11,9 +11,9 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compiler"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/verdict"
 	"github.com/goscope/goscope/internal/viewer"
 )
 
@@ -60,7 +60,7 @@ Examples:
 			&cli.Uint64Flag{Name: "goroutine", Usage: "only the goroutine with this `id`", HideDefault: true},
 			&cli.Uint64Flag{Name: "task-id", Usage: "show the critical path of the task with this `id`", HideDefault: true},
 			&cli.StringFlag{Name: "trace-id", Usage: "follow the request with this distributed trace `id` through any number of inputs"},
-			&cli.StringFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(diagnose.IDs(), ", ")},
+			&cli.StringFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(verdict.IDs(), ", ")},
 			&cli.StringFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
 		}, selectionFlags()...),
 		Action: a.report,

@@ -7,32 +7,34 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // findingGate is the ids that -fail-on names.
-type findingGate []diagnose.ID
+type findingGate []verdict.ID
 
-const anyFinding diagnose.ID = "any"
+const anyFinding verdict.ID = "any"
 
 func gateOf(cmd *cli.Command) (findingGate, error) {
 	if !cmd.IsSet("fail-on") {
 		return nil, nil
 	}
-	return choices(cmd, "fail-on", append(diagnose.IDs(), anyFinding)...)
+	return choices(cmd, "fail-on", append(verdict.IDs(), anyFinding)...)
 }
 
 // judge does not let a gate pass for want of the files that would have tripped it.
 func (gate findingGate) judge(r *report.Report) error {
 	ids := gate
 	if slices.Contains(gate, anyFinding) {
-		ids = diagnose.IDs()
+		// Computing may be the program's job, so a hot spot counts only by name.
+		ids = slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.CPUHotspot })
+		ids = append(ids, gate...)
 	}
-	var found []diagnose.ID
+	var found []verdict.ID
 	var unjudged error
 	for _, one := range append(slices.Clone(r.Recordings), r) {
-		found = append(found, diagnose.Matching(one.Findings, ids)...)
+		found = append(found, verdict.Matching(one.Findings, ids)...)
 		if one.Partial {
 			unjudged = errors.New("-fail-on cannot be judged, since some of the input could not be analysed\nSee the warnings")
 		}

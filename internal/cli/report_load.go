@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 func (a *app) summarize(ctx context.Context, s selection, compileFor time.Duration, opts analysis.Options) (*report.Report, error) {
@@ -48,7 +48,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	var traceErr error
 	if needed := s.needsTrace() || opts.Goroutine != 0 || opts.Task != trace.NoTask; needed || r.HasTrace() {
 		one.Summary, traceErr = readTrace(a, r, func(src trace.Source, read trace.Options) (*analysis.Summary, error) {
-			opts.Read, opts.CPUHz = read, r.CPUHz()
+			opts.Read, opts.CPUHz, opts.Modules = read, r.CPUHz(), r.Modules()
 			return analysis.Summarize(ctx, src, opts)
 		})
 		switch {
@@ -76,8 +76,8 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	if _, err := os.Stat(r.Name); err == nil { // as for one of a folder's recordings, but not of a zip's
 		name = r.Name
 	}
-	in := diagnose.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
-	one.Findings, one.Blind = diagnose.Of(in), diagnose.Blind(in)
+	in := verdict.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
+	one.Verdict = verdict.Of(in)
 	one.Partial = traceErr != nil || one.Summary != nil && (one.Path == nil || one.Trace.Cut)
 	return one, slices.Concat(warnings, one.Digest.Warnings), nil
 }

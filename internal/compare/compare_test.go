@@ -10,12 +10,12 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 const ms = time.Millisecond
@@ -42,7 +42,7 @@ func cpuProfile(length time.Duration, samples map[string]int64) *Input {
 	p := &profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Duration: length, Period: 10 * ms}
 	for name, n := range samples {
 		// Lines differ from one profile to the next, as they do between builds.
-		p.Samples = append(p.Samples, profile.Sample{Stack: []trace.Frame{{Func: name, File: "/src/main.go", Line: n}}, Count: n, Value: n * int64(p.Period)})
+		p.Samples = append(p.Samples, profile.Sample{Stack: stack.Stack{{Func: name, File: "/src/main.go", Line: n}}, Count: n, Value: n * int64(p.Period)})
 	}
 	return &Input{LoneType: profile.CPU, Profiles: map[profile.Type]*profile.Profile{profile.CPU: p}}
 }
@@ -132,15 +132,15 @@ func TestNoise(t *testing.T) {
 }
 
 func TestFindings(t *testing.T) {
-	finding := func(id diagnose.ID, culprit string, symptoms ...diagnose.Finding) diagnose.Finding {
-		return diagnose.Finding{ID: id, Culprit: analysis.Place{Func: culprit}, Symptoms: symptoms}
+	finding := func(id verdict.ID, culprit string, symptoms ...verdict.Finding) verdict.Finding {
+		return verdict.Finding{ID: id, Places: verdict.Places{Culprit: stack.Place{Func: culprit}}, Symptoms: symptoms}
 	}
 	before, after := job(t, recording.ByRun, 1, ms), job(t, recording.ByRun, 1, ms)
-	before.Findings = []diagnose.Finding{finding("lock", "a"), finding("lock", "b"), finding("leak", "c"), finding("pause", "d")}
+	before.Findings = []verdict.Finding{finding("lock", "a"), finding("lock", "b"), finding("leak", "c"), finding("pause", "d")}
 	if c := compared(t, before, after, ""); c.Findings != nil {
 		t.Errorf("findings went where none were looked for: %v", c.Findings)
 	}
-	after.Findings = []diagnose.Finding{finding("lock", "b"), finding("leak", "x"), finding("churn", "y", finding("pause", "d"))}
+	after.Findings = []verdict.Finding{finding("lock", "b"), finding("leak", "x"), finding("churn", "y", finding("pause", "d"))}
 	was, is := before.Findings, after.Findings
 	want := &Findings{Came: is[2:], Went: was[:1], Stayed: []Stayed{{was[1], is[0], false}, {was[2], is[1], true}, {was[3], is[2].Symptoms[0], false}}}
 	if got := compared(t, before, after, "").Findings; !reflect.DeepEqual(got, want) {

@@ -3,21 +3,21 @@ package compare
 import (
 	"slices"
 
-	"github.com/goscope/goscope/internal/diagnose"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Findings sorts those of both sides by what became of them.
 type Findings struct {
-	Came   []diagnose.Finding `json:"came"`
-	Went   []diagnose.Finding `json:"went"`
-	Stayed []Stayed           `json:"stayed"`
+	Came   []verdict.Finding `json:"came"`
+	Went   []verdict.Finding `json:"went"`
+	Stayed []Stayed          `json:"stayed"`
 }
 
 // Stayed is a finding that both sides have.
 type Stayed struct {
-	Old            diagnose.Finding `json:"old"`
-	New            diagnose.Finding `json:"new"`
-	CulpritChanged bool             `json:"culprit_changed"`
+	Old            verdict.Finding `json:"old"`
+	New            verdict.Finding `json:"new"`
+	CulpritChanged bool            `json:"culprit_changed"`
 }
 
 func (c *Comparison) compareFindings() {
@@ -44,10 +44,10 @@ func (in *Input) evidence() [5]bool {
 
 // matchFindings pairs findings by id, first those that also name the same function.
 // One that the other side has only as a symptom has neither come nor gone.
-func matchFindings(before, after []diagnose.Finding) *Findings {
-	f := &Findings{Went: append([]diagnose.Finding{}, before...), Came: append([]diagnose.Finding{}, after...), Stayed: []Stayed{}}
+func matchFindings(before, after []verdict.Finding) *Findings {
+	f := &Findings{Went: append([]verdict.Finding{}, before...), Came: append([]verdict.Finding{}, after...), Stayed: []Stayed{}}
 	oldSymptoms, newSymptoms := symptomsOf(before), symptomsOf(after)
-	for _, sides := range [][2]*[]diagnose.Finding{{&f.Went, &f.Came}, {&f.Went, &newSymptoms}, {&oldSymptoms, &f.Came}} {
+	for _, sides := range [][2]*[]verdict.Finding{{&f.Went, &f.Came}, {&f.Went, &newSymptoms}, {&oldSymptoms, &f.Came}} {
 		f.pair(sides[0], sides[1], true)
 		f.pair(sides[0], sides[1], false)
 	}
@@ -55,9 +55,9 @@ func matchFindings(before, after []diagnose.Finding) *Findings {
 }
 
 // pair moves the findings that match from two lists to Stayed.
-func (f *Findings) pair(olds, news *[]diagnose.Finding, sameCulprit bool) {
-	*olds = slices.DeleteFunc(*olds, func(was diagnose.Finding) bool {
-		i := slices.IndexFunc(*news, func(is diagnose.Finding) bool {
+func (f *Findings) pair(olds, news *[]verdict.Finding, sameCulprit bool) {
+	*olds = slices.DeleteFunc(*olds, func(was verdict.Finding) bool {
+		i := slices.IndexFunc(*news, func(is verdict.Finding) bool {
 			return is.ID == was.ID && (is.Culprit.Func == was.Culprit.Func) == sameCulprit
 		})
 		if i >= 0 {
@@ -68,7 +68,7 @@ func (f *Findings) pair(olds, news *[]diagnose.Finding, sameCulprit bool) {
 	})
 }
 
-func symptomsOf(findings []diagnose.Finding) (symptoms []diagnose.Finding) {
+func symptomsOf(findings []verdict.Finding) (symptoms []verdict.Finding) {
 	for _, f := range findings {
 		symptoms = slices.Concat(symptoms, f.Symptoms, symptomsOf(f.Symptoms))
 	}

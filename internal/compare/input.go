@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Input is all that is known of one side.
@@ -20,7 +20,7 @@ type Input struct {
 	// LoneType is set if the input is a single profile or dump.
 	LoneType profile.Type
 	// Findings is nil if none were looked for.
-	Findings []diagnose.Finding
+	Findings []verdict.Finding
 	Trace    *analysis.Summary // nil without a trace
 	Digest   digest.Digest
 	Profiles map[profile.Type]*profile.Profile

@@ -13,10 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/source"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Patience bounds all of one Compiler's builds, which an empty build cache or a huge package makes slow.
@@ -35,7 +34,7 @@ type Compiler struct {
 }
 
 // Escapes says why the values at a line are on the heap.
-func (c *Compiler) Escapes(ctx context.Context, frame trace.Frame) []string {
+func (c *Compiler) Escapes(ctx context.Context, frame stack.Frame) []string {
 	fn := c.Source.Find(frame)
 	if fn == nil {
 		return nil
@@ -45,7 +44,7 @@ func (c *Compiler) Escapes(ctx context.Context, frame trace.Frame) []string {
 
 // Allocations is Escapes for a line that is known to allocate. If it was inlined into
 // a caller, the compiler decided there, and not by what the function alone would need.
-func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto trace.Frame) []string {
+func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto stack.Frame) []string {
 	fn := c.Source.Find(frame)
 	if fn == nil {
 		return nil
@@ -54,7 +53,7 @@ func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto trace.Fra
 	if grows := c.notesOf(ctx, frame, fn).grows[position{filepath.Base(fn.Path), frame.Line}]; len(notes) == 0 && grows != "" {
 		return []string{grows}
 	}
-	if len(notes) == 0 || !gofunc.IsUsers(inlinedInto.Func, inlinedInto.File) {
+	if len(notes) == 0 || !stack.InModule(inlinedInto.Func, inlinedInto.File) {
 		return notes
 	}
 	there := c.Escapes(ctx, inlinedInto)
@@ -68,7 +67,7 @@ func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto trace.Fra
 }
 
 // NotInlined says why a small function cannot be inlined, or "".
-func (c *Compiler) NotInlined(ctx context.Context, frame trace.Frame) string {
+func (c *Compiler) NotInlined(ctx context.Context, frame stack.Frame) string {
 	const smallLines = 20
 	fn := c.Source.Find(frame)
 	if fn == nil || len(fn.Lines) > smallLines || frame.Func == "main.main" {
@@ -77,7 +76,7 @@ func (c *Compiler) NotInlined(ctx context.Context, frame trace.Frame) string {
 	return c.notesOf(ctx, frame, fn).notInlined[position{filepath.Base(fn.Path), fn.First}]
 }
 
-func (c *Compiler) notesOf(ctx context.Context, frame trace.Frame, fn *source.Function) *notes {
+func (c *Compiler) notesOf(ctx context.Context, frame stack.Frame, fn *source.Function) *notes {
 	dir, args := filepath.Dir(fn.Path), []string{"list", "-export", "-gcflags=-m=2"}
 	if strings.HasSuffix(fn.Path, "_test.go") {
 		args = append(args, "-test")
@@ -85,7 +84,7 @@ func (c *Compiler) notesOf(ctx context.Context, frame trace.Frame, fn *source.Fu
 	switch {
 	case strings.Contains(dir, "@") || strings.Contains(filepath.ToSlash(dir), "/vendor/"):
 		// A dependency builds only as part of the current module.
-		dir, args = ".", append(args, "--", strings.ReplaceAll(gofunc.Package(frame.Func), "%2e", "."))
+		dir, args = ".", append(args, "--", strings.ReplaceAll(stack.Package(frame.Func), "%2e", "."))
 	case source.ModuleRoot(dir) == "":
 		args = append(args, "./"+filepath.Base(fn.Path))
 	}

@@ -7,14 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 var notesDir = testenv.Root("internal", "compiler", "testdata", "notes")
 
-func at(function string, line int64) trace.Frame {
-	return trace.Frame{Func: "example.com/notes." + function, File: filepath.Join(notesDir, "notes.go"), Line: line}
+func at(function string, line int64) stack.Frame {
+	return stack.Frame{Func: "example.com/notes." + function, File: filepath.Join(notesDir, "notes.go"), Line: line}
 }
 
 func TestNotesOfBothToolchains(t *testing.T) {
@@ -31,10 +31,10 @@ func TestNotesOfBothToolchains(t *testing.T) {
 				strings.Join(c.Allocations(t.Context(), at("newOrder", 6), at("keep", 24)), "|"),
 				"inlined at notes.go:24, o escapes to the heap: it is stored in something that outlives the call",
 			},
-			{strings.Join(c.Allocations(t.Context(), at("grow", 28), trace.Frame{}), "|"), "make([]int, n)" + mayNotFit},
-			{strings.Join(c.Allocations(t.Context(), at("grow", 29), trace.Frame{}), "|"), "append" + mayNotFit},
+			{strings.Join(c.Allocations(t.Context(), at("grow", 28), stack.Frame{}), "|"), "make([]int, n)" + mayNotFit},
+			{strings.Join(c.Allocations(t.Context(), at("grow", 29), stack.Frame{}), "|"), "append" + mayNotFit},
 			{strings.Join(c.Escapes(t.Context(), at("start", 34)), "|"), "func literal escapes to the heap"},
-			{strings.Join(c.Allocations(t.Context(), at("put", 38), trace.Frame{}), "|"), ""},
+			{strings.Join(c.Allocations(t.Context(), at("put", 38), stack.Frame{}), "|"), ""},
 			{c.NotInlined(t.Context(), at("guarded", 16)), "unhandled op DEFER"},
 			{c.NotInlined(t.Context(), at("tiny", 19)), ""},
 		} {

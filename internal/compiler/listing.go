@@ -3,9 +3,8 @@ package compiler
 import (
 	"context"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Listing is a function's source with a profile's values, and the compiler's notes.
@@ -29,7 +28,7 @@ type SourceLine struct {
 func (c *Compiler) List(ctx context.Context, t profile.Type, f profile.Function, compile bool) Listing {
 	first := f.Lines[0].Frame
 	l, fn := Listing{Function: f, File: first.File}, c.Source.Find(first)
-	compile = compile && fn != nil && gofunc.IsUsers(first.Func, first.File)
+	compile = compile && fn != nil && stack.InModule(first.Func, first.File)
 	if l.HasSource = fn != nil; l.HasSource {
 		for i, text := range fn.Lines {
 			l.Source = append(l.Source, SourceLine{Number: fn.First + int64(i), Text: text})
@@ -43,7 +42,7 @@ func (c *Compiler) List(ctx context.Context, t profile.Type, f profile.Function,
 		}
 		if compile && (t == profile.Heap || t == profile.Allocs) {
 			if values.Escapes = c.Escapes(ctx, line.Frame); line.Flat > 0 {
-				values.Escapes = c.Allocations(ctx, line.Frame, trace.Frame{})
+				values.Escapes = c.Allocations(ctx, line.Frame, stack.Frame{})
 			}
 		}
 		values.Text = l.Source[line.Line-fn.First].Text

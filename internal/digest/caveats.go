@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -120,7 +119,7 @@ func (d *digester) checkCPUProfile(p *profile.Profile) {
 func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
 	var own int64
 	for _, s := range p.Samples {
-		if slices.ContainsFunc(s.Stack, func(f trace.Frame) bool { return gofunc.IsTracer(f.Func) }) {
+		if slices.ContainsFunc(s.Stack, func(f stack.Frame) bool { return stack.IsTracer(f.Func) }) {
 			own += s.Value
 		}
 	}
@@ -133,7 +132,7 @@ func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
 func (d *digester) checkCPU() {
 	switch {
 	case d.CPUProfile != nil:
-		d.checkCPUProfile(d.cpu)
+		d.checkCPUProfile(d.Whole.CPU)
 		d.checkSampledTime()
 	case d.trace != nil && d.trace.CPU != nil:
 		d.checkCPUSamples(d.trace.CPU.Samples)
@@ -169,7 +168,7 @@ func (d *digester) processCPU(start time.Time, length time.Duration) (time.Durat
 
 func (d *digester) checkSampledTime() {
 	sampled := time.Duration(d.CPUProfile.Total)
-	used, ok := d.processCPU(d.cpu.Start, d.cpu.Duration)
+	used, ok := d.processCPU(d.Whole.CPU.Start, d.Whole.CPU.Duration)
 	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
 		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
 			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals", units.Duration(sampled), units.Duration(used))
@@ -184,7 +183,7 @@ func (d *digester) heldAndUsed() (held, used time.Duration, ok bool) {
 		if !start.IsZero() {
 			start = start.Add(t.Trace.From)
 		}
-		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.cpu != nil && (d.cpu.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
+		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.Whole.CPU != nil && (d.Whole.CPU.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
 			return held, time.Duration(d.CPUProfile.Total), true
 		}
 		return held, used, ok

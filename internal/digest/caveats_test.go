@@ -10,8 +10,8 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 func idsOf(t *testing.T, input string, summary *analysis.Summary) string {
@@ -44,7 +44,7 @@ func TestCaveats(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		p := profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Start: start, Duration: window, Period: period, Samples: []profile.Sample{
-			{Stack: slices.Repeat([]trace.Frame{{Func: "main.f", File: "f.go", Line: 1}}, tc.depth), Value: int64(tc.sampled), Count: int64(tc.sampled / period)},
+			{Stack: slices.Repeat(stack.Stack{{Func: "main.f", File: "f.go", Line: 1}}, tc.depth), Value: int64(tc.sampled), Count: int64(tc.sampled / period)},
 		}}
 		var data strings.Builder
 		if p.WritePprof(&data) != nil || recording.NewWriter(dir).Put(recording.FileEntry{Name: "cpu.pprof"}, []byte(data.String())) != nil ||
@@ -66,8 +66,8 @@ func TestTheTracersOwnCost(t *testing.T) {
 		"main.trace":                                "",
 	} {
 		p := &profile.Profile{Type: profile.CPU, Samples: []profile.Sample{
-			{Stack: []trace.Frame{{Func: "main.f"}}, Value: 8e9, Count: 800},
-			{Stack: []trace.Frame{{Func: "runtime.step"}, {Func: function}}, Value: 2e9, Count: 200},
+			{Stack: stack.Stack{{Func: "main.f"}}, Value: 8e9, Count: 800},
+			{Stack: stack.Stack{{Func: "runtime.step"}, {Func: function}}, Value: 2e9, Count: 200},
 		}}
 		d := &digester{Digest: new(Digest)}
 		d.checkCPUProfile(p)
@@ -86,10 +86,10 @@ func TestCorpus(t *testing.T) {
 }
 
 func TestDifferences(t *testing.T) {
-	stack := []trace.Frame{{Func: "main.f", File: "f.go", Line: 1}}
+	frames := stack.Stack{{Func: "main.f", File: "f.go", Line: 1}}
 	for _, p := range []profile.Profile{
-		{Type: profile.CPU, Measure: profile.Time(profile.CPU), Period: 1e7, Samples: []profile.Sample{{Stack: stack, Value: -2e9, Count: -200}}},
-		{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}, Duration: time.Second, Samples: []profile.Sample{{Stack: stack, Value: 3}}},
+		{Type: profile.CPU, Measure: profile.Time(profile.CPU), Period: 1e7, Samples: []profile.Sample{{Stack: frames, Value: -2e9, Count: -200}}},
+		{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}, Duration: time.Second, Samples: []profile.Sample{{Stack: frames, Value: 3}}},
 	} {
 		var data strings.Builder
 		dir, name := t.TempDir(), recording.ProfileFile(recording.FileKind(p.Type))

@@ -5,12 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/dump"
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Contention is both sides of waiting. A side is nil if its profile is missing.
@@ -31,7 +29,7 @@ type Waits struct {
 
 // Wait is the waiting at a line, or that which a line's unlock ended.
 type Wait struct {
-	analysis.Place
+	stack.Place
 	On    string        `json:"on,omitempty"`
 	Count int64         `json:"count"`
 	Total time.Duration `json:"total_ns"`
@@ -40,9 +38,9 @@ type Wait struct {
 func (d *digester) readContention() {
 	c, blocking := new(Contention), d.file(recording.KindBlock)
 	if p := d.view(blocking, profile.Block, ""); p != nil {
-		onLock := func(wanted bool) func([]trace.Frame) (string, bool) {
-			return func(stack []trace.Frame) (string, bool) {
-				state := dump.StateOf(stack)
+		onLock := func(wanted bool) func(stack.Stack) (string, bool) {
+			return func(frames stack.Stack) (string, bool) {
+				state := dump.StateOf(frames)
 				return state, strings.Contains(state, "Mutex") == wanted
 			}
 		}
@@ -50,7 +48,8 @@ func (d *digester) readContention() {
 	}
 	// A lone file that could be either counts once.
 	if holding := d.file(recording.KindMutex); holding != nil && holding != blocking {
-		c.LockHolders = d.waits(d.view(holding, profile.Mutex, ""), lockKind)
+		d.Whole.LockHolders = d.view(holding, profile.Mutex, "")
+		c.LockHolders = d.waits(d.Whole.LockHolders, lockKind)
 	}
 	if *c != (Contention{}) {
 		d.Contention = c
@@ -60,8 +59,8 @@ func (d *digester) readContention() {
 // RuntimeLock is what a wait for a lock inside the runtime is on.
 const RuntimeLock = "runtime lock"
 
-func lockKind(stack []trace.Frame) (string, bool) {
-	name := stack[0].Func
+func lockKind(frames stack.Stack) (string, bool) {
+	name := frames[0].Func
 	switch {
 	case strings.HasPrefix(name, "runtime."):
 		return RuntimeLock, true
@@ -74,19 +73,19 @@ func lockKind(stack []trace.Frame) (string, bool) {
 }
 
 // isProfilers marks the waits that only recording causes.
-func isProfilers(f trace.Frame) bool {
-	return gofunc.IsRecorder(f.Func) || slices.Contains([]string{"net/http/pprof", "runtime/trace"}, gofunc.Package(f.Func)) && !gofunc.IsWrapper(f.Func) ||
+func isProfilers(f stack.Frame) bool {
+	return stack.IsRecorder(f.Func) || slices.Contains([]string{"net/http/pprof", "runtime/trace"}, stack.Package(f.Func)) && !stack.IsWrapper(f.Func) ||
 		f.Func == "runtime/pprof.StopCPUProfile"
 }
 
-func (d *digester) waits(p *profile.Profile, kindOf func([]trace.Frame) (string, bool)) *Waits {
+func (d *digester) waits(p *profile.Profile, kindOf func(stack.Stack) (string, bool)) *Waits {
 	w := &Waits{Span: Span{p.Duration}, Sites: []Wait{}}
-	for i, site := range p.Sites(func(stack []trace.Frame, _ int) (string, bool) {
-		kind, ok := kindOf(stack)
-		return kind, ok && !slices.ContainsFunc(stack, isProfilers)
+	for i, site := range p.Sites(func(frames stack.Stack, _ int) (string, bool) {
+		kind, ok := kindOf(frames)
+		return kind, ok && !slices.ContainsFunc(frames, isProfilers)
 	}) {
 		if w.Total += time.Duration(site.Value); i < d.Top {
-			w.Sites = append(w.Sites, Wait{analysis.PlaceOf(site.Frame), site.Kind, site.Count, time.Duration(site.Value)})
+			w.Sites = append(w.Sites, Wait{site.Frame.Place(), site.Kind, site.Count, time.Duration(site.Value)})
 		}
 	}
 	return w

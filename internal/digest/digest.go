@@ -27,11 +27,17 @@ type Digest struct {
 	Perf         *perf.Summary    `json:"perf,omitempty"`
 	*Traced                       // nil without -calls
 
-	CPUUse *CPUUse `json:"-"`
+	CPUUse *CPUUse  `json:"-"`
+	Whole  Profiles `json:"-"`
 
 	// Failures name the files that could not be read, and Warnings what else is missing.
 	Failures []error  `json:"-"`
 	Warnings []string `json:"-"`
+}
+
+// Profiles are those that findings are made from, with all their stacks. Each may be nil.
+type Profiles struct {
+	CPU, Allocated, InUse, LockHolders *profile.Profile
 }
 
 // Options choose what a digest has.
@@ -46,11 +52,9 @@ type Options struct {
 type digester struct {
 	*Digest
 	Options
-	recording *recording.Recording
-	trace     *analysis.Summary // may be nil
-	compiler  *compiler.Compiler
-	// cpu is the whole CPU profile, or nil.
-	cpu            *profile.Profile
+	recording      *recording.Recording
+	trace          *analysis.Summary // may be nil
+	compiler       *compiler.Compiler
 	bytesPerSample int64
 }
 

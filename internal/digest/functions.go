@@ -3,11 +3,9 @@ package digest
 import (
 	"context"
 
-	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Functions is the top of a profile, by the value in each function itself.
@@ -24,7 +22,7 @@ type Functions struct {
 
 // Function is a function's part of a profile. Its place is the line with the most.
 type Function struct {
-	analysis.Place
+	stack.Place
 	Flat       int64  `json:"flat"`
 	Cum        int64  `json:"cum"`
 	NotInlined string `json:"not_inlined,omitempty"`
@@ -39,8 +37,8 @@ func (f *Functions) Format(value int64) string {
 func matters(part, whole int64) bool { return part > 0 && part >= whole/20 }
 
 func (d *digester) readCPU(ctx context.Context) {
-	if d.cpu = d.view(d.file(recording.KindCPU), profile.CPU, ""); d.cpu != nil {
-		d.CPUProfile = d.functions(ctx, d.cpu)
+	if d.Whole.CPU = d.view(d.file(recording.KindCPU), profile.CPU, ""); d.Whole.CPU != nil {
+		d.CPUProfile = d.functions(ctx, d.Whole.CPU)
 	}
 	if lone := d.recording.LoneProfile(); lone != nil && lone.Type == profile.Other {
 		d.OtherProfile = d.functions(ctx, d.view(lone, profile.Other, ""))
@@ -63,8 +61,8 @@ func (d *digester) topFunctions(ctx context.Context, p *profile.Profile, explain
 			break
 		}
 		line, wasCalled := hottestLine(p, row.Func)
-		f := Function{Place: analysis.PlaceOf(line), Flat: row.Flat, Cum: row.Cum}
-		if explain && wasCalled && matters(row.Flat, total.Flat) && gofunc.IsUsers(line.Func, line.File) {
+		f := Function{Place: line.Place(), Flat: row.Flat, Cum: row.Cum}
+		if explain && wasCalled && matters(row.Flat, total.Flat) && stack.InModule(line.Func, line.File) {
 			f.NotInlined = d.compiler.NotInlined(ctx, line)
 		}
 		top = append(top, f)
@@ -73,16 +71,16 @@ func (d *digester) topFunctions(ctx context.Context, p *profile.Profile, explain
 }
 
 // hottestLine also reports whether the function was called, as opposed to inlined or started as a goroutine.
-func hottestLine(p *profile.Profile, function string) (hottest trace.Frame, wasCalled bool) {
+func hottestLine(p *profile.Profile, function string) (hottest stack.Frame, wasCalled bool) {
 	hottest.Func = function
-	byLine := map[trace.Frame]int64{}
+	byLine := map[stack.Frame]int64{}
 	for _, s := range p.Samples {
 		if line := s.Stack[0]; line.Func == function {
 			line.PC = 0
 			if byLine[line] += s.Value; hottest.File == "" || byLine[line] > byLine[hottest] {
 				hottest = line
 			}
-			wasCalled = wasCalled || !s.InnermostWasInlined() && len(s.Stack) > 1 && !gofunc.IsWrapper(s.Stack[1].Func)
+			wasCalled = wasCalled || !s.InnermostWasInlined() && len(s.Stack) > 1 && !stack.IsWrapper(s.Stack[1].Func)
 		}
 	}
 	return hottest, wasCalled

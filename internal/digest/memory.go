@@ -4,12 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Memory is what was allocated, what is in use, and what else the process holds.
@@ -35,7 +33,7 @@ type Allocated struct {
 
 // Allocation is a line that allocates, itself or through the Go library.
 type Allocation struct {
-	analysis.Place
+	stack.Place
 	Bytes   int64 `json:"bytes"`
 	Objects int64 `json:"objects"`
 	// Samples is about how many these rest on.
@@ -53,6 +51,7 @@ func (d *digester) readMemory(ctx context.Context) {
 	if file := d.file(recording.KindHeap); file != nil {
 		d.bytesPerSample = file.BytesPerSample()
 		allocated := d.view(file, profile.Allocs, profile.AllocatedBytes)
+		d.Whole.Allocated = allocated
 		sites := allocationSites(allocated)
 		m.Allocated = &Allocated{Span: Span{allocated.Duration}, Objects: d.objects(ctx, sites)}
 		m.Allocated.ByCount = d.allocations(ctx, profile.ByCount(sites), &m.Allocated.Objects)
@@ -62,7 +61,8 @@ func (d *digester) readMemory(ctx context.Context) {
 		if file.InUseIsDifference() {
 			d.Warnings = append(d.Warnings, "the heap profile is a difference, so it does not say what is in use; fetch it without ?seconds, or use 'goscope attach'")
 		} else {
-			m.InUse = new(d.objects(ctx, allocationSites(d.view(file, profile.Heap, profile.BytesInUse))))
+			d.Whole.InUse = d.view(file, profile.Heap, profile.BytesInUse)
+			m.InUse = new(d.objects(ctx, allocationSites(d.Whole.InUse)))
 		}
 	}
 	if *m != (Memory{}) {
@@ -71,11 +71,11 @@ func (d *digester) readMemory(ctx context.Context) {
 }
 
 func allocationSites(p *profile.Profile) []profile.Site {
-	return p.Sites(func(stack []trace.Frame, at int) (string, bool) {
+	return p.Sites(func(frames stack.Stack, at int) (string, bool) {
 		if at == 0 {
 			return "", true
 		}
-		return stack[at-1].Func, true
+		return frames[at-1].Func, true
 	})
 }
 
@@ -90,13 +90,13 @@ func (d *digester) objects(ctx context.Context, sites []profile.Site) (all Objec
 func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Objects) []Allocation {
 	list := []Allocation{}
 	for _, site := range sites[:min(d.Top, len(sites))] {
-		a := Allocation{Place: analysis.PlaceOf(site.Frame), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
+		a := Allocation{Place: site.Frame.Place(), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
 		if d.bytesPerSample > 0 && a.Bytes > 0 && a.Objects > 0 {
 			chance := -math.Expm1(-float64(a.Bytes) / float64(a.Objects) / float64(d.bytesPerSample))
 			a.Samples = max(1, int64(math.Round(chance*float64(a.Objects))))
 		}
 		// What the library allocates has nothing to do with the line's own values.
-		if d.compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && gofunc.IsUsers(site.Func, site.File) {
+		if d.compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && stack.InModule(site.Func, site.File) {
 			a.Escapes = d.compiler.Allocations(ctx, site.Frame, site.InlinedInto)
 		}
 		list = append(list, a)

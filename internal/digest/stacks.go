@@ -3,10 +3,10 @@ package digest
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/dump"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Stacks is the goroutines at one time, grouped by stack.
@@ -18,15 +18,15 @@ type Stacks struct {
 
 // StackGroup is goroutines that are alike. Its place is the frame that a reader would go to.
 type StackGroup struct {
-	analysis.Place
-	Count       int64            `json:"count"`
-	Runtime     bool             `json:"runtime"`
-	State       string           `json:"state,omitempty"`
-	LongestWait time.Duration    `json:"longest_wait_ns,omitempty"`
-	CreatedBy   analysis.Place   `json:"created_by,omitzero"`
-	IDs         []uint64         `json:"ids,omitempty"`
-	Truncated   bool             `json:"truncated,omitempty"`
-	Stack       []analysis.Place `json:"stack"`
+	stack.Place
+	Count       int64         `json:"count"`
+	Runtime     bool          `json:"runtime"`
+	State       string        `json:"state,omitempty"`
+	LongestWait time.Duration `json:"longest_wait_ns,omitempty"`
+	CreatedBy   stack.Place   `json:"created_by,omitzero"`
+	IDs         []uint64      `json:"ids,omitempty"`
+	Truncated   bool          `json:"truncated,omitempty"`
+	Stack       []stack.Place `json:"stack"`
 }
 
 func (d *digester) readStacks() {
@@ -51,14 +51,14 @@ func stacksOf(all *dump.Dump) *Stacks {
 	s := &Stacks{Cause: all.Cause, Groups: []StackGroup{}}
 	for _, g := range all.Groups {
 		group := StackGroup{
-			Place: analysis.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State, LongestWait: g.LongestWait,
-			CreatedBy: analysis.PlaceOf(g.CreatedBy), IDs: g.IDs, Truncated: g.Truncated, Stack: []analysis.Place{},
+			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State, LongestWait: g.LongestWait,
+			CreatedBy: g.CreatedBy.Place(), IDs: g.IDs, Truncated: g.Truncated, Stack: []stack.Place{},
 		}
 		for _, frame := range g.Stack {
-			group.Stack = append(group.Stack, analysis.PlaceOf(frame))
+			group.Stack = append(group.Stack, frame.Place())
 		}
 		if len(g.Stack) > 0 {
-			group.Place = group.Stack[max(0, profile.Responsible(g.Stack))]
+			group.Place = group.Stack[max(0, g.Stack.Responsible())]
 		}
 		s.Goroutines, s.Groups = s.Goroutines+g.Count, append(s.Groups, group)
 	}

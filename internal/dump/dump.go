@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Dump is the goroutines of a process at one time.
@@ -27,10 +26,10 @@ type Dump struct {
 // Group is goroutines with one stack, state and creator.
 type Group struct {
 	Count int64
-	State string        // "" if not known
-	Stack []trace.Frame // innermost first
+	State string      // "" if not known
+	Stack stack.Stack // innermost first
 	// Only tracebacks tell these. The runtime gives waits in whole minutes.
-	CreatedBy   trace.Frame
+	CreatedBy   stack.Frame
 	LongestWait time.Duration
 	IDs         []uint64 // the first few
 	Truncated   bool
@@ -41,8 +40,8 @@ type Group struct {
 // IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
 func (g *Group) IsRuntimes() bool {
 	for _, f := range slices.Backward(g.Stack) {
-		if !gofunc.IsWrapper(f.Func) {
-			return gofunc.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) })
+		if !stack.IsWrapper(f.Func) {
+			return stack.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, func(f stack.Frame) bool { return stack.InModule(f.Func, f.File) })
 		}
 	}
 	return false
@@ -111,7 +110,7 @@ func (d *Dump) Profile() *profile.Profile {
 	for _, g := range d.Groups {
 		s := profile.Sample{Stack: g.Stack, State: g.State}
 		if len(s.Stack) == 0 {
-			s.Stack = []trace.Frame{{Func: profile.NoStack}}
+			s.Stack = stack.Stack{{Func: profile.NoStack}}
 		}
 		for _, labels := range slices.Sorted(maps.Keys(g.byLabels)) {
 			s.Value, s.Labels = g.byLabels[labels], parseLabels(labels)
@@ -132,9 +131,9 @@ var waits = [][2]string{
 }
 
 // StateOf says what a stack from a profile waits for, or "" if it does not show.
-func StateOf(stack []trace.Frame) string {
-	for _, f := range stack {
-		if gofunc.IsUsers(f.Func, f.File) {
+func StateOf(frames stack.Stack) string {
+	for _, f := range frames {
+		if stack.InModule(f.Func, f.File) {
 			break
 		}
 		if i := slices.IndexFunc(waits, func(w [2]string) bool { return strings.HasPrefix(f.Func, w[0]) }); i >= 0 {

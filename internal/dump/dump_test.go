@@ -137,7 +137,7 @@ func TestAllFormsAgree(t *testing.T) {
 				top.Count = 0
 			}
 		}
-		if top.Count != 30 || top.State != "sync.WaitGroup.Wait" || !strings.HasSuffix(top.Stack[profile.Responsible(top.Stack)].Func, ".park") {
+		if top.Count != 30 || top.State != "sync.WaitGroup.Wait" || !strings.HasSuffix(top.Stack[top.Stack.Responsible()].Func, ".park") {
 			t.Errorf("debug=%d gives %+v", debug, top)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -186,7 +186,7 @@ func (p *parser) fileLine(line []byte) bool {
 	if colon < 0 || err != nil || len(rest) > 0 && !bytes.HasPrefix(rest, []byte("+0x")) && !bytes.HasPrefix(rest, []byte("fp=")) {
 		return false
 	}
-	frame := trace.Frame{Func: p.function, File: p.name(p.path(line[:colon])), Line: number}
+	frame := stack.Frame{Func: p.function, File: p.name(p.path(line[:colon])), Line: number}
 	if p.function = ""; p.creator {
 		p.group.CreatedBy = frame
 		p.endGoroutine()
@@ -222,7 +222,7 @@ var (
 func (p *parser) countedLine(line []byte) bool {
 	if match := countedFrame.FindSubmatch(line); match != nil && p.open && len(p.group.Stack) < mostFrames {
 		number, _ := strconv.ParseInt(string(match[3]), 10, 32)
-		p.group.Stack = append(p.group.Stack, trace.Frame{Func: p.name(match[1]), File: p.name(match[2]), Line: number})
+		p.group.Stack = append(p.group.Stack, stack.Frame{Func: p.name(match[1]), File: p.name(match[2]), Line: number})
 		return true
 	}
 	if _, labels, ok := bytes.Cut(line, []byte("# labels: ")); ok {

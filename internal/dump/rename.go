@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -85,16 +86,16 @@ func (g *Group) writeCounted(out *bufio.Writer, names trace.Renamer) {
 
 // writeTracebacks numbers from lastID the goroutines whose ids the group has not kept.
 func (g *Group) writeTracebacks(out *bufio.Writer, names trace.Renamer, lastID *uint64) {
-	var stack strings.Builder
-	frame := func(format string, f trace.Frame) {
+	var text strings.Builder
+	frame := func(format string, f stack.Frame) {
 		function, file := names.Frame(f.Func, f.File)
-		fmt.Fprintf(&stack, format+"\n\t%s:%d\n", function, file, f.Line)
+		fmt.Fprintf(&text, format+"\n\t%s:%d\n", function, file, f.Line)
 	}
 	for _, f := range g.Stack {
 		frame("%s(...)", f)
 	}
 	if g.Truncated {
-		stack.WriteString("...additional frames elided...\n")
+		text.WriteString("...additional frames elided...\n")
 	}
 	if g.CreatedBy.Func != "" {
 		frame("created by %s", g.CreatedBy)
@@ -116,7 +117,7 @@ func (g *Group) writeTracebacks(out *bufio.Writer, names trace.Renamer, lastID *
 			if len(ids) > 0 {
 				id, ids = ids[0], ids[1:]
 			}
-			fmt.Fprintf(out, "goroutine %d [%s%s%s]:\n%s\n", id, state, wait, renamed, stack.String())
+			fmt.Fprintf(out, "goroutine %d [%s%s%s]:\n%s\n", id, state, wait, renamed, text.String())
 			*lastID, wait = max(*lastID, id), ""
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Comparison sets perf's CPU time beside that of Go's profile and of the process.
@@ -43,7 +42,7 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 	_, seesKernel := e.sees()
 	row := func(name string) *Compared {
 		// The two profilers follow the runtime's own stacks to different roots.
-		if pkg := gofunc.Package(name); name[0] != '[' && (pkg == "" || pkg == "runtime") {
+		if pkg := stack.Package(name); name[0] != '[' && (pkg == "" || pkg == "runtime") {
 			name = runtimeRow
 		}
 		if rows[name] == nil {
@@ -113,15 +112,15 @@ func sightingOf(names []string) sighting {
 type sightings struct{ whole, skipping, alone sighting }
 
 // possibleSightings leaves out inlined calls, which perf cannot see. They share their caller's address.
-func possibleSightings(stack []trace.Frame) sightings {
+func possibleSightings(frames stack.Stack) sightings {
 	var names []string
-	for i, f := range stack {
+	for i, f := range frames {
 		if f.Func == "runtime._ExternalCode" {
 			outside := sighting{row: outsideGoRow}
 			return sightings{outside, outside, outside}
 		}
-		inlined := f.PC != 0 && i+1 < len(stack) && stack[i+1].PC == f.PC
-		if !inlined && gofunc.Package(f.Func) != "" {
+		inlined := f.PC != 0 && i+1 < len(frames) && frames[i+1].PC == f.PC
+		if !inlined && stack.Package(f.Func) != "" {
 			names = append(names, withoutTypeArguments(f.Func))
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // code is whose instructions a frame runs.
@@ -112,7 +112,7 @@ func withoutTypeArguments(name string) string {
 	if strings.HasPrefix(name, "type:") {
 		return name
 	}
-	return gofunc.WithoutTypeArguments(name)
+	return stack.WithoutTypeArguments(name)
 }
 
 // threadRoot matches the frames below a thread's or a goroutine's real work.
@@ -120,6 +120,6 @@ var threadRoot = regexp.MustCompile(`^runtime\.(goexit|mstart[01]?|mcall|rt0_go|
 
 // provesGoThread is false for the runtime's other functions, as its signal handler also runs on threads of C.
 func (f *frame) provesGoThread() bool {
-	pkg := gofunc.Package(f.name)
+	pkg := stack.Package(f.name)
 	return f.code == goCode && (threadRoot.MatchString(f.name) || pkg != "" && pkg != "runtime" && !strings.HasPrefix(pkg, "internal/") && !strings.HasPrefix(pkg, "runtime/"))
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // script writes samples of a millisecond, each given as "comm pid/tid" and its frames, innermost first.
@@ -184,17 +184,17 @@ func TestWindowLeavesOutItsEnd(t *testing.T) {
 }
 
 func TestPlacesAndComparison(t *testing.T) {
-	stack := func(names ...string) (frames []trace.Frame) {
+	calls := func(names ...string) (frames stack.Stack) {
 		for _, name := range names {
-			frames = append(frames, trace.Frame{Func: name})
+			frames = append(frames, stack.Frame{Func: name})
 		}
 		return frames
 	}
 	goProfile := &profile.Profile{Samples: []profile.Sample{
-		{Value: 5e6, Stack: stack("syscall.read", "main.load", "main.main")},
-		{Value: 4e6, Stack: stack("runtime.cgocall", "main._Cfunc_zip", "main.pack", "main.main")},
-		{Value: 3e6, Stack: []trace.Frame{{Func: "main.inlined", PC: 1}, {Func: "main.hash", PC: 1}, {Func: "main.main", PC: 2}}},
-		{Value: 2e6, Stack: stack("runtime._ExternalCode")},
+		{Value: 5e6, Stack: calls("syscall.read", "main.load", "main.main")},
+		{Value: 4e6, Stack: calls("runtime.cgocall", "main._Cfunc_zip", "main.pack", "main.main")},
+		{Value: 3e6, Stack: stack.Stack{{Func: "main.inlined", PC: 1}, {Func: "main.hash", PC: 1}, {Func: "main.main", PC: 2}}},
+		{Value: 2e6, Stack: calls("runtime._ExternalCode")},
 	}}
 	s := parse(t, mixed).Summarize(Options{Top: 5, PID: 7, GoProfile: goProfile})
 	e, c := s.Events[0], s.Comparison
@@ -215,7 +215,7 @@ func TestComparisonAllowsForLostCallers(t *testing.T) {
 	for _, names := range []string{"runtime.memmove main.put main.fill", "crypto/sha256.block main.hash main.main", "sort.Ints main.order main.main", "sort.Ints main.unseen main.other"} {
 		sample := profile.Sample{Value: 2e6}
 		for name := range strings.FieldsSeq(names) {
-			sample.Stack = append(sample.Stack, trace.Frame{Func: name})
+			sample.Stack = append(sample.Stack, stack.Frame{Func: name})
 		}
 		goProfile.Samples = append(goProfile.Samples, sample)
 	}

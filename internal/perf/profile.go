@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -26,12 +26,12 @@ func (d *Data) Profile(e *Event) *profile.Profile {
 				labels[key]["pid"] = []string{strconv.Itoa(s.pid)}
 			}
 		}
-		stack := make([]trace.Frame, max(1, len(s.stack)))
-		stack[0].Func = profile.NoStack
+		frames := make(stack.Stack, max(1, len(s.stack)))
+		frames[0].Func = profile.NoStack
 		for i, f := range s.stack {
-			stack[i].Func = f.name
+			frames[i].Func = f.name
 		}
-		p.Samples = append(p.Samples, profile.Sample{Stack: stack, Value: s.value, Count: s.count, Labels: labels[key], OnCPU: true})
+		p.Samples = append(p.Samples, profile.Sample{Stack: frames, Value: s.value, Count: s.count, Labels: labels[key], OnCPU: true})
 	}
 	return p
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Summary is the model behind the report of a perf recording. docs/perf.md documents its fields.
@@ -192,15 +192,15 @@ func responsible(names []string) string {
 	if len(names) == 0 {
 		return noGoCaller
 	}
-	var stack []trace.Frame
+	var frames stack.Stack
 	for _, name := range names {
 		isCgoStub := strings.Contains(name, "._Cfunc_") || strings.Contains(name, "._C2func_")
 		if !isCgoStub && !strings.HasPrefix(name, "type:") && !threadRoot.MatchString(name) {
-			stack = append(stack, trace.Frame{Func: name})
+			frames = append(frames, stack.Frame{Func: name})
 		}
 	}
-	if i := profile.Responsible(stack); i >= 0 {
-		return stack[i].Func
+	if i := frames.Responsible(); i >= 0 {
+		return frames[i].Func
 	}
 	return names[0]
 }

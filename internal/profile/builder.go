@@ -3,13 +3,13 @@ package profile
 import (
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Builder adds locations to a pprof profile, each once.
 type Builder struct {
 	data      *pprof.Profile
-	locations map[trace.Frame]*pprof.Location
+	locations map[stack.Frame]*pprof.Location
 	functions map[[2]string]*pprof.Function
 }
 
@@ -17,11 +17,11 @@ type Builder struct {
 func NewBuilder(data *pprof.Profile) *Builder {
 	// This tells pprof not to look for a program to take names from.
 	data.Mapping = []*pprof.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
-	return &Builder{data, map[trace.Frame]*pprof.Location{}, map[[2]string]*pprof.Function{}}
+	return &Builder{data, map[stack.Frame]*pprof.Location{}, map[[2]string]*pprof.Function{}}
 }
 
 // Location returns that of a frame, and of those that it was inlined into.
-func (b *Builder) Location(frames ...trace.Frame) *pprof.Location {
+func (b *Builder) Location(frames ...stack.Frame) *pprof.Location {
 	if location := b.locations[frames[0]]; location != nil {
 		return location
 	}

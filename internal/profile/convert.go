@@ -11,7 +11,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // NoStack is the function that stands in where there is no stack.
@@ -48,7 +48,7 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 	if name, ok := counters[chosen.Type]; ok {
 		counter = measureIndex(data, name)
 	}
-	frames := map[*pprof.Location][]trace.Frame{}
+	frames := map[*pprof.Location]stack.Stack{}
 	for _, location := range data.Location {
 		frames[location] = framesAt(location)
 	}
@@ -64,7 +64,7 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 			sample.Stack = append(sample.Stack, frames[location]...)
 		}
 		if len(sample.Stack) == 0 {
-			sample.Stack = []trace.Frame{{Func: NoStack}}
+			sample.Stack = stack.Stack{{Func: NoStack}}
 		}
 		p.Samples = append(p.Samples, sample)
 	}
@@ -72,11 +72,11 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 }
 
 // framesAt returns a location's function after those that were inlined into it.
-func framesAt(location *pprof.Location) []trace.Frame {
-	var frames []trace.Frame
+func framesAt(location *pprof.Location) stack.Stack {
+	var frames stack.Stack
 	for _, line := range location.Line {
 		if f := line.Function; f != nil && cmp.Or(f.Name, f.SystemName) != "" {
-			frames = append(frames, trace.Frame{
+			frames = append(frames, stack.Frame{
 				PC: location.Address, Func: plaintext.Clean(cmp.Or(f.Name, f.SystemName)), File: plaintext.Clean(f.Filename), Line: line.Line,
 			})
 		}
@@ -88,7 +88,7 @@ func framesAt(location *pprof.Location) []trace.Frame {
 	if m := location.Mapping; m != nil && m.File != "" {
 		name += " in " + strings.ReplaceAll(plaintext.Clean(path.Base(m.File)), ".", "_") // with a dot, it would pass for a Go function
 	}
-	return []trace.Frame{{PC: location.Address, Func: name}}
+	return stack.Stack{{PC: location.Address, Func: name}}
 }
 
 func cleanLabels(labels map[string][]string) map[string][]string {

@@ -6,7 +6,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Filter chooses samples. Its zero value keeps all.
@@ -26,13 +26,13 @@ func (p *Profile) Keep(f Filter) {
 		return
 	}
 	focus, ignore := matcher(f.Focus), matcher(f.Ignore)
-	keeps := func(stack []trace.Frame, labels map[string][]string) bool {
+	keeps := func(calls stack.Stack, labels map[string][]string) bool {
 		for key, wanted := range f.Labels {
 			if !slices.ContainsFunc(labels[key], func(value string) bool { return slices.Contains(wanted, value) }) {
 				return false
 			}
 		}
-		return (f.Focus == nil || slices.ContainsFunc(stack, focus)) && (f.Ignore == nil || !slices.ContainsFunc(stack, ignore))
+		return (f.Focus == nil || slices.ContainsFunc(calls, focus)) && (f.Ignore == nil || !slices.ContainsFunc(calls, ignore))
 	}
 	p.Samples = slices.DeleteFunc(p.Samples, func(s Sample) bool { return !keeps(s.Stack, s.AllLabels()) })
 	if p.file == nil {
@@ -41,18 +41,18 @@ func (p *Profile) Keep(f Filter) {
 	// The file has more samples: those with a value in another measure only.
 	p.file = &File{p.file.data.Copy(), p.file.Type}
 	p.file.data.Sample = slices.DeleteFunc(p.file.data.Sample, func(s *pprof.Sample) bool {
-		var stack []trace.Frame
+		var calls stack.Stack
 		for _, location := range s.Location {
-			stack = append(stack, framesAt(location)...)
+			calls = append(calls, framesAt(location)...)
 		}
-		return !keeps(stack, cleanLabels(s.Label))
+		return !keeps(calls, cleanLabels(s.Label))
 	})
 }
 
 // matcher tests frames against a pattern, and each function once.
-func matcher(pattern *regexp.Regexp) func(trace.Frame) bool {
+func matcher(pattern *regexp.Regexp) func(stack.Frame) bool {
 	known := map[string]bool{}
-	return func(f trace.Frame) bool {
+	return func(f stack.Frame) bool {
 		matches, ok := known[f.Func]
 		if !ok {
 			matches = pattern.MatchString(f.Func)

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Function is one function of a profile in detail.
@@ -19,7 +19,7 @@ type Function struct {
 
 // Line is the value at one line of a function.
 type Line struct {
-	trace.Frame
+	stack.Frame
 	Flat, Cum int64
 }
 
@@ -35,11 +35,11 @@ func (p *Profile) Functions(pattern *regexp.Regexp, most int) (functions []Funct
 }
 
 func (p *Profile) function(row *Row) Function {
-	callers, callees, lines := map[string]int64{}, map[string]int64{}, map[trace.Frame]*Line{}
+	callers, callees, lines := map[string]int64{}, map[string]int64{}, map[stack.Frame]*Line{}
 	// What recursion repeats on a stack counts once.
 	type edge struct {
 		caller, callee string
-		line           trace.Frame
+		line           stack.Frame
 	}
 	seen := map[edge]bool{}
 	isNew := func(e edge) bool {

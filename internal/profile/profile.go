@@ -8,8 +8,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/gofunc"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Type says what a profile measures.
@@ -59,7 +58,7 @@ type Profile struct {
 
 // Sample is the value at one stack.
 type Sample struct {
-	Stack  []trace.Frame // innermost first, and not empty
+	Stack  stack.Stack // innermost first, and not empty
 	Value  int64
 	Count  int64 // of waits, objects or CPU samples; 0 if not known
 	Labels map[string][]string
@@ -115,21 +114,6 @@ func (s *Sample) AllLabels() map[string][]string {
 		labels[key] = values
 	}
 	return labels
-}
-
-// Responsible returns the index of the frame that a reader of a stack would go
-// to: the innermost in the user's code, or else the function that the goroutine
-// runs. It returns -1 if there is neither.
-func Responsible(stack []trace.Frame) int {
-	if i := slices.IndexFunc(stack, func(f trace.Frame) bool { return gofunc.IsUsers(f.Func, f.File) }); i >= 0 {
-		return i
-	}
-	for i, f := range slices.Backward(stack) {
-		if !gofunc.IsWrapper(f.Func) {
-			return i
-		}
-	}
-	return -1
 }
 
 // Truncated reports whether a stack is as deep as Go keeps them, and so has probably lost its outer frames.

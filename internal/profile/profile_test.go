@@ -15,8 +15,8 @@ import (
 	proto "github.com/google/pprof/profile"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 func load(t *testing.T, data []byte, typ Type, measure string) *Profile {
@@ -61,7 +61,7 @@ func TestTopAgreesWithPprof(t *testing.T) {
 func sample(value int64, label string, functions ...string) Sample {
 	s := Sample{Value: value, Labels: map[string][]string{"route": {label}}}
 	for i, f := range functions {
-		s.Stack = append(s.Stack, trace.Frame{Func: "main." + f, File: "main.go", Line: int64(10 + i)})
+		s.Stack = append(s.Stack, stack.Frame{Func: "main." + f, File: "main.go", Line: int64(10 + i)})
 	}
 	return s
 }

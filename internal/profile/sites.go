@@ -4,33 +4,32 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/gofunc"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Site is a line's part of a profile.
 type Site struct {
-	trace.Frame
+	stack.Frame
 	Value, Count int64
 	// Kind is the name that most of the value has.
 	Kind string
 	// InlinedInto is the caller whose code holds the line in the site's largest sample, if any.
-	InlinedInto trace.Frame
+	InlinedInto stack.Frame
 
 	largest int64
 }
 
 // Sites adds up samples at the lines responsible for them, largest first. kindOf
 // names a stack's kind, given the index of that line; if not ok, the sample is left out.
-func (p *Profile) Sites(kindOf func(stack []trace.Frame, responsible int) (kind string, ok bool)) []Site {
-	sites, kinds := map[trace.Frame]*Site{}, map[trace.Frame]map[string]int64{}
+func (p *Profile) Sites(kindOf func(frames stack.Stack, responsible int) (kind string, ok bool)) []Site {
+	sites, kinds := map[stack.Frame]*Site{}, map[stack.Frame]map[string]int64{}
 	for _, s := range p.Samples {
 		at := 0
 		if s.Stack[0].File != "" {
-			at = max(0, Responsible(s.Stack))
+			at = max(0, s.Stack.Responsible())
 		}
 		// With none of the user's code on the stack, the allocating function says more than the goroutine's.
-		if f := s.Stack[at]; (p.Type == Heap || p.Type == Allocs) && !gofunc.IsUsers(f.Func, f.File) {
+		if f := s.Stack[at]; (p.Type == Heap || p.Type == Allocs) && !stack.InModule(f.Func, f.File) {
 			at = 0
 		}
 		kind, ok := kindOf(s.Stack, at)
@@ -42,7 +41,7 @@ func (p *Profile) Sites(kindOf func(stack []trace.Frame, responsible int) (kind 
 			sites[line], kinds[line] = &Site{Frame: line}, map[string]int64{}
 		}
 		if site := sites[line]; s.Value > site.largest {
-			site.largest, site.InlinedInto = s.Value, trace.Frame{}
+			site.largest, site.InlinedInto = s.Value, stack.Frame{}
 			if at == 0 && s.InnermostWasInlined() {
 				site.InlinedInto = s.Stack[len(framesAt(s.original.Location[0]))-1]
 			}

@@ -36,7 +36,7 @@ func (p *Profile) WithoutLibrary() *Profile {
 	cut.Samples, cut.file = slices.Clone(p.Samples), nil
 	for i, s := range cut.Samples {
 		if s.Stack[0].File != "" { // bare addresses have no responsible function
-			cut.Samples[i].Stack = s.Stack[max(0, Responsible(s.Stack)):]
+			cut.Samples[i].Stack = s.Stack[max(0, s.Stack.Responsible()):]
 		}
 	}
 	return &cut

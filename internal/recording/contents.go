@@ -16,6 +16,7 @@ import (
 	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // The methods here return nil and no error for what a recording does not have.
@@ -40,6 +41,14 @@ func (r *Recording) CPUHz() int {
 		return 0
 	}
 	return min(max(0, r.Manifest.Rates.CPUHz), 1e9)
+}
+
+// Modules returns those that the program was built from, or none if the manifest does not say.
+func (r *Recording) Modules() stack.Modules {
+	if r.Manifest == nil {
+		return stack.Modules{}
+	}
+	return r.Manifest.Modules
 }
 
 // LoneType returns the type of profile that the input is, if it is a single profile or dump.

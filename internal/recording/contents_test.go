@@ -10,14 +10,14 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // profileAt makes a profile with one sample, whose measures all have one value.
 func profileAt(second, value int64, measures ...string) *profile.File {
 	p := &pprof.Profile{TimeNanos: second * 1e9, PeriodType: &pprof.ValueType{}}
 	b := profile.NewBuilder(p)
-	p.Sample = []*pprof.Sample{{Location: []*pprof.Location{b.Location(trace.Frame{Func: "main.f", File: "f.go", Line: 1})}}}
+	p.Sample = []*pprof.Sample{{Location: []*pprof.Location{b.Location(stack.Frame{Func: "main.f", File: "f.go", Line: 1})}}}
 	for _, measure := range measures {
 		p.SampleType, p.Sample[0].Value = append(p.SampleType, &pprof.ValueType{Type: measure, Unit: "nanoseconds"}), append(p.Sample[0].Value, value)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Format is the version of the folder format that this release writes, and
@@ -34,21 +36,23 @@ const DefaultRoot = ".goscope"
 
 // Manifest describes a recording. What is not known is absent.
 type Manifest struct {
-	Format     int       `json:"format"`
-	Producer   Producer  `json:"producer,omitempty"`
-	Service    string    `json:"service,omitempty"`
-	Version    string    `json:"version,omitempty"`
-	Host       string    `json:"host,omitempty"`
-	Command    []string  `json:"command,omitempty"`
-	URL        string    `json:"url,omitempty"`
-	Trigger    string    `json:"trigger,omitempty"`
-	GoVersion  string    `json:"go_version,omitempty"`
-	GOMAXPROCS int       `json:"gomaxprocs,omitempty"`
-	CPUs       int       `json:"cpus,omitempty"`
-	Rates      Rates     `json:"rates,omitzero"`
-	Start      time.Time `json:"start,omitzero"`
-	End        time.Time `json:"end,omitzero"`
-	Exit       Exit      `json:"exit,omitzero"`
+	Format    int      `json:"format"`
+	Producer  Producer `json:"producer,omitempty"`
+	Service   string   `json:"service,omitempty"`
+	Version   string   `json:"version,omitempty"`
+	Host      string   `json:"host,omitempty"`
+	Command   []string `json:"command,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	Trigger   string   `json:"trigger,omitempty"`
+	GoVersion string   `json:"go_version,omitempty"`
+	// Modules come from the build information, and tell the user's own code from dependencies.
+	Modules    stack.Modules `json:"modules,omitzero"`
+	GOMAXPROCS int           `json:"gomaxprocs,omitempty"`
+	CPUs       int           `json:"cpus,omitempty"`
+	Rates      Rates         `json:"rates,omitzero"`
+	Start      time.Time     `json:"start,omitzero"`
+	End        time.Time     `json:"end,omitzero"`
+	Exit       Exit          `json:"exit,omitzero"`
 	// CPUTime is the user and system time of the process within the window.
 	CPUTime time.Duration `json:"cpu_time_ns,omitempty"`
 	// TraceFlushed says that the trace holds every event up to the end of the

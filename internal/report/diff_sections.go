@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Text and Markdown show the same items and sections, which this file lays out.
@@ -63,7 +64,7 @@ func findingItems(f *compare.Findings) (items []diffItem) {
 	if f == nil {
 		return nil
 	}
-	describe := func(f diagnose.Finding) string { return fmt.Sprintf("%s (%s): %s", f.ID, f.Severity, f.Summary) }
+	describe := func(f verdict.Finding) string { return fmt.Sprintf("%s (%s): %s", f.ID, f.Severity, f.Summary) }
 	for _, came := range f.Came {
 		items = append(items, diffItem{"Came", describe(came)})
 	}
@@ -158,7 +159,7 @@ func functionSection(p compare.Functions) diffSection {
 	}
 	measure := profile.Measure{Unit: p.Unit}
 	for _, f := range p.Functions {
-		s.add(f.Func, "", measure, &f.Change)
+		s.add(stack.Tidy(f.Func), "", measure, &f.Change)
 	}
 	s.add("", "whole profile", measure, p.Total)
 	return s

@@ -7,20 +7,20 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 func TestEveryDiffFieldIsDocumented(t *testing.T) {
-	checkDocumented(t, reflect.TypeFor[Diff](), "diff.md", reflect.TypeFor[diagnose.Finding]())
+	checkDocumented(t, reflect.TypeFor[Diff](), "diff.md", reflect.TypeFor[verdict.Finding]())
 }
 
 func awkwardDiff() *Diff {
 	change := compare.Change{Old: 1e6, New: 2e6, Delta: new(1.0), Per: compare.PerTask}
-	lock := func(culprit string) diagnose.Finding {
-		return diagnose.Finding{ID: "lock", Severity: diagnose.High, Summary: "<b>waits</b> for @bob", Culprit: analysis.Place{Func: culprit}}
+	lock := func(culprit string) verdict.Finding {
+		return verdict.Finding{ID: "lock", Severity: verdict.High, Summary: "<b>waits</b> for @bob", Places: verdict.Places{Culprit: stack.Place{Func: culprit}}}
 	}
 	return &Diff{Comparison: &compare.Comparison{
 		Basis:    compare.Basis{Per: compare.PerTask, Task: "*a*"},

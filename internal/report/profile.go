@@ -9,6 +9,7 @@ import (
 
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -82,7 +83,7 @@ func WriteProfile(w io.Writer, p *profile.Profile, terminal Terminal, most int, 
 		} else if len(extra) > 0 {
 			cells = append(cells, profile.Measure{}.Format(row.Count))
 		}
-		table.add(append(cells, row.Func)...)
+		table.add(append(cells, stack.Tidy(row.Func))...)
 	}
 	out.table(table)
 	if len(rows) > most {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Schema is the version of the JSON. Fields may be added without a new one.
@@ -16,17 +16,15 @@ const Schema = 1
 
 // Report is the summary of one recording, or a list of such reports.
 type Report struct {
-	Schema            int                `json:"schema"`
-	Warnings          []string           `json:"warnings"`
-	Recording         *Recording         `json:"recording,omitempty"`
-	Findings          []diagnose.Finding `json:"findings,omitzero"`
-	*analysis.Summary                    // nil without a trace
+	Schema    int        `json:"schema"`
+	Warnings  []string   `json:"warnings"`
+	Recording *Recording `json:"recording,omitempty"`
+	verdict.Verdict
+	*analysis.Summary // nil without a trace
 	*digest.Digest
 	Recordings []*Report `json:"recordings,omitempty"`
 	// Partial says that findings may have been missed, as the warnings explain.
 	Partial bool `json:"-"`
-	// Blind are the problems that the input could not show.
-	Blind []diagnose.ID `json:"-"`
 }
 
 // Recording is what a recording's manifest adds to its files.

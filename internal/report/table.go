@@ -6,7 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 const (
@@ -128,8 +128,8 @@ func (t *table) shrink(wanted []column, line int) (columns []column, fits bool) 
 // then its beginning; other text loses its middle.
 func shorten(text string, width int) string {
 	keep := width / 2
-	if runewidth.StringWidth(text) > width && !strings.Contains(text, " ") && gofunc.Package(text) != "" {
-		text, keep = gofunc.Short(text), 0
+	if runewidth.StringWidth(text) > width && !strings.Contains(text, " ") && stack.Package(text) != "" {
+		text, keep = stack.Short(text), 0
 	}
 	excess := runewidth.StringWidth(text) - width
 	if excess <= 0 {

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/diagnose"
 	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Section is a part of the report that can be shown in full.
@@ -56,8 +57,8 @@ type text struct {
 	page
 	*analysis.Summary
 	*digest.Digest
-	Findings []diagnose.Finding
-	opts     TextOptions
+	verdict.Verdict
+	opts TextOptions
 }
 
 // WriteText writes the report for a person to read.
@@ -68,7 +69,7 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 		reports = []*Report{r}
 	}
 	for _, one := range reports {
-		t.Summary, t.Digest, t.Findings = one.Summary, one.Digest, one.Findings
+		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
 		t.title(one.Recording)
 		t.body()
 	}
@@ -118,6 +119,7 @@ func (t *text) title(r *Recording) {
 }
 
 func (t *text) body() {
+	t.answer()
 	switch {
 	case len(t.opts.Show) == 0:
 		t.findings(2)
@@ -241,7 +243,7 @@ func (t *text) hotspots(most int) {
 	t.heading("CPU", "share of "+units.Plural(t.CPU.Samples, "sample")+", with the Go library code each calls")
 	table := newTable("", " ", " ")
 	for _, f := range t.CPU.Functions[:min(most, len(t.CPU.Functions))] {
-		table.add(units.Share(f.Samples, t.CPU.Samples), f.Func, f.FileLine())
+		table.add(units.Share(f.Samples, t.CPU.Samples), stack.Tidy(f.Func), f.FileLine())
 	}
 	t.table(table)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -48,7 +49,7 @@ func (t *text) callTable(most int) {
 		if f.States != nil && !f.TooSmall {
 			states = shares([]part{{"running", f.Exec}, {"sched wait", f.SchedWait}, {"syscall", f.Syscall}, {"blocked", f.Blocked}}, f.Total, 2)
 		}
-		table.add(rough(f.TooSmall, f.Self), rough(f.TooSmall, f.Total), units.Count(f.Count), f.Func, states)
+		table.add(rough(f.TooSmall, f.Self), rough(f.TooSmall, f.Total), units.Count(f.Count), stack.Tidy(f.Func), states)
 		anyRough = anyRough || f.TooSmall
 	}
 	t.table(table)
@@ -70,7 +71,7 @@ func (t *text) callSpread(functions []calls.Timed) {
 			where = fmt.Sprintf("goroutine %d at %s", f.Slowest[0].Goroutine, units.Duration(f.Slowest[0].Start))
 		}
 		single := func(d time.Duration) string { return rough(d < f.Probes/time.Duration(max(f.Count, 1)), d) }
-		table.add(single(f.P50), single(f.P99), single(f.Max), f.Func, where)
+		table.add(single(f.P50), single(f.P99), single(f.Max), stack.Tidy(f.Func), where)
 	}
 	t.table(table)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -35,7 +36,7 @@ func (t *text) groupTable(most int) []analysis.Group {
 			moreGroups++
 		default:
 			shown = append(shown, g)
-			table.add(append([]string{g.Name, units.Count(g.Count)}, stateCells(&g.Breakdown)...)...)
+			table.add(append([]string{stack.Tidy(g.Name), units.Count(g.Count)}, stateCells(&g.Breakdown)...)...)
 		}
 	}
 	t.table(table)
@@ -54,8 +55,8 @@ func (t *text) groupTable(most int) []analysis.Group {
 
 func (t *text) goroutines() {
 	for _, g := range t.groupTable(math.MaxInt) {
-		t.heading(g.Name, units.Plural(g.Count, "goroutine")+", "+units.Count(g.Alive)+" alive at the end")
-		if g.CreatedAt != (analysis.Place{}) {
+		t.heading(stack.Tidy(g.Name), units.Plural(g.Count, "goroutine")+", "+units.Count(g.Alive)+" alive at the end")
+		if g.CreatedAt != (stack.Place{}) {
 			t.item("  Started", "by "+g.CreatedAt.String())
 		}
 		t.item("  Summed", states(&g.Breakdown))

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -57,7 +57,7 @@ func (t *text) allocations(sites []digest.Allocation, explained map[string]bool,
 		if a.Samples > 0 {
 			samples = units.Count(a.Samples)
 		}
-		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), samples, a.Func, a.FileLine(), gofunc.Short(a.Via))
+		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), samples, stack.Tidy(a.Func), a.FileLine(), stack.Short(a.Via))
 		if !explained[a.String()] {
 			explained[a.String()] = len(a.Escapes) > 0
 			table.annotate(a.Escapes...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -27,7 +28,7 @@ func (t *text) pathOverview(most int) {
 	table.lastIsExtra = true
 	for i, part := range t.Path.Parts[:min(most, len(t.Path.Parts))] {
 		if i == 0 || part.Time >= t.Path.Duration/100 {
-			table.add(units.Share(part.Time, t.Path.Duration), part.State, part.Func, part.FileLine())
+			table.add(units.Share(part.Time, t.Path.Duration), part.State, stack.Tidy(part.Func), part.FileLine())
 		}
 	}
 	t.table(table)
@@ -45,7 +46,7 @@ func (t *text) path() {
 	table.lastIsExtra = true
 	shown, rest := p.Parts[:min(2*t.opts.Top, len(p.Parts))], p.Duration
 	for _, part := range shown {
-		table.add(units.Duration(part.Time), units.Share(part.Time, p.Duration), part.State, part.Func, part.FileLine(), part.Waiter.Func)
+		table.add(units.Duration(part.Time), units.Share(part.Time, p.Duration), part.State, stack.Tidy(part.Func), part.FileLine(), stack.Tidy(part.Waiter.Func))
 		rest -= part.Time
 	}
 	if more := len(p.Parts) - len(shown); more > 0 {
@@ -56,7 +57,7 @@ func (t *text) path() {
 	table = newTable("start", "time", "state ", "function ", " ", "waited for by ")
 	table.lastIsExtra = true
 	for _, step := range p.Steps {
-		table.add(units.Duration(step.Start), units.Duration(step.Time), step.State, step.Func, step.FileLine(), step.Waiter.Func)
+		table.add(units.Duration(step.Start), units.Duration(step.Time), step.State, stack.Tidy(step.Func), step.FileLine(), stack.Tidy(step.Waiter.Func))
 	}
 	t.table(table)
 }
@@ -68,7 +69,7 @@ func tailNote(a *analysis.Annotation) string {
 		return ""
 	}
 	top := tail.Parts[0]
-	return fmt.Sprintf("slow ones take %s more, most for %s in %s (+%s)", units.Duration(tail.Slow-tail.Typical), top.State, top.Func, units.Duration(top.Slow-top.Typical))
+	return fmt.Sprintf("slow ones take %s more, most for %s in %s (+%s)", units.Duration(tail.Slow-tail.Typical), top.State, stack.Tidy(top.Func), units.Duration(top.Slow-top.Typical))
 }
 
 func (t *text) tail(tail *analysis.Tail) {
@@ -78,7 +79,7 @@ func (t *text) tail(tail *analysis.Tail) {
 	table.lastIsExtra = true
 	for _, p := range tail.Parts {
 		if max(p.Slow, p.Typical) >= tail.Slow/200 {
-			table.add(units.Duration(p.Slow), units.Duration(p.Typical), units.Duration(p.Slow-p.Typical), p.State, p.Func, p.FileLine())
+			table.add(units.Duration(p.Slow), units.Duration(p.Typical), units.Duration(p.Slow-p.Typical), p.State, stack.Tidy(p.Func), p.FileLine())
 		}
 	}
 	t.table(table)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -54,7 +55,7 @@ func (t *text) perf() {
 			t.linef("")
 			table := newTable("flat", "flat%", "cum%", "function ")
 			for _, f := range e.Functions {
-				table.add(e.Format(f.Flat), units.Share(f.Flat, e.Total), units.Share(f.Cum, e.Total), f.Func)
+				table.add(e.Format(f.Flat), units.Share(f.Flat, e.Total), units.Share(f.Cum, e.Total), stack.Tidy(f.Func))
 			}
 			t.table(table)
 		}
@@ -140,7 +141,7 @@ func (t *text) perfComparison() {
 		if f.Kernel != nil {
 			kernel = units.Duration(*f.Kernel)
 		}
-		table.add(units.Duration(f.GoProfile), units.Duration(f.Perf), kernel, units.Duration(f.C), f.Func)
+		table.add(units.Duration(f.GoProfile), units.Duration(f.Perf), kernel, units.Duration(f.C), stack.Tidy(f.Func))
 	}
 	t.table(table)
 }

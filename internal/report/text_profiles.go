@@ -6,6 +6,7 @@ import (
 
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -35,7 +36,7 @@ func (t *text) functions() {
 	table := newTable("flat", "flat%", "cum%", "function ", " ")
 	table.lastIsExtra = true
 	for _, f := range top.Functions {
-		table.add(top.Format(f.Flat), units.Share(f.Flat, top.Total), units.Share(f.Cum, top.Total), f.Func, f.FileLine())
+		table.add(top.Format(f.Flat), units.Share(f.Flat, top.Total), units.Share(f.Cum, top.Total), stack.Tidy(f.Func), f.FileLine())
 		if f.NotInlined != "" {
 			table.annotate("not inlined: " + f.NotInlined)
 		}
@@ -50,7 +51,7 @@ func (t *text) withLibrary(title string, top *digest.Functions, most int) {
 	t.heading(title, "share of "+top.Format(top.Total)+", with the Go library code each calls")
 	table := newTable("", " ", " ")
 	for _, f := range top.WithLibrary[:min(most, len(top.WithLibrary))] {
-		table.add(units.Share(f.Flat, top.Total), f.Func, f.FileLine())
+		table.add(units.Share(f.Flat, top.Total), stack.Tidy(f.Func), f.FileLine())
 	}
 	t.table(table)
 }
@@ -97,7 +98,7 @@ func (t *text) waits(title, note string, w *digest.Waits) {
 	table := newTable("time", "share", "waits", "function ", " ", "on ")
 	table.lastIsExtra = true
 	for _, s := range w.Sites {
-		table.add(units.Duration(s.Total), units.Share(s.Total, w.Total), units.Count(s.Count), s.Func, s.FileLine(), s.On)
+		table.add(units.Duration(s.Total), units.Share(s.Total, w.Total), units.Count(s.Count), stack.Tidy(s.Func), s.FileLine(), s.On)
 	}
 	t.table(table)
 }

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -57,7 +56,7 @@ func (t *text) stackTable(title, note string, s *digest.Stacks, most int) {
 	shown, rest := t.chooseGroups(title, note, s, most)
 	table := newTable("", " ", " ", " ")
 	for _, g := range shown {
-		table.add(units.Count(g.Count), g.State, g.Func, g.FileLine())
+		table.add(units.Count(g.Count), g.State, stack.Tidy(g.Func), g.FileLine())
 	}
 	if t.table(table); rest != "" {
 		t.linef("%s", rest)
@@ -91,16 +90,16 @@ func (t *text) stackList(title, note string, s *digest.Stacks) {
 func framesTable(g digest.StackGroup) *table {
 	const most = 8
 	frames := slices.Compact(slices.Clone(g.Stack[max(0, slices.Index(g.Stack, g.Place)-1):]))
-	frames = slices.DeleteFunc(frames, func(p analysis.Place) bool { return gofunc.IsWrapper(p.Func) })
+	frames = slices.DeleteFunc(frames, func(p stack.Place) bool { return stack.IsWrapper(p.Func) })
 	table := newTable("", " ", " ")
 	for _, f := range frames[:min(most, len(frames))] {
-		table.add("", f.Func, f.FileLine())
+		table.add("", stack.Tidy(f.Func), f.FileLine())
 	}
 	if len(frames) > most || g.Truncated {
 		table.add("", "…", "")
 	}
 	if g.CreatedBy.Func != "" {
-		table.add("", "created by "+g.CreatedBy.Func, g.CreatedBy.FileLine())
+		table.add("", "created by "+stack.Tidy(g.CreatedBy.Func), g.CreatedBy.FileLine())
 	}
 	return table
 }

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Function is the declaration or literal that holds a line.
@@ -38,7 +37,7 @@ type file struct {
 }
 
 // Find returns nil unless some file has the frame's function around the frame's line.
-func (f *Finder) Find(frame trace.Frame) *Function {
+func (f *Finder) Find(frame stack.Frame) *Function {
 	if !strings.HasSuffix(frame.File, ".go") {
 		return nil
 	}
@@ -113,10 +112,10 @@ var (
 	closure   = regexp.MustCompile(`\.func\d+(\.\d+)*$`)
 )
 
-func (f *file) function(frame trace.Frame) *Function {
+func (f *file) function(frame stack.Frame) *Function {
 	line := func(pos token.Pos) int64 { return int64(f.positions.PositionFor(pos, false).Line) }
 	holds := func(node ast.Node) bool { return line(node.Pos()) <= frame.Line && frame.Line <= line(node.End()) }
-	words := nameParts.FindAllString(strings.TrimPrefix(frame.Func, gofunc.Package(frame.Func)), -1)
+	words := nameParts.FindAllString(strings.TrimPrefix(frame.Func, stack.Package(frame.Func)), -1)
 	for _, decl := range f.syntax.Decls {
 		if !holds(decl) {
 			continue

@@ -3,17 +3,17 @@ package timeline
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
 // Detail is one whole span, with what a click on it should tell.
 type Detail struct {
 	Span
-	Group      string           `json:"group,omitempty"`
-	Region     string           `json:"region,omitempty"`
-	StartStack []analysis.Place `json:"start_stack"`
-	EndStack   []analysis.Place `json:"end_stack"`
+	Group      string        `json:"group,omitempty"`
+	Region     string        `json:"region,omitempty"`
+	StartStack []stack.Place `json:"start_stack"`
+	EndStack   []stack.Place `json:"end_stack"`
 	// Waker ended this wait, or the one before this run. It may be the goroutine's creator.
 	Waker *Link `json:"waker,omitempty"`
 	// Woke, Logs and Samples are the first few within the span.
@@ -24,9 +24,9 @@ type Detail struct {
 
 // Link is the other end of a wake-up.
 type Link struct {
-	Goroutine uint64           `json:"goroutine"`
-	Time      trace.Time       `json:"time_ns"`
-	Stack     []analysis.Place `json:"stack,omitempty"`
+	Goroutine uint64        `json:"goroutine"`
+	Time      trace.Time    `json:"time_ns"`
+	Stack     []stack.Place `json:"stack,omitempty"`
 }
 
 // Log is a message from the program.
@@ -39,7 +39,7 @@ type Log struct {
 // Sample is a CPU sample.
 type Sample struct {
 	Time trace.Time `json:"time_ns"`
-	analysis.Place
+	stack.Place
 }
 
 const fewMarks = 20
@@ -79,7 +79,7 @@ func (x *Index) spanAt(t track, time trace.Time) ([]record, int, error) {
 func (x *Index) describe(r, next record) *Detail {
 	return &Detail{
 		Span:       Span{Start: r.time, End: next.time, Class: classOfSpan[r.tag], Label: x.label(r)},
-		StartStack: x.places(r.stack), EndStack: []analysis.Place{}, Woke: []Link{}, Logs: []Log{}, Samples: []Sample{},
+		StartStack: x.places(r.stack), EndStack: []stack.Place{}, Woke: []Link{}, Logs: []Log{}, Samples: []Sample{},
 	}
 }
 
@@ -126,15 +126,15 @@ func (x *Index) addMarks(d *Detail, t track) {
 		case r.tag == logMark && len(d.Logs) < fewMarks:
 			d.Logs = append(d.Logs, Log{r.time, x.symbols.Name(trace.NameID(r.detail)), x.message(r)})
 		case r.tag == sampleMark && len(d.Samples) < fewMarks:
-			d.Samples = append(d.Samples, Sample{r.time, analysis.Stack(x.symbols.Stack(trace.StackID(r.stack))).Place()})
+			d.Samples = append(d.Samples, Sample{r.time, stack.Stack(x.symbols.Stack(trace.StackID(r.stack))).Place()})
 		}
 	}
 }
 
-func (x *Index) places(stack uint32) []analysis.Place {
-	places := []analysis.Place{}
-	for _, frame := range x.symbols.Stack(trace.StackID(stack)) {
-		places = append(places, analysis.PlaceOf(frame))
+func (x *Index) places(id uint32) []stack.Place {
+	places := []stack.Place{}
+	for _, frame := range x.symbols.Stack(trace.StackID(id)) {
+		places = append(places, frame.Place())
 	}
 	return places
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -42,7 +43,7 @@ func (x *Index) Example(like Likeness) (*Example, error) {
 				continue
 			}
 			if _, known := matches[r.stack]; !known {
-				matches[r.stack] = like.Calls == "" || slices.ContainsFunc(x.symbols.Stack(trace.StackID(r.stack)), func(f trace.Frame) bool { return strings.Contains(f.Func, like.Calls) })
+				matches[r.stack] = like.Calls == "" || slices.ContainsFunc(x.symbols.Stack(trace.StackID(r.stack)), func(f stack.Frame) bool { return strings.Contains(f.Func, like.Calls) })
 			}
 			if matches[r.stack] {
 				best = &Example{id, r.time, end, fit}

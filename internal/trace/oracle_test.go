@@ -15,6 +15,7 @@ import (
 	xtrace "golang.org/x/exp/trace"
 
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -67,7 +68,7 @@ func compareWithOracle(t tester, data []byte) history {
 	return got
 }
 
-func digest(frames []trace.Frame) string {
+func digest(frames stack.Stack) string {
 	if len(frames) == 0 || len(frames) == 1 && frames[0].Func == "" {
 		return "-"
 	}
@@ -84,9 +85,9 @@ func theirHistory(data []byte) (history, error) {
 	h, digests := history{}, map[xtrace.Stack]string{}
 	stack := func(s xtrace.Stack) string {
 		if digests[s] == "" {
-			var frames []trace.Frame
+			var frames stack.Stack
 			for f := range s.Frames() {
-				frames = append(frames, trace.Frame{PC: f.PC, Func: f.Func, File: f.File, Line: int64(f.Line)})
+				frames = append(frames, stack.Frame{PC: f.PC, Func: f.Func, File: f.File, Line: int64(f.Line)})
 			}
 			digests[s] = digest(frames)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // StackID identifies a stack. Equal stacks have equal ids throughout a trace,
@@ -27,14 +28,6 @@ const (
 	OtherNames
 )
 
-// Frame is one call in a stack. Its text is safe to print.
-type Frame struct {
-	PC   uint64
-	Func string
-	File string
-	Line int64
-}
-
 // Symbols resolves ids. Its tables only ever grow at the end, so a copy is a
 // snapshot that can be read while the reader adds to them.
 type Symbols struct {
@@ -43,9 +36,9 @@ type Symbols struct {
 }
 
 // Stack returns the frames of a stack, innermost first.
-func (s Symbols) Stack(id StackID) []Frame {
+func (s Symbols) Stack(id StackID) stack.Stack {
 	indexes := s.stacks.at(id)
-	frames := make([]Frame, len(indexes))
+	frames := make(stack.Stack, len(indexes))
 	for i, index := range indexes {
 		frames[i] = s.stacks.frames[index]
 	}
@@ -59,7 +52,7 @@ func (s Symbols) Depth(id StackID) int { return len(s.stacks.at(id)) }
 func (s Symbols) Name(id NameID) string { return s.names[id] }
 
 type stackList struct {
-	frames  []Frame
+	frames  stack.Stack
 	indexes []uint32 // into frames, one stack after another
 	ends    []uint32 // by StackID: where the stack ends in indexes
 }
@@ -115,7 +108,9 @@ func (t *stackTable) internFrame(key frameKey) uint32 {
 	index, ok := t.frameIDs[key]
 	if !ok {
 		index = uint32(len(t.frames))
-		t.frames = append(t.frames, Frame{key.pc, t.texts[key.function], t.texts[key.file], int64(uint32(key.line))})
+		t.frames = append(t.frames, stack.Frame{
+			PC: key.pc, Func: t.texts[key.function], File: t.texts[key.file], Line: int64(uint32(key.line)),
+		})
 		t.frameIDs[key] = index
 	}
 	return index

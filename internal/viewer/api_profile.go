@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/timeline"
 )
 
@@ -42,7 +42,7 @@ func (f *Flame) function(name, file string) int {
 	i, ok := f.functions[name]
 	if !ok {
 		i, f.functions[name] = len(f.Functions), len(f.Functions)
-		f.Functions, f.Users = append(f.Functions, name), append(f.Users, gofunc.IsUsers(name, file))
+		f.Functions, f.Users = append(f.Functions, name), append(f.Users, stack.InModule(name, file))
 	}
 	return i
 }
@@ -72,10 +72,10 @@ func flameOf(newer, older profile.Scaled) *Flame {
 	showState := newer.Type == profile.Wall || newer.Type == profile.Critical
 	for _, s := range newer.Samples {
 		// A file of differences has what went away as negative values.
-		if stack, value := f.stack(s, showState), float64(s.Value)*newer.Factor; value < 0 {
-			stack.Older, f.Basis = stack.Older-value, "as the file has them"
+		if frames, value := f.stack(s, showState), float64(s.Value)*newer.Factor; value < 0 {
+			frames.Older, f.Basis = frames.Older-value, "as the file has them"
 		} else {
-			stack.Value += value
+			frames.Value += value
 		}
 	}
 	for i := 0; older.Profile != nil && i < len(older.Samples); i++ {

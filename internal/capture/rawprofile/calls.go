@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/calls"
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // clock turns the recorder's ticks into the monotonic clock, on which the execution trace runs.
@@ -83,7 +83,7 @@ func (d *decoder) readSums() *calls.Sums {
 func (d *decoder) readFunction(id uint32, traced bool) calls.Recorded {
 	span := func() time.Duration { return d.clock.span(d.signed()) }
 	f := calls.Recorded{ID: id, Function: calls.Function{
-		Func: gofunc.WithoutTypeArguments(d.text()), File: d.text(), Line: d.signed(), Count: d.signed(), Total: span(), Self: span(),
+		Func: stack.WithoutTypeArguments(d.text()), File: d.text(), Line: d.signed(), Count: d.signed(), Total: span(), Self: span(),
 	}}
 	states := calls.States{SchedWait: span(), Syscall: span(), Blocked: span()}
 	// A wait is measured, and the probes' cost only estimated. Where they disagree, the wait stands.

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // frame has the return address as its PC.
-type frame = trace.Frame
+type frame = stack.Frame
 
 // location is the frames at one return address, the inlined ones first.
 type location []frame
@@ -19,7 +18,7 @@ type location []frame
 func (d *decoder) readFrames() {
 	at := d.number()
 	for address := d.number(); address != 0; address = d.number() {
-		f := frame{PC: address, Func: gofunc.WithoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
+		f := frame{PC: address, Func: stack.WithoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
 		d.frames[at], d.firstLines[[2]string{f.Func, f.File}] = append(d.frames[at], f), int64(d.number())
 	}
 }
@@ -49,7 +48,7 @@ func (d *decoder) locations(addresses []uint64) (stack []location) {
 }
 
 func (l location) isRecorder() bool {
-	return slices.ContainsFunc(l, func(f frame) bool { return gofunc.IsRecorder(f.Func) })
+	return slices.ContainsFunc(l, func(f frame) bool { return stack.IsRecorder(f.Func) })
 }
 
 func isRuntime(f frame) bool {

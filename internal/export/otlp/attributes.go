@@ -7,7 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export/pb"
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -72,11 +72,11 @@ func (a *spanAttributes) appendStates(span pb.Message, b *analysis.Breakdown) pb
 func (a *spanAttributes) site(c *analysis.Closed) pb.Message {
 	site, known := a.sites[c.Stack]
 	if !known {
-		stack := c.Symbols.Stack(c.Stack)
-		if i := slices.IndexFunc(stack, func(f trace.Frame) bool { return gofunc.Package(f.Func) != "runtime/trace" }); i >= 0 {
-			site = appendText(site, spanAttribute, "code.function.name", stack[i].Func)
-			site = appendText(site, spanAttribute, "code.file.path", stack[i].File)
-			site = appendInt(site, "code.line.number", stack[i].Line)
+		frames := c.Symbols.Stack(c.Stack)
+		if i := slices.IndexFunc(frames, func(f stack.Frame) bool { return stack.Package(f.Func) != "runtime/trace" }); i >= 0 {
+			site = appendText(site, spanAttribute, "code.function.name", frames[i].Func)
+			site = appendText(site, spanAttribute, "code.file.path", frames[i].File)
+			site = appendInt(site, "code.line.number", frames[i].Line)
 		}
 		a.sites[c.Stack] = site
 	}

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // profileBytes is the size at which a profile is split. gRPC servers take 4 MiB by default.
@@ -72,7 +72,7 @@ type dictionary struct {
 
 	texts, stacks, attributes map[string]int32
 	functions                 map[[2]string]int32
-	locations                 map[trace.Frame]int32
+	locations                 map[stack.Frame]int32
 }
 
 func newDictionary() *dictionary {
@@ -83,7 +83,7 @@ func newDictionary() *dictionary {
 			LinkTable: []*profilespb.Link{{TraceId: make([]byte, len(traceID{})), SpanId: make([]byte, len(spanID{}))}},
 		},
 		texts: map[string]int32{"": 0}, stacks: map[string]int32{}, attributes: map[string]int32{},
-		functions: map[[2]string]int32{}, locations: map[trace.Frame]int32{},
+		functions: map[[2]string]int32{}, locations: map[stack.Frame]int32{},
 	}
 }
 
@@ -112,7 +112,7 @@ func (d *dictionary) text(s string) int32 {
 	return index
 }
 
-func (d *dictionary) stack(frames []trace.Frame) int32 {
+func (d *dictionary) stack(frames stack.Stack) int32 {
 	locations := make([]int32, len(frames))
 	for i, frame := range frames {
 		frame.PC = 0 // it means nothing without the binary
@@ -125,7 +125,7 @@ func (d *dictionary) stack(frames []trace.Frame) int32 {
 	})
 }
 
-func (d *dictionary) function(frame trace.Frame) int32 {
+func (d *dictionary) function(frame stack.Frame) int32 {
 	return intern(d, d.functions, &d.tables.FunctionTable, [2]string{frame.Func, frame.File}, func() *profilespb.Function {
 		return &profilespb.Function{NameStrindex: d.text(frame.Func), FilenameStrindex: d.text(frame.File)}
 	})

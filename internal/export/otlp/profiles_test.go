@@ -15,7 +15,7 @@ import (
 
 	"github.com/goscope/goscope/internal/export/otlp/wire"
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
@@ -47,7 +47,7 @@ func pprofFile(t *testing.T, measures string, second, seconds int64, values []in
 	}
 	b := profile.NewBuilder(p)
 	for i, function := range functions {
-		p.Sample = append(p.Sample, &pprof.Sample{Value: values, Location: []*pprof.Location{b.Location(trace.Frame{PC: uint64(i + 1), Func: function, Line: 1})}})
+		p.Sample = append(p.Sample, &pprof.Sample{Value: values, Location: []*pprof.Location{b.Location(stack.Frame{PC: uint64(i + 1), Func: function, Line: 1})}})
 	}
 	var file bytes.Buffer
 	if err := p.Write(&file); err != nil {

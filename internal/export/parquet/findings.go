@@ -1,12 +1,12 @@
 package parquet
 
-import "github.com/goscope/goscope/internal/diagnose"
+import "github.com/goscope/goscope/internal/verdict"
 
 // writeFindings numbers them as a report lists them, each before its symptoms.
-func writeFindings(rows *writer[findingRow], findings []diagnose.Finding) {
+func writeFindings(rows *writer[findingRow], findings []verdict.Finding) {
 	var last int64
-	var write func([]diagnose.Finding, int64)
-	write = func(findings []diagnose.Finding, cause int64) {
+	var write func([]verdict.Finding, int64)
+	write = func(findings []verdict.Finding, cause int64) {
 		for _, f := range findings {
 			last++
 			rows.add(findingRow{

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/tempfile"
 	"github.com/goscope/goscope/internal/trace"
 )
@@ -74,7 +74,7 @@ func (t *goroutineTable) write() error {
 	parked, names := bufio.NewReaderSize(t.file, 64<<10), t.grouper.Names()
 	isRuntimes := make([]bool, len(names))
 	for i, name := range names {
-		isRuntimes[i] = gofunc.StartsRuntimeGoroutine(name)
+		isRuntimes[i] = stack.StartsRuntimeGoroutine(name)
 	}
 	var g endedGoroutine
 	for range t.count {

@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -31,7 +31,7 @@ func (t *stackTable) ofTrace(id trace.StackID, symbols *trace.Symbols) int64 {
 }
 
 // of returns 0 for no stack.
-func (t *stackTable) of(frames []trace.Frame) int64 {
+func (t *stackTable) of(frames stack.Stack) int64 {
 	// Only some sources end a stack with this frame.
 	if n := len(frames); n > 1 && frames[n-1].Func == "runtime.goexit" {
 		frames = frames[:n-1]
@@ -48,7 +48,7 @@ func (t *stackTable) of(frames []trace.Frame) int64 {
 	id := max(1, int64(binary.BigEndian.Uint64(sum[:])>>1))
 	if !t.written[id] {
 		t.written[id] = true
-		place := analysis.Stack(frames).Place()
+		place := stack.Stack(frames).Place()
 		row := stackRow{Stack: id, Func: place.Func, File: place.File, Line: place.Line}
 		for _, f := range frames {
 			row.Funcs, row.Files, row.Lines = append(row.Funcs, f.Func), append(row.Files, f.File), append(row.Lines, f.Line)

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goscope/goscope/internal/gofunc"
 	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -48,7 +48,7 @@ func (p *process) formGroups() {
 		byName[name].count += *slab.Grow(&p.survey.counts, slab.Slot(origin))
 	}
 	for rank, name := range slices.Sorted(maps.Keys(byName)) {
-		if gofunc.StartsRuntimeGoroutine(name) {
+		if stack.StartsRuntimeGoroutine(name) {
 			rank += len(byName)
 		}
 		g := byName[name]

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/goscope/goscope/internal/export/pb"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 )
 
@@ -62,7 +63,7 @@ const onlyMapping = 1
 type interner struct {
 	symbols *trace.Symbols
 	texts   map[internedKey]uint64
-	frames  map[trace.Frame]uint64
+	frames  map[stack.Frame]uint64
 	stacks  []bool // by StackID
 }
 
@@ -73,7 +74,7 @@ type internedKey struct {
 
 // start opens the sequence, with the definitions that every recording needs.
 func (s *sequence) start(binary string) {
-	s.texts, s.frames = map[internedKey]uint64{}, map[trace.Frame]uint64{}
+	s.texts, s.frames = map[internedKey]uint64{}, map[stack.Frame]uint64{}
 	m, packet := s.openPacket()
 	s.closePacket(m.Uint(packetFlags, stateCleared).Uint(packetIsFirst, 1), packet)
 	for id, text := range categories[1:] {
@@ -115,7 +116,7 @@ func (s *sequence) internStack(id trace.StackID) {
 	s.define(internedStacks, uint64(id), fields)
 }
 
-func (s *sequence) internFrame(f trace.Frame) uint64 {
+func (s *sequence) internFrame(f stack.Frame) uint64 {
 	id, ok := s.frames[f]
 	if !ok {
 		id = uint64(len(s.frames) + 1)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/gofunc"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Func is a function of the source code.
@@ -30,7 +30,7 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 	match := func(offset uint32) string {
 		name, known := matches[offset]
 		if !known {
-			if name = gofunc.WithoutTypeArguments(b.name(offset)); !pattern.MatchString(name) {
+			if name = stack.WithoutTypeArguments(b.name(offset)); !pattern.MatchString(name) {
 				name = ""
 			}
 			matches[offset] = name
@@ -49,7 +49,7 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 		for _, offset := range b.inlinedIn(f) {
 			// A copy in the function's own instantiation is probed there.
 			if name := match(offset); name != "" && (name != own || !f.isInstantiation()) {
-				hosts[name] = append(hosts[name], gofunc.WithoutTypeArguments(f.symbol))
+				hosts[name] = append(hosts[name], stack.WithoutTypeArguments(f.symbol))
 				code[name] = append(code[name], nil...)
 			}
 		}
@@ -86,7 +86,7 @@ var closureName = regexp.MustCompile(`^(?:.*/)?[^.]+(\..+?\.)func\d`)
 // closureCopies returns the further names of a closure. Before Go 1.27, inlining
 // pkg.F into main.g copies pkg.F.func1 as main.g.F.func2, with a number of g's own.
 func (b *Binary) closureCopies(closure function) (names []string) {
-	name := gofunc.WithoutTypeArguments(closure.symbol)
+	name := stack.WithoutTypeArguments(closure.symbol)
 	outer := closureName.FindStringSubmatch(name)
 	if outer == nil {
 		return nil
@@ -95,7 +95,7 @@ func (b *Binary) closureCopies(closure function) (names []string) {
 		if f.field(recordStartLine) != closure.field(recordStartLine) {
 			continue
 		}
-		other := gofunc.WithoutTypeArguments(f.symbol)
+		other := stack.WithoutTypeArguments(f.symbol)
 		if around := closureName.FindStringSubmatch(other); around != nil && around[1] != outer[1] && strings.HasSuffix(around[1], outer[1]) {
 			names = append(names, other)
 		}

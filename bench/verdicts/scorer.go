@@ -1,0 +1,135 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/verdict"
+)
+
+// scorer runs goscope as a user would, on the recordings in one folder.
+type scorer struct {
+	goscope, folder string
+	oneCore         bool
+}
+
+// input is the form in which a recording is reported on.
+type input string
+
+const (
+	whole      input = "recording"
+	bareTrace  input = "trace"
+	anonymized input = "anonymized"
+)
+
+type report struct {
+	Findings []verdict.Finding
+	Trace    struct {
+		Duration time.Duration `json:"duration_ns"`
+	}
+}
+
+// record makes those of a program's recordings that are not there yet.
+func (s scorer) record(p program, procs string) error {
+	for _, v := range p.variants() {
+		path := filepath.Join(s.folder, p.name(v))
+		if exists(path) {
+			continue
+		}
+		args := []string{"."}
+		switch {
+		case v == fixed && exists(filepath.Join(p.Program, "fixed.mod")):
+			args = []string{"-modfile=fixed.mod", "."}
+		case v == fixed:
+			args = []string{".", "-fixed"}
+		}
+		cmd := exec.Command(s.goscope, append([]string{"run", "-duration", "20s", "-o", path}, args...)...)
+		cmd.Dir, cmd.Env = p.Program, append(os.Environ(), "GOMAXPROCS="+procs)
+		out, err := cmd.CombinedOutput()
+		if hangs := v == slow && slices.Contains(p.Findings, verdict.Deadlock); err != nil && !hangs {
+			return fmt.Errorf("%v in %s: %w\n%s", cmd, p.Program, err, out)
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (s scorer) report(path string, in input) (r report, err error) {
+	switch in {
+	case whole:
+	case bareTrace:
+		path = filepath.Join(path, "trace.out")
+	case anonymized:
+		dir, err := os.MkdirTemp("", "verdicts")
+		if err != nil {
+			return r, err
+		}
+		defer os.RemoveAll(dir)
+		shared := filepath.Join(dir, "shared.zip")
+		if out, err := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path).CombinedOutput(); err != nil {
+			return r, fmt.Errorf("anonymize %s: %w\n%s", path, err, out)
+		}
+		path = shared
+	default:
+		return r, fmt.Errorf("there is no input %q", in)
+	}
+	out, err := exec.Command(s.goscope, "report", "-json", "-no-compiler", path).Output()
+	if err != nil {
+		return r, fmt.Errorf("report on %s: %w", path, err)
+	}
+	return r, json.Unmarshal(out, &r)
+}
+
+// score judges every recording that is there.
+func (s scorer) score(cases []program, in input) (*result, error) {
+	all := &result{input: in}
+	for _, p := range cases {
+		reports := map[variant]report{}
+		for _, v := range p.variants() {
+			paths, _ := filepath.Glob(filepath.Join(s.folder, p.name(v)+"*")) // a folder or a zip
+			if len(paths) == 0 {
+				continue
+			}
+			r, err := s.report(paths[0], in)
+			if err != nil {
+				return nil, err
+			}
+			j := judgement{program: p, variant: v, findings: r.Findings}
+			switch {
+			case in == anonymized:
+				original, err := s.report(paths[0], whole)
+				if err != nil {
+					return nil, err
+				}
+				j.right = slices.Equal(outline(r.Findings), outline(original.Findings))
+			case v == slow && !(s.oneCore && p.NeedsCores):
+				j.right = p.isNamedBy(r.Findings)
+			default:
+				j.right = p.isClearedBy(r.Findings)
+			}
+			reports[v], all.judgements = r, append(all.judgements, j)
+		}
+		if in == whole && len(reports) == 2 {
+			all.compareCost(p, reports[slow], reports[fixed])
+		}
+	}
+	return all, nil
+}
+
+// outline is what of some findings does not depend on names.
+func outline(findings []verdict.Finding) (lines []string) {
+	for _, f := range findings {
+		line := fmt.Sprint(f.ID, f.Severity, f.Cost.Round(time.Millisecond), f.Culprit.Line, f.Inside.Line, outline(f.Symptoms))
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,108 @@
+package stack
+
+// Meaning is a set of things that a stack may be doing, as told by the frames of well-known libraries.
+type Meaning uint32
+
+// The meanings.
+const (
+	// RoundTrip is a request and the wait for its answer.
+	RoundTrip Meaning = 1 << iota
+	// AwaitsRequest is a server's wait for a client.
+	AwaitsRequest
+	// Connects opens a connection, and Handshake secures it.
+	Connects
+	Handshake
+	// AwaitsPool waits for one of a limited number of connections or slots.
+	AwaitsPool
+	// Paces holds its caller to a rate.
+	Paces
+	// SyncsDisk waits until data is on the disk.
+	SyncsDisk
+	// UsesFile reads, writes or opens what cannot be a pipe or a terminal.
+	UsesFile
+
+	CompilesRegexp
+	CompilesTemplate
+	MakesCompressor
+	LoadsTimeZone
+
+	GrowsSlice
+	JoinsStrings
+	Reflects
+	Allocates
+
+	// SetUp is work that is usually done once.
+	SetUp = CompilesRegexp | CompilesTemplate | MakesCompressor | LoadsTimeZone | Handshake
+)
+
+// meanings is the table. A key is a function's exact name, or a package for all of its functions.
+// TestEveryRowIsSeenInItsLibrary has real code reach each.
+var meanings = map[string]Meaning{
+	"net/http.(*Transport).roundTrip": RoundTrip,
+	"net/http.(*bodyEOFSignal).Read":  RoundTrip,
+	"net/rpc.(*Client).Call":          RoundTrip,
+	"net.(*Resolver).lookupIPAddr":    RoundTrip,
+	"net.(*Dialer).DialContext":       RoundTrip | Connects,
+
+	"internal/poll.(*FD).Accept":   AwaitsRequest,
+	"net/http.(*conn).readRequest": AwaitsRequest,
+	"net/http.(*body).Read":        AwaitsRequest,
+
+	"net/http.(*Transport).getConn":       Connects,
+	"net/http.(*Transport).dialConn":      Connects,
+	"crypto/tls.(*Conn).handshakeContext": Handshake,
+
+	"database/sql.(*DB).conn":                         AwaitsPool,
+	"golang.org/x/sync/semaphore.(*Weighted).Acquire": AwaitsPool,
+
+	"golang.org/x/time/rate.(*Limiter).wait":           Paces,
+	"go.uber.org/ratelimit.(*atomicInt64Limiter).Take": Paces,
+
+	"os.(*File).Sync":                 SyncsDisk,
+	"syscall.Fsync":                   SyncsDisk,
+	"syscall.Fdatasync":               SyncsDisk,
+	"golang.org/x/sys/unix.Fsync":     SyncsDisk,
+	"golang.org/x/sys/unix.Fdatasync": SyncsDisk,
+	"golang.org/x/sys/unix.Msync":     SyncsDisk,
+
+	"os.(*File).ReadAt":  UsesFile,
+	"os.(*File).WriteAt": UsesFile,
+	"os.WriteFile":       UsesFile,
+	"os.Rename":          UsesFile,
+
+	"regexp.compile":                                CompilesRegexp,
+	"text/template.(*Template).Parse":               CompilesTemplate,
+	"html/template.escapeTemplate":                  CompilesTemplate,
+	"compress/flate.NewWriter":                      MakesCompressor,
+	"github.com/klauspost/compress/flate.NewWriter": MakesCompressor,
+	"time.LoadLocation":                             LoadsTimeZone,
+
+	"runtime.growslice":     GrowsSlice,
+	"runtime.concatstrings": JoinsStrings,
+	"reflect":               Reflects,
+	"runtime.mallocgc":      Allocates,
+}
+
+// KnowsPackage reports whether the table has a row for any function of a package.
+func KnowsPackage(pkg string) bool {
+	for name := range meanings {
+		if name == pkg || Package(name) == pkg {
+			return true
+		}
+	}
+	return false
+}
+
+// Meaning returns what the table says of a frame.
+func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.Func)] }
+
+// Meaning returns all that the table says of the stack's frames.
+func (s Stack) Meaning() (all Meaning) {
+	for _, f := range s {
+		all |= f.Meaning()
+	}
+	return all
+}
+
+// Has reports whether any of the others is in the set.
+func (m Meaning) Has(others Meaning) bool { return m&others != 0 }

@@ -1,0 +1,136 @@
+package stack
+
+import (
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+// Owner says whose code a frame is.
+type Owner uint8
+
+// The owners.
+const (
+	Go Owner = iota
+	Recorder
+	Dependency
+	Own
+)
+
+// Modules are the paths of the modules in a program's build information. Without any, files' paths decide.
+type Modules struct {
+	// Own has the main module, and the others of its workspace.
+	Own          []string `json:"own,omitempty"`
+	Dependencies []string `json:"dependencies,omitempty"`
+	// Fetched says that the main module, too, was built from the module cache.
+	Fetched bool `json:"fetched,omitempty"`
+}
+
+// ModulesOf reads a program's build information.
+func ModulesOf(info *debug.BuildInfo) (m Modules) {
+	m.Fetched = info.Main.Sum != ""
+	if info.Main.Path != "" {
+		m.Own = []string{info.Main.Path}
+	}
+	for _, module := range info.Deps {
+		if module.Version == "(devel)" && module.Replace == nil {
+			m.Own = append(m.Own, module.Path)
+		} else {
+			m.Dependencies = append(m.Dependencies, module.Path)
+		}
+	}
+	return m
+}
+
+// Owner says whose code a frame is.
+func (m Modules) Owner(f Frame) Owner {
+	pkg := strings.ReplaceAll(Package(f.Func), "%2e", ".")
+	switch {
+	case IsRecorder(f.Func):
+		return Recorder
+	case !InModule(f.Func, f.File) || within(pkg, SystemCalls):
+		return Go
+	case strings.Contains(f.Func, ".func") && IsFetched(f.File) && !m.Fetched:
+		return Dependency // the closure of an inlined function is named after the caller
+	case pkg == "main":
+		return Own
+	}
+	pkg = strings.TrimSuffix(pkg, "_test")
+	own, dependency := longestHolding(m.Own, pkg), longestHolding(m.Dependencies, pkg)
+	if dependency > own || own == 0 && IsFetched(f.File) {
+		return Dependency
+	}
+	return Own
+}
+
+// OwnFrame returns the index of the innermost frame of the user's own, or -1.
+func (m Modules) OwnFrame(s Stack) int {
+	return slices.IndexFunc(s, func(f Frame) bool { return m.Owner(f) == Own })
+}
+
+// HasOwn reports whether any frame is the user's own.
+func (m Modules) HasOwn(s Stack) bool { return m.OwnFrame(s) >= 0 }
+
+// SystemCalls is the part of Go's library that is published apart from it.
+const SystemCalls = "golang.org/x/sys"
+
+func within(pkg, module string) bool {
+	rest, ok := strings.CutPrefix(pkg, module)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// longestHolding returns the length of the longest path of a module that a package may be in, or 0.
+func longestHolding(modules []string, pkg string) (longest int) {
+	for _, module := range modules {
+		if within(pkg, module) {
+			longest = max(longest, len(module))
+		}
+	}
+	return longest
+}
+
+var fetched = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/`)
+
+// IsFetched reports whether a file lies in a module's version, as in the module cache or under -trimpath, or is vendored.
+func IsFetched(file string) bool {
+	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/")) && fetched.MatchString(file)
+}
+
+// standardRoots are the top folders of the standard library. A list is needed
+// because a module's path, too, may lack a dot.
+var standardRoots = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug
+	embed encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path
+	plugin reflect regexp runtime simd slices sort strconv strings structs sync syscall testing text time unicode
+	unique uuid vendor weak`)
+
+// InModule reports whether a function in a file belongs to the program or its
+// dependencies, as opposed to Go itself or the recorder. Tests count as the program.
+func InModule(name, file string) bool {
+	if strings.HasSuffix(file, "_test.go") {
+		return true
+	}
+	root, _, _ := strings.Cut(Package(name), "/")
+	// Go 1.27 files some of the runtime's inlined closures under "_".
+	if root == "" || root == "_" || slices.Contains(standardRoots, root) {
+		return false
+	}
+	return !IsWrapper(name) && !IsRecorder(name) && StandardClosureRoot(name, file) == ""
+}
+
+// libraryFolder matches the top folder of a path that -trimpath left, or of one in a GOROOT as installers name it.
+var libraryFolder = regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[^/]+){0,2}/src/)(\w+)/`)
+
+// StandardClosureRoot returns the top folder, such as "sync", of a closure of the standard library, or else "".
+// It goes by the file, because the closure of an inlined function is named after the caller.
+func StandardClosureRoot(name, file string) string {
+	if !strings.Contains(name, ".func") {
+		return ""
+	}
+	match := libraryFolder.FindStringSubmatch(file)
+	// Projects are built in /go/src too, and have folders of these two names.
+	if match == nil || match[1] == "internal" || match[1] == "vendor" || !slices.Contains(standardRoots, match[1]) {
+		return ""
+	}
+	return match[1]
+}

@@ -1,0 +1,55 @@
+package stack
+
+import (
+	"regexp"
+	"strings"
+)
+
+var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
+	`runtime\.(goexit1?|asyncPreempt|main|corostart|cgocallback\w*)`,
+	`runtime/pprof\.Do`,
+	`runtime/trace\.WithRegion`,
+	`sync\.\(\*WaitGroup\)\.Go\.func1`,
+	`iter\.Pull2?\[\.\.\.\]\.func1`,
+	`testing\.(tRunner|fRunner|\(\*B\)\.(run1\.func1|launch|runN|RunParallel\.func1))`,
+	`.*/errgroup\.\(\*Group\)\.\w+\.func1`,
+	`github\.com/sourcegraph/conc(\.\(\*WaitGroup\)\.Go\.func1|/panics\.\(\*Catcher\)\.Try|/pool\.\(\*Pool\)\.worker)`,
+}, "|") + `)$`)
+
+// IsWrapper reports whether a function only sits at the bottom of a goroutine's
+// stack to call the function that someone asked for.
+func IsWrapper(name string) bool { return wrapper.MatchString(name) }
+
+var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|.*/errgroup|github\.com/sourcegraph/conc(/.*)?)$`)
+
+// IsPlumbing reports whether a function belongs to a package that starts
+// goroutines for others, or to what such a package calls on its own behalf.
+func IsPlumbing(name, file string) bool {
+	return plumbing.MatchString(Package(name)) && !strings.HasSuffix(file, "_test.go")
+}
+
+// StartsRuntimeGoroutine reports whether a goroutine that starts in a function
+// works for the runtime, a profiler or goscope's recorder.
+func StartsRuntimeGoroutine(name string) bool {
+	switch Package(name) {
+	case "runtime", "runtime/trace", "runtime/pprof", "os/signal":
+		return true
+	}
+	return IsRecorder(name)
+}
+
+const recordModule = "github.com/goscope/goscope/record"
+
+// IsRecorder reports whether a function belongs to one of goscope's recorders, or does the tracer's own work.
+func IsRecorder(name string) bool {
+	return strings.HasPrefix(name, "runtime.goscope") || strings.Contains(name, "goscopeRecorder") ||
+		strings.HasPrefix(name, recordModule+".") || strings.HasPrefix(name, recordModule+"/internal/") ||
+		strings.HasPrefix(name, "runtime.(*traceAdvancerState)") || strings.HasPrefix(name, "runtime.traceStartReadCPU")
+}
+
+// IsTracer reports whether a function writes the execution trace, whichever goroutine it runs on.
+func IsTracer(name string) bool {
+	rest, ok := strings.CutPrefix(name, "runtime.")
+	rest = strings.TrimPrefix(rest, "(*")
+	return ok && strings.HasPrefix(rest, "trace") && !strings.HasPrefix(rest, "traceback")
+}

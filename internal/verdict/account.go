@@ -1,0 +1,153 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// account gives each nanosecond of something that a person waits for a state and a stack.
+type account struct {
+	// parts add up to time. A saving's share is of whole.
+	parts       parts
+	time, whole time.Duration
+	// of is nil for the elapsed time. Otherwise the account is of a mean instance,
+	// or if isTail of what the slow ones take more than the typical.
+	of     *analysis.Annotation
+	isTail bool
+}
+
+// keepAccounts draws up the accounts, and chooses the subject.
+func (f *facts) keepAccounts() {
+	f.subject, f.elapsed = OfElapsed, f.elapsedAccount()
+	f.accounts = []*account{f.elapsed}
+	for i := range f.Annotations {
+		f.accounts = append(f.accounts, f.instanceAccounts(&f.Annotations[i])...)
+	}
+	for _, a := range f.accounts {
+		for _, p := range a.parts {
+			waiter := p.Waiter
+			if p.standsIn { // the library with which a client waits has no part in the server's work
+				waiter = waiter[f.innermost(waiter, stack.Own):]
+			}
+			p.located = f.continued(p.Stack, waiter)
+		}
+	}
+	if len(f.taskAccounts()) > 0 && f.waitsForWork() {
+		f.subject = OfTasks
+	}
+}
+
+func (f *facts) taskAccounts() []*account {
+	return slices.DeleteFunc(slices.Clone(f.accounts), func(a *account) bool { return a.of == nil || a.isTail })
+}
+
+// waitsForWork reports whether the elapsed time is set by when the work arrives, and not by how long it takes.
+func (f *facts) waitsForWork() bool {
+	if f.Program.Of != analysis.OfMain {
+		return true
+	}
+	idle := f.partsOf(f.Program.Legs).where(func(p *part) bool {
+		return f.onlyWaits(p) || p.waitsForTimer() && !p.BehindLock && !f.inTask(p.Stack)
+	})
+	return f.share(idle.total()) > most
+}
+
+func (f *facts) inTask(s stack.Stack) bool {
+	return slices.ContainsFunc(f.taskAccounts(), func(a *account) bool {
+		return slices.ContainsFunc(a.parts, func(p *part) bool { return slices.Equal(p.Stack, s) })
+	})
+}
+
+func (f *facts) instanceAccounts(of *analysis.Annotation) (accounts []*account) {
+	complete := of.Count - of.Incomplete
+	if len(of.Legs) > 0 && complete > 0 {
+		mean := of.Total / time.Duration(complete)
+		accounts = append(accounts, &account{parts: f.partsOf(of.Legs).scaledTo(mean), time: mean, whole: mean, of: of})
+	}
+	// Instances always differ somewhat. A tail is several times as long as the rest.
+	const times = 3
+	if t := of.Tail; t != nil && complete >= often && t.Slow >= times*t.Typical {
+		excess := f.excess(t)
+		accounts = append(accounts, &account{parts: excess, time: excess.total(), whole: t.Slow, of: of, isTail: true})
+	}
+	return accounts
+}
+
+// excess returns what a slow instance takes more than a typical one, in each function and state.
+func (f *facts) excess(t *analysis.Tail) parts {
+	key := func(p *part) [2]string { return [2]string{p.Stack.Place().Func, p.State} }
+	sums := func(ps parts) map[[2]string]time.Duration {
+		byKey := map[[2]string]time.Duration{}
+		for _, p := range ps {
+			byKey[key(p)] += p.Total
+		}
+		return byKey
+	}
+	slow := f.partsOf(t.SlowLegs).scaledTo(t.Slow)
+	inSlow, inTypical := sums(slow), sums(f.partsOf(t.TypicalLegs).scaledTo(t.Typical))
+	for _, p := range slow {
+		p.scale(1 - ratio(inTypical[key(p)], inSlow[key(p)]))
+	}
+	return slow.where(func(p *part) bool { return p.Total > 0 })
+}
+
+// propose returns a candidate that accounts for some parts. The detector gives its summary and advice.
+func (a *account) propose(f *facts, ps parts, at Places) *candidate {
+	sum := ps.tally()
+	c := &candidate{account: a, parts: ps}
+	c.Places, c.CostKind, c.Cost = at, Wall, sum.Total
+	c.Evidence = evidence{"share": ratio(sum.Total, a.whole)}
+	c.Command = f.peek("wall", at)
+	if a.of == nil {
+		c.during(sum.Span)
+		return c
+	}
+	c.CostKind, c.Command = Latency, f.command("report", "-"+a.of.Kind, a.of.Name)
+	c.Evidence["p50_ns"], c.Evidence["p99_ns"] = float64(a.of.P50), float64(a.of.P99)
+	c.Evidence["count"] = float64(a.of.Count)
+	if a.of.Kind == "task" {
+		c.Task = a.of.Name
+	}
+	if a.of.Tail != nil {
+		c.during(a.of.Tail.Slowest)
+	}
+	return c
+}
+
+// withOverhead adds to some parts the computing around them, under the same line of the owners' code, since fewer calls would save that too.
+// It returns their time, in which that counts for no more than a limit: beyond it, it is work that the calls only go with.
+func (a *account) withOverhead(f *facts, ps parts, limit time.Duration, owners ...stack.Owner) (parts, time.Duration) {
+	line := func(p *part) stack.Place {
+		if i := f.innermost(p.Stack, owners...); i < len(p.Stack) {
+			return p.Stack[i].Place()
+		}
+		return stack.Place{}
+	}
+	lines, counted := map[stack.Place]bool{}, map[*part]bool{}
+	for _, p := range ps {
+		lines[line(p)], counted[p] = true, true
+	}
+	around := a.parts.where(func(p *part) bool { return !counted[p] && !p.Reason.Blocked() && lines[line(p)] })
+	if around.total() > 2*limit {
+		return ps, ps.total() + limit
+	}
+	return slices.Concat(ps, around), ps.total() + min(limit, around.total())
+}
+
+// spends begins a sentence on some of the account's time, which goes on with how it is spent.
+func (a *account) spends(d time.Duration) string {
+	switch {
+	case a.of == nil:
+		return fmt.Sprintf("The program spends %s (%s of the time)", units.Duration(d), units.Share(d, a.time))
+	case a.isTail:
+		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. The slow ones spend %s longer",
+			a.of.Kind, a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), units.Duration(d))
+	}
+	return fmt.Sprintf("The %s %q takes %s on average, and spends %s of that",
+		a.of.Kind, a.of.Name, units.Duration(a.time), units.Duration(d))
+}

@@ -1,0 +1,70 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// channelBottleneck proposes the waits to hand work to a stage that cannot keep up.
+func channelBottleneck(f *facts) (found []candidate) {
+	for _, q := range f.queues(func(h *analysis.Handoff) bool { return !f.awaitsPool(h) && f.handsOver(h) }) {
+		span, all := q.waits.Span, f.workOf(q.group)
+		// A stage that keeps to a rate holds itself back on purpose.
+		work := all.where(func(p *part) bool {
+			tick := p.Timer != nil && p.Reason == trace.BlockedChanReceive
+			return !tick && !p.Timer.KeepsRate() && !p.meaning.Has(stack.Paces)
+		})
+		size := ratio(work.total(), span.Length())
+		computes := ratio(work.where((*part).runs).total(), work.total()) > most
+		// Stages that share one generic function are one group, in which only some goroutines are busy.
+		waitsItself := ratio(q.forBusy, q.waits.Total) < goodCure && f.share(q.forBusy) < severeShare
+		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most || !computes && size > crowd {
+			continue
+		}
+		for _, p := range work {
+			p.located = f.continued(p.Stack, q.top.Waiter)
+		}
+		at := f.locate(work.weighted())
+		c := f.proposeQueue(q, at)
+		taker := f.locateOne(q.top.Waker)
+		c.Summary = fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
+			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))), name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
+		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. A larger buffer only hides the queue for a while.")
+		c.Evidence = evidence{
+			"blocked_sends": float64(q.waits.Count), "blocked_share": f.share(f.heldUp(q)), "stage_goroutines": size, "spare_cores": f.spareCores(span),
+		}
+		found = append(found, *c)
+	}
+	return found
+}
+
+// handsOver reports whether the waiter had something to hand over, and was not idle for want of work.
+func (f *facts) handsOver(h *analysis.Handoff) bool {
+	switch library := h.Waker.Library(); {
+	case h.State == trace.BlockedChanSend || library.Calls("runtime.chanrecv"):
+		return true
+	case h.State == trace.BlockedChanReceive || library.Calls("runtime.chansend", "runtime.closechan"):
+		return f.awaitsReply(h)
+	}
+	// A select or a Cond at both ends hides the direction.
+	return f.takesBeforeWork(h)
+}
+
+// awaitsReply reports whether several goroutines queue for the answers of one that does nothing else.
+func (f *facts) awaitsReply(h *analysis.Handoff) bool {
+	server := h.Waker.Group()
+	if server == h.Waiter.Group() || ratio(h.Total, h.Span.Length()) < 2 {
+		return false
+	}
+	// It was a client that last woke the server, or waited for it, earlier in the code that now waits.
+	return slices.ContainsFunc(f.Handoffs, func(request analysis.Handoff) bool {
+		woke := request.Waiter.Group() == server && request.Waker.Precedes(h.Waiter) && request.State != trace.BlockedChanSend
+		return woke && request.Waker.Place().Func == h.Waiter.Place().Func
+	})
+}

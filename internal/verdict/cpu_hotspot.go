@@ -1,0 +1,33 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.
+func cpuHotspot(f *facts, a *account) (found []candidate) {
+	for _, unusual := range []bool{true, false} {
+		running := a.parts.where(func(p *part) bool { return p.runs() && f.isUnusualWork(p) == unusual })
+		for _, s := range f.byPlace(running) {
+			c := a.propose(f, s.parts, s.Places)
+			known, advice := remedy(s.parts)
+			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
+			c.Advice = adviceAt(s.Places, cmp.Or(advice,
+				"Look for work that is done again, or that grows faster than the input, such as a scan inside a loop: keep the result, or use an index."))
+			c.unusual = unusual
+			if a.of == nil && (f.Trace == nil || f.Trace.CPU != nil) {
+				c.Command = f.peek("cpu", s.Places)
+			}
+			found = append(found, *c)
+		}
+	}
+	return found
+}
+
+// isUnusualWork reports whether a part is a dependency's or set-up, as opposed to the user's own work and Go's for it.
+func (f *facts) isUnusualWork(p *part) bool {
+	return p.meaning.Has(stack.SetUp) || f.innermost(p.Stack, stack.Dependency) < f.innermost(p.Stack, stack.Own)
+}

@@ -1,0 +1,157 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// facts is the input, with what every detector works out from it.
+type facts struct {
+	Input
+	// Signals are empty without a trace.
+	*analysis.Signals
+	window analysis.Window
+	// cores is how many goroutines can truly run at once.
+	cores  float64
+	groups map[string]*analysis.Group
+	owners map[stack.Place]stack.Owner
+
+	subject Subject
+	// accounts has the elapsed time first, and then each task and tail.
+	accounts []*account
+	elapsed  *account
+	// servedShare is the part of the calls' time that a server in this same process accounts for.
+	servedShare float64
+	callers     map[string]stack.Stack
+}
+
+func factsOf(in Input) *facts {
+	f := &facts{
+		Input: in, Signals: new(analysis.Signals), cores: 1,
+		groups: map[string]*analysis.Group{}, owners: map[stack.Place]stack.Owner{},
+	}
+	f.Manifest = cmp.Or(f.Manifest, new(recording.Manifest))
+	if t := in.Trace; t != nil {
+		f.Signals, f.window = t.Signals, analysis.Window{From: t.Trace.From, To: t.Trace.To}
+		if t.Processors != nil {
+			f.cores = ratio(t.Processors.Capacity, f.window.Length())
+		}
+	}
+	if f.Manifest.CPUs > 0 {
+		f.cores = min(f.cores, float64(f.Manifest.CPUs))
+	}
+	for i := range f.Groups {
+		f.groups[f.Groups[i].Name] = &f.Groups[i]
+	}
+	f.keepAccounts()
+	return f
+}
+
+func (f *facts) owner(frame stack.Frame) stack.Owner {
+	key := stack.Place{Func: frame.Func, File: frame.File}
+	owner, known := f.owners[key]
+	if !known {
+		owner = f.Manifest.Modules.Owner(frame)
+		f.owners[key] = owner
+	}
+	return owner
+}
+
+// innermost returns the index of the first frame of one of the owners, or the length of the stack.
+func (f *facts) innermost(s stack.Stack, owners ...stack.Owner) int {
+	for i, frame := range s {
+		if slices.Contains(owners, f.owner(frame)) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func (f *facts) hasOwn(s stack.Stack) bool { return f.innermost(s, stack.Own) < len(s) }
+
+// share returns a time as a part of the elapsed time.
+func (f *facts) share(d time.Duration) float64 { return ratio(d, f.elapsed.time) }
+
+func ratio[N ~int64 | ~uint64 | ~float64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+func scaled(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }
+
+// steps divides a span as finely as gauges divide the window.
+func (f *facts) steps(span analysis.Window) iter.Seq[analysis.Window] {
+	return func(yield func(analysis.Window) bool) {
+		step := f.window.Length()/analysis.GaugeSteps + 1
+		for from := span.From; from < span.To; from += step {
+			if !yield(analysis.Window{From: from, To: min(from+step, span.To)}) {
+				return
+			}
+		}
+	}
+}
+
+// spareCores returns the mean number that were idle in a span.
+func (f *facts) spareCores(span analysis.Window) float64 { return max(0, f.cores-f.Busy.Mean(span)) }
+
+func (f *facts) coresAreFull(span analysis.Window) bool { return f.spareCores(span) < f.cores/8 }
+
+// busyTime returns the time in a span for which any goroutine was at work.
+func (f *facts) busyTime(span analysis.Window) (busy time.Duration) {
+	for step := range f.steps(span) {
+		busy += scaled(step.Length(), min(1, f.Busy.Mean(step)))
+	}
+	return busy
+}
+
+// tracedMostOf reports whether the trace tells of most of the time that another source covers, and so tells it better.
+func (f *facts) tracedMostOf(d time.Duration) bool { return ratio(f.window.Length(), d) > most }
+
+// command completes a command line, whose arguments are quoted as needed.
+func (f *facts) command(args ...string) string {
+	words := []string{"goscope"}
+	for _, arg := range args {
+		words = append(words, plaintext.ShellWord(arg))
+	}
+	if f.Windowed && !slices.Contains(args, "-from") {
+		words = append(words, windowFlags(f.window)...)
+	}
+	return strings.TrimSpace(strings.Join(append(words, f.Name), " "))
+}
+
+// peek returns the command that shows a function's callers and callees in a profile.
+func (f *facts) peek(profileType string, at Places) string {
+	function := cmp.Or(at.Inside.Func, at.Culprit.Func)
+	if function == "" {
+		return f.command("profile", "-type", profileType)
+	}
+	return f.command("profile", "-type", profileType, "-peek", "^"+regexp.QuoteMeta(function)+"$")
+}
+
+func windowFlags(w analysis.Window) []string {
+	milliseconds := func(d time.Duration) string { return fmt.Sprintf("%.3fms", float64(d)/1e6) }
+	return []string{"-from", milliseconds(w.From), "-to", milliseconds(max(w.To, w.From+time.Microsecond))}
+}
+
+// metric returns a runtime metric at the first and the last reading.
+func (f *facts) metric(name string) (metrics.Change, bool) {
+	if m := f.Digest.Metrics; m != nil {
+		if i := slices.IndexFunc(m.Values, func(c metrics.Change) bool { return c.Name == name }); i >= 0 {
+			return m.Values[i], true
+		}
+	}
+	return metrics.Change{}, false
+}

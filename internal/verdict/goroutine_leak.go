@@ -1,0 +1,143 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+const leakAdvice = "Make sure that each has a way out: a buffered channel for a result that nobody may read, " +
+	"a context that is cancelled, a close, or a Stop."
+
+// leak is the goroutines at one place that have outlived their kind.
+type leak struct {
+	*analysis.Survivors // the largest part
+	at                  Places
+	births              []trace.Time
+	// restless counts those that still wake up.
+	restless int
+}
+
+// goroutineLeak proposes goroutines that keep being started and do not end, and those that the runtime knows cannot.
+func goroutineLeak(f *facts) (found []candidate) {
+	leaks := slices.DeleteFunc(f.survivorsByPlace(), func(l *leak) bool { return !f.growsSteadily(l.births) })
+	slices.SortStableFunc(leaks, func(a, b *leak) int { return cmp.Compare(len(b.births), len(a.births)) })
+	for _, l := range leaks[:min(mostPlaces, len(leaks))] {
+		found = append(found, f.proposeLeak(l))
+	}
+	return append(found, f.leaksInProfile()...)
+}
+
+func (f *facts) proposeLeak(l *leak) candidate {
+	span := analysis.Window{From: l.births[0], To: l.births[len(l.births)-1]}
+	rate := float64(len(l.births)) / span.Length().Seconds()
+	c := candidate{}
+	c.Places, c.CostKind, c.Severity = l.at, NoCost, High
+	fate := fmt.Sprintf("blocked on %s and never woken again", l.State)
+	if l.restless > len(l.births)/2 {
+		fate, c.Severity = "waking now and then but never ending", Medium
+	}
+	place := name(l.Stack.Place())
+	if !f.hasOwn(l.Stack) && f.hasOwn(l.Sponsor) {
+		place += ", on behalf of " + name(l.at.Culprit)
+	}
+	c.Summary = fmt.Sprintf("Goroutines pile up in %s, %s: %s so far, and %s more each second.",
+		place, fate, units.Count(len(l.births)), units.Count(int64(rate+0.5)))
+	if f.hasOwn(l.Stack) && f.hasOwn(l.Sponsor) {
+		c.Summary += fmt.Sprintf(" They are started by %v.", f.locateOne(f.withoutWrappers(l.Sponsor)).Culprit)
+	}
+	c.Advice = leakAdvice
+	switch {
+	case l.Stack.Calls("net/http.(*persistConn)."):
+		c.Advice = "Read and close every response's Body, and share one http.Client or Transport instead of making one for each request."
+	case l.at.Inside.Func != "":
+		c.Advice = "A dependency starts them for each call. Close or stop what it returns, or make that once and share it. " +
+			"If there is nothing to close, look for a newer version."
+	}
+	c.Evidence = evidence{"goroutines": float64(len(l.births)), "per_second": rate}
+	c.Command = f.command("report", "-group", l.Stack.Group(), "-sort", "blocked")
+	return c.during(span)
+}
+
+func (f *facts) survivorsByPlace() (list []*leak) {
+	const firstWait = 5 * time.Millisecond
+	byFunction := map[[2]string]*leak{}
+	for _, s := range f.Survivors {
+		// A server's connections are its clients' to end.
+		if !s.State.Blocked() || s.Stack.Group() == "net/http.(*conn).serve" && !s.Stack.InModule() {
+			continue
+		}
+		at := f.locateOne(f.continued(s.Stack, f.withoutWrappers(s.Sponsor)))
+		key := [2]string{at.Culprit.Func, s.Stack.Group()}
+		l := byFunction[key]
+		if l == nil {
+			l = new(leak)
+			byFunction[key], list = l, append(list, l)
+		}
+		if l.Survivors == nil || len(s.Each) > len(l.Each) {
+			l.Survivors, l.at = s, at
+		}
+		// One that is no older than those that ended may just be in flight.
+		young := max(2*firstWait, min(s.Siblings.LongestLife, 10*s.Siblings.Lives.Mean()))
+		for _, life := range s.Each {
+			woke := life.Length() > max(firstWait, f.window.To-life.To)
+			if life.From <= f.window.From || f.window.To-life.From <= young || !woke && s.State == trace.BlockedSleep {
+				continue
+			}
+			l.births = append(l.births, life.From)
+			if woke {
+				l.restless++
+			}
+		}
+	}
+	return list
+}
+
+// growsSteadily sorts the births. A pool appears in one burst, or fills up early and then stays level.
+func (f *facts) growsSteadily(births []trace.Time) bool {
+	const stretches = 8
+	if len(births) < fewestLeaked {
+		return false
+	}
+	slices.Sort(births)
+	first, last := births[0], births[len(births)-1]
+	var counts [stretches]int
+	for _, t := range births {
+		counts[min(stretches-1, int(stretches*ratio(t-first, last-first)))]++
+	}
+	thin := 0
+	for _, n := range counts {
+		if n*stretches*5 < len(births) {
+			thin++
+		}
+	}
+	return thin <= 2 && f.share(last-first) >= 0.4 && f.share(last-f.window.From) >= 0.6 && last-first >= noticeableWall
+}
+
+// hasLeakProof trusts the leak profile, except at a program's exit, when all that main held is out of reach.
+func (f *facts) hasLeakProof() bool { return f.Digest.Leaks != nil && f.Manifest.Exit.Reason == "" }
+
+func (f *facts) leaksInProfile() []candidate {
+	leaks := f.Digest.Leaks
+	if !f.hasLeakProof() || len(leaks.Groups) == 0 {
+		return nil
+	}
+	top := leaks.Groups[0]
+	creator := stack.Stack{{Func: top.CreatedBy.Func, File: top.CreatedBy.File, Line: top.CreatedBy.Line}}
+	c := candidate{}
+	c.Places, c.CostKind, c.Severity = f.locateOne(f.continued(framesOf(top), creator)), NoCost, Low
+	if leaks.Goroutines >= fewestLeaked {
+		c.Severity = High
+	}
+	c.Summary = fmt.Sprintf("%s can never wake, as nothing else can reach what they wait for; %s of them in %s.",
+		units.Plural(leaks.Goroutines, "goroutine"), units.Count(top.Count), where(c.Places))
+	c.Advice, c.Command = leakAdvice, f.command("report", "-show", "stacks")
+	c.Evidence = evidence{"goroutines": float64(leaks.Goroutines)}
+	return []candidate{c}
+}

@@ -1,0 +1,217 @@
+package verdict
+
+import (
+	"cmp"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// locate names the places behind some stacks, at the level where an engineer would make the fix.
+func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
+	at.Culprit = level(stacks, func(s stack.Stack) stack.Stack { return f.framesOf(s, stack.Own) })
+	if at.Culprit.Func != "" {
+		stacks = under(stacks, at.Culprit.Func)
+	}
+	inDependency := func(s stack.Stack) stack.Stack {
+		return f.framesOf(s[:f.innermost(s, stack.Own)], stack.Dependency)
+	}
+	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return len(inDependency(w.Stack)) == 0 })
+	if ratio(weight(dependencies), weight(stacks)) >= most {
+		at.Inside = level(dependencies, inDependency)
+		stacks = under(dependencies, at.Inside.Func)
+	}
+	at.Via = f.via(stacks)
+	if at.Culprit.Func == "" {
+		at.Culprit = cmp.Or(at.Inside, level(stacks, responsibleFrame))
+	}
+	return at
+}
+
+// locateCall is locate for a cost that lies in how often a library is called, so that Inside is the function that is.
+func (f *facts) locateCall(ps parts) Places {
+	at := f.locate(ps.weighted())
+	if at.Inside.Func == "" {
+		return at
+	}
+	at.Inside = level(under(ps.weighted(), at.Culprit.Func), func(s stack.Stack) stack.Stack {
+		called := f.framesOf(s[:f.innermost(s, stack.Own)], stack.Dependency)
+		return called[max(0, len(called)-1):]
+	})
+	at.Via = stack.Place{}
+	return at
+}
+
+func (f *facts) locateOne(s stack.Stack) Places {
+	return f.locate([]analysis.Weighted{{Stack: f.continued(s, nil), Weight: 1}})
+}
+
+func (f *facts) framesOf(s stack.Stack, owner stack.Owner) (frames stack.Stack) {
+	for _, frame := range s {
+		if f.owner(frame) == owner {
+			frames = append(frames, frame)
+		}
+	}
+	return frames
+}
+
+func responsibleFrame(s stack.Stack) stack.Stack {
+	if i := s.Responsible(); i >= 0 {
+		return s[i : i+1]
+	}
+	return nil
+}
+
+func under(stacks []analysis.Weighted, function string) []analysis.Weighted {
+	return slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return !w.Stack.Has(function) })
+}
+
+func weight(stacks []analysis.Weighted) (sum int64) {
+	for _, s := range stacks {
+		sum += s.Weight
+	}
+	return sum
+}
+
+// level returns the function, among the frames that may be named, that has a large share of the weight by itself.
+// If the weight is spread thinly, it is the innermost that has most of it under it. The place is its heaviest line.
+func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
+	const large = 0.3
+	var itself, beneath blame
+	var total int64
+	for _, s := range stacks {
+		frames := nameable(s.Stack)
+		if len(frames) == 0 {
+			continue
+		}
+		total += s.Weight
+		itself.add(frames[0].Place(), s.Weight)
+		for i, frame := range frames {
+			if !frames[:i].Has(frame.Func) {
+				beneath.add(frame.Place(), s.Weight)
+			}
+		}
+	}
+	top := itself.heaviest()
+	// Everything is under main, so that says nothing.
+	wide := slices.DeleteFunc(beneath.functions, func(s *suspect) bool {
+		return ratio(s.weight, total) < most || s.line.Func == "main.main"
+	})
+	if ratio(top.weight, total) < large && len(wide) > 0 {
+		top = slices.MinFunc(wide, byWeight)
+	}
+	return top.line
+}
+
+// via returns the function of Go's library that most of the weight is under, as called from a module.
+func (f *facts) via(stacks []analysis.Weighted) stack.Place {
+	var called blame
+	for _, s := range stacks {
+		i := f.innermost(s.Stack, stack.Own, stack.Dependency)
+		if i > 0 && i < len(s.Stack) && isWorthNaming(s.Stack[i-1]) {
+			called.add(s.Stack[i-1].Place(), s.Weight)
+		}
+	}
+	if top := called.heaviest(); ratio(top.weight, weight(stacks)) >= most {
+		return top.line
+	}
+	return stack.Place{}
+}
+
+// isWorthNaming is false for what the compiler calls, as for a select, unless the table knows it.
+func isWorthNaming(frame stack.Frame) bool {
+	pkg := stack.Package(frame.Func)
+	if pkg != "runtime" {
+		return pkg != "" && !strings.HasPrefix(pkg, "internal/")
+	}
+	return token.IsExported(strings.TrimPrefix(frame.Func, "runtime.")) || frame.Meaning().Has(stack.GrowsSlice|stack.JoinsStrings)
+}
+
+// site is some parts with one culprit.
+type site struct {
+	Places
+	parts parts
+}
+
+// byPlace divides parts among their culprits, the heaviest first. What is spread thinly after the first few is left out.
+func (f *facts) byPlace(ps parts) (sites []site) {
+	for len(ps) > 0 && len(sites) < mostPlaces {
+		culprit := f.locate(ps.weighted()).Culprit.Func
+		var here, rest parts
+		for i, s := range ps.weighted() {
+			if s.Stack.Has(culprit) && (culprit != "main.main" || s.Stack[f.innermost(s.Stack, stack.Own)].Func == culprit) {
+				here = append(here, ps[i])
+			} else {
+				rest = append(rest, ps[i])
+			}
+		}
+		if len(here) == 0 {
+			break
+		}
+		sites, ps = append(sites, site{f.locate(here.weighted()), here}), rest
+	}
+	return sites
+}
+
+// continued returns a stack that reaches the user's own code, if anything leads there: a stack
+// that was not cut short at the same function, the goroutine that waits, or the one that started it.
+func (f *facts) continued(s, waiter stack.Stack) stack.Stack {
+	if len(s) == 0 || f.hasOwn(s) {
+		return s
+	}
+	for _, outer := range []stack.Stack{f.callersOf(s[len(s)-1].Func), waiter, f.sponsorOf(s.Group())} {
+		if f.hasOwn(outer) {
+			return slices.Concat(s, outer)
+		}
+	}
+	return s
+}
+
+// callersOf returns the frames above a function, from any stack that shows them up to the user's own.
+func (f *facts) callersOf(function string) stack.Stack {
+	if f.callers == nil {
+		f.callers = map[string]stack.Stack{}
+		for _, s := range slices.Concat(f.elapsed.parts.weighted(), f.Sampled, f.AllocatedIn, weighSamples(f.Digest.Whole.Allocated)) {
+			own := f.innermost(s.Stack, stack.Own)
+			for i, frame := range s.Stack[:own] {
+				if own < len(s.Stack) && f.callers[frame.Func] == nil && f.owner(frame) != stack.Recorder && !stack.IsWrapper(frame.Func) {
+					f.callers[frame.Func] = s.Stack[i+1:]
+				}
+			}
+		}
+	}
+	return f.callers[function]
+}
+
+// sponsorOf returns the user's code that had a group's goroutines started.
+func (f *facts) sponsorOf(group string) stack.Stack {
+	if i := slices.IndexFunc(f.Births, func(b analysis.Births) bool { return b.Group == group }); i >= 0 {
+		return f.Births[i].Sponsor
+	}
+	if i := slices.IndexFunc(f.Survivors, func(s *analysis.Survivors) bool { return s.Stack.Group() == group }); i >= 0 {
+		return f.Survivors[i].Sponsor
+	}
+	return nil
+}
+
+// weighSamples returns the program's stacks in a profile, which may be nil.
+func weighSamples(p *profile.Profile) (stacks []analysis.Weighted) {
+	if p == nil {
+		return nil
+	}
+	for _, s := range p.Samples {
+		if s.Value > 0 && s.Stack.IsPrograms() {
+			stacks = append(stacks, analysis.Weighted{Stack: s.Stack.WithoutRuntimeRoot(), Weight: s.Value})
+		}
+	}
+	return stacks
+}
+
+// shareUnder returns the part of the weight that is the culprit's.
+func shareUnder(stacks []analysis.Weighted, at Places) float64 {
+	return ratio(weight(under(stacks, at.Culprit.Func)), weight(stacks))
+}

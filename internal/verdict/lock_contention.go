@@ -1,0 +1,179 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+const lockAdvice = "Hold the lock for less: do the slow work before or after it, and only publish the result under it. " +
+	"If the section is short already, shard the data or give each goroutine its own."
+
+// lockContention proposes the time that goroutines queue for a lock, and blames who holds it.
+func lockContention(f *facts) []candidate {
+	return slices.Concat(inEachAccount(behindLocks)(f), f.longLockWaits(), f.lockInProfile())
+}
+
+func behindLocks(f *facts, a *account) (found []candidate) {
+	var held analysis.Tally
+	for _, h := range f.Locks.Holds {
+		held.Merge(h.Tally)
+	}
+	// One long hold, as under sync.Once, is set-up that the others need.
+	if held.Count < often/2 {
+		return nil
+	}
+	behind := a.parts.where(func(p *part) bool {
+		// A holder that is merely preempted, or paused, is no fault of the lock's.
+		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) || p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
+	})
+	if a.of != nil {
+		if len(behind) == 0 {
+			return nil
+		}
+		at := f.holderOver(behind)
+		c := a.propose(f, behind, at)
+		c.Summary = fmt.Sprintf("%s behind a lock that is held in %s%s.", a.spends(c.Cost), where(at), f.mostly(behind, at))
+		c.Advice = adviceAt(at, lockAdvice)
+		return []candidate{*c}
+	}
+	saving, span := f.lockSaving()
+	waiters, contended := f.Locks.Waiters.Mean(f.window), f.Locks.Contended.Mean(f.window)
+	// A trace does not tell one lock from another. The holders of little are taken to share that of the first.
+	others := slices.DeleteFunc(slices.Clone(f.Locks.Holds[1:]), func(h *analysis.Hold) bool { return ratio(h.Total, held.Total) < severeShare })
+	rest := held.Total
+	for _, hold := range append(others, f.Locks.Holds[0]) {
+		share := ratio(hold.Total, held.Total)
+		if hold == f.Locks.Holds[0] {
+			share = ratio(rest, held.Total)
+		}
+		rest -= hold.Total
+		at := f.holder(hold)
+		section := a.parts.where(func(p *part) bool {
+			return slices.Contains(behind, p) || p.located.Has(cmp.Or(at.Inside, at.Culprit).Func)
+		})
+		c := a.propose(f, section, at)
+		c.Cost, c.movesWork = scaled(min(saving, section.total()), share), true
+		c.Summary = fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average. For %s of that it was held in %s%s.",
+			units.Percent(contended), ratio(waiters, contended), units.Share(hold.Total, held.Total), where(at), f.mostly(f.partsOf(hold.Legs), at))
+		c.Advice = adviceAt(at, lockAdvice)
+		c.Evidence = evidence{
+			"contended_share": contended, "mean_waiters": ratio(waiters, contended),
+			"handoffs": float64(held.Count), "holder_share": ratio(hold.Total, held.Total),
+		}
+		c.Command = f.command("report", "-show", "goroutines,contention")
+		found = slices.Insert(found, 0, c.during(span))
+	}
+	return found
+}
+
+// lockSaving returns how much sooner the work would be done if the waiters ran, as far as they would find a core.
+func (f *facts) lockSaving() (saving time.Duration, span analysis.Window) {
+	for step := range f.steps(f.window) {
+		contended := f.Locks.Contended.Mean(step)
+		if contended <= 0 {
+			continue
+		}
+		unused, busy := f.Locks.Waiters.Mean(step)/contended, f.Busy.Mean(step)
+		if busy >= most { // otherwise the holder waits too, and they could all wait at once
+			unused = min(unused, f.spareCores(step))
+		}
+		saving += scaled(step.Length(), contended*unused/(unused+max(1, busy)))
+		span = span.Cover(step)
+	}
+	return saving, span
+}
+
+// holder returns the function that has the lock during a hold. An unlock that wakes
+// nobody leaves no mark, so the one that does may come from a later, quick use of the lock.
+func (f *facts) holder(h *analysis.Hold) Places {
+	work := f.partsOf(h.Legs).where(func(p *part) bool { return p.Reason != trace.Runnable })
+	frames := f.locker(h.Unlock, work)
+	if len(frames) > 0 && work.shareUnder(frames[0].Func) < goodCure {
+		for _, wait := range f.Handoffs {
+			if wait.State != trace.BlockedSync || !wait.Waiter.WaitsForLock() {
+				continue
+			}
+			if other := f.locker(wait.Waiter, work); len(other) > 0 && work.shareUnder(other[0].Func) > most && !frames.Has(other[0].Func) {
+				return f.locateOne(other)
+			}
+		}
+	}
+	return f.locateOne(frames)
+}
+
+// locker returns a stack from the function that both locks and unlocks, or does the work. That looks through helpers that only do one.
+func (f *facts) locker(s stack.Stack, work parts) stack.Stack {
+	const helpers = 2
+	s = s[max(0, s.Responsible()):]
+	for i, frame := range s[:min(len(s), helpers+1)] {
+		locks := slices.ContainsFunc(f.Handoffs, func(wait analysis.Handoff) bool {
+			return wait.State == trace.BlockedSync && wait.Waiter.Has(frame.Func) && wait.Waiter.WaitsForLock()
+		})
+		unlocks := slices.ContainsFunc(f.Locks.Holds, func(h *analysis.Hold) bool { return h.Unlock.Has(frame.Func) })
+		if locks && unlocks || work.shareUnder(frame.Func) >= goodCure {
+			return s[i:]
+		}
+	}
+	return s
+}
+
+// holderOver returns the holder under which some parts lie. The lock with the most queueing in all may be another one.
+func (f *facts) holderOver(ps parts) Places {
+	for _, h := range f.Locks.Holds {
+		at := f.holder(h)
+		if ratio(weight(under(ps.weighted(), cmp.Or(at.Inside, at.Culprit).Func)), int64(ps.total())) >= most {
+			return at
+		}
+	}
+	return f.locate(ps.weighted())
+}
+
+// longLockWaits needs neither tasks nor a main that waits: it finds the holds that are long each time.
+func (f *facts) longLockWaits() (found []candidate) {
+	for _, hold := range f.Locks.Holds {
+		section := f.partsOf(hold.Legs)
+		preempted := section.where(func(p *part) bool { return p.Reason == trace.Runnable })
+		if hold.Long.Count < often/2 || len(section) == 0 || ratio(preempted.total(), section.total()) > most {
+			continue
+		}
+		c := candidate{}
+		c.Places = f.holder(hold)
+		c.CostKind, c.Cost = Latency, hold.Long.Mean()
+		c.Summary = fmt.Sprintf("On %s, goroutines waited about %s for a lock that was held in %s%s.",
+			units.Plural(hold.Long.Count, "occasion"), units.Duration(c.Cost), where(c.Places), f.mostly(section, c.Places))
+		c.Advice, c.Command = adviceAt(c.Places, lockAdvice), f.command("report", "-show", "goroutines,contention")
+		c.Evidence = evidence{"handoffs": float64(hold.Long.Count), "mean_ns": float64(c.Cost)}
+		found = append(found, c.during(hold.Long.Span))
+	}
+	return found
+}
+
+// lockInProfile has no cost, since a profile does not say whether the waiters would have found a core.
+func (f *facts) lockInProfile() []candidate {
+	p := f.Digest.Whole.LockHolders
+	if p == nil || p.Duration == 0 || f.tracedMostOf(p.Duration) {
+		return nil
+	}
+	holders := slices.DeleteFunc(weighSamples(p), func(w analysis.Weighted) bool { return !w.Stack.WaitsForLock() })
+	c := candidate{}
+	c.Places = f.locate(holders)
+	c.Via = stack.Place{}
+	waited := time.Duration(weight(under(holders, c.Culprit.Func)))
+	waiters := ratio(waited, p.Duration)
+	if waiters < 1 || waited < noticeableWall {
+		return nil
+	}
+	c.CostKind, c.Severity = Wall, Medium
+	c.Summary = fmt.Sprintf("On average %.1f goroutines were queued for a lock that was held in %s. Only a trace can tell how much time that cost.",
+		waiters, where(c.Places))
+	c.Advice, c.Command = adviceAt(c.Places, lockAdvice), f.command("report", "-show", "contention")
+	c.Evidence = evidence{"mean_waiters": waiters}
+	return []candidate{c}
+}

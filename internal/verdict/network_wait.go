@@ -1,0 +1,77 @@
+package verdict
+
+import (
+	"fmt"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+const slowPeerAdvice = "The time is spent at the other end, or on the way. " +
+	"Look at that service; from here, a deadline with a retry, a hedged request or a cache shortens the wait."
+
+// networkWait proposes what calls take more than their usual time, and all of a call that is usually slow.
+func networkWait(f *facts) []candidate {
+	return append(inEachAccount(waitsForPeer)(f), f.slowCalls()...)
+}
+
+func waitsForPeer(f *facts, a *account) (found []candidate) {
+	for _, s := range f.byPlace(a.parts.where(func(p *part) bool { return p.Call && p.Stack.InModule() })) {
+		top, at := s.parts.heaviest(), f.locateCall(s.parts)
+		c := a.propose(f, s.parts, at)
+		c.Summary = fmt.Sprintf("%s waiting for the network in %s.", a.spends(c.Cost), where(at))
+		c.Advice, c.movesWork = slowPeerAdvice, true
+		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(s.parts.tally().Count), float64(s.parts.tally().Mean())
+		switch call := f.callAt(top.Stack); {
+		case isSending(top.Stack):
+			c.Summary = fmt.Sprintf("%s waiting to write to a connection in %s: the other end does not read fast enough.", a.spends(c.Cost), where(at))
+			c.Advice = "Send less, for instance compressed, or use several connections. Otherwise the reader or the link is what has to be faster."
+		case call != nil && !a.isTail:
+			c.Cost = scaled(c.Cost, excessShare(call))
+			c.Summary += fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
+				units.Duration(call.Lengths.Quantile(50)), units.Duration(call.Lengths.Quantile(99)))
+		}
+		found = append(found, *c)
+	}
+	return found
+}
+
+// excessShare returns the part of a call's time that is no steady wait for an answer.
+func excessShare(call *analysis.NetworkCall) float64 {
+	// Up to a few times the median is the spread that every call has.
+	const spread = 3
+	usual := call.Lengths.Quantile(50)
+	if usual >= slowAnswer {
+		return 1
+	}
+	return max(0, 1-ratio(spread*usual, call.Mean()))
+}
+
+// slowCalls needs neither tasks nor a main that waits for the calls.
+func (f *facts) slowCalls() (found []candidate) {
+	for _, call := range f.Calls {
+		// With every core taken, the answer may have been there long before anyone looked.
+		if !call.Stack.InModule() || call.Count < often || f.coresAreFull(call.Longest) {
+			continue
+		}
+		// One slow call is an accident, so the two slowest are left aside.
+		p50, p99 := call.Lengths.Quantile(50), call.Lengths.Quantile(99)
+		cost := call.Lengths.Quantile(min(99, 100*(call.Count-2)/call.Count)) - p50
+		switch {
+		case p50 >= slowAnswer && !f.neverRests(call):
+			cost = p50
+		case cost < 4*p50:
+			continue
+		}
+		c := candidate{}
+		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.CostKind, c.Cost = Latency, scaled(cost, f.unserved(call))
+		c.Summary = fmt.Sprintf("A wait for an answer over the network in %s takes %s at p99 and %s at p50, over %s.",
+			where(c.Places), units.Duration(p99), units.Duration(p50), units.Plural(call.Count, "wait"))
+		c.Advice, c.Command = slowPeerAdvice, f.peek("wall", c.Places)
+		c.Evidence = evidence{"p50_ns": float64(p50), "p99_ns": float64(p99), "count": float64(call.Count)}
+		found = append(found, c.during(call.Longest))
+	}
+	return found
+}

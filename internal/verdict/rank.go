@@ -1,0 +1,186 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+)
+
+// candidate is a detector's proposal: this mechanism, at this place, accounts for
+// these parts. Its Cost is the time that would go, if nothing else were in the way.
+type candidate struct {
+	Finding
+	account *account // nil if the cost is not a part of any
+	parts   parts
+	// movesWork says that the cure leaves as much to compute, so that it needs free cores.
+	movesWork bool
+	// unusual marks computing that is seldom the program's job: inside a dependency, or set-up that is repeated.
+	unusual bool
+
+	share    float64 // of the time that it is a saving on
+	symptoms []*candidate
+}
+
+func (c *candidate) during(w analysis.Window) candidate {
+	if w.Length() > 0 {
+		c.From, c.To = &w.From, &w.To
+	}
+	return *c
+}
+
+// rank returns the candidates that are worth showing, each symptom under its cause. They come in the detectors' order.
+func (f *facts) rank(candidates []*candidate) []Finding {
+	for _, c := range candidates {
+		f.weigh(c)
+	}
+	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !c.matters() })
+	candidates = withoutRepeats(candidates)
+	candidates = fold(candidates, func(cause, c *candidate) bool {
+		return c.liesInside(cause) && cause.liesInside(c) && cause.Cost >= c.Cost/2
+	})
+	slices.SortStableFunc(candidates, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(f.standingOf(a), f.standingOf(b)), cmp.Compare(b.share, a.share), cmp.Compare(b.Cost, a.Cost))
+	})
+	candidates = fold(candidates, func(cause, c *candidate) bool { return c.liesInside(cause) })
+	return findingsOf(candidates)
+}
+
+// weigh turns a candidate's cost into what the subject would save.
+func (f *facts) weigh(c *candidate) {
+	if c.Cost == 0 {
+		return
+	}
+	if c.CostKind == Latency {
+		c.share = 1
+		if c.account != nil {
+			c.share = ratio(c.Cost, c.account.whole)
+		}
+		c.Severity = Medium
+		if c.Cost >= severeLatency {
+			c.Severity = High
+		}
+		return
+	}
+	if c.movesWork && c.From != nil {
+		span := analysis.Window{From: *c.From, To: *c.To}
+		c.Cost = max(1, min(c.Cost, scaled(span.Length(), f.spareCores(span)/f.cores)))
+	}
+	c.Cost = min(c.Cost, max(1, f.elapsed.time))
+	c.share = ratio(c.Cost, f.elapsed.whole)
+	if c.share >= severeShare {
+		c.Severity = High
+	}
+	c.Severity = cmp.Or(c.Severity, Medium)
+}
+
+// matters is the one threshold. A candidate that has no cost has passed its own test if it has a severity.
+func (c *candidate) matters() bool {
+	noticeable := map[CostKind]time.Duration{Wall: noticeableWall, Latency: noticeableLatency}[c.CostKind]
+	if c.Cost == 0 || c.ID == Deadlock {
+		return c.Severity != ""
+	}
+	return c.share >= worthShowing && c.Cost >= noticeable
+}
+
+// withoutRepeats keeps one of those that say the same of different accounts, or from different sources.
+func withoutRepeats(candidates []*candidate) (kept []*candidate) {
+	for _, c := range candidates {
+		i := slices.IndexFunc(kept, func(k *candidate) bool {
+			sameInside := k.Inside.Func == c.Inside.Func || k.account != c.account || k.account == nil
+			return k.ID == c.ID && (k.Culprit.Func == c.Culprit.Func && sameInside || c.ID == Deadlock)
+		})
+		if i < 0 {
+			kept = append(kept, c)
+			continue
+		}
+		better, other := kept[i], c
+		if better.CostKind == Latency && c.saysMoreThan(better) {
+			better, other = c, better
+		}
+		better.Task = cmp.Or(better.Task, other.Task)
+		kept[i] = better
+	}
+	return kept
+}
+
+// saysMoreThan compares with a saving on latency. One that names a task is preferred, unless it is much smaller.
+func (c *candidate) saysMoreThan(other *candidate) bool {
+	switch {
+	case c.CostKind == Wall:
+		return c.Cost > 0
+	case (c.Task == "") == (other.Task == ""):
+		return c.Cost > other.Cost
+	case c.Task != "":
+		return c.Cost > other.Cost/2
+	}
+	return c.Cost > 2*other.Cost
+}
+
+// liesInside reports whether most of a candidate's time is another's too.
+func (c *candidate) liesInside(other *candidate) bool {
+	if c.account == nil || c.account != other.account || len(c.parts) == 0 {
+		return false
+	}
+	theirs := map[*part]bool{}
+	for _, p := range other.parts {
+		theirs[p] = true
+	}
+	shared := c.parts.where(func(p *part) bool { return theirs[p] })
+	return ratio(shared.total(), c.parts.total()) > most
+}
+
+// fold moves each candidate under the first earlier one that is its cause.
+func fold(candidates []*candidate, causes func(cause, c *candidate) bool) (kept []*candidate) {
+	for _, c := range candidates {
+		i := slices.IndexFunc(kept, func(cause *candidate) bool { return cause.ID != c.ID && causes(cause, c) })
+		if i < 0 {
+			kept = append(kept, c)
+			continue
+		}
+		kept[i].symptoms = slices.Concat(kept[i].symptoms, []*candidate{c}, c.symptoms)
+		c.symptoms = nil
+	}
+	return kept
+}
+
+// standing orders what savings cannot, since they are of different things or only bounds.
+type standing int
+
+const (
+	neverEnds     standing = iota
+	curable                // a known cure saves a good part of the subject's time, or goroutines leak fast
+	unusualWork            // a good part goes on computing that is seldom the job
+	besideSubject          // real, but not the program's own doing, or no part of the subject's time
+	ordinary
+)
+
+func (f *facts) standingOf(c *candidate) standing {
+	switch {
+	case c.ID == Deadlock:
+		return neverEnds
+	case c.ID == CPUHotspot && c.unusual && c.share >= goodCure:
+		return unusualWork
+	case c.ID == CPUHotspot:
+		return ordinary
+	case c.Cost == 0 && c.Severity == High:
+		return curable
+	case c.Cost == 0 || c.ID == CPUStarved || c.CostKind == Latency && f.subject == OfElapsed:
+		return besideSubject
+	case c.share >= goodCure:
+		return curable
+	}
+	return ordinary
+}
+
+func findingsOf(candidates []*candidate) []Finding {
+	findings := []Finding{}
+	for _, c := range candidates {
+		if len(c.symptoms) > 0 {
+			c.Symptoms = findingsOf(c.symptoms)
+		}
+		findings = append(findings, c.Finding)
+	}
+	return findings
+}

@@ -1,0 +1,125 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/units"
+)
+
+const batchAdvice = "Make fewer round trips: ask for many things in one request, a batch or a pipeline, " +
+	"or send those that do not depend on each other at the same time."
+
+// repeatedCalls proposes round trips that are made one after another.
+func repeatedCalls(f *facts) []candidate {
+	return append(inEachAccount(callsInTurn)(f), f.callsInSeries()...)
+}
+
+func callsInTurn(f *facts, a *account) (found []candidate) {
+	calls := a.parts.where(func(p *part) bool { return p.Call && !p.meaning.Has(stack.Connects) && !isSending(p.Stack) })
+	for _, s := range f.byPlace(calls) {
+		waits, all := s.parts.tally(), f.callsUnder(s.Culprit)
+		atOnce := ratio(all.Total, waits.Total) * (1 - f.servedShare)
+		if waits.Count < often || all.Mean() >= slowAnswer || a.of == nil && atOnce > crowd-1 {
+			continue
+		}
+		trips, cost := f.roundTrips(a, s)
+		if len(trips) == 0 {
+			continue
+		}
+		at := f.locateCall(s.parts)
+		c := a.propose(f, trips, at)
+		c.Cost = cost
+		c.Summary = fmt.Sprintf("%s on %s round trips of %s each, one after another, in %s.",
+			a.spends(c.Cost), units.Count(waits.Count), units.Duration(c.Cost/time.Duration(waits.Count)), where(at))
+		c.Advice = batchAdvice
+		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(waits.Count), float64(all.Mean())
+		// What slow calls take more than the usual is no fault of their number.
+		if call := f.callAt(s.parts.heaviest().Stack); call != nil {
+			c.Cost -= scaled(waits.Total, excessShare(call))
+		}
+		c.Cost = scaled(c.Cost, 1-ratio(1, waits.Count))
+		found = append(found, *c)
+	}
+	return found
+}
+
+// roundTrips returns the time that a site's calls take at both ends, apart from the work that they ask for, which a batch would
+// not save. It returns none if that work is about as much: such calls are already as large as it pays to make them.
+func (f *facts) roundTrips(a *account, s site) (parts, time.Duration) {
+	client, _ := a.withOverhead(f, s.parts, a.time, stack.Own)
+	server := a.parts.where(func(p *part) bool {
+		return p.standsIn && p.Waiter.Has(s.Culprit.Func) && !p.Stack.Has(s.Culprit.Func) && !p.Reason.Blocked()
+	})
+	all := slices.Concat(client, server)
+	work := all.where(func(p *part) bool {
+		return (p.runs() || isCollecting(p)) && p.Stack.InModule() && !p.Stack.Library().Calls("net/http.", "net.")
+	}).total()
+	if ratio(work, all.total()) > 0.4 {
+		return nil, 0
+	}
+	// Of little work, much is a client library's own for each call.
+	return all, all.total() - work/2
+}
+
+// isSending reports whether a wait for the network is for room to write.
+func isSending(s stack.Stack) bool { return s.Library().Calls("internal/poll.(*FD).Write") }
+
+// callsUnder returns all goroutines' waits for answers under a function.
+func (f *facts) callsUnder(culprit stack.Place) (all analysis.Tally) {
+	for _, call := range f.Calls {
+		if call.Stack.Has(culprit.Func) {
+			all.Merge(call.Tally)
+		}
+	}
+	return all
+}
+
+// callsInSeries needs neither tasks nor a main that waits: it finds the goroutines that make several calls for each piece of work.
+func (f *facts) callsInSeries() (found []candidate) {
+	for _, call := range f.Calls {
+		series := f.seriesOf(call)
+		length := ratio(call.Count, series)
+		if series < often || length < 3 || call.Mean() >= slowAnswer || f.neverRests(call) || isSending(call.Stack) {
+			continue
+		}
+		usual := call.Lengths.Quantile(50)
+		c := candidate{}
+		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.CostKind, c.Cost = Latency, scaled(usual, (length-1)*f.unserved(call))
+		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s pieces of work.",
+			where(c.Places), length, units.Duration(usual), units.Count(series))
+		c.Advice, c.Command = batchAdvice, f.peek("wall", c.Places)
+		c.Evidence = evidence{"waits": float64(call.Count), "in_a_row": length, "p50_ns": float64(usual)}
+		found = append(found, c.during(call.Span))
+	}
+	return found
+}
+
+// seriesOf returns how many times goroutines began a row of calls in a call's function.
+func (f *facts) seriesOf(call *analysis.NetworkCall) (series int64) {
+	for _, other := range f.Calls {
+		if other.Stack.Place().Func == call.Stack.Place().Func {
+			series += other.Series
+		}
+	}
+	return series
+}
+
+// neverRests reports whether the callers do little else for as long as they live, as a watch or a load generator does.
+func (f *facts) neverRests(call *analysis.NetworkCall) bool {
+	row := call.Total / time.Duration(max(1, f.seriesOf(call)))
+	return ratio(row, call.Span.Length()) > goodCure
+}
+
+// unserved returns the share of a call's time that no goroutine of this process accounts for.
+func (f *facts) unserved(call *analysis.NetworkCall) float64 {
+	if f.servers()[call.Stack.Group()] {
+		return 1
+	}
+	return 1 - f.servedShare
+}

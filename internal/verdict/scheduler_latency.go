@@ -1,0 +1,57 @@
+package verdict
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// schedulerLatency proposes the waits for a processor of goroutines that have little to do, when every core is taken.
+func schedulerLatency(f *facts) []candidate {
+	var victim *analysis.Wakeups
+	for _, w := range f.Wakeups {
+		if f.isStarved(w) && (victim == nil || f.worseOff(w, victim)) {
+			victim = w
+		}
+	}
+	if victim == nil {
+		return nil
+	}
+	p99, count := victim.Delays.Quantile(99), victim.Delays.Count()
+	c := candidate{}
+	c.Places = f.locate(f.AheadOfWakeups)
+	c.CostKind, c.Cost = Latency, lateness(victim)
+	share := shareUnder(f.AheadOfWakeups, c.Places)
+	c.Summary = fmt.Sprintf("%s needs a processor for only %s at a time, but once woken it waits up to %s to get one; "+
+		"%s of %s waited over %v. Meanwhile %s had %s of the processors' time.",
+		name(f.locateOne(victim.Stack).Culprit), units.Duration(victim.Ran/time.Duration(count)), units.Duration(victim.Worst.Length()),
+		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), analysis.LateWakeup, name(c.Culprit), units.Percent(share))
+	c.Advice = "Go has no priorities, so keep the queue short: run the heavy work on no more goroutines than there are cores, " +
+		"or one fewer, and yield between its chunks."
+	c.Evidence = evidence{
+		"p50_ns": float64(victim.Delays.Quantile(50)), "p99_ns": float64(p99),
+		"wakeups": float64(count), "late": float64(victim.Late.Count), "culprit_share": share,
+	}
+	c.Command = f.command(append([]string{"profile", "-type", "wall"}, windowFlags(victim.Worst)...)...)
+	return []candidate{c.during(victim.Worst)}
+}
+
+// lateness is how long a late wake-up waits, however few they are.
+func lateness(w *analysis.Wakeups) time.Duration { return max(w.Delays.Quantile(99), w.Late.Mean()) }
+
+func (f *facts) isStarved(w *analysis.Wakeups) bool {
+	const light = 20 // times less than it waits
+	// One hiccup of the machine makes many goroutines late at once.
+	again := w.Late.Count >= 3 && (w.Late.Span.Length() > 2*w.Worst.Length() || w.Worst.Length() > severeLatency)
+	return again && w.Ran/time.Duration(w.Delays.Count()) < w.Late.Mean()/light && f.coresAreFull(w.Worst)
+}
+
+// worseOff prefers the user's own code as the victim to name.
+func (f *facts) worseOff(a, b *analysis.Wakeups) bool {
+	if f.hasOwn(a.Stack) != f.hasOwn(b.Stack) {
+		return f.hasOwn(a.Stack)
+	}
+	return lateness(a) > lateness(b)
+}

@@ -1,0 +1,40 @@
+package verdict
+
+import (
+	"fmt"
+
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/units"
+)
+
+// slowDisk proposes the waits for a disk: syncs, and the use of files that is slow again and again.
+func slowDisk(f *facts, a *account) (found []candidate) {
+	waits := a.parts.where(func(p *part) bool {
+		if f.Trace == nil || !p.Reason.InSyscall() {
+			return false
+		}
+		calls := f.syscallsAt(p)
+		return p.meaning.Has(stack.SyncsDisk) || p.meaning.Has(stack.UsesFile) && calls.Count >= often && calls.Mean() > quickSyscall
+	})
+	for _, s := range f.byPlace(waits) {
+		calls := s.parts.tally()
+		mean := f.syscallsAt(s.parts.heaviest()).Mean()
+		what, advice := "reads and writes", "Read and write less, in larger pieces, or use a faster disk."
+		if s.parts.shareOf(stack.SyncsDisk) > most {
+			what = "syncs"
+			advice = "Each sync waits until the disk has the data, so no buffer helps. " +
+				"Sync once for many changes: put them in one transaction or batch, or sync on a timer."
+		}
+		all, cost := a.withOverhead(f, s.parts, calls.Total, stack.Own)
+		c := a.propose(f, all, s.Places)
+		c.Cost = cost
+		count := int64(ratio(calls.Total, mean))
+		c.Summary = fmt.Sprintf("%s waiting for the disk in %s: about %s %s of %s each.",
+			a.spends(calls.Total), where(s.Places), units.Count(count), what, units.Duration(mean))
+		c.Advice = advice
+		c.Evidence["calls"], c.Evidence["mean_ns"] = float64(count), float64(mean)
+		c.Command = f.command("profile", "-type", "syscall")
+		found = append(found, *c)
+	}
+	return found
+}

@@ -1,0 +1,114 @@
+// Package verdict says why a program is slow. It accounts for the time that a
+// person waits for, lets each detector propose what accounts for some of it, and
+// ranks the proposals by what a fix would save. docs/findings.md has the method.
+package verdict
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Input is all that is known of one recording.
+type Input struct {
+	Trace    *analysis.Summary // nil without a trace
+	Digest   *digest.Digest
+	Manifest *recording.Manifest // may be nil
+	// Windowed says that only a part of the trace was asked for.
+	Windowed bool
+	// Name is how a command line names the recording.
+	Name string
+}
+
+// Verdict is what the time went on, and what to do about it.
+type Verdict struct {
+	// Answer is nil if no time was recorded, as in a lone dump.
+	Answer   *Answer   `json:"answer,omitempty"`
+	Findings []Finding `json:"findings,omitzero"`
+	// Blind are the problems that the input could not show.
+	Blind []ID `json:"-"`
+}
+
+// detector proposes one mechanism, wherever it sees it and however small it is.
+type detector struct {
+	id      ID
+	propose func(*facts) []candidate
+}
+
+// detectors go from the particular to the general, which settles who is the cause where two account for the same time.
+var detectors = []detector{
+	{Deadlock, deadlock},
+	{GoroutineLeak, goroutineLeak},
+	{ForcedGC, forcedGC},
+	{MemoryLimit, memoryLimit},
+	{StopTheWorld, stopTheWorld},
+	{TinyGoroutines, tinyGoroutines},
+	{ConnectionChurn, inEachAccount(connectionChurn)},
+	{LockContention, lockContention},
+	{SlowDisk, inEachAccount(slowDisk)},
+	{PoolExhausted, poolExhausted},
+	{ChannelBottleneck, channelBottleneck},
+	{Stall, inEachAccount(stall)},
+	{RepeatedCalls, repeatedCalls},
+	{NetworkWait, networkWait},
+	{GCPressure, gcPressure},
+	{SyscallHeavy, inEachAccount(syscallHeavy)},
+	{SchedulerLatency, schedulerLatency},
+	{HeapGrowth, heapGrowth},
+	{UnderusedCores, underusedCores},
+	{CPUStarved, cpuStarved},
+	{CPUHotspot, inEachAccount(cpuHotspot)},
+}
+
+func inEachAccount(propose func(*facts, *account) []candidate) func(*facts) []candidate {
+	return func(f *facts) (all []candidate) {
+		for _, a := range f.accounts {
+			all = append(all, propose(f, a)...)
+		}
+		return all
+	}
+}
+
+// IDs lists every problem that there is a detector for.
+func IDs() []ID {
+	ids := make([]ID, len(detectors))
+	for i, d := range detectors {
+		ids[i] = d.id
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Of returns the verdict on a recording.
+func Of(in Input) Verdict {
+	f := factsOf(in)
+	var candidates []*candidate
+	for _, d := range detectors {
+		for _, c := range d.propose(f) {
+			c.ID = d.id
+			candidates = append(candidates, &c)
+		}
+	}
+	return Verdict{Answer: f.answer(), Findings: f.rank(candidates), Blind: f.blind()}
+}
+
+// blind returns the problems whose detectors lack the data that they read.
+func (f *facts) blind() (ids []ID) {
+	d := f.Digest
+	showsWithoutTrace := map[ID]bool{
+		Deadlock:       d.Stacks != nil,
+		GoroutineLeak:  f.hasLeakProof(),
+		GCPressure:     d.Metrics != nil,
+		HeapGrowth:     d.Metrics != nil,
+		LockContention: d.Whole.LockHolders != nil && d.Whole.LockHolders.Duration > 0,
+		CPUHotspot:     d.Whole.CPU != nil,
+	}
+	for _, id := range IDs() {
+		if f.Trace == nil && !showsWithoutTrace[id] || id == CPUStarved && d.CPUUse == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

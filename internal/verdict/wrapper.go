@@ -1,0 +1,47 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// withoutWrappers drops from the stack of a go statement the user's functions that only pass a call on.
+func (f *facts) withoutWrappers(s stack.Stack) stack.Stack {
+	for {
+		i := f.innermost(s, stack.Own)
+		if i == len(s) || !f.hasOwn(s[i+1:]) || !f.passesOn(s[i].Func, s[i+1:]) {
+			return s
+		}
+		s = s[i+1:]
+	}
+}
+
+// passesOn reports whether a function starts goroutines for its callers, as the Go method of a worker group does.
+// It leaves the waiting for them to others, and either runs a caller's closure or is of a type that keeps count of them.
+func (f *facts) passesOn(starter string, callers stack.Stack) bool {
+	receiver := starter[:strings.LastIndexByte(starter, '.')+1]
+	isMethod := receiver != stack.Package(starter)+"."
+	passes := false
+	for _, h := range f.Handoffs {
+		waiter, waker := h.Waiter.Place().Func, stack.Enclosing(h.Waker.Place().Func)
+		joins := h.Waiter.Calls("sync.(*WaitGroup).Wait")
+		switch {
+		case waiter == starter && joins:
+			return false
+		case waker != starter:
+		case waiter == starter && h.State == trace.BlockedChanSend: // for a slot that its goroutines give back
+			passes = true
+		case isMethod && joins && (strings.HasPrefix(waiter, receiver) || waiter == callers.Place().Func):
+			passes = true
+		}
+	}
+	return passes || slices.ContainsFunc(f.Sampled, func(w analysis.Weighted) bool {
+		own := f.framesOf(w.Stack, stack.Own)
+		n := len(own)
+		return n >= 2 && own[n-1].Func != starter && stack.Enclosing(own[n-1].Func) == starter && callers.Has(stack.Enclosing(own[n-2].Func))
+	})
+}
