@@ -20,7 +20,7 @@ var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]st
 // stack to call the function that someone asked for.
 func IsWrapper(name string) bool { return wrapper.MatchString(name) }
 
-var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|.*/errgroup|github\.com/sourcegraph/conc(/.*)?)$`)
+var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|.*/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?)$`)
 
 // IsPlumbing reports whether a function belongs to a package that starts
 // goroutines for others, or to what such a package calls on its own behalf.

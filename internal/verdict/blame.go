@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -42,4 +43,35 @@ func (b *blame) heaviest() *suspect {
 		return new(suspect)
 	}
 	return slices.MaxFunc(b.functions, byWeight)
+}
+
+// blameFor adds up the weight in each nameable function itself, with what it calls that is not nameable, and all that is under it.
+func blameFor(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) (itself, beneath *blame, total int64) {
+	itself, beneath = new(blame), new(blame)
+	for _, s := range stacks {
+		frames := nameable(s.Stack)
+		if len(frames) == 0 {
+			continue
+		}
+		total += s.Weight
+		itself.add(frames[0].Place(), s.Weight)
+		for i, frame := range frames {
+			if !frames[:i].Has(frame.Func) {
+				beneath.add(frame.Place(), s.Weight)
+			}
+		}
+	}
+	return itself, beneath, total
+}
+
+// innermostWith returns the lightest function with a share of the total, or the zero Place.
+// Of equals that is the innermost, as it was added first. Everything is under main, so that says nothing.
+func (b *blame) innermostWith(share float64, total int64) stack.Place {
+	enough := slices.DeleteFunc(slices.Clone(b.functions), func(s *suspect) bool {
+		return ratio(s.weight, total) < share || s.line.Func == "main.main"
+	})
+	if len(enough) == 0 {
+		return stack.Place{}
+	}
+	return slices.MinFunc(enough, byWeight).line
 }

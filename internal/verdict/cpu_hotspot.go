@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
 )
 
 // cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.
@@ -13,6 +14,9 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 		running := a.parts.where(func(p *part) bool { return p.runs() && f.isUnusualWork(p) == unusual })
 		for _, s := range f.byPlace(running) {
 			c := a.propose(f, s.parts, s.Places)
+			if unusual { // a library that works on goroutines of its own also waits to be woken
+				c.Cost += a.parts.where(func(p *part) bool { return p.State == trace.Runnable.String() && f.isUnusualWork(p) && !p.BehindLock }).under(s.Culprit.Func).total()
+			}
 			known, advice := remedy(s.parts)
 			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
 			c.Advice = adviceAt(s.Places, cmp.Or(advice,

@@ -22,7 +22,7 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	}
 	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return len(inDependency(w.Stack)) == 0 })
 	if ratio(weight(dependencies), weight(stacks)) >= most {
-		at.Inside = level(dependencies, inDependency)
+		at.Inside = widest(dependencies, inDependency)
 		stacks = under(dependencies, at.Inside.Func)
 	}
 	at.Via = f.via(stacks)
@@ -77,34 +77,23 @@ func weight(stacks []analysis.Weighted) (sum int64) {
 	return sum
 }
 
-// level returns the function, among the frames that may be named, that has a large share of the weight by itself.
-// If the weight is spread thinly, it is the innermost that has most of it under it. The place is its heaviest line.
+// level returns the function, among the frames that may be named, that has a large share of the
+// weight by itself. If the weight is spread thinly, it is the one that has most of it under it.
 func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
 	const large = 0.3
-	var itself, beneath blame
-	var total int64
-	for _, s := range stacks {
-		frames := nameable(s.Stack)
-		if len(frames) == 0 {
-			continue
-		}
-		total += s.Weight
-		itself.add(frames[0].Place(), s.Weight)
-		for i, frame := range frames {
-			if !frames[:i].Has(frame.Func) {
-				beneath.add(frame.Place(), s.Weight)
-			}
-		}
-	}
+	itself, beneath, total := blameFor(stacks, nameable)
 	top := itself.heaviest()
-	// Everything is under main, so that says nothing.
-	wide := slices.DeleteFunc(beneath.functions, func(s *suspect) bool {
-		return ratio(s.weight, total) < most || s.line.Func == "main.main"
-	})
-	if ratio(top.weight, total) < large && len(wide) > 0 {
-		top = slices.MinFunc(wide, byWeight)
+	if ratio(top.weight, total) >= large {
+		return top.line
 	}
-	return top.line
+	return cmp.Or(beneath.innermostWith(most, total), top.line)
+}
+
+// widest is level for a dependency, whose fix is seldom in the helper where the samples fall, but in the code that calls it so often.
+func widest(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
+	const nearlyAll = 0.65
+	itself, beneath, total := blameFor(stacks, nameable)
+	return cmp.Or(beneath.innermostWith(nearlyAll, total), itself.heaviest().line)
 }
 
 // via returns the function of Go's library that most of the weight is under, as called from a module.

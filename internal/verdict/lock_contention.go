@@ -112,7 +112,7 @@ func (f *facts) holder(h *analysis.Hold) Places {
 func (f *facts) locker(s stack.Stack, work parts) stack.Stack {
 	const helpers = 2
 	s = s[max(0, s.Responsible()):]
-	for i, frame := range s[:min(len(s), helpers+1)] {
+	for i, frame := range s[:min(len(s), max(f.innermost(s, stack.Own), helpers)+1)] {
 		locks := slices.ContainsFunc(f.Handoffs, func(wait analysis.Handoff) bool {
 			return wait.State == trace.BlockedSync && wait.Waiter.Has(frame.Func) && wait.Waiter.WaitsForLock()
 		})

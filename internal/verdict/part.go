@@ -66,8 +66,12 @@ func (ps parts) shareOf(meaning stack.Meaning) float64 {
 	return ratio(ps.where(func(p *part) bool { return p.meaning.Has(meaning) }).total(), ps.total())
 }
 
+func (ps parts) under(function string) parts {
+	return ps.where(func(p *part) bool { return p.Stack.Has(function) })
+}
+
 func (ps parts) shareUnder(function string) float64 {
-	return ratio(ps.where(func(p *part) bool { return p.Stack.Has(function) }).total(), ps.total())
+	return ratio(ps.under(function).total(), ps.total())
 }
 
 // scaledTo returns copies whose times add up to a total exactly, with their counts in proportion.
