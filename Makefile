@@ -67,7 +67,7 @@ FUZZTIME := 15m
 fuzz:
 	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
-	go test ./internal/verdict -run '^$$' -fuzz FuzzRules -fuzztime $(FUZZTIME)
+	go test ./internal/verdict -run '^$$' -fuzz FuzzVerdict -fuzztime $(FUZZTIME)
 	go test ./internal/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 bench:

@@ -20,6 +20,7 @@ func main() {
 	inputs := flag.String("inputs", "recording,trace,anonymized", "what to report on")
 	only := flag.String("run", "", "only the programs whose path or finding matches this `regexp`")
 	verbose := flag.Bool("v", false, "print right verdicts too")
+	store := flag.Bool("store", false, "replace the recordings that the tests score with the small ones of these")
 	flag.Parse()
 
 	cases, err := readCases(*list, regexp.MustCompile(*only))
@@ -37,6 +38,9 @@ func main() {
 		s := scorer{goscope: binary, folder: folder, oneCore: p == "1"}
 		for _, c := range cases {
 			check(s.record(c, p))
+		}
+		if *store {
+			check(s.store(storedFolder))
 		}
 		for in := range strings.SplitSeq(*inputs, ",") {
 			result, err := s.score(cases, input(in))

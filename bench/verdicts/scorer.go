@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -48,11 +49,37 @@ func (s scorer) record(p program, procs string) error {
 		case v == fixed:
 			args = []string{".", "-fixed"}
 		}
-		cmd := exec.Command(s.goscope, append([]string{"run", "-duration", "20s", "-o", path}, args...)...)
+		cmd := exec.Command(s.goscope, append([]string{"run", "-duration", "20s", "-o", path, "-trimpath"}, args...)...)
 		cmd.Dir, cmd.Env = p.Program, append(os.Environ(), "GOMAXPROCS="+procs)
 		out, err := cmd.CombinedOutput()
 		if hangs := v == slow && slices.Contains(p.Findings, verdict.Deadlock); err != nil && !hangs {
 			return fmt.Errorf("%v in %s: %w\n%s", cmd, p.Program, err, out)
+		}
+	}
+	return nil
+}
+
+const storedFolder = "bench/verdicts/testdata"
+
+// store keeps as zips the recordings that are small enough for the repository.
+func (s scorer) store(folder string) error {
+	const largest = 100_000
+	// These are the smallest of their ids.
+	large := []string{"jsonlines-slow", "retryablehttp-account-sync-slow", "goyaml-host-inventory-slow", "bbolt-contact-import-slow"}
+	recordings, err := os.ReadDir(s.folder)
+	if err = cmp.Or(err, os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
+		return err
+	}
+	for _, r := range recordings {
+		zip := filepath.Join(folder, r.Name()+".zip")
+		out, err := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, r.Name())).CombinedOutput()
+		if err != nil {
+			return fmt.Errorf("export %s: %w\n%s", r.Name(), err, out)
+		}
+		if info, err := os.Stat(zip); err == nil && info.Size() > largest && !slices.Contains(large, r.Name()) {
+			if err := os.Remove(zip); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

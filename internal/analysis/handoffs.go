@@ -46,11 +46,12 @@ func newHandoffs(window Window) *handoffs {
 	return &handoffs{window: window, all: map[[2]trace.StackID]*handoff{}}
 }
 
-func (a *handoffs) wake(g, waker *actor, e *trace.Event) {
+func (a *handoffs) wake(g, waker *actor, e *trace.Event, answered bool) {
 	if a.window.touches(e.Since(), e.Time) {
 		a.add(g, waker, e)
 	}
-	if g.waited = true; QueueWaits.Has(e.From) {
+	g.waited = true
+	if QueueWaits.Has(e.From) && !answered {
 		g.idle += e.Time - e.Since()
 	}
 }

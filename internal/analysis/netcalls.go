@@ -67,7 +67,8 @@ func (a *networkCalls) enterSyscall(g *actor, e *trace.Event, symbols *trace.Sym
 // receiving are the states in which a goroutine may be given news by another.
 const receiving = QueueWaits &^ (1 << trace.BlockedChanSend)
 
-func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symbols) {
+// wake reports whether the wait was for an answer.
+func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symbols) bool {
 	direct := e.From == trace.BlockedNetwork
 	if g.heard = 0; direct {
 		g.heard = e.Time
@@ -76,11 +77,11 @@ func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symb
 		if e.By() == slab.None {
 			g.call = 0
 		}
-		return
+		return false
 	}
 	if !a.follows(g, symbols) {
 		g.call = 0
-		return
+		return false
 	}
 	g.answers = min(g.answers, math.MaxUint8-1) + 1
 	if call := a.sites.of(g.stack, symbols); call != nil && a.window.holds(e.Since(), e.Time) {
@@ -92,6 +93,7 @@ func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symb
 			call.Longest = Window{e.Since(), e.Time}
 		}
 	}
+	return true
 }
 
 func (a *networkCalls) follows(g *actor, symbols *trace.Symbols) bool {

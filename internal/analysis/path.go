@@ -70,7 +70,7 @@ type Leg struct {
 	Call bool
 	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
 	Timer *Timer
-	// JoinedLate says that the wait for the timer was well under way when the waiter came to wait for it.
+	// JoinedLate says that it is the rest of a wait for a timer, which was well under way when the waiter came.
 	JoinedLate bool
 	// OnBehalf says that the goroutine runs none of the user's own code, so its stack goes on with the waiter's.
 	OnBehalf bool

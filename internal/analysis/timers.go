@@ -26,6 +26,9 @@ type Timer struct {
 // KeepsRate reports whether the wake-ups are those of a ticker or a rate limiter. The Timer may be nil.
 func (t *Timer) KeepsRate() bool { return t != nil && 2*t.OnBeat > t.Repeats }
 
+// EmptyRun is the most that a goroutine runs for just to wake up, look at a variable and sleep again.
+const EmptyRun = 20 * time.Microsecond
+
 // timerWaits are the states that a timer can end.
 const timerWaits trace.StateSet = 1<<trace.BlockedSleep | 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
 
@@ -48,8 +51,6 @@ type timerLoop struct {
 }
 
 func (a *timers) wake(g *actor, e *trace.Event) {
-	// Going to sleep and waking up take a few microseconds themselves.
-	const emptyRun = 20 * time.Microsecond
 	// An attempt may wait for a dial, a head and a body.
 	const oneAttempt = 3
 	loop, wait := slab.Grow(&a.loops, e.G), Window{e.Since(), e.Time}
@@ -59,7 +60,7 @@ func (a *timers) wake(g *actor, e *trace.Event) {
 			t.Lone.add(wait.From, wait.To)
 		}
 		if loop.stack == g.stack && loop.last.To > g.born {
-			t.repeat(loop, wait, !g.acted && g.ran-loop.ran < emptyRun)
+			t.repeat(loop, wait, !g.acted && g.ran-loop.ran < EmptyRun)
 		} else {
 			*loop = timerLoop{beatBegan: wait.To}
 		}
@@ -112,7 +113,7 @@ func (l *timerLoop) staysOnBeat(wait Window) bool {
 	roundPeriod := roundTo(period, max(digit/10, float64(time.Millisecond)))
 	roundRate := roundTo(1/period, 1/digit/20)
 	for _, round := range [2]float64{roundPeriod, 1 / roundRate} {
-		if math.Abs(period-round)*float64(l.periods) < float64(jitter) && float64(l.shortest) < round {
+		if math.Abs(period-round)*float64(l.periods) < float64(jitter) && l.shortest < time.Duration(round) {
 			return true
 		}
 	}

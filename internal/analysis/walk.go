@@ -28,7 +28,7 @@ const (
 	behindLock                    // a goroutine further along was waiting for a lock
 	sampled                       // a CPU sample, which takes no time
 	idle                          // after the last goroutine ended
-	joinedLate                    // a timer's wait was well under way when another goroutine came to wait for it
+	joinedLate                    // the rest of a timer's wait, from when another goroutine came to wait for it
 )
 
 // step is a stretch of a critical path.
@@ -167,11 +167,15 @@ func (k *walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.S
 			own.how = 0
 		}
 		if own.how == byTimer && left != nil && e.Stopped < left.stopped {
+			awaited := own
 			if left.stopped-e.Stopped > lateJoin {
-				own.how |= joinedLate
+				awaited.how |= joinedLate
 			}
 			if k.isBackgroundLoop(e, left) {
-				return k.goBack(own)
+				return k.goBack(awaited)
+			}
+			if awaited != own {
+				k.book(awaited, left.stopped)
 			}
 		}
 		k.book(own, e.Stopped)

@@ -28,7 +28,7 @@ type watcher struct {
 type actor struct {
 	born, since trace.Time    // since is when it entered its state
 	ran         time.Duration // executing, or in a system call with a processor
-	idle        time.Duration // on channels and conditions
+	idle        time.Duration // on channels and conditions, but not for an answer over the network
 	// heard is when the network ended its last wait, or 0 if something else did.
 	heard trace.Time
 	// stack is where it last blocked, and sent where it last wrote to the network or woke another.
@@ -77,8 +77,8 @@ func (w *watcher) Consume(c *trace.Chunk) {
 			}
 		case trace.GoUnblock:
 			waker := &w.live[e.By()]
-			w.handoffs.wake(g, waker, e)
-			w.calls.wake(g, waker, e, &c.Symbols)
+			answered := w.calls.wake(g, waker, e, &c.Symbols)
+			w.handoffs.wake(g, waker, e, answered)
 			w.wakeups.wake(g, waker, e, &c.Symbols)
 			waker.acted = true
 			if e.By() == slab.None && timerWaits.Has(e.From) {

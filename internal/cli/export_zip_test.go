@@ -77,7 +77,7 @@ func wantSameFigures(t *testing.T, original, exported string) {
 }
 
 func TestZipKeepsFiguresOfExamples(t *testing.T) {
-	traces := must(filepath.Glob(testenv.Root("internal", "diagnose", "testdata", "*")))
+	traces := must(filepath.Glob(testenv.Root("internal", "verdict", "testdata", "*")))
 	if len(traces) == 0 {
 		t.Fatal("no traces")
 	}

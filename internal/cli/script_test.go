@@ -28,7 +28,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWKWARD", awkwardDir)
 			env.Setenv("FIXTURES", testenv.Root("internal", "cli", "testdata", "recordings"))
-			env.Setenv("TRACES", testenv.Root("internal", "diagnose", "testdata"))
+			env.Setenv("TRACES", testenv.Root("internal", "verdict", "testdata"))
 			env.Setenv("GOCACHE", cache)
 			whole := shop()
 			return errors.Join(os.WriteFile(env.WorkDir+"/shop.trace", whole, 0o600), os.WriteFile(env.WorkDir+"/cut.trace", whole[:len(whole)-50], 0o600))

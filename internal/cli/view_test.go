@@ -82,7 +82,7 @@ func TestViewAnswers(t *testing.T) {
 }
 
 func TestViewCompares(t *testing.T) {
-	traces := testenv.Root("internal", "diagnose", "testdata")
+	traces := testenv.Root("internal", "verdict", "testdata")
 	link := startView(t, filepath.Join(traces, "pipeline.trace.gz"), filepath.Join(traces, "pipeline-fixed.trace.gz"))
 	wantAnswer(t, link+"api/flame?type=wall", http.StatusOK, `"older":`)
 	wantAnswer(t, link+"api/report", http.StatusOK, `"findings":[]`)

@@ -30,15 +30,14 @@ func (t *text) answer() {
 
 // findings writes the first few in full, and a line for each of the others.
 func (t *text) findings(full int) {
+	note := "worst first"
 	if len(t.Findings) == 0 {
-		note := "none that a fix would save much by"
-		if t.Summary == nil {
-			note = "none, though most problems only show in an execution trace"
-		}
-		t.heading("Findings", note)
-		return
+		note = "none"
 	}
-	t.heading("Findings", "worst first")
+	if t.Summary == nil {
+		note += "; most problems only show in an execution trace"
+	}
+	t.heading("Findings", note)
 	for i, f := range t.Findings {
 		if i > 0 && i <= full {
 			t.linef("")

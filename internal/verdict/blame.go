@@ -16,8 +16,10 @@ type blame struct {
 
 type suspect struct {
 	weight int64
-	line   stack.Place // the heaviest
-	lines  map[stack.Place]int64
+	// depth is the sum, by weight, of how many nameable frames lay inside it.
+	depth float64
+	line  stack.Place // the heaviest
+	lines map[stack.Place]int64
 }
 
 func byWeight(a, b *suspect) int { return cmp.Compare(a.weight, b.weight) }
@@ -58,14 +60,15 @@ func blameFor(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack
 		for i, frame := range frames {
 			if !frames[:i].Has(frame.Func) {
 				beneath.add(frame.Place(), s.Weight)
+				beneath.byName[frame.Func].depth += float64(i) * float64(s.Weight)
 			}
 		}
 	}
 	return itself, beneath, total
 }
 
-// innermostWith returns the lightest function with a share of the total, or the zero Place.
-// Of equals that is the innermost, as it was added first. Everything is under main, so that says nothing.
+// innermostWith returns the innermost function with a share of the total, or the zero Place.
+// Everything is under main, so that says nothing.
 func (b *blame) innermostWith(share float64, total int64) stack.Place {
 	enough := slices.DeleteFunc(slices.Clone(b.functions), func(s *suspect) bool {
 		return ratio(s.weight, total) < share || s.line.Func == "main.main"
@@ -73,5 +76,7 @@ func (b *blame) innermostWith(share float64, total int64) stack.Place {
 	if len(enough) == 0 {
 		return stack.Place{}
 	}
-	return slices.MinFunc(enough, byWeight).line
+	return slices.MinFunc(enough, func(a, b *suspect) int {
+		return cmp.Compare(a.depth/float64(a.weight), b.depth/float64(b.weight))
+	}).line
 }

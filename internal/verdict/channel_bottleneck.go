@@ -31,8 +31,9 @@ func channelBottleneck(f *facts) (found []candidate) {
 			p.located = f.continued(p.Stack, q.top.Waiter)
 		}
 		at := f.locate(work.weighted())
-		c := f.proposeQueue(q, at)
 		taker := f.locateOne(q.top.Waker)
+		at.Inside = cmp.Or(at.Inside, taker.Inside) // a dependency's goroutine may run the user's callbacks
+		c := f.proposeQueue(q, at)
 		c.Summary = fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
 			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))), name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
 		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. A larger buffer only hides the queue for a while.")

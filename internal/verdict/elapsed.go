@@ -61,6 +61,9 @@ func (a *account) standIn(waits, work parts, share float64) {
 	}
 }
 
+// stateOffCPU is the time that the CPU's work cannot fill. It is longer by as much as cores worked side by side.
+const stateOffCPU = "off CPU"
+
 // accountWithoutPath divides the time into the CPU's work and the rest.
 func (f *facts) accountWithoutPath() *account {
 	cpu, m := f.Digest.Whole.CPU, f.Digest.Metrics
@@ -82,7 +85,9 @@ func (f *facts) accountWithoutPath() *account {
 	a := &account{parts: work.scaledTo(busy), time: length}
 	a.whole = a.parts.total()
 	if a.whole < length {
-		a.parts = append(a.parts, &part{Leg: legAt(nil, trace.BlockedUnknown, length-a.whole)})
+		rest := &part{Leg: legAt(nil, trace.BlockedUnknown, length-a.whole)}
+		rest.State = stateOffCPU
+		a.parts = append(a.parts, rest)
 	}
 	return a
 }
@@ -121,7 +126,30 @@ func (f *facts) running() (legs []analysis.Leg) {
 	}
 	for _, s := range f.Sampled {
 		if !inKernel(s.Stack) {
-			legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)*time.Millisecond))
+			legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)))
+		}
+	}
+	if f.Trace.CPU == nil {
+		legs = append(legs, f.runningUnseen(legs)...)
+	}
+	return legs
+}
+
+// runningUnseen returns the running time that no preemption showed, in the function that its goroutines run.
+func (f *facts) runningUnseen(seen []analysis.Leg) (legs []analysis.Leg) {
+	unseen := map[string]time.Duration{}
+	for _, g := range f.Groups {
+		unseen[g.Name] = g.Exec
+	}
+	for _, l := range seen {
+		unseen[l.Stack.Group()] -= l.Total
+	}
+	for _, h := range f.Handoffs {
+		for _, s := range []stack.Stack{h.Waiter, h.Waker} {
+			if group := s.Group(); unseen[group] > 0 && s.IsPrograms() {
+				legs = append(legs, legAt(s[s.Entry():], trace.Running, unseen[group]))
+				delete(unseen, group)
+			}
 		}
 	}
 	return legs

@@ -46,9 +46,13 @@ func (f *facts) forcedCycles() (forced analysis.Tally) {
 	return forced
 }
 
+func asksForGC(s stack.Stack) bool {
+	return s.Calls("runtime.GC", "runtime/debug.FreeOSMemory", "runtime/debug.freeOSMemory")
+}
+
 // forcesGC leaves out the cycles that Go's own packages ask for, as testing does before a benchmark.
 func forcesGC(s stack.Stack) bool {
-	if !s.Calls("runtime.GC", "runtime/debug.FreeOSMemory", "runtime/debug.freeOSMemory") {
+	if !asksForGC(s) {
 		return false
 	}
 	for _, frame := range s.Library() {

@@ -25,8 +25,18 @@ func gcPressure(f *facts) (found []candidate) {
 		return found
 	}
 	gc, allocated := &f.Trace.GC, f.allocations()
-	collecting := scaled(f.gcTime(), 1-ratio(f.forcedCycles().Total, gc.Active))
+	var askedFor time.Duration
+	for _, c := range f.Begun {
+		if asksForGC(c.Stack) {
+			askedFor += c.Total
+		}
+	}
+	collecting := scaled(f.gcTime(), 1-ratio(askedFor, gc.Active))
 	for _, s := range f.byPlace(allocated) {
+		// Of a dependency's work, or of set-up, garbage is often just one more cost.
+		if (s.Inside.Func != "" || s.parts.shareOf(stack.SetUp) > most) && f.gcShare() < goodCure {
+			continue
+		}
 		share := ratio(s.parts.total(), allocated.total())
 		c := f.allocator(s, collecting, share)
 		known, advice := remedy(slices.Concat(s.parts.scaledTo(c.Cost), c.parts))

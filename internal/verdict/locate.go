@@ -22,7 +22,7 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	}
 	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return len(inDependency(w.Stack)) == 0 })
 	if ratio(weight(dependencies), weight(stacks)) >= most {
-		at.Inside = widest(dependencies, inDependency)
+		at.Inside = level(dependencies, inDependency)
 		stacks = under(dependencies, at.Inside.Func)
 	}
 	at.Via = f.via(stacks)
@@ -80,20 +80,13 @@ func weight(stacks []analysis.Weighted) (sum int64) {
 // level returns the function, among the frames that may be named, that has a large share of the
 // weight by itself. If the weight is spread thinly, it is the one that has most of it under it.
 func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
-	const large = 0.3
+	const large = 0.4
 	itself, beneath, total := blameFor(stacks, nameable)
 	top := itself.heaviest()
 	if ratio(top.weight, total) >= large {
 		return top.line
 	}
 	return cmp.Or(beneath.innermostWith(most, total), top.line)
-}
-
-// widest is level for a dependency, whose fix is seldom in the helper where the samples fall, but in the code that calls it so often.
-func widest(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
-	const nearlyAll = 0.65
-	itself, beneath, total := blameFor(stacks, nameable)
-	return cmp.Or(beneath.innermostWith(nearlyAll, total), itself.heaviest().line)
 }
 
 // via returns the function of Go's library that most of the weight is under, as called from a module.

@@ -25,11 +25,10 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 	for _, h := range f.Locks.Holds {
 		held.Merge(h.Tally)
 	}
-	// One long hold, as under sync.Once, is set-up that the others need.
-	if held.Count < often/2 {
-		return nil
-	}
 	behind := a.parts.where(func(p *part) bool {
+		if p.Waiter.Calls("sync.(*Once).") { // set-up that the others need
+			return false
+		}
 		// A holder that is merely preempted, or paused, is no fault of the lock's.
 		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) || p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
 	})
@@ -42,6 +41,9 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		c.Summary = fmt.Sprintf("%s behind a lock that is held in %s%s.", a.spends(c.Cost), where(at), f.mostly(behind, at))
 		c.Advice = adviceAt(at, lockAdvice)
 		return []candidate{*c}
+	}
+	if held.Count < often/2 {
+		return nil
 	}
 	saving, span := f.lockSaving()
 	waiters, contended := f.Locks.Waiters.Mean(f.window), f.Locks.Contended.Mean(f.window)

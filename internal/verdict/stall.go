@@ -69,10 +69,12 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 	switch {
 	case t.Grown.Count >= 2 && ratio(t.Grown.Total, t.Total) > most+0.1:
 		return backOff
-	case p.JoinedLate && joins && p.Timer != nil && (p.Reason == trace.BlockedSleep || t.Count > 1):
+	case p.JoinedLate && joins && !p.Waiter.WaitsForLock() && p.Timer != nil && (p.Reason == trace.BlockedSleep || t.Count > 1):
 		return overslept
 	case t.KeepsRate() || a.of == nil && f.isTimeToRun(p):
 		return nil
+	case p.Reason == trace.BlockedNetwork:
+		return timeout
 	case f.inLibraryCall(p.Stack) && (!p.OnBehalf || f.inLibraryCall(p.Waiter)):
 		return libraryTimer
 	case p.Reason == trace.BlockedSleep && t.Count >= often && ratio(t.Empty, t.Count) > most && a.goesOnAfter(p):
@@ -107,27 +109,27 @@ func (f *facts) isTimeToRun(p *part) bool {
 	}
 	notifier := f.Notifier.Place().Func
 	nearlyAll := f.share(p.Span.Length()) > 0.9
-	if notifier != "" && (notifier == p.Stack.Place().Func || nearlyAll) {
+	inMain := p.Stack.Place().Func == "main.main"
+	if notifier == p.Stack.Place().Func || nearlyAll && (notifier != "" || inMain) {
 		return true
 	}
 	othersWork := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
 		overlap := min(h.Span.To, p.Span.To) - max(h.Span.From, p.Span.From)
 		return h.Count >= 3 && ratio(overlap, p.Span.Length()) > most && ratio(h.Longest.Length(), p.Span.Length()) < most
 	})
-	return othersWork && (nearlyAll || p.Stack.Place().Func == "main.main")
+	return othersWork && (nearlyAll || inMain)
 }
 
 // goesOnAfter reports whether the program's real work came after a loop of sleeps. That of a paced one is in the loop.
 func (a *account) goesOnAfter(p *part) bool {
 	looping := p.Stack.Place().Func
-	inLoop := a.parts.where(func(q *part) bool { return q.runs() && q.Stack.Has(looping) })
 	later := a.parts.where(func(q *part) bool { return !q.Reason.Blocked() && !q.Stack.Has(looping) && q.Span.To > p.Span.To })
-	return later.total() > max(time.Millisecond, 2*inLoop.total())
+	return later.total() > max(time.Millisecond, 2*analysis.EmptyRun*time.Duration(p.Count))
 }
 
 // isAnsweredAtTimes reports whether a value ends some of the waits at a place, so that the timer is not what they are for.
 func (f *facts) isAnsweredAtTimes(p *part) bool {
-	return p.Reason == trace.BlockedNetwork || slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+	return slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
 		return len(h.Waker) > 0 && !h.Waker.Calls("runtime.closechan") && slices.Equal(h.Waiter, p.Stack)
 	})
 }

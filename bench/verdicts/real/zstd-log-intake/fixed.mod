@@ -1,0 +1,5 @@
+module example.com/zstd-log-intake
+
+go 1.26
+
+require github.com/klauspost/compress v1.15.0

@@ -1,0 +1,38 @@
+package verdict
+
+import (
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+// feeding has main hand items to a stage that takes a little over 10 ms for each: computing, or waiting as given.
+func feeding(procs int, handOver, taken, reason, wait string) *sim {
+	s := tracetest.NewSim(procs).Go(1, 2, "main.enrich", "main.main:1")
+	const each = 10*ms + 200*us
+	for i := range time.Duration(50) {
+		s.Block(1, handOver, "main.enqueue:2 < main.main:3")
+		if i == 0 || procs == 1 {
+			s.Run(2, 0)
+		}
+		if reason != "" {
+			timerWait(s, 2, i*each, (i+1)*each, reason, wait)
+		}
+		if s.At((i+1)*each).Wake(2, 1, taken+" < main.enrich:5"); procs == 1 {
+			s.Preempt(2, "main.enrich:6")
+		}
+		s.Run(1, procs-1)
+	}
+	return s
+}
+
+func TestChannelBottleneck(t *testing.T) {
+	const lookup, receives = "time.Sleep < main.lookup:9 < main.enrich:6", "runtime.chanrecv2"
+	wantCost(t, wantOf(t, feeding(2, "chan send", receives, "sleep", lookup), "channel-bottleneck in main.lookup"), Wall, 510*ms)
+	wantOf(t, feeding(2, "select", "runtime.selectgo", "sleep", lookup), "channel-bottleneck in main.lookup")
+	wantOf(t, feeding(2, "chan send", receives, "", ""), "channel-bottleneck in main.enrich (underused-cores)")
+	wantOf(t, feeding(1, "chan send", receives, "", ""), "")                                              // back-pressure from full cores
+	wantOf(t, feeding(2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "") // paced by a ticker
+	wantOf(t, feeding(2, "chan receive", "runtime.chansend1", "sleep", lookup), "")                       // main is the one who receives
+}

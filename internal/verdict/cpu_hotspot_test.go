@@ -1,0 +1,54 @@
+package verdict
+
+import (
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+func TestCPUHotspot(t *testing.T) {
+	const scan = "example.com/lib.equal:3 < example.com/lib.Add:8 < main.load:4 < main.main:2"
+	f := wantOf(t, computing(4, 0, scan), "cpu-hotspot in main.load") // more cores are no cure for a dependency's work
+	wantCost(t, f, Wall, time.Second)
+	wantPlaces(t, f, "example.com/lib.equal", "")
+
+	f = wantOf(t, computing(4, 0, "regexp.compile < regexp.MustCompile < main.parse:4 < main.main:2"), "cpu-hotspot in main.parse")
+	wantPlaces(t, f, "", "regexp.MustCompile")
+	wantAdvice(t, f, "Compile each regexp once")
+
+	wantOf(t, computing(2, 1, "main.hash:4 < main.main:2"), "cpu-hotspot in main.hash")
+	wantOf(t, computing(4, 0, "main.hash:4 < main.main:2"), "underused-cores in main.hash (cpu-hotspot)")
+}
+
+func cpuProfile(values map[string]time.Duration) Input {
+	whole := digest.Profiles{CPU: profileOf(profile.CPU, values)}
+	return Input{Digest: &digest.Digest{Whole: whole}, Manifest: &recording.Manifest{Modules: modules}}
+}
+
+func TestHotspotsInALoneProfile(t *testing.T) {
+	f := want(t, cpuProfile(map[string]time.Duration{
+		"runtime.concatstrings < main.render:3 < main.main:1": 300 * ms,
+		"main.sign:5 < main.main:2":                           200 * ms,
+		"main.log:7 < main.main:3":                            20 * ms,
+	}), "cpu-hotspot in main.render, cpu-hotspot in main.sign")
+	wantCost(t, f, Wall, 300*ms)
+	wantAdvice(t, f, "strings.Builder")
+}
+
+func TestAHotspotIsNamedAboveItsHelpers(t *testing.T) {
+	values := map[string]time.Duration{}
+	for _, helper := range []string{"split", "trim", "number", "compare"} {
+		values["example.com/lib."+helper+" < example.com/lib.merge:2 < example.com/lib.Add:1 < main.fill:4 < main.main:1"] = 200 * ms
+	}
+	wantPlaces(t, want(t, cpuProfile(values), "cpu-hotspot in main.fill"), "example.com/lib.merge", "")
+}
+
+func TestAStackThatIsCutShortKeepsItsCulprit(t *testing.T) {
+	want(t, cpuProfile(map[string]time.Duration{
+		"example.com/lib.copy:1 < example.com/lib.walk:2 < example.com/lib.walk:2": 900 * ms,
+		"example.com/lib.walk:3 < main.load:4 < main.main:1":                       10 * ms,
+	}), "cpu-hotspot in main.load")
+}

@@ -1,0 +1,31 @@
+package verdict
+
+import (
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+func TestGoroutineLeak(t *testing.T) {
+	// Goroutines begin at an interval, block, and are let go after a time, if that is not 0.
+	starting := func(interval, life time.Duration) *sim {
+		s := tracetest.NewSim(2)
+		for i := range g(100) {
+			s.At(time.Duration(i+1)*interval).Go(1, 10+i, "main.ask", "main.query:4 < main.main:1").Run(10+i, 1)
+			s.Block(10+i, "chan send", "runtime.chansend1 < main.ask:8")
+			if old := 10 + int(i) - int(life/interval); life > 0 && old >= 10 {
+				s.Wake(1, g(old), "runtime.chanrecv1 < main.main:2").Run(g(old), 1).Exit(g(old))
+			}
+			timerWait(s, 1, time.Duration(i+1)*interval, time.Duration(i+2)*interval, "chan receive", "main.main:3")
+		}
+		return timerWait(s, 1, 101*interval, 1020*ms, "sleep", "time.Sleep < main.main:5")
+	}
+	f := wantOf(t, starting(10*ms, 0), "goroutine-leak in main.ask")
+	wantCost(t, f, NoCost, 0)
+	wantWords(t, f, "started by main.query")
+	wantOf(t, starting(100*us, 0), "") // a pool
+	if findings := Of(inputOf(t, starting(10*ms, 300*ms).Reader())).Findings; len(Matching(findings, []ID{GoroutineLeak})) > 0 {
+		t.Errorf("those in flight are no leak: %s", verdict(findings))
+	}
+}

@@ -1,0 +1,37 @@
+package verdict
+
+import (
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+// pooling has four workers take turns with one connection, for 10 ms each, while main waits for them.
+func pooling(reason, takes, givesBack string) *sim {
+	const workers = 4
+	s := tracetest.NewSim(2)
+	for id := range g(workers) {
+		s.Go(1, 2+id, "main.worker", "main.main:1")
+	}
+	s.Block(1, "sync", joins)
+	for id := range g(workers - 1) {
+		s.Run(3+id, 0).Block(3+id, reason, takes+" < main.query:3 < main.worker:1")
+	}
+	s.Run(2, 0)
+	for i := range time.Duration(100) {
+		holder, next := g(2+i%workers), g(2+(i+1)%workers)
+		timerWait(s, holder, 10*i*ms, 10*(i+1)*ms, "sleep", "time.Sleep < main.query:4 < main.worker:1")
+		s.Wake(holder, next, givesBack+" < main.query:5 < main.worker:1")
+		s.Block(holder, reason, takes+" < main.query:3 < main.worker:1").Run(next, 0)
+	}
+	return s.Wake(2, 1, done+"main.worker:2").Exit(2).Run(1, 0)
+}
+
+func TestPoolExhausted(t *testing.T) {
+	f := wantOf(t, pooling("chan receive", "runtime.chanrecv1", "runtime.chansend1"), "pool-exhausted in main.query")
+	wantCost(t, f, Wall, 750*ms)
+	wantOf(t, pooling("chan send", "runtime.chansend1", "runtime.chanrecv1"), "pool-exhausted in main.query")
+	f = wantOf(t, pooling("select", "database/sql.(*DB).conn < database/sql.(*DB).Query", "database/sql.(*Rows).Close"), "pool-exhausted in main.query")
+	wantPlaces(t, f, "", "database/sql.(*DB).Query")
+}

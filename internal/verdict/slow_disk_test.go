@@ -1,0 +1,24 @@
+package verdict
+
+import (
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/trace/tracetest"
+)
+
+func TestSlowDisk(t *testing.T) {
+	calling := func(call string, each time.Duration) *sim {
+		s := tracetest.NewSim(2)
+		for i := range time.Duration(2000) {
+			s.At(i*each).Syscall(1, call+" < example.com/lib.commit:3 < main.save:7 < main.main:2").At((i + 1) * each).Return(1)
+		}
+		return s
+	}
+	f := wantOf(t, calling("syscall.Fdatasync", 100*us), "slow-disk in main.save")
+	wantCost(t, f, Wall, 200*ms)
+	wantPlaces(t, f, "example.com/lib.commit", "syscall.Fdatasync")
+	wantAdvice(t, f, "one transaction")
+	wantOf(t, calling("syscall.pread < os.(*File).ReadAt", 5*ms), "slow-disk in main.save")
+	wantOf(t, calling("syscall.read < os.(*File).Read", 5*ms), "") // perhaps a pipe
+}
