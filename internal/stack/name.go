@@ -46,6 +46,13 @@ func WithoutTypeArguments(name string) string {
 	return name
 }
 
+var closure = regexp.MustCompile(`(\.func|-range)\d+($|[.-])`)
+
+// isClosure reports whether a function is a literal, or the body of a loop over a function.
+func isClosure(name string) bool {
+	return (strings.Contains(name, ".func") || strings.Contains(name, "-range")) && closure.MatchString(name)
+}
+
 var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm)+$`)
 
 // Enclosing returns the declared function whose text holds a closure. Any other function is its own.

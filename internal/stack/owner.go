@@ -51,7 +51,7 @@ func (m Modules) Owner(f Frame) Owner {
 		return Recorder
 	case !InModule(f.Func, f.File) || within(pkg, SystemCalls):
 		return Go
-	case strings.Contains(f.Func, ".func") && IsFetched(f.File) && !m.Fetched:
+	case isClosure(f.Func) && IsFetched(f.File) && !m.Fetched:
 		return Dependency // the closure of an inlined function is named after the caller
 	case pkg == "main":
 		return Own
@@ -92,7 +92,7 @@ func longestHolding(modules []string, pkg string) (longest int) {
 
 var fetched = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/`)
 
-// IsFetched reports whether a file lies in a module's version, as in the module cache or under -trimpath, or is vendored.
+// IsFetched reports whether a file is vendored, or in a module's version as in the module cache or under -trimpath.
 func IsFetched(file string) bool {
 	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/")) && fetched.MatchString(file)
 }
@@ -124,7 +124,7 @@ var libraryFolder = regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[
 // StandardClosureRoot returns the top folder, such as "sync", of a closure of the standard library, or else "".
 // It goes by the file, because the closure of an inlined function is named after the caller.
 func StandardClosureRoot(name, file string) string {
-	if !strings.Contains(name, ".func") {
+	if !isClosure(name) {
 		return ""
 	}
 	match := libraryFolder.FindStringSubmatch(file)

@@ -12,7 +12,7 @@ var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]st
 	`sync\.\(\*WaitGroup\)\.Go\.func1`,
 	`iter\.Pull2?\[\.\.\.\]\.func1`,
 	`testing\.(tRunner|fRunner|\(\*B\)\.(run1\.func1|launch|runN|RunParallel\.func1))`,
-	`.*/errgroup\.\(\*Group\)\.\w+\.func1`,
+	`golang\.org/x/sync/errgroup\.\(\*Group\)\.\w+\.func1`,
 	`github\.com/sourcegraph/conc(\.\(\*WaitGroup\)\.Go\.func1|/panics\.\(\*Catcher\)\.Try|/pool\.\(\*Pool\)\.worker)`,
 }, "|") + `)$`)
 
@@ -20,7 +20,8 @@ var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]st
 // stack to call the function that someone asked for.
 func IsWrapper(name string) bool { return wrapper.MatchString(name) }
 
-var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|.*/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?)$`)
+var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|` +
+	`golang\.org/x/sync/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?)$`)
 
 // IsPlumbing reports whether a function belongs to a package that starts
 // goroutines for others, or to what such a package calls on its own behalf.
