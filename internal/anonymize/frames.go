@@ -24,10 +24,6 @@ func isStandard(pkg string) bool {
 	return found
 }
 
-// publicPackage matches the packages that start goroutines for others, which analyses know by name.
-var publicPackage = regexp.MustCompile(`^(golang\.org/x/sync/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?|` +
-	`github\.com/goscope/goscope/record(/recordhttp|/internal/(reading|pprofcat))?)$`)
-
 var (
 	// word matches type arguments, or what lies between the punctuation of a function's name.
 	word = regexp.MustCompile(`\[\.\.\.\]|\[.*\]|[^.()*[-]+`)
@@ -63,20 +59,34 @@ func (n *Names) frame(function, file string) (newFunction, newFile string) {
 		public = inGo
 	case pkg == "" && isRuntimes(path.Dir(inGo)) && path.Ext(file) == ".s": // an assembly routine
 		return function, inGo
-	case publicPackage.MatchString(pkg) || stack.KnowsPackage(pkg) && !isStandard(pkg) || strings.HasPrefix(pkg, stack.SystemCalls+"/"):
+	case isPublic(pkg) && isNoFile(file):
+	case isPublic(pkg):
 		public = pkg + someVersion(file) + "/" + path.Base(file)
 	}
 	// The recorder is compiled into the runtime from files elsewhere.
 	injected := isRuntimes(pkg) && strings.Contains(rest, "goscope")
-	if public == "" && !injected && (!isStandard(pkg) || !isNoFile(file)) {
-		// Without the top folder, analyses would blame an inlined closure of Go's as the user's.
-		return n.usersPackage(pkg) + n.usersFunction(pkg, rest), path.Join(stack.StandardClosureRoot(function, file), n.file(file))
+	onlyNamed := isNoFile(file) && (isStandard(pkg) || isPublic(pkg))
+	if public == "" && !injected && !onlyNamed {
+		return n.usersPackage(pkg, file) + n.usersFunction(pkg, rest), n.fileOf(function, file)
 	}
 	rest, inlined := n.standardFunction(rest, isRuntimes(pkg) || pkg == "_")
 	if public == "" || inlined {
-		public = n.file(file)
+		public = n.fileOf(function, file)
 	}
 	return pkg + rest, public
+}
+
+// fileOf keeps the top folder of an inlined closure of Go's, without which analyses would blame it as its caller's.
+func (n *Names) fileOf(function, file string) string {
+	if passesForGo(stack.Package(function), file) {
+		return n.file(file)
+	}
+	return path.Join(stack.StandardClosureRoot(function, file), n.file(file))
+}
+
+// passesForGo reports whether analyses take a package for Go's by its path, as they do a module image/resize.
+func passesForGo(pkg, file string) bool {
+	return !stack.InModule(pkg+".f", file) && publicModule(pkg) == ""
 }
 
 // isRuntimes reports whether a package is one that no code of a user is inlined into.
@@ -141,9 +151,12 @@ func (n *Names) typeArguments(text string) string {
 	return "[" + n.Text(strings.TrimSuffix(text[1:], "]")) + "]"
 }
 
-func (n *Names) usersPackage(pkg string) string {
-	if pkg == "main" {
+func (n *Names) usersPackage(pkg, file string) string {
+	if pkg == "main" || pkg == "" {
 		return pkg
+	}
+	if passesForGo(pkg, file) {
+		return "go/" + n.folders(pkg) // any of Go's top folders keeps it so, and this one tells nothing
 	}
 	if tested, isTests := strings.CutSuffix(pkg, "_test"); isTests {
 		return n.folders(tested) + "_test"
@@ -170,12 +183,14 @@ func (n *Names) usersFunction(pkg, name string) string {
 	})
 }
 
+// folders renames the path of a package or a module part by part, so that each package stays within its module.
 func (n *Names) folders(dir string) string {
-	parts := strings.Split(dir, "/")
+	public := publicModule(dir)
+	parts := strings.Split(dir[len(public):], "/")
 	for i, part := range parts {
 		parts[i] = n.Text(strings.ReplaceAll(part, "%2e", "."))
 	}
-	return strings.Join(parts, "/")
+	return public + strings.Join(parts, "/")
 }
 
 // file gives the whole folder one alias, since a part such as "home" is easy to guess and may be a function's name too.

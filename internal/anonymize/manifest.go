@@ -38,15 +38,15 @@ func (n *Names) texts(list []string) (renamed []string) {
 }
 
 // modules renames their paths as those of their packages are.
-func (n *Names) modules(old stack.Modules) (m stack.Modules) {
-	m.Fetched = old.Fetched
-	for _, module := range old.Own {
-		m.Own = append(m.Own, n.folders(module))
+func (n *Names) modules(old stack.Modules) stack.Modules {
+	rename := func(paths []string) (renamed []string) {
+		for _, module := range paths {
+			renamed = append(renamed, n.folders(module))
+		}
+		slices.Sort(renamed) // the old order is alphabetical, which would help a guess
+		return renamed
 	}
-	for _, module := range old.Dependencies {
-		m.Dependencies = append(m.Dependencies, n.folders(module))
-	}
-	return m
+	return stack.Modules{Own: rename(old.Own), Dependencies: rename(old.Dependencies), Fetched: old.Fetched}
 }
 
 // Manifest writes the manifest, if one is needed, after the other files. It is

@@ -1,5 +1,10 @@
 package stack
 
+import (
+	"iter"
+	"maps"
+)
+
 // Meaning is a set of things that a stack may be doing, as told by the frames of well-known libraries.
 type Meaning uint32
 
@@ -83,15 +88,8 @@ var meanings = map[string]Meaning{
 	"runtime.mallocgc":      Allocates,
 }
 
-// KnowsPackage reports whether the table has a row for any function of a package.
-func KnowsPackage(pkg string) bool {
-	for name := range meanings {
-		if name == pkg || Package(name) == pkg {
-			return true
-		}
-	}
-	return false
-}
+// KnownNames returns the functions and packages that the table has a row for, in no order.
+func KnownNames() iter.Seq[string] { return maps.Keys(meanings) }
 
 // Meaning returns what the table says of a frame.
 func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.Func)] }
@@ -100,6 +98,9 @@ func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.
 func (s Stack) Meaning() (all Meaning) {
 	for _, f := range s {
 		all |= f.Meaning()
+	}
+	if all.Has(RoundTrip) {
+		all &^= AwaitsRequest // a client reads a response's body with the code that a server reads a request's with
 	}
 	return all
 }
