@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/goscope/goscope/internal/stack"
 )
 
 func TestBuildFlags(t *testing.T) {
@@ -88,7 +90,11 @@ func TestVendoringAndWorkspaces(t *testing.T) {
 		files["app/main.go"] = usesLibrary
 		run := setting{dir: filepath.Join(writeTree(t, files), "app")}.start(t, "run", ".").wait(0)
 		equal(t, "standard error", run.beforeReport(), name+"\n")
-		run.whole()
+		m, _ := run.whole()
+		wantModules(t, m, map[string]stack.Modules{
+			"vendored":  {Own: []string{"app"}, Dependencies: []string{"example.com/lib"}},
+			"workspace": {Own: []string{"app", "example.com/lib"}},
+		}[name])
 	}
 }
 
@@ -122,6 +128,7 @@ func TestPackageAtVersion(t *testing.T) {
 	s.env = append(s.env, "GOPROXY=file://"+proxy, "GOSUMDB=off", "GONOPROXY=none")
 	m, _ := s.start(t, "run", "-modcacherw", "example.com/tool@v1.0.0").wait(0).whole()
 	equal(t, "service", m.Service, "tool")
+	wantModules(t, m, stack.Modules{Own: []string{"example.com/tool"}, Fetched: true})
 }
 
 func TestBuildCache(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 const (
@@ -66,6 +67,12 @@ func conforms(t *testing.T, dir string, producer recording.Producer, rounds int6
 	if m.Format != 1 || m.GoVersion == "" || m.GOMAXPROCS < 1 || !m.End.After(m.Start) || m.CPUTime <= 0 ||
 		m.Rates.CPUHz != 100 || m.Rates.MemBytes != 512<<10 || m.Rates.MutexFraction != 10 {
 		t.Errorf("the manifest is %+v", m)
+	}
+	if producer == recording.ByAttach {
+		wantModules(t, m, stack.Modules{})
+	} else {
+		const library = "github.com/goscope/goscope/record"
+		wantModules(t, m, stack.Modules{Own: []string{"example.com/shop"}, Dependencies: []string{library}})
 	}
 	listsEveryFile(t, dir, m)
 	hasEveryMetric(t, dir)

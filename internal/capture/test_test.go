@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 func TestSeveralPackages(t *testing.T) {
@@ -18,6 +19,7 @@ func TestSeveralPackages(t *testing.T) {
 	equal(t, "the folder", names(t, run.dir), "example.com_subject_failing example.com_subject_passing")
 	m, _ := wholeRecording(t, filepath.Join(run.dir, "example.com_subject_passing"), "test")
 	equal(t, "service", m.Service, "example.com/subject/passing")
+	wantModules(t, m, stack.Modules{Own: []string{"example.com/subject"}})
 	m, _ = wholeRecording(t, filepath.Join(run.dir, "example.com_subject_failing"))
 	equal(t, "exit", m.Exit, recording.Exit{Reason: recording.ExitNormal, Status: 1})
 }
