@@ -1,8 +1,7 @@
 package compare
 
 import (
-	"slices"
-
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
@@ -42,35 +41,76 @@ func (in *Input) evidence() [5]bool {
 	return [...]bool{d.CPUProfile != nil, d.Memory != nil, d.Contention != nil, d.Stacks != nil, d.Metrics != nil}
 }
 
-// matchFindings pairs findings by id, first those that also name the same function.
+// matchFindings pairs the findings of one id, the closest places first.
 // One that the other side has only as a symptom has neither come nor gone.
 func matchFindings(before, after []verdict.Finding) *Findings {
-	f := &Findings{Went: append([]verdict.Finding{}, before...), Came: append([]verdict.Finding{}, after...), Stayed: []Stayed{}}
-	oldSymptoms, newSymptoms := symptomsOf(before), symptomsOf(after)
-	for _, sides := range [][2]*[]verdict.Finding{{&f.Went, &f.Came}, {&f.Went, &newSymptoms}, {&oldSymptoms, &f.Came}} {
-		f.pair(sides[0], sides[1], true)
-		f.pair(sides[0], sides[1], false)
+	olds, news := entriesOf(before, false), entriesOf(after, false)
+	for _, alike := range []func(was, is *entry) bool{
+		func(was, is *entry) bool { return was.culprit == is.culprit && was.inside == is.inside },
+		func(was, is *entry) bool { return was.culprit == is.culprit && was.culprit != "" },
+		func(was, is *entry) bool { return was.inside == is.inside && was.inside != "" },
+		// The code may have been renamed. Among several places, nothing tells which became which.
+		func(was, _ *entry) bool { return places(olds, was.ID) == 1 && places(news, was.ID) == 1 },
+	} {
+		pair(olds, news, alike)
+	}
+
+	f := &Findings{Went: unpaired(olds), Came: unpaired(news), Stayed: []Stayed{}}
+	for _, is := range news {
+		if was := is.partner; was != nil && (!was.isSymptom || !is.isSymptom) {
+			f.Stayed = append(f.Stayed, Stayed{was.Finding, is.Finding, was.culprit != is.culprit})
+		}
 	}
 	return f
 }
 
-// pair moves the findings that match from two lists to Stayed.
-func (f *Findings) pair(olds, news *[]verdict.Finding, sameCulprit bool) {
-	*olds = slices.DeleteFunc(*olds, func(was verdict.Finding) bool {
-		i := slices.IndexFunc(*news, func(is verdict.Finding) bool {
-			return is.ID == was.ID && (is.Culprit.Func == was.Culprit.Func) == sameCulprit
-		})
-		if i >= 0 {
-			f.Stayed = append(f.Stayed, Stayed{was, (*news)[i], !sameCulprit})
-			*news = slices.Delete(*news, i, i+1)
-		}
-		return i >= 0
-	})
+// entry is a finding of one side, while it is matched.
+type entry struct {
+	verdict.Finding
+	// The names are tidy, so that a function is still itself in its module's next major version.
+	culprit, inside string
+	isSymptom       bool
+	partner         *entry
 }
 
-func symptomsOf(findings []verdict.Finding) (symptoms []verdict.Finding) {
+// entriesOf lists causes before symptoms, which gives them the first choice of a partner.
+func entriesOf(findings []verdict.Finding, areSymptoms bool) (entries []*entry) {
 	for _, f := range findings {
-		symptoms = slices.Concat(symptoms, f.Symptoms, symptomsOf(f.Symptoms))
+		entries = append(entries, &entry{
+			Finding: f, culprit: stack.Tidy(f.Culprit.Func), inside: stack.Tidy(f.Inside.Func), isSymptom: areSymptoms,
+		})
 	}
-	return symptoms
+	for _, f := range findings {
+		entries = append(entries, entriesOf(f.Symptoms, true)...)
+	}
+	return entries
+}
+
+func pair(olds, news []*entry, alike func(was, is *entry) bool) {
+	for _, was := range olds {
+		for _, is := range news {
+			if was.partner == nil && is.partner == nil && was.ID == is.ID && alike(was, is) {
+				was.partner, is.partner = is, was
+			}
+		}
+	}
+}
+
+func places(entries []*entry, id verdict.ID) (n int) {
+	for _, e := range entries {
+		if e.ID == id {
+			n++
+		}
+	}
+	return n
+}
+
+func unpaired(entries []*entry) []verdict.Finding {
+	findings := []verdict.Finding{}
+	for _, e := range entries {
+		if e.partner == nil && !e.isSymptom {
+			findings = append(findings, e.Finding)
+		}
+	}
+	return findings
 }

@@ -65,6 +65,7 @@ func findingItems(f *compare.Findings) (items []diffItem) {
 		return nil
 	}
 	describe := func(f verdict.Finding) string { return fmt.Sprintf("%s (%s): %s", f.ID, f.Severity, f.Summary) }
+	name := func(p stack.Place) string { return cmp.Or(stack.Tidy(p.Func), "none") }
 	for _, came := range f.Came {
 		items = append(items, diffItem{"Came", describe(came)})
 	}
@@ -77,7 +78,10 @@ func findingItems(f *compare.Findings) (items []diffItem) {
 			text += fmt.Sprintf(" (was %s)", s.Old.Severity)
 		}
 		if s.CulpritChanged {
-			text += fmt.Sprintf(" (the culprit changed from %s to %s)", cmp.Or(s.Old.Culprit.Func, "none"), cmp.Or(s.New.Culprit.Func, "none"))
+			text += fmt.Sprintf(" (the culprit changed from %s to %s)", name(s.Old.Culprit), name(s.New.Culprit))
+		}
+		if was := name(s.Old.Inside); s.Old.Inside.Func != "" && was != name(s.New.Inside) {
+			text += fmt.Sprintf(" (was inside %s)", was)
 		}
 		items = append(items, diffItem{"Stayed", text})
 	}
@@ -158,8 +162,16 @@ func functionSection(p compare.Functions) diffSection {
 		s.note = strings.TrimSpace(p.Measure + " in " + p.Unit)
 	}
 	measure := profile.Measure{Unit: p.Unit}
+	namesakes := map[string]int{}
 	for _, f := range p.Functions {
-		s.add(stack.Tidy(f.Func), "", measure, &f.Change)
+		namesakes[stack.Tidy(f.Func)]++
+	}
+	for _, f := range p.Functions {
+		name := stack.Tidy(f.Func)
+		if namesakes[name] > 1 { // after an upgrade, only the major version tells two rows apart
+			name = strings.ReplaceAll(f.Func, "%2e", ".")
+		}
+		s.add(name, "", measure, &f.Change)
 	}
 	s.add("", "whole profile", measure, p.Total)
 	return s

@@ -47,6 +47,37 @@ func TestMarkdownKeepsNamesAsText(t *testing.T) {
 	}
 }
 
+func TestDiffNamesAreTidy(t *testing.T) {
+	at := func(culprit, inside string) verdict.Finding {
+		places := verdict.Places{Culprit: stack.Place{Func: culprit}, Inside: stack.Place{Func: inside}}
+		return verdict.Finding{ID: verdict.CPUHotspot, Severity: verdict.High, Summary: "Slow.", Places: places}
+	}
+	items := findingItems(&compare.Findings{Stayed: []compare.Stayed{
+		{Old: at("a.io/app/v2.load", ""), New: at("a.io/app/v2.read", ""), CulpritChanged: true},
+		{Old: at("main.load", "gopkg.in/yaml%2ev3.parse"), New: at("main.load", "gopkg.in/yaml%2ev3.scan")},
+		{Old: at("main.load", "a.io/lib/v2.Get"), New: at("main.load", "a.io/lib/v3.Get")},
+	}})
+	var got []string
+	for _, item := range items {
+		got = append(got, strings.TrimPrefix(item.text, "cpu-hotspot (high): "))
+	}
+	functions := []compare.Function{
+		{Func: "a.io/nats%2ego.Dial"}, {Func: "a.io/lib/v2.Get"}, {Func: "a.io/lib/v3.Get"},
+	}
+	for _, row := range functionSection(compare.Functions{Functions: functions}).rows {
+		got = append(got, row.name)
+	}
+	want := []string{
+		"Slow. (the culprit changed from a.io/app.load to a.io/app.read)",
+		"Slow. (was inside gopkg.in/yaml.parse)",
+		"Slow.",
+		"a.io/nats.go.Dial", "a.io/lib/v2.Get", "a.io/lib/v3.Get",
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
 func TestDiffFitsTheTerminal(t *testing.T) {
 	var out strings.Builder
 	if err := awkwardDiff().WriteText(&out, Terminal{Width: 60}, 5); err != nil {
