@@ -62,7 +62,7 @@ func TestAgreesWithReport(t *testing.T) {
 		traces[scene] = workload.Trace(t, scene, "")
 	}
 	for _, name := range []string{"shutdown", "slowdep"} {
-		traces[name] = testenv.ReadFile(t, testenv.Root("internal", "diagnose", "testdata", name+".trace.gz"))
+		traces[name] = testenv.ReadFile(t, testenv.Root("internal", "verdict", "testdata", name+".trace.gz"))
 	}
 	for name, data := range traces {
 		t.Run(name, func(t *testing.T) {
