@@ -2,7 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,34 +13,46 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/testenv"
+	"github.com/goscope/goscope/internal/trace/tracetest"
 	"github.com/goscope/goscope/internal/verdict"
 )
+
+func shippedSQL(t *testing.T, engine, name string) string {
+	return string(testenv.ReadFile(t, testenv.Root("sql", engine, name+".sql")))
+}
+
+// sqlSetup is one of the shipped ways to a dataset's tables. set begins the statement that sets a parameter.
+type sqlSetup struct{ name, engine, set, setup string }
+
+func sqlSetups(t *testing.T, dataset string) []sqlSetup {
+	// chdb is one server, without Keeper or a bucket.
+	cluster := shippedSQL(t, "clickhouse", "cluster")
+	load := strings.ReplaceAll(shippedSQL(t, "clickhouse", "load"), " s3(", " file(")
+	distributed := regexp.MustCompile(` ON CLUSTER goscope|Replicated| ENGINE = Distributed.*\)`)
+	alone := distributed.ReplaceAllString(cluster, "")
+	parsed := regexp.MustCompile(`(?m)^(CREATE|ALTER) `).ReplaceAllString(cluster, "EXPLAIN AST $0")
+	interrupted, _, _ := strings.Cut(load, "INSERT INTO recordings_all")
+	named := "CREATE FUNCTION dataset AS () -> '" + dataset + "';\n"
+	return []sqlSetup{
+		{"duckdb", "duckdb", "SET VARIABLE ", shippedSQL(t, "duckdb", "tables")},
+		{"clickhouse", "clickhouse", "SET param_", named + shippedSQL(t, "clickhouse", "tables")},
+		{"cluster", "clickhouse", "SET param_", parsed + alone + interrupted + load + alone + load},
+	}
+}
 
 func TestShippedSQLAgreesWithReport(t *testing.T) {
 	fleet, dataset := writeFleet(t), t.TempDir()
 	succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
 	reports := reportsOf(t, fleet)
 	finding := reports[slices.IndexFunc(reports, func(r *report.Report) bool { return len(r.Findings) > 0 && r.Findings[0].Cost > 0 })].Findings[0].ID
-	shipped := func(engine, name string) string {
-		return string(testenv.ReadFile(t, testenv.Root("sql", engine, name+".sql")))
-	}
-	// chdb is one server, without Keeper or a bucket.
-	cluster, load := shipped("clickhouse", "cluster"), strings.ReplaceAll(shipped("clickhouse", "load"), " s3(", " file(")
-	alone := regexp.MustCompile(` ON CLUSTER goscope|Replicated| ENGINE = Distributed.*\)`).ReplaceAllString(cluster, "")
-	parsed := strings.ReplaceAll(cluster, "\nCREATE ", "\nEXPLAIN AST CREATE ")
-	interrupted, _, _ := strings.Cut(load, "INSERT INTO recordings_all")
-
-	for _, c := range []struct{ name, engine, set, setup string }{
-		{"duckdb", "duckdb", "SET VARIABLE ", shipped("duckdb", "tables")},
-		{"clickhouse", "clickhouse", "SET param_", "CREATE FUNCTION dataset AS () -> '" + dataset + "';\n" + shipped("clickhouse", "tables")},
-		{"cluster", "clickhouse", "SET param_", parsed + alone + interrupted + load + load},
-	} {
+	for _, c := range sqlSetups(t, dataset) {
 		t.Run(c.name, func(t *testing.T) {
 			scripts := []string{fmt.Sprintf("%[1]sdataset = '%s';\n%[1]sfinding = '%[3]s';\n%[1]stype = 'cpu';\n", c.set, dataset, finding) + c.setup}
 			for _, name := range []string{"tail_by_deploy", "worst_pauses", "recordings_with_finding", "top_stacks"} {
-				scripts = append(scripts, shipped(c.engine, name))
+				scripts = append(scripts, shippedSQL(t, c.engine, name))
 			}
 			if c.name != "cluster" {
 				scripts = append(scripts, totalsSQL)
@@ -51,6 +66,76 @@ func TestShippedSQLAgreesWithReport(t *testing.T) {
 				checkTotals(t, reports, answers[5])
 			}
 		})
+	}
+}
+
+// writeSlowQueries returns a recording whose tasks wait for the network in a function.
+func writeSlowQueries(t *testing.T, function string) string {
+	send := "internal/poll.(*FD).Write < net.(*conn).Write < " + function + ":8 < main.handle:7"
+	receive := "internal/poll.(*FD).Read < net.(*conn).Read < " + function + ":9 < main.handle:7"
+	s, now := tracetest.NewSim(2), time.Duration(0)
+	for i := range 200 {
+		g, wait := tracetest.G(10+i), time.Millisecond
+		if i%50 == 0 {
+			wait *= 100
+		}
+		s.At(now).Go(1, g, "main.handle", "main.main:20").Run(g, 1).Task(g, i+1, "checkout")
+		now += wait
+		s.Syscall(g, send).Return(g).Block(g, "network", receive)
+		s.At(now).Wake(0, g, "").Run(g, 1).EndTask(g, i+1).Exit(g)
+	}
+	dir, m := t.TempDir(), &recording.Manifest{Format: 1, TraceFlushed: true}
+	m.Start, m.Host = time.Date(2026, 3, 14, 0, 0, 0, 0, time.UTC), function // they make its id
+	m.Modules.Dependencies = []string{"example.com/db/v5"}
+	mustSucceed(t, recording.WriteManifest(dir, m))
+	mustSucceed(t, os.WriteFile(filepath.Join(dir, recording.TraceFile), s.Bytes(), 0o600))
+	return dir
+}
+
+// The fixture is an export of examples/slowdep by a release whose findings had no inside, via or task.
+func TestShippedSQLReadsOlderTables(t *testing.T) {
+	fixture := os.DirFS(testenv.Root("internal", "export", "parquet", "testdata", "older"))
+	older, mixed := t.TempDir(), t.TempDir()
+	mustSucceed(t, os.CopyFS(older, fixture))
+	mustSucceed(t, os.CopyFS(mixed, fixture))
+	// Engines go by the first file that they list, and a name that is escaped comes before all others.
+	for service, function := range map[string]string{"%first": "example.com/db/v5.Query", "second": "main.query"} {
+		succeed(t, "export", "-format", "parquet", "-o", mixed, "-service", service, writeSlowQueries(t, function))
+	}
+
+	rows := []string{
+		"old main.fetchPrice <nil> <nil> <nil>\n",
+		"%first main.handle example.com/db/v5.Query <nil> checkout\n",
+		"second main.query <nil> net.(*conn).Read checkout\n",
+	}
+	for dataset, want := range map[string][]string{older: {rows[0]}, mixed: rows} {
+		for _, c := range sqlSetups(t, dataset) {
+			set := fmt.Sprintf("%[1]sdataset = '%s';\n%[1]sfinding = 'network-wait';\n", c.set, dataset)
+			scripts := []string{set + c.setup, shippedSQL(t, c.engine, "recordings_with_finding")}
+			var got []string
+			for _, row := range runSQL(t, c.engine, scripts...)[1] {
+				got = append(got, fmt.Sprintln(row["service"], row["func"], row["inside"], row["via"], row["task"]))
+			}
+			checkSameLines(t, c.name+": findings", got, want)
+		}
+	}
+}
+
+// ClickHouse's view of the findings spells out its columns, so it can fall behind the files.
+func TestClickHouseViewHasEveryColumnOfTheFindings(t *testing.T) {
+	dataset := t.TempDir()
+	succeed(t, "export", "-format", "parquet", "-o", dataset, writeSlowQueries(t, "main.query"))
+	rows := map[string][]sqlRow{}
+	for _, c := range sqlSetups(t, dataset)[:2] {
+		set := fmt.Sprintf("%sdataset = '%s';\n", c.set, dataset)
+		rows[c.name] = runSQL(t, c.engine, set+c.setup, "SELECT * FROM findings LIMIT 1")[1]
+	}
+	if len(rows["clickhouse"]) == 0 || len(rows["duckdb"]) == 0 {
+		t.Fatalf("no finding in %v", rows)
+	}
+	inView, inFiles := slices.Sorted(maps.Keys(rows["clickhouse"][0])), slices.Sorted(maps.Keys(rows["duckdb"][0]))
+	if !slices.Equal(inView, inFiles) {
+		t.Errorf("the view has %q, and the files %q", inView, inFiles)
 	}
 }
 

@@ -40,7 +40,14 @@ CREATE TABLE IF NOT EXISTS findings_shard ON CLUSTER goscope (
     func Nullable(String), cost_kind LowCardinality(String), cost_ns Nullable(Int64)
 ) ENGINE = ReplicatedReplacingMergeTree PARTITION BY left(recording, 6) ORDER BY (service, recording, n);
 CREATE TABLE IF NOT EXISTS findings_all ON CLUSTER goscope AS findings_shard ENGINE = Distributed(goscope, currentDatabase(), findings_shard, cityHash64(recording));
-CREATE VIEW IF NOT EXISTS findings ON CLUSTER goscope AS SELECT * FROM findings_all FINAL;
+-- Added apart from the rest, so that running this file again gives them to a cluster that already has the tables.
+ALTER TABLE findings_shard ON CLUSTER goscope
+    ADD COLUMN IF NOT EXISTS inside Nullable(String), ADD COLUMN IF NOT EXISTS via Nullable(String),
+    ADD COLUMN IF NOT EXISTS task Nullable(String);
+ALTER TABLE findings_all ON CLUSTER goscope
+    ADD COLUMN IF NOT EXISTS inside Nullable(String), ADD COLUMN IF NOT EXISTS via Nullable(String),
+    ADD COLUMN IF NOT EXISTS task Nullable(String);
+CREATE OR REPLACE VIEW findings ON CLUSTER goscope AS SELECT * FROM findings_all FINAL;
 
 CREATE TABLE IF NOT EXISTS recordings_shard ON CLUSTER goscope (
     service LowCardinality(String), recording String, n Int64 CODEC(Delta, ZSTD),

@@ -25,9 +25,13 @@ INSERT INTO profiles_all SELECT service_of(_path), recording_of(_path), _row_num
     type, stack, value, unit, labels
 FROM s3({dataset:String} || '/profiles/*/*/data.parquet', Parquet) WHERE recording_of(_path) IN fresh;
 
+-- The columns are spelt out because older files lack the last three.
 INSERT INTO findings_all SELECT service_of(_path), recording_of(_path), _row_number,
-    number, symptom_of, id, severity, summary, func, cost_kind, cost_ns
-FROM s3({dataset:String} || '/findings/*/*/data.parquet', Parquet) WHERE recording_of(_path) IN fresh;
+    number, symptom_of, id, severity, summary, func, cost_kind, cost_ns, inside, via, task
+FROM s3({dataset:String} || '/findings/*/*/data.parquet', Parquet, '
+    number Int64, symptom_of Nullable(Int64), id String, severity String, summary String, func Nullable(String),
+    cost_kind String, cost_ns Nullable(Int64), inside Nullable(String), via Nullable(String), task Nullable(String)')
+WHERE recording_of(_path) IN fresh;
 
 INSERT INTO recordings_all SELECT service_of(_path), recording_of(_path), _row_number,
     start_time, end_time, version, host, path, triggered_by, gc_pause_bound_ns

@@ -26,5 +26,11 @@ CREATE OR REPLACE VIEW samples AS SELECT service_of(_path) AS service, recording
 FROM file(dataset() || '/samples/*/*/data.parquet', Parquet);
 CREATE OR REPLACE VIEW profiles AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
 FROM file(dataset() || '/profiles/*/*/data.parquet', Parquet);
+-- Older files lack the last five columns, and ClickHouse would infer the columns from one file.
 CREATE OR REPLACE VIEW findings AS SELECT service_of(_path) AS service, recording_of(_path) AS recording, *
-FROM file(dataset() || '/findings/*/*/data.parquet', Parquet);
+FROM file(dataset() || '/findings/*/*/data.parquet', Parquet, '
+    number Int64, symptom_of Nullable(Int64), id String, severity String, summary String, advice String,
+    func Nullable(String), file Nullable(String), line Nullable(Int64), cost_kind String, cost_ns Nullable(Int64),
+    from_ns Nullable(Int64), to_ns Nullable(Int64), evidence Map(String, Float64),
+    inside Nullable(String), inside_file Nullable(String), inside_line Nullable(Int64),
+    via Nullable(String), task Nullable(String)');

@@ -169,6 +169,13 @@ type findingRow struct {
 	From      *int64             `parquet:"from_ns"`
 	To        *int64             `parquet:"to_ns"`
 	Evidence  map[string]float64 `parquet:"evidence"`
+
+	// Files of older releases lack these, so the shipped SQL declares them itself.
+	Inside     string `parquet:"inside,optional"`
+	InsideFile string `parquet:"inside_file,optional"`
+	InsideLine int64  `parquet:"inside_line,optional"`
+	Via        string `parquet:"via,optional"`
+	Task       string `parquet:"task,optional"`
 }
 
 func timestamp(t time.Time) int64 {

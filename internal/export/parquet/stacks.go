@@ -48,7 +48,7 @@ func (t *stackTable) of(frames stack.Stack) int64 {
 	id := max(1, int64(binary.BigEndian.Uint64(sum[:])>>1))
 	if !t.written[id] {
 		t.written[id] = true
-		place := stack.Stack(frames).Place()
+		place := frames.Place()
 		row := stackRow{Stack: id, Func: place.Func, File: place.File, Line: place.Line}
 		for _, f := range frames {
 			row.Funcs, row.Files, row.Lines = append(row.Funcs, f.Func), append(row.Files, f.File), append(row.Lines, f.Line)
