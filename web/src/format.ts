@@ -34,6 +34,14 @@ export function instant(ns: number, stepNs: number): string {
   return ns === 0 ? "0" : (ns / size).toFixed(Math.min(9, Math.max(0, Math.ceil(Math.log10(size / stepNs) - 1e-9)))) + unit;
 }
 
-/** Drops the folders of a function's import path. */
-export const shortName = (name: string): string => name.replace(/^[^\s([]*\//, "");
+/** Writes a function's name as stack.Tidy does: without the module's major version, or the linker's escapes. */
+export function tidyName(name: string): string {
+  const path = /^(?:[^[]*\/)?[^./[]*(?=\.)/.exec(name)?.[0] ?? "";
+  // No module's path ends in /v0 or /v1, so that is a package's name.
+  const tidy = /\/v[01]$/.test(path) ? path : path.replace(/(\/|%2e)v\d+$/, "");
+  return tidy.replaceAll("%2e", ".") + name.slice(path.length);
+}
+
+/** Also drops the folders of the import path. */
+export const shortName = (name: string): string => tidyName(name).replace(/^[^\s([]*\//, "");
 export const fileLine = (place: Place): string => (place.file ? `${place.file.replace(/.*[/\\]/, "")}:${place.line}` : "");

@@ -73,12 +73,23 @@ export interface Annotation extends Distribution {
   tail?: Tail;
 }
 
+export interface Answer {
+  subject: string;
+  summary: string;
+  time_ns: number;
+  parts: { state: string; time_ns: number; culprit?: Place; inside?: Place }[];
+}
+
 export interface Finding {
   id: string;
   severity: string;
   summary: string;
   advice: string;
   culprit?: Place;
+  inside?: Place;
+  via?: Place;
+  task?: string;
+  command: string;
   cost_kind: string;
   cost_ns?: number;
   from_ns?: number;
@@ -125,6 +136,7 @@ export interface Report extends Traced {
   warnings: string[];
   caveats: { id: string; text: string }[];
   recording: { path: string; service?: string; go_version?: string; cpu_time_ns?: number };
+  answer?: Answer;
   findings: Finding[];
   trace?: { duration_ns: number; from_ns: number; to_ns: number; goroutines: number };
   groups?: Group[];

@@ -8,7 +8,7 @@ import { changing, goscope, launch, lengthOf, paramOf, root, serve, visit } from
 
 const temp = mkdtempSync(join(tmpdir(), "goscope-viewer-"));
 // Verdicts come from recorded traces, so that a busy machine cannot change them.
-const recorded = (name) => join(root, "internal", "diagnose", "testdata", `${name}.trace.gz`);
+const recorded = (name) => join(root, "internal", "verdict", "testdata", `${name}.trace.gz`);
 let browser;
 
 before(async () => {

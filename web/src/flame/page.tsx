@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../api";
-import { inUnit, percent } from "../format";
+import { inUnit, percent, tidyName } from "../format";
 import type { Flame } from "../model";
 import type { PageProps } from "../pages/props";
 import { Swatch } from "../parts/bars";
@@ -89,6 +89,11 @@ export function FlamePage({ params, about, range }: PageProps) {
   );
 }
 
+/** People search for a name as it is shown, or paste the symbol. */
+function mentions(name: string, search: string): boolean {
+  return [name, tidyName(name)].some((text) => text.toLowerCase().includes(search));
+}
+
 const changeOf = (amount: Amount) => Math.abs(amount.value - amount.older);
 
 function Profile({
@@ -108,7 +113,7 @@ function Profile({
   const root = useMemo(() => treeOf(flame, inverted), [flame, inverted]);
   const totals = useMemo(() => totalsOf(flame), [flame]);
   const zoom = useMemo(() => zoomText?.split(".").map(Number) ?? [], [zoomText]);
-  const matches = useMemo(() => (search ? (name: string) => name.toLowerCase().includes(search) : undefined), [search]);
+  const matches = useMemo(() => (search ? (name: string) => mentions(name, search) : undefined), [search]);
   const matching = flame.functions.map((name) => matches?.(name) ?? true);
   const matched = flame.stacks.reduce((sum, stack) => sum + (stack.calls.some((func) => matching[func]) ? stack.value : 0), 0);
   const format = (value: number) => inUnit(value, flame.unit);

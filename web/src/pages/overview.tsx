@@ -1,13 +1,13 @@
 import { isExported } from "../api";
 import { classOfState, type Part, partsOfStates } from "../classes";
 import { bytes, count, duration, percent, plural } from "../format";
-import type { Finding, Place, Report } from "../model";
+import type { Place, Report } from "../model";
 import { PlaceName, Shares, Swatch } from "../parts/bars";
 import { Card } from "../parts/notices";
 import { Table } from "../parts/table";
 import { linkTo, stretchText } from "../route";
-import { linkOfFinding } from "../timeline/finding-link";
 import { Minimap } from "../timeline/minimap";
+import { Verdict } from "../verdict/cards";
 import type { PageProps } from "./props";
 
 export function OverviewPage({ report, whole, about, range }: PageProps) {
@@ -29,21 +29,7 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
   return (
     <div class="cards">
       <Figures report={report} />
-      <section class="wide findings" aria-label="Findings">
-        {report.findings.map((finding) => (
-          <FindingCard key={finding.id} finding={finding} report={report} />
-        ))}
-        {report.findings.length === 0 && (
-          <div class="card finding calm">
-            <h2>Nothing stands out</h2>
-            <p>
-              {report.trace
-                ? "None of the known problems shows. Below is where the time went."
-                : "Most problems only show in an execution trace, which 'goscope run' records."}
-            </p>
-          </div>
-        )}
-      </section>
+      <Verdict report={report} about={about} />
       {p && (
         <Card
           wide
@@ -149,48 +135,6 @@ function Figures({ report: { trace, gc, sched_latency, recording, stacks } }: { 
         ) : null,
       )}
     </dl>
-  );
-}
-
-function FindingCard({ finding: f, report }: { finding: Finding; report: Report }) {
-  const link = !isExported && linkOfFinding(f, report);
-  return (
-    <article class={`card finding ${f.severity}`}>
-      <h2>
-        {f.id} <span class="badge">{f.severity}</span>
-        <small>
-          {f.cost_ns && f.id !== "deadlock"
-            ? f.cost_kind === "latency"
-              ? `adds ${duration(f.cost_ns)} of latency`
-              : `costs about ${duration(f.cost_ns)}`
-            : ""}
-        </small>
-        {link && (
-          <a class="button" href={link}>
-            Show in the timeline
-          </a>
-        )}
-      </h2>
-      <p>{f.summary}</p>
-      <dl>
-        {f.culprit && (
-          <>
-            <dt>Culprit</dt>
-            <dd>
-              <PlaceName place={f.culprit} />
-            </dd>
-          </>
-        )}
-        <dt>Fix</dt>
-        <dd>{f.advice}</dd>
-        {f.symptoms && (
-          <>
-            <dt>Explains</dt>
-            <dd>{f.symptoms.map((symptom) => symptom.id).join(", ")}</dd>
-          </>
-        )}
-      </dl>
-    </article>
   );
 }
 

@@ -7,6 +7,7 @@ import { Legend } from "../parts/bars";
 import { NoTrace, Pending } from "../parts/notices";
 import { SearchBox } from "../parts/search";
 import { type Changes, change, parseStretch, type Stretch, stretchText } from "../route";
+import { nextBest } from "./finding-link";
 import { Minimap } from "./minimap";
 import { DetailPanel, KeysPanel, RangePanel } from "./panels";
 import { firstItems, rowOfGoroutine, rowsOf, type Section, sectionsOf, useMembers } from "./rows";
@@ -82,6 +83,7 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
   const like = params.get("like");
   const example = useAnswer<Example | null>("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
   useEffect(() => {
+    if (example === null) change(nextBest(params), "replace");
     if (!example) return;
     const stretch = { from: example.start_ns, to: example.end_ns };
     const [span, view] = [`${example.track}@${Math.floor((stretch.from + stretch.to) / 2)}`, stretchText(zoomed(stretch, 6, 0.5))];

@@ -1,0 +1,122 @@
+import type { ComponentChildren } from "preact";
+import { isExported } from "../api";
+import { classOfState, partsOfStates } from "../classes";
+import { duration, percent } from "../format";
+import type { About, Answer, Finding, Place, Report } from "../model";
+import { PlaceName, Shares, Swatch } from "../parts/bars";
+import { Table } from "../parts/table";
+import { linkOfFinding } from "../timeline/finding-link";
+import { linkOfCommand, linkOfPlace, linkOfTask, profilesOf } from "./links";
+
+export function Verdict({ report, about }: { report: Report; about: About }) {
+  return (
+    <>
+      {report.answer && <AnswerCard answer={report.answer} about={about} />}
+      <section class="wide findings" aria-label="Findings">
+        {report.findings.map((finding, rank) => (
+          <FindingCard key={`${rank} ${finding.id}`} finding={finding} report={report} about={about} />
+        ))}
+        {report.findings.length === 0 && (
+          <p class="faint">
+            {report.trace
+              ? "No findings: goscope knows of no fix that would save much."
+              : "No findings, though most problems only show in an execution trace, which 'goscope run' records."}
+          </p>
+        )}
+      </section>
+    </>
+  );
+}
+
+function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
+  const states: Record<string, number> = {};
+  for (const part of answer.parts) states[part.state] = (states[part.state] ?? 0) + part.time_ns;
+  const placeOf = (place: Place | undefined, state: string) => {
+    const types = state === "running" ? ["cpu", "wall"] : ["wall", "cpu"];
+    return place && <PlaceName place={place} href={linkOfPlace(place, types, about)} />;
+  };
+  return (
+    <section class="card wide answer" aria-label="Answer">
+      <h2>
+        Answer <small>{answer.subject === "tasks" ? "the time of all tasks together" : "the elapsed time"}</small>
+      </h2>
+      <p class="summary">{answer.summary}</p>
+      <Shares parts={partsOfStates(states)} />
+      <Table
+        most={3}
+        rows={answer.parts}
+        columns={[
+          {
+            title: "state",
+            cell: (part) => (
+              <>
+                <Swatch color={classOfState(part.state)} />
+                {part.state}
+              </>
+            ),
+          },
+          {
+            title: "where",
+            kind: "name",
+            cell: ({ culprit, inside, state }) => (
+              <>
+                {placeOf(culprit, state) ?? <span class="faint">no single place</span>}
+                {inside && <span class="faint"> inside </span>}
+                {placeOf(inside, state)}
+              </>
+            ),
+          },
+          { title: "time", value: (part) => part.time_ns, format: duration },
+          { title: "share", value: (part) => part.time_ns, format: (ns) => percent(ns, answer.time_ns) },
+        ]}
+      />
+    </section>
+  );
+}
+
+function costText({ id, cost_kind: kind, cost_ns: ns }: Finding): string {
+  if (!ns || id === "deadlock") return "";
+  // Nobody knows how much of the computing is needed.
+  const isBound = id === "cpu-hotspot";
+  if (kind === "latency") return `adds ${isBound ? "at most " : ""}${duration(ns)} of latency`;
+  return `costs ${isBound ? "at most" : "about"} ${duration(ns)}`;
+}
+
+function Fact({ label, children }: { label: string; children: ComponentChildren }) {
+  return children ? (
+    <>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </>
+  ) : null;
+}
+
+function FindingCard({ finding: f, report, about }: { finding: Finding; report: Report; about: About }) {
+  const link = !isExported && linkOfFinding(f, report);
+  const evidence = linkOfCommand(f, about);
+  const command = <code>{f.command}</code>;
+  const placeOf = (at?: Place) => at && <PlaceName place={at} href={linkOfPlace(at, profilesOf(f), about)} />;
+  return (
+    <article class={`card finding ${f.severity}`}>
+      <h2>
+        {f.id} <span class="badge">{f.severity}</span>
+        <small>{costText(f)}</small>
+        {link && (
+          <a class="button" href={link}>
+            Show in the timeline
+          </a>
+        )}
+      </h2>
+      <p>{f.summary}</p>
+      <dl>
+        <Fact label="Culprit">{placeOf(f.culprit)}</Fact>
+        <Fact label="Inside">{placeOf(f.inside)}</Fact>
+        <Fact label="Via">{placeOf(f.via)}</Fact>
+        <Fact label="Task">{f.task && <a href={linkOfTask(f.task)}>{f.task}</a>}</Fact>
+        <Fact label="Fix">{f.advice}</Fact>
+        <Fact label="Explains">{[...new Set(f.symptoms?.map((symptom) => symptom.id))].join(", ")}</Fact>
+        <Fact label="See">{evidence ? <a href={evidence}>{command}</a> : command}</Fact>
+      </dl>
+    </article>
+  );
+}
