@@ -40,7 +40,10 @@ func readCases(file string, only *regexp.Regexp) (cases []program, err error) {
 	if err := json.Unmarshal(text, &cases); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return slices.DeleteFunc(cases, func(p program) bool { return !only.MatchString(fmt.Sprint(p.Program, p.Findings)) }), nil
+	return slices.DeleteFunc(cases, func(p program) bool {
+		return !only.MatchString(fmt.Sprint(p.Program,
+			p.Findings))
+	}), nil
 }
 
 func (p program) variants() []variant {

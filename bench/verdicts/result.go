@@ -93,19 +93,23 @@ func (r *result) text(verbose bool) string {
 	}
 	for _, e := range r.estimates {
 		if e.error() > worstError || verbose {
-			fmt.Fprintf(&out, "  cost  %s: %.0f%% of the run, and its twin saves %.0f%%\n", e.name, 100*e.cost, 100*e.gain)
+			fmt.Fprintf(&out, "  cost  %s: %.0f%% of the run, and its twin saves %.0f%%\n", e.name, 100*e.cost,
+				100*e.gain)
 		}
 	}
 	for _, kind := range []string{"planted", "real"} {
 		fmt.Fprintf(&out, "  %s:", kind)
 		for _, v := range []variant{slow, fixed, healthy} {
-			right, all := r.count(func(j judgement) bool { return j.variant == v && (j.Source != "") == (kind == "real") })
+			right, all := r.count(func(j judgement) bool {
+				return j.variant == v && (j.Source != "") == (kind == "real")
+			})
 			fmt.Fprintf(&out, "  %s %d of %d", v, right, all)
 		}
 		out.WriteString("\n")
 	}
 	if median, worst := r.errors(); len(r.estimates) > 0 {
-		fmt.Fprintf(&out, "  %d wall costs are off by a median %.0f%% of the run, and at most by %.0f%%\n", len(r.estimates), 100*median, 100*worst)
+		fmt.Fprintf(&out, "  %d wall costs are off by a median %.0f%% of the run, and at most by %.0f%%\n",
+			len(r.estimates), 100*median, 100*worst)
 	}
 	return out.String()
 }

@@ -65,14 +65,16 @@ const storedFolder = "bench/verdicts/testdata"
 func (s scorer) store(folder string) error {
 	const largest = 100_000
 	// These are the smallest of their ids.
-	large := []string{"jsonlines-slow", "retryablehttp-account-sync-slow", "goyaml-host-inventory-slow", "bbolt-contact-import-slow"}
+	large := []string{"jsonlines-slow", "retryablehttp-account-sync-slow", "goyaml-host-inventory-slow",
+		"bbolt-contact-import-slow"}
 	recordings, err := os.ReadDir(s.folder)
 	if err = cmp.Or(err, os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
 		return err
 	}
 	for _, r := range recordings {
 		zip := filepath.Join(folder, r.Name()+".zip")
-		out, err := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, r.Name())).CombinedOutput()
+		out, err := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, r.Name())).
+			CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("export %s: %w\n%s", r.Name(), err, out)
 		}
@@ -102,7 +104,8 @@ func (s scorer) report(path string, in input) (r report, err error) {
 		}
 		defer os.RemoveAll(dir)
 		shared := filepath.Join(dir, "shared.zip")
-		if out, err := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path).CombinedOutput(); err != nil {
+		if out, err := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path).
+			CombinedOutput(); err != nil {
 			return r, fmt.Errorf("anonymize %s: %w\n%s", path, err, out)
 		}
 		path = shared
@@ -155,7 +158,8 @@ func (s scorer) score(cases []program, in input) (*result, error) {
 // outline is what of some findings does not depend on names.
 func outline(findings []verdict.Finding) (lines []string) {
 	for _, f := range findings {
-		line := fmt.Sprint(f.ID, f.Severity, f.Cost.Round(time.Millisecond), f.Culprit.Line, f.Inside.Line, outline(f.Symptoms))
+		line := fmt.Sprint(f.ID, f.Severity, f.Cost.Round(time.Millisecond), f.Culprit.Line, f.Inside.Line,
+			outline(f.Symptoms))
 		lines = append(lines, line)
 	}
 	return lines

@@ -14,10 +14,12 @@ import (
 // knownMisses are the stored recordings that get a wrong verdict. docs/findings.md says why.
 var knownMisses = []string{}
 
-// TestStoredRecordings holds the score on recordings that no busy machine can change. 'make verdicts VERDICTFLAGS=-store' renews them.
+// TestStoredRecordings holds the score on recordings that no busy machine can
+// change. 'make verdicts VERDICTFLAGS=-store' renews them.
 func TestStoredRecordings(t *testing.T) {
 	s := scorer{goscope: filepath.Join(t.TempDir(), "goscope"), folder: testenv.Root(storedFolder)}
-	if out, err := exec.Command("go", "build", "-pgo=off", "-o", s.goscope, testenv.Root("cmd", "goscope")).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-pgo=off", "-o", s.goscope, testenv.Root("cmd", "goscope")).
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cases, err := readCases("expected.json", regexp.MustCompile(""))
@@ -55,10 +57,12 @@ func TestAWrongVerdictDoesNotCount(t *testing.T) {
 		return f
 	}
 	right, hotspot := finding(verdict.Stall, "main.f", "lib.g"), finding(verdict.CPUHotspot, "main.f", "lib.g")
-	if !p.isNamedBy([]verdict.Finding{right}) || !p.isClearedBy([]verdict.Finding{hotspot}) || p.isClearedBy([]verdict.Finding{right}) {
+	if !p.isNamedBy([]verdict.Finding{right}) || !p.isClearedBy([]verdict.Finding{hotspot}) ||
+		p.isClearedBy([]verdict.Finding{right}) {
 		t.Error("the right finding, or a hot spot alone, is misjudged")
 	}
-	for _, wrong := range [][]verdict.Finding{nil, {hotspot, right}, {finding(verdict.Stall, "lib.g", "lib.g")}, {finding(verdict.Stall, "main.f", "")}} {
+	for _, wrong := range [][]verdict.Finding{nil, {hotspot, right}, {finding(verdict.Stall, "lib.g", "lib.g")},
+		{finding(verdict.Stall, "main.f", "")}} {
 		if p.isNamedBy(wrong) {
 			t.Errorf("%s counts", describe(wrong))
 		}

@@ -91,7 +91,8 @@ func (t *Timer) repeat(loop *timerLoop, wait Window, empty bool) {
 	}
 }
 
-// staysOnBeat tells a ticker from a sleep. A sleep lasts at least its round length, so the work between two makes them drift.
+// staysOnBeat tells a ticker from a sleep. A sleep lasts at least its round
+// length, so the work between two makes them drift.
 func (l *timerLoop) staysOnBeat(wait Window) bool {
 	// An idle process looks at its timers once a millisecond.
 	const jitter = 1300 * time.Microsecond

@@ -23,7 +23,8 @@ func (t *text) answer() {
 	t.linef("")
 	table := newTable("share", "time", "state ", "culprit ", " ", "inside ")
 	for _, p := range t.Answer.Parts {
-		table.add(units.Share(p.Time, t.Answer.Time), units.Duration(p.Time), p.State, stack.Tidy(p.Culprit.Func), p.Culprit.FileLine(), stack.Short(p.Inside.Func))
+		table.add(units.Share(p.Time, t.Answer.Time), units.Duration(p.Time), p.State, stack.Tidy(p.Culprit.Func),
+			p.Culprit.FileLine(), stack.Short(p.Inside.Func))
 	}
 	t.table(table)
 }

@@ -119,8 +119,9 @@ func (a *account) propose(f *facts, ps parts, at Places) *candidate {
 	return c
 }
 
-// withOverhead adds to some parts the computing around them, under the same line of the owners' code, since fewer calls would save that too.
-// It returns their time, in which that counts for no more than a limit: beyond it, it is work that the calls only go with.
+// withOverhead adds to some parts the computing around them, under the same line of the owners'
+// code, since fewer calls would save that too. It returns their time, in which that counts for no
+// more than a limit: beyond it, it is work that the calls only go with.
 func (a *account) withOverhead(f *facts, ps parts, limit time.Duration, owners ...stack.Owner) (parts, time.Duration) {
 	line := func(p *part) stack.Place {
 		if i := f.innermost(p.Stack, owners...); i < len(p.Stack) {

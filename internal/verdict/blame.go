@@ -47,8 +47,10 @@ func (b *blame) heaviest() *suspect {
 	return slices.MaxFunc(b.functions, byWeight)
 }
 
-// blameFor adds up the weight in each nameable function itself, with what it calls that is not nameable, and all that is under it.
-func blameFor(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) (itself, beneath *blame, total int64) {
+// blameFor adds up the weight in each nameable function itself, with what it
+// calls that is not nameable, and all that is under it.
+func blameFor(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) (itself, beneath *blame,
+	total int64) {
 	itself, beneath = new(blame), new(blame)
 	for _, s := range stacks {
 		frames := nameable(s.Stack)

@@ -23,7 +23,7 @@ func channelBottleneck(f *facts) (found []candidate) {
 		size := ratio(work.total(), span.Length())
 		computes := ratio(work.where((*part).runs).total(), work.total()) > most
 		// Stages that share one generic function are one group, in which only some goroutines are busy.
-		waitsItself := ratio(q.forBusy, q.waits.Total) < goodCure && f.share(q.forBusy) < severeShare
+		waitsItself := ratio(q.forBusy, q.waits.Total) < goodPart && f.share(q.forBusy) < goodPart
 		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most || !computes && size > crowd {
 			continue
 		}
@@ -34,11 +34,15 @@ func channelBottleneck(f *facts) (found []candidate) {
 		taker := f.locateOne(q.top.Waker)
 		at.Inside = cmp.Or(at.Inside, taker.Inside) // a dependency's goroutine may run the user's callbacks
 		c := f.proposeQueue(q, at)
-		c.Summary = fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
-			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))), name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
-		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. A larger buffer only hides the queue for a while.")
+		c.Summary = fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up "+
+			"although cores are free. That stage is %s%s.",
+			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))),
+			name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
+		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. "+
+			"A larger buffer only hides the queue for a while.")
 		c.Evidence = evidence{
-			"blocked_sends": float64(q.waits.Count), "blocked_share": f.share(f.heldUp(q)), "stage_goroutines": size, "spare_cores": f.spareCores(span),
+			"blocked_sends": float64(q.waits.Count), "blocked_share": f.share(f.heldUp(q)), "stage_goroutines": size,
+			"spare_cores": f.spareCores(span),
 		}
 		found = append(found, *c)
 	}
@@ -65,7 +69,8 @@ func (f *facts) awaitsReply(h *analysis.Handoff) bool {
 	}
 	// It was a client that last woke the server, or waited for it, earlier in the code that now waits.
 	return slices.ContainsFunc(f.Handoffs, func(request analysis.Handoff) bool {
-		woke := request.Waiter.Group() == server && request.Waker.Precedes(h.Waiter) && request.State != trace.BlockedChanSend
+		woke := request.Waiter.Group() == server && request.Waker.Precedes(h.Waiter) &&
+			request.State != trace.BlockedChanSend
 		return woke && request.Waker.Place().Func == h.Waiter.Place().Func
 	})
 }

@@ -29,10 +29,14 @@ func feeding(procs int, handOver, taken, reason, wait string) *sim {
 
 func TestChannelBottleneck(t *testing.T) {
 	const lookup, receives = "time.Sleep < main.lookup:9 < main.enrich:6", "runtime.chanrecv2"
-	wantCost(t, wantOf(t, feeding(2, "chan send", receives, "sleep", lookup), "channel-bottleneck in main.lookup"), Wall, 510*ms)
+	wantCost(t, wantOf(t, feeding(2, "chan send", receives, "sleep", lookup), "channel-bottleneck in main.lookup"),
+		Wall, 510*ms)
 	wantOf(t, feeding(2, "select", "runtime.selectgo", "sleep", lookup), "channel-bottleneck in main.lookup")
 	wantOf(t, feeding(2, "chan send", receives, "", ""), "channel-bottleneck in main.enrich (underused-cores)")
-	wantOf(t, feeding(1, "chan send", receives, "", ""), "")                                              // back-pressure from full cores
-	wantOf(t, feeding(2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "") // paced by a ticker
-	wantOf(t, feeding(2, "chan receive", "runtime.chansend1", "sleep", lookup), "")                       // main is the one who receives
+	// Back-pressure from full cores.
+	wantOf(t, feeding(1, "chan send", receives, "", ""), "")
+	// Paced by a ticker.
+	wantOf(t, feeding(2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "")
+	// Main is the one who receives.
+	wantOf(t, feeding(2, "chan receive", "runtime.chansend1", "sleep", lookup), "")
 }

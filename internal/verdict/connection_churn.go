@@ -16,7 +16,8 @@ func connectionChurn(f *facts, a *account) []candidate {
 		}
 	}
 	opening := a.parts.where(func(p *part) bool {
-		return p.meaning.Has(stack.Connects|stack.Handshake) || p.standsIn && p.Waiter.Meaning().Has(stack.Connects) && !f.hasOwn(p.Stack)
+		return p.meaning.Has(stack.Connects|stack.Handshake) ||
+			p.standsIn && p.Waiter.Meaning().Has(stack.Connects) && !f.hasOwn(p.Stack)
 	})
 	// Goroutines that keep their connections open one each.
 	if opened < often || len(opening) == 0 || float64(opened) < 2*f.callersAtOnce() {
@@ -28,11 +29,13 @@ func connectionChurn(f *facts, a *account) []candidate {
 	}
 	at := f.locateCall(clients)
 	c := a.propose(f, opening, at)
-	c.Summary = fmt.Sprintf("%s opening connections in %s, %s of them in all.", a.spends(c.Cost), where(at), units.Count(opened))
+	c.Summary = fmt.Sprintf("%s opening connections in %s, %s of them in all.", a.spends(c.Cost), where(at),
+		units.Count(opened))
 	if share := opening.shareOf(stack.Handshake); share >= worthShowing {
 		c.Summary += fmt.Sprintf(" %s of that goes on TLS handshakes.", units.Percent(share))
 	}
-	c.Advice = adviceAt(at, "Use connections again, so that one dial and handshake serve many requests: share one client, "+
+	c.Advice = adviceAt(at, "Use connections again, so that one dial and handshake serve many requests: "+
+		"share one client, "+
 		"read each response to its end and close it, and let the pool keep as many idle as are used at once.")
 	c.Evidence["connections"] = float64(opened)
 	return []candidate{*c}

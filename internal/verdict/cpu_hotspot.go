@@ -15,12 +15,16 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 		for _, s := range f.byPlace(running) {
 			c := a.propose(f, s.parts, s.Places)
 			if unusual { // a library that works on goroutines of its own also waits to be woken
-				c.Cost += a.parts.where(func(p *part) bool { return p.State == trace.Runnable.String() && f.isUnusualWork(p) && !p.BehindLock }).under(s.Culprit.Func).total()
+				woken := a.parts.under(s.Culprit.Func).where(func(p *part) bool {
+					return p.State == trace.Runnable.String() && f.isUnusualWork(p) && !p.BehindLock
+				})
+				c.Cost += woken.total()
 			}
 			known, advice := remedy(s.parts)
 			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
 			c.Advice = adviceAt(s.Places, cmp.Or(advice,
-				"Look for work that is done again, or that grows faster than the input, such as a scan inside a loop: keep the result, or use an index."))
+				"Look for work that is done again, or that grows faster than the input, such as a scan inside a "+
+					"loop: keep the result, or use an index."))
 			c.unusual = unusual
 			if a.of == nil && (f.Trace == nil || f.Trace.CPU != nil) {
 				c.Command = f.peek("cpu", s.Places)

@@ -15,7 +15,8 @@ func TestCPUHotspot(t *testing.T) {
 	wantCost(t, f, Wall, time.Second)
 	wantPlaces(t, f, "example.com/lib.equal", "")
 
-	f = wantOf(t, computing(4, 0, "regexp.compile < regexp.MustCompile < main.parse:4 < main.main:2"), "cpu-hotspot in main.parse")
+	f = wantOf(t, computing(4, 0, "regexp.compile < regexp.MustCompile < main.parse:4 < main.main:2"),
+		"cpu-hotspot in main.parse")
 	wantPlaces(t, f, "", "regexp.MustCompile")
 	wantAdvice(t, f, "Compile each regexp once")
 
@@ -41,7 +42,8 @@ func TestHotspotsInALoneProfile(t *testing.T) {
 func TestAHotspotIsNamedAboveItsHelpers(t *testing.T) {
 	values := map[string]time.Duration{}
 	for _, helper := range []string{"split", "trim", "number", "compare"} {
-		values["example.com/lib."+helper+" < example.com/lib.merge:2 < example.com/lib.Add:1 < main.fill:4 < main.main:1"] = 200 * ms
+		values["example.com/lib."+helper+" < example.com/lib.merge:2 < example.com/lib.Add:1 < main.fill:4 < "+
+			"main.main:1"] = 200 * ms
 	}
 	wantPlaces(t, want(t, cpuProfile(values), "cpu-hotspot in main.fill"), "example.com/lib.merge", "")
 }

@@ -11,7 +11,8 @@ import (
 func TestCPUStarved(t *testing.T) {
 	given := func(procs, cpus int, used time.Duration) Input {
 		in := inputOf(t, computing(procs, procs-1, "main.hash:4").Reader())
-		in.Manifest, in.Digest.CPUUse = &recording.Manifest{CPUs: cpus}, &digest.CPUUse{Held: time.Duration(procs) * time.Second, Used: used}
+		in.Manifest, in.Digest.CPUUse = &recording.Manifest{CPUs: cpus},
+			&digest.CPUUse{Held: time.Duration(procs) * time.Second, Used: used}
 		return in
 	}
 	wantCost(t, want(t, given(4, 4, time.Second), "cpu-starved in main.hash"), Wall, 750*ms)

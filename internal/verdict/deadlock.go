@@ -37,9 +37,10 @@ const (
 
 // deadlock looks in the trace and in the dump. All the waiting that is stuck is its symptom.
 func deadlock(f *facts) (found []candidate) {
+	waits := f.elapsed.parts.where(func(p *part) bool { return p.Reason.Blocked() })
 	for _, finding := range []*Finding{f.deadlockInTrace(), f.deadlockInDump()} {
 		if finding != nil {
-			found = append(found, candidate{Finding: *finding, account: f.elapsed, parts: f.elapsed.parts.where(func(p *part) bool { return p.Reason.Blocked() })})
+			found = append(found, candidate{Finding: *finding, account: f.elapsed, parts: waits})
 		}
 	}
 	return found
@@ -50,7 +51,9 @@ func (f *facts) deadlockInTrace() *Finding {
 		return nil
 	}
 	certain := !f.Windowed && f.Manifest.Exit.Reason == recording.ExitDeadlock ||
-		slices.ContainsFunc(f.Pauses, func(p analysis.Cause) bool { return p.Stack.Calls("runtime.goscopeConfirmDeadlock") })
+		slices.ContainsFunc(f.Pauses, func(p analysis.Cause) bool {
+			return p.Stack.Calls("runtime.goscopeConfirmDeadlock")
+		})
 	var waits []blocked
 	var since trace.Time
 	for _, s := range f.Survivors {
@@ -64,7 +67,8 @@ func (f *facts) deadlockInTrace() *Finding {
 	}
 	span := analysis.Window{From: max(since, f.window.From), To: f.window.To}
 	// With waiters at one place only, whoever is running may be the holder.
-	if !certain && (len(waits) == 0 || len(waits) == 1 && (f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > most)) {
+	if !certain && (len(waits) == 0 || len(waits) == 1 &&
+		(f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > most)) {
 		return nil
 	}
 	what := lockNotFree
@@ -80,9 +84,11 @@ func (f *facts) deadlockInTrace() *Finding {
 // isStuck reports whether one has waited for long, with no goroutine getting past that place meanwhile.
 func (f *facts) isStuck(s *analysis.Survivors) bool {
 	first := slices.MinFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
-	return f.window.To-max(first, f.window.From) >= stuckAfter && !slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
-		return h.Waiter.Place() == s.Stack.Place() && (h.Span.To > f.window.To-stuckAfter || h.Longest.Length() > stuckAfter/2)
-	})
+	return f.window.To-max(first, f.window.From) >= stuckAfter &&
+		!slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+			return h.Waiter.Place() == s.Stack.Place() &&
+				(h.Span.To > f.window.To-stuckAfter || h.Longest.Length() > stuckAfter/2)
+		})
 }
 
 func (f *facts) deadlockInDump() *Finding {
@@ -156,14 +162,16 @@ func deadlockFinding(what string, waits []blocked) *Finding {
 	slices.SortStableFunc(merged, func(a, b blocked) int { return cmp.Compare(rank(a), rank(b)) })
 	var list []string
 	for _, b := range merged[:min(named, len(merged))] {
-		list = append(list, fmt.Sprintf("%s in %v on %s", units.Count(b.count), b.at.Culprit, cmp.Or(b.on, "something unknown")))
+		list = append(list, fmt.Sprintf("%s in %v on %s", units.Count(b.count), b.at.Culprit,
+			cmp.Or(b.on, "something unknown")))
 	}
 	if len(merged) > named {
 		list = append(list, "more in "+units.Plural(len(merged)-named, "other place"))
 	}
 	found := &Finding{
-		Summary:  what + ".",
-		Advice:   "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. For a channel, check who is meant to receive, send or close, and whether it gets that far.",
+		Summary: what + ".",
+		Advice: "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. " +
+			"For a channel, check who is meant to receive, send or close, and whether it gets that far.",
 		CostKind: Wall, Severity: High, Evidence: evidence{"goroutines": float64(count)},
 	}
 	if len(merged) > 0 {

@@ -12,19 +12,23 @@ import (
 
 func TestDeadlock(t *testing.T) {
 	stuck := func(length time.Duration) Input {
-		s := tracetest.NewSim(1).Go(1, 2, "main.pay", "main.main:1").Go(1, 3, "main.refund", "main.main:1").Block(1, "sync", joins)
-		s.Run(2, 0).Block(2, "sync", "sync.(*Mutex).Lock < main.pay:4").Run(3, 0).At(10*ms).Block(3, "sync", "sync.(*Mutex).Lock < main.refund:9")
+		s := tracetest.NewSim(1).Go(1, 2, "main.pay", "main.main:1").Go(1, 3, "main.refund", "main.main:1").
+			Block(1, "sync", joins)
+		s.Run(2, 0).Block(2, "sync", "sync.(*Mutex).Lock < main.pay:4").Run(3, 0).At(10*ms).
+			Block(3, "sync", "sync.(*Mutex).Lock < main.refund:9")
 		return inputOf(t, s.At(length).Reader())
 	}
 	ended := stuck(time.Second)
 	want(t, ended, "")
 	ended.Manifest = &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitDeadlock}}
 	f := want(t, ended, "deadlock in main.pay")
-	wantWords(t, f, "1 in main.refund (main.go:9) on sync.Mutex.Lock; 1 in main.main (main.go:2) on sync.WaitGroup.Wait")
+	wantWords(t, f, "1 in main.refund (main.go:9) on sync.Mutex.Lock; 1 in main.main (main.go:2) on "+
+		"sync.WaitGroup.Wait")
 	wantCost(t, f, Wall, 990*ms)
 	wantWords(t, want(t, stuck(5*time.Second), "deadlock in main.pay"), "probably")
 
-	held := tracetest.NewSim(1).Go(1, 2, "main.pay", "main.main:1").Preempt(1, "main.main:2").Run(2, 0).Block(2, "sync", "sync.(*Mutex).Lock < main.pay:4")
+	held := tracetest.NewSim(1).Go(1, 2, "main.pay", "main.main:1").Preempt(1, "main.main:2").Run(2, 0).
+		Block(2, "sync", "sync.(*Mutex).Lock < main.pay:4")
 	wantOf(t, held.Run(1, 0).At(5*time.Second), "") // by a goroutine that is at work
 }
 

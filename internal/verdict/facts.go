@@ -2,16 +2,12 @@ package verdict
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -119,32 +115,6 @@ func (f *facts) busyTime(span analysis.Window) (busy time.Duration) {
 
 // tracedMostOf reports whether the trace tells of most of the time that another source covers, and so tells it better.
 func (f *facts) tracedMostOf(d time.Duration) bool { return ratio(f.window.Length(), d) > most }
-
-// command completes a command line, whose arguments are quoted as needed.
-func (f *facts) command(args ...string) string {
-	words := []string{"goscope"}
-	for _, arg := range args {
-		words = append(words, plaintext.ShellWord(arg))
-	}
-	if f.Windowed && !slices.Contains(args, "-from") {
-		words = append(words, windowFlags(f.window)...)
-	}
-	return strings.TrimSpace(strings.Join(append(words, f.Name), " "))
-}
-
-// peek returns the command that shows a function's callers and callees in a profile.
-func (f *facts) peek(profileType string, at Places) string {
-	function := cmp.Or(at.Inside.Func, at.Culprit.Func)
-	if function == "" {
-		return f.command("profile", "-type", profileType)
-	}
-	return f.command("profile", "-type", profileType, "-peek", "^"+regexp.QuoteMeta(function)+"$")
-}
-
-func windowFlags(w analysis.Window) []string {
-	milliseconds := func(d time.Duration) string { return fmt.Sprintf("%.3fms", float64(d)/1e6) }
-	return []string{"-from", milliseconds(w.From), "-to", milliseconds(max(w.To, w.From+time.Microsecond))}
-}
 
 // metric returns a runtime metric at the first and the last reading.
 func (f *facts) metric(name string) (metrics.Change, bool) {

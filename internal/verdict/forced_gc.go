@@ -27,12 +27,15 @@ func forcedGC(f *facts) []candidate {
 	others := f.elapsed.parts.where(func(p *part) bool { return isCollecting(p) && !forcesGC(p.Stack) })
 	c := f.elapsed.propose(f, slices.Concat(waits, others), at)
 	c.Cost = max(waits.total(), scaled(f.gcTime(), ratio(forced.Total, gc.Active)))
-	c.Summary = fmt.Sprintf("The program forces %s of the %s, which keeps the GC at work for %s of the time; %s of that is asked for in %s.",
+	c.Summary = fmt.Sprintf("The program forces %s of the %s, which keeps the GC at work for %s of the time; "+
+		"%s of that is asked for in %s.",
 		units.Count(forced.Count), units.Plural(gc.Cycles, "GC cycle"), units.Percent(f.share(forced.Total)),
 		units.Percent(shareUnder(callers, at)), where(at))
 	c.Advice = adviceAt(at, "Remove the call of runtime.GC or debug.FreeOSMemory: each marks the whole heap. "+
 		"To hold memory down, set GOMEMLIMIT and let the runtime choose when.")
-	c.Evidence = evidence{"forced_cycles": float64(forced.Count), "cycles": float64(gc.Cycles), "active_ns": float64(forced.Total)}
+	c.Evidence = evidence{
+		"forced_cycles": float64(forced.Count), "cycles": float64(gc.Cycles), "active_ns": float64(forced.Total),
+	}
 	c.Command = f.command("report", "-show", "gc")
 	return []candidate{c.during(forced.Span)}
 }

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
 
-const allocateLess = "Allocate less there: reuse buffers (sync.Pool), size slices and maps in advance, and keep values from escaping."
+const allocateLess = "Allocate less there: reuse buffers (sync.Pool), size slices and maps in advance, and keep " +
+	"values from escaping."
 
 // gcPressure proposes what allocating and collecting cost, for those who allocate the most.
 func gcPressure(f *facts) (found []candidate) {
@@ -34,24 +33,28 @@ func gcPressure(f *facts) (found []candidate) {
 	collecting := scaled(f.gcTime(), 1-ratio(askedFor, gc.Active))
 	for _, s := range f.byPlace(allocated) {
 		// Of a dependency's work, or of set-up, garbage is often just one more cost.
-		if (s.Inside.Func != "" || s.parts.shareOf(stack.SetUp) > most) && f.gcShare() < goodCure {
+		if (s.Inside.Func != "" || s.parts.shareOf(stack.SetUp) > most) && f.gcShare() < goodPart {
 			continue
 		}
 		share := ratio(s.parts.total(), allocated.total())
 		c := f.allocator(s, collecting, share)
 		known, advice := remedy(slices.Concat(s.parts.scaledTo(c.Cost), c.parts))
-		c.Summary = fmt.Sprintf("The GC ran %s and took %s of the processors' busy time. %s of the allocation is in %s.%s",
+		c.Summary = fmt.Sprintf("The GC ran %s and took %s of the processors' busy time. "+
+			"%s of the allocation is in %s.%s",
 			units.Plural(gc.Cycles, "time"), units.Percent(f.gcShare()), units.Percent(share), where(s.Places), known)
-		c.Advice = adviceAt(s.Places, cmp.Or(advice, allocateLess)) + " With memory to spare, a higher GOGC buys fewer cycles."
+		c.Advice = adviceAt(s.Places, cmp.Or(advice,
+			allocateLess)) + " With memory to spare, a higher GOGC buys fewer cycles."
 		c.Evidence = evidence{
-			"cycles": float64(gc.Cycles), "gc_share": f.gcShare(), "assist_ns": float64(gc.Assist), "background_ns": float64(gc.Background),
+			"cycles": float64(gc.Cycles), "gc_share": f.gcShare(), "assist_ns": float64(gc.Assist),
+			"background_ns": float64(gc.Background),
 		}
 		found = append(found, c.during(f.window))
 	}
 	return found
 }
 
-// allocator proposes a site's share of the time that collecting takes, and its own time in allocating and filling the memory.
+// allocator proposes a site's share of the time that collecting takes, and
+// its own time in allocating and filling the memory.
 func (f *facts) allocator(s site, collecting time.Duration, share float64) *candidate {
 	lines := map[stack.Place]bool{}
 	for _, p := range s.parts {
@@ -66,7 +69,8 @@ func (f *facts) allocator(s site, collecting time.Duration, share float64) *cand
 	}
 	allocating := f.elapsed.parts.where(func(p *part) bool {
 		inAllocator := p.meaning.Has(stack.Allocates | stack.GrowsSlice | stack.JoinsStrings)
-		return p.runs() && p.located.Has(s.Culprit.Func) && (inAllocator || lines[outsideRuntime(p.Stack)] || goesAltogether(p))
+		return p.runs() && p.located.Has(s.Culprit.Func) &&
+			(inAllocator || lines[outsideRuntime(p.Stack)] || goesAltogether(p))
 	})
 	c := f.elapsed.propose(f, slices.Concat(allocating, f.elapsed.parts.where(isCollecting)), s.Places)
 	// Otherwise, beyond a few times what collecting takes, filling the memory is computing like any other.
@@ -86,57 +90,13 @@ func outsideRuntime(s stack.Stack) stack.Place {
 	return stack.Place{}
 }
 
-// allocations returns who allocates, by the heap profile or else by who sets off the GC. The parts' times are only weights.
+// allocations returns who allocates, by the heap profile or else by who sets off the GC.
 func (f *facts) allocations() parts {
 	stacks := weighSamples(f.Digest.Whole.Allocated)
 	if m := f.Digest.Memory; len(stacks) == 0 || len(f.AllocatedIn) > 0 && m.Allocated.ByBytes[0].Samples < often {
 		stacks = f.AllocatedIn
 	}
 	return f.weightsAsParts(stacks)
-}
-
-func (f *facts) weightsAsParts(stacks []analysis.Weighted) parts {
-	legs := make([]analysis.Leg, len(stacks))
-	for i, s := range stacks {
-		legs[i] = legAt(s.Stack, trace.Running, time.Duration(s.Weight))
-	}
-	list := f.partsOf(legs)
-	for _, p := range list {
-		p.located = f.continued(p.Stack, nil)
-	}
-	return list
-}
-
-func isCollecting(p *part) bool { return strings.Contains(p.State, "GC") }
-
-func (f *facts) gcPauses() (paused time.Duration) {
-	for _, pauses := range f.Trace.GC.Pauses {
-		if isGCPause(pauses.Reason) {
-			paused += pauses.Total
-		}
-	}
-	return paused
-}
-
-// gcShare returns the GC's part of the processors' busy time.
-func (f *facts) gcShare() float64 {
-	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(analysis.Processors))
-	work := gc.Background + gc.Assist + gc.Sweep
-	return min(1, ratio(work+f.gcPauses(), work+p.Program+p.Syscall))
-}
-
-// gcTime returns the elapsed time that collecting takes.
-func (f *facts) gcTime() time.Duration {
-	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(analysis.Processors))
-	work, program := gc.Background+gc.Assist+gc.Sweep, p.Program+p.Syscall
-	// Workers only hold the program up as far as there is no core to spare for them.
-	full := min(1, f.share(work+program)/f.cores)
-	inTheWay := gc.Assist + gc.Sweep + scaled(gc.Background, full)
-	parallel := max(1, f.share(program+inTheWay))
-	// An assist that finds no work waits for the workers, and only the path tells how much that delays.
-	onPath := f.elapsed.parts.where(isCollecting).total()
-	paced := f.elapsed.parts.where(func(p *part) bool { return p.waitsForTimer() || p.Call }).total()
-	return min(f.elapsed.time-paced, f.gcPauses()+max(scaled(inTheWay, 1/parallel), onPath))
 }
 
 // gcInMetrics has the GC's share of the CPU time, which is about its share of the time for which the program computes.
@@ -151,10 +111,12 @@ func (f *facts) gcInMetrics() []candidate {
 	share := *m.GCShare * (1 - ratio(idle.Last-idle.First, all.Last-all.First))
 	c := f.elapsed.propose(f, nil, Places{})
 	c.Cost = scaled(f.elapsed.whole, share*min(1, ratio(*m.CPUTime, m.Duration)))
-	c.Summary = fmt.Sprintf("The GC ran %s and took %s of the CPU time.", units.Plural(*m.GCCycles, "time"), units.Percent(share))
+	c.Summary = fmt.Sprintf("The GC ran %s and took %s of the CPU time.", units.Plural(*m.GCCycles, "time"),
+		units.Percent(share))
 	if allocated := f.allocations().weighted(); len(allocated) > 0 {
 		c.Places = f.locate(allocated)
-		c.Summary += fmt.Sprintf(" %s of the allocation is in %s.", units.Percent(shareUnder(allocated, c.Places)), where(c.Places))
+		c.Summary += fmt.Sprintf(" %s of the allocation is in %s.", units.Percent(shareUnder(allocated, c.Places)),
+			where(c.Places))
 	}
 	c.Advice = adviceAt(c.Places, allocateLess)
 	c.Evidence = evidence{"cycles": float64(*m.GCCycles), "gc_share": share}

@@ -37,7 +37,7 @@ func goroutineLeak(f *facts) (found []candidate) {
 func (f *facts) proposeLeak(l *leak) candidate {
 	span := analysis.Window{From: l.births[0], To: l.births[len(l.births)-1]}
 	rate := float64(len(l.births)) / span.Length().Seconds()
-	c := candidate{}
+	var c candidate
 	c.Places, c.CostKind, c.Severity = l.at, NoCost, High
 	fate := fmt.Sprintf("blocked on %s and never woken again", l.State)
 	if l.restless > len(l.births)/2 {
@@ -55,9 +55,11 @@ func (f *facts) proposeLeak(l *leak) candidate {
 	c.Advice = leakAdvice
 	switch {
 	case l.Stack.Calls("net/http.(*persistConn)."):
-		c.Advice = "Read and close every response's Body, and share one http.Client or Transport instead of making one for each request."
+		c.Advice = "Read and close every response's Body, and share one http.Client or Transport instead of making " +
+			"one for each request."
 	case l.at.Inside.Func != "":
-		c.Advice = "A dependency starts them for each call. Close or stop what it returns, or make that once and share it. " +
+		c.Advice = "A dependency starts them for each call. Close or stop what it returns, or make that once and " +
+			"share it. " +
 			"If there is nothing to close, look for a newer version."
 	}
 	c.Evidence = evidence{"goroutines": float64(len(l.births)), "per_second": rate}
@@ -130,7 +132,7 @@ func (f *facts) leaksInProfile() []candidate {
 	}
 	top := leaks.Groups[0]
 	creator := stack.Stack{{Func: top.CreatedBy.Func, File: top.CreatedBy.File, Line: top.CreatedBy.Line}}
-	c := candidate{}
+	var c candidate
 	c.Places, c.CostKind, c.Severity = f.locateOne(f.continued(framesOf(top), creator)), NoCost, Low
 	if leaks.Goroutines >= fewestLeaked {
 		c.Severity = High

@@ -25,7 +25,8 @@ func TestGoroutineLeak(t *testing.T) {
 	wantCost(t, f, NoCost, 0)
 	wantWords(t, f, "started by main.query")
 	wantOf(t, starting(100*us, 0), "") // a pool
-	if findings := Of(inputOf(t, starting(10*ms, 300*ms).Reader())).Findings; len(Matching(findings, []ID{GoroutineLeak})) > 0 {
+	if findings := Of(inputOf(t, starting(10*ms, 300*ms).Reader())).
+		Findings; len(Matching(findings, []ID{GoroutineLeak})) > 0 {
 		t.Errorf("those in flight are no leak: %s", verdict(findings))
 	}
 }

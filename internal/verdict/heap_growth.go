@@ -31,12 +31,16 @@ func (f *facts) growthInTrace() []candidate {
 	}
 	// A growing heap is collected ever more rarely. Of what came since, as much is taken to live as did last time.
 	last := f.Cycles[len(f.Cycles)-1]
-	survival := min(1, max(0, ratio(float64(last.Live)-float64(last.Previous), float64(last.Before)-float64(last.Previous))))
-	if slices.ContainsFunc(f.Begun, func(c analysis.Cause) bool { return forcesGC(c.Stack) && c.Span.To > f.Cycles[len(f.Cycles)-2].End }) {
+	survival := min(1, max(0, ratio(float64(last.Live)-float64(last.Previous),
+		float64(last.Before)-float64(last.Previous))))
+	if slices.ContainsFunc(f.Begun, func(c analysis.Cause) bool {
+		return forcesGC(c.Stack) && c.Span.To > f.Cycles[len(f.Cycles)-2].End
+	}) {
 		survival = 0 // a forced cycle tends to mark the end of a phase
 	}
 	since := max(0, float64(f.LastHeap)-float64(last.Live))
-	if !keepsGrowing(append(readings, reading{f.window.Length(), float64(last.Live) + survival*since}), f.window.Length()) {
+	if !keepsGrowing(append(readings, reading{f.window.Length(), float64(last.Live) + survival*since}),
+		f.window.Length()) {
 		return nil
 	}
 	span := analysis.Window{From: f.Cycles[0].End, To: last.End}
@@ -55,7 +59,8 @@ func (f *facts) growthInMetrics() []candidate {
 	var readings []reading
 	for step, live := range m.Series[i].Steps {
 		if n := len(readings); live > 0 && (n == 0 || live != readings[n-1].live) {
-			readings = append(readings, reading{m.Duration * time.Duration(step+1) / time.Duration(len(m.Series[i].Steps)), live})
+			at := m.Duration * time.Duration(step+1) / time.Duration(len(m.Series[i].Steps))
+			readings = append(readings, reading{at, live})
 		}
 	}
 	if len(readings) < 3 || !keepsGrowing(readings, m.Duration) {
@@ -92,19 +97,21 @@ func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span a
 		return nil
 	}
 	rate := growth / (last.at - first.at).Seconds()
-	c := candidate{}
+	var c candidate
 	c.CostKind, c.Severity = NoCost, Medium
 	c.Summary = fmt.Sprintf("The live heap grew from %s to %s, by %s a second, and had not levelled off at the end.",
 		units.Bytes(int64(first.live)), units.Bytes(int64(last.live)), units.Bytes(int64(rate)))
 	if inUse := weighSamples(f.Digest.Whole.InUse); float64(weight(inUse)) > growth/4 {
 		inUse = f.weightsAsParts(inUse).weighted()
 		c.Places = f.locate(inUse)
-		c.Summary += fmt.Sprintf(" %s of what is in use was allocated in %s.", units.Percent(shareUnder(inUse, c.Places)), where(c.Places))
+		c.Summary += fmt.Sprintf(" %s of what is in use was allocated in %s.",
+			units.Percent(shareUnder(inUse, c.Places)), where(c.Places))
 	} else if len(f.AllocatedIn) > 0 {
 		c.Places = f.locate(f.AllocatedIn)
 		c.Summary += fmt.Sprintf(" Most is allocated in %s; a heap profile would tell what stays.", where(c.Places))
 	}
-	c.Advice = "Find what still points to those objects, often a map or slice that is only added to, and give it a bound or an expiry. " +
+	c.Advice = "Find what still points to those objects, often a map or slice that is only added to, and give it a " +
+		"bound or an expiry. " +
 		"A job that must hold all its input grows like this too."
 	c.Evidence = evidence{"first_live_bytes": first.live, "last_live_bytes": last.live, "bytes_per_second": rate}
 	c.Command = f.command("report", "-show", "gc,memory")

@@ -32,7 +32,8 @@ type (
 	g   = tracetest.G
 )
 
-var modules = stack.Modules{Own: []string{"example.com/app"}, Dependencies: []string{"example.com/lib", "golang.org/x/time"}}
+var modules = stack.Modules{Own: []string{"example.com/app"},
+	Dependencies: []string{"example.com/lib", "golang.org/x/time"}}
 
 func inputOf(t testing.TB, src trace.Source) Input {
 	t.Helper()
@@ -40,7 +41,8 @@ func inputOf(t testing.TB, src trace.Source) Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Input{Trace: summary, Digest: new(digest.Digest), Manifest: &recording.Manifest{Modules: modules}, Name: "trace.out"}
+	return Input{Trace: summary, Digest: new(digest.Digest), Manifest: &recording.Manifest{Modules: modules},
+		Name: "trace.out"}
 }
 
 // verdict writes findings as in "lock-contention in main.add (underused-cores)".
@@ -70,7 +72,8 @@ func want(t *testing.T, in Input, expected string) Finding {
 		t.Errorf("got %q, want %q; %v\n%+v", verdict(findings), expected, err, findings)
 	}
 	for _, f := range findings {
-		if f.Summary == "" || f.Advice == "" || len(f.Evidence) == 0 || !strings.HasPrefix(f.Command, "goscope ") || in.Trace != nil && f.Cost > in.Trace.Trace.Duration {
+		if f.Summary == "" || f.Advice == "" || len(f.Evidence) == 0 || !strings.HasPrefix(f.Command, "goscope ") ||
+			in.Trace != nil && f.Cost > in.Trace.Trace.Duration {
 			t.Errorf("not whole: %+v", f)
 		}
 	}

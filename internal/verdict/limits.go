@@ -20,13 +20,16 @@ const (
 const (
 	// most is the share of a thing that speaks for all of it.
 	most = 0.5
+	// goodPart is a share that is no longer a side issue.
+	goodPart = 0.25
 	// often is how many times a thing happens before it is the program's habit, and no accident.
 	often = 8
 	// slowAnswer is the usual time from which a call is slow, and no longer just the work that it is.
 	slowAnswer = 100 * time.Millisecond
 	// quickSyscall is the longest that a system call takes when it waits for nothing.
 	quickSyscall = 200 * time.Microsecond
-	// crowd is how many goroutines at one task show that somebody has already spread it out, to a limit of their choice.
+	// crowd is how many goroutines at one task show that somebody has
+	// already spread it out, to a limit of their choice.
 	crowd = 4.5
 	// mostPlaces is how many places one detector proposes.
 	mostPlaces = 3

@@ -20,7 +20,9 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	inDependency := func(s stack.Stack) stack.Stack {
 		return f.framesOf(s[:f.innermost(s, stack.Own)], stack.Dependency)
 	}
-	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return len(inDependency(w.Stack)) == 0 })
+	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool {
+		return len(inDependency(w.Stack)) == 0
+	})
 	if ratio(weight(dependencies), weight(stacks)) >= most {
 		at.Inside = level(dependencies, inDependency)
 		stacks = under(dependencies, at.Inside.Func)
@@ -110,7 +112,8 @@ func isWorthNaming(frame stack.Frame) bool {
 	if pkg != "runtime" {
 		return pkg != "" && !strings.HasPrefix(pkg, "internal/")
 	}
-	return token.IsExported(strings.TrimPrefix(frame.Func, "runtime.")) || frame.Meaning().Has(stack.GrowsSlice|stack.JoinsStrings)
+	return token.IsExported(strings.TrimPrefix(frame.Func, "runtime.")) ||
+		frame.Meaning().Has(stack.GrowsSlice|stack.JoinsStrings)
 }
 
 // site is some parts with one culprit.
@@ -119,13 +122,15 @@ type site struct {
 	parts parts
 }
 
-// byPlace divides parts among their culprits, the heaviest first. What is spread thinly after the first few is left out.
+// byPlace divides parts among their culprits, the heaviest first. What is
+// spread thinly after the first few is left out.
 func (f *facts) byPlace(ps parts) (sites []site) {
 	for len(ps) > 0 && len(sites) < mostPlaces {
 		culprit := f.locate(ps.weighted()).Culprit.Func
 		var here, rest parts
 		for i, s := range ps.weighted() {
-			if s.Stack.Has(culprit) && (culprit != "main.main" || s.Stack[f.innermost(s.Stack, stack.Own)].Func == culprit) {
+			if s.Stack.Has(culprit) && (culprit != "main.main" ||
+				s.Stack[f.innermost(s.Stack, stack.Own)].Func == culprit) {
 				here = append(here, ps[i])
 			} else {
 				rest = append(rest, ps[i])
@@ -137,47 +142,6 @@ func (f *facts) byPlace(ps parts) (sites []site) {
 		sites, ps = append(sites, site{f.locate(here.weighted()), here}), rest
 	}
 	return sites
-}
-
-// continued returns a stack that reaches the user's own code, if anything leads there: a stack
-// that was not cut short at the same function, the goroutine that waits, or the one that started it.
-func (f *facts) continued(s, waiter stack.Stack) stack.Stack {
-	if len(s) == 0 || f.hasOwn(s) {
-		return s
-	}
-	for _, outer := range []stack.Stack{f.callersOf(s[len(s)-1].Func), waiter, f.sponsorOf(s.Group())} {
-		if f.hasOwn(outer) {
-			return slices.Concat(s, outer)
-		}
-	}
-	return s
-}
-
-// callersOf returns the frames above a function, from any stack that shows them up to the user's own.
-func (f *facts) callersOf(function string) stack.Stack {
-	if f.callers == nil {
-		f.callers = map[string]stack.Stack{}
-		for _, s := range slices.Concat(f.elapsed.parts.weighted(), f.Sampled, f.AllocatedIn, weighSamples(f.Digest.Whole.Allocated)) {
-			own := f.innermost(s.Stack, stack.Own)
-			for i, frame := range s.Stack[:own] {
-				if own < len(s.Stack) && f.callers[frame.Func] == nil && f.owner(frame) != stack.Recorder && !stack.IsWrapper(frame.Func) {
-					f.callers[frame.Func] = s.Stack[i+1:]
-				}
-			}
-		}
-	}
-	return f.callers[function]
-}
-
-// sponsorOf returns the user's code that had a group's goroutines started.
-func (f *facts) sponsorOf(group string) stack.Stack {
-	if i := slices.IndexFunc(f.Births, func(b analysis.Births) bool { return b.Group == group }); i >= 0 {
-		return f.Births[i].Sponsor
-	}
-	if i := slices.IndexFunc(f.Survivors, func(s *analysis.Survivors) bool { return s.Stack.Group() == group }); i >= 0 {
-		return f.Survivors[i].Sponsor
-	}
-	return nil
 }
 
 // weighSamples returns the program's stacks in a profile, which may be nil.

@@ -12,7 +12,8 @@ import (
 	"github.com/goscope/goscope/internal/units"
 )
 
-const lockAdvice = "Hold the lock for less: do the slow work before or after it, and only publish the result under it. " +
+const lockAdvice = "Hold the lock for less: do the slow work before or after it, and only publish the result under " +
+	"it. " +
 	"If the section is short already, shard the data or give each goroutine its own."
 
 // lockContention proposes the time that goroutines queue for a lock, and blames who holds it.
@@ -30,7 +31,8 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 			return false
 		}
 		// A holder that is merely preempted, or paused, is no fault of the lock's.
-		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) || p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
+		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) ||
+			p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
 	})
 	if a.of != nil {
 		if len(behind) == 0 {
@@ -38,7 +40,8 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		}
 		at := f.holderOver(behind)
 		c := a.propose(f, behind, at)
-		c.Summary = fmt.Sprintf("%s behind a lock that is held in %s%s.", a.spends(c.Cost), where(at), f.mostly(behind, at))
+		c.Summary = fmt.Sprintf("%s behind a lock that is held in %s%s.", a.spends(c.Cost), where(at),
+			f.mostly(behind, at))
 		c.Advice = adviceAt(at, lockAdvice)
 		return []candidate{*c}
 	}
@@ -48,7 +51,9 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 	saving, span := f.lockSaving()
 	waiters, contended := f.Locks.Waiters.Mean(f.window), f.Locks.Contended.Mean(f.window)
 	// A trace does not tell one lock from another. The holders of little are taken to share that of the first.
-	others := slices.DeleteFunc(slices.Clone(f.Locks.Holds[1:]), func(h *analysis.Hold) bool { return ratio(h.Total, held.Total) < severeShare })
+	others := slices.DeleteFunc(slices.Clone(f.Locks.Holds[1:]), func(h *analysis.Hold) bool {
+		return ratio(h.Total, held.Total) < goodPart
+	})
 	rest := held.Total
 	for _, hold := range append(others, f.Locks.Holds[0]) {
 		share := ratio(hold.Total, held.Total)
@@ -62,8 +67,10 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		})
 		c := a.propose(f, section, at)
 		c.Cost, c.movesWork = scaled(min(saving, section.total()), share), true
-		c.Summary = fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average. For %s of that it was held in %s%s.",
-			units.Percent(contended), ratio(waiters, contended), units.Share(hold.Total, held.Total), where(at), f.mostly(f.partsOf(hold.Legs), at))
+		c.Summary = fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average. "+
+			"For %s of that it was held in %s%s.",
+			units.Percent(contended), ratio(waiters, contended), units.Share(hold.Total, held.Total), where(at),
+			f.mostly(f.partsOf(hold.Legs), at))
 		c.Advice = adviceAt(at, lockAdvice)
 		c.Evidence = evidence{
 			"contended_share": contended, "mean_waiters": ratio(waiters, contended),
@@ -92,51 +99,6 @@ func (f *facts) lockSaving() (saving time.Duration, span analysis.Window) {
 	return saving, span
 }
 
-// holder returns the function that has the lock during a hold. An unlock that wakes
-// nobody leaves no mark, so the one that does may come from a later, quick use of the lock.
-func (f *facts) holder(h *analysis.Hold) Places {
-	work := f.partsOf(h.Legs).where(func(p *part) bool { return p.Reason != trace.Runnable })
-	frames := f.locker(h.Unlock, work)
-	if len(frames) > 0 && work.shareUnder(frames[0].Func) < goodCure {
-		for _, wait := range f.Handoffs {
-			if wait.State != trace.BlockedSync || !wait.Waiter.WaitsForLock() {
-				continue
-			}
-			if other := f.locker(wait.Waiter, work); len(other) > 0 && work.shareUnder(other[0].Func) > most && !frames.Has(other[0].Func) {
-				return f.locateOne(other)
-			}
-		}
-	}
-	return f.locateOne(frames)
-}
-
-// locker returns a stack from the function that both locks and unlocks, or does the work. That looks through helpers that only do one.
-func (f *facts) locker(s stack.Stack, work parts) stack.Stack {
-	const helpers = 2
-	s = s[max(0, s.Responsible()):]
-	for i, frame := range s[:min(len(s), max(f.innermost(s, stack.Own), helpers)+1)] {
-		locks := slices.ContainsFunc(f.Handoffs, func(wait analysis.Handoff) bool {
-			return wait.State == trace.BlockedSync && wait.Waiter.Has(frame.Func) && wait.Waiter.WaitsForLock()
-		})
-		unlocks := slices.ContainsFunc(f.Locks.Holds, func(h *analysis.Hold) bool { return h.Unlock.Has(frame.Func) })
-		if locks && unlocks || work.shareUnder(frame.Func) >= goodCure {
-			return s[i:]
-		}
-	}
-	return s
-}
-
-// holderOver returns the holder under which some parts lie. The lock with the most queueing in all may be another one.
-func (f *facts) holderOver(ps parts) Places {
-	for _, h := range f.Locks.Holds {
-		at := f.holder(h)
-		if ratio(weight(under(ps.weighted(), cmp.Or(at.Inside, at.Culprit).Func)), int64(ps.total())) >= most {
-			return at
-		}
-	}
-	return f.locate(ps.weighted())
-}
-
 // longLockWaits needs neither tasks nor a main that waits: it finds the holds that are long each time.
 func (f *facts) longLockWaits() (found []candidate) {
 	for _, hold := range f.Locks.Holds {
@@ -145,11 +107,12 @@ func (f *facts) longLockWaits() (found []candidate) {
 		if hold.Long.Count < often/2 || len(section) == 0 || ratio(preempted.total(), section.total()) > most {
 			continue
 		}
-		c := candidate{}
+		var c candidate
 		c.Places = f.holder(hold)
 		c.CostKind, c.Cost = Latency, hold.Long.Mean()
 		c.Summary = fmt.Sprintf("On %s, goroutines waited about %s for a lock that was held in %s%s.",
-			units.Plural(hold.Long.Count, "occasion"), units.Duration(c.Cost), where(c.Places), f.mostly(section, c.Places))
+			units.Plural(hold.Long.Count, "occasion"), units.Duration(c.Cost), where(c.Places),
+			f.mostly(section, c.Places))
 		c.Advice, c.Command = adviceAt(c.Places, lockAdvice), f.command("report", "-show", "goroutines,contention")
 		c.Evidence = evidence{"handoffs": float64(hold.Long.Count), "mean_ns": float64(c.Cost)}
 		found = append(found, c.during(hold.Long.Span))
@@ -164,7 +127,7 @@ func (f *facts) lockInProfile() []candidate {
 		return nil
 	}
 	holders := slices.DeleteFunc(weighSamples(p), func(w analysis.Weighted) bool { return !w.Stack.WaitsForLock() })
-	c := candidate{}
+	var c candidate
 	c.Places = f.locate(holders)
 	c.Via = stack.Place{}
 	waited := time.Duration(weight(under(holders, c.Culprit.Func)))
@@ -173,7 +136,8 @@ func (f *facts) lockInProfile() []candidate {
 		return nil
 	}
 	c.CostKind, c.Severity = Wall, Medium
-	c.Summary = fmt.Sprintf("On average %.1f goroutines were queued for a lock that was held in %s. Only a trace can tell how much time that cost.",
+	c.Summary = fmt.Sprintf("On average %.1f goroutines were queued for a lock that was held in %s. "+
+		"Only a trace can tell how much time that cost.",
 		waiters, where(c.Places))
 	c.Advice, c.Command = adviceAt(c.Places, lockAdvice), f.command("report", "-show", "contention")
 	c.Evidence = evidence{"mean_waiters": waiters}

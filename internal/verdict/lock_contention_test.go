@@ -9,13 +9,17 @@ import (
 
 // convoy has a slow and a quick holder pass a lock back and forth, so that each ends as much waiting as the other.
 func convoy(procs int, lock string) *sim {
-	s := tracetest.NewSim(procs).Go(1, 2, "main.writer", "main.main:1").Go(1, 3, "main.reader", "main.main:1").Go(1, 4, "main.writer", "main.main:1").Block(1, "sync", joins)
-	s.Run(3, 0).Block(3, "sync", lock+" < main.has:2 < main.reader").Run(4, 0).Block(4, "sync", lock+" < main.add:6 < main.writer").Run(2, 0)
+	s := tracetest.NewSim(procs).Go(1, 2, "main.writer", "main.main:1").Go(1, 3, "main.reader", "main.main:1").
+		Go(1, 4, "main.writer", "main.main:1").Block(1, "sync", joins)
+	s.Run(3, 0).Block(3, "sync", lock+" < main.has:2 < main.reader").Run(4, 0).
+		Block(4, "sync", lock+" < main.add:6 < main.writer").Run(2, 0)
 	for i := range time.Duration(100) {
 		holder, next := g(2+2*(i%2)), g(4-2*(i%2))
 		s.At((10*i+5)*ms).Sample(holder, "main.seal:9 < main.add:7 < main.writer").At((10*i+10)*ms - us)
-		s.Wake(holder, 3, "sync.(*Mutex).Unlock < main.(*guard).Unlock < main.add:8 < main.writer").Block(holder, "sync", lock+" < main.add:6 < main.writer").Run(3, 0)
-		s.At((10*i+10)*ms).Wake(3, next, "sync.(*Mutex).Unlock < main.has:3 < main.reader").Block(3, "sync", lock+" < main.has:2 < main.reader").Run(next, 0)
+		s.Wake(holder, 3, "sync.(*Mutex).Unlock < main.(*guard).Unlock < main.add:8 < main.writer").
+			Block(holder, "sync", lock+" < main.add:6 < main.writer").Run(3, 0)
+		s.At((10*i+10)*ms).Wake(3, next, "sync.(*Mutex).Unlock < main.has:3 < main.reader").
+			Block(3, "sync", lock+" < main.has:2 < main.reader").Run(next, 0)
 	}
 	return s
 }
@@ -30,14 +34,17 @@ func TestLockContention(t *testing.T) {
 
 func TestLockInATailNamesItsOwnHolder(t *testing.T) {
 	const lock, unlock = "sync.(*Mutex).Lock < ", "sync.(*Mutex).Unlock < "
-	s := tracetest.NewSim(2).Go(1, 2, "main.reload", "main.main:1").Go(1, 3, "main.log", "main.main:1").Go(1, 4, "main.rotate", "main.main:1")
-	s.Run(2, 1).Block(2, "sleep", "time.Sleep < main.load:4 < main.reload:3").Run(3, 1).Block(3, "sync", lock+"main.log:6")
+	s := tracetest.NewSim(2).Go(1, 2, "main.reload", "main.main:1").Go(1, 3, "main.log", "main.main:1").
+		Go(1, 4, "main.rotate", "main.main:1")
+	s.Run(2, 1).Block(2, "sleep", "time.Sleep < main.load:4 < main.reload:3").Run(3, 1).
+		Block(3, "sync", lock+"main.log:6")
 	s.Run(4, 1).Block(4, "sleep", "time.Sleep < main.rotate:8")
 	var ended time.Duration
 	for task := 1; task <= 20; task++ {
 		start := time.Duration(task) * 200 * ms
 		if timerWait(s, 1, ended, start, "sleep", "time.Sleep < main.main:2").Task(1, task, "get"); task == 10 {
-			s.Block(1, "sync", lock+"main.get:5 < main.main:3").At(start+100*ms).Wake(0, 2, "").Run(2, 0).Wake(2, 1, unlock+"main.reload:5").Exit(2).Run(1, 0)
+			s.Block(1, "sync", lock+"main.get:5 < main.main:3").At(start+100*ms).Wake(0, 2, "").Run(2, 0).
+				Wake(2, 1, unlock+"main.reload:5").Exit(2).Run(1, 0)
 		} else if s.At(start + ms); task == 2 {
 			s.Wake(0, 4, "").Run(4, 1).Wake(4, 3, unlock+"main.rotate:9").Exit(4).Run(3, 1).Exit(3)
 		}

@@ -35,7 +35,10 @@ func memoryLimit(f *facts) []candidate {
 	span := analysis.Window{From: tight[0].End, To: tight[len(tight)-1].End}
 	c.Cost = min(c.Cost, scaled(span.Length(), ratio(int64(len(tight)), int64(len(tight)-1))))
 	middle, cycles := tight[len(tight)/2], f.Trace.GC.Cycles
-	c.Evidence = evidence{"live_bytes": float64(middle.Live), "goal_bytes": float64(middle.Goal), "cycles": float64(cycles), "gc_share": f.gcShare()}
+	c.Evidence = evidence{
+		"live_bytes": float64(middle.Live), "goal_bytes": float64(middle.Goal), "cycles": float64(cycles),
+		"gc_share": f.gcShare(),
+	}
 	cause, room := "A memory limit", "no room"
 	if known {
 		c.Evidence["limit_bytes"] = min(limit.First, limit.Last)
@@ -44,13 +47,17 @@ func memoryLimit(f *facts) []candidate {
 	if middle.Goal > middle.Live {
 		room = "only " + units.Bytes(middle.Goal-middle.Live) + " of room"
 	}
-	c.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, so the GC ran %s and took %s of the processors' busy time. Most cycles are set off in %s.",
-		cause, units.Bytes(middle.Live), room, units.Plural(cycles, "time"), units.Percent(f.gcShare()), where(c.Places))
+	c.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, so the GC ran %s and took %s of the processors' busy "+
+		"time. Most cycles are set off in %s.",
+		cause, units.Bytes(middle.Live), room, units.Plural(cycles, "time"), units.Percent(f.gcShare()),
+		where(c.Places))
 	if inUse := weighSamples(f.Digest.Whole.InUse); len(inUse) > 0 {
 		at := f.locate(inUse)
-		c.Summary += fmt.Sprintf(" %v allocated %s of what is in use.", at.Culprit, units.Percent(shareUnder(inUse, at)))
+		c.Summary += fmt.Sprintf(" %v allocated %s of what is in use.", at.Culprit,
+			units.Percent(shareUnder(inUse, at)))
 	}
-	c.Advice = "Raise GOMEMLIMIT, and the container's memory with it, to well above the live heap, or keep less alive. Allocating less also eases it."
+	c.Advice = "Raise GOMEMLIMIT, and the container's memory with it, to well above the live heap, or keep less " +
+		"alive. Allocating less also eases it."
 	return []candidate{c.during(span)}
 }
 
@@ -61,7 +68,8 @@ func goalFollowsHeap(cycles []analysis.Cycle) bool {
 	for i := 1; i < len(cycles); i++ {
 		before, c := cycles[i-1], cycles[i]
 		grown, raised := float64(c.Live)-float64(before.Live), float64(c.Goal)-float64(before.Goal)
-		if hasRoom := c.Goal > c.Live+c.Live/200; hasRoom && math.Abs(raised-grown*ratio(c.Goal, c.Live)) <= math.Abs(grown)/4 {
+		if hasRoom := c.Goal > c.Live+c.Live/200; hasRoom &&
+			math.Abs(raised-grown*ratio(c.Goal, c.Live)) <= math.Abs(grown)/4 {
 			followed++
 		}
 	}

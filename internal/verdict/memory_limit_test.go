@@ -10,18 +10,22 @@ import (
 func withMetrics(in Input, values map[string]float64) Input {
 	in.Digest.Metrics = &metrics.Summary{Duration: time.Second}
 	for name, value := range values {
-		in.Digest.Metrics.Values = append(in.Digest.Metrics.Values, metrics.Change{Name: name, First: value, Last: value})
+		in.Digest.Metrics.Values = append(in.Digest.Metrics.Values,
+			metrics.Change{Name: name, First: value, Last: value})
 	}
 	return in
 }
 
 func TestMemoryLimit(t *testing.T) {
 	limited := collecting(40, 10*ms, allocates, func(i int) (int, int) { return (50 + i%3) * mb, 54 * mb }).Reader()
-	lowGOGC := collecting(40, 10*ms, allocates, func(i int) (int, int) { return (50 + i%3) * mb, (50 + i%3) * mb * 11 / 10 }).Reader()
+	lowGOGC := collecting(40, 10*ms, allocates,
+		func(i int) (int, int) { return (50 + i%3) * mb, (50 + i%3) * mb * 11 / 10 }).Reader()
 	const thrashing, churning = "memory-limit in main.newBuffer (gc-pressure)", "gc-pressure in main.newBuffer"
 	want(t, inputOf(t, limited), thrashing)
 	want(t, inputOf(t, lowGOGC), churning)
-	wantWords(t, want(t, withMetrics(inputOf(t, limited), map[string]float64{"/gc/gomemlimit:bytes": 60e6}), thrashing), "limit of 60.0 MB")
+	wantWords(t, want(t, withMetrics(inputOf(t, limited), map[string]float64{"/gc/gomemlimit:bytes": 60e6}), thrashing),
+		"limit of 60.0 MB")
 	want(t, withMetrics(inputOf(t, limited), map[string]float64{"/gc/gomemlimit:bytes": 1<<63 - 1}), churning)
-	want(t, withMetrics(inputOf(t, lowGOGC), map[string]float64{"/gc/gomemlimit:bytes": 1e9, "/gc/gogc:percent": 10}), churning)
+	want(t, withMetrics(inputOf(t, lowGOGC), map[string]float64{"/gc/gomemlimit:bytes": 1e9, "/gc/gogc:percent": 10}),
+		churning)
 }

@@ -25,8 +25,10 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(s.parts.tally().Count), float64(s.parts.tally().Mean())
 		switch call := f.callAt(top.Stack); {
 		case isSending(top.Stack):
-			c.Summary = fmt.Sprintf("%s waiting to write to a connection in %s: the other end does not read fast enough.", a.spends(c.Cost), where(at))
-			c.Advice = "Send less, for instance compressed, or use several connections. Otherwise the reader or the link is what has to be faster."
+			c.Summary = fmt.Sprintf("%s waiting to write to a connection in %s: "+
+				"the other end does not read fast enough.", a.spends(c.Cost), where(at))
+			c.Advice = "Send less, for instance compressed, or use several connections. " +
+				"Otherwise the reader or the link is what has to be faster."
 		case call != nil && !a.isTail:
 			c.Cost = scaled(c.Cost, excessShare(call))
 			c.Summary += fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
@@ -64,7 +66,7 @@ func (f *facts) slowCalls() (found []candidate) {
 		case cost < 4*p50:
 			continue
 		}
-		c := candidate{}
+		var c candidate
 		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(cost, f.unserved(call))
 		c.Summary = fmt.Sprintf("A wait for an answer over the network in %s takes %s at p99 and %s at p50, over %s.",

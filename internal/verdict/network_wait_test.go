@@ -19,7 +19,8 @@ func calling(writesAt string, mainWaits bool, wait func(call int) time.Duration)
 	s.Run(2, 0)
 	var now time.Duration
 	for call := range 100 {
-		s.Syscall(2, "internal/poll.(*FD).Write < net.(*conn).Write < main.fetch:"+writesAt+" < main.client:1").Return(2)
+		s.Syscall(2, "internal/poll.(*FD).Write < net.(*conn).Write < main.fetch:"+writesAt+" < main.client:1").
+			Return(2)
 		timerWait(s, 2, now, now+wait(call), "network", reads).Syscall(2, "syscall.read < "+reads).Return(2)
 		now += wait(call)
 	}

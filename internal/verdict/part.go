@@ -105,3 +105,16 @@ func (ps parts) weighted() []analysis.Weighted {
 	}
 	return stacks
 }
+
+// weightsAsParts returns parts whose times are only weights.
+func (f *facts) weightsAsParts(stacks []analysis.Weighted) parts {
+	legs := make([]analysis.Leg, len(stacks))
+	for i, s := range stacks {
+		legs[i] = legAt(s.Stack, trace.Running, time.Duration(s.Weight))
+	}
+	list := f.partsOf(legs)
+	for _, p := range list {
+		p.located = f.continued(p.Stack, nil)
+	}
+	return list
+}

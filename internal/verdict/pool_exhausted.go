@@ -27,10 +27,15 @@ func poolExhausted(f *facts) (found []candidate) {
 		if c.CostKind == Wall && q.top.Waiter.Group() == q.group {
 			c.Cost = scaled(c.Cost, q.atOnce()/(q.atOnce()+size))
 		}
-		c.Summary = fmt.Sprintf("Goroutines queue for a pool in %s, %.1f at a time and for %s each. About %s at a time %s%s.",
-			where(at), q.atOnce(), units.Duration(q.waits.Mean()), workers(size), "had a place in it", f.mostly(work, at))
-		c.Advice = "Make the pool larger, if what is behind it can take more, or give each place back sooner: hold it only for the work that needs it."
-		c.Evidence = evidence{"waits": float64(q.waits.Count), "mean_ns": float64(q.waits.Mean()), "mean_waiters": q.atOnce(), "pool_size": size}
+		c.Summary = fmt.Sprintf("Goroutines queue for a pool in %s, %.1f at a time and for %s each. "+
+			"About %s at a time had a place in it%s.",
+			where(at), q.atOnce(), units.Duration(q.waits.Mean()), workers(size), f.mostly(work, at))
+		c.Advice = "Make the pool larger, if what is behind it can take more, or give each place back sooner: " +
+			"hold it only for the work that needs it."
+		c.Evidence = evidence{
+			"waits": float64(q.waits.Count), "mean_ns": float64(q.waits.Mean()), "mean_waiters": q.atOnce(),
+			"pool_size": size,
+		}
 		found = append(found, *c)
 	}
 	return found
@@ -40,12 +45,14 @@ func poolExhausted(f *facts) (found []candidate) {
 func (f *facts) awaitsPool(h *analysis.Handoff) bool {
 	switch {
 	case h.Waiter.Meaning().Has(stack.AwaitsPool):
-		return true
+		return !h.Waiter.Meaning().Has(stack.Connects | stack.RoundTrip) // as when the pool opens one
 	case h.Waiter.Group() == h.Waker.Group():
 		// Stages that share one generic function are one group too, but there the waker seldom has to wait itself.
 		return h.Waiter.Precedes(h.Waker) && ratio(h.ForBusy, h.Total) < most
 	}
 	// A semaphore that is taken before a go statement, and given back by that goroutine.
-	starter := stack.Enclosing(h.Waker.Place().Func)
-	return h.State == trace.BlockedChanSend && starter == stack.Enclosing(h.Waiter.Place().Func) && !f.takesBeforeWork(h) && f.groups[h.Waker.Group()] != nil && f.groups[h.Waker.Group()].Count > h.Count/2
+	startedThere := stack.Enclosing(h.Waker.Place().Func) == stack.Enclosing(h.Waiter.Place().Func)
+	wakers := f.groups[h.Waker.Group()]
+	oneEach := wakers != nil && wakers.Count > h.Count/2
+	return h.State == trace.BlockedChanSend && startedThere && oneEach && !f.takesBeforeWork(h)
 }

@@ -32,6 +32,7 @@ func TestPoolExhausted(t *testing.T) {
 	f := wantOf(t, pooling("chan receive", "runtime.chanrecv1", "runtime.chansend1"), "pool-exhausted in main.query")
 	wantCost(t, f, Wall, 750*ms)
 	wantOf(t, pooling("chan send", "runtime.chansend1", "runtime.chanrecv1"), "pool-exhausted in main.query")
-	f = wantOf(t, pooling("select", "database/sql.(*DB).conn < database/sql.(*DB).Query", "database/sql.(*Rows).Close"), "pool-exhausted in main.query")
+	f = wantOf(t, pooling("select", "database/sql.(*DB).conn < database/sql.(*DB).Query", "database/sql.(*Rows).Close"),
+		"pool-exhausted in main.query")
 	wantPlaces(t, f, "", "database/sql.(*DB).Query")
 }

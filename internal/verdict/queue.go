@@ -46,7 +46,8 @@ func isQueueWait(h *analysis.Handoff) bool {
 	if !analysis.QueueWaits.Has(h.State) || len(h.Waker) == 0 || !h.Waiter.InModule() {
 		return false
 	}
-	return h.Waiter.Meaning().Has(stack.AwaitsPool) || h.Waker.InModule() && !h.Waiter.Library().Calls("net", "testing.", "os/")
+	return h.Waiter.Meaning().Has(stack.AwaitsPool) ||
+		h.Waker.InModule() && !h.Waiter.Library().Calls("net", "testing.", "os/")
 }
 
 // atOnce returns how many goroutines wait in the queue, on average.
@@ -66,7 +67,8 @@ func (f *facts) workOf(group string) parts {
 	var waits []analysis.Leg
 	for i := range f.Handoffs {
 		if h := &f.Handoffs[i]; h.Waiter.Group() == group && !isQueueWait(h) {
-			waits = append(waits, analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer})
+			waits = append(waits, analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State,
+				Tally: h.Tally, Timer: h.Timer})
 		}
 	}
 	return slices.Concat(f.partsOf(waits), f.work(func(s stack.Stack) bool { return s.Group() == group }))
@@ -85,7 +87,8 @@ func (f *facts) takesBeforeWork(h *analysis.Handoff) bool {
 // the queue itself. Otherwise nothing ends sooner without it, and the cost is what each waiter loses.
 func (f *facts) proposeQueue(q *queue, at Places) *candidate {
 	onPath := f.elapsed.parts.where(func(p *part) bool {
-		return p.Stack.Group() == q.group && !p.OnBehalf || p.Stack.Has(q.group) || p.Reason.Blocked() && p.Stack.Place() == q.top.Waiter.Place()
+		return p.Stack.Group() == q.group && !p.OnBehalf || p.Stack.Has(q.group) ||
+			p.Reason.Blocked() && p.Stack.Place() == q.top.Waiter.Place()
 	})
 	c := f.elapsed.propose(f, onPath, at)
 	c.Cost, c.movesWork = min(c.Cost, f.heldUp(q)), true

@@ -41,7 +41,8 @@ func (f *facts) rank(candidates []*candidate) []Finding {
 		return c.liesInside(cause) && cause.liesInside(c) && cause.Cost >= c.Cost/2
 	})
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(f.standingOf(a), f.standingOf(b)), cmp.Compare(b.share, a.share), cmp.Compare(b.Cost, a.Cost))
+		return cmp.Or(cmp.Compare(f.standingOf(a), f.standingOf(b)), cmp.Compare(b.share, a.share),
+			cmp.Compare(b.Cost, a.Cost))
 	})
 	candidates = fold(candidates, func(cause, c *candidate) bool { return c.liesInside(cause) })
 	return findingsOf(candidates)

@@ -32,13 +32,16 @@ func TestRanking(t *testing.T) {
 	wantOrder("stall in b, stall in a", proposal(Stall, "a", 300*ms), proposal(Stall, "b", 400*ms))
 
 	// A busy machine hides no problem of the program's own.
-	wantOrder("gc-pressure in g, cpu-starved in c", proposal(GCPressure, "g", 300*ms), proposal(CPUStarved, "c", 700*ms))
+	wantOrder("gc-pressure in g, cpu-starved in c", proposal(GCPressure, "g", 300*ms),
+		proposal(CPUStarved, "c", 700*ms))
 	wantOrder("cpu-hotspot in h, cpu-starved in c", proposal(CPUStarved, "c", 950*ms), hotspot(true))
 	wantOrder("cpu-starved in c, cpu-hotspot in h", proposal(CPUStarved, "c", 500*ms), hotspot(false))
 
 	small, large := &part{Leg: legAt(nil, trace.Syscall, 300*ms)}, &part{Leg: legAt(nil, trace.Running, 600*ms)}
-	wantOrder("lock-contention in l (syscall-heavy)", proposal(LockContention, "l", 500*ms, small, large), proposal(SyscallHeavy, "w", 300*ms, small))
-	wantOrder("lock-contention in l, syscall-heavy in w", proposal(LockContention, "l", 500*ms, large), proposal(SyscallHeavy, "w", 300*ms, small))
+	wantOrder("lock-contention in l (syscall-heavy)", proposal(LockContention, "l", 500*ms, small, large),
+		proposal(SyscallHeavy, "w", 300*ms, small))
+	wantOrder("lock-contention in l, syscall-heavy in w", proposal(LockContention, "l", 500*ms, large),
+		proposal(SyscallHeavy, "w", 300*ms, small))
 }
 
 func TestWhatNobodyWouldNoticeIsNoFinding(t *testing.T) {

@@ -20,7 +20,9 @@ func repeatedCalls(f *facts) []candidate {
 }
 
 func callsInTurn(f *facts, a *account) (found []candidate) {
-	calls := a.parts.where(func(p *part) bool { return p.Call && !p.meaning.Has(stack.Connects) && !isSending(p.Stack) })
+	calls := a.parts.where(func(p *part) bool {
+		return p.Call && !p.meaning.Has(stack.Connects) && !isSending(p.Stack)
+	})
 	for _, s := range f.byPlace(calls) {
 		waits, all := s.parts.tally(), f.callsUnder(s.Culprit)
 		atOnce := ratio(all.Total, waits.Total) * (1 - f.servedShare)
@@ -48,8 +50,9 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 	return found
 }
 
-// roundTrips returns the time that a site's calls take at both ends, apart from the work that they ask for, which a batch would
-// not save. It returns none if that work is about as much: such calls are already as large as it pays to make them.
+// roundTrips returns the time that a site's calls take at both ends, apart from the work that
+// they ask for, which a batch would not save. It returns none if that work is about as much:
+// such calls are already as large as it pays to make them.
 func (f *facts) roundTrips(a *account, s site) (parts, time.Duration) {
 	client, _ := a.withOverhead(f, s.parts, a.time, stack.Own)
 	server := a.parts.where(func(p *part) bool {
@@ -79,7 +82,8 @@ func (f *facts) callsUnder(culprit stack.Place) (all analysis.Tally) {
 	return all
 }
 
-// callsInSeries needs neither tasks nor a main that waits: it finds the goroutines that make several calls for each piece of work.
+// callsInSeries needs neither tasks nor a main that waits: it finds the
+// goroutines that make several calls for each piece of work.
 func (f *facts) callsInSeries() (found []candidate) {
 	for _, call := range f.Calls {
 		series := f.seriesOf(call)
@@ -88,10 +92,11 @@ func (f *facts) callsInSeries() (found []candidate) {
 			continue
 		}
 		usual := call.Lengths.Quantile(50)
-		c := candidate{}
+		var c candidate
 		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(usual, (length-1)*f.unserved(call))
-		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s pieces of work.",
+		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s "+
+			"pieces of work.",
 			where(c.Places), length, units.Duration(usual), units.Count(series))
 		c.Advice, c.Command = batchAdvice, f.peek("wall", c.Places)
 		c.Evidence = evidence{"waits": float64(call.Count), "in_a_row": length, "p50_ns": float64(usual)}
@@ -113,13 +118,5 @@ func (f *facts) seriesOf(call *analysis.NetworkCall) (series int64) {
 // neverRests reports whether the callers do little else for as long as they live, as a watch or a load generator does.
 func (f *facts) neverRests(call *analysis.NetworkCall) bool {
 	row := call.Total / time.Duration(max(1, f.seriesOf(call)))
-	return ratio(row, call.Span.Length()) > goodCure
-}
-
-// unserved returns the share of a call's time that no goroutine of this process accounts for.
-func (f *facts) unserved(call *analysis.NetworkCall) float64 {
-	if f.servers()[call.Stack.Group()] {
-		return 1
-	}
-	return 1 - f.servedShare
+	return ratio(row, call.Span.Length()) > goodPart
 }

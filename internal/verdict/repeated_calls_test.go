@@ -22,7 +22,8 @@ func TestRepeatedCallsNameTheLibraryFunctionThatIsCalled(t *testing.T) {
 		s := tracetest.NewSim(1)
 		for i := range time.Duration(100) {
 			start := i * (2*ms + decode)
-			s.At(start).Syscall(1, "internal/poll.(*FD).Write < net.(*conn).Write < example.com/lib.exchange:4"+get).Return(1)
+			s.At(start).Syscall(1, "internal/poll.(*FD).Write < net.(*conn).Write < example.com/lib.exchange:4"+get).
+				Return(1)
 			timerWait(s, 1, start, start+2*ms, "network", reads).Syscall(1, "syscall.read < "+reads).Return(1)
 			if decode > 0 {
 				s.At(start+2*ms+decode/2).Sample(1, "example.com/lib.decode:9"+get)

@@ -20,15 +20,18 @@ func schedulerLatency(f *facts) []candidate {
 		return nil
 	}
 	p99, count := victim.Delays.Quantile(99), victim.Delays.Count()
-	c := candidate{}
+	var c candidate
 	c.Places = f.locate(f.AheadOfWakeups)
 	c.CostKind, c.Cost = Latency, lateness(victim)
 	share := shareUnder(f.AheadOfWakeups, c.Places)
 	c.Summary = fmt.Sprintf("%s needs a processor for only %s at a time, but once woken it waits up to %s to get one; "+
 		"%s of %s waited over %v. Meanwhile %s had %s of the processors' time.",
-		name(f.locateOne(victim.Stack).Culprit), units.Duration(victim.Ran/time.Duration(count)), units.Duration(victim.Worst.Length()),
-		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), analysis.LateWakeup, name(c.Culprit), units.Percent(share))
-	c.Advice = "Go has no priorities, so keep the queue short: run the heavy work on no more goroutines than there are cores, " +
+		name(f.locateOne(victim.Stack).Culprit), units.Duration(victim.Ran/time.Duration(count)),
+		units.Duration(victim.Worst.Length()),
+		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), analysis.LateWakeup, name(c.Culprit),
+		units.Percent(share))
+	c.Advice = "Go has no priorities, so keep the queue short: run the heavy work on no more goroutines than there " +
+		"are cores, " +
 		"or one fewer, and yield between its chunks."
 	c.Evidence = evidence{
 		"p50_ns": float64(victim.Delays.Quantile(50)), "p99_ns": float64(p99),

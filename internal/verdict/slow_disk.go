@@ -14,7 +14,8 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 			return false
 		}
 		calls := f.syscallsAt(p)
-		return p.meaning.Has(stack.SyncsDisk) || p.meaning.Has(stack.UsesFile) && calls.Count >= often && calls.Mean() > quickSyscall
+		return p.meaning.Has(stack.SyncsDisk) ||
+			p.meaning.Has(stack.UsesFile) && calls.Count >= often && calls.Mean() > quickSyscall
 	})
 	for _, s := range f.byPlace(waits) {
 		calls := s.parts.tally()

@@ -11,7 +11,8 @@ func TestSlowDisk(t *testing.T) {
 	calling := func(call string, each time.Duration) *sim {
 		s := tracetest.NewSim(2)
 		for i := range time.Duration(2000) {
-			s.At(i*each).Syscall(1, call+" < example.com/lib.commit:3 < main.save:7 < main.main:2").At((i + 1) * each).Return(1)
+			s.At(i*each).Syscall(1, call+" < example.com/lib.commit:3 < main.save:7 < main.main:2").At((i + 1) * each).
+				Return(1)
 		}
 		return s
 	}

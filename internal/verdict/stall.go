@@ -17,18 +17,22 @@ type stallKind struct{ how, advice string }
 
 var (
 	timeout = &stallKind{"until a timeout ends the wait",
-		"Find why the other side never answered, and let the event itself end the wait, through a channel, a context or a close."}
+		"Find why the other side never answered, and let the event itself end the wait, through a channel, a " +
+			"context or a close."}
 	backOff = &stallKind{"in a back-off between attempts",
-		"Find why the attempts fail. Do not try again after an error that will not pass, or wait after the last attempt."}
+		"Find why the attempts fail. Do not try again after an error that will not pass, or wait after the last " +
+			"attempt."}
 	poll = &stallKind{"asleep between looks at something that has not changed",
 		"Let the event itself end the wait, through a channel, a context or a close, instead of a poll."}
 	overslept = &stallKind{"asleep while another goroutine waits for it to end",
 		"Wait in a select on a channel or a context as well as on the timer, so that a stop ends the wait at once."}
 	libraryTimer = &stallKind{"waiting for a timer in the middle of a call",
-		"The call waits out a back-off, a poll or a timeout of the library's. Find what it waits for, and look for an option that shortens the wait."}
+		"The call waits out a back-off, a poll or a timeout of the library's. " +
+			"Find what it waits for, and look for an option that shortens the wait."}
 )
 
-// stall proposes the waits for a timer that hold up one piece of work. Where pacing would look the same, it proposes nothing.
+// stall proposes the waits for a timer that hold up one piece of work.
+// Where pacing would look the same, it proposes nothing.
 func stall(f *facts, a *account) (found []candidate) {
 	kinds := map[*part]*stallKind{}
 	stalls := a.parts.where(func(p *part) bool {
@@ -43,9 +47,11 @@ func stall(f *facts, a *account) (found []candidate) {
 			c.Cost = min(c.Cost, waits.Span.Length()-f.busyTime(waits.Span))
 			c.Command = f.command(append([]string{"profile", "-type", "wall"}, windowFlags(waits.Span)...)...)
 		}
-		c.Summary = fmt.Sprintf("%s in %s, %s (%s).", a.spends(c.Cost), where(s.Places), kinds[top].how, units.Plural(waits.Count, "wait"))
+		c.Summary = fmt.Sprintf("%s in %s, %s (%s).", a.spends(c.Cost), where(s.Places), kinds[top].how,
+			units.Plural(waits.Count, "wait"))
 		if t := top.Timer; t != nil && t.Lone.Count > 0 && f.isBetweenAttempts(top) {
-			// One pause before a second attempt, now and then, is the retry at work. The waits that follow it hold the work up.
+			// One pause before a second attempt, now and then, is the retry at
+			// work. The waits that follow it hold the work up.
 			c.Cost = scaled(c.Cost, 1-ratio(t.Lone.Total, t.Total))
 			c.Summary += fmt.Sprintf(" %s of that comes after a call's first retry.", units.Duration(c.Cost))
 		}
@@ -69,7 +75,8 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 	switch {
 	case t.Grown.Count >= 2 && ratio(t.Grown.Total, t.Total) > most+0.1:
 		return backOff
-	case p.JoinedLate && joins && !p.Waiter.WaitsForLock() && p.Timer != nil && (p.Reason == trace.BlockedSleep || t.Count > 1):
+	case p.JoinedLate && joins && !p.Waiter.WaitsForLock() && p.Timer != nil &&
+		(p.Reason == trace.BlockedSleep || t.Count > 1):
 		return overslept
 	case t.KeepsRate() || a.of == nil && f.isTimeToRun(p):
 		return nil
@@ -87,7 +94,8 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 	return nil
 }
 
-// isBetweenAttempts reports whether the function that waits for a timer also makes calls over the network, at another line.
+// isBetweenAttempts reports whether the function that waits for a timer
+// also makes calls over the network, at another line.
 func (f *facts) isBetweenAttempts(p *part) bool {
 	return f.callAt(p.Stack) == nil && f.callsUnder(p.Stack.Place()).Count > p.Timer.Count
 }
@@ -99,7 +107,8 @@ func (f *facts) inLibraryCall(s stack.Stack) bool {
 		return false
 	}
 	called := s[own-1]
-	return f.owner(called) == stack.Dependency && !stack.IsPlumbing(called.Func, called.File) || stack.Package(called.Func) == "net/http"
+	return f.owner(called) == stack.Dependency && !stack.IsPlumbing(called.Func, called.File) ||
+		stack.Package(called.Func) == "net/http"
 }
 
 // isTimeToRun reports whether one long wait is how a program lets others work until a signal comes or its time is up.
@@ -115,7 +124,8 @@ func (f *facts) isTimeToRun(p *part) bool {
 	}
 	othersWork := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
 		overlap := min(h.Span.To, p.Span.To) - max(h.Span.From, p.Span.From)
-		return h.Count >= 3 && ratio(overlap, p.Span.Length()) > most && ratio(h.Longest.Length(), p.Span.Length()) < most
+		return h.Count >= 3 && ratio(overlap, p.Span.Length()) > most &&
+			ratio(h.Longest.Length(), p.Span.Length()) < most
 	})
 	return othersWork && (nearlyAll || inMain)
 }
@@ -123,32 +133,40 @@ func (f *facts) isTimeToRun(p *part) bool {
 // goesOnAfter reports whether the program's real work came after a loop of sleeps. That of a paced one is in the loop.
 func (a *account) goesOnAfter(p *part) bool {
 	looping := p.Stack.Place().Func
-	later := a.parts.where(func(q *part) bool { return !q.Reason.Blocked() && !q.Stack.Has(looping) && q.Span.To > p.Span.To })
+	later := a.parts.where(func(q *part) bool {
+		return !q.Reason.Blocked() && !q.Stack.Has(looping) && q.Span.To > p.Span.To
+	})
 	return later.total() > max(time.Millisecond, 2*analysis.EmptyRun*time.Duration(p.Count))
 }
 
-// isAnsweredAtTimes reports whether a value ends some of the waits at a place, so that the timer is not what they are for.
+// isAnsweredAtTimes reports whether a value ends some of the waits at a
+// place, so that the timer is not what they are for.
 func (f *facts) isAnsweredAtTimes(p *part) bool {
 	return slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
 		return len(h.Waker) > 0 && !h.Waker.Calls("runtime.closechan") && slices.Equal(h.Waiter, p.Stack)
 	})
 }
 
-// addReleased names a goroutine that was blocked all through a stall, and that the waiting function woke on its way out.
+// addReleased names a goroutine that was blocked all through a stall, and
+// that the waiting function woke on its way out.
 func (f *facts) addReleased(c *candidate, p *part) {
 	const slack = 20 * time.Millisecond
 	for _, h := range f.Handoffs {
 		covers := h.Longest.From <= p.Span.From+slack && (h.Longest.To-p.Span.To).Abs() <= slack
-		if !covers || !h.Waker.Has(c.Culprit.Func) || h.Waiter.Calls("internal/poll.(*FD).Accept") || h.Waiter.Place() == p.Waiter.Place() {
+		if !covers || !h.Waker.Has(c.Culprit.Func) || h.Waiter.Calls("internal/poll.(*FD).Accept") ||
+			h.Waiter.Place() == p.Waiter.Place() {
 			continue
 		}
 		if h.Waiter.Calls("net/http.(*conn).readRequest") && h.LongestWasFirst {
 			c.Summary += fmt.Sprintf(" It was waiting for a connection that never sent a request: "+
-				"that one sat in net/http.(*conn).readRequest for %s, until this call closed it.", units.Duration(h.Longest.Length()))
-			c.Advice = "Set ReadHeaderTimeout on the http.Server, so that a silent connection is dropped before Shutdown has to wait for it."
+				"that one sat in net/http.(*conn).readRequest for %s, until this call closed it.",
+				units.Duration(h.Longest.Length()))
+			c.Advice = "Set ReadHeaderTimeout on the http.Server, so that a silent connection is dropped before " +
+				"Shutdown has to wait for it."
 			return
 		}
-		c.Summary += fmt.Sprintf(" On its way out it woke %v, blocked on %s for %s, which may be what it was waiting for.",
+		c.Summary += fmt.Sprintf(" On its way out it woke %v, blocked on %s for %s, which may be what it was "+
+			"waiting for.",
 			h.Waiter.Place(), h.State, units.Duration(h.Longest.Length()))
 		return
 	}

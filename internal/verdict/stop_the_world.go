@@ -31,10 +31,14 @@ func stopTheWorld(f *facts) []candidate {
 	})
 	c := f.elapsed.propose(f, paused, at)
 	c.Cost = max(c.Cost, all.Total)
-	c.Summary = fmt.Sprintf("Every goroutine was stopped %s, for %s of the time. Most of that is %q, asked for by %s, for up to %s at once.",
-		units.Plural(all.Count, "time"), units.Percent(f.share(all.Total)), worst.Reason, where(at), units.Duration(worst.Longest.Length()))
+	c.Summary = fmt.Sprintf("Every goroutine was stopped %s, for %s of the time. "+
+		"Most of that is %q, asked for by %s, for up to %s at once.",
+		units.Plural(all.Count, "time"), units.Percent(f.share(all.Total)), worst.Reason, where(at),
+		units.Duration(worst.Longest.Length()))
 	c.Advice = adviceAt(at, pauseAdvice(worst.Reason))
-	c.Evidence = evidence{"pauses": float64(all.Count), "paused_share": f.share(all.Total), "longest_ns": float64(worst.Longest.Length())}
+	c.Evidence = evidence{
+		"pauses": float64(all.Count), "paused_share": f.share(all.Total), "longest_ns": float64(worst.Longest.Length()),
+	}
 	c.Command = f.command("report", "-show", "gc")
 	return []candidate{c.during(all.Span)}
 }
@@ -46,7 +50,8 @@ func pauseAdvice(reason string) string {
 	case strings.Contains(reason, "mem stats"):
 		return "Read runtime/metrics, which stops nothing, instead of calling ReadMemStats."
 	case strings.Contains(reason, "goroutine"):
-		return "Look at all goroutines only on demand. runtime.NumGoroutine and runtime/metrics stop nothing, and neither does a goroutine's own stack."
+		return "Look at all goroutines only on demand. runtime.NumGoroutine and runtime/metrics stop nothing, and " +
+			"neither does a goroutine's own stack."
 	}
 	return "Make that call once, or seldom, and not in a loop or for each request."
 }

@@ -16,7 +16,8 @@ func TestStopTheWorld(t *testing.T) {
 		return s.At(time.Second)
 	}
 	const dump = "runtime.Stack < main.inspect:3 < main.main:1"
-	wantCost(t, wantOf(t, pausing(30*ms, "all goroutines stack trace", dump), "stop-the-world in main.inspect"), Wall, 300*ms)
+	wantCost(t, wantOf(t, pausing(30*ms, "all goroutines stack trace", dump), "stop-the-world in main.inspect"), Wall,
+		300*ms)
 	wantOf(t, pausing(ms, "all goroutines stack trace", dump), "")
 	wantOf(t, pausing(30*ms, "goroutine profile", "runtime.goscopeWriteProfiles"), "")
 }

@@ -26,15 +26,19 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 		c := a.propose(f, all, s.Places)
 		c.Cost = cost
 		what := "system calls"
-		c.Advice = "Do more with each call: put a bufio.Reader or bufio.Writer in between, or keep an answer that seldom changes instead of asking again."
+		c.Advice = "Do more with each call: put a bufio.Reader or bufio.Writer in between, or keep an answer that " +
+			"seldom changes instead of asking again."
 		if top.Stack.Calls("runtime.cgocall") {
-			what, c.Advice = "calls into C", "Cross into C less often: pass it a batch, or write the small function in Go."
+			what, c.Advice = "calls into C", "Cross into C less often: pass it a batch, or write the small function "+
+				"in Go."
 		}
 		rate := float64(calls.Count) / max(calls.Span.Length(), time.Millisecond).Seconds()
 		c.Summary = fmt.Sprintf("%s on small %s in %s: %s of %s each, %s a second.",
-			a.spends(c.Cost), what, where(s.Places), units.Count(calls.Count), units.Duration(calls.Mean()), units.Count(int64(rate)))
+			a.spends(c.Cost), what, where(s.Places), units.Count(calls.Count), units.Duration(calls.Mean()),
+			units.Count(int64(rate)))
 		c.Advice = adviceAt(s.Places, c.Advice)
-		c.Evidence["calls"], c.Evidence["per_second"], c.Evidence["mean_ns"] = float64(calls.Count), rate, float64(calls.Mean())
+		c.Evidence["calls"], c.Evidence["per_second"], c.Evidence["mean_ns"] = float64(calls.Count), rate,
+			float64(calls.Mean())
 		c.Evidence["syscall_share"] = ratio(s.parts.total(), a.whole)
 		c.Command = f.command("profile", "-type", "syscall")
 		found = append(found, *c)
@@ -63,5 +67,6 @@ func (f *facts) converses(p *part) bool {
 			waits += h.Count
 		}
 	}
-	return p.standsIn && len(p.Waiter) > 0 || waits*often > f.syscallsAt(p).Count || p.meaning.Has(stack.Connects|stack.RoundTrip)
+	return p.standsIn && len(p.Waiter) > 0 || waits*often > f.syscallsAt(p).Count ||
+		p.meaning.Has(stack.Connects|stack.RoundTrip)
 }

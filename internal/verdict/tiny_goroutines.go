@@ -39,11 +39,16 @@ func tinyGoroutines(f *facts) []candidate {
 	c := f.elapsed.propose(f, f.elapsed.parts.where(func(p *part) bool { return !p.waitsForTimer() && !p.Call }), at)
 	c.Cost = max(0, min(min(c.Cost, span)-scaled(useful, 1/f.cores), time.Duration(brief)*dearest))
 	rate, mean := float64(brief)/max(span, time.Millisecond).Seconds(), ran/time.Duration(brief)
-	c.Summary = fmt.Sprintf("The program starts %s goroutines, %s a second, that run for under %v (%s on average); %s starts %s of them.",
-		units.Count(brief), units.Count(int64(rate)), analysis.BriefRun, units.Duration(mean), where(at), units.Percent(shareUnder(sites, at)))
+	c.Summary = fmt.Sprintf("The program starts %s goroutines, %s a second, that run for under %v (%s on average); "+
+		"%s starts %s of them.",
+		units.Count(brief), units.Count(int64(rate)), analysis.BriefRun, units.Duration(mean), where(at),
+		units.Percent(shareUnder(sites, at)))
 	c.Advice = adviceAt(at, "Give each goroutine a batch of the work, or feed a fixed pool of workers with batches. "+
 		"Recording itself makes each goroutine dearer, so time the fix without it.")
-	c.Evidence = evidence{"goroutines": float64(brief), "per_second": rate, "mean_run_ns": float64(mean), "overhead_share": f.share(c.Cost)}
+	c.Evidence = evidence{
+		"goroutines": float64(brief), "per_second": rate, "mean_run_ns": float64(mean),
+		"overhead_share": f.share(c.Cost),
+	}
 	c.Command = f.command("report", "-show", "goroutines,processors")
 	return []candidate{c.during(lives.Span)}
 }
@@ -54,12 +59,14 @@ func isScheduling(p *part) bool {
 		return isCollecting(p)
 	}
 	library := p.Stack.Library()
-	return len(library) > 0 && !library.Calls("runtime.map", "runtime.mem") && !slices.ContainsFunc(library, func(frame stack.Frame) bool {
-		return !stack.IsPlumbing(frame.Func, frame.File) && stack.Package(frame.Func) != ""
-	})
+	return len(library) > 0 && !library.Calls("runtime.map", "runtime.mem") &&
+		!slices.ContainsFunc(library, func(frame stack.Frame) bool {
+			return !stack.IsPlumbing(frame.Func, frame.File) && stack.Package(frame.Func) != ""
+		})
 }
 
-// startedByModule is false for the goroutines that Go's library starts for its own ends, as net/http does for each request.
+// startedByModule is false for the goroutines that Go's library starts for
+// its own ends, as net/http does for each request.
 func startedByModule(s stack.Stack) bool {
 	for _, frame := range s {
 		if !stack.IsPlumbing(frame.Func, frame.File) {

@@ -4,22 +4,17 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
 
 // underusedCores proposes to spread the user's own work, as far as one goroutine does it alone.
 func underusedCores(f *facts) []candidate {
-	var alone parts
-	for _, s := range f.AloneIn {
-		alone = append(alone, f.partsOf([]analysis.Leg{legAt(s.Stack, trace.Running, time.Duration(s.Weight))})...)
-	}
+	alone := f.weightsAsParts(f.AloneIn)
 	// A benchmark runs alone on purpose.
 	isOwnWork := func(p *part) bool {
-		return p.runs() && f.hasOwn(p.Stack) && !f.isUnusualWork(p) && !inKernel(p.Stack) && !p.Stack.Calls("testing.(*B).")
+		return p.runs() && f.hasOwn(p.Stack) && !f.isUnusualWork(p) && !inKernel(p.Stack) &&
+			!p.Stack.Calls("testing.(*B).")
 	}
 	own := alone.where(isOwnWork)
 	if len(own) == 0 {
@@ -33,11 +28,13 @@ func underusedCores(f *facts) []candidate {
 	known, advice := remedy(own)
 	c.Summary = fmt.Sprintf("For %s (%s of the time) one goroutine worked alone on %.0f cores, most of all in %s.%s",
 		units.Duration(spreadable), units.Percent(f.share(spreadable)), math.Round(f.cores), name(at.Culprit), known)
-	c.Advice = strings.TrimSpace(advice + " Split the loop that leads there into even parts, one goroutine to a core, " +
+	c.Advice = strings.TrimSpace(advice + " Split the loop that leads there into even parts, one goroutine to a " +
+		"core, " +
 		"and see that all have work at once. If its steps depend on each other, make that function cheaper instead.")
 	inTests := own.where(func(p *part) bool { return p.Stack.Calls("testing.tRunner") })
 	if ratio(inTests.total(), own.total()) > most {
-		c.Advice = "Tests run one after another unless they call t.Parallel. Add that to the slow ones that share no state."
+		c.Advice = "Tests run one after another unless they call t.Parallel. " +
+			"Add that to the slow ones that share no state."
 	}
 	c.Evidence = evidence{
 		"alone_ns": float64(spreadable), "cores": f.cores, "mean_busy": f.Busy.Mean(f.window),

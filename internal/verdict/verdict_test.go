@@ -25,7 +25,8 @@ func TestWithoutATrace(t *testing.T) {
 	leaks := &digest.Stacks{Goroutines: 40, Groups: []digest.StackGroup{{Count: 40}}}
 	leaks.Groups[0].Stack = []stack.Place{{Func: "main.ask"}}
 	want(t, Input{Digest: &digest.Digest{Leaks: leaks}}, "goroutine-leak in main.ask")
-	want(t, Input{Digest: &digest.Digest{Leaks: leaks}, Manifest: &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitNormal}}}, "")
+	want(t, Input{Digest: &digest.Digest{Leaks: leaks},
+		Manifest: &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitNormal}}}, "")
 
 	holders := profileOf(profile.Mutex, map[string]time.Duration{"sync.(*Mutex).Unlock < main.add:3": 6 * time.Second})
 	want(t, Input{Digest: &digest.Digest{Whole: digest.Profiles{LockHolders: holders}}}, "lock-contention in main.add")
@@ -33,7 +34,8 @@ func TestWithoutATrace(t *testing.T) {
 	want(t, Input{Digest: &digest.Digest{Whole: digest.Profiles{LockHolders: holders}}}, "")
 	m := &metrics.Summary{Duration: time.Second, CPUTime: new(time.Second), GCCycles: new(int64(50)), GCShare: new(0.6)}
 	want(t, Input{Digest: &digest.Digest{Metrics: m}}, "gc-pressure in ")
-	m.GCShare, m.Series = new(0.05), []metrics.Series{{Name: "live heap", Steps: []float64{10 * mb, 40 * mb, 80 * mb, 120 * mb}}}
+	m.GCShare, m.Series = new(0.05), []metrics.Series{{Name: "live heap",
+		Steps: []float64{10 * mb, 40 * mb, 80 * mb, 120 * mb}}}
 	want(t, Input{Digest: &digest.Digest{Metrics: m}}, "heap-growth in ")
 	m.Series[0].Steps = []float64{10 * mb, 110 * mb, 120 * mb, 120 * mb}
 	want(t, Input{Digest: &digest.Digest{Metrics: m}}, "")
@@ -56,7 +58,8 @@ func TestRecorded(t *testing.T) {
 		"memlimit":       {"memory-limit in main.render (gc-pressure) (gc-pressure)", "A memory limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			packed, err := gzip.NewReader(bytes.NewReader(testenv.ReadFile(t, filepath.Join("testdata", name+".trace.gz"))))
+			packed, err := gzip.NewReader(bytes.NewReader(testenv.ReadFile(t,
+				filepath.Join("testdata", name+".trace.gz"))))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -80,11 +83,13 @@ func TestEveryIDIsDocumented(t *testing.T) {
 
 // FuzzVerdict checks that no trace gives a panic, or a figure that JSON cannot hold.
 func FuzzVerdict(f *testing.F) {
-	for _, seed := range append(tracetest.Seeds(), convoy(2, "sync.(*Mutex).Lock").Bytes(), collecting(12, 40*ms, allocates, steady).Bytes(), tracetest.NewSim(1).Bytes()) {
+	for _, seed := range append(tracetest.Seeds(), convoy(2, "sync.(*Mutex).Lock").Bytes(),
+		collecting(12, 40*ms, allocates, steady).Bytes(), tracetest.NewSim(1).Bytes()) {
 		f.Add(seed, uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, from uint8) {
-		summary, err := analysis.Summarize(context.Background(), bytes.NewReader(data), analysis.Options{Top: 1, Window: analysis.Window{From: time.Duration(from) * ms}})
+		summary, err := analysis.Summarize(context.Background(), bytes.NewReader(data),
+			analysis.Options{Top: 1, Window: analysis.Window{From: time.Duration(from) * ms}})
 		if err != nil {
 			return
 		}
@@ -96,8 +101,10 @@ func FuzzVerdict(f *testing.F) {
 
 func TestATraceSwitchesNoOtherSourceOff(t *testing.T) {
 	in := inputOf(t, computing(1, 0, "main.hash:4 < main.main:2").Reader())
-	in.Digest.Leaks = &digest.Stacks{Goroutines: 200, Groups: []digest.StackGroup{{Count: 200, Stack: []stack.Place{{Func: "main.ask"}}}}}
-	stuck := digest.StackGroup{Count: 1, State: "sync.Mutex.Lock", LongestWait: time.Minute, Place: stack.Place{Func: "main.pay"}}
+	in.Digest.Leaks = &digest.Stacks{Goroutines: 200,
+		Groups: []digest.StackGroup{{Count: 200, Stack: []stack.Place{{Func: "main.ask"}}}}}
+	stuck := digest.StackGroup{Count: 1, State: "sync.Mutex.Lock", LongestWait: time.Minute,
+		Place: stack.Place{Func: "main.pay"}}
 	stuck.Stack = []stack.Place{stuck.Place}
 	in.Digest.Stacks = &digest.Stacks{Groups: []digest.StackGroup{stuck}}
 	growing := metrics.Series{Name: "live heap", Steps: []float64{10 * mb, 40 * mb, 80 * mb, 120 * mb}}

@@ -21,7 +21,8 @@ func (f *facts) withoutWrappers(s stack.Stack) stack.Stack {
 }
 
 // passesOn reports whether a function starts goroutines for its callers, as the Go method of a worker group does.
-// It leaves the waiting for them to others, and either runs a caller's closure or is of a type that keeps count of them.
+// It leaves the waiting for them to others, and either runs a caller's
+// closure or is of a type that keeps count of them.
 func (f *facts) passesOn(starter string, callers stack.Stack) bool {
 	receiver := starter[:strings.LastIndexByte(starter, '.')+1]
 	isMethod := receiver != stack.Package(starter)+"."
@@ -42,6 +43,7 @@ func (f *facts) passesOn(starter string, callers stack.Stack) bool {
 	return passes || slices.ContainsFunc(f.Sampled, func(w analysis.Weighted) bool {
 		own := f.framesOf(w.Stack, stack.Own)
 		n := len(own)
-		return n >= 2 && own[n-1].Func != starter && stack.Enclosing(own[n-1].Func) == starter && callers.Has(stack.Enclosing(own[n-2].Func))
+		return n >= 2 && own[n-1].Func != starter && stack.Enclosing(own[n-1].Func) == starter &&
+			callers.Has(stack.Enclosing(own[n-2].Func))
 	})
 }

@@ -1,0 +1,53 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// continued returns a stack that reaches the user's own code, if anything leads there: a stack
+// that was not cut short at the same function, the goroutine that waits, or the one that started it.
+func (f *facts) continued(s, waiter stack.Stack) stack.Stack {
+	if len(s) == 0 || f.hasOwn(s) {
+		return s
+	}
+	for _, outer := range []stack.Stack{f.callersOf(s[len(s)-1].Func), waiter, f.sponsorOf(s.Group())} {
+		if f.hasOwn(outer) {
+			return slices.Concat(s, outer)
+		}
+	}
+	return s
+}
+
+// callersOf returns the frames above a function, from any stack that shows them up to the user's own.
+func (f *facts) callersOf(function string) stack.Stack {
+	if f.callers == nil {
+		f.callers = map[string]stack.Stack{}
+		for _, s := range slices.Concat(f.elapsed.parts.weighted(), f.Sampled, f.AllocatedIn,
+			weighSamples(f.Digest.Whole.Allocated)) {
+			own := f.innermost(s.Stack, stack.Own)
+			for i, frame := range s.Stack[:own] {
+				if own < len(s.Stack) && f.callers[frame.Func] == nil && f.owner(frame) != stack.Recorder &&
+					!stack.IsWrapper(frame.Func) {
+					f.callers[frame.Func] = s.Stack[i+1:]
+				}
+			}
+		}
+	}
+	return f.callers[function]
+}
+
+// sponsorOf returns the user's code that had a group's goroutines started.
+func (f *facts) sponsorOf(group string) stack.Stack {
+	if i := slices.IndexFunc(f.Births, func(b analysis.Births) bool { return b.Group == group }); i >= 0 {
+		return f.Births[i].Sponsor
+	}
+	for _, s := range f.Survivors {
+		if s.Stack.Group() == group {
+			return s.Sponsor
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// serving returns what servers in this process spent their time on, and the time that their clients in it waited.
+// A handler's plain sleep stays the network's time: it is how a program plays a distant peer.
+func (f *facts) serving() (served parts, callTime time.Duration) {
+	servers := f.servers()
+	clients := map[string]bool{}
+	var waits []analysis.Leg
+	for _, call := range f.Calls {
+		if servers[call.Stack.Group()] {
+			state := trace.BlockedNetwork
+			waits = append(waits, analysis.Leg{Stack: call.Stack, State: state.String(), Reason: state,
+				Tally: call.Tally, Call: true})
+		} else {
+			clients[call.Stack.Group()] = true
+			callTime += call.Total
+		}
+	}
+	if callTime == 0 || len(servers) == 0 && !f.accepts() {
+		return nil, 0
+	}
+	for _, h := range f.Handoffs {
+		plainSleep := h.State == trace.BlockedSleep && !f.inLibraryCall(h.Waiter)
+		if !servers[h.Waiter.Group()] || !f.hasOwn(h.Waiter) || h.State == trace.BlockedNetwork || plainSleep ||
+			f.callAt(h.Waiter) != nil {
+			continue
+		}
+		leg := analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
+		if h.Timer != nil {
+			leg.State = analysis.StateTimer
+		}
+		waits = append(waits, leg)
+	}
+	work := f.work(func(s stack.Stack) bool { return !clients[s.Group()] })
+	var queued time.Duration
+	for _, g := range f.Groups {
+		if !g.Runtime && !clients[g.Name] && f.coresAreFull(f.window) {
+			queued += g.SchedWait
+		}
+	}
+	return slices.Concat(f.partsOf(waits), work.scaledTo(work.total()+queued)), callTime
+}
+
+// servers returns the groups that wait for requests and write answers.
+func (f *facts) servers() map[string]bool {
+	writers, servers := map[string]bool{}, map[string]bool{}
+	for _, s := range f.Syscalls {
+		if usesSocket(s.Stack) && s.Stack.Calls("internal/poll.(*FD).Write") {
+			writers[s.Stack.Group()] = true
+		}
+	}
+	for _, h := range f.Handoffs {
+		if h.State == trace.BlockedNetwork && writers[h.Waiter.Group()] && f.callAt(h.Waiter) == nil {
+			servers[h.Waiter.Group()] = true
+		}
+	}
+	// A connection that is used once may never have to wait for its request.
+	const http = "net/http.(*conn).serve"
+	if f.groups[http] != nil {
+		servers[http] = true
+	}
+	return servers
+}
+
+// accepts reports whether the process listens for connections.
+func (f *facts) accepts() bool {
+	return slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+		return s.Stack.Meaning().
+			Has(stack.AwaitsRequest)
+	}) ||
+		slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+			return h.Waiter.Meaning().Has(stack.AwaitsRequest)
+		})
+}
+
+func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }
+
+// callAt returns the waits for an answer at a stack's place, or nil if it waits for none.
+func (f *facts) callAt(s stack.Stack) *analysis.NetworkCall {
+	place := s.Place()
+	i := slices.IndexFunc(f.Calls, func(c *analysis.NetworkCall) bool { return c.Stack.Place() == place })
+	if i < 0 {
+		return nil
+	}
+	return f.Calls[i]
+}
+
+// unserved returns the share of a call's time that no goroutine of this process accounts for.
+func (f *facts) unserved(call *analysis.NetworkCall) float64 {
+	if f.servers()[call.Stack.Group()] {
+		return 1
+	}
+	return 1 - f.servedShare
+}

@@ -1,0 +1,97 @@
+package verdict
+
+import (
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/trace"
+)
+
+// sampledLegs returns a CPU profile, less the recorder's own work.
+func (f *facts) sampledLegs(cpu *profile.Profile) (legs []analysis.Leg) {
+	for _, s := range cpu.Samples {
+		state := trace.Running
+		switch {
+		case s.Stack.IsRecorders():
+			continue
+		case s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep"):
+			state = trace.Marking
+		case inKernel(s.Stack):
+			state = trace.Syscall
+		}
+		legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), state, time.Duration(s.Value)))
+	}
+	return legs
+}
+
+func inKernel(s stack.Stack) bool {
+	return s.Calls("syscall.Syscall", "syscall.RawSyscall", "syscall.syscall", "internal/runtime/syscall",
+		"runtime/internal/syscall")
+}
+
+// running returns where goroutines computed, by the trace's samples or failing those by the CPU profile's.
+func (f *facts) running() (legs []analysis.Leg) {
+	if cpu := f.Digest.Whole.CPU; f.Trace.CPU == nil && cpu != nil && !cpu.IsDifference() {
+		return slices.DeleteFunc(f.sampledLegs(cpu), func(l analysis.Leg) bool {
+			return l.Reason != trace.Running || !l.Stack.IsPrograms()
+		})
+	}
+	for _, s := range f.Sampled {
+		if !inKernel(s.Stack) {
+			legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)))
+		}
+	}
+	if f.Trace.CPU == nil {
+		legs = append(legs, f.runningUnseen(legs)...)
+	}
+	return legs
+}
+
+// runningUnseen returns the running time that no preemption showed, in the function that its goroutines run.
+func (f *facts) runningUnseen(seen []analysis.Leg) (legs []analysis.Leg) {
+	unseen := map[string]time.Duration{}
+	for _, g := range f.Groups {
+		unseen[g.Name] = g.Exec
+	}
+	for _, l := range seen {
+		unseen[l.Stack.Group()] -= l.Total
+	}
+	for _, h := range f.Handoffs {
+		for _, s := range []stack.Stack{h.Waiter, h.Waker} {
+			if group := s.Group(); unseen[group] > 0 && s.IsPrograms() {
+				legs = append(legs, legAt(s[s.Entry():], trace.Running, unseen[group]))
+				delete(unseen, group)
+			}
+		}
+	}
+	return legs
+}
+
+// work returns the time that goroutines spent computing and in system calls, summed
+// over them, for the stacks that pass a test. The GC's work goes to those who allocate.
+func (f *facts) work(wanted func(stack.Stack) bool) parts {
+	var executing time.Duration
+	for _, g := range f.Groups {
+		if !g.Runtime {
+			executing += g.Exec
+		}
+	}
+	var calls, marking []analysis.Leg
+	for _, s := range f.Syscalls {
+		// A longer one, such as a read of a terminal, may be no work at all.
+		if s.Mean() <= quickSyscall || s.Stack.Meaning().Has(stack.SyncsDisk|stack.UsesFile) {
+			calls = append(calls, analysis.Leg{Stack: s.Stack, State: trace.Syscall.String(), Reason: trace.Syscall,
+				Tally: s.Tally})
+		}
+	}
+	for _, s := range f.AllocatedIn {
+		marking = append(marking, legAt(s.Stack, trace.Marking, time.Duration(s.Weight)))
+	}
+	all := slices.Concat(
+		f.partsOf(f.running()).scaledTo(executing), f.partsOf(calls),
+		f.partsOf(marking).scaledTo(f.Trace.GC.Background))
+	return all.where(func(p *part) bool { return wanted(p.Stack) })
+}
