@@ -84,7 +84,8 @@ func (w *walker) sum(list []episode, entries int) (totals *pathTotals, count int
 // evenSample adds up the paths of as many episodes, drawn by lot, as it has time for.
 func (w *walker) evenSample(s *episodes, entries int, period time.Duration) []Leg {
 	slices.SortStableFunc(s.kept, func(a, b episode) int { return cmp.Compare(a.lot, b.lot) })
-	totals, _, _ := w.sum(s.kept, entries)
+	const most = 512
+	totals, _, _ := w.sum(s.kept[:min(most, len(s.kept))], entries)
 	return w.legs(totals, period, totals.hasSamples())
 }
 

@@ -119,7 +119,8 @@ func InModule(name, file string) bool {
 }
 
 // libraryFolder matches the top folder of a path that -trimpath left, or of one in a GOROOT as installers name it.
-var libraryFolder = regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[^/]+){0,2}/src/)(\w+)/`)
+var libraryFolder = remembered(
+	regexp.MustCompile(`(?i)(?:^|[/-]go(?:lang|-?1[\w.-]*)?(?:/[^/]+){0,2}/src/)(\w+)/`).FindStringSubmatch)
 
 // StandardClosureRoot returns the top folder, such as "sync", of a closure of the standard library, or else "".
 // It goes by the file, because the closure of an inlined function is named after the caller.
@@ -127,7 +128,7 @@ func StandardClosureRoot(name, file string) string {
 	if !isClosure(name) {
 		return ""
 	}
-	match := libraryFolder.FindStringSubmatch(file)
+	match := libraryFolder(file)
 	// Projects are built in /go/src too, and have folders of these two names.
 	if match == nil || match[1] == "internal" || match[1] == "vendor" || !slices.Contains(standardRoots, match[1]) {
 		return ""

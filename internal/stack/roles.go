@@ -3,6 +3,7 @@ package stack
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
@@ -18,7 +19,22 @@ var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]st
 
 // IsWrapper reports whether a function only sits at the bottom of a goroutine's
 // stack to call the function that someone asked for.
-func IsWrapper(name string) bool { return wrapper.MatchString(name) }
+func IsWrapper(name string) bool { return isWrapper(name) }
+
+var isWrapper, isPlumbing = remembered(wrapper.MatchString), remembered(plumbing.MatchString)
+
+// remembered spares matching a name again. A report asks of the same few in every stack, which took 3% of its time.
+func remembered[T any](find func(string) T) func(string) T {
+	var known sync.Map
+	return func(name string) T {
+		value, ok := known.Load(name)
+		if !ok {
+			value = find(name)
+			known.Store(name, value)
+		}
+		return value.(T)
+	}
+}
 
 var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|` +
 	`golang\.org/x/sync/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?)$`)
@@ -26,7 +42,7 @@ var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testi
 // IsPlumbing reports whether a function belongs to a package that starts
 // goroutines for others, or to what such a package calls on its own behalf.
 func IsPlumbing(name, file string) bool {
-	return plumbing.MatchString(Package(name)) && !strings.HasSuffix(file, "_test.go")
+	return isPlumbing(Package(name)) && !strings.HasSuffix(file, "_test.go")
 }
 
 // StartsRuntimeGoroutine reports whether a goroutine that starts in a function

@@ -19,7 +19,7 @@ type suspect struct {
 	// depth is the sum, by weight, of how many nameable frames lay inside it.
 	depth float64
 	line  stack.Place // the heaviest
-	lines map[stack.Place]int64
+	lines map[int64]int64
 }
 
 func byWeight(a, b *suspect) int { return cmp.Compare(a.weight, b.weight) }
@@ -30,12 +30,12 @@ func (b *blame) add(at stack.Place, weight int64) {
 		if b.byName == nil {
 			b.byName = map[string]*suspect{}
 		}
-		s = &suspect{line: at, lines: map[stack.Place]int64{}}
+		s = &suspect{line: at, lines: map[int64]int64{}}
 		b.byName[at.Func], b.functions = s, append(b.functions, s)
 	}
 	s.weight += weight
-	s.lines[at] += weight
-	if s.lines[at] > s.lines[s.line] {
+	s.lines[at.Line] += weight
+	if s.lines[at.Line] > s.lines[s.line.Line] {
 		s.line = at
 	}
 }

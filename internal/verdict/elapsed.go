@@ -16,7 +16,6 @@ func (f *facts) elapsedAccount() *account {
 		return f.accountWithoutPath()
 	}
 	a := &account{parts: f.partsOf(f.Program.Legs), time: f.Program.Duration, whole: f.Program.Duration}
-	work := f.work(func(stack.Stack) bool { return true })
 	idle, calls := a.parts.where(f.onlyWaits), a.parts.where(func(p *part) bool { return p.Call })
 	queued := a.parts.where(func(p *part) bool {
 		// With every core taken timers fire late, and nothing would end sooner without them.
@@ -24,8 +23,8 @@ func (f *facts) elapsedAccount() *account {
 			f.coresAreFull(p.Span)
 	})
 	busyBeside := f.busyTime(idle.tally().Span) - (idle.tally().Span.Length() - idle.total())
-	a.standIn(idle, work, ratio(busyBeside, idle.total()))
-	a.standIn(queued, work, 1)
+	a.standIn(idle, f.work, ratio(busyBeside, idle.total()))
+	a.standIn(queued, f.work, 1)
 	served, callTime := f.serving()
 	f.servedShare = min(1, ratio(served.total(), callTime))
 	a.standIn(calls, served, f.servedShare)
@@ -71,7 +70,7 @@ func (f *facts) accountWithoutPath() *account {
 	var length, busy time.Duration
 	switch {
 	case f.Trace != nil:
-		work, length, busy = f.work(func(stack.Stack) bool { return true }), f.window.Length(), f.busyTime(f.window)
+		work, length, busy = f.work, f.window.Length(), f.busyTime(f.window)
 	case cpu != nil && !cpu.IsDifference():
 		work = f.partsOf(f.sampledLegs(cpu))
 		length = cmp.Or(cpu.Duration, work.total())

@@ -23,6 +23,10 @@ type facts struct {
 	groups map[string]*analysis.Group
 	owners map[stack.Place]stack.Owner
 
+	// work is all goroutines' time on the CPU and in system calls, and servers are the groups that answer requests.
+	work    parts
+	servers map[string]bool
+
 	subject Subject
 	// accounts has the elapsed time first, and then each task and tail.
 	accounts []*account
@@ -49,6 +53,9 @@ func factsOf(in Input) *facts {
 	}
 	for i := range f.Groups {
 		f.groups[f.Groups[i].Name] = &f.Groups[i]
+	}
+	if f.Trace != nil {
+		f.work, f.servers = f.allWork(), f.findServers()
 	}
 	f.keepAccounts()
 	return f

@@ -26,14 +26,15 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 	for _, h := range f.Locks.Holds {
 		held.Merge(h.Tally)
 	}
-	behind := a.parts.where(func(p *part) bool {
+	isBehind := func(p *part) bool {
 		if p.Waiter.Calls("sync.(*Once).") { // set-up that the others need
 			return false
 		}
 		// A holder that is merely preempted, or paused, is no fault of the lock's.
 		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) ||
 			p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
-	})
+	}
+	behind := a.parts.where(isBehind)
 	if a.of != nil {
 		if len(behind) == 0 {
 			return nil
@@ -63,7 +64,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		rest -= hold.Total
 		at := f.holder(hold)
 		section := a.parts.where(func(p *part) bool {
-			return slices.Contains(behind, p) || p.located.Has(cmp.Or(at.Inside, at.Culprit).Func)
+			return isBehind(p) || p.located.Has(cmp.Or(at.Inside, at.Culprit).Func)
 		})
 		c := a.propose(f, section, at)
 		c.Cost, c.movesWork = scaled(min(saving, section.total()), share), true

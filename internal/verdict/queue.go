@@ -71,7 +71,7 @@ func (f *facts) workOf(group string) parts {
 				Tally: h.Tally, Timer: h.Timer})
 		}
 	}
-	return slices.Concat(f.partsOf(waits), f.work(func(s stack.Stack) bool { return s.Group() == group }))
+	return slices.Concat(f.partsOf(waits), f.work.where(func(p *part) bool { return p.Stack.Group() == group }))
 }
 
 // takesBeforeWork reports whether a hand-off stands before the waker's main work in its code,

@@ -12,7 +12,7 @@ import (
 // serving returns what servers in this process spent their time on, and the time that their clients in it waited.
 // A handler's plain sleep stays the network's time: it is how a program plays a distant peer.
 func (f *facts) serving() (served parts, callTime time.Duration) {
-	servers := f.servers()
+	servers := f.servers
 	clients := map[string]bool{}
 	var waits []analysis.Leg
 	for _, call := range f.Calls {
@@ -40,7 +40,7 @@ func (f *facts) serving() (served parts, callTime time.Duration) {
 		}
 		waits = append(waits, leg)
 	}
-	work := f.work(func(s stack.Stack) bool { return !clients[s.Group()] })
+	work := f.work.where(func(p *part) bool { return !clients[p.Stack.Group()] })
 	var queued time.Duration
 	for _, g := range f.Groups {
 		if !g.Runtime && !clients[g.Name] && f.coresAreFull(f.window) {
@@ -50,8 +50,8 @@ func (f *facts) serving() (served parts, callTime time.Duration) {
 	return slices.Concat(f.partsOf(waits), work.scaledTo(work.total()+queued)), callTime
 }
 
-// servers returns the groups that wait for requests and write answers.
-func (f *facts) servers() map[string]bool {
+// findServers returns the groups that wait for requests and write answers.
+func (f *facts) findServers() map[string]bool {
 	writers, servers := map[string]bool{}, map[string]bool{}
 	for _, s := range f.Syscalls {
 		if usesSocket(s.Stack) && s.Stack.Calls("internal/poll.(*FD).Write") {
@@ -96,7 +96,7 @@ func (f *facts) callAt(s stack.Stack) *analysis.NetworkCall {
 
 // unserved returns the share of a call's time that no goroutine of this process accounts for.
 func (f *facts) unserved(call *analysis.NetworkCall) float64 {
-	if f.servers()[call.Stack.Group()] {
+	if f.servers[call.Stack.Group()] {
 		return 1
 	}
 	return 1 - f.servedShare

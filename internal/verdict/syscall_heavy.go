@@ -49,7 +49,9 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 // syscallsAt returns all goroutines' system calls at a part's stack. A path has only some, and splits the long ones.
 func (f *facts) syscallsAt(p *part) analysis.Tally {
 	for _, s := range f.Syscalls {
-		if len(s.Stack) <= len(p.Stack) && slices.Equal(s.Stack, p.Stack[:len(s.Stack)]) {
+		// A part's stack may go on with its waiter's. Addresses tell most stacks apart sooner than names do.
+		if n := len(s.Stack); n <= len(p.Stack) && s.Stack[n/2].PC == p.Stack[n/2].PC &&
+			slices.Equal(s.Stack, p.Stack[:n]) {
 			return s.Tally
 		}
 	}

@@ -33,8 +33,7 @@ func tinyGoroutines(f *facts) []candidate {
 	}
 	at := f.locate(sites)
 	at.Via = stack.Place{}
-	work := f.work(func(stack.Stack) bool { return true })
-	useful := work.where(func(p *part) bool { return !isScheduling(p) }).total()
+	useful := f.work.where(func(p *part) bool { return !isScheduling(p) }).total()
 	span := lives.Span.Length()
 	c := f.elapsed.propose(f, f.elapsed.parts.where(func(p *part) bool { return !p.waitsForTimer() && !p.Call }), at)
 	c.Cost = max(0, min(min(c.Cost, span)-scaled(useful, 1/f.cores), time.Duration(brief)*dearest))

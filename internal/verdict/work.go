@@ -70,9 +70,9 @@ func (f *facts) runningUnseen(seen []analysis.Leg) (legs []analysis.Leg) {
 	return legs
 }
 
-// work returns the time that goroutines spent computing and in system calls, summed
-// over them, for the stacks that pass a test. The GC's work goes to those who allocate.
-func (f *facts) work(wanted func(stack.Stack) bool) parts {
+// allWork returns the time that goroutines spent computing and in system calls, summed
+// over them. The GC's work goes to those who allocate.
+func (f *facts) allWork() parts {
 	var executing time.Duration
 	for _, g := range f.Groups {
 		if !g.Runtime {
@@ -90,8 +90,7 @@ func (f *facts) work(wanted func(stack.Stack) bool) parts {
 	for _, s := range f.AllocatedIn {
 		marking = append(marking, legAt(s.Stack, trace.Marking, time.Duration(s.Weight)))
 	}
-	all := slices.Concat(
+	return slices.Concat(
 		f.partsOf(f.running()).scaledTo(executing), f.partsOf(calls),
 		f.partsOf(marking).scaledTo(f.Trace.GC.Background))
-	return all.where(func(p *part) bool { return wanted(p.Stack) })
 }
