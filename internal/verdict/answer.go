@@ -59,12 +59,11 @@ func (f *facts) answer() *Answer {
 }
 
 func (f *facts) answerParts(all parts) (list []AnswerPart) {
-	const thin = 0.01
 	byState := map[string]parts{}
 	for _, p := range all {
 		byState[p.State] = append(byState[p.State], p)
 	}
-	least := scaled(all.total(), thin)
+	least := scaled(all.total(), negligible)
 	for _, state := range slices.Sorted(maps.Keys(byState)) {
 		rest := byState[state].total()
 		if rest >= least {

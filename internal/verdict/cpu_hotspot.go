@@ -37,5 +37,5 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 
 // isUnusualWork reports whether a part is a dependency's or set-up, as opposed to the user's own work and Go's for it.
 func (f *facts) isUnusualWork(p *part) bool {
-	return p.meaning.Has(stack.SetUp) || f.innermost(p.Stack, stack.Dependency) < f.innermost(p.Stack, stack.Own)
+	return p.meaning.Has(stack.SetUp) || f.inDependency(p.Stack)
 }

@@ -43,7 +43,7 @@ func (f *facts) onlyWaits(p *part) bool {
 
 // standIn replaces a share of some waits by work, in its proportions.
 func (a *account) standIn(waits, work parts, share float64) {
-	if len(waits) == 0 || len(work) == 0 || share <= 0 {
+	if len(work) == 0 || share*ratio(waits.total(), a.time) < negligible {
 		return
 	}
 	before := waits.tally()

@@ -21,7 +21,7 @@ type facts struct {
 	// cores is how many goroutines can truly run at once.
 	cores  float64
 	groups map[string]*analysis.Group
-	owners map[stack.Place]stack.Owner
+	owners map[string]ownership
 
 	// work is all goroutines' time on the CPU and in system calls, and servers are the groups that answer requests.
 	work    parts
@@ -39,7 +39,7 @@ type facts struct {
 func factsOf(in Input) *facts {
 	f := &facts{
 		Input: in, Signals: new(analysis.Signals), cores: 1,
-		groups: map[string]*analysis.Group{}, owners: map[stack.Place]stack.Owner{},
+		groups: map[string]*analysis.Group{}, owners: map[string]ownership{},
 	}
 	f.Manifest = cmp.Or(f.Manifest, new(recording.Manifest))
 	if t := in.Trace; t != nil {
@@ -61,14 +61,19 @@ func factsOf(in Input) *facts {
 	return f
 }
 
+// ownership is remembered by function, since hashing its file too took most of a verdict's time.
+type ownership struct {
+	file  string
+	owner stack.Owner
+}
+
 func (f *facts) owner(frame stack.Frame) stack.Owner {
-	key := stack.Place{Func: frame.Func, File: frame.File}
-	owner, known := f.owners[key]
-	if !known {
-		owner = f.Manifest.Modules.Owner(frame)
-		f.owners[key] = owner
+	known, ok := f.owners[frame.Func]
+	if !ok || known.file != frame.File {
+		known = ownership{frame.File, f.Manifest.Modules.Owner(frame)}
+		f.owners[frame.Func] = known
 	}
-	return owner
+	return known.owner
 }
 
 // innermost returns the index of the first frame of one of the owners, or the length of the stack.

@@ -58,7 +58,7 @@ func gcPressure(f *facts) (found []candidate) {
 func (f *facts) allocator(s site, collecting time.Duration, share float64) *candidate {
 	lines := map[stack.Place]bool{}
 	for _, p := range s.parts {
-		if ratio(p.Total, s.parts.total()) >= 0.01 {
+		if ratio(p.Total, s.parts.total()) >= negligible {
 			lines[outsideRuntime(p.Stack)] = true
 		}
 	}

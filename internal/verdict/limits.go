@@ -22,6 +22,8 @@ const (
 	most = 0.5
 	// goodPart is a share that is no longer a side issue.
 	goodPart = 0.25
+	// negligible is a share that is not worth a line of its own.
+	negligible = 0.01
 	// often is how many times a thing happens before it is the program's habit, and no accident.
 	often = 8
 	// slowAnswer is the usual time from which a call is slow, and no longer just the work that it is.

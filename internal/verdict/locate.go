@@ -17,14 +17,14 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	if at.Culprit.Func != "" {
 		stacks = under(stacks, at.Culprit.Func)
 	}
-	inDependency := func(s stack.Stack) stack.Stack {
+	dependencyFrames := func(s stack.Stack) stack.Stack {
 		return f.framesOf(s[:f.innermost(s, stack.Own)], stack.Dependency)
 	}
 	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool {
-		return len(inDependency(w.Stack)) == 0
+		return !f.inDependency(w.Stack)
 	})
 	if ratio(weight(dependencies), weight(stacks)) >= most {
-		at.Inside = level(dependencies, inDependency)
+		at.Inside = level(dependencies, dependencyFrames)
 		stacks = under(dependencies, at.Inside.Func)
 	}
 	at.Via = f.via(stacks)
@@ -46,6 +46,12 @@ func (f *facts) locateCall(ps parts) Places {
 	})
 	at.Via = stack.Place{}
 	return at
+}
+
+// inDependency reports whether the innermost frame of any module is a dependency's.
+func (f *facts) inDependency(s stack.Stack) bool {
+	i := f.innermost(s, stack.Own, stack.Dependency)
+	return i < len(s) && f.owner(s[i]) == stack.Dependency
 }
 
 func (f *facts) locateOne(s stack.Stack) Places {

@@ -20,7 +20,6 @@ type queue struct {
 
 // queues returns the hand-offs of one kind, by the group that ends them.
 func (f *facts) queues(isKind func(*analysis.Handoff) bool) (list []*queue) {
-	const negligible = 0.01
 	for i := range f.Handoffs {
 		h := &f.Handoffs[i]
 		if f.share(h.Total) < negligible || !isQueueWait(h) || !isKind(h) {
