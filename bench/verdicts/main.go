@@ -41,7 +41,7 @@ func main() {
 			check(s.record(c, p))
 		}
 		if *store {
-			check(s.store(storedFolder))
+			check(s.store(cases, storedFolder))
 		}
 		for in := range strings.SplitSeq(*inputs, ",") {
 			result, err := s.score(cases, input(in))

@@ -61,26 +61,31 @@ func (s scorer) record(p program, procs string) error {
 
 const storedFolder = "bench/verdicts/testdata"
 
-// store keeps as zips the recordings that are small enough for the repository.
-func (s scorer) store(folder string) error {
+// store keeps as zips the recordings of the programs that are small enough for the repository.
+func (s scorer) store(cases []program, folder string) error {
 	const largest = 100_000
 	// These are the smallest of their ids.
-	large := []string{"jsonlines-slow", "retryablehttp-account-sync-slow", "goyaml-host-inventory-slow",
-		"bbolt-contact-import-slow"}
-	recordings, err := os.ReadDir(s.folder)
-	if err = cmp.Or(err, os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
+	large := []string{"jsonlines", "retryablehttp-account-sync", "goyaml-host-inventory", "bbolt-contact-import",
+		"redigo-webhook-relay"}
+	if err := cmp.Or(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
 		return err
 	}
-	for _, r := range recordings {
-		zip := filepath.Join(folder, r.Name()+".zip")
-		out, err := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, r.Name())).
-			CombinedOutput()
-		if err != nil {
-			return fmt.Errorf("export %s: %w\n%s", r.Name(), err, out)
-		}
-		if info, err := os.Stat(zip); err == nil && info.Size() > largest && !slices.Contains(large, r.Name()) {
-			if err := os.Remove(zip); err != nil {
+	for _, p := range cases {
+		for _, v := range p.variants() {
+			zip := filepath.Join(folder, p.name(v)+".zip")
+			cmd := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, p.name(v)))
+			if out, err := cmd.CombinedOutput(); err != nil {
+				return fmt.Errorf("%v: %w\n%s", cmd, err, out)
+			}
+			info, err := os.Stat(zip)
+			if err != nil {
 				return err
+			}
+			if info.Size() > largest && !slices.Contains(large, filepath.Base(p.Program)) {
+				if err := os.Remove(zip); err != nil {
+					return err
+				}
+				break // a twin is of no use alone
 			}
 		}
 	}

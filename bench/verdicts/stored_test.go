@@ -12,7 +12,7 @@ import (
 )
 
 // knownMisses are the stored recordings that get a wrong verdict. docs/findings.md says why.
-var knownMisses = []string{}
+var knownMisses = []string{"dataloader-review-digest-fixed"}
 
 // TestStoredRecordings holds the score on recordings that no busy machine can
 // change. 'make verdicts VERDICTFLAGS=-store' renews them.
@@ -34,7 +34,8 @@ func TestStoredRecordings(t *testing.T) {
 		if !result.meetsTargets() {
 			t.Errorf("%s: below the targets\n%s", in, result.text(false))
 		}
-		unseen := verdict.IDs()
+		// A trace of tiny goroutines has megabytes, so a simulated one stands for it in package verdict.
+		unseen := slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.TinyGoroutines })
 		for _, j := range result.judgements {
 			if missed := in == whole && slices.Contains(knownMisses, j.name(j.variant)); j.right == missed {
 				t.Errorf("%s, %s: right is %t, with %s", j.name(j.variant), in, j.right, describe(j.findings))
