@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +41,7 @@ Examples:
   goscope view -trace-id 4bf92f3577b34da6a3ce929d0e0e4736 frontend stock
   goscope view -no-browser -http localhost:8080 trace.out`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`; beyond loopback, the printed address has a token that is needed"},
+			&cli.StringFlag{Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`"},
 			&cli.BoolFlag{Name: "no-browser", Usage: "do not open a browser"},
 			&cli.StringFlag{Name: "trace-id", Usage: "open at the request with this distributed trace `id`"},
 		},
@@ -92,20 +91,22 @@ func (a *app) serve(ctx context.Context, w io.Writer, what viewed, address strin
 	return a.withViewer(ctx, what, func(v *viewer.Server) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		link, token := linkTo(listener.Addr().(*net.TCPAddr))
+		bound := listener.Addr().(*net.TCPAddr)
+		origin, guard, fragment := originOf(bound), viewer.NewGuard(bound.IP.IsLoopback()), ""
 		if what.request != nil {
 			found, err := v.Request(ctx, *what.request)
 			if err != nil {
 				return err
 			}
-			link += fmt.Sprintf("#/request?rec=%d&trace=%s", found.Recordings[0].Index, what.request)
+			fragment = fmt.Sprintf("#/request?rec=%d&trace=%s", found.Recordings[0].Index, what.request)
 		}
-		server := &http.Server{Handler: v.Handler(token), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+		server := &http.Server{Handler: v.Handler(guard), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 		failed := make(chan error, 1)
 		go func() { failed <- server.Serve(listener) }()
-		fmt.Fprintln(w, link)
+		fmt.Fprintln(w, origin+guard.Path()+fragment)
 		if openBrowser {
-			go a.openBrowser(link)
+			ticket, revoke := guard.Ticket()
+			go a.openBrowser(origin+ticket+fragment, revoke)
 		}
 		select {
 		case err := <-failed:
@@ -120,22 +121,21 @@ func (a *app) serve(ctx context.Context, w io.Writer, what viewed, address strin
 	})
 }
 
-func linkTo(address *net.TCPAddr) (link, token string) {
-	if address.IP.IsLoopback() {
-		return fmt.Sprintf("http://%s/", address), ""
-	}
+func originOf(address *net.TCPAddr) string {
 	host := address.IP.String()
 	if name, err := os.Hostname(); err == nil && address.IP.IsUnspecified() {
 		host = name
 	}
-	token = rand.Text()
-	return fmt.Sprintf("http://%s/?token=%s", net.JoinHostPort(host, fmt.Sprint(address.Port)), token), token
+	return "http://" + net.JoinHostPort(host, fmt.Sprint(address.Port))
 }
 
 func init() { browser.Stdout, browser.Stderr = io.Discard, io.Discard }
 
-func (a *app) openBrowser(link string) {
+func (a *app) openBrowser(link string, revoke func()) {
+	const timeToStart = time.Minute
+	time.AfterFunc(timeToStart, revoke)
 	if err := browser.OpenURL(link); err != nil {
+		revoke()
 		a.warn("no browser could be started; open the address yourself")
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -56,6 +56,9 @@ func TestViewAnswers(t *testing.T) {
 	}
 	link := startView(t, file)
 	wantAnswer(t, link, http.StatusOK, "viewer.js")
+	origin := strings.TrimSuffix(link, path.Base(link)+"/")
+	wantAnswer(t, origin, http.StatusUnauthorized, "the address that goscope printed")
+	wantAnswer(t, origin+"api/report", http.StatusUnauthorized, "")
 	for path, words := range map[string]string{
 		"about":                                              `"profiles":["cpu","wall","critical"`,
 		"report?from=100000000&to=200000000":                 `"duration_ns":100000000`,
@@ -86,12 +89,4 @@ func TestViewCompares(t *testing.T) {
 	link := startView(t, filepath.Join(traces, "pipeline.trace.gz"), filepath.Join(traces, "pipeline-fixed.trace.gz"))
 	wantAnswer(t, link+"api/flame?type=wall", http.StatusOK, `"older":`)
 	wantAnswer(t, link+"api/report", http.StatusOK, `"findings":[]`)
-}
-
-func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {
-	for ip, needsToken := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
-		if link, token := linkTo(&net.TCPAddr{IP: net.ParseIP(ip), Port: 80}); (len(token) >= 26) != needsToken || !strings.HasSuffix(link, token) {
-			t.Errorf("%s: %s", ip, link)
-		}
-	}
 }

@@ -1,34 +1,68 @@
 package viewer
 
 import (
+	"crypto/rand"
 	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 )
 
-const tokenCookie = "goscope-token"
-
-// guard keeps other sites, and without the token other machines, away from a handler.
+// Guard keeps everyone from a handler who does not have the address: other sites, machines and users.
 //
-// Without a token the server is on loopback, and a Host that is not a name for
-// that is a page elsewhere which has pointed its own name here.
-func guard(next http.Handler, token string) http.Handler {
+// The token is in the path. A cookie would also go to whoever listens on another port of the same host.
+type Guard struct {
+	token    string
+	loopback bool
+	ticket   atomic.Pointer[string]
+}
+
+// NewGuard makes the guard for a server that listens on loopback, or beyond it.
+func NewGuard(loopback bool) *Guard { return &Guard{token: rand.Text(), loopback: loopback} }
+
+// Path is where the page is.
+func (g *Guard) Path() string { return "/" + g.token + "/" }
+
+// Ticket returns a path that leads to the page once. It is for a browser's command line, which other users can read.
+func (g *Guard) Ticket() (path string, revoke func()) {
+	ticket := new(rand.Text())
+	g.ticket.Store(ticket)
+	return "/" + *ticket + "/", func() { g.ticket.CompareAndSwap(ticket, nil) }
+}
+
+func (g *Guard) redeem(given string) bool {
+	ticket := g.ticket.Load()
+	return ticket != nil && isSecret(given, *ticket) && g.ticket.CompareAndSwap(ticket, nil)
+}
+
+func isSecret(given, secret string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
+}
+
+// Protect serves next under the guard's path.
+func (g *Guard) Protect(next http.Handler) http.Handler {
+	next = http.StripPrefix("/"+g.token, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'")
+		h.Set("Content-Security-Policy",
+			"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-store")
+		given, rest, isFolder := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		hasToken := isSecret(given, g.token)
 		switch {
-		case token == "" && !isLoopback(r.Host):
+		case g.loopback && !isLoopback(r.Host): // a page elsewhere has pointed its own name here
 			http.Error(w, "the viewer only answers to localhost", http.StatusForbidden)
-		case isForeign(r):
+		case isForeign(r, rest == ""):
 			http.Error(w, "the viewer does not answer other sites", http.StatusForbidden)
-		case token == "" || hasToken(w, r, token):
+		case hasToken && isFolder:
 			next.ServeHTTP(w, r)
+		case hasToken || g.redeem(given):
+			http.Redirect(w, r, g.Path(), http.StatusSeeOther)
 		default:
 			http.Error(w, "open the address that goscope printed, with its token", http.StatusUnauthorized)
 		}
@@ -45,24 +79,12 @@ func isLoopback(host string) bool {
 }
 
 // isForeign lets a link from elsewhere open the page, and nothing else.
-func isForeign(r *http.Request) bool {
+func isForeign(r *http.Request, isPage bool) bool {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if u, err := url.Parse(origin); err != nil || u.Host != r.Host {
 			return true
 		}
 	}
 	site := r.Header.Get("Sec-Fetch-Site")
-	return r.URL.Path != "/" && (site == "cross-site" || site == "same-site")
-}
-
-func hasToken(w http.ResponseWriter, r *http.Request, token string) bool {
-	is := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1 }
-	// Cookies do not tell ports apart, so each viewer on a host needs its own.
-	_, port, _ := net.SplitHostPort(r.Host)
-	if is(r.URL.Query().Get("token")) {
-		http.SetCookie(w, &http.Cookie{Name: tokenCookie + port, Value: token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-		return true
-	}
-	cookie, err := r.Cookie(tokenCookie + port)
-	return err == nil && is(cookie.Value)
+	return !isPage && (site == "cross-site" || site == "same-site")
 }

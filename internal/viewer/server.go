@@ -67,8 +67,8 @@ func (s *Server) Close() {
 	s.building.Wait()
 }
 
-// Handler begins to index the first trace. With a token it answers any Host, to those who have that token.
-func (s *Server) Handler(token string) http.Handler {
+// Handler begins to index the first trace.
+func (s *Server) Handler(guard *Guard) http.Handler {
 	if first := s.subjects[0]; first.HasTrace() {
 		first.index()
 	}
@@ -87,7 +87,7 @@ func (s *Server) Handler(token string) http.Handler {
 			_ = json.NewEncoder(w).Encode(value) // fails when the browser has moved on
 		})
 	}
-	return guard(mux, token)
+	return guard.Protect(mux)
 }
 
 type route func(context.Context, *subject, *query) (any, error)
