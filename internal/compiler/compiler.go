@@ -77,12 +77,12 @@ func (c *Compiler) NotInlined(ctx context.Context, frame stack.Frame) string {
 }
 
 func (c *Compiler) notesOf(ctx context.Context, frame stack.Frame, fn *source.Function) *notes {
-	dir, args := filepath.Dir(fn.Path), []string{"list", "-export", "-gcflags=-m=2"}
+	dir, args := filepath.Dir(fn.Path), []string{"list", "-export", "-buildvcs=false", "-gcflags=-m=2"}
 	if strings.HasSuffix(fn.Path, "_test.go") {
 		args = append(args, "-test")
 	}
 	switch {
-	case strings.Contains(dir, "@") || strings.Contains(filepath.ToSlash(dir), "/vendor/"):
+	case stack.IsFetched(filepath.ToSlash(fn.Path)):
 		// A dependency builds only as part of the current module.
 		dir, args = ".", append(args, "--", strings.ReplaceAll(stack.Package(frame.Func), "%2e", "."))
 	case source.ModuleRoot(dir) == "":
@@ -127,10 +127,13 @@ func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, 
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
+	env, err := offline(scratch)
+	if err != nil {
+		return "", err
+	}
 	var output strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
-	// A report must not reach for the network.
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(os.Environ(), "GOPROXY=off", "GOTMPDIR="+scratch), &output, time.Second
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(env, "GOTMPDIR="+scratch), &output, time.Second
 	began := time.Now()
 	err = cmd.Run()
 	c.spent += time.Since(began)

@@ -26,6 +26,7 @@ func ScriptCommand(ctx context.Context, data *os.File) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "perf", "script", "--force", "--input=/dev/fd/3", "--header", "--ns",
 		"--fields=+pid,+period,+ip,+sym,+dso", "--show-lost-events")
 	cmd.ExtraFiles = []*os.File{data}
+	cmd.Env = append(cmd.Environ(), "DEBUGINFOD_URLS=") // or perf may download symbols
 	return cmd
 }
 
