@@ -61,9 +61,30 @@ func (w Window) holds(t time.Duration) bool { return w == Window{} || w.From <= 
 // eventName splits off the terms and modifiers in "cpu-clock/freq=99/u" or "cycles:ppp".
 var eventName = regexp.MustCompile(`^(.+?)(?:/[^/]*=[^/]*/:?([a-zA-Z]*)|([:/])([ukhIGHpPSDWebR]*))?$`)
 
+// onOneKindOfCore matches "cpu_atom/cycles/P", "cpu_core/cycles:u/" and "armv8_cortex_a53/cycles,period=9/".
+// It leaves raw codes alone, which mean another thing on each kind.
+var onOneKindOfCore = regexp.MustCompile(
+	`^(?:cpu_(?:core|atom|lowpower)|armv\d_\w+|apple_\w+_pmu)/([\w.-]+)(?::(\w+))?(?:,([^/]+))?/(\w*)$`)
+
+// onAnyCore names an event as a CPU with one kind of core does. With more, perf splits it into one for each kind.
+func onAnyCore(name string) string {
+	m := onOneKindOfCore.FindStringSubmatch(name)
+	if m == nil {
+		return name
+	}
+	switch base, terms, modifiers := m[1], m[3], m[2]+m[4]; {
+	case terms != "":
+		return base + "/" + terms + "/" + modifiers
+	case modifiers != "":
+		return base + ":" + modifiers
+	default:
+		return base
+	}
+}
+
 func (e *Event) parts() (base, modifiers string) {
 	m := eventName.FindStringSubmatch(e.Name)
-	if m[3] == "/" { // as in cpu_core/cycles/u
+	if m[3] == "/" { // as in cpu/cycles/u
 		return m[1] + "/", m[4]
 	}
 	return m[1], m[2] + m[4]

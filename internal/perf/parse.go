@@ -176,11 +176,16 @@ func (p *parser) endSample() {
 }
 
 func (p *parser) event(h *header) *Event {
-	e := p.events[h.event]
-	if e == nil {
-		e = &Event{Name: cmp.Or(plaintext.Clean(h.event), "events"), weighted: h.period > 0}
-		p.events[h.event], p.Events = e, append(p.Events, e)
+	if e := p.events[h.event]; e != nil {
+		return e
 	}
+	name := onAnyCore(h.event)
+	e := p.events[name]
+	if e == nil {
+		e = &Event{Name: cmp.Or(plaintext.Clean(name), "events"), weighted: h.period > 0}
+		p.Events = append(p.Events, e)
+	}
+	p.events[h.event], p.events[name] = e, e
 	return e
 }
 

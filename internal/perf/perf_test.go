@@ -282,3 +282,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestKindsOfCoreAreOneEvent(t *testing.T) {
+	d := parse(t, script("cpu_atom/cycles/P", "app 7/7 < main.f")+script("cpu_core/cycles/P", "app 7/7 < main.f"))
+	same(t, "the events", len(d.Events), "1")
+	same(t, "the sum", folded(d), "app|7|7|cycles:P|2000000 count|main.f")
+	for name, want := range map[string]string{
+		"cpu_core/cycles/":                   "cycles",
+		"cpu_core/cycles:u/":                 "cycles:u",
+		"cpu_atom/cache-misses,period=9/u":   "cache-misses/period=9/u",
+		"armv8_cortex_a53/cycles/":           "cycles",
+		"cpu_core/event=0xc6,umask=0x1/":     "cpu_core/event=0xc6,umask=0x1/",
+		"uncore_imc_free_running/data_read/": "uncore_imc_free_running/data_read/",
+	} {
+		same(t, name, onAnyCore(name), want)
+	}
+}
