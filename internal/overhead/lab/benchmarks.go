@@ -86,6 +86,7 @@ func exactly(name string) string {
 type listedPackage struct {
 	ImportPath, Name, Dir     string
 	TestGoFiles, XTestGoFiles []string
+	Module                    listedModule
 }
 
 // hasBenchmarks saves building the packages that surely have none.
@@ -97,7 +98,7 @@ func (p listedPackage) hasBenchmarks() bool {
 }
 
 func (l *Lab) listPackages(ctx context.Context, t toolchain, patterns []string) ([]listedPackage, error) {
-	args := append([]string{"list", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles", "--"}, patterns...)
+	args := append([]string{"list", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module", "--"}, patterns...)
 	out, err := run(ctx, l.goCommand(t, l.options.Dir, args...))
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
@@ -131,13 +132,18 @@ func (l *Lab) buildBenchmarks(ctx context.Context, t toolchain, importPath, dir 
 	if err != nil {
 		return program{}, err
 	}
-	replace := map[string]string{filepath.Join(pkg.Dir, "goscope_overhead_test.go"): filepath.Join(dir, "glue.go")}
+	replace := map[string]string{}
+	home, err := t.overlayable(pkg, dir, replace)
+	if err != nil {
+		return program{}, err
+	}
+	replace[filepath.Join(home, "goscope_overhead_test.go")] = filepath.Join(dir, "glue.go")
 	files, err := os.ReadDir(filepath.Join(dir, "harness"))
 	if err != nil {
 		return program{}, err
 	}
 	for _, file := range files {
-		replace[filepath.Join(pkg.Dir, subpackage, file.Name())] = filepath.Join(dir, "harness", file.Name())
+		replace[filepath.Join(home, subpackage, file.Name())] = filepath.Join(dir, "harness", file.Name())
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {

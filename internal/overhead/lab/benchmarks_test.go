@@ -48,6 +48,18 @@ func TestBenchmarks(t *testing.T) {
 	wantError(t, err, "absent")
 }
 
+func TestBenchmarksInTheModuleCache(t *testing.T) {
+	l, err := New(Options{Dir: testenv.Root()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	found, err := l.Benchmarks(t.Context(), "", "^BenchmarkRuneWidthAll$", []string{"github.com/mattn/go-runewidth"})
+	if err != nil || len(found) == 0 {
+		t.Errorf("found %v: %v", found, err)
+	}
+}
+
 func TestBenchmarkCollectsGarbageAsUnderGoTest(t *testing.T) {
 	// How much is allocated during a concurrent cycle depends on how busy the machine is.
 	t.Setenv("GODEBUG", "gcstoptheworld=1")

@@ -31,9 +31,10 @@ const (
 
 // toolchain is a value of GOTOOLCHAIN, and what go env says under it.
 type toolchain struct {
-	name                  string
-	GOVERSION, GOROOT, CC string
-	Cgo                   string `json:"CGO_ENABLED"`
+	name                      string
+	GOVERSION, GOROOT, CC     string
+	GOMODCACHE, GOMOD, GOWORK string
+	Cgo                       string `json:"CGO_ENABLED"`
 }
 
 func (t toolchain) hasCgo() bool {
@@ -57,7 +58,8 @@ func (l *Lab) toolchain(ctx context.Context, name string) (toolchain, error) {
 		return t, nil
 	}
 	t := toolchain{name: name}
-	out, err := run(ctx, l.goCommand(t, l.options.Dir, "env", "-json", "GOVERSION", "GOROOT", "CC", "CGO_ENABLED"))
+	out, err := run(ctx, l.goCommand(t, l.options.Dir,
+		"env", "-json", "GOVERSION", "GOROOT", "CC", "CGO_ENABLED", "GOMODCACHE", "GOMOD", "GOWORK"))
 	if err != nil {
 		return t, fmt.Errorf("go env: %w\nworkloads are built at run time, so the go command must work", err)
 	}
