@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,6 +46,7 @@ type build struct {
 	opts     Options
 	folder   recording.Folder
 	scratch  string
+	tempDir  string        // the go command's, which may be relative to workDir
 	workDir  string        // from -C
 	flags    goflags.Flags // the command line's, less those that goscope takes over
 	envFlags goflags.Flags // from GOFLAGS
@@ -77,17 +79,21 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 		return nil, err
 	}
 	b.Dir = b.folder.Absolute
-	if b.scratch, err = makeScratch(); err != nil {
+	if b.scratch, err = b.makeScratch(); err != nil {
 		b.folder.RemoveIfEmpty()
-		return nil, fmt.Errorf("%w\nSet TMPDIR to a folder that you can write to", err)
+		return nil, fmt.Errorf("%w\nSet GOTMPDIR or TMPDIR to a folder that you can write to", err)
 	}
 	b.signals = newRelay()
 	return b, nil
 }
 
-func makeScratch() (string, error) {
-	// The program runs from here, and GOTMPDIR is where users allow that.
-	dir, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "goscope")
+// makeScratch uses the go command's own place: the program runs from there, and GOTMPDIR is where users allow that.
+func (b *build) makeScratch() (string, error) {
+	parent := b.tempDir
+	if !filepath.IsAbs(parent) {
+		parent = filepath.Join(b.workDir, parent)
+	}
+	dir, err := os.MkdirTemp(parent, "goscope")
 	if err != nil {
 		return "", err
 	}
@@ -101,7 +107,7 @@ func (b *build) close() {
 }
 
 func (b *build) askToolchain() error {
-	cmd := exec.Command("go", "env", "-json", "GOVERSION", "GOOS", "GOFLAGS")
+	cmd := exec.Command("go", "env", "-json", "GOVERSION", "GOOS", "GOFLAGS", "GOTMPDIR")
 	cmd.Dir, cmd.Stderr = b.workDir, b.opts.Stderr
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
@@ -110,7 +116,7 @@ func (b *build) askToolchain() error {
 	if err != nil {
 		return fmt.Errorf("go env: %w", err)
 	}
-	var env struct{ GOVERSION, GOOS, GOFLAGS string }
+	var env struct{ GOVERSION, GOOS, GOFLAGS, GOTMPDIR string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return fmt.Errorf("go env: %w", err)
 	}
@@ -121,7 +127,7 @@ func (b *build) askToolchain() error {
 	if err != nil {
 		return fmt.Errorf("GOFLAGS: %w", err)
 	}
-	b.GoVersion = env.GOVERSION
+	b.GoVersion, b.tempDir = env.GOVERSION, cmp.Or(env.GOTMPDIR, os.TempDir())
 	b.use(inject.BestMethod(env.GOVERSION, env.GOOS))
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/inject"
 )
 
@@ -66,7 +67,7 @@ func (b *build) chooseCalls(withTests bool) error {
 var errNoCalls = errors.New("-calls needs a runtime that goscope knows: Go 1.26 or 1.27, on Linux or macOS")
 
 func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
-	if slices.ContainsFunc(b.opts.Command.Packages, func(p string) bool { return strings.Contains(p, "@") }) {
+	if slices.ContainsFunc(b.opts.Command.Packages, goflags.HasVersion) {
 		return nil, errors.New("-calls cannot list the packages of PACKAGE@VERSION\nRun it from a module that requires that version")
 	}
 	args := []string{"list", "-deps", fmt.Sprint("-test=", withTests), "-json=ImportPath,Dir,ForTest,Standard,DepOnly,Deps,Module"}

@@ -92,7 +92,9 @@ func createFolder(opts Options) (recording.Folder, error) {
 func label(c goflags.Command) string {
 	name := "."
 	if len(c.Packages) > 0 {
-		name, _, _ = strings.Cut(c.Packages[0], "@")
+		if name = c.Packages[0]; goflags.HasVersion(name) {
+			name, _, _ = strings.Cut(name, "@")
+		}
 		name, _, _ = strings.Cut(name, "...")
 	}
 	dir, _ := c.Flags.Lookup("C")

@@ -4,6 +4,8 @@ package goflags
 
 import (
 	"fmt"
+	"go/build"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -148,6 +150,12 @@ func (c Command) OnePackage() bool {
 	pattern := c.Packages[0]
 	return len(c.Packages) == 1 && !strings.Contains(pattern, "...") &&
 		!slices.Contains([]string{"all", "cmd", "std", "tool", "work"}, pattern)
+}
+
+// HasVersion reports whether an argument is PACKAGE@VERSION. In the path of a folder or a file, @ means nothing.
+func HasVersion(arg string) bool {
+	isPath := isGoFile(arg) || filepath.IsAbs(arg) || build.IsLocalImport(filepath.ToSlash(arg))
+	return !isPath && strings.Contains(arg, "@")
 }
 
 func isUnknown(f Flag) bool {

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/goscope/goscope/internal/perf"
-	"github.com/goscope/goscope/internal/tempfile"
 )
 
 // recorder has perf watch one idle thread of goscope's. A program that is forked
@@ -25,7 +26,7 @@ type recorder struct {
 	events   string
 	commands *os.File
 	// messages is a file, because a pipe would kill perf before it has completed perf.data if goscope were killed.
-	messages *tempfile.File
+	messages *os.File
 	onThread chan func()
 }
 
@@ -34,16 +35,17 @@ func Start(opts Options, file string, maxBytes int64) (Recorder, error) {
 	if _, err := exec.LookPath("perf"); err != nil {
 		return nil, errors.New("-perf needs perf, and there is none in PATH\n" + perf.InstallAdvice)
 	}
-	messages, err := tempfile.New("perf")
+	fd, err := unix.MemfdCreate("perf-messages", unix.MFD_CLOEXEC) // which needs no usable TMPDIR
 	if err != nil {
 		return nil, err
 	}
+	messages := os.NewFile(uintptr(fd), "perf's messages")
 	r, tid := &recorder{events: opts.Events, messages: messages, onThread: make(chan func())}, make(chan int)
 	go r.serve(tid)
 	r.perf = exec.Command("perf", "record", "--event="+opts.Events, "--freq="+strconv.Itoa(opts.Hz), "--strict-freq", "--call-graph=fp",
 		"--clockid=monotonic", "--tid="+strconv.Itoa(<-tid), "--inherit", "--delay=-1", "--control=fd:3,4",
 		"--no-buildid", "--no-buildid-cache", "--no-bpf-event", fmt.Sprintf("--max-size=%dB", maxBytes), "--output="+file)
-	r.perf.Stderr = messages.File
+	r.perf.Stderr = messages
 	Shield(r.perf)
 	if err := r.enable(); err != nil {
 		r.close()
