@@ -59,7 +59,7 @@ func (r *Recording) Manifest(w io.Writer) error {
 	m := recording.Manifest{
 		Format: old.Format, Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
 		Service: r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
-		Command: r.texts(old.Command), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
+		Command: r.texts(r.Source.Command()), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
 		GoVersion: cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)), GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
 		Rates: recording.Rates{CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes, BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction},
 		Start: old.Start.UTC(), End: old.End.UTC(), CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,

@@ -100,7 +100,7 @@ func writePerfText(dir string) error {
 		return err
 	}
 	defer data.Close()
-	text, err := os.Create(filepath.Join(dir, "."+recording.PerfTextFile+".next"))
+	text, err := recording.CreateFile(filepath.Join(dir, "."+recording.PerfTextFile+".next"))
 	if err != nil {
 		return err
 	}

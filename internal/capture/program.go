@@ -83,7 +83,7 @@ func (p *program) record(signals *relay) (outcome, error) {
 
 func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	// Exclusively, in case two commands were given the same folder at once.
-	trace, err := os.OpenFile(p.tracePath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	trace, err := os.OpenFile(p.tracePath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, recording.FileMode)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (s *stream) Sums(sums *calls.Sums) {
 }
 
 func (s *stream) appendKept(entry recording.FileEntry, data []byte) error {
-	file, err := os.OpenFile(filepath.Join(s.dir, entry.Name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(filepath.Join(s.dir, entry.Name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, recording.FileMode)
 	if err != nil {
 		return err
 	}

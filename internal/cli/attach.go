@@ -63,7 +63,7 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	if terminalOf(a.stderr).Width > 0 {
-		opts.Started = func() { fmt.Fprintf(a.stderr, "goscope: recording for %v\n", opts.Duration) }
+		opts.Started = func() { a.sayf("recording for %v", opts.Duration) }
 	}
 	window, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(window, stop) // a second signal kills
@@ -71,7 +71,7 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	if stop(); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.stderr, "goscope: the recording is in", dir)
+	a.sayf("the recording is in %s", dir)
 	if err := a.printReport(ctx, a.stdout, dir); err != nil {
 		a.warn("no report: " + err.Error())
 	}

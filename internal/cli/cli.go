@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture"
+	"github.com/goscope/goscope/internal/plaintext"
 )
 
 const (
@@ -58,7 +59,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	exit := &exitError{exitFailure, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "goscope:", exit.err)
+		a.sayf("%v", exit.err)
 	}
 	return exit.status
 }
@@ -105,6 +106,9 @@ func onUsageError(_ context.Context, cmd *cli.Command, err error, _ bool) error 
 	return usageErrorf(cmd, "%v", err)
 }
 
-func (a *app) warn(message string) {
-	fmt.Fprintln(a.stderr, "goscope: warning:", message)
+// sayf prints every message, so that no path or text from an input can control the terminal.
+func (a *app) sayf(format string, args ...any) {
+	fmt.Fprintln(a.stderr, "goscope:", plaintext.CleanLines(fmt.Sprintf(format, args...)))
 }
+
+func (a *app) warn(message string) { a.sayf("warning: %s", message) }

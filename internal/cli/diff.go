@@ -95,7 +95,7 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkOutput(r.output, r.inputs[0]), checkOutput(r.output, r.inputs[1])); err != nil {
+	if err := a.checkOutput(r.output, r.inputs[:]...); err != nil {
 		return err
 	}
 	d := &differ{app: a, diffRequest: r, warnings: []string{}}

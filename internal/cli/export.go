@@ -34,6 +34,10 @@ func deployFlags() []cli.Flag {
 	}
 }
 
+func keepArgsFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "keep-args", Usage: "perfetto, zip: include the program's arguments, secrets and all"}
+}
+
 func (a *app) exportCommand() *cli.Command {
 	names := slices.Sorted(maps.Keys(exportFormats))
 	flags := []cli.Flag{

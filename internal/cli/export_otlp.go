@@ -110,7 +110,7 @@ func (x *otlpExport) toServer(ctx context.Context, client *wire.Client) error {
 	for _, signal := range x.signals {
 		outcome := x.exporter.Export(ctx, signal, x.sources, client)
 		if outcome.Accepted > 0 {
-			fmt.Fprintf(x.stderr, "goscope: sent %s to %s\n", otlpItems(signal, outcome.Accepted), client.Address(signal))
+			x.sayf("sent %s to %s", otlpItems(signal, outcome.Accepted), client.Address(signal))
 		}
 		if err := ctx.Err(); err != nil {
 			return err

@@ -21,6 +21,7 @@ var perfettoFormat = exportFormat{
 			&cli.DurationFlag{Name: "from", Usage: "perfetto: begin at this `time` from the start of the earliest trace, such as 1.5s", HideDefault: true},
 			&cli.DurationFlag{Name: "to", Usage: "perfetto: end at this `time` from the start of the earliest trace", HideDefault: true},
 			&cli.IntFlag{Name: "max-tracks", Usage: "perfetto: show at most `N` goroutines of a group at a time", Value: perfetto.DefaultMaxTracks},
+			keepArgsFlag(),
 		}
 	},
 	write: (*exportRun).perfetto,

@@ -8,14 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/recording"
 )
 
@@ -45,13 +43,10 @@ func (x *exportRun) inputs() ([]string, error) {
 	}
 	for _, name := range names {
 		if _, err := os.Stat(name); name != recording.Stdin && errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s: %w", plaintext.Clean(name), errors.Unwrap(err))
-		}
-		if err := checkOutput(x.targetFile(), name); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 		}
 	}
-	return names, nil
+	return names, cmp.Or(x.checkOutput(x.targetFile(), names...), x.checkOutput(x.cmd.String("names"), names...))
 }
 
 // visitSources gives each recording to visit, whose error ends the export. One that cannot be opened, or that visit
@@ -70,9 +65,6 @@ func (x *exportRun) visitSources(ctx context.Context, keepOpen bool, visit func(
 			}
 			x.open, found = append(x.open, in), found+len(in.Recordings)
 			for _, r := range in.Recordings {
-				if err := x.checkTarget(r); err != nil {
-					return err
-				}
 				if err := cmp.Or(visit(x.source(r)), ctx.Err()); err != nil {
 					return err
 				}
@@ -106,7 +98,8 @@ func (x *exportRun) sources(ctx context.Context) (all []*export.Source, err erro
 
 func (x *exportRun) source(r *recording.Recording) *export.Source {
 	return &export.Source{
-		Recording: r, ShowProgress: x.readProgress, Warn: x.warnOnce(r.Name + ": "),
+		Recording: r, KeepArgs: x.cmd.Bool("keep-args"),
+		ShowProgress: x.readProgress, Warn: x.warnOnce(r.Name + ": "),
 		Fallback: export.Deploy{Service: x.cmd.String("service"), Version: x.cmd.String("service-version"), Host: x.cmd.String("host")},
 	}
 }
@@ -132,23 +125,6 @@ func (x *exportRun) targetFile() string {
 	return x.target
 }
 
-// checkTarget refuses to overwrite any of a recording's own files.
-func (x *exportRun) checkTarget(r *recording.Recording) error {
-	dir, base := filepath.Split(x.targetFile())
-	for _, name := range []string{base, filepath.Base(dir) + "/" + base} {
-		if r.Owns(name) && isSameFile(x.target, filepath.Join(r.Name, name)) {
-			return fmt.Errorf("%s is part of the input, and the output would overwrite it\nGive the name of a new file", x.target)
-		}
-	}
-	return nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // checkBinaryTarget is for a format that makes one file, which is not text.
 func (x *exportRun) checkBinaryTarget(example string) error {
 	switch format := x.cmd.String("format"); {
@@ -171,16 +147,16 @@ func (x *exportRun) stream(write func(io.Writer) error) (int64, error) {
 	if x.target == "-" {
 		err = export.Buffered(x.stdout, counted)
 	} else {
-		err = export.WriteFile(x.target, counted)
+		err = export.WriteFile(x.target, recording.FileMode, counted)
 	}
 	return out.Bytes, err
 }
 
 // sayWritten ends an export. It goes to standard error, since standard output may be the target.
 func (x *exportRun) sayWritten(what string) {
-	target := plaintext.Clean(x.target)
+	target := x.target
 	if target == "-" {
 		target = "standard output"
 	}
-	fmt.Fprintf(x.stderr, "goscope: wrote %s to %s\n", what, target)
+	x.sayf("wrote %s to %s", what, target)
 }

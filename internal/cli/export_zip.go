@@ -3,17 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/anonymize"
 	"github.com/goscope/goscope/internal/export/archive"
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -27,6 +24,7 @@ var zipFormat = exportFormat{
 		return []cli.Flag{
 			&cli.BoolFlag{Name: "anonymize", Usage: "zip: replace the program's names, paths and messages with aliases"},
 			&cli.StringFlag{Name: "names", Usage: "zip: list what the aliases stand for in `FILE`", DefaultText: "NAME.names.tsv beside NAME.zip"},
+			keepArgsFlag(),
 		}
 	},
 	write: (*exportRun).zip,
@@ -58,7 +56,7 @@ func (x *exportRun) zip(ctx context.Context) error {
 		return err
 	}
 	if x.sayWritten(units.Bytes(size)); list != "" {
-		fmt.Fprintf(x.stderr, "goscope: %s says what the aliases stand for; keep it to yourself\n", plaintext.Clean(list))
+		x.sayf("%s says what the aliases stand for; keep it to yourself", list)
 	}
 	return nil
 }
@@ -79,9 +77,4 @@ func (x *exportRun) listOfNames() (string, error) {
 		return "", usageErrorf(x.cmd, "-names needs a file of its own, apart from the zip")
 	}
 	return list, nil
-}
-
-// isSamePlace also holds for two names of a file that does not exist yet.
-func isSamePlace(a, b string) bool {
-	return isSameFile(a, b) || filepath.Base(a) == filepath.Base(b) && isSameFile(filepath.Dir(a), filepath.Dir(b))
 }

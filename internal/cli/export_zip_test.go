@@ -82,7 +82,7 @@ func TestZipKeepsFiguresOfExamples(t *testing.T) {
 		t.Fatal("no traces")
 	}
 	for _, input := range append(traces, testenv.Root("internal", "cli", "testdata", "recordings", "format1-profiles")) {
-		for _, anonymize := range []string{"-anonymize=false", "-anonymize"} {
+		for _, anonymize := range []string{"-anonymize=false", "-anonymize", "-keep-args"} {
 			out := filepath.Join(t.TempDir(), filepath.Base(input)+anonymize+".zip")
 			succeed(t, "export", "-format", "zip", anonymize, "-o", out, input)
 			wantSameFigures(t, input, out)
@@ -152,7 +152,7 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 
 	plain, hidden := filepath.Join(work, "plain.zip"), filepath.Join(work, "hidden.zip")
 	succeed(t, "export", "-format", "zip", "-o", plain, dir, dump)
-	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-o", hidden, dir, dump)
+	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-keep-args", "-o", hidden, dir, dump)
 	if !strings.Contains(warnings, "left out perf.data, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
 		t.Errorf("warnings:\n%s", warnings)
 	}

@@ -4,38 +4,60 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/recording"
 )
 
+// writeOutput writes what was made from recordings, and is as private as they are.
 func (a *app) writeOutput(name string, write func(io.Writer) error) error {
+	return a.writeOutputAs(recording.FileMode, name, write)
+}
+
+func (a *app) writeOutputAs(mode fs.FileMode, name string, write func(io.Writer) error) error {
 	if name == "" || name == "-" {
 		return write(a.stdout)
 	}
+	// The slow part comes first, so that Ctrl-C leaves no draft behind.
 	var encoded bytes.Buffer
 	if err := write(&encoded); err != nil {
 		return err
 	}
-	return os.WriteFile(name, encoded.Bytes(), 0o666)
+	return export.WriteFile(name, mode, func(w io.Writer) error {
+		_, err := encoded.WriteTo(w)
+		return err
+	})
 }
 
 // checkOutput guards against 'profile -o trace.out', an easy slip that would destroy a recording.
-func checkOutput(name, input string) error {
+func (a *app) checkOutput(name string, inputs ...string) error {
 	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
+	if name == "-" || err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	const advice = "and the output would overwrite it\nGive the name of a new file"
 	if recording.IsTraceFile(name) {
 		return fmt.Errorf("%s is an execution trace, %s", name, advice)
 	}
-	for _, path := range []string{input, filepath.Join(input, filepath.Base(name))} {
-		isRecordings := path == input || recording.IsOwnName(filepath.Base(name))
-		if in, err := os.Stat(path); err == nil && isRecordings && os.SameFile(in, info) {
+	for _, input := range inputs {
+		if recording.Includes(input, a.stdin, info) {
 			return fmt.Errorf("%s is part of the input, %s", name, advice)
 		}
 	}
 	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// isSamePlace also holds for two names of a file that does not exist yet.
+func isSamePlace(a, b string) bool {
+	a, b = export.Resolve(a), export.Resolve(b)
+	return isSameFile(a, b) || filepath.Base(a) == filepath.Base(b) && isSameFile(filepath.Dir(a), filepath.Dir(b))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -63,7 +62,7 @@ func overheadOutputOf(cmd *cli.Command) (out overheadOutputs, err error) {
 			out.text = false
 		case name == "" || isFolder(name) || !isFolder(filepath.Dir(name)):
 			return out, usageErrorf(cmd, "-%s %q must name a file in a folder that exists", format.flag, name)
-		case slices.ContainsFunc(inUse, func(other string) bool { return namesSameFile(name, other) }):
+		case slices.ContainsFunc(inUse, func(other string) bool { return isSamePlace(name, other) }):
 			return out, usageErrorf(cmd, "-%s would overwrite %s, which this command also uses", format.flag, name)
 		}
 		out.files[format.flag], inUse = name, append(inUse, name)
@@ -76,17 +75,11 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func namesSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // resultFiles includes the arguments, so that '-results *.jsonl' works.
 func resultFiles(cmd *cli.Command) []string {
 	var names []string
 	for _, name := range slices.Concat(cmd.StringSlice("results"), cmd.Args().Slice()) {
-		if !slices.ContainsFunc(names, func(other string) bool { return namesSameFile(name, other) }) {
+		if !slices.ContainsFunc(names, func(other string) bool { return isSamePlace(name, other) }) {
 			names = append(names, name)
 		}
 	}
@@ -109,7 +102,7 @@ func (a *app) readResults(name string) (*store.Set, error) {
 func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (*result.Report, error) {
 	o := report.Overhead{Report: result.Analyse(sets...)}
 	for _, warning := range o.Warnings[shown:] {
-		a.warn(plaintext.Clean(warning))
+		a.warn(warning)
 	}
 	var err error
 	switch {
@@ -119,15 +112,8 @@ func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (
 		err = o.WriteText(a.stdout, terminalOf(a.stdout), out.show)
 	}
 	for _, format := range overheadFormats {
-		switch name := out.files[format.flag]; {
-		case err != nil || name == "":
-		case name == standardStream:
-			err = format.write(o, sets, a.stdout)
-		default:
-			var data bytes.Buffer
-			if err = format.write(o, sets, &data); err == nil {
-				err = os.WriteFile(name, data.Bytes(), 0o666)
-			}
+		if name := out.files[format.flag]; err == nil && name != "" {
+			err = a.writeOutputAs(0o666, name, func(w io.Writer) error { return format.write(o, sets, w) })
 		}
 	}
 	return o.Report, err

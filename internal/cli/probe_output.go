@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/probe"
 	"github.com/goscope/goscope/internal/report"
 )
@@ -47,7 +46,7 @@ func (out *probeOutput) discardUnused() {
 func (a *app) showProbes(out *probeOutput, result *probe.Result) (err error) {
 	if !out.json || !out.onStderr { // where the JSON goes to standard error, nothing else of ours does
 		for _, warning := range result.Warnings {
-			a.warn(plaintext.Clean(warning))
+			a.warn(warning)
 		}
 	}
 	if out.json {

@@ -137,7 +137,7 @@ func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(cmd.String("o"), r.input); err != nil {
+	if err := a.checkOutput(cmd.String("o"), r.input); err != nil {
 		return err
 	}
 	notes := new(compiler.Compiler)

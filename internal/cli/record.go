@@ -55,7 +55,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 				}
 			}
 		} else if err == nil && result.Status == 0 {
-			fmt.Fprintln(a.stderr, "goscope: nothing ran, so there is no recording")
+			a.sayf("nothing ran, so there is no recording")
 		}
 		return captureExit(result.Status, err)
 	}
@@ -87,7 +87,7 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 	opts := capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
 	if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
 		opts.SlowBuild = sync.OnceFunc(func() {
-			fmt.Fprintln(stderr, "goscope: building; the first build compiles everything with the recorder, later ones are cached")
+			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
 		})
 	}
 	if opts.Duration = cmd.Duration("duration"); opts.Duration < 0 {
@@ -112,7 +112,7 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 // showRecording reports on a recording. Nothing here changes the exit status.
 func (a *app) showRecording(ctx context.Context, result capture.Result) {
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
-	fmt.Fprintln(a.stderr, "goscope: the recording is in", result.Dir)
+	a.sayf("the recording is in %s", result.Dir)
 	if result.HasData {
 		if err := a.printReport(ctx, a.stderr, result.Dir); err != nil {
 			a.warn("no report: " + err.Error())

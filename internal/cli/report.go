@@ -130,7 +130,7 @@ func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) er
 	if others := slices.DeleteFunc(cmd.LocalFlagNames(), func(name string) bool { return name == "html" || name == "no-compiler" }); len(others) > 0 {
 		return usageErrorf(cmd, "-html writes the whole report, and does not go with -%s", others[0])
 	}
-	if err := checkOutput(cmd.String("html"), input); err != nil {
+	if err := a.checkOutput(cmd.String("html"), input); err != nil {
 		return err
 	}
 	return a.withViewer(ctx, viewed{inputs: []string{input}}, func(v *viewer.Server) error {

@@ -12,10 +12,9 @@ import (
 	"path/filepath"
 )
 
-// WriteFile streams into a file that appears whole or not at all. An existing file
-// keeps its permissions and the symbolic links to it. A device or a pipe is written directly.
-func WriteFile(name string, write func(io.Writer) error) error {
-	final, mode := name, fs.FileMode(0o666)
+// WriteFile streams into a file that appears whole or not at all. The mode is for a new one: an existing
+// file keeps its permissions and the symbolic links to it. A device or a pipe is written directly.
+func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error {
 	switch old, err := os.OpenFile(name, os.O_WRONLY, 0); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
@@ -25,13 +24,14 @@ func WriteFile(name string, write func(io.Writer) error) error {
 		if err != nil || !info.Mode().IsRegular() {
 			return writeAndClose(old, name, write)
 		}
-		final, err = filepath.EvalSymlinks(name)
-		if err = cmp.Or(err, old.Close()); err != nil {
+		if err := old.Close(); err != nil {
 			return unwritable(name, err)
 		}
 		mode = info.Mode().Perm()
 	}
-	draft := filepath.Join(filepath.Dir(final), "."+rand.Text()+".tmp")
+	final := Resolve(name)
+	dir, _ := filepath.Split(final)
+	draft := dir + "." + rand.Text() + ".tmp"
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return unwritable(name, err)
@@ -45,6 +45,23 @@ func WriteFile(name string, write func(io.Writer) error) error {
 	return err
 }
 
+// Resolve follows symbolic links to the name of a file, which need not exist.
+func Resolve(name string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(name)
+		if err != nil {
+			break
+		}
+		// Join would cancel a ".." against a folder that may be a link itself.
+		if dir, _ := filepath.Split(name); !filepath.IsAbs(target) {
+			target = dir + target
+		}
+		name = target
+	}
+	return name
+}
+
 // writeAndClose blames the file for its own failure, whichever recording was being written.
 func writeAndClose(file *os.File, name string, write func(io.Writer) error) error {
 	out := &CountingWriter{W: file}
@@ -56,7 +73,7 @@ func unwritable(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be written: %w\nGive -o a file in a folder that can be written and has room", name, cmp.Or(errors.Unwrap(err), err))
+	return fmt.Errorf("%s cannot be written: %w\nName a file in a folder that can be written and has room", name, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Buffered spares w the small writes.

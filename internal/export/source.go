@@ -18,6 +18,8 @@ import (
 // Source is a recording to export.
 type Source struct {
 	*recording.Recording
+	// KeepArgs lets the program's arguments into the export.
+	KeepArgs bool
 	// Fallback holds where the manifest does not say.
 	Fallback Deploy
 	// Warn shows each warning once, however often a file is read.
@@ -40,6 +42,18 @@ func (s *Source) Deploy() Deploy {
 
 // Service names the recorded program, by the input's name if nothing else does.
 func (s *Source) Service() string { return cmp.Or(s.Deploy().Service, filepath.Base(s.Name)) }
+
+// Command returns the program's name, and its arguments only if they were asked for.
+func (s *Source) Command() []string {
+	if s.Manifest == nil {
+		return nil
+	}
+	words := s.Manifest.Command
+	if s.KeepArgs {
+		return words
+	}
+	return words[:min(1, len(words))]
+}
 
 // Cause is an error's text without its advice, for a warning.
 func Cause(err error) string {

@@ -21,6 +21,15 @@ func Clean(s string) string {
 	}, s)
 }
 
+// CleanLines is Clean for a message of several lines.
+func CleanLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Clean(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Quote returns the beginning of text, in quotes, for use in a message.
 func Quote(text []byte) string {
 	const most = 60

@@ -12,12 +12,26 @@ import (
 	"time"
 )
 
-// nextManifestFile is renamed to ManifestFile once it is whole.
-const nextManifestFile = ".manifest.next"
+// NextManifestFile is renamed to ManifestFile once it is whole.
+const NextManifestFile = ".manifest.next"
+
+// A recording is private to its owner, since arguments, logs and labels may hold secrets.
+const (
+	FileMode   fs.FileMode = 0o600
+	FolderMode fs.FileMode = 0o700
+)
+
+// CreateFile makes or empties a file of a recording.
+func CreateFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, FileMode)
+}
 
 // Create makes dir for a new recording. It refuses a folder that holds files.
 func Create(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(filepath.Clean(dir)), 0o777); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, FolderMode); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
@@ -87,7 +101,7 @@ func CreateNamed(parent, label string) (string, error) {
 	name = strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
 	dir := filepath.Join(parent, name)
 	for n := 2; ; n++ {
-		err := os.Mkdir(dir, 0o777)
+		err := os.Mkdir(dir, FolderMode)
 		if !errors.Is(err, fs.ErrExist) {
 			return dir, err
 		}
@@ -104,7 +118,7 @@ func WriteManifest(dir string, m *Manifest) error {
 		return err
 	}
 	data = append(data, '\n')
-	next := filepath.Join(dir, nextManifestFile)
+	next := filepath.Join(dir, NextManifestFile)
 	if err := overwrite(next, data); err != nil {
 		return err
 	}
@@ -120,14 +134,14 @@ func WriteManifest(dir string, m *Manifest) error {
 
 // Discard removes the files of a recording whose program never started.
 func Discard(dir string) {
-	for _, name := range []string{ManifestFile, nextManifestFile, TraceFile, PerfDataFile} {
+	for _, name := range []string{ManifestFile, NextManifestFile, TraceFile, PerfDataFile} {
 		_ = os.Remove(filepath.Join(dir, name)) // it may not have been written yet
 	}
 }
 
 // overwrite is os.WriteFile that reuses the blocks which the file already has.
 func overwrite(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, FileMode)
 	if err != nil {
 		return err
 	}

@@ -43,11 +43,11 @@ func (w *Writer) List(entry FileEntry) {
 // Put writes a file, which appears whole or not at all.
 func (w *Writer) Put(entry FileEntry, data []byte) error {
 	path := w.path(entry.Name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), FolderMode); err != nil {
 		return err
 	}
 	next := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".next")
-	if err := os.WriteFile(next, data, 0o666); err != nil {
+	if err := os.WriteFile(next, data, FileMode); err != nil {
 		_ = os.Remove(next) // it may not exist
 		return err
 	}
@@ -137,7 +137,7 @@ func (w *Writer) AddReading(r metrics.Reading) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.metrics == nil {
-		if w.metrics, err = os.Create(w.path(MetricsFile)); err != nil {
+		if w.metrics, err = CreateFile(w.path(MetricsFile)); err != nil {
 			return err
 		}
 		w.readings = metrics.NewWriter(w.metrics)

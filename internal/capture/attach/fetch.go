@@ -9,7 +9,6 @@ import (
 	"io"
 	"net"
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -76,7 +75,7 @@ func (s *server) trace(ctx context.Context, dir string, duration time.Duration, 
 			head, _ = in.Peek(in.Size()) // to quote what there is
 			return s.wrongBody(head, "a trace")
 		}
-		file, err := os.Create(filepath.Join(dir, recording.TraceFile))
+		file, err := recording.CreateFile(filepath.Join(dir, recording.TraceFile))
 		if err != nil {
 			return err
 		}

@@ -106,12 +106,15 @@ func plainName(input string) string {
 func (f folder) copy(out *writer, dir string) error {
 	var foreign []string // a project's folder with a profile in it passes for a recording
 	for _, entry := range f.entries {
+		in, err := f.open(entry)
+		if errors.Is(err, errMayHoldArgs) {
+			f.Warn(fmt.Sprintf("left out %s: %v", entry.Name, err))
+			continue
+		} else if err != nil {
+			return err
+		}
 		if !f.Owns(entry.Name) {
 			foreign = append(foreign, entry.Name)
-		}
-		in, err := entry.Open()
-		if err != nil {
-			return err
 		}
 		file := out.file(dir, entry.Name)
 		if _, err = file.Write(nil); err == nil { // an empty file is carried too

@@ -34,7 +34,7 @@ func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written b
 	p := partition{cmp.Or(escape(deploy.Service), d.services[id.ID], escape(s.Service())), id.ID}
 	row := recordingRow{Version: cmp.Or(deploy.Version, old.Version), Host: cmp.Or(deploy.Host, old.Host), Bytes: id.Bytes}
 	// A table that an earlier export chose is neither lost nor left out of date.
-	files := &drafts{dir: filepath.Join(d.dir, ".draft-"+id.ID), files: map[Table]string{}}
+	files := &drafts{dir: filepath.Join(d.dir, ".draft-"+id.ID), mode: fileMode(d.mode), files: map[Table]string{}}
 	for _, t := range Tables {
 		if t == Recordings || t == Stacks || slices.Contains(tables, t) || slices.Contains(old.Tables, string(t)) {
 			files.wanted, row.Tables = append(files.wanted, t), append(row.Tables, string(t))
@@ -54,7 +54,7 @@ func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written b
 		return false, err
 	}
 	// An export that was killed may have left its drafts.
-	if err := cmp.Or(os.RemoveAll(files.dir), os.MkdirAll(files.dir, 0o777)); err != nil {
+	if err := cmp.Or(os.RemoveAll(files.dir), os.MkdirAll(files.dir, d.mode)); err != nil {
 		return false, outputError(err)
 	}
 	defer os.RemoveAll(files.dir)

@@ -17,6 +17,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/recording"
 )
 
 // Dataset is a folder of tables.
@@ -25,6 +26,7 @@ import (
 // an interrupted export left. The file in it is written last and removed first, so it vouches for the others.
 type Dataset struct {
 	dir      string
+	mode     fs.FileMode       // of new folders
 	services map[string]string // by recording: the escaped service that it lies under
 }
 
@@ -54,8 +56,12 @@ func outputError(err error) error {
 
 // Open reads which recordings a dataset holds. The folder need not exist.
 func Open(dir string) (*Dataset, error) {
-	d := &Dataset{dir: dir, services: map[string]string{}}
+	d := &Dataset{dir: dir, mode: recording.FolderMode, services: map[string]string{}}
 	root := filepath.Join(dir, string(Recordings))
+	// Tables begin private. Once their owner has shared them, what is added is shared too.
+	if info, err := os.Stat(root); err == nil {
+		d.mode |= info.Mode().Perm()
+	}
 	services, err := keysIn(root, "service=")
 	for _, service := range services {
 		recordings, readErr := keysIn(filepath.Join(root, "service="+service), "recording=")
@@ -66,6 +72,8 @@ func Open(dir string) (*Dataset, error) {
 	}
 	return d, outputError(err)
 }
+
+func fileMode(folder fs.FileMode) fs.FileMode { return folder &^ 0o111 }
 
 func keysIn(dir, prefix string) (keys []string, err error) {
 	entries, err := os.ReadDir(dir)
@@ -133,13 +141,13 @@ func (d *Dataset) commit(p partition, drafts map[Table]string, formerIDs []strin
 			return err
 		}
 	}
-	if err := os.MkdirAll(d.folder(Recordings, p), 0o777); err != nil {
+	if err := os.MkdirAll(d.folder(Recordings, p), d.mode); err != nil {
 		return err
 	}
 	d.services[p.recording] = p.service
 	for _, t := range slices.Backward(Tables) {
 		if draft, ok := drafts[t]; ok {
-			if err := cmp.Or(os.MkdirAll(d.folder(t, p), 0o777), os.Rename(draft, d.file(t, p))); err != nil {
+			if err := cmp.Or(os.MkdirAll(d.folder(t, p), d.mode), os.Rename(draft, d.file(t, p))); err != nil {
 				return err
 			}
 		}
@@ -173,10 +181,11 @@ func (d *Dataset) writeSchemas() error {
 		if _, err := os.Stat(name); err == nil {
 			continue
 		}
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(name), d.mode); err != nil {
 			return err
 		}
-		if err := export.WriteFile(name, func(w io.Writer) error { return pq.NewWriter(w, t.schema()).Close() }); err != nil {
+		write := func(w io.Writer) error { return pq.NewWriter(w, t.schema()).Close() }
+		if err := export.WriteFile(name, fileMode(d.mode), write); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,7 @@ var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // drafts are the files of one recording while they are written.
 type drafts struct {
+	mode    os.FileMode
 	dir     string
 	wanted  []Table
 	files   map[Table]string // those that have rows
@@ -76,7 +77,8 @@ func (w *writer[Row]) flush() {
 	}
 	if w.file == nil {
 		// The name is unique, lest two exports of one recording write to one file.
-		if w.file, w.err = os.Create(filepath.Join(w.dir, rand.Text()+".tmp")); w.err != nil {
+		name := filepath.Join(w.dir, rand.Text()+".tmp")
+		if w.file, w.err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.mode); w.err != nil {
 			return
 		}
 		w.files[w.table] = w.file.Name()

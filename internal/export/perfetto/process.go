@@ -95,10 +95,8 @@ func (p *process) describeProcess() trackID {
 	m, descriptor := m.Open(packetTrack)
 	m, fields := m.Uint(trackUUID, uint64(p.lastTrack)).Uint(trackOrdering, orderByRank).Open(trackProcess)
 	m = m.Uint(processID, p.id).Text(processName, source.Service()).Text(processLabel, source.Name)
-	if source.Manifest != nil {
-		for _, word := range source.Manifest.Command {
-			m = m.Text(processCommand, plaintext.Clean(word))
-		}
+	for _, word := range source.Command() {
+		m = m.Text(processCommand, plaintext.Clean(word))
 	}
 	p.closePacket(m.Close(fields).Close(descriptor), packet)
 	return p.lastTrack
