@@ -151,7 +151,7 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	mustSucceed(t, os.WriteFile(dump, append([]byte("secretstray\n"), crash...), 0o600))
 
 	plain, hidden := filepath.Join(work, "plain.zip"), filepath.Join(work, "hidden.zip")
-	succeed(t, "export", "-format", "zip", "-o", plain, dir, dump)
+	succeed(t, "export", "-format", "zip", "-keep-args", "-o", plain, dir, dump)
 	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-keep-args", "-o", hidden, dir, dump)
 	if !strings.Contains(warnings, "left out perf.data, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
 		t.Errorf("warnings:\n%s", warnings)
