@@ -67,7 +67,7 @@ type saved struct {
 // StartFlight starts a flight recorder. Stop saves nothing but what was already triggered.
 func StartFlight(opts FlightOptions) *Flight {
 	f := &Flight{
-		Recorder: newRecorder(opts.withDefaults(All), true), requests: make(chan request, 1),
+		Recorder: newRecorder(opts.withDefaults(All), flight), requests: make(chan request, 1),
 		window: max(cmp.Or(opts.Window, 10*time.Second), time.Second), minInterval: cmp.Or(opts.MinInterval, time.Minute),
 	}
 	f.run(func(started func()) {
@@ -128,6 +128,7 @@ func (f *Flight) ask(reason string, done chan<- saved) error {
 		return ErrTooSoon
 	}
 	f.lastSave = time.Now()
+	reason = cmp.Or(reason, "no reason given") // a trigger is what marks an incident
 	f.requests <- request{reason[:min(len(reason), longestReason)], done}
 	return nil
 }
@@ -192,6 +193,7 @@ func (f *Flight) save(r request) {
 		r.done <- saved{"", err}
 		return
 	}
+	defer folder.unlock()
 	if f.tracer.Enabled() {
 		file := folder.createTrace(time.Time{})
 		_, err := f.tracer.WriteTo(file)

@@ -16,6 +16,7 @@ import (
 type folder struct {
 	*Recorder
 	path     string
+	unlock   func()
 	manifest manifest
 	opening  *checkpoint
 	periods  int
@@ -25,16 +26,18 @@ type folder struct {
 	cpuBytes int
 }
 
-// openFolder fails only if there can be no recording at all.
+// openFolder fails only if there can be no recording at all. The caller unlocks the folder.
 func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, error) {
 	path, err := r.store.begin(time.Now())
 	f := &folder{Recorder: r, path: path, opening: opening, manifest: manifest{
 		Format: 1, Producer: producer, Service: r.opts.Service, Version: r.opts.Version, Host: r.opts.Host, Trigger: trigger,
 		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at,
-		Modules: builtModules(),
+		Modules: builtModules(), Keep: r.store.kind == single, ProcessStart: reading.ProcessStart,
 	}}
 	if err == nil {
+		f.unlock, _ = lock(path) // where that fails, other recorders go by the time of the last write
 		if err = f.writeManifest(); err != nil {
+			f.unlock()
 			_ = os.Remove(path) // without a manifest, nothing would ever remove it
 		}
 	}
@@ -61,9 +64,9 @@ func (f *folder) writeManifest() error {
 // replace never leaves half a file.
 func (f *folder) replace(name string, data []byte) error {
 	path, next := filepath.Join(f.path, name), filepath.Join(f.path, ".next")
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	err := os.MkdirAll(filepath.Dir(path), folderMode)
 	if err == nil {
-		err = os.WriteFile(next, data, 0o666)
+		err = os.WriteFile(next, data, fileMode)
 	}
 	if err == nil {
 		err = os.Rename(next, path)
@@ -117,7 +120,7 @@ func (f *folder) addReading(r *reading.Reading) {
 	if f.opts.Profilers&Metrics == 0 || f.metrics != nil && f.metrics.failed() {
 		return
 	}
-	line, err := r.Line(f.metrics == nil, "")
+	line, err := r.Line(f.metrics == nil, reading.Origin{})
 	if f.metrics == nil {
 		f.metrics = f.create(fileEntry{Name: "metrics.jsonl", Kind: "metrics", Aggregation: "cumulative", Start: r.Time}, f.store.limit-f.store.limit/8)
 	}

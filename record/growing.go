@@ -21,7 +21,8 @@ type growingFile struct {
 
 func (f *folder) create(entry fileEntry, most int64) *growingFile {
 	g := &growingFile{entry: entry, store: f.store, most: most, broken: make(chan struct{})}
-	if g.file, g.err = os.Create(filepath.Join(f.path, entry.Name)); g.err != nil {
+	g.file, g.err = os.OpenFile(filepath.Join(f.path, entry.Name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
+	if g.err != nil {
 		close(g.broken)
 	}
 	return g

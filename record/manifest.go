@@ -1,6 +1,9 @@
 package record
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"time"
 )
@@ -19,17 +22,37 @@ type manifest struct {
 	Version      string        `json:"version,omitempty"`
 	Host         string        `json:"host,omitempty"`
 	Trigger      string        `json:"trigger,omitempty"`
+	Keep         bool          `json:"keep,omitempty"`
 	GoVersion    string        `json:"go_version"`
 	Modules      modules       `json:"modules,omitzero"`
 	GOMAXPROCS   int           `json:"gomaxprocs"`
 	CPUs         int           `json:"cpus"`
 	Rates        rates         `json:"rates,omitzero"`
+	ProcessStart time.Time     `json:"process_start,omitzero"`
 	Start        time.Time     `json:"start"`
 	End          time.Time     `json:"end,omitzero"`
 	CPUTime      time.Duration `json:"cpu_time_ns,omitempty"`
 	TraceFlushed bool          `json:"trace_flushed"`
 	Warnings     []string      `json:"warnings,omitempty"`
 	Files        []fileEntry   `json:"files,omitempty"`
+}
+
+func readManifest(dir string) (m manifest, err error) {
+	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	return m, err
+}
+
+func (m *manifest) kind() kind {
+	switch {
+	case m.Keep:
+		return single
+	case m.Trigger != "":
+		return flight
+	}
+	return continuous
 }
 
 // modules tell the program's own code from its dependencies.

@@ -41,7 +41,8 @@ const (
 
 // Options configure a recorder. The zero value is ready to use.
 type Options struct {
-	// Dir gets a new folder for each recording. The default is ".goscope".
+	// Dir gets a new folder for each recording, which only its owner can read.
+	// The default is ".goscope".
 	Dir string
 	// Service names the recordings. The default is the program's name.
 	Service string
@@ -53,17 +54,22 @@ type Options struct {
 	// Profilers is All by default, and for StartContinuous All &^ Trace.
 	Profilers Profilers
 
-	// BlockRate and MutexFraction are as in package runtime. The defaults are
-	// 10,000 and, unless the program has set one, 10. A negative value leaves
-	// the rate to the program. The heap is sampled at runtime.MemProfileRate.
-	BlockRate, MutexFraction int
+	// BlockRate is as in package runtime; 10,000 suits most programs. By default
+	// the rate is left to the program. Go does not tell what it was, so after a
+	// recorder that was given one, block profiling is off.
+	BlockRate int
+	// MutexFraction is as in package runtime: 10 by default, unless the program
+	// has set one. A negative value leaves it to the program. The heap is sampled
+	// at runtime.MemProfileRate.
+	MutexFraction int
 
 	// Period is the length of each of StartContinuous's recordings: a minute by
 	// default. For Start it is the time between periodic profiles, which by
 	// default is an eighth of the time so far, from a second to a minute.
 	Period time.Duration
 	// MaxBytes caps the disk space, 1 GB by default and at least 256 KiB. Start's recording
-	// stays under it. The others remove this service's oldest recordings from Dir.
+	// stays under it. The others remove from Dir this service's oldest finished
+	// recordings of their own kind, continuous or flight.
 	MaxBytes int64
 
 	// OnError is told of each failure, on the recorder's goroutine. The recorder

@@ -35,31 +35,47 @@ type rates struct {
 
 // sharedRate is a rate that stays on for as long as any recorder wants it.
 type sharedRate struct {
-	mu      sync.Mutex
-	users   int
-	restore int
-	set     func(rate int) (before int)
+	set func(rate int) (before int)
+
+	mu            sync.Mutex
+	users         int
+	ours, restore int
 }
 
 var (
-	// The runtime does not say what the block rate was.
-	blockRate     = sharedRate{set: func(rate int) int { runtime.SetBlockProfileRate(rate); return 0 }}
+	blockRate     = sharedRate{set: setBlockRate}
 	mutexFraction = sharedRate{set: runtime.SetMutexProfileFraction}
+
+	lastBlockRate int // under blockRate.mu
 )
+
+// setBlockRate knows only the rates that it set, since the runtime does not tell.
+func setBlockRate(rate int) (before int) {
+	runtime.SetBlockProfileRate(rate)
+	before, lastBlockRate = lastBlockRate, rate
+	return before
+}
 
 func (s *sharedRate) hold(rate int) (release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if before := s.set(rate); s.users == 0 {
+	if before := s.set(rate); before != s.ours || s.users == 0 {
 		s.restore = before
 	}
+	s.ours = rate
 	s.users++
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.users--; s.users == 0 {
-			s.set(s.restore)
-		}
+	return s.release
+}
+
+func (s *sharedRate) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.users--
+	if s.users > 0 {
+		return
+	}
+	if before := s.set(s.restore); before != s.ours { // the program has set its own meanwhile
+		s.set(before)
 	}
 }
 
@@ -68,8 +84,8 @@ func (p *profilers) switchOn(opts Options) {
 		p.rates.MemBytes = runtime.MemProfileRate
 		runtime.GC() // or what was allocated since the last cycle would count for the first recording
 	}
-	if p.on&Block != 0 && opts.BlockRate >= 0 {
-		p.rates.BlockNanos = cmp.Or(opts.BlockRate, 10_000)
+	if p.on&Block != 0 && opts.BlockRate > 0 {
+		p.rates.BlockNanos = opts.BlockRate
 		p.releases = append(p.releases, blockRate.hold(p.rates.BlockNanos))
 	}
 	if p.on&Mutex != 0 {
@@ -172,7 +188,10 @@ func (p *profilers) checkpoint(goOn bool) *checkpoint {
 		p.startCPU()
 	}
 	p.addSnapshot(c, Goroutine, "goroutine")
-	p.addSnapshot(c, Block, "block")
+	// With the profiler off, an empty profile would say that nothing blocked.
+	if p.rates.BlockNanos > 0 || pprof.Lookup("block").Count() > 0 {
+		p.addSnapshot(c, Block, "block")
+	}
 	p.addSnapshot(c, Mutex, "mutex")
 	if !goOn && p.on&Heap != 0 {
 		runtime.GC() // or the heap profile would lack all since the last cycle

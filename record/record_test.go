@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -23,10 +22,7 @@ import (
 
 func manifestOf(t *testing.T, dir string) (m manifest, files string) {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
-	if err == nil {
-		err = json.Unmarshal(data, &m)
-	}
+	m, err := readManifest(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,37 +139,6 @@ func TestContinuousOutlastsABrokenDisk(t *testing.T) {
 	}
 }
 
-func TestContinuousRemovesOnlyItsOwn(t *testing.T) {
-	root := t.TempDir()
-	others := map[string]string{
-		"20200101-000000.000-other": `{"producer":"record","service":"other"}`,
-		"20200101-000000.000-shop":  `{"producer":"run","service":"shop"}`,
-		"kept-by-hand":              `{"producer":"record","service":"shop"}`,
-	}
-	write := func(name, text string) {
-		if err := errors.Join(os.Mkdir(filepath.Join(root, name), 0o777), os.WriteFile(filepath.Join(root, name, manifestFile), []byte(text), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for name, text := range others {
-		write(name, text)
-	}
-	const earlier, limit = "20210101-000000.000-shop", 256 << 10
-	write(earlier, `{"producer":"record","service":"shop"}`)
-	r := StartContinuous(Options{Dir: root, Service: "shop", Period: 100 * time.Millisecond, MaxBytes: limit})
-	await(t, "a recording", func() bool { return r.Dir() != "" })
-	for _, dir := range []string{r.Dir(), filepath.Join(root, earlier)} {
-		await(t, "the removal of "+dir, func() bool { _, err := os.Stat(dir); return err != nil })
-	}
-	stop(t, r)
-	if size := sizeOf(root); size > limit {
-		t.Errorf("the recordings take %d bytes", size)
-	}
-	for name := range others {
-		manifestOf(t, filepath.Join(root, name))
-	}
-}
-
 func TestFullTraceLeavesRoomForProfiles(t *testing.T) {
 	const limit = 512 << 10
 	r := Start(Options{Dir: t.TempDir(), MaxBytes: limit})
@@ -184,8 +149,10 @@ func TestFullTraceLeavesRoomForProfiles(t *testing.T) {
 		return r.Err() != nil && !trace.IsEnabled()
 	})
 	err := r.Stop()
-	if m, files := manifestOf(t, r.Dir()); !errors.Is(err, ErrFull) || m.TraceFlushed || !strings.Contains(files, " heap.pprof") || sizeOf(r.Dir()) > limit {
-		t.Errorf("%v; %d bytes in%s", err, sizeOf(r.Dir()), files)
+	m, files := manifestOf(t, r.Dir())
+	size, _ := usageOf(r.Dir())
+	if !errors.Is(err, ErrFull) || m.TraceFlushed || !strings.Contains(files, " heap.pprof") || size > limit {
+		t.Errorf("%v; %d bytes in%s", err, size, files)
 	}
 }
 

@@ -24,9 +24,9 @@ type Recorder struct {
 	unwritten []string
 }
 
-func newRecorder(opts Options, prunes bool) *Recorder {
+func newRecorder(opts Options, k kind) *Recorder {
 	r := &Recorder{opts: opts, stop: make(chan struct{}), stopped: make(chan struct{})}
-	r.store = &store{root: opts.Dir, service: opts.Service, limit: opts.MaxBytes, prunes: prunes}
+	r.store = &store{root: opts.Dir, service: opts.Service, host: opts.Host, kind: k, limit: opts.MaxBytes}
 	r.profiles = &profilers{on: opts.Profilers, fail: r.fail}
 	return r
 }

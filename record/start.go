@@ -12,15 +12,15 @@ import (
 // Start makes one recording, which lasts until Stop. Profiles are also written
 // on the way, so most of it outlives a crash.
 func Start(opts Options) *Recorder {
-	r := newRecorder(opts.withDefaults(All), false)
+	r := newRecorder(opts.withDefaults(All), single)
 	r.run(func(started func()) { r.recordWindow(r.profiles.checkpoint(true), 0, started) })
 	return r
 }
 
 // StartContinuous makes one recording after another, each Options.Period long,
-// and removes the oldest to stay under Options.MaxBytes.
+// and removes the oldest such to stay under Options.MaxBytes.
 func StartContinuous(opts Options) *Recorder {
-	r := newRecorder(opts.withDefaults(All&^Trace), true)
+	r := newRecorder(opts.withDefaults(All&^Trace), continuous)
 	r.run(func(started func()) {
 		for c := r.profiles.checkpoint(true); c != nil; {
 			c = r.recordWindow(c, cmp.Or(r.opts.Period, time.Minute), started)
@@ -54,6 +54,7 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 			return r.profiles.checkpoint(true)
 		}
 	}
+	defer f.unlock()
 	w := &window{folder: f}
 	defer w.stopTrace() // after a panic
 	w.addReading(reading.Take())

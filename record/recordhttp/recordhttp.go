@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/trace"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/record"
@@ -22,7 +23,8 @@ const MetricsPath = "/debug/goscope/metrics"
 // Metrics serves one reading of every runtime metric. It needs no recorder.
 func Metrics() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		line, err := reading.Take().Line(true, runtime.Version())
+		origin := reading.Origin{GoVersion: runtime.Version(), ProcessStart: reading.ProcessStart}
+		line, err := reading.Take().Line(true, origin)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
@@ -57,26 +59,48 @@ func Save(flight *record.Flight) http.Handler {
 // Middleware makes each request a task in the trace, and triggers flight when one
 // has taken slow or longer. With a nil flight or a slow of 0, it only makes the tasks.
 //
-// A task is named by its ServeMux pattern, or else by its method. Its log has
-// the path, and never the query.
+// A task is named by its ServeMux pattern, or else by its method. The pattern of
+// a ServeMux further inside is logged in it. The URL may hold secrets, so nothing
+// of it is recorded.
 func Middleware(flight *record.Flight, slow time.Duration, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, name := time.Now(), taskName(r, next)
 		ctx, task := trace.NewTask(r.Context(), name)
 		inner := r.WithContext(ctx)
 		defer func() {
-			// The server removes an upload's temporary files only for its own request, and not for a copy.
-			if form := inner.MultipartForm; form != nil && form != r.MultipartForm {
-				_ = form.RemoveAll() // the handler may have moved them
+			handBack(r, inner)
+			if route := routeOf(r.Method, inner.Pattern); route != "" && route != name {
+				trace.Log(ctx, "pattern", route)
+				name = route
 			}
 			task.End()
 			if took := time.Since(start); flight != nil && slow > 0 && took >= slow {
 				flight.Trigger(fmt.Sprintf("%s took %v", name, took.Round(time.Millisecond)))
 			}
 		}()
-		trace.Log(ctx, "path", r.URL.Path)
 		next.ServeHTTP(w, inner)
 	})
+}
+
+// handBack gives outer handlers what routing and parsing left in the copy of their request.
+// It writes only what changed, since they may be reading the rest on another goroutine.
+func handBack(r, inner *http.Request) {
+	if r.Pattern != inner.Pattern {
+		r.Pattern = inner.Pattern
+		for segment := range strings.SplitSeq(r.Pattern, "/") {
+			if strings.HasPrefix(segment, "{") && segment != "{$}" {
+				wildcard := strings.Trim(segment, "{.}")
+				r.SetPathValue(wildcard, inner.PathValue(wildcard))
+			}
+		}
+	}
+	if r.Form == nil && inner.Form != nil {
+		r.Form, r.PostForm = inner.Form, inner.PostForm
+	}
+	// The server removes an upload's temporary files only for its own request, and not for a copy.
+	if form := inner.MultipartForm; form != nil && form != r.MultipartForm {
+		_ = form.RemoveAll() // the handler may have moved them
+	}
 }
 
 var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -84,11 +108,20 @@ var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS
 // taskName takes nothing that a client could make up, since names must be few.
 func taskName(r *http.Request, next http.Handler) string {
 	pattern := r.Pattern
-	if mux, ok := next.(*http.ServeMux); ok && r.Method != http.MethodConnect {
+	if mux, ok := next.(*http.ServeMux); ok {
 		_, pattern = mux.Handler(r)
 	}
-	if pattern == "" && slices.Contains(methods, r.Method) {
+	route := routeOf(r.Method, pattern)
+	if route == "" && slices.Contains(methods, r.Method) {
 		return r.Method
 	}
-	return cmp.Or(pattern, "request")
+	return cmp.Or(route, "request")
+}
+
+// routeOf has none for CONNECT, where a ServeMux that redirects gives the path as the pattern.
+func routeOf(method, pattern string) string {
+	if method == http.MethodConnect {
+		return ""
+	}
+	return pattern
 }

@@ -1,6 +1,7 @@
 package recordhttp
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -33,7 +34,13 @@ func TestSlowRequestTriggers(t *testing.T) {
 	mux.HandleFunc("GET /cart/{id}", func(http.ResponseWriter, *http.Request) { time.Sleep(2 * time.Millisecond) })
 	ask(Middleware(flight, time.Hour, mux), "GET", "/cart/quick")
 	ask(Middleware(nil, time.Millisecond, mux), "MADEUP", "/other")
-	ask(Middleware(flight, time.Millisecond, mux), "GET", "/cart/slow?token=secret")
+	hidden := http.NewServeMux()
+	hidden.HandleFunc("/reset/{token}/", func(http.ResponseWriter, *http.Request) {})
+	for _, request := range []string{"GET /reset/secret/", "GET /reset/secret", "CONNECT /reset/secret"} {
+		method, path, _ := strings.Cut(request, " ")
+		ask(Middleware(nil, 0, http.HandlerFunc(hidden.ServeHTTP)), method, path)
+	}
+	ask(Middleware(flight, time.Millisecond, mux), "GET", "/cart/secret?token=secret")
 	if err := flight.Stop(); err != nil {
 		t.Fatal(err)
 	}
@@ -41,9 +48,28 @@ func TestSlowRequestTriggers(t *testing.T) {
 		t.Errorf("the manifest is %s", manifest)
 	}
 	trace := read(t, flight.Dir(), "trace.out")
-	for text, want := range map[string]bool{"GET /cart/{id}": true, "/cart/quick": true, "/cart/slow": true, "secret": false, "MADEUP": false} {
+	for text, want := range map[string]bool{
+		"GET /cart/{id}": true, "/reset/{token}/": true, "/cart/quick": false, "secret": false, "MADEUP": false,
+	} {
 		if strings.Contains(trace, text) != want {
 			t.Errorf("%q is in the trace: %v", text, !want)
+		}
+	}
+}
+
+func TestOuterHandlersSeeWhatTheyWouldWithoutIt(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /cart/{id}/{rest...}", func(_ http.ResponseWriter, r *http.Request) { r.FormValue("item") })
+	mux.HandleFunc("POST /{$}", func(http.ResponseWriter, *http.Request) {})
+	for _, path := range []string{"/cart/7/a/b", "/", "/none"} {
+		seenAfter := func(h http.Handler) string {
+			r := httptest.NewRequest("POST", path, strings.NewReader("item=tea"))
+			r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+			h.ServeHTTP(httptest.NewRecorder(), r)
+			return fmt.Sprintln(r.Pattern, r.PathValue("id"), r.PathValue("rest"), r.PathValue("$"), r.Form, r.PostForm)
+		}
+		if got, want := seenAfter(Middleware(nil, 0, mux)), seenAfter(mux); got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
 }

@@ -22,6 +22,9 @@ type Process struct {
 	RSS     int64          `json:"rss_bytes,omitempty"`
 }
 
+// ProcessStart is as near to it as Go code gets. It tells this process's recordings from another's.
+var ProcessStart = time.Now().UTC()
+
 // Take reads the metrics that this release of Go has.
 func Take() *Reading {
 	all := metrics.All()
@@ -63,8 +66,14 @@ func (r *Reading) AtLeast(name string, earlier *Reading, quantile float64) time.
 	return 0
 }
 
-// Line encodes the reading. A file has the buckets on its first line only, and no Go version.
-func (r *Reading) Line(withBuckets bool, goVersion string) ([]byte, error) {
+// Origin is what a served reading says besides, since no manifest comes with it.
+type Origin struct {
+	GoVersion    string    `json:"go_version,omitempty"`
+	ProcessStart time.Time `json:"process_start,omitzero"`
+}
+
+// Line encodes the reading. A file has the buckets on its first line only, and no origin.
+func (r *Reading) Line(withBuckets bool, origin Origin) ([]byte, error) {
 	values, buckets := make(map[string]any, len(r.values)), map[string][]any{}
 	for name, v := range r.values {
 		switch v.Kind() {
@@ -85,12 +94,12 @@ func (r *Reading) Line(withBuckets bool, goVersion string) ([]byte, error) {
 		}
 	}
 	line, err := json.Marshal(struct {
-		Time      time.Time        `json:"time"`
-		Buckets   map[string][]any `json:"buckets,omitempty"`
-		Values    map[string]any   `json:"values"`
-		Process   Process          `json:"process,omitzero"`
-		GoVersion string           `json:"go_version,omitempty"`
-	}{r.Time.UTC(), buckets, values, r.Process, goVersion})
+		Time    time.Time        `json:"time"`
+		Buckets map[string][]any `json:"buckets,omitempty"`
+		Values  map[string]any   `json:"values"`
+		Process Process          `json:"process,omitzero"`
+		Origin
+	}{r.Time.UTC(), buckets, values, r.Process, origin})
 	return append(line, '\n'), err
 }
 

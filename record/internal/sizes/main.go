@@ -36,7 +36,7 @@ func main() {
 		load()
 		return
 	}
-	opts := record.Options{Dir: *dir, Service: "shop", OnError: func(err error) { log.Fatal(err) }}
+	opts := record.Options{Dir: *dir, Service: "shop", BlockRate: 10_000, OnError: func(err error) { log.Fatal(err) }}
 	var flight *record.Flight
 	var stop func() error
 	switch *mode {

@@ -37,7 +37,7 @@ func workRounds() {
 func main() {
 	flag.Parse()
 	setUp()
-	opts := record.Options{Dir: *dir, Period: 300 * time.Millisecond}
+	opts := record.Options{Dir: *dir, BlockRate: 10_000, Period: 300 * time.Millisecond}
 	switch flag.Arg(0) {
 	case "work":
 		workRounds()
