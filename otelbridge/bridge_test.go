@@ -48,7 +48,8 @@ func TestEachSpanIsOneTaskWithItsIDs(t *testing.T) {
 		})
 		for text, want := range map[string]bool{
 			idsOf(root): true, idsOf(child) + "-" + root.SpanContext().SpanID().String(): true, kindCategory: true, "producer": true,
-			idsOf(newRoot): true, idsOf(newRoot) + "-" + root.SpanContext().SpanID().String(): false,
+			sampledCategory: !root.SpanContext().IsSampled(),
+			idsOf(newRoot):  true, idsOf(newRoot) + "-" + root.SpanContext().SpanID().String(): false,
 		} {
 			if bytes.Contains(out, []byte(text)) != want {
 				t.Errorf("%s: %q is in the trace: %v", sampler.Description(), text, !want)

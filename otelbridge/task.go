@@ -10,8 +10,9 @@ import (
 
 // The categories of the logs that goscope reads. docs/distributed-tracing.md defines them.
 const (
-	spanCategory = "otel.span"
-	kindCategory = "otel.kind"
+	spanCategory    = "otel.span"
+	kindCategory    = "otel.kind"
+	sampledCategory = "otel.sampled"
 )
 
 // logSpan says in the context's task which span it stands for.
@@ -23,6 +24,9 @@ func logSpan(ctx context.Context, ids, parent trace.SpanContext, kind trace.Span
 		message = hex.AppendEncode(append(message, '-'), parentID[:])
 	}
 	runtimetrace.Log(ctx, spanCategory, string(message))
+	if !ids.IsSampled() {
+		runtimetrace.Log(ctx, sampledCategory, "false")
+	}
 	if kind == trace.SpanKindProducer || kind == trace.SpanKindConsumer {
 		runtimetrace.Log(ctx, kindCategory, kind.String())
 	}

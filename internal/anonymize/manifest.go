@@ -20,7 +20,7 @@ var (
 	signal  = regexp.MustCompile(`^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
 	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules gomaxprocs cpus rates
-		start end exit cpu_time_ns trace_flushed warnings files`)
+		process_start keep start end exit cpu_time_ns trace_flushed warnings files`)
 )
 
 func oneOf[T ~string](n *Names, value T, allowed ...T) T {
@@ -67,6 +67,7 @@ func (r *Recording) Manifest(w io.Writer) error {
 			Reason: oneOf(r.Names, old.Exit.Reason, recording.ExitNormal, recording.ExitPanic, recording.ExitDeadlock, recording.ExitSignal, recording.ExitDuration),
 			Status: old.Exit.Status, Signal: oneOf(r.Names, old.Exit.Signal, signal.FindString(old.Exit.Signal)),
 		},
+		ProcessStart: old.ProcessStart.UTC(), Keep: old.Keep,
 		Modules: r.modules(old.Modules), Files: r.fileEntries(old.Files),
 	}
 	for _, warning := range old.Warnings {

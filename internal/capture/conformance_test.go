@@ -74,6 +74,7 @@ func conforms(t *testing.T, dir string, producer recording.Producer, rounds int6
 		const library = "github.com/goscope/goscope/record"
 		wantModules(t, m, stack.Modules{Own: []string{"example.com/shop"}, Dependencies: []string{library}})
 	}
+	equal(t, "the process's start is given", !m.ProcessStart.IsZero(), producer != recording.ByRun)
 	listsEveryFile(t, dir, m)
 	hasEveryMetric(t, dir)
 

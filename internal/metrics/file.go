@@ -11,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/units"
+	"time"
 )
 
 // The limits on a file.
@@ -32,7 +33,7 @@ func NewWriter(w io.Writer) *Writer { return &Writer{w, map[string]bool{}} }
 
 // Write writes a line, without the buckets that an earlier one had.
 func (w *Writer) Write(r Reading) error {
-	r.Buckets, r.GoVersion = maps.Clone(r.Buckets), ""
+	r.Buckets, r.GoVersion, r.ProcessStart = maps.Clone(r.Buckets), "", time.Time{}
 	for name := range r.Buckets {
 		if w.bounded[name] {
 			delete(r.Buckets, name)

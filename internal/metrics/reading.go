@@ -15,8 +15,9 @@ type Reading struct {
 	Buckets map[string][]Bound `json:"buckets,omitempty"`
 	Values  map[string]Value   `json:"values"`
 	Process Process            `json:"process,omitzero"`
-	// GoVersion is only in what recordhttp serves.
-	GoVersion string `json:"go_version,omitempty"`
+	// GoVersion and ProcessStart are only in what recordhttp serves.
+	GoVersion    string    `json:"go_version,omitempty"`
+	ProcessStart time.Time `json:"process_start,omitzero"`
 }
 
 // Process is what the system says of the process. What it does not say is nil or 0.

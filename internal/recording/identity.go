@@ -33,13 +33,38 @@ func (r *Recording) Identify() Identity {
 	if byTrace != "" {
 		id.Former = append(id.Former, byTrace)
 	}
-	facts := fmt.Appendf(nil, "%d %q %q", m.Start.UnixNano(), m.Service, m.Host)
+	facts := m.facts(m.Start)
 	id.ID = idOf(m.Start, facts)
 	// Flight recordings that are saved close together reach back to the same start.
 	if m.Trigger != "" && !m.End.IsZero() {
 		id.ID, id.Former = idOf(m.Start, fmt.Append(facts, m.End.UnixNano())), append(id.Former, id.ID)
 	}
 	return id
+}
+
+// ProcessStart returns when the recorded process started, or zero.
+func (r *Recording) ProcessStart() time.Time {
+	switch m := r.Manifest; {
+	case m == nil:
+		return time.Time{}
+	case m.Producer == ByRun:
+		return m.Start
+	default:
+		return m.ProcessStart
+	}
+}
+
+// ProcessID is the same for all recordings of one process. Where its start is not known, it is the recording's ID.
+func (r *Recording) ProcessID() string {
+	start := r.ProcessStart()
+	if start.IsZero() {
+		return r.Identify().ID
+	}
+	return idOf(start, r.Manifest.facts(start))
+}
+
+func (m *Manifest) facts(start time.Time) []byte {
+	return fmt.Appendf(nil, "%d %q %q", start.UnixNano(), m.Service, m.Host)
 }
 
 func idOf(start time.Time, facts []byte) string {

@@ -53,6 +53,10 @@ type Manifest struct {
 	Start      time.Time     `json:"start,omitzero"`
 	End        time.Time     `json:"end,omitzero"`
 	Exit       Exit          `json:"exit,omitzero"`
+	// ProcessStart is for a process that is older than the recording.
+	ProcessStart time.Time `json:"process_start,omitzero"`
+	// Keep says that no recorder removes this recording to make room.
+	Keep bool `json:"keep,omitempty"`
 	// CPUTime is the user and system time of the process within the window.
 	CPUTime time.Duration `json:"cpu_time_ns,omitempty"`
 	// TraceFlushed says that the trace holds every event up to the end of the

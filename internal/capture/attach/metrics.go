@@ -21,6 +21,7 @@ func (s *session) openMetrics(ctx context.Context) *metrics.Reading {
 	if s.fail(recording.KindMetrics, err) || s.fail(recording.KindMetrics, s.files.AddReading(*first)) {
 		return nil
 	}
+	s.manifest.ProcessStart = first.ProcessStart
 	procs, _ := first.Number("/sched/gomaxprocs:threads")
 	s.manifest.GOMAXPROCS, s.manifest.GoVersion = int(procs), plaintext.Clean(s.server.scrub(first.GoVersion))
 	return first

@@ -15,6 +15,8 @@ const (
 	mostEvents = 128
 	// endedTasksKept bounds what is remembered for the sake of children that begin after their parent's end.
 	endedTasksKept = 100_000
+	// sampledCategory is that of a log which says "false" after the ids of a span that the program's sampler dropped.
+	sampledCategory = "otel.sampled"
 )
 
 type (
@@ -22,9 +24,12 @@ type (
 	spanID  = [8]byte
 )
 
+// unsampled is no valid id. Children inherit it as they would any other.
+var unsampled traceID
+
 // node is a task or a region as a part of a distributed trace.
 type node struct {
-	trace      traceID
+	trace      traceID // unsampled if it is not to be sent
 	id, parent spanID
 
 	logs        []analysis.LogEntry
@@ -118,6 +123,10 @@ func (l *lineage) Log(log analysis.LogEntry, within analysis.RegionID, span anal
 		} else { // the real span is in the backend already, so this one goes under it
 			n.trace, n.parent, n.settled = span.Trace, span.Span, true
 		}
+		return
+	}
+	if n != nil && log.Category == sampledCategory && log.Message == "false" {
+		n.trace = unsampled
 		return
 	}
 	if n == nil {

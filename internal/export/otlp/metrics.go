@@ -15,7 +15,6 @@ import (
 
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/recording"
 )
 
 // The preferences for temporality. Under lowMemory only histograms are deltas: the rest are observed, not counted.
@@ -31,9 +30,7 @@ func (x *Exporter) metrics(_ context.Context, source *export.Source, out *outbox
 		out: out, resource: x.resource(source), temporality: x.temporality,
 		instruments: map[string]*instrument{}, bounds: map[string][]metrics.Bound{}, batch: map[string]*metricspb.Metric{},
 	}
-	if m := source.Manifest; m != nil && m.Producer == recording.ByRun {
-		w.start = m.Start
-	}
+	w.start = source.ProcessStart()
 	var failure error
 	warning, err := source.EachReading(func(r *metrics.Reading) {
 		if failure == nil {

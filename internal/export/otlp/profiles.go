@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	resourcepb "go.opentelemetry.io/proto/slim/otlp/resource/v1"
@@ -68,6 +69,9 @@ type profileWriter struct {
 func (w *profileWriter) addFile(file *profile.File, t profile.Type) error {
 	w.had[t] = true
 	for _, measure := range file.Measures() {
+		if measure == "samples" && slices.Contains(file.Measures(), "cpu") {
+			continue // Pyroscope turns a count of CPU samples into time, and would have it twice
+		}
 		p, err := file.Profile(t, measure)
 		if err != nil {
 			return err
@@ -77,13 +81,13 @@ func (w *profileWriter) addFile(file *profile.File, t profile.Type) error {
 			w.source.Warn(fmt.Sprintf("left out %s of the %s profile: it is a difference, which a backend would take for an amount", p.Measure.Name, t))
 			continue
 		}
-		m := w.source.Manifest
+		began := w.source.ProcessStart()
 		switch {
 		case isInUse:
 			p.Start, p.Duration = p.Start.Add(p.Duration), 0
 		case p.Duration > 0 || t == profile.Goroutine || t == profile.Leak:
-		case m != nil && m.Producer == recording.ByRun && export.IsPlausible(m.Start) && m.Start.Before(p.Start): // all since the process started
-			p.Start, p.Duration = m.Start, p.Start.Sub(m.Start)
+		case export.IsPlausible(began) && began.Before(p.Start): // all since the process started
+			p.Start, p.Duration = began, p.Start.Sub(began)
 		}
 		if err := w.add(p, file.BytesPerSample()); err != nil {
 			return err

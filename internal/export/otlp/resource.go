@@ -1,6 +1,7 @@
 package otlp
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -10,22 +11,29 @@ import (
 
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
+	"github.com/goscope/goscope/internal/recording"
 )
 
 const serviceName = "service.name"
 
 // resource describes the recorded process. It leaves out the command line, which may hold secrets.
+// The variables only fill in, since they may describe the process that exports.
 func (x *Exporter) resource(source *export.Source) *resourcepb.Resource {
-	deploy := source.Deploy()
-	values := map[string]string{
-		serviceName: source.Service(), "service.version": deploy.Version, "host.name": deploy.Host, "process.runtime.name": "go",
-		"service.instance.id": source.Identify().ID, // without it, the series of two processes would be one
-	}
-	if m := source.Manifest; m != nil {
-		values["process.runtime.version"], values["goscope.trigger"] = m.GoVersion, m.Trigger
-	}
+	values := map[string]string{}
 	for _, pair := range x.attributes {
 		values[strings.ToValidUTF8(pair[0], "\uFFFD")] = strings.ToValidUTF8(pair[1], "\uFFFD")
+	}
+	deploy, m := source.Deploy(), cmp.Or(source.Manifest, new(recording.Manifest))
+	for key, own := range map[string]string{
+		serviceName:               cmp.Or(deploy.Service, values[serviceName], source.Service()),
+		"service.version":         deploy.Version,
+		"service.instance.id":     source.ProcessID(), // without it, the series of two processes would be one
+		"host.name":               deploy.Host,
+		"process.runtime.name":    "go",
+		"process.runtime.version": m.GoVersion,
+		"goscope.trigger":         m.Trigger,
+	} {
+		values[key] = cmp.Or(own, values[key])
 	}
 	resource := new(resourcepb.Resource)
 	for _, key := range slices.Sorted(maps.Keys(values)) {

@@ -43,8 +43,11 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	for _, warning := range info.Warnings {
 		source.Warn(warning)
 	}
+	if w.unsampled > 0 {
+		source.Warn("left out " + units.Plural(w.unsampled, "span") + " that the program's sampler did not choose")
+	}
 	switch {
-	case w.total == 0:
+	case w.total == 0 && w.unsampled == 0:
 		source.Warn("the trace has no tasks or regions, so there are no spans; runtime/trace's NewTask and StartRegion make them")
 	case !dated:
 		source.Warn("a trace from before Go 1.25 does not say when it was recorded, so its spans are placed to end now")
@@ -65,10 +68,16 @@ type spanWriter struct {
 	resource, scope, spans pb.Message
 	span, part             pb.Message // scratch
 	count, total           int
+	unsampled              int64
 }
 
 func (w *spanWriter) add(c *analysis.Closed) (err error) {
-	w.span = w.encode(w.span[:0], c, w.lineage.close(c))
+	n := w.lineage.close(c)
+	if n.trace == unsampled { // the backend never gets its parent
+		w.unsampled++
+		return nil
+	}
+	w.span = w.encode(w.span[:0], c, n)
 	if len(w.spans)+len(w.span) > batchBytes {
 		err = w.flush()
 	}

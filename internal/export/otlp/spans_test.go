@@ -118,6 +118,19 @@ func TestBridgedTasksJoinTheirTrace(t *testing.T) {
 	}
 }
 
+func TestWhatTheSamplerDroppedIsNotSent(t *testing.T) {
+	s := tracetest.NewSim(1).Task(1, 1, "dropped")
+	logIn(logIn(s, 1, analysis.SpanCategory, realTrace+"-00f067aa0ba902b7"), 1, sampledCategory, "false")
+	subtask(s, 1, 2, 1, "its child").Region(1, 2, "its region", "").EndRegion(1, 2, "its region", "").EndTask(1, 2)
+	logIn(subtask(s, 1, 3, 1, "sampled"), 3, analysis.SpanCategory, realTrace+"-"+realSpan).EndTask(1, 3).EndTask(1, 1)
+	s.Region(1, 1, "afterwards", "").EndRegion(1, 1, "afterwards", "").Task(1, 4, "plain")
+	e := run(t, wire.Traces, s.At(ms).Bytes(), nil)
+	checkParents(t, spansOf(t, e), map[string]string{"sampled": "the real span", "plain": ""})
+	if e.Accepted != 2 || len(e.warnings) != 1 || !strings.Contains(e.warnings[0], "left out 4 spans") {
+		t.Errorf("sent %d spans, with the warnings %q", e.Accepted, e.warnings)
+	}
+}
+
 func TestAttributesAndEvents(t *testing.T) {
 	s := tracetest.NewSim(1).At(ms).Task(1, 7, "request").At(3*ms).Region(1, 7, "wait", "runtime/trace.StartRegion:1 < main.fetch:12")
 	s.Block(1, "sync.(*Cond).Wait", "main.fetch:13").Idle(0).At(8*ms).Wake(0, 1, "").At(9*ms).Run(1, 0)

@@ -48,14 +48,21 @@ type endpoint struct {
 	http   *http.Client
 }
 
-// NewClient reads the variables of some signals. A target stands in for those that name endpoints.
+// NewClient reads the variables of some signals. A target stands in for those that name endpoints,
+// and gets the headers unless they are for another server.
 // warn may be called from any goroutine.
 func NewClient(target string, signals []Signal, getenv func(string) string, warn func(string)) (*Client, error) {
 	client := &Client{endpoints: map[Signal]*endpoint{}, warn: warn, sleep: sleep}
 	for _, signal := range signals {
-		c, err := settings{getenv, signal}.config(target)
+		s := settings{getenv, signal}
+		c, err := s.config(target)
 		if err != nil {
 			return nil, err
+		}
+		if target != "" && len(c.headers) > 0 && s.isForeign(c.url, c.protocol) {
+			name, _ := s.get("HEADERS")
+			warn("left out " + name + ", which is for the variables' endpoint; to send it to -o, name that server there")
+			clear(c.headers)
 		}
 		transport := &http.Transport{TLSClientConfig: c.tls, Protocols: new(http.Protocols), MaxIdleConnsPerHost: concurrentRequests}
 		transport.Protocols.SetHTTP1(c.protocol != grpc)

@@ -115,6 +115,31 @@ func (s settings) endpoint(target, protocol string) (*url.URL, error) {
 	return u, nil
 }
 
+// isForeign reports whether the variables name a server, and u is another.
+// A signal without an endpoint goes by those of the other signals.
+func (s settings) isForeign(u *url.URL, protocol string) (foreign bool) {
+	signals := Signals
+	if _, value := s.get("ENDPOINT"); value != "" {
+		signals = []Signal{s.signal}
+	}
+	for _, signal := range signals {
+		its := settings{s.getenv, signal}
+		if _, value := its.get("ENDPOINT"); value == "" {
+			continue
+		}
+		if named, err := its.endpoint("", protocol); err == nil && serverOf(named) == serverOf(u) {
+			return false
+		}
+		foreign = true
+	}
+	return foreign
+}
+
+func serverOf(u *url.URL) [3]string {
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return [3]string{u.Scheme, strings.ToLower(u.Hostname()), port}
+}
+
 // Pairs parses a variable of the form key=value,key=value with percent-encoded values. Its errors quote none of it.
 func Pairs(name, list string) (pairs [][2]string, err error) {
 	for i, entry := range strings.Split(list, ",") {

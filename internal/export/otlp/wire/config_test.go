@@ -43,6 +43,32 @@ func TestEndpoints(t *testing.T) {
 	}
 }
 
+func TestHeadersStayWithTheirServer(t *testing.T) {
+	for env, want := range map[string]bool{
+		"":                                           true,
+		"ENDPOINT=https://A.test:443/base":           true,
+		"ENDPOINT=a.test:443 PROTOCOL=grpc":          true,
+		"ENDPOINT=https://b.test":                    false,
+		"ENDPOINT=https://a.test:4318":               false,
+		"ENDPOINT=http://a.test:443":                 false,
+		"ENDPOINT=%":                                 false,
+		"METRICS_ENDPOINT=https://b.test":            false,
+		"METRICS_ENDPOINT=https://a.test/v1/metrics": true,
+		"ENDPOINT=https://a.test TRACES_ENDPOINT=https://b.test": false,
+		"ENDPOINT=https://b.test TRACES_ENDPOINT=https://a.test": true,
+	} {
+		var warnings []string
+		getenv := variables(strings.Fields("HEADERS=key=s3cret " + env)...)
+		client, err := NewClient("https://a.test", []Signal{Traces}, getenv, func(w string) { warnings = append(warnings, w) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		if sent := client.endpoints[Traces].headers.Get("key") != ""; sent != want || sent == (len(warnings) > 0) {
+			t.Errorf("with %q the key is sent: %v; the warnings are %q", env, sent, warnings)
+		}
+	}
+}
+
 func TestBadVariables(t *testing.T) {
 	for setting, want := range map[string]string{
 		"PROTOCOL=udp":                 `PROTOCOL is "udp"`,
