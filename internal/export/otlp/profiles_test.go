@@ -75,8 +75,10 @@ func TestPeriodicProfilesCountNothingTwice(t *testing.T) {
 			want:  "cpu 10+1 [3] f:1, cpu 11+1 [4] f:1",
 		},
 		"CPU time in two units": {
-			files: map[string][]byte{"cpu.pprof": pprofFile(t, "samples/count cpu/nanoseconds", 10, 1, []int64{3, 30}, "f")},
-			want:  "cpu 10+1 [30] f:1",
+			files: map[string][]byte{
+				"cpu.pprof": pprofFile(t, "samples/count cpu/nanoseconds", 10, 1, []int64{3, 30}, "f"),
+			},
+			want: "cpu 10+1 [30] f:1",
 		},
 		"a piece is missing": {files: map[string][]byte{"cpu/0002.pprof": cpu(11, 1, 4), "cpu.pprof": cpu(10, 2, 7)}, want: "cpu 10+2 [7] f:1"},
 		"an opening snapshot": {

@@ -59,7 +59,8 @@ func TestHeadersStayWithTheirServer(t *testing.T) {
 	} {
 		var warnings []string
 		getenv := variables(strings.Fields("HEADERS=key=s3cret " + env)...)
-		client, err := NewClient("https://a.test", []Signal{Traces}, getenv, func(w string) { warnings = append(warnings, w) })
+		warn := func(w string) { warnings = append(warnings, w) }
+		client, err := NewClient("https://a.test", []Signal{Traces}, getenv, warn)
 		if err != nil {
 			t.Fatal(err)
 		}
