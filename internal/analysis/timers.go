@@ -108,6 +108,10 @@ func (l *timerLoop) staysOnBeat(wait Window) bool {
 	if l.lostBeat && l.periods < 3 { // one or two periods are often round by chance
 		return false
 	}
+	// Goroutines that take turns at one sleep of 50 ms have round periods too, until the drift shows.
+	if over := l.shortest % (5 * time.Millisecond); l.periods < 3 && l.shortest > 15*time.Millisecond && over < jitter {
+		return false
+	}
 	period := float64(wait.To-l.beatBegan) / float64(l.periods)
 	// People choose a period of whole milliseconds and two digits, or a rate such as 150 or 300 a second.
 	digit := math.Pow(10, math.Floor(math.Log10(period)))

@@ -30,6 +30,10 @@ func (f *facts) keepAccounts() {
 	}
 	for _, a := range f.accounts {
 		for _, p := range a.parts {
+			if p.standsIn && !hasCaller(p.Stack) {
+				p.located = p.Stack
+				continue
+			}
 			waiter := p.Waiter
 			if p.standsIn { // the library with which a client waits has no part in the server's work
 				waiter = waiter[f.innermost(waiter, stack.Own):]

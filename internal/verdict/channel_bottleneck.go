@@ -6,25 +6,21 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
 )
 
 // channelBottleneck proposes the waits to hand work to a stage that cannot keep up.
 func channelBottleneck(f *facts) (found []candidate) {
-	for _, q := range f.queues(func(h *analysis.Handoff) bool { return !f.awaitsPool(h) && f.handsOver(h) }) {
-		span, all := q.waits.Span, f.workOf(q.group)
-		// A stage that keeps to a rate holds itself back on purpose.
-		work := all.where(func(p *part) bool {
-			tick := p.Timer != nil && p.Reason == trace.BlockedChanReceive
-			return !tick && !p.Timer.KeepsRate() && !p.meaning.Has(stack.Paces)
-		})
+	for _, q := range f.queues(f.stageOf) {
+		span, all := q.waits.Span, f.workOf(q.groups...)
+		work := all.where(func(p *part) bool { return !p.paces() && !p.Stack.WaitsForLock() })
 		size := ratio(work.total(), span.Length())
 		computes := ratio(work.where((*part).runs).total(), work.total()) > most
 		// Stages that share one generic function are one group, in which only some goroutines are busy.
 		waitsItself := ratio(q.forBusy, q.waits.Total) < goodPart && f.share(q.forBusy) < goodPart
-		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most || !computes && size > crowd {
+		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most || !computes && size > crowd ||
+			f.mayThrottle(q, work) {
 			continue
 		}
 		for _, p := range work {
@@ -47,6 +43,26 @@ func channelBottleneck(f *facts) (found []candidate) {
 		found = append(found, *c)
 	}
 	return found
+}
+
+// stageOf returns the group that a wait hands work to, or "" if it is no such wait.
+func (f *facts) stageOf(h *analysis.Handoff) string {
+	if f.awaitsPool(h) || !f.handsOver(h) {
+		return ""
+	}
+	return h.Waker.Group()
+}
+
+// mayThrottle reports whether a stage only sleeps, and nothing shows that
+// the work arrives at a pace which it fails to keep.
+func (f *facts) mayThrottle(q *queue, work parts) bool {
+	asleep := work.where(func(p *part) bool { return p.waitsForTimer() && !f.inLibraryCall(p.Stack) })
+	arrives := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		// A source that has fallen behind its ticker no longer waits for it, so a few waits must do.
+		paced := h.Timer != nil && h.Count > 1 || h.State == trace.BlockedNetwork && h.Count >= often
+		return paced && !slices.Contains(q.groups, h.Waiter.Group())
+	})
+	return ratio(asleep.total(), work.total()) > most && !arrives
 }
 
 // handsOver reports whether the waiter had something to hand over, and was not idle for want of work.

@@ -8,8 +8,11 @@ import (
 )
 
 // feeding has main hand items to a stage that takes a little over 10 ms for each: computing, or waiting as given.
-func feeding(procs int, handOver, taken, reason, wait string) *sim {
+func feeding(ticks, procs int, handOver, taken, reason, wait string) *sim {
 	s := tracetest.NewSim(procs).Go(1, 2, "main.enrich", "main.main:1")
+	for range ticks { // which show that the items have a pace of their own
+		timerWait(s, 1, 0, 0, "chan receive", "main.main:2")
+	}
 	const each = 10*ms + 200*us
 	for i := range time.Duration(50) {
 		s.Block(1, handOver, "main.enqueue:2 < main.main:3")
@@ -29,14 +32,14 @@ func feeding(procs int, handOver, taken, reason, wait string) *sim {
 
 func TestChannelBottleneck(t *testing.T) {
 	const lookup, receives = "time.Sleep < main.lookup:9 < main.enrich:6", "runtime.chanrecv2"
-	wantCost(t, wantOf(t, feeding(2, "chan send", receives, "sleep", lookup), "channel-bottleneck in main.lookup"),
+	wantCost(t, wantOf(t, feeding(2, 2, "chan send", receives, "sleep", lookup), "channel-bottleneck in main.lookup"),
 		Wall, 510*ms)
-	wantOf(t, feeding(2, "select", "runtime.selectgo", "sleep", lookup), "channel-bottleneck in main.lookup")
-	wantOf(t, feeding(2, "chan send", receives, "", ""), "channel-bottleneck in main.enrich (underused-cores)")
+	wantOf(t, feeding(2, 2, "select", "runtime.selectgo", "sleep", lookup), "channel-bottleneck in main.lookup")
+	wantOf(t, feeding(2, 2, "chan send", receives, "", ""), "channel-bottleneck in main.enrich (underused-cores)")
 	// Back-pressure from full cores.
-	wantOf(t, feeding(1, "chan send", receives, "", ""), "")
+	wantOf(t, feeding(2, 1, "chan send", receives, "", ""), "")
 	// Paced by a ticker.
-	wantOf(t, feeding(2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "")
+	wantOf(t, feeding(2, 2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "")
 	// Main is the one who receives.
-	wantOf(t, feeding(2, "chan receive", "runtime.chansend1", "sleep", lookup), "")
+	wantOf(t, feeding(2, 2, "chan receive", "runtime.chansend1", "sleep", lookup), "")
 }

@@ -7,6 +7,13 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// hasCaller reports whether a module's code is behind a stack, or may be. The
+// rest is Go's own work, such as that of net/http's server.
+func hasCaller(s stack.Stack) bool {
+	const mayBeCutShort = 60
+	return s.InModule() || len(s) >= mayBeCutShort
+}
+
 // continued returns a stack that reaches the user's own code, if anything leads there: a stack
 // that was not cut short at the same function, the goroutine that waits, or the one that started it.
 func (f *facts) continued(s, waiter stack.Stack) stack.Stack {

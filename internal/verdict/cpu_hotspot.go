@@ -11,7 +11,9 @@ import (
 // cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.
 func cpuHotspot(f *facts, a *account) (found []candidate) {
 	for _, unusual := range []bool{true, false} {
-		running := a.parts.where(func(p *part) bool { return p.runs() && f.isUnusualWork(p) == unusual })
+		running := a.parts.where(func(p *part) bool {
+			return p.runs() && hasCaller(p.Stack) && f.isUnusualWork(p) == unusual
+		})
 		for _, s := range f.byPlace(running) {
 			c := a.propose(f, s.parts, s.Places)
 			if unusual { // a library that works on goroutines of its own also waits to be woken

@@ -54,3 +54,11 @@ func TestAStackThatIsCutShortKeepsItsCulprit(t *testing.T) {
 		"example.com/lib.walk:3 < main.load:4 < main.main:1":                       10 * ms,
 	}), "cpu-hotspot in main.load")
 }
+
+func TestGosOwnWorkIsNoHotspot(t *testing.T) {
+	want(t, cpuProfile(map[string]time.Duration{
+		"runtime.findRunnable < runtime.schedule < runtime.mcall": 400 * ms,
+		"net/http.readRequest < net/http.(*conn).serve":           400 * ms,
+		"main.handle:3 < net/http.(*conn).serve":                  200 * ms,
+	}), "cpu-hotspot in main.handle")
+}

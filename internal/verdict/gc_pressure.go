@@ -77,6 +77,8 @@ func (f *facts) allocator(s site, collecting time.Duration, share float64) *cand
 	const timesCollecting = 2
 	collecting, gone := scaled(collecting, share), allocating.where(goesAltogether).total()
 	c.Cost = collecting + gone + min(allocating.total()-gone, timesCollecting*collecting)
+	otherWork := f.elapsed.parts.where((*part).runs).total() - allocating.total()
+	c.Cost = min(c.Cost, max(collecting, f.elapsed.time-otherWork))
 	c.Command = f.command("report", "-show", "gc,memory")
 	return c
 }

@@ -67,6 +67,17 @@ func (f *facts) proposeLeak(l *leak) candidate {
 	return c.during(span)
 }
 
+// locateLeak names where goroutines wait, unless that is in a wrapper: then its caller has left them there.
+func (f *facts) locateLeak(s *analysis.Survivors) Places {
+	sponsor := f.withoutWrappers(s.Sponsor)
+	at := f.locateOne(f.continued(s.Stack, sponsor))
+	wrappers := s.Sponsor[:len(s.Sponsor)-len(sponsor)]
+	if slices.ContainsFunc(wrappers, func(w stack.Frame) bool { return isClosureOf(w.Func, at.Culprit.Func) }) {
+		at.Culprit = f.locateOne(sponsor).Culprit
+	}
+	return at
+}
+
 func (f *facts) survivorsByPlace() (list []*leak) {
 	const firstWait = 5 * time.Millisecond
 	byFunction := map[[2]string]*leak{}
@@ -75,7 +86,7 @@ func (f *facts) survivorsByPlace() (list []*leak) {
 		if !s.State.Blocked() || s.Stack.Group() == "net/http.(*conn).serve" && !s.Stack.InModule() {
 			continue
 		}
-		at := f.locateOne(f.continued(s.Stack, f.withoutWrappers(s.Sponsor)))
+		at := f.locateLeak(s)
 		key := [2]string{at.Culprit.Func, s.Stack.Group()}
 		l := byFunction[key]
 		if l == nil {

@@ -30,6 +30,8 @@ const (
 	slowAnswer = 100 * time.Millisecond
 	// quickSyscall is the longest that a system call takes when it waits for nothing.
 	quickSyscall = 200 * time.Microsecond
+	// smallSyscall is the longest that one takes when it also copies little.
+	smallSyscall = 50 * time.Microsecond
 	// crowd is how many goroutines at one task show that somebody has
 	// already spread it out, to a limit of their choice.
 	crowd = 4.5

@@ -27,7 +27,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		held.Merge(h.Tally)
 	}
 	isBehind := func(p *part) bool {
-		if p.Waiter.Calls("sync.(*Once).") { // set-up that the others need
+		if p.Waiter.Calls("sync.(*Once).") || p.paces() { // set-up that the others need, or a rate limiter
 			return false
 		}
 		// A holder that is merely preempted, or paused, is no fault of the lock's.
@@ -64,7 +64,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		rest -= hold.Total
 		at := f.holder(hold)
 		section := a.parts.where(func(p *part) bool {
-			return isBehind(p) || p.located.Has(cmp.Or(at.Inside, at.Culprit).Func)
+			return isBehind(p) || !p.paces() && p.located.Has(cmp.Or(at.Inside, at.Culprit).Func)
 		})
 		c := a.propose(f, section, at)
 		c.Cost, c.movesWork = scaled(min(saving, section.total()), share), true
@@ -100,25 +100,42 @@ func (f *facts) lockSaving() (saving time.Duration, span analysis.Window) {
 	return saving, span
 }
 
-// longLockWaits needs neither tasks nor a main that waits: it finds the holds that are long each time.
+// longLockWaits needs neither tasks nor a main that waits: it finds the long holds, and the long queues.
 func (f *facts) longLockWaits() (found []candidate) {
 	for _, hold := range f.Locks.Holds {
 		section := f.partsOf(hold.Legs)
-		preempted := section.where(func(p *part) bool { return p.Reason == trace.Runnable })
-		if hold.Long.Count < often/2 || len(section) == 0 || ratio(preempted.total(), section.total()) > most {
+		excused := section.where(func(p *part) bool { return p.Reason == trace.Runnable || p.paces() })
+		if len(section) == 0 || ratio(excused.total(), section.total()) > most {
+			continue
+		}
+		waits := hold.Long
+		if queued := f.waitsEndedBy(hold); waits.Count < often/2 || queued.Mean() > waits.Mean() {
+			waits = queued
+		}
+		if waits.Count < often/2 || hold.Count < often/2 || hold.Total < noticeableWall || f.coresAreFull(waits.Span) {
 			continue
 		}
 		var c candidate
 		c.Places = f.holder(hold)
-		c.CostKind, c.Cost = Latency, hold.Long.Mean()
+		c.CostKind, c.Cost = Latency, waits.Mean()
 		c.Summary = fmt.Sprintf("On %s, goroutines waited about %s for a lock that was held in %s%s.",
-			units.Plural(hold.Long.Count, "occasion"), units.Duration(c.Cost), where(c.Places),
+			units.Plural(waits.Count, "occasion"), units.Duration(c.Cost), where(c.Places),
 			f.mostly(section, c.Places))
 		c.Advice, c.Command = adviceAt(c.Places, lockAdvice), f.command("report", "-show", "goroutines,contention")
-		c.Evidence = evidence{"handoffs": float64(hold.Long.Count), "mean_ns": float64(c.Cost)}
-		found = append(found, c.during(hold.Long.Span))
+		c.Evidence = evidence{"handoffs": float64(waits.Count), "mean_ns": float64(c.Cost)}
+		found = append(found, c.during(waits.Span))
 	}
 	return found
+}
+
+func (f *facts) waitsEndedBy(hold *analysis.Hold) (waits analysis.Tally) {
+	unlock := hold.Unlock.Place()
+	for _, h := range f.Handoffs {
+		if h.State == trace.BlockedSync && h.Waker.Place() == unlock && !h.Waiter.Calls("sync.(*Once).") {
+			waits.Merge(h.Tally)
+		}
+	}
+	return waits
 }
 
 // lockInProfile has no cost, since a profile does not say whether the waiters would have found a core.

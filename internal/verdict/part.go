@@ -38,6 +38,12 @@ func (p *part) waitsForTimer() bool {
 	return p.State == analysis.StateTimer || p.Reason == trace.BlockedSleep
 }
 
+// paces reports whether it is a wait that holds a goroutine to a rate on purpose.
+func (p *part) paces() bool {
+	tick := p.Timer != nil && p.Reason == trace.BlockedChanReceive
+	return tick || p.waitsForTimer() && p.Timer.KeepsRate() || p.meaning.Has(stack.Paces)
+}
+
 func (ps parts) where(test func(*part) bool) (kept parts) {
 	for _, p := range ps {
 		if test(p) {
@@ -117,4 +123,12 @@ func (f *facts) weightsAsParts(stacks []analysis.Weighted) parts {
 		p.located = f.continued(p.Stack, nil)
 	}
 	return list
+}
+
+func legOf(h *analysis.Handoff) analysis.Leg {
+	leg := analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
+	if h.Timer != nil && h.State != trace.BlockedSleep {
+		leg.State = analysis.StateTimer
+	}
+	return leg
 }

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/stack"
@@ -11,20 +12,17 @@ import (
 
 // poolExhausted proposes the waits for one of a limited number of connections or slots.
 func poolExhausted(f *facts) (found []candidate) {
-	for _, q := range f.queues(f.awaitsPool) {
-		work := f.workOf(q.group).where(func(p *part) bool {
-			return q.top.Waiter.Precedes(p.Stack) && !q.top.Waker.Precedes(p.Stack) || q.top.Waiter.Group() != q.group
+	for _, q := range f.queues(f.poolOf) {
+		work := f.workOf(q.groups...).where(func(p *part) bool {
+			return p.Stack.Group() != q.top.Waiter.Group() || !p.Stack.Precedes(q.top.Waiter)
 		})
 		size := max(1, ratio(work.total(), q.waits.Span.Length()))
 		if size > crowd && q.atOnce() < 1.5 { // one feeder is held back by design
 			continue
 		}
-		at := f.locateOne(q.top.Waiter)
-		if q.top.Waiter.Group() != q.group {
-			at = f.locateOne(f.withoutWrappers(q.top.Waiter))
-		}
+		at := f.poolUser(q)
 		c := f.proposeQueue(q, at)
-		if c.CostKind == Wall && q.top.Waiter.Group() == q.group {
+		if c.CostKind == Wall && q.isAmongPeers() {
 			c.Cost = scaled(c.Cost, q.atOnce()/(q.atOnce()+size))
 		}
 		c.Summary = fmt.Sprintf("Goroutines queue for a pool in %s, %.1f at a time and for %s each. "+
@@ -41,14 +39,48 @@ func poolExhausted(f *facts) (found []candidate) {
 	return found
 }
 
+// poolUser returns the function that both takes a place and gives it back, which looks through a pool's own Get.
+func (f *facts) poolUser(q *queue) Places {
+	takes := q.top.Waiter
+	if !q.isAmongPeers() {
+		return f.locateOne(f.withoutWrappers(takes))
+	}
+	at := f.locateOne(takes)
+	own := f.framesOf(takes, stack.Own)
+	for _, frame := range own[:min(len(own), 2)] {
+		if slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+			return h.Waiter.Place() == takes.Place() && h.Waker.Has(frame.Func)
+		}) {
+			at.Culprit = frame.Place()
+			break
+		}
+	}
+	return at
+}
+
+// poolOf returns the function in which a wait for a pool is, or "" if it is no such wait.
+func (f *facts) poolOf(h *analysis.Handoff) string {
+	if !f.awaitsPool(h) {
+		return ""
+	}
+	return h.Waiter.Place().Func
+}
+
+// takesItself reports whether the waker, earlier in its code, waits at the same place as the waiter does.
+func (f *facts) takesItself(h *analysis.Handoff) bool {
+	return slices.ContainsFunc(f.Handoffs, func(own analysis.Handoff) bool {
+		return own.State == h.State && own.Waiter.Precedes(h.Waker) && own.Waiter.Place() == h.Waiter.Place()
+	})
+}
+
 // awaitsPool reports whether a wait ends when another goroutine gives back what it took for its own work.
 func (f *facts) awaitsPool(h *analysis.Handoff) bool {
 	switch {
 	case h.Waiter.Meaning().Has(stack.AwaitsPool):
 		return !h.Waiter.Meaning().Has(stack.Connects | stack.RoundTrip) // as when the pool opens one
-	case h.Waiter.Group() == h.Waker.Group():
-		// Stages that share one generic function are one group too, but there the waker seldom has to wait itself.
-		return h.Waiter.Precedes(h.Waker) && ratio(h.ForBusy, h.Total) < most
+	case f.takesItself(h):
+		// Stages that share one generic function look the same, but there the waker seldom has to wait itself.
+		return ratio(h.ForBusy, h.Total) < most
 	}
 	// A semaphore that is taken before a go statement, and given back by that goroutine.
 	startedThere := stack.Enclosing(h.Waker.Place().Func) == stack.Enclosing(h.Waiter.Place().Func)

@@ -31,6 +31,9 @@ func pooling(reason, takes, givesBack string) *sim {
 func TestPoolExhausted(t *testing.T) {
 	f := wantOf(t, pooling("chan receive", "runtime.chanrecv1", "runtime.chansend1"), "pool-exhausted in main.query")
 	wantCost(t, f, Wall, 750*ms)
+	wantOf(t, pooling("chan receive", "runtime.chanrecv1 < main.(*pool).get:8",
+		"runtime.chansend1 < main.(*pool).put:9"),
+		"pool-exhausted in main.query")
 	wantOf(t, pooling("chan send", "runtime.chansend1", "runtime.chanrecv1"), "pool-exhausted in main.query")
 	f = wantOf(t, pooling("select", "database/sql.(*DB).conn < database/sql.(*DB).Query", "database/sql.(*Rows).Close"),
 		"pool-exhausted in main.query")

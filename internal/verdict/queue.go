@@ -9,35 +9,41 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// queue is the waits of some goroutines that one group ended, by taking work from them or by giving something back.
+// queue is the waits of some goroutines that others ended, by taking work from them or by giving something back.
 type queue struct {
-	group string
-	waits analysis.Tally
+	key string
+	// groups are those of the others.
+	groups []string
+	waits  analysis.Tally
 	// forBusy is the part of them that was for goroutines with no idle time.
 	forBusy time.Duration
 	top     *analysis.Handoff
 }
 
-// queues returns the hand-offs of one kind, by the group that ends them.
-func (f *facts) queues(isKind func(*analysis.Handoff) bool) (list []*queue) {
+// queues returns the hand-offs of one kind, by a key that is "" for any other.
+func (f *facts) queues(keyOf func(*analysis.Handoff) string) (list []*queue) {
 	for i := range f.Handoffs {
 		h := &f.Handoffs[i]
-		if f.share(h.Total) < negligible || !isQueueWait(h) || !isKind(h) {
+		group := h.Waker.Group()
+		if f.share(h.Total) < negligible || !isQueueWait(h) || f.groups[group] == nil {
 			continue
 		}
-		group := h.Waker.Group()
-		at := slices.IndexFunc(list, func(q *queue) bool { return q.group == group })
+		key := keyOf(h)
+		at := slices.IndexFunc(list, func(q *queue) bool { return q.key == key })
 		if at < 0 {
-			at, list = len(list), append(list, &queue{group: group, top: h})
+			at, list = len(list), append(list, &queue{key: key, top: h})
 		}
 		q := list[at]
+		if !slices.Contains(q.groups, group) {
+			q.groups = append(q.groups, group)
+		}
 		q.waits.Merge(h.Tally)
 		q.forBusy += h.ForBusy
 		if h.ForBusy > 2*q.top.ForBusy && h.Total > q.top.Total/often {
 			q.top = h
 		}
 	}
-	return slices.DeleteFunc(list, func(q *queue) bool { return q.waits.Count < often || f.groups[q.group] == nil })
+	return slices.DeleteFunc(list, func(q *queue) bool { return q.waits.Count < often || q.key == "" })
 }
 
 // isQueueWait reports whether a module's code, or a pipe, waited for another of the program's goroutines.
@@ -52,25 +58,29 @@ func isQueueWait(h *analysis.Handoff) bool {
 // atOnce returns how many goroutines wait in the queue, on average.
 func (q *queue) atOnce() float64 { return ratio(q.waits.Total, q.waits.Span.Length()) }
 
+// isAmongPeers reports whether those who wait are of the same kind as those whom they wait for.
+func (q *queue) isAmongPeers() bool { return slices.Contains(q.groups, q.top.Waiter.Group()) }
+
 // heldUp returns the time for which one of those that use a queue stands in it.
 func (f *facts) heldUp(q *queue) time.Duration {
 	span, users := q.waits.Span.Length(), 1.0
-	if g := f.groups[q.top.Waiter.Group()]; g != nil && g.Name != q.group {
+	if g := f.groups[q.top.Waiter.Group()]; g != nil && !q.isAmongPeers() {
 		users = max(1, ratio(g.Total, span))
 	}
 	return min(span, scaled(q.waits.Total, 1/users))
 }
 
-// workOf returns what a group does apart from waiting in queues, summed over its goroutines.
-func (f *facts) workOf(group string) parts {
+// workOf returns what groups do apart from waiting in queues, summed over their goroutines.
+func (f *facts) workOf(groups ...string) parts {
 	var waits []analysis.Leg
 	for i := range f.Handoffs {
-		if h := &f.Handoffs[i]; h.Waiter.Group() == group && !isQueueWait(h) {
-			waits = append(waits, analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State,
-				Tally: h.Tally, Timer: h.Timer})
+		if h := &f.Handoffs[i]; slices.Contains(groups, h.Waiter.Group()) && !isQueueWait(h) {
+			waits = append(waits, legOf(h))
 		}
 	}
-	return slices.Concat(f.partsOf(waits), f.work.where(func(p *part) bool { return p.Stack.Group() == group }))
+	return slices.Concat(f.partsOf(waits), f.work.where(func(p *part) bool {
+		return slices.Contains(groups, p.Stack.Group())
+	}))
 }
 
 // takesBeforeWork reports whether a hand-off stands before the waker's main work in its code,
@@ -86,18 +96,18 @@ func (f *facts) takesBeforeWork(h *analysis.Handoff) bool {
 // the queue itself. Otherwise nothing ends sooner without it, and the cost is what each waiter loses.
 func (f *facts) proposeQueue(q *queue, at Places) *candidate {
 	onPath := f.elapsed.parts.where(func(p *part) bool {
-		return p.Stack.Group() == q.group && !p.OnBehalf || p.Stack.Has(q.group) ||
+		return slices.ContainsFunc(q.groups, p.Stack.Has) || slices.Contains(q.groups, p.Stack.Group()) ||
 			p.Reason.Blocked() && p.Stack.Place() == q.top.Waiter.Place()
 	})
 	c := f.elapsed.propose(f, onPath, at)
 	c.Cost, c.movesWork = min(c.Cost, f.heldUp(q)), true
-	if f.share(onPath.total()) < worthShowing {
+	if f.share(onPath.total()) < worthShowing || f.Program != nil && f.Program.Of != analysis.OfMain {
 		c.account, c.CostKind, c.Cost = nil, Latency, q.top.Mean()
 		if f.coresAreFull(q.waits.Span) {
 			c.Cost = 0
 		}
 	}
-	c.Command = f.command("profile", "-type", "wall", "-group", q.group)
+	c.Command = f.command("profile", "-type", "wall", "-group", q.top.Waker.Group())
 	c.during(q.waits.Span)
 	return c
 }

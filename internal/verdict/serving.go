@@ -34,11 +34,7 @@ func (f *facts) serving() (served parts, callTime time.Duration) {
 			f.callAt(h.Waiter) != nil {
 			continue
 		}
-		leg := analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
-		if h.Timer != nil {
-			leg.State = analysis.StateTimer
-		}
-		waits = append(waits, leg)
+		waits = append(waits, legOf(&h))
 	}
 	work := f.work.where(func(p *part) bool { return !clients[p.Stack.Group()] })
 	var queued time.Duration

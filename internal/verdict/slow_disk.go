@@ -1,8 +1,11 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
+	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/units"
 )
@@ -15,7 +18,8 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 		}
 		calls := f.syscallsAt(p)
 		return p.meaning.Has(stack.SyncsDisk) ||
-			p.meaning.Has(stack.UsesFile) && calls.Count >= often && calls.Mean() > quickSyscall
+			p.meaning.Has(stack.UsesFile) && calls.Count >= often && calls.Mean() > quickSyscall &&
+				f.waitsInKernel(p.Stack, calls)
 	})
 	for _, s := range f.byPlace(waits) {
 		calls := s.parts.tally()
@@ -38,4 +42,21 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 		found = append(found, *c)
 	}
 	return found
+}
+
+// waitsInKernel reports whether CPU samples show that system calls were mostly off the CPU, and so not just copying.
+func (f *facts) waitsInKernel(s stack.Stack, calls analysis.Tally) bool {
+	if f.Trace.CPU == nil && f.Manifest.Rates.CPUHz == 0 {
+		return false
+	}
+	const defaultHz = 100
+	period := time.Second / time.Duration(max(1, cmp.Or(f.Manifest.Rates.CPUHz, defaultHz)))
+	var samples int64
+	for _, sampled := range f.Sampled {
+		if inKernel(sampled.Stack) && sampled.Stack.Place() == s.Place() {
+			samples += sampled.Weight
+		}
+	}
+	onCPU := ratio(time.Duration(samples)*period, calls.Total)
+	return onCPU < worthShowing // a busy machine leaves even copying few samples
 }

@@ -20,6 +20,14 @@ func TestSlowDisk(t *testing.T) {
 	wantCost(t, f, Wall, 200*ms)
 	wantPlaces(t, f, "example.com/lib.commit", "syscall.Fdatasync")
 	wantAdvice(t, f, "one transaction")
-	wantOf(t, calling("syscall.pread < os.(*File).ReadAt", 5*ms), "slow-disk in main.save")
+	reading := func(samples int) *sim {
+		s := calling("syscall.pread < os.(*File).ReadAt", ms).Sample(1, "main.main:3")
+		for range samples {
+			s.Sample(1, "syscall.Syscall6 < os.(*File).ReadAt < example.com/lib.commit:3 < main.save:7 < main.main:2")
+		}
+		return s
+	}
+	wantOf(t, reading(5), "slow-disk in main.save")
+	wantOf(t, reading(190), "")                                    // copying from the page cache
 	wantOf(t, calling("syscall.read < os.(*File).Read", 5*ms), "") // perhaps a pipe
 }

@@ -22,7 +22,7 @@ var (
 	backOff = &stallKind{"in a back-off between attempts",
 		"Find why the attempts fail. Do not try again after an error that will not pass, or wait after the last " +
 			"attempt."}
-	poll = &stallKind{"asleep between looks at something that has not changed",
+	poll = &stallKind{"in a loop that does nothing between its sleeps, as a poll does",
 		"Let the event itself end the wait, through a channel, a context or a close, instead of a poll."}
 	overslept = &stallKind{"asleep while another goroutine waits for it to end",
 		"Wait in a select on a channel or a context as well as on the timer, so that a stop ends the wait at once."}
@@ -70,6 +70,9 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 	if !p.waitsForTimer() || p.meaning.Has(stack.Paces|stack.AwaitsRequest) || len(p.Stack) == 0 {
 		return nil
 	}
+	if a.of == nil && f.Program.Of != analysis.OfMain && !p.standsIn {
+		return nil // that a goroutine ran last does not mean that anybody waited for it
+	}
 	t := cmp.Or(p.Timer, &analysis.Timer{Tally: p.Tally})
 	joins := p.Waiter.Calls("sync.(*WaitGroup).Wait") || p.Count == 1 && p.Waiter.Place().Func != "main.main"
 	switch {
@@ -84,11 +87,11 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 		return timeout
 	case f.inLibraryCall(p.Stack) && (!p.OnBehalf || f.inLibraryCall(p.Waiter)):
 		return libraryTimer
-	case p.Reason == trace.BlockedSleep && t.Count >= often && ratio(t.Empty, t.Count) > most && a.goesOnAfter(p):
+	case p.Reason == trace.BlockedSleep && t.Repeats >= 3 && ratio(t.Empty, t.Count) > most && a.goesOnAfter(p):
 		return poll
 	case p.Reason == trace.BlockedSleep || p.Reason == trace.BlockedChanReceive:
 		return nil // it waited for nothing but the timer
-	case t.Count < often || a.of != nil || f.isAnsweredAtTimes(p):
+	case a.of != nil || p.standsIn || f.isAnsweredAtTimes(p) || f.isOneOff(p, t):
 		return timeout
 	}
 	return nil
@@ -137,6 +140,24 @@ func (a *account) goesOnAfter(p *part) bool {
 		return !q.Reason.Blocked() && !q.Stack.Has(looping) && q.Span.To > p.Span.To
 	})
 	return later.total() > max(time.Millisecond, 2*analysis.EmptyRun*time.Duration(p.Count))
+}
+
+// isOneOff reports whether a select waits for one piece of work, and is no
+// loop that a timer paces until it is told to stop.
+func (f *facts) isOneOff(p *part, t *analysis.Timer) bool {
+	if t.Repeats > 0 {
+		// A few times over, it started a goroutine and then waited.
+		return t.Count < often && slices.ContainsFunc(f.Births, func(b analysis.Births) bool {
+			return b.Lives.Count == t.Count && b.Stack.Precedes(p.Stack)
+		})
+	}
+	stopped := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		return h.Longest.From >= p.Span.To && slices.Equal(h.Waiter, p.Stack)
+	})
+	waitsOn := slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+		return s.State.Blocked() && slices.Equal(s.Stack, p.Stack)
+	})
+	return t.Count > 1 || !stopped && !waitsOn
 }
 
 // isAnsweredAtTimes reports whether a value ends some of the waits at a

@@ -15,7 +15,7 @@ func stopTheWorld(f *facts) []candidate {
 	var all analysis.Tally
 	var worst *analysis.Cause
 	for i, p := range f.Pauses {
-		if !isGCPause(p.Reason) && p.Stack.IsPrograms() {
+		if !isGCPause(p.Reason) && p.Stack.IsPrograms() && !p.Stack.Library().Calls("testing.") {
 			callers = append(callers, analysis.Weighted{Stack: p.Stack, Weight: int64(p.Total)})
 			all.Merge(p.Tally)
 			worst = cmp.Or(worst, &f.Pauses[i])
@@ -30,7 +30,7 @@ func stopTheWorld(f *facts) []candidate {
 		return p.State == analysis.StatePause || p.Stack.Place() == worst.Stack.Place()
 	})
 	c := f.elapsed.propose(f, paused, at)
-	c.Cost = max(c.Cost, all.Total)
+	c.Cost = min(max(c.Cost, all.Total), 3*all.Total)
 	c.Summary = fmt.Sprintf("Every goroutine was stopped %s, for %s of the time. "+
 		"Most of that is %q, asked for by %s, for up to %s at once.",
 		units.Plural(all.Count, "time"), units.Percent(f.share(all.Total)), worst.Reason, where(at),

@@ -18,6 +18,7 @@ func TestStopTheWorld(t *testing.T) {
 	const dump = "runtime.Stack < main.inspect:3 < main.main:1"
 	wantCost(t, wantOf(t, pausing(30*ms, "all goroutines stack trace", dump), "stop-the-world in main.inspect"), Wall,
 		300*ms)
+	wantOf(t, pausing(30*ms, "read mem stats", "runtime.ReadMemStats < testing.(*B).Loop < main.BenchmarkSum:1"), "")
 	wantOf(t, pausing(ms, "all goroutines stack trace", dump), "")
 	wantOf(t, pausing(30*ms, "goroutine profile", "runtime.goscopeWriteProfiles"), "")
 }

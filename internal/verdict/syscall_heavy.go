@@ -17,7 +17,7 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 		if f.Trace == nil || !p.Reason.InSyscall() || p.meaning.Has(stack.SyncsDisk) {
 			return false
 		}
-		return p.Stack.InModule() && f.syscallsAt(p).Mean() <= quickSyscall && !f.converses(p)
+		return p.Stack.InModule() && f.syscallsAt(p).Mean() <= smallSyscall && !fillsBuffer(p.Stack) && !f.converses(p)
 	})
 	for _, s := range f.byPlace(quick) {
 		top := s.parts.heaviest()
@@ -28,9 +28,14 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 		what := "system calls"
 		c.Advice = "Do more with each call: put a bufio.Reader or bufio.Writer in between, or keep an answer that " +
 			"seldom changes instead of asking again."
-		if top.Stack.Calls("runtime.cgocall") {
-			what, c.Advice = "calls into C", "Cross into C less often: pass it a batch, or write the small function "+
-				"in Go."
+		switch _, known := remedy(s.parts); {
+		case known != "":
+			c.Advice = known
+		case top.Stack.Calls("bufio.(*Writer).Flush"):
+			c.Advice = "Flush less often: let the buffer fill, and flush at the end or on a timer."
+		case top.Stack.Calls("runtime.cgocall"):
+			what = "calls into C"
+			c.Advice = "Cross into C less often: pass it a batch, or write the small function in Go."
 		}
 		rate := float64(calls.Count) / max(calls.Span.Length(), time.Millisecond).Seconds()
 		c.Summary = fmt.Sprintf("%s on small %s in %s: %s of %s each, %s a second.",
@@ -44,6 +49,13 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 		found = append(found, *c)
 	}
 	return found
+}
+
+// fillsBuffer reports whether a system call is made for a whole buffer, as opposed to a Flush that is asked for.
+func fillsBuffer(s stack.Stack) bool {
+	library := s.Library()
+	return library.Calls("bufio.(*Writer).Write", "bufio.(*Reader).", "bufio.(*Scanner).", "io.copyBuffer") &&
+		!usesSocket(s)
 }
 
 // syscallsAt returns all goroutines' system calls at a part's stack. A path has only some, and splits the long ones.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestSyscallHeavy(t *testing.T) {
-	const write = "syscall.write < os.(*File).Write < main.save:7 < main.main:2"
+	write := "syscall.write < os.(*File).Write < main.save:7 < main.main:2"
 	calling := func(count int, call, between time.Duration) *sim {
 		s := tracetest.NewSim(1)
 		for i := range time.Duration(count) {
@@ -20,5 +20,9 @@ func TestSyscallHeavy(t *testing.T) {
 	wantCost(t, f, Wall, 160*ms) // with the time around each call
 	wantPlaces(t, f, "", "os.(*File).Write")
 	wantOf(t, calling(8000, 3*us, 50*us), "")
+	write = "syscall.write < os.(*File).Write < bufio.(*Writer).Flush < main.save:7 < main.main:2"
+	wantAdvice(t, wantOf(t, calling(8000, 15*us, 5*us), "syscall-heavy in main.save"), "Flush less often")
+	write = "syscall.write < os.(*File).Write < bufio.(*Writer).Flush < bufio.(*Writer).Write < main.save:7"
+	wantOf(t, calling(8000, 15*us, 5*us), "") // the buffer is full each time
 	wantOf(t, calling(2, 400*ms, ms), "")
 }

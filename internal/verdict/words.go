@@ -49,6 +49,8 @@ func activity(state string) string {
 		return "waiting for a timer"
 	case analysis.StatePause:
 		return "with the world stopped"
+	case stateRuntime:
+		return "in Go's scheduler"
 	case stateOffCPU:
 		return "or more off the CPU"
 	case analysis.StateIdle:

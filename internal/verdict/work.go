@@ -10,6 +10,9 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
+// stateRuntime is a CPU profile's time in the scheduler, and in the runtime's goroutines apart from the GC.
+const stateRuntime = "runtime"
+
 // sampledLegs returns a CPU profile, less the recorder's own work.
 func (f *facts) sampledLegs(cpu *profile.Profile) (legs []analysis.Leg) {
 	for _, s := range cpu.Samples {
@@ -19,6 +22,11 @@ func (f *facts) sampledLegs(cpu *profile.Profile) (legs []analysis.Leg) {
 			continue
 		case s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep"):
 			state = trace.Marking
+		case !s.Stack.IsPrograms() && !hasCaller(s.Stack):
+			leg := legAt(nil, trace.NotExist, time.Duration(s.Value))
+			leg.State = stateRuntime
+			legs = append(legs, leg)
+			continue
 		case inKernel(s.Stack):
 			state = trace.Syscall
 		}

@@ -28,22 +28,29 @@ func (f *facts) passesOn(starter string, callers stack.Stack) bool {
 	isMethod := receiver != stack.Package(starter)+"."
 	passes := false
 	for _, h := range f.Handoffs {
-		waiter, waker := h.Waiter.Place().Func, stack.Enclosing(h.Waker.Place().Func)
+		waiter := h.Waiter.Place().Func
 		joins := h.Waiter.Calls("sync.(*WaitGroup).Wait")
 		switch {
 		case waiter == starter && joins:
 			return false
-		case waker != starter:
+		case !isClosureOf(starter, h.Waker.Place().Func):
 		case waiter == starter && h.State == trace.BlockedChanSend: // for a slot that its goroutines give back
 			passes = true
 		case isMethod && joins && (strings.HasPrefix(waiter, receiver) || waiter == callers.Place().Func):
 			passes = true
 		}
 	}
-	return passes || slices.ContainsFunc(f.Sampled, func(w analysis.Weighted) bool {
-		own := f.framesOf(w.Stack, stack.Own)
+	runsClosure := func(s stack.Stack) bool {
+		own := f.framesOf(s, stack.Own)
 		n := len(own)
-		return n >= 2 && own[n-1].Func != starter && stack.Enclosing(own[n-1].Func) == starter &&
-			callers.Has(stack.Enclosing(own[n-2].Func))
-	})
+		return n >= 2 && isClosureOf(starter, own[n-1].Func) && callers.Has(stack.Enclosing(own[n-2].Func))
+	}
+	return passes || slices.ContainsFunc(f.Sampled, func(w analysis.Weighted) bool { return runsClosure(w.Stack) }) ||
+		slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool { return runsClosure(s.Stack) })
+}
+
+// isClosureOf allows for inlining, after which main.(*T).Go's closure is called main.f.(*T).Go.func1.
+func isClosureOf(function, closure string) bool {
+	outer := stack.Enclosing(closure)
+	return outer != closure && strings.HasSuffix(outer, function[len(stack.Package(function)):])
 }
