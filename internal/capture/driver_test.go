@@ -12,7 +12,10 @@ import (
 
 func TestRecordingsArePrivate(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o022))
-	for _, args := range [][]string{{"run", "-calls", "main", "-period", "100ms", ".", "busy"}, {"test", "./passing/..."}} {
+	for _, args := range [][]string{
+		{"run", "-calls", "main", "-period", "100ms", ".", "busy"},
+		{"test", "./passing/..."},
+	} {
 		dir := filepath.Join(t.TempDir(), "a\x1b[2Jb")
 		run := setting{}.startExactly(t, append([]string{args[0], "-o", dir}, args[1:]...)...).wait(0)
 		equal(t, "an escape is printed", strings.Contains(run.stderr, "\x1b"), false)

@@ -41,7 +41,9 @@ Examples:
   goscope view -trace-id 4bf92f3577b34da6a3ce929d0e0e4736 frontend stock
   goscope view -no-browser -http localhost:8080 trace.out`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`"},
+			&cli.StringFlag{
+				Name: "http", Value: defaultViewAddress, DefaultText: "a free loopback port", Usage: "listen on `ADDR`",
+			},
 			&cli.BoolFlag{Name: "no-browser", Usage: "do not open a browser"},
 			&cli.StringFlag{Name: "trace-id", Usage: "open at the request with this distributed trace `id`"},
 		},
@@ -100,7 +102,10 @@ func (a *app) serve(ctx context.Context, w io.Writer, what viewed, address strin
 			}
 			fragment = fmt.Sprintf("#/request?rec=%d&trace=%s", found.Recordings[0].Index, what.request)
 		}
-		server := &http.Server{Handler: v.Handler(guard), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+		server := &http.Server{
+			Handler: v.Handler(guard), ReadHeaderTimeout: 10 * time.Second,
+			BaseContext: func(net.Listener) context.Context { return ctx },
+		}
 		failed := make(chan error, 1)
 		go func() { failed <- server.Serve(listener) }()
 		fmt.Fprintln(w, origin+guard.Path()+fragment)

@@ -133,7 +133,7 @@ func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, 
 	}
 	var output strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, append(env, "GOTMPDIR="+scratch), &output, time.Second
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, env, &output, time.Second
 	began := time.Now()
 	err = cmd.Run()
 	c.spent += time.Since(began)

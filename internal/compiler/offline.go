@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// offline returns an environment in which the go command has no way to the network. It keeps a file in scratch.
+// offline returns an environment in which the go command has no way to the network. Its files go in scratch.
 func offline(scratch string) ([]string, error) {
 	// An empty variable does not override 'go env -w', but a later line in its file does.
 	settings := filepath.Join(scratch, "env")
@@ -17,6 +17,7 @@ func offline(scratch string) ([]string, error) {
 		"GOSUMDB=sum.golang.org file:///offline",
 		"GOCACHEPROG=", // which is for a remote cache
 		"GOENV="+settings,
+		"GOTMPDIR="+scratch,
 	), err
 }
 

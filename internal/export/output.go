@@ -73,7 +73,8 @@ func unwritable(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be written: %w\nName a file in a folder that can be written and has room", name, cmp.Or(errors.Unwrap(err), err))
+	return fmt.Errorf("%s cannot be written: %w\nName a file in a folder that can be written and has room",
+		name, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Buffered spares w the small writes.
