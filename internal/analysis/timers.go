@@ -21,10 +21,19 @@ type Timer struct {
 	Grown Tally
 	// Empty counts those before which the goroutine had done nothing that shows, as in a poll.
 	Empty int64
+
+	shortest time.Duration
 }
 
 // KeepsRate reports whether the wake-ups are those of a ticker or a rate limiter. The Timer may be nil.
-func (t *Timer) KeepsRate() bool { return t != nil && 2*t.OnBeat > t.Repeats }
+func (t *Timer) KeepsRate() bool { return t != nil && 2*t.OnBeat > t.Repeats && !t.hasOneLength() }
+
+// hasOneLength reports whether every wait is just over the same whole milliseconds.
+// Goroutines that take turns at such a sleep may have a round period by chance.
+func (t *Timer) hasOneLength() bool {
+	const overshoot = 500 * time.Microsecond
+	return t.Count > 2 && t.Mean()-t.shortest.Truncate(time.Millisecond) < overshoot
+}
 
 // EmptyRun is the most that a goroutine runs for just to wake up, look at a variable and sleep again.
 const EmptyRun = 20 * time.Microsecond
@@ -72,9 +81,10 @@ func (a *timers) wake(g *actor, e *trace.Event) {
 func (a *timers) add(id trace.StackID, wait Window) *Timer {
 	t := slab.Grow(&a.byStack, slab.Slot(id))
 	if *t == nil {
-		*t = new(Timer)
+		*t = &Timer{shortest: wait.Length()}
 	}
 	(*t).add(wait.From, wait.To)
+	(*t).shortest = min((*t).shortest, wait.Length())
 	return *t
 }
 
@@ -106,10 +116,6 @@ func (l *timerLoop) staysOnBeat(wait Window) bool {
 	}
 	l.periods++
 	if l.lostBeat && l.periods < 3 { // one or two periods are often round by chance
-		return false
-	}
-	// Goroutines that take turns at one sleep of 50 ms have round periods too, until the drift shows.
-	if over := l.shortest % (5 * time.Millisecond); l.periods < 3 && l.shortest > 15*time.Millisecond && over < jitter {
 		return false
 	}
 	period := float64(wait.To-l.beatBegan) / float64(l.periods)

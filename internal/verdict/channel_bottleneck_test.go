@@ -37,6 +37,7 @@ func TestChannelBottleneck(t *testing.T) {
 	wantOf(t, feeding(2, 2, "select", "runtime.selectgo", "sleep", lookup), "channel-bottleneck in main.lookup")
 	wantOf(t, feeding(2, 2, "chan send", receives, "", ""), "channel-bottleneck in main.enrich (underused-cores)")
 	// Back-pressure from full cores.
+	wantOf(t, feeding(0, 2, "chan send", receives, "sleep", lookup), "") // perhaps a throttle
 	wantOf(t, feeding(2, 1, "chan send", receives, "", ""), "")
 	// Paced by a ticker.
 	wantOf(t, feeding(2, 2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "")
