@@ -28,7 +28,7 @@ Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
 		"goscope export -format otlp -signals traces -o spans.jsonl",
 	},
 	flags: func() []cli.Flag {
-		return append([]cli.Flag{&cli.StringFlag{
+		return append([]cli.Flag{&listFlag{
 			Name: "signals", Value: join(wire.Signals, ","), Usage: "otlp: the `list` of what to export; profiles are experimental",
 		}}, deployFlags()...)
 	},

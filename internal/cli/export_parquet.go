@@ -23,7 +23,7 @@ var parquetFormat = exportFormat{
 		"goscope export -format parquet -service shop -o fleet trace.out",
 	},
 	flags: func() []cli.Flag {
-		return append([]cli.Flag{&cli.StringFlag{
+		return append([]cli.Flag{&listFlag{
 			Name: "tables", Usage: "parquet: write only these `tables`, or all but those given as no-NAME: " + join(parquet.Tables, ", "),
 		}}, deployFlags()...)
 	},

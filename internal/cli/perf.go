@@ -24,7 +24,7 @@ var perfValueFlags = []string{"perf-events", "perf-rate"}
 func perfFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "perf", Usage: "also record with Linux perf, which sees the kernel, C code and every thread"},
-		&cli.StringFlag{Name: "perf-events", Value: "cpu-clock", Usage: "have perf sample this `LIST` of events from 'perf list'"},
+		&listFlag{Name: "perf-events", Value: "cpu-clock", Usage: "have perf sample this `LIST` of events from 'perf list'"},
 		// The odd rate keeps out of step with Go's profiler and with timers.
 		&cli.IntFlag{Name: "perf-rate", Value: 499, Usage: "have perf take `N` samples a second of each event"},
 	}

@@ -29,7 +29,7 @@ func rateFlags(category string) []cli.Flag {
 }
 
 func profilersFlag() cli.Flag {
-	return &cli.StringFlag{Name: "profilers", Value: "all", Usage: "record this `LIST` of " + join(recording.Profilers, ", ") + "; no-trace and the like take one away"}
+	return &listFlag{Name: "profilers", Value: "all", Usage: "record this `LIST` of " + join(recording.Profilers, ", ") + "; no-trace and the like take one away"}
 }
 
 func profilersOf(cmd *cli.Command) ([]recording.FileKind, error) {

@@ -74,8 +74,8 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 		return capture.Options{}, errHelpWanted
 	}
 	own = append(own, "view", "perf") // which take no value
-	for _, name := range own {
-		if value, ok := flags.Lookup(name); ok {
+	for _, flag := range flags {
+		if name, value := flag.Name, flag.Value; slices.Contains(own, name) {
 			if name == "view" || name == "perf" {
 				value = cmp.Or(value, "true")
 			}

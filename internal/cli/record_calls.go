@@ -15,7 +15,7 @@ var callFlagNames = []string{"calls", "calls-func", "calls-min"}
 
 func callFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "calls", Usage: "count and time every call in these `PACKAGES`, such as main,./store/...,encoding/json"},
+		&listFlag{Name: "calls", Usage: "count and time every call in these `PACKAGES`, such as main,./store/...,encoding/json"},
 		&cli.StringFlag{Name: "calls-func", Usage: "with -calls, only the functions that match this `regexp`"},
 		&cli.DurationFlag{Name: "calls-min", Usage: "with -calls, keep single calls that take `D` or more for the timeline", Value: 20 * time.Microsecond},
 	}

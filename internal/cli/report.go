@@ -54,14 +54,14 @@ Examples:
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the whole report as one JSON object"},
 			&cli.StringFlag{Name: "html", Usage: "write a page that needs no server to `FILE`, instead of the text; - is standard output"},
-			&cli.StringFlag{Name: "show", Usage: "show these `sections` in full: " + join(report.Sections, ", ") + ", or all"},
+			&listFlag{Name: "show", Usage: "show these `sections` in full: " + join(report.Sections, ", ") + ", or all"},
 			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` of each thing: goroutines, slow tasks, log messages, functions, sites and stacks"},
 			&cli.StringFlag{Name: "sort", Value: defaultSort, Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
 			&cli.Uint64Flag{Name: "goroutine", Usage: "only the goroutine with this `id`", HideDefault: true},
 			&cli.Uint64Flag{Name: "task-id", Usage: "show the critical path of the task with this `id`", HideDefault: true},
 			&cli.StringFlag{Name: "trace-id", Usage: "follow the request with this distributed trace `id` through any number of inputs"},
-			&cli.StringFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(verdict.IDs(), ", ")},
-			&cli.StringFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
+			&listFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(verdict.IDs(), ", ")},
+			&listFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
 		}, selectionFlags()...),
 		Action: a.report,
 	}
