@@ -50,16 +50,16 @@ func documentedJob(t *testing.T) job {
 func followRecipe(t *testing.T, source []string) {
 	job, bin := documentedJob(t), t.TempDir()
 	repository := place{t.TempDir(), source}.with("GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))
-	commit := func(statement string) string {
+	commit := func(statement string) {
 		repository.write(t, "shop/shop_test.go", fmt.Sprintf(benchmark, statement))
 		repository.run(t, "git", "add", "--all")
 		repository.run(t, "git", "commit", "-m", "Change")
-		return repository.run(t, "git", "rev-parse", "HEAD")
 	}
 	repository.run(t, "git", "init")
 	repository.write(t, "go.mod", "module example.com/store\n\ngo 1.26\n")
+	commit("")
 	// No load on the machine reaches these limits of time.
-	maps.Copy(job.Env, map[string]any{"BASE": commit(""), "ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "1s"})
+	maps.Copy(job.Env, map[string]any{"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "1s"})
 	for name, value := range job.Env {
 		repository = repository.with(fmt.Sprint(name, "=", value))
 	}

@@ -14,17 +14,20 @@ import (
 	"github.com/goscope/goscope/internal/trace"
 )
 
-// Annotation sums up the tasks, or the regions, of one name. The distribution
-// of wall times, and States, cover the complete ones only.
+// Annotation sums up the tasks, or the regions, of one name. An incomplete one counts in the
+// percentiles and the maximum with what it is known to have lasted, and in nothing else.
 type Annotation struct {
 	Name       string `json:"name"`
 	Count      int64  `json:"count"`
 	Incomplete int64  `json:"incomplete"`
 	*histogram.Distribution
-	States  *Breakdown `json:"states,omitempty"`
-	Sites   []Site     `json:"sites"`
-	Slowest []Instance `json:"slowest"`
-	Tail    *Tail      `json:"tail,omitempty"`
+	AtLeast AtLeast `json:"at_least,omitzero"`
+	// SoFar is the distribution of the incomplete ones alone.
+	SoFar   *histogram.Distribution `json:"-"`
+	States  *Breakdown              `json:"states,omitempty"`
+	Sites   []Site                  `json:"sites"`
+	Slowest []Instance              `json:"slowest"`
+	Tail    *Tail                   `json:"tail,omitempty"`
 	// Kind is "task" or "region".
 	Kind string `json:"-"`
 	// Legs are the critical paths of an even sample of a task's instances.
@@ -74,8 +77,7 @@ const olderName = trace.NameID(trace.MaxNames + 1000)
 const olderTaskName = "(began before the trace)"
 
 type annotationTotals struct {
-	incomplete int64
-	longestCut time.Duration
+	incomplete histogram.Histogram
 	durations  histogram.Histogram
 	times      times
 	slowest    top[instance]
@@ -112,8 +114,7 @@ func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in 
 			a.chosen = episode{end: a.here, length: duration}
 		}
 	} else {
-		totals.incomplete++
-		totals.longestCut = max(totals.longestCut, duration)
+		totals.incomplete.Add(duration)
 	}
 	if totals.slowest.wants(duration) {
 		kept := *in
@@ -150,14 +151,16 @@ func (a *annotations) result(kind string, byName []*annotationTotals, symbols tr
 			continue
 		}
 		annotation := Annotation{
-			Name: olderTaskName, Count: totals.durations.Count() + totals.incomplete, Incomplete: totals.incomplete,
-			Distribution: totals.durations.Distribution(), Sites: totals.mergedSites(symbols), Kind: kind, episodes: &totals.episodes,
+			Name: olderTaskName, Count: totals.durations.Count() + totals.incomplete.Count(),
+			Incomplete: totals.incomplete.Count(), SoFar: totals.incomplete.Distribution(),
+			Sites: totals.mergedSites(symbols), Kind: kind, episodes: &totals.episodes,
 			Slowest: best(&totals.slowest, a.opts.Top, func(in *instance) Instance { return in.export(symbols) }),
 		}
+		annotation.Distribution, annotation.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
 		if trace.NameID(id) != olderName {
 			annotation.Name = symbols.Name(trace.NameID(id))
 		}
-		weight[annotation.Name] = totals.longestCut
+		weight[annotation.Name] = totals.incomplete.Max()
 		if annotation.Distribution != nil {
 			annotation.States = measured(totals.times.breakdown())
 			weight[annotation.Name] += annotation.Total

@@ -71,6 +71,8 @@ type Trace struct {
 	Origin     int64         `json:"-"` // as in trace.Info
 	// Cut says that the window reaches to where the file is damaged or cut short.
 	Cut bool `json:"-"`
+	// Partial says that the window reaches to the trace's end, and the recording went on after that.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // summarizer holds the consumers of one pass.

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/overhead/lab"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
@@ -111,7 +112,7 @@ func flagValues() map[string][]string {
 		"test -profilers":    asStrings(recording.Profilers),
 		"attach -profilers":  asStrings(recording.Profilers),
 		"report -show":       append(asStrings(report.Sections), "all"),
-		"report -fail-on":    asStrings(append(verdict.IDs(), anyFinding)),
+		"report -fail-on":    asStrings(append(verdict.IDs(), gate.AnyFinding)),
 		"profile -type":      asStrings(profile.Types),
 		"diff -type":         asStrings(profile.Types),
 		"export -format":     slices.Sorted(maps.Keys(exportFormats)),

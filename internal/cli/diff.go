@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
@@ -30,6 +31,7 @@ single trace, profile or dump; one may be -, for standard input.
   cpu        CPU time
   alloc      allocated bytes
   p99:TASK   a task's 99th percentile; p99 alone is every task that both have
+It exits with status 1 if it cannot judge, as when a run died.
 
 Examples:
   goscope diff before after
@@ -53,7 +55,7 @@ Examples:
 type diffRequest struct {
 	inputs [2]string
 	opts   compare.Options
-	gates  []compare.Gate
+	limits []gate.Limit
 	typ    profile.Type // "" for the usual ones
 	output string
 }
@@ -78,11 +80,11 @@ func diffRequestOf(cmd *cli.Command) (r diffRequest, err error) {
 		}
 	}
 	for _, text := range cmd.StringSlice("fail-above") {
-		gates, err := compare.ParseGates(text)
+		limits, err := gate.ParseLimits(text)
 		if err != nil {
 			return r, usageErrorf(cmd, "-fail-above: %v", err)
 		}
-		r.gates = append(r.gates, gates...)
+		r.limits = append(r.limits, limits...)
 	}
 	if cmd.IsSet("type") {
 		r.typ, err = choice(cmd, "type", profile.Types...)
@@ -102,12 +104,12 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err := d.compareInputs(ctx); err != nil {
 		return err
 	}
-	result := &report.Diff{Schema: report.Schema, Warnings: d.warnings, Comparison: d.comparisons[0], Gates: []compare.Verdict{}}
+	result := &report.Diff{Schema: report.Schema, Warnings: d.warnings, Comparison: d.comparisons[0], Gates: []gate.Check{}}
 	if d.many {
 		result.Comparison, result.Recordings = nil, d.comparisons
 	}
-	for _, gate := range r.gates {
-		result.Gates = append(result.Gates, gate.Judge(d.comparisons)...)
+	for _, limit := range r.limits {
+		result.Gates = append(result.Gates, gate.Growth(limit, d.comparisons, d.lost)...)
 	}
 	if r.output != "" {
 		if err := a.writeOutput(r.output, d.writePprof); err != nil {
@@ -122,10 +124,11 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	case r.output != "-":
 		err = result.WriteText(a.stdout, terminalOf(a.stdout), r.opts.Top)
 	}
-	if err == nil && len(r.gates) > 0 && d.failed {
-		return errors.New("cannot gate on recordings that could not be compared\nSee the warnings")
+	var results []gate.Result
+	for _, check := range result.Gates {
+		results = append(results, gate.Result{Outcome: check.Outcome, Message: report.DescribeCheck(check)})
 	}
-	return cmp.Or(err, gateError(result.Gates))
+	return cmp.Or(err, gateExit(results...))
 }
 
 func (d *differ) writePprof(w io.Writer) error {
@@ -142,22 +145,4 @@ func (d *differ) writePprof(w io.Writer) error {
 		before, after = append(before, was), append(after, is)
 	}
 	return profile.WriteDifference(w, before, after, "goscope diff: new minus old, "+first.Basis.String())
-}
-
-// gateError gives a gate that could not be judged the status of a failure, even if another tripped.
-func gateError(verdicts []compare.Verdict) error {
-	status := exitGate
-	var lines []string
-	for _, v := range verdicts {
-		if v.Error != "" {
-			status = exitFailure
-		}
-		if v.Error != "" || v.Tripped {
-			lines = append(lines, report.DescribeVerdict(v))
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return &exitError{status, errors.New(strings.Join(lines, "\ngoscope: "))}
 }

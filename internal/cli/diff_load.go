@@ -20,8 +20,10 @@ type differ struct {
 	warnings    []string
 	// loneType is that of an input that is a single profile or dump.
 	loneType profile.Type
-	// many says that an input holds several recordings, and failed that a pair of them could not be compared.
-	many, failed bool
+	// many says that an input holds several recordings.
+	many bool
+	// lost names those of the old input that were not compared.
+	lost []string
 }
 
 func (d *differ) warnf(format string, args ...any) {
@@ -51,7 +53,7 @@ func (d *differ) compareInputs(ctx context.Context) error {
 		case len(pairs) == 1 || ctx.Err() != nil:
 			return err
 		default:
-			d.failed, failure = true, err
+			d.lost, failure = append(d.lost, pairName(pair[0])), err
 			d.warnf("left out %s: %s", pairName(pair[1]), causeOf(err))
 		}
 	}
@@ -79,6 +81,7 @@ func (d *differ) pair(olds, news []*recording.Recording) (pairs [][2]*recording.
 		i := slices.IndexFunc(news, func(r *recording.Recording) bool { return pairName(r) == pairName(old) })
 		if i < 0 {
 			d.warnf("left out %s: the new input has no %s to match it", old.Name, pairName(old))
+			d.lost = append(d.lost, pairName(old))
 			continue
 		}
 		pairs, news = append(pairs, [2]*recording.Recording{old, news[i]}), slices.Delete(news, i, i+1)

@@ -104,7 +104,7 @@ func (a *app) overhead(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return a.overheadGate(out, r)
+	return overheadGate(out, r)
 }
 
 // planFlags returns the names of the flags whose effect a saved plan records.

@@ -79,7 +79,7 @@ func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overhea
 	if !cmd.IsSet("o") && !cmd.IsSet("resume") {
 		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", shellWord(journal.Name))
 	}
-	return a.overheadGate(out, r)
+	return overheadGate(out, r)
 }
 
 // cleanLines is plaintext.Clean that keeps the lines of a compiler's message or a panic apart.

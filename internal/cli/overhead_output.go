@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,11 +8,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/overhead/result"
 	"github.com/goscope/goscope/internal/overhead/store"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/units"
 )
 
 const (
@@ -119,22 +118,9 @@ func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (
 	return o.Report, err
 }
 
-func (a *app) overheadGate(out overheadOutputs, r *result.Report) error {
+func overheadGate(out overheadOutputs, r *result.Report) error {
 	if out.limit == nil {
 		return nil
 	}
-	if len(r.Results) == 0 {
-		a.warn("-fail-above had no comparison to judge")
-	}
-	if unjudged := slices.DeleteFunc(slices.Clone(r.Results), func(r *result.Result) bool { return r.Verdict != result.TooFewRuns }); len(unjudged) > 0 {
-		a.warn(fmt.Sprintf("-fail-above could not judge %s with too few runs; raise -budget or -runs", units.Plural(len(unjudged), "comparison")))
-	}
-	above := r.Above(*out.limit)
-	if len(above) == 0 && r.Incomplete > 0 {
-		return fmt.Errorf("-fail-above cannot pass, since %s failed or did not finish\nContinue with -resume", units.Plural(r.Incomplete, "comparison"))
-	} else if len(above) == 0 {
-		return nil
-	}
-	return &exitError{exitGate, fmt.Errorf("%s above the limit of %.4g%%; the first is %s: %s",
-		units.Plural(len(above), "comparison"), 100**out.limit, plaintext.Clean(above[0].Raw.Job.String()), report.ChangeText(above[0].Wall))}
+	return gateExit(gate.Overhead(*out.limit, r))
 }

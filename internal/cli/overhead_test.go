@@ -93,7 +93,7 @@ func TestOverheadGateSaysWhatItCouldNotJudge(t *testing.T) {
 	if err := os.WriteFile(path, []byte("name,iters,ns,cpu-ns,profiles,concurrency\njson,9,9,9,none,1\njson,1,9,9,cpu,1\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if out, stderr := runOverhead(t, 0, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "could not judge 1 comparison") || !strings.Contains(out, "too few runs") {
+	if out, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "1 comparison had too few runs") || !strings.Contains(out, "too few runs") {
 		t.Errorf("got %s%s", out, stderr)
 	}
 }
@@ -163,7 +163,7 @@ func TestOverheadGateSaysThatItJudgedNothing(t *testing.T) {
 	if err := os.WriteFile(path, []byte(`{"format":1,"jobs":[]}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, stderr := runOverhead(t, 0, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "no comparison to judge") {
+	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "there is no comparison") {
 		t.Error(stderr)
 	}
 }
@@ -174,7 +174,7 @@ func TestOverheadGateDoesNotPassOnMissingData(t *testing.T) {
 	if err := os.WriteFile(path, []byte(header+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "cannot pass") {
+	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "failed or did not finish") {
 		t.Error(stderr)
 	}
 }

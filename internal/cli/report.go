@@ -11,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compiler"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/verdict"
@@ -83,7 +84,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	gate, err := gateOf(cmd)
+	gated, err := gatedFindings(cmd)
 	if err != nil {
 		return err
 	}
@@ -107,10 +108,10 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 		text.Terminal, text.Input = terminalOf(a.stdout), shellWord(cmd.Args().First())
 		err = r.WriteText(a.stdout, text)
 	}
-	if err != nil || gate == nil {
+	if err != nil || gated == nil {
 		return err
 	}
-	return gate.judge(r)
+	return gateExit(gate.Findings(gated, evidenceOf(r, s.input)))
 }
 
 // compileTime is how long a report may wait for the compiler's notes, by how much it shows of them.

@@ -1,51 +1,30 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
-// findingGate is the ids that -fail-on names.
-type findingGate []verdict.ID
-
-const anyFinding verdict.ID = "any"
-
-func gateOf(cmd *cli.Command) (findingGate, error) {
+// gatedFindings returns the ids that -fail-on names.
+func gatedFindings(cmd *cli.Command) ([]verdict.ID, error) {
 	if !cmd.IsSet("fail-on") {
 		return nil, nil
 	}
-	return choices(cmd, "fail-on", append(verdict.IDs(), anyFinding)...)
+	return choices(cmd, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
 }
 
-// judge does not let a gate pass for want of the files that would have tripped it.
-func (gate findingGate) judge(r *report.Report) error {
-	ids := gate
-	if slices.Contains(gate, anyFinding) {
-		// Computing may be the program's job, so a hot spot counts only by name.
-		ids = slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.CPUHotspot })
-		ids = append(ids, gate...)
+func evidenceOf(r *report.Report, input string) (all []gate.Evidence) {
+	if r.Recording != nil {
+		return []gate.Evidence{{Name: r.Recording.Path, Verdict: r.Verdict, HasTrace: r.Summary != nil, Gap: r.Gap}}
 	}
-	var found []verdict.ID
-	var unjudged error
-	for _, one := range append(slices.Clone(r.Recordings), r) {
-		found = append(found, verdict.Matching(one.Findings, ids)...)
-		if one.Partial {
-			unjudged = errors.New("-fail-on cannot be judged, since some of the input could not be analysed\nSee the warnings")
-		}
-		for _, id := range gate {
-			if slices.Contains(one.Blind, id) || id == anyFinding && one.Recording != nil && one.Summary == nil {
-				unjudged = fmt.Errorf("-fail-on %s cannot be judged from what %s holds\nGive it a whole recording, with the trace and metrics", id, one.Recording.Path)
-			}
-		}
+	for _, one := range r.Recordings {
+		all = append(all, evidenceOf(one, input)...)
 	}
-	if slices.Sort(found); len(found) > 0 {
-		return &exitError{exitGate, fmt.Errorf("found %s", join(slices.Compact(found), ", "))}
+	if r.Gap != "" {
+		all = append(all, gate.Evidence{Name: input, Gap: r.Gap})
 	}
-	return unjudged
+	return all
 }

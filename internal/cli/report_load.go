@@ -33,7 +33,11 @@ func (a *app) summarize(ctx context.Context, s selection, compileFor time.Durati
 	case err != nil:
 		return nil, err
 	case many:
-		return &report.Report{Schema: report.Schema, Warnings: append([]string{}, warnings...), Recordings: reports, Partial: leftOut}, nil
+		all := &report.Report{Schema: report.Schema, Warnings: append([]string{}, warnings...), Recordings: reports}
+		if leftOut {
+			all.Gap = "a recording was left out\nSee the warnings"
+		}
+		return all, nil
 	}
 	return reports[0], nil
 }
@@ -43,6 +47,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	one := &report.Report{Schema: report.Schema, Recording: &report.Recording{Path: r.Name}}
 	if m := r.Manifest; m != nil {
 		one.Recording = &report.Recording{Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger, CPUTime: m.CPUTime}
+		one.Recording.Duration = m.Length()
 	}
 	var warnings []string
 	var traceErr error
@@ -54,6 +59,11 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 		switch {
 		case traceErr == nil:
 			warnings = one.Summary.Warnings
+			reachesEnd := s.window.To == 0 || one.Trace.To < s.window.To
+			one.Trace.Partial = one.Trace.Cut || reachesEnd && r.Manifest != nil && r.Manifest.Outlasts(one.Trace.To)
+			if one.Trace.Partial && !one.Trace.Cut && r.Manifest.TraceFlushed { // else the reader or recorder has said so
+				warnings = append(warnings, one.Shortfall())
+			}
 		case needed || ctx.Err() != nil:
 			return nil, nil, traceErr
 		default:
@@ -78,8 +88,21 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	}
 	in := verdict.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
 	one.Verdict = verdict.Of(in)
-	one.Partial = traceErr != nil || one.Summary != nil && (one.Path == nil || one.Trace.Cut)
+	one.Gap = gapIn(one, r, traceErr)
 	return one, slices.Concat(warnings, one.Digest.Warnings), nil
+}
+
+// gapIn says why a report may have missed findings, or returns "".
+func gapIn(one *report.Report, r *recording.Recording, traceErr error) string {
+	switch {
+	case one.Summary != nil && one.Trace.Partial:
+		return one.Shortfall()
+	case r.Manifest != nil && r.Manifest.Unfinished():
+		return "the recording was never finished"
+	case traceErr != nil || len(one.Failures) > 0 || one.Summary != nil && one.Path == nil:
+		return "some of it could not be analysed\nSee the warnings"
+	}
+	return ""
 }
 
 var errNothingRecorded = errors.New("the recording has no " + recording.TraceFile + ", and no profile or metrics\nRecord the program again")

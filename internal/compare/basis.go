@@ -24,6 +24,8 @@ type Basis struct {
 	Per    Per    `json:"per"`
 	Task   string `json:"task,omitempty"`
 	Reason string `json:"reason"`
+	// Asked says that the user chose it.
+	Asked bool `json:"-"`
 }
 
 func (b Basis) String() string {
@@ -40,7 +42,7 @@ func (b Basis) String() string {
 const enoughTasks = 10
 
 func (c *Comparison) chooseBasis(opts Options) error {
-	c.Basis = Basis{opts.Per, opts.Task, "as -per asks"}
+	c.Basis = Basis{Per: opts.Per, Task: opts.Task, Reason: "as -per asks", Asked: true}
 	switch {
 	case opts.Per == "":
 		c.Basis = c.fairBasis()
@@ -68,19 +70,19 @@ func (c *Comparison) fairBasis() Basis {
 	timed := c.Old.Duration > 0 && c.New.Duration > 0
 	switch {
 	case isWork && c.hasWindow():
-		return Basis{PerTask, task, "since a window's length was chosen, and the load may differ"}
+		return Basis{Per: PerTask, Task: task, Reason: "since a window's length was chosen, and the load may differ"}
 	case isWork && was != is && !c.old.traceIsPartial() && !c.new.traceIsPartial():
-		return Basis{PerTask, task, "since the two completed different numbers of them"}
+		return Basis{Per: PerTask, Task: task, Reason: "since the two completed different numbers of them"}
 	case c.Old.Covers == WholeRun && c.New.Covers == WholeRun:
-		return Basis{InTotal, "", "since both are whole runs"}
+		return Basis{Per: InTotal, Reason: "since both are whole runs"}
 	case !timed:
-		return Basis{InTotal, "", "since there is no duration to divide by"}
+		return Basis{Per: InTotal, Reason: "since there is no duration to divide by"}
 	case c.hasWindow():
-		return Basis{PerSecond, "", "since a window's length was chosen"}
+		return Basis{Per: PerSecond, Reason: "since a window's length was chosen"}
 	case c.Old.Covers == c.New.Covers && isRound(c.Old.Duration) && isRound(c.New.Duration):
-		return Basis{PerSecond, "", "since both lengths look chosen; for whole runs, give -per total"}
+		return Basis{Per: PerSecond, Reason: "since both lengths look chosen; for whole runs, give -per total"}
 	}
-	return Basis{InTotal, "", "taking both for whole runs; for windows of a live process, give -per second"}
+	return Basis{Per: InTotal, Reason: "taking both for whole runs; for windows of a live process, give -per second"}
 }
 
 func (c *Comparison) hasWindow() bool { return c.Old.Covers == Window || c.New.Covers == Window }

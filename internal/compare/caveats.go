@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/units"
 )
 
@@ -34,6 +33,9 @@ func (c *Comparison) collectCaveats() {
 	if a, b := c.old.Profiles[profile.Allocs], c.new.Profiles[profile.Allocs]; c.Basis.Per == InTotal && a != nil && b != nil && (a.Duration == 0) != (b.Duration == 0) {
 		c.caveat("one heap profile covers a window, and the other all since the process started")
 	}
+	if c.IterationsMayDiffer() {
+		c.caveat("a benchmark's sums follow its number of iterations, which may differ; fix it, as with -benchtime 1000x")
+	}
 	c.caveatsOf("old", c.old)
 	c.caveatsOf("new", c.new)
 }
@@ -51,13 +53,8 @@ func (in *Input) processors() int {
 	return in.Manifest.GOMAXPROCS
 }
 
-func (in *Input) failed() bool {
-	exit := in.Manifest.Exit
-	return exit.Status != 0 && exit.Reason != recording.ExitDuration && exit.Reason != recording.ExitSignal
-}
-
 func (c *Comparison) caveatsOf(side string, in *Input) {
-	if in.failed() {
+	if in.side().Failed() {
 		c.caveat("%s: the program failed with status %d, so it may have done less work", side, in.Manifest.Exit.Status)
 	}
 	if in.Trace != nil && c.Basis.Per == PerTask && in.traceIsPartial() {

@@ -21,6 +21,9 @@ type Change struct {
 	// Delta is 0.05 for +5%. It is nil for growth from zero.
 	Delta       *float64 `json:"delta,omitempty"`
 	WithinNoise bool     `json:"within_noise"`
+	// These mark a percentile that falls among unfinished instances, and so may be higher.
+	OldAtLeast bool `json:"old_at_least,omitempty"`
+	NewAtLeast bool `json:"new_at_least,omitempty"`
 	// Per is empty for a level, such as a percentile, which is never divided.
 	Per    Per    `json:"per,omitempty"`
 	Source string `json:"source,omitempty"`

@@ -104,6 +104,7 @@ func TestPartOfATraceIsNoTotal(t *testing.T) {
 	whole, cut := job(t, recording.ByRun, 20, 100*ms), job(t, recording.ByRun, 10, 100*ms)
 	for _, in := range []*Input{whole, cut} {
 		in.Manifest.Start, in.Manifest.End, in.Manifest.TraceFlushed = time.Unix(1, 0), time.Unix(3, 0), false
+		in.Trace.Trace.Partial = true
 	}
 	if c := compared(t, whole, cut, ""); !grew(c.Elapsed, 0) || c.States != nil || len(c.LeftOut) != 1 {
 		t.Errorf("elapsed %+v, states %v, left out %q", c.Elapsed, c.States, c.LeftOut)

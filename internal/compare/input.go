@@ -45,10 +45,32 @@ type Side struct {
 	Duration  time.Duration `json:"duration_ns,omitempty"`
 	// Tasks is how many were completed of the task that the basis counts.
 	Tasks int64 `json:"tasks,omitempty"`
+
+	Exit recording.Exit `json:"-"`
+	// Unfinished is that of the manifest. PartialTrace says that the trace misses any of the recording.
+	HasManifest, Unfinished, PartialTrace bool `json:"-"`
 }
 
 func (in *Input) side() Side {
-	return Side{Path: in.Path, Service: in.Manifest.Service, GoVersion: in.Manifest.GoVersion, Covers: in.coverage(), Duration: in.length()}
+	m := &in.Manifest
+	return Side{
+		Path: in.Path, Service: m.Service, GoVersion: m.GoVersion, Covers: in.coverage(), Duration: in.length(),
+		Exit: m.Exit, HasManifest: !m.Start.IsZero(), Unfinished: m.Unfinished(),
+		PartialTrace: in.Trace != nil && in.Trace.Trace.Partial,
+	}
+}
+
+// Crashed reports whether the program died, and did not exit or get stopped in one of the usual ways.
+func (s Side) Crashed() bool {
+	if s.Exit.Reason == recording.ExitSignal {
+		return !slices.Contains([]string{"SIGINT", "SIGTERM", "SIGHUP"}, s.Exit.Signal)
+	}
+	return s.Exit.Reason == recording.ExitPanic || s.Exit.Reason == recording.ExitDeadlock
+}
+
+// Failed reports whether the program crashed, or exited with a status other than 0.
+func (s Side) Failed() bool {
+	return s.Crashed() || s.Exit.Reason == recording.ExitNormal && s.Exit.Status != 0
 }
 
 func (in *Input) coverage() Coverage {
@@ -92,7 +114,7 @@ func (in *Input) length() time.Duration {
 	if in.Trace != nil && !in.traceIsPartial() {
 		return in.Trace.Trace.Duration
 	}
-	length := in.manifestLength()
+	length := in.Manifest.Length()
 	if m := in.Digest.Metrics; m != nil {
 		length = cmp.Or(length, m.Duration)
 	}
@@ -104,16 +126,9 @@ func (in *Input) length() time.Duration {
 	return length
 }
 
-func (in *Input) manifestLength() time.Duration {
-	if in.Manifest.Start.IsZero() || in.Manifest.End.IsZero() {
-		return 0
-	}
-	return max(0, in.Manifest.End.Sub(in.Manifest.Start))
-}
-
 // traceIsPartial reports whether the trace stops well before the recording does.
 func (in *Input) traceIsPartial() bool {
-	return in.Trace != nil && (!in.Manifest.TraceFlushed || len(in.Trace.Warnings) > 0) && in.Trace.Trace.Duration < in.manifestLength()*9/10
+	return in.Trace != nil && in.Trace.Trace.Partial && in.Trace.Trace.Duration < in.Manifest.Length()*9/10
 }
 
 // spanOf is the wall time that a profile covers, or 0 if that is not known.

@@ -10,14 +10,16 @@ import (
 )
 
 // Latency is the wall time of the tasks, or regions, of one name. It has
-// percentiles only if both sides completed some.
+// percentiles only if the old side completed some, and the new side has any.
 type Latency struct {
-	Name     string  `json:"name"`
-	OldCount int64   `json:"old_count"`
-	NewCount int64   `json:"new_count"`
-	P50      *Change `json:"p50_ns,omitempty"`
-	P90      *Change `json:"p90_ns,omitempty"`
-	P99      *Change `json:"p99_ns,omitempty"`
+	Name          string  `json:"name"`
+	OldCount      int64   `json:"old_count"`
+	NewCount      int64   `json:"new_count"`
+	OldIncomplete int64   `json:"old_incomplete"`
+	NewIncomplete int64   `json:"new_incomplete"`
+	P50           *Change `json:"p50_ns,omitempty"`
+	P90           *Change `json:"p90_ns,omitempty"`
+	P99           *Change `json:"p99_ns,omitempty"`
 
 	total time.Duration
 }
@@ -29,11 +31,18 @@ func latencies(before, after []analysis.Annotation) []Latency {
 	for _, name := range keysOf(olds, news) {
 		was, is := olds[name], news[name]
 		l := Latency{Name: name, OldCount: complete(was), NewCount: complete(is)}
+		l.OldIncomplete, l.NewIncomplete = was.Incomplete, is.Incomplete
+		if is.Distribution == nil {
+			is.Distribution, is.AtLeast = is.SoFar, analysis.AtLeast{P50: true, P90: true, P99: true}
+		}
 		if was.Distribution != nil && is.Distribution != nil {
 			l.total = was.Total + is.Total
 			l.P50 = percentile(0.50, was.P50, is.P50, was, is)
 			l.P90 = percentile(0.90, was.P90, is.P90, was, is)
 			l.P99 = percentile(0.99, was.P99, is.P99, was, is)
+			l.P50.OldAtLeast, l.P50.NewAtLeast = was.AtLeast.P50, is.AtLeast.P50
+			l.P90.OldAtLeast, l.P90.NewAtLeast = was.AtLeast.P90, is.AtLeast.P90
+			l.P99.OldAtLeast, l.P99.NewAtLeast = was.AtLeast.P99, is.AtLeast.P99
 		}
 		list = append(list, l)
 	}

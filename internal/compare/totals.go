@@ -69,7 +69,7 @@ func elapsedInTrace(in *Input) (amount, bool) {
 }
 
 func elapsedInManifest(in *Input) (amount, bool) {
-	length := in.manifestLength()
+	length := in.Manifest.Length()
 	return timeOver(length, length), length > 0
 }
 
@@ -84,7 +84,7 @@ func elapsedInProfile(in *Input) (amount, bool) {
 }
 
 func cpuInManifest(in *Input) (amount, bool) {
-	return timeOver(in.Manifest.CPUTime, in.manifestLength()), in.Manifest.CPUTime > 0
+	return timeOver(in.Manifest.CPUTime, in.Manifest.Length()), in.Manifest.CPUTime > 0
 }
 
 func cpuInMetrics(in *Input) (amount, bool) {

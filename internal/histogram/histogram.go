@@ -125,13 +125,40 @@ func (h *Histogram) Quantile(percent int64) time.Duration {
 	for octave, counts := range h.binned.octaves {
 		for i := 0; counts != nil && i < bins; i++ {
 			if rank -= counts[i]; rank <= 0 {
-				middle := math.Ldexp(1+(float64(i)+0.5)/bins, octave-1)
-				return min(time.Duration(middle), h.max)
+				return h.middle(octave, i)
 			}
 		}
 	}
 	return h.max
 }
+
+// middle is the value that stands for all in a bin.
+func (h *Histogram) middle(octave, bin int) time.Duration {
+	return min(time.Duration(math.Ldexp(1+(float64(bin)+0.5)/bins, octave-1)), h.max)
+}
+
+// CountAbove returns how many values exceed d, as exactly as Quantile tells them apart.
+func (h *Histogram) CountAbove(d time.Duration) (n int64) {
+	for _, value := range h.exact {
+		if value > d {
+			n++
+		}
+	}
+	if h.binned == nil {
+		return n
+	}
+	for octave, counts := range h.binned.octaves {
+		for i := 0; counts != nil && i < bins; i++ {
+			if h.middle(octave, i) > d {
+				n += counts[i]
+			}
+		}
+	}
+	return n
+}
+
+// Max returns the largest value, or 0.
+func (h *Histogram) Max() time.Duration { return h.max }
 
 // Distribution is the summary of a histogram that is not empty.
 type Distribution struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/units"
 )
@@ -19,7 +20,7 @@ type Diff struct {
 	Warnings []string `json:"warnings"`
 	*compare.Comparison
 	Recordings []*compare.Comparison `json:"recordings,omitempty"`
-	Gates      []compare.Verdict     `json:"gates"`
+	Gates      []gate.Check          `json:"gates"`
 }
 
 // WriteJSON writes the diff as one object.
@@ -56,6 +57,11 @@ func figure(m profile.Measure, value float64, per compare.Per) string {
 	return text + map[compare.Per]string{compare.PerSecond: "/s", compare.PerTask: "/task"}[per]
 }
 
+func figures(m profile.Measure, c *compare.Change) (was, is string) {
+	bound := map[bool]string{true: "at least "}
+	return bound[c.OldAtLeast] + figure(m, c.Old, c.Per), bound[c.NewAtLeast] + figure(m, c.New, c.Per)
+}
+
 func delta(c *compare.Change) string {
 	switch {
 	case c.Delta == nil:
@@ -68,8 +74,8 @@ func delta(c *compare.Change) string {
 	return units.Percent(*c.Delta)
 }
 
-// DescribeVerdict says in a sentence what a gate found.
-func DescribeVerdict(v compare.Verdict) string {
+// DescribeCheck says in a sentence what a gate found.
+func DescribeCheck(v gate.Check) string {
 	subject := v.String()
 	if v.Recording != "" {
 		subject += " in " + v.Recording
@@ -78,15 +84,16 @@ func DescribeVerdict(v compare.Verdict) string {
 		return fmt.Sprintf("cannot gate on %s: %s", subject, v.Error)
 	}
 	measure, c := inNanoseconds, v.Change
-	if v.Measure == compare.Allocated {
+	if v.Measure == gate.Allocated {
 		measure = inBytes
 	}
-	text := fmt.Sprintf("%s went from %s to %s", subject, figure(measure, c.Old, c.Per), figure(measure, c.New, c.Per))
+	was, is := figures(measure, c)
+	text := fmt.Sprintf("%s went from %s to %s", subject, was, is)
 	if c.Delta != nil {
 		// More digits than in the tables, or +10.4% would read as 10% above a limit of 10%.
 		text += fmt.Sprintf(" (%+.2f%%)", 100**c.Delta)
 	}
-	limit := fmt.Sprintf("the limit of +%.6g%%", 100*v.Limit)
+	limit := fmt.Sprintf("the limit of +%.6g%%", 100*v.Growth)
 	switch {
 	case !v.Tripped:
 		return text + ", within " + limit
@@ -96,12 +103,4 @@ func DescribeVerdict(v compare.Verdict) string {
 	return text + ", above " + limit
 }
 
-func verdictLabel(v compare.Verdict) string {
-	switch {
-	case v.Change == nil:
-		return "Not judged"
-	case v.Tripped:
-		return "Failed"
-	}
-	return "Passed"
-}
+var outcomeLabels = map[gate.Outcome]string{gate.Passed: "Passed", gate.Tripped: "Failed", gate.NotJudged: "Not judged"}

@@ -16,7 +16,7 @@ func (d *Diff) WriteMarkdown(w io.Writer, top int) error {
 	p.linef("## goscope diff")
 	var gates, warnings []diffItem
 	for _, v := range d.Gates {
-		gates = append(gates, diffItem{verdictLabel(v), DescribeVerdict(v)})
+		gates = append(gates, diffItem{outcomeLabels[v.Outcome], DescribeCheck(v)})
 	}
 	p.markdownItems(gates)
 	for _, c := range d.comparisons() {

@@ -41,7 +41,8 @@ func (r diffRow) mark() string {
 
 func (s *diffSection) add(name, label string, m profile.Measure, c *compare.Change) {
 	if c != nil {
-		s.rows = append(s.rows, diffRow{name, label, figure(m, c.Old, c.Per), figure(m, c.New, c.Per), delta(c), c.WithinNoise})
+		was, is := figures(m, c)
+		s.rows = append(s.rows, diffRow{name, label, was, is, delta(c), c.WithinNoise})
 	}
 }
 
@@ -141,9 +142,13 @@ func gcSection(gc *compare.GC) diffSection {
 }
 
 func latencySection(title string, list []compare.Latency, top int) diffSection {
-	s := diffSection{title: title, note: "wall time of the complete ones", more: max(0, len(list)-top)}
+	s := diffSection{title: title, note: "wall time of each", more: max(0, len(list)-top)}
 	for _, l := range list[:len(list)-s.more] {
 		s.rows = append(s.rows, diffRow{name: l.Name, label: "count", old: units.Count(l.OldCount), new: units.Count(l.NewCount)})
+		if l.OldIncomplete+l.NewIncomplete > 0 {
+			was, is := units.Count(l.OldIncomplete), units.Count(l.NewIncomplete)
+			s.rows = append(s.rows, diffRow{name: l.Name, label: "incomplete", old: was, new: is})
+		}
 		s.add(l.Name, "p50", inNanoseconds, l.P50)
 		s.add(l.Name, "p99", inNanoseconds, l.P99)
 	}

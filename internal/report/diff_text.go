@@ -25,7 +25,7 @@ func (d *Diff) WriteText(w io.Writer, terminal Terminal, top int) error {
 	}
 	var gates []diffItem
 	for _, v := range d.Gates {
-		gates = append(gates, diffItem{verdictLabel(v), DescribeVerdict(v)})
+		gates = append(gates, diffItem{outcomeLabels[v.Outcome], DescribeCheck(v)})
 	}
 	p.diffItems(gates)
 	return p.writeTo(w)

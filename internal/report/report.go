@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/units"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
@@ -23,8 +24,8 @@ type Report struct {
 	*analysis.Summary // nil without a trace
 	*digest.Digest
 	Recordings []*Report `json:"recordings,omitempty"`
-	// Partial says that findings may have been missed, as the warnings explain.
-	Partial bool `json:"-"`
+	// Gap says why findings may have been missed, if they may.
+	Gap string `json:"-"`
 }
 
 // Recording is what a recording's manifest adds to its files.
@@ -33,7 +34,17 @@ type Recording struct {
 	Service   string        `json:"service,omitempty"`
 	GoVersion string        `json:"go_version,omitempty"`
 	Trigger   string        `json:"trigger,omitempty"`
+	Duration  time.Duration `json:"duration_ns,omitempty"`
 	CPUTime   time.Duration `json:"cpu_time_ns,omitempty"`
+}
+
+// Shortfall says how much of the recording a partial trace covers.
+func (r *Report) Shortfall() string {
+	traced, recorded := r.Trace.To, r.Recording.Duration
+	if recorded <= traced {
+		return "the trace covers only the first " + units.Duration(traced) + ", and its end is missing"
+	}
+	return "the trace covers only " + units.Duration(traced) + " of the " + units.Duration(recorded) + " recorded"
 }
 
 // WriteJSON writes the report as one object.

@@ -70,7 +70,7 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	}
 	for _, one := range reports {
 		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
-		t.title(one.Recording)
+		t.title(one)
 		t.body()
 	}
 	if len(opts.Show) == 0 {
@@ -99,7 +99,8 @@ func (t *text) suggestedProfile() string {
 	return ""
 }
 
-func (t *text) title(r *Recording) {
+func (t *text) title(one *Report) {
+	r := one.Recording
 	facts := []string{"no execution trace"}
 	if t.Summary != nil {
 		facts = []string{units.Duration(t.Trace.Duration) + " of wall time", units.Plural(t.Trace.Goroutines, "goroutine")}
@@ -113,6 +114,9 @@ func (t *text) title(r *Recording) {
 		facts = append(facts, r.GoVersion)
 	}
 	t.heading(cmp.Or(r.Service, r.Path), strings.Join(facts, ", "))
+	if t.Summary != nil && t.Trace.Partial {
+		t.item("Partial", one.Shortfall())
+	}
 	if r.Trigger != "" {
 		t.item("Trigger", r.Trigger)
 	}

@@ -19,14 +19,17 @@ func (t *text) annotationOverview() {
 	}
 	tasks := min(len(t.Tasks), max(2, rows-len(t.Regions)))
 	regions := min(len(t.Regions), rows-tasks)
-	t.heading("Tasks and regions", "wall time of each complete one")
+	t.heading("Tasks and regions", "wall time of each")
 	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max", "mostly ")
 	table.lastIsExtra = true
 	add := func(kind string, list []analysis.Annotation) {
 		for _, a := range list {
 			cells := []string{"-", "-", "at least " + units.Duration(a.Slowest[0].Duration), ""}
 			if a.Distribution != nil {
-				cells = []string{units.Duration(a.P50), units.Duration(a.P99), units.Duration(a.Max), stateShares(a.States, 1)}
+				cells = []string{
+					atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P99, a.P99), atLeast(a.AtLeast.Max, a.Max),
+					stateShares(a.States, 1),
+				}
 			}
 			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)}, cells...)...)
 			if note := tailNote(&a); note != "" && (kind == "task" || len(t.Tasks) == 0) {
@@ -61,7 +64,7 @@ func (t *text) annotations(kind string, list []analysis.Annotation) {
 	for _, a := range list {
 		t.heading(kind+" "+displayName(a.Name), fmt.Sprintf("%s complete, %s incomplete", units.Count(a.Count-a.Incomplete), units.Count(a.Incomplete)))
 		if a.Distribution != nil {
-			t.item("  Wall", percentiles(a.Distribution)+", total "+units.Duration(a.Total))
+			t.item("  Wall", percentiles(&a)+", total "+units.Duration(a.Total))
 			if a.States != nil {
 				t.item("  Summed", states(a.States))
 			}
@@ -78,8 +81,9 @@ func (t *text) annotations(kind string, list []analysis.Annotation) {
 	}
 }
 
-func percentiles(d *histogram.Distribution) string {
-	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", units.Duration(d.P50), units.Duration(d.P90), units.Duration(d.P99), units.Duration(d.Max))
+func percentiles(a *analysis.Annotation) string {
+	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P90, a.P90),
+		atLeast(a.AtLeast.P99, a.P99), atLeast(a.AtLeast.Max, a.Max))
 }
 
 func (t *text) histogram(d *histogram.Distribution) {

@@ -82,7 +82,7 @@ func (row *recordingRow) describe(m *recording.Manifest, summary *report.Report)
 	row.Start, row.End = timestamp(m.Start), timestamp(m.End)
 	row.Path, row.Producer, row.Trigger, row.GoVersion = summary.Recording.Path, plaintext.Clean(string(m.Producer)), m.Trigger, m.GoVersion
 	row.GOMAXPROCS, row.CPUTime = int64(m.GOMAXPROCS), int64(m.CPUTime)
-	row.Partial, row.Warnings = summary.Partial, summary.Warnings
+	row.Partial, row.Warnings = summary.Gap != "", summary.Warnings
 	if t := summary.Summary; t != nil {
 		row.TraceStart, row.Trace, row.Goroutines = timestamp(t.Trace.Start), new(int64(t.Trace.Duration)), &t.Trace.Goroutines
 		row.GCCycles, row.STW = &t.GC.Cycles, new(int64(t.GC.STW))

@@ -178,14 +178,3 @@ type Fit struct {
 	High     float64 `json:"high"`
 	Factor   float64 `json:"factor"`
 }
-
-// Above returns the results that are slower, with the whole interval above limit.
-func (r *Report) Above(limit float64) []*Result {
-	var above []*Result
-	for _, result := range r.Results {
-		if result.Verdict == Slower && result.Wall.Low > limit {
-			above = append(above, result)
-		}
-	}
-	return above
-}

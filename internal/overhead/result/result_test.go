@@ -97,11 +97,11 @@ func TestVerdicts(t *testing.T) {
 
 func TestVerdictsAllowForTheirNumber(t *testing.T) {
 	marginal := measured(overhead.Slices, 1, 2, 3, 4)
-	if r := analyse(marginal); r.Results[0].Verdict != Slower || len(r.Above(0.001)) != 1 || len(r.Above(0.02)) != 0 {
+	if r := analyse(marginal); r.Results[0].Verdict != Slower || r.Results[0].Wall.Low <= 0.001 || r.Results[0].Wall.Low > 0.02 {
 		t.Errorf("alone: %+v", r.Results[0].Wall.Change)
 	}
 	r := analyse(append(slices.Repeat([]*store.Measurement{measured(overhead.Slices, 1, -1, 0)}, 9), marginal)...)
-	if last := r.Results[9]; last.Verdict != NoDifference || !slices.Equal(last.Notes, []Note{Unconfirmed}) || len(r.Above(0)) != 0 {
+	if last := r.Results[9]; last.Verdict != NoDifference || !slices.Equal(last.Notes, []Note{Unconfirmed}) {
 		t.Errorf("among ten: %s, %v", last.Verdict, last.Notes)
 	}
 }

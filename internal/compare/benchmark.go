@@ -1,0 +1,43 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/profile"
+)
+
+// IterationsMayDiffer reports whether the sums are those of benchmarks that may not have run equally often.
+// Package testing gives faster code more iterations, unless -benchtime fixes their number.
+func (c *Comparison) IterationsMayDiffer() bool {
+	if c.Basis.Per == PerTask || !c.old.isBenchmark() && !c.new.isBenchmark() {
+		return false
+	}
+	if len(c.old.Manifest.Command) == 0 || len(c.new.Manifest.Command) == 0 {
+		return !c.Basis.Asked || c.Basis.Per != InTotal // only the user knows
+	}
+	differs := func(flag string) bool { return c.old.testFlag(flag) != c.new.testFlag(flag) }
+	return !strings.HasSuffix(c.old.testFlag("benchtime"), "x") || differs("benchtime") || differs("count")
+}
+
+func (in *Input) isBenchmark() bool {
+	if in.testFlag("bench") != "" {
+		return true
+	}
+	for _, p := range in.Profiles {
+		if slices.ContainsFunc(p.Samples, func(s profile.Sample) bool { return s.Stack.Calls("testing.(*B).runN") }) {
+			return true
+		}
+	}
+	return false
+}
+
+// testFlag returns the value of a flag of package testing, as the go command hands it to a test binary.
+func (in *Input) testFlag(name string) string {
+	for _, arg := range slices.Backward(in.Manifest.Command) {
+		if value, ok := strings.CutPrefix(arg, "-test."+name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,146 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+// Check is what became of a limit in one comparison.
+type Check struct {
+	Limit
+	// Recording is set where there are several.
+	Recording string          `json:"recording,omitempty"`
+	Outcome   Outcome         `json:"outcome"`
+	Tripped   bool            `json:"tripped"`
+	Change    *compare.Change `json:"change,omitempty"`
+	// Error says why it could not be judged.
+	Error string `json:"error,omitempty"`
+}
+
+// Growth holds comparisons to a limit. A task need only be in one of them; other measures must be in all.
+// Lost are the old input's recordings that could not be compared with a new one.
+func Growth(l Limit, comparisons []*compare.Comparison, lost []string) (checks []Check) {
+	for _, c := range comparisons {
+		for _, check := range l.checksOf(c) {
+			if len(comparisons)+len(lost) > 1 {
+				check.Recording = c.Name()
+			}
+			checks = append(checks, check)
+		}
+	}
+	switch {
+	case len(checks) > 0:
+	case l.Task == "":
+		checks = append(checks, l.unjudged("no task was completed on both sides"))
+	default:
+		checks = append(checks, l.unjudged("the two do not both have a trace with a task of that name"))
+	}
+	for _, name := range lost {
+		check := l.unjudged("it could not be compared; see the warnings")
+		check.Recording = name
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+func (l Limit) checksOf(c *compare.Comparison) (checks []Check) {
+	if why := cmp.Or(badEnding(c), l.obstacle(c)); why != "" {
+		return []Check{l.unjudged(why)}
+	}
+	var both doubts
+	if c.Old.Failed() && c.Old.Exit != c.New.Exit {
+		both.old = "the old run failed, so it may have done less work"
+	}
+	if l.Measure != P99 {
+		changes := map[Measure]*compare.Change{Elapsed: c.Elapsed, CPU: c.CPU, Allocated: c.Allocated}
+		return []Check{l.check(changes[l.Measure], both)}
+	}
+	for _, task := range c.Tasks {
+		if l.Task != "" && task.Name == l.Task || l.Task == "" && task.P99 != nil {
+			checks = append(checks, Limit{P99, task.Name, l.Growth}.check(task.P99, unfinished(c, task)))
+		}
+	}
+	return checks
+}
+
+// doubts say why a side's figure may be too low. A low old one cannot trip a gate, and a low new one cannot pass it.
+type doubts struct{ old, new string }
+
+func unfinished(c *compare.Comparison, task compare.Latency) (d doubts) {
+	if task.P99 == nil {
+		return d
+	}
+	if task.P99.OldAtLeast {
+		d.old = fmt.Sprintf("%d of the old ones did not finish, so their p99 is not known", task.OldIncomplete)
+	}
+	// A window always cuts some short. A run that used to wait for them all does not, however young they are.
+	abandoned := c.New.Covers == compare.WholeRun && task.OldIncomplete == 0 && 99*task.NewIncomplete > task.NewCount
+	if task.P99.NewAtLeast || abandoned {
+		d.new = fmt.Sprintf("%d of the new ones did not finish, so their p99 is not known", task.NewIncomplete)
+	}
+	return d
+}
+
+func (l Limit) check(change *compare.Change, d doubts) Check {
+	if change == nil {
+		return l.unjudged("it was not measured on both sides")
+	}
+	const rounding = 1e-12 // growth of exactly the limit passes
+	grew := change.Delta == nil || *change.Delta > l.Growth+rounding
+	var r Result
+	switch {
+	case !grew:
+		r = decide("", d.new)
+	case d.old != "":
+		r = decide("", d.old)
+	default:
+		r = decide("it grew", d.new)
+	}
+	if r.Outcome == NotJudged {
+		return l.unjudged(r.Message)
+	}
+	return Check{Limit: l, Outcome: r.Outcome, Tripped: r.Outcome == Tripped, Change: change}
+}
+
+func (l Limit) unjudged(why string) Check { return Check{Limit: l, Outcome: NotJudged, Error: why} }
+
+// badEnding says why the way that the runs ended leaves nothing to judge, or returns "".
+func badEnding(c *compare.Comparison) string {
+	was, is := c.Old, c.New
+	switch {
+	case is.Crashed() || is.Failed() && is.Exit != was.Exit:
+		return fmt.Sprintf("the new run failed with status %d, so it may have done less work", is.Exit.Status)
+	case was.Crashed():
+		return fmt.Sprintf("the old run failed with status %d, so it may have done less work", was.Exit.Status)
+	case was.Unfinished || is.Unfinished:
+		return "a recording was never finished"
+	case was.Exit.Reason == recording.ExitNormal && is.Exit.Reason != "" && is.Covers == compare.Window:
+		if !c.Basis.Asked {
+			return "the old run ended by itself and the new one was stopped; if that is meant, give -per"
+		}
+	}
+	return ""
+}
+
+// obstacle says why the limit's measure shows nothing in a comparison, or returns "".
+func (l Limit) obstacle(c *compare.Comparison) string {
+	for _, s := range []compare.Side{c.Old, c.New} {
+		// Without a manifest, the trace also gives the length of the input.
+		restsOnTrace := l.Measure == P99 || c.Basis.Per == compare.PerTask || !s.HasManifest
+		if s.PartialTrace && restsOnTrace {
+			return "the trace of " + s.Path + " is damaged or cut short"
+		}
+	}
+	isWindow := c.Old.Covers == compare.Window || c.New.Covers == compare.Window || c.Basis.Per == compare.PerSecond
+	switch {
+	case l.Measure != P99 && c.IterationsMayDiffer():
+		return "a benchmark's totals follow its number of iterations; " +
+			"record both with the same -benchtime, such as 1000x"
+	case l.Measure == Elapsed && c.Elapsed == nil && isWindow:
+		return "the length of a window is chosen, so it is no result; if each ended when its work did, give -per total"
+	}
+	return ""
+}
