@@ -12,7 +12,7 @@ import (
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
-func TestPercentilesLeaveOutIncompleteTasks(t *testing.T) {
+func TestPercentilesAllowForIncompleteTasks(t *testing.T) {
 	s := tracetest.NewSim(1).Task(1, 1000, "t")
 	var now time.Duration
 	for i := 1; i <= 100; i++ {
@@ -23,7 +23,8 @@ func TestPercentilesLeaveOutIncompleteTasks(t *testing.T) {
 	summary := whole(t, s)
 	task := named(t, summary.Tasks, "t")
 	wantEqual(t, "names", len(summary.Tasks), 1)
-	wantEqual(t, "count, incomplete, p50, p99, max", [5]int64{task.Count, task.Incomplete, millis(task.P50), millis(task.P99), millis(task.Max)}, [5]int64{101, 1, 50, 99, 100})
+	wantEqual(t, "count, incomplete, p50, p99, max", [5]int64{task.Count, task.Incomplete, millis(task.P50), millis(task.P99), millis(task.Max)}, [5]int64{101, 1, 51, 100, 5050})
+	wantEqual(t, "lower bounds", task.AtLeast, AtLeast{Max: true})
 	wantStates(t, "states", task.States, "running=5050")
 	first, second := task.Slowest[0], task.Slowest[1]
 	wantEqual(t, "the slowest", fmt.Sprint(first.Incomplete, millis(first.Duration), first.States == nil), "true 5050 true")

@@ -66,3 +66,16 @@ func BenchmarkAdd(b *testing.B) {
 		}
 	})
 }
+
+func TestCountAbove(t *testing.T) {
+	for _, n := range []int64{10, 10 * ExactUpTo} {
+		var h Histogram
+		for range n {
+			h.Add(time.Millisecond)
+			h.Add(time.Second)
+		}
+		if some, none := h.CountAbove(2*time.Millisecond), h.CountAbove(time.Second); some != n || none != 0 {
+			t.Errorf("of twice %d: got %d and %d", n, some, none)
+		}
+	}
+}
