@@ -11,7 +11,6 @@ import (
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/overhead/result"
 	"github.com/goscope/goscope/internal/overhead/store"
-	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/report"
 )
 
