@@ -25,11 +25,31 @@ type history struct {
 	paused     time.Duration // so far, without the pause under way
 	pauseStart trace.Time
 	pausing    bool
-	isPrograms stackFacts[bool]
+	parties    stackFacts[party]
 	// main and last, the last of the program's goroutines to stop in the window, are where its path may begin.
 	main, last   ending
-	mainWaitsOut bool // main never wakes again
-	keepsCuts    bool // every goroutine that outlives the trace gets its last entry
+	beforeLast   ending // another goroutine's, for when last turns out to serve a profiler
+	mainWaitsOut bool   // main never wakes again
+	keepsCuts    bool   // every goroutine that outlives the trace gets its last entry
+}
+
+// party is whom a stack works for.
+type party uint8
+
+const (
+	forNeither party = iota
+	forProgram
+	forProfiler
+)
+
+func partyOf(s stack.Stack) party {
+	switch {
+	case s.IsProfilers():
+		return forProfiler
+	case s.IsPrograms() && !s.Has(stack.ConnectionWatcher):
+		return forProgram
+	}
+	return forNeither
 }
 
 // ending is a goroutine, with the first moment from the window's end on at which its history is known.
@@ -43,6 +63,8 @@ type chain struct {
 	head    journal.Ref
 	open    journal.Entry
 	running bool
+	// profilers says that it has served a profiler, so the program's path cannot begin with it.
+	profilers bool
 }
 
 // moment is a point in a goroutine's history: it has been running since its entry head.
@@ -57,7 +79,7 @@ func newHistory(window Window, memory int, a *annotations) *history {
 	a.history = &history{
 		annotations: a, locks: newLocks(window),
 		window: window, journal: j, origin: j.Append(&journal.Entry{Kind: journal.Birth}),
-		live: make([]chain, 1), isPrograms: stackFacts[bool]{find: stack.Stack.IsPrograms},
+		live: make([]chain, 1), parties: stackFacts[party]{find: partyOf},
 	}
 	return a.history
 }
@@ -71,7 +93,7 @@ func (h *history) Consume(c *trace.Chunk) {
 		case trace.Transitions.Has(e.Kind):
 			h.transition(e, &c.Symbols)
 		case e.Kind <= trace.PauseEnd:
-			h.note(e)
+			h.note(e, &c.Symbols)
 		default:
 			h.heads[i] = h.live[e.G].head
 		}
@@ -141,9 +163,23 @@ func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 	if e.G == h.main.g && (e.Time >= h.window.To || e.To == trace.NotExist) && h.main.head == journal.None {
 		h.main, h.mainWaitsOut = here, e.Kind == trace.GoExit && e.Time < h.window.To
 	}
-	if e.Since() < h.window.To && h.isPrograms.of(cmp.Or(e.Stack, g.open.Stack), symbols) {
+	if h.sight(e.G, cmp.Or(e.Stack, g.open.Stack), symbols) && e.Since() < h.window.To {
+		if h.last.g != e.G {
+			h.beforeLast = ending{slab.None, h.last.moment}
+		}
 		h.last = here
 	}
+}
+
+// sight reports whether a goroutine works for the program at a stack.
+func (h *history) sight(s slab.Slot, at trace.StackID, symbols *trace.Symbols) bool {
+	g, party := &h.live[s], h.parties.of(at, symbols)
+	if party == forProfiler && !g.profilers {
+		if g.profilers = true; h.last.g == s {
+			h.last = h.beforeLast
+		}
+	}
+	return party == forProgram && !g.profilers
 }
 
 // resume writes the open entry, and begins another unless the goroutine is back in its own code.
@@ -181,18 +217,19 @@ func (h *history) write(g *chain, entry *journal.Entry, now trace.Time) {
 	g.head = h.journal.Append(entry)
 }
 
-func (h *history) note(e *trace.Event) {
+func (h *history) note(e *trace.Event, symbols *trace.Symbols) {
 	switch e.Kind {
 	case trace.GoFound:
 		g := slab.Grow(&h.live, e.G)
-		g.head, g.running = h.origin, e.To == trace.Running
+		g.head, g.running, g.profilers = h.origin, e.To == trace.Running, false
+		h.sight(e.G, e.Stack, symbols)
 		h.name(g, e)
 		if g.begin(e.To, 0, e.Stack); e.GoID() == mainGoroutine {
 			h.main.g = e.G
 		}
 	case trace.GoCreate:
 		g := slab.Grow(&h.live, e.G)
-		g.head, g.running = h.origin, false
+		g.head, g.running, g.profilers = h.origin, false, false
 		h.name(g, e)
 		g.begin(e.To, e.Time, e.Entry())
 		g.open.Kind, g.open.Waker, g.open.WakerStack = journal.Birth, h.headOf(e.By(), e.Time), e.Stack
@@ -202,6 +239,7 @@ func (h *history) note(e *trace.Event) {
 			h.resume(e, g)
 		}
 	case trace.GoStack:
+		h.sight(e.G, e.Stack, symbols)
 		if open := &h.live[e.G].open; open.Stack == trace.NoStack {
 			open.Stack = e.Stack
 		}

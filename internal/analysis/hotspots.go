@@ -38,15 +38,18 @@ func (a *hotspots) Consume(c *trace.Chunk) {
 
 // result returns nil if there are no samples.
 func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
-	if len(a.samples) == 0 {
-		return nil
-	}
 	cpu, byLine := new(CPU), map[stack.Place]int64{}
-	for stack, count := range a.samples {
-		if count > 0 {
-			cpu.Samples += count
-			byLine[symbols.Stack(trace.StackID(stack)).Place()] += count
+	for id, count := range a.samples {
+		if count == 0 {
+			continue
 		}
+		if s := symbols.Stack(trace.StackID(id)); !s.IsProfilers() {
+			cpu.Samples += count
+			byLine[s.Place()] += count
+		}
+	}
+	if cpu.Samples == 0 {
+		return nil
 	}
 	index := map[string]int{}
 	hottestFirst := func(a, b stack.Place) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a.Compare(b)) }

@@ -15,6 +15,7 @@ import (
 type origin struct {
 	entry   string      // the first function that is not a wrapper
 	runtime bool        // follows from entry
+	serves  bool        // so does this: they call HTTP handlers, and a profiler's would make them its own
 	site    stack.Place // the statement that started them
 }
 
@@ -41,9 +42,14 @@ type origins struct {
 
 type membership struct {
 	origin  originID
-	pending bool // the entry is not yet known
+	pending bool // the entry is not yet known, or may yet be a profiler's
 	runtime bool
+	looks   uint8 // at the stacks of one that serves
 }
+
+// mostLooks is enough for a request to reach its handler. A connection that has
+// been busy for longer is the program's, even if a proxy sends it a profiler's request.
+const mostLooks = 64
 
 // originKey is a question: which origin does a stack give, in a context?
 type originKey struct {
@@ -78,7 +84,7 @@ func (o *origins) intern(value origin) originID {
 func (o *origins) assign(g slab.Slot, id originID) {
 	m := slab.Grow(&o.live, g)
 	o.forget(g)
-	if m.origin, m.runtime = id, o.list[id].runtime; o.list[id].entry == "" {
+	if m.origin, m.runtime = id, o.list[id].runtime; o.list[id].entry == "" || o.list[id].serves {
 		m.pending = true
 		o.pending++
 	}
@@ -94,6 +100,7 @@ func (o *origins) forget(g slab.Slot) {
 
 // introduce must see every GoFound and GoCreate.
 func (o *origins) introduce(e *trace.Event, symbols *trace.Symbols) {
+	slab.Grow(&o.live, e.G).looks = 0
 	switch {
 	case e.Kind == trace.GoCreate:
 		o.assign(e.G, o.lookup(&o.created, originKey{e.Stack, uint32(e.Entry()), true}, symbols))
@@ -118,6 +125,11 @@ func (o *origins) learn(e *trace.Event, symbols *trace.Symbols) {
 	}
 	g := e.StackOwner()
 	o.assign(g, o.lookup(&o.refined, originKey{stack: e.Stack, context: uint32(o.live[g].origin)}, symbols))
+	if m := &o.live[g]; o.list[m.origin].serves {
+		if m.looks++; m.looks == mostLooks {
+			o.forget(g)
+		}
+	}
 }
 
 func (o *origins) lookup(cache *[]lastOrigin, key originKey, symbols *trace.Symbols) originID {
@@ -142,6 +154,12 @@ func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
 	} else {
 		site = o.list[key.context].site
 	}
+	if i := frames.Profiler(); i >= 0 {
+		return origin{entry: frames[i].Func, runtime: true, site: site}
+	}
+	if !key.created && o.list[key.context].serves {
+		return o.list[key.context]
+	}
 	i := frames.Entry()
 	if i < 0 {
 		return origin{site: site}
@@ -154,7 +172,7 @@ func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
 	if _, ok := o.entries[name]; !ok {
 		o.entries[name] = entry
 	}
-	return origin{name, stack.StartsRuntimeGoroutine(name), site}
+	return origin{name, stack.StartsRuntimeGoroutine(name), stack.ServesHTTP(name), site}
 }
 
 // mayLackCaller reports whether a function with these callees was preempted by
@@ -168,6 +186,10 @@ func mayLackCaller(callees stack.Stack) bool {
 // unknownGroup holds the goroutines of which the trace shows no stack at all.
 const unknownGroup = "(unknown)"
 
+// watchersGroup holds the connection watchers that are older than a trace which was fetched over HTTP.
+// The trace does not show whose each is, but those of the profilers' requests are the ones that last.
+const watchersGroup = "net/http/pprof.(connection watchers)"
+
 // groupNames returns the name of each origin's group.
 func (o *origins) groupNames() []string {
 	entriesAt := map[stack.Place][]string{}
@@ -177,8 +199,11 @@ func (o *origins) groupNames() []string {
 		}
 	}
 	names := make([]string, len(o.list))
+	fetched := slices.ContainsFunc(o.list, func(o origin) bool { return stack.Package(o.entry) == "net/http/pprof" })
 	for id, origin := range o.list {
 		switch entries := entriesAt[origin.site]; {
+		case fetched && origin.entry == stack.ConnectionWatcher && origin.site == stack.Place{}:
+			names[id] = watchersGroup
 		case origin.entry != "":
 			names[id] = origin.entry
 		case origin.site == stack.Place{}:

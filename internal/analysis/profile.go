@@ -20,7 +20,7 @@ type ProfileOptions struct {
 	Window Window
 	Type   profile.Type
 	Filter Filter
-	// Runtime includes the runtime's goroutines. A CPU profile always does.
+	// Runtime includes the runtime's goroutines. A CPU profile always does, but for a profiler's work.
 	Runtime bool
 	// CPUHz is the rate of the CPU samples, or 0 for Go's default. A trace does not say.
 	CPUHz int
@@ -87,6 +87,9 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 	byGroup, err := booked.byGroup(&opts)
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
 		p.Samples = append(p.Samples, samplesOf(p, group, byGroup[group], info.Symbols)...)
+	}
+	if !opts.Runtime && opts.Filter.Group == "" {
+		p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return s.Stack.IsProfilers() })
 	}
 	return p, err
 }

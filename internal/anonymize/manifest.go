@@ -84,7 +84,9 @@ func (r *Recording) fileEntries(old []recording.FileEntry) (entries []recording.
 	}
 	for _, f := range old {
 		size, written := r.sizes[f.Name]
-		if !written {
+		if slices.Contains(r.Source.Lacks, f.Name) && recording.KindOf(f.Name) != "" {
+			size++ // so that the copy, too, is known to lack it
+		} else if !written {
 			continue
 		}
 		if f.Name == recording.TraceFile {

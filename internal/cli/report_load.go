@@ -99,6 +99,8 @@ func gapIn(one *report.Report, r *recording.Recording, traceErr error) string {
 		return one.Shortfall()
 	case r.Manifest != nil && r.Manifest.Unfinished():
 		return "the recording was never finished"
+	case one.Incomplete:
+		return "some of it is missing\nSee the warnings"
 	case traceErr != nil || len(one.Failures) > 0 || one.Summary != nil && one.Path == nil:
 		return "some of it could not be analysed\nSee the warnings"
 	}

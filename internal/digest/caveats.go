@@ -59,7 +59,8 @@ func (d *digester) checkHeapSamples(file *profile.File, allocated int64) {
 	const trivial = 16 << 20
 	switch rate := file.BytesPerSample(); {
 	case allocated == 0 && file.Duration() > 0:
-		d.caveat("few-heap-samples", "no allocation shows: Go's heap profile only advances when a GC cycle ends, and perhaps none did")
+		d.caveat("few-heap-samples", "no allocation shows: there were too few to be sampled, "+
+			"or no GC cycle ended, without which Go's heap profile does not advance")
 	case rate > 1 && (allocated >= trivial || d.trace == nil):
 		d.checkSamples("few-heap-samples", "heap sample", max(allocated/rate, file.SampleCount()), "lower -mem-rate")
 	}
@@ -166,8 +167,13 @@ func (d *digester) processCPU(start time.Time, length time.Duration) (time.Durat
 	return m.CPUTime, true
 }
 
+// sampledTime is the whole process's, with the profilers' own.
+func (d *digester) sampledTime() time.Duration {
+	return time.Duration(d.CPUProfile.Total + d.Whole.CPU.Profilers)
+}
+
 func (d *digester) checkSampledTime() {
-	sampled := time.Duration(d.CPUProfile.Total)
+	sampled := d.sampledTime()
 	used, ok := d.processCPU(d.Whole.CPU.Start, d.Whole.CPU.Duration)
 	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
 		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
@@ -184,7 +190,7 @@ func (d *digester) heldAndUsed() (held, used time.Duration, ok bool) {
 			start = start.Add(t.Trace.From)
 		}
 		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.Whole.CPU != nil && (d.Whole.CPU.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
-			return held, time.Duration(d.CPUProfile.Total), true
+			return held, d.sampledTime(), true
 		}
 		return held, used, ok
 	}

@@ -74,7 +74,7 @@ func lockKind(frames stack.Stack) (string, bool) {
 
 // isProfilers marks the waits that only recording causes.
 func isProfilers(f stack.Frame) bool {
-	return stack.IsRecorder(f.Func) || slices.Contains([]string{"net/http/pprof", "runtime/trace"}, stack.Package(f.Func)) && !stack.IsWrapper(f.Func) ||
+	return stack.IsRecorder(f.Func) || stack.Package(f.Func) == "runtime/trace" && !stack.IsWrapper(f.Func) ||
 		f.Func == "runtime/pprof.StopCPUProfile"
 }
 

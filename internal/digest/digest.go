@@ -33,6 +33,8 @@ type Digest struct {
 	// Failures name the files that could not be read, and Warnings what else is missing.
 	Failures []error  `json:"-"`
 	Warnings []string `json:"-"`
+	// Incomplete says that a file, or part of one, is known to be lost.
+	Incomplete bool `json:"-"`
 }
 
 // Profiles are those that findings are made from, with all their stacks. Each may be nil.
@@ -61,6 +63,7 @@ type digester struct {
 // Of digests a recording, given the summary of its trace if it has one.
 func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
 	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
+	d.Incomplete = len(r.Lacks) > 0
 	if opts.CompileFor > 0 {
 		d.compiler = &compiler.Compiler{Limit: opts.CompileFor}
 		d.compiler.Source.Built = r.Built()

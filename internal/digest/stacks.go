@@ -33,15 +33,26 @@ func (d *digester) readStacks() {
 	full, err := d.recording.Dump()
 	if d.note(err); full != nil {
 		d.Warnings = append(d.Warnings, full.Warnings...)
-		if full.Type == profile.Leak {
-			d.Leaks = stacksOf(full)
-		} else {
-			d.Stacks = stacksOf(full)
-			d.checkElided(d.Stacks)
-		}
-	} else if p := d.view(d.file(recording.KindGoroutine), profile.Goroutine, ""); p != nil {
-		d.Stacks = stacksOf(dump.FromProfile(p))
 	}
+	var counted *profile.Profile
+	if full == nil || full.Cut {
+		counted = d.view(d.file(recording.KindGoroutine), profile.Goroutine, "")
+	}
+	switch {
+	case counted != nil:
+		d.Stacks = stacksOf(dump.FromProfile(counted))
+		if full != nil {
+			d.Warnings = append(d.Warnings, "the goroutine profile, which has them all, stands in for the dump")
+		}
+	case full == nil:
+	case full.Type == profile.Leak:
+		d.Leaks = stacksOf(full)
+	default:
+		d.Stacks = stacksOf(full)
+		d.checkElided(d.Stacks)
+	}
+	// Even then the waits are lost, from which a deadlock shows.
+	d.Incomplete = d.Incomplete || full != nil && full.Cut
 	if p := d.view(d.file(recording.KindLeak), profile.Leak, ""); p != nil {
 		d.Leaks = stacksOf(dump.FromProfile(p))
 	}

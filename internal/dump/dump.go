@@ -19,6 +19,8 @@ type Dump struct {
 	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
 	Cause    string
 	Warnings []string
+	// Cut says that it lacks some of the goroutines.
+	Cut bool
 	// Type is Leak for the leak profile with debug=1, which has only those goroutines, and else Goroutine.
 	Type profile.Type
 }
@@ -39,6 +41,9 @@ type Group struct {
 
 // IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
 func (g *Group) IsRuntimes() bool {
+	if g.Stack.IsProfilers() {
+		return true
+	}
 	for _, f := range slices.Backward(g.Stack) {
 		if !stack.IsWrapper(f.Func) {
 			return stack.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, func(f stack.Frame) bool { return stack.InModule(f.Func, f.File) })

@@ -22,20 +22,20 @@ const (
 
 // eachLine visits the lines of some text. Where a line is a JSON object, as in
 // structured logs and 'go test -json', it visits the text inside.
-func eachLine(r io.Reader, visit func(line []byte)) error {
+func eachLine(r io.Reader, visit func(line []byte)) (size int64, err error) {
 	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
 	in := bufio.NewReaderSize(plaintext.Decode(limited), maxLine)
 	for count := 0; ; count++ {
 		line, _, err := in.ReadLine()
 		switch {
 		case limited.N == 0:
-			return fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
+			return 0, fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
 		case errors.Is(err, io.EOF):
-			return nil
+			return maxBytes + 1 - limited.N, nil
 		case err != nil:
-			return err
+			return 0, err
 		case count == maxLines:
-			return fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
+			return 0, fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
 		}
 		fields := jsonFields(line)
 		if fields == nil {

@@ -21,6 +21,12 @@ var ErrNotDump = errors.New("it holds no goroutine dump")
 // mostFrames is more than any release prints for one goroutine.
 const mostFrames = 1024
 
+// pprofLimit is the size at which runtime/pprof cuts a dump, without any mark.
+const pprofLimit = 64 << 20
+
+// cutMark ends a rewritten dump whose original had that size.
+const cutMark = "(the other goroutines were cut off)"
+
 // parser picks tracebacks out of text, and skips whatever else is there.
 type parser struct {
 	names map[string]string // cleaned, by the text that was read
@@ -31,6 +37,7 @@ type parser struct {
 	nextCause        string
 	ids              map[uint64]bool
 	dumps            int
+	cut              bool
 
 	open     bool // a goroutine's frames may follow
 	group    Group
@@ -46,8 +53,12 @@ type parser struct {
 // profile with debug=1 or 2, also from the middle of a log.
 func Parse(r io.Reader) (*Dump, error) {
 	p := &parser{names: map[string]string{}, ids: map[uint64]bool{}}
-	if err := eachLine(r, p.line); err != nil {
+	size, err := eachLine(r, p.line)
+	if err != nil {
 		return nil, err
+	}
+	if size == pprofLimit && !p.counted {
+		p.cut, p.open = true, false // what there is of the last goroutine would pass for a stack of its own
 	}
 	p.endDump()
 	if p.dumps == 0 {
@@ -56,6 +67,10 @@ func Parse(r io.Reader) (*Dump, error) {
 	d := p.best.dump(p.bestCause)
 	if p.dumps > 1 {
 		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest", units.Count(p.dumps))}
+	}
+	if d.Cut = p.cut; d.Cut {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("the goroutine dump is cut short: Go stops writing one at %d MiB, "+
+			"so it has only the first %s", pprofLimit>>20, units.Plural(p.best.total, "goroutine")))
 	}
 	return d, nil
 }
@@ -102,6 +117,8 @@ func (p *parser) line(line []byte) {
 	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
 		p.endDump()
 		p.counted, p.current.leaked = true, bytes.Contains(line, []byte("goroutineleak "))
+	case string(line) == cutMark:
+		p.cut = true
 	case bytes.Contains(line, []byte("[signal SIG")): // a detail of the panic above it
 	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
 		if match := cause.FindSubmatch(line); match != nil {

@@ -58,6 +58,9 @@ func (d *Dump) WriteRenamed(w io.Writer, names trace.Renamer) error {
 	for _, g := range d.Groups {
 		g.writeTracebacks(out, names, &lastID)
 	}
+	if d.Cut {
+		fmt.Fprintln(out, cutMark)
+	}
 	return out.Flush()
 }
 

@@ -23,7 +23,7 @@ var (
 	counters = map[string]string{BytesInUse: ObjectsInUse, AllocatedBytes: AllocatedObjects, "cpu": "samples", "delay": "contentions"}
 )
 
-// Profile returns one measure of the file, or for "" the usual one of a type.
+// Profile returns one measure of the file, or for "" the usual one of a type, less the profilers' own work.
 func (f *File) Profile(t Type, measure string) (*Profile, error) {
 	data := f.data
 	index := measureIndex(data, cmp.Or(measure, usualMeasures[t], data.DefaultSampleType))
@@ -66,9 +66,31 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 		if len(sample.Stack) == 0 {
 			sample.Stack = stack.Stack{{Func: NoStack}}
 		}
+		if f.leavesOut(sample.Stack) {
+			p.Profilers += sample.Value
+			continue
+		}
 		p.Samples = append(p.Samples, sample)
 	}
 	return p, nil
+}
+
+// leavesOut reports whether a stack only has a cost because profiles were fetched. Goroutines are all counted.
+func (f *File) leavesOut(s stack.Stack) bool {
+	return (f.Type == CPU || f.Type == Heap || f.Type == Block || f.Type == Mutex) && s.IsProfilers()
+}
+
+// DropProfilers removes from the file what Profile leaves out.
+func (f *File) DropProfilers() {
+	f.data.Sample = slices.DeleteFunc(f.data.Sample, func(s *pprof.Sample) bool { return f.leavesOut(stackOf(s)) })
+	f.data = f.data.Compact()
+}
+
+func stackOf(s *pprof.Sample) (calls stack.Stack) {
+	for _, location := range s.Location {
+		calls = append(calls, framesAt(location)...)
+	}
+	return calls
 }
 
 // framesAt returns a location's function after those that were inlined into it.

@@ -41,11 +41,7 @@ func (p *Profile) Keep(f Filter) {
 	// The file has more samples: those with a value in another measure only.
 	p.file = &File{p.file.data.Copy(), p.file.Type}
 	p.file.data.Sample = slices.DeleteFunc(p.file.data.Sample, func(s *pprof.Sample) bool {
-		var calls stack.Stack
-		for _, location := range s.Location {
-			calls = append(calls, framesAt(location)...)
-		}
-		return !keeps(calls, cleanLabels(s.Label))
+		return !keeps(stackOf(s), cleanLabels(s.Label))
 	})
 }
 

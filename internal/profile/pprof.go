@@ -10,9 +10,10 @@ import (
 // keeps all of its measures. Otherwise groups and states become labels.
 func (p *Profile) WritePprof(w io.Writer) error {
 	if p.file != nil {
-		data := p.file.data.Copy()
-		data.DefaultSampleType = p.Measure.Name
-		return data.Compact().Write(w)
+		out := &File{p.file.data.Copy(), p.file.Type}
+		out.data.DefaultSampleType = p.Measure.Name
+		out.DropProfilers()
+		return out.Write(w)
 	}
 	count, value := &pprof.ValueType{Type: counters[p.Measure.Name], Unit: countUnit}, &pprof.ValueType{Type: p.Measure.Name, Unit: p.Measure.Unit}
 	if p.Type == Perf {

@@ -52,6 +52,8 @@ type Profile struct {
 	Period   time.Duration // between CPU samples
 	Samples  []Sample
 	Warnings []string
+	// Profilers is the value of the samples that were left out as a profiler's own.
+	Profilers int64
 
 	file *File // where it came from, if from a pprof file
 }

@@ -33,6 +33,8 @@ type Recording struct {
 	Name     string
 	Manifest *Manifest // nil if there is none
 	Warnings []string
+	// Lacks names the files that the manifest lists, and that are absent or cut short.
+	Lacks []string
 
 	lone *File // the single file, whatever it holds
 	// One of these is set.
@@ -191,6 +193,7 @@ func (r *Recording) readManifest() error {
 		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
 	}
 	r.Manifest = &m
+	r.checkListed()
 	return nil
 }
 

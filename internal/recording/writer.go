@@ -40,6 +40,13 @@ func (w *Writer) List(entry FileEntry) {
 	w.entries[entry.Name] = entry
 }
 
+// Empty reports whether no file has been written or listed.
+func (w *Writer) Empty() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.entries) == 0
+}
+
 // Put writes a file, which appears whole or not at all.
 func (w *Writer) Put(entry FileEntry, data []byte) error {
 	path := w.path(entry.Name)

@@ -52,7 +52,7 @@ func StartsRuntimeGoroutine(name string) bool {
 	case "runtime", "runtime/trace", "runtime/pprof", "os/signal":
 		return true
 	}
-	return IsRecorder(name)
+	return IsRecorder(name) || isProfiler(name)
 }
 
 const recordModule = "github.com/goscope/goscope/record"

@@ -20,8 +20,11 @@ type Stack []Frame
 
 // Responsible returns the index of the frame that a reader of a stack would go
 // to: the innermost of a module, or else the function that the goroutine
-// runs. It returns -1 if there is neither.
+// runs. It returns -1 if there is neither. A profiler answers for its own work.
 func (s Stack) Responsible() int {
+	if i := s.Profiler(); i >= 0 {
+		return i
+	}
 	if i := len(s.Library()); i < len(s) {
 		return i
 	}
@@ -89,9 +92,9 @@ func (s Stack) Group() string {
 	return ""
 }
 
-// IsRecorders reports whether the stack is at work for goscope's recorder or for the tracer.
+// IsRecorders reports whether the stack is at work for goscope's recorder, the tracer or a profiler.
 func (s Stack) IsRecorders() bool {
-	return s.Calls("runtime/trace.St", "runtime.StartTrace", "runtime.StopTrace") ||
+	return s.Calls("runtime/trace.St", "runtime.StartTrace", "runtime.StopTrace") || s.IsProfilers() ||
 		slices.ContainsFunc(s, func(f Frame) bool { return IsRecorder(f.Func) })
 }
 

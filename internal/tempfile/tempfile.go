@@ -8,8 +8,11 @@ import "os"
 type File struct{ *os.File }
 
 // New makes one in the folder for temporary files.
-func New(purpose string) (*File, error) {
-	file, err := os.CreateTemp("", "goscope-"+purpose+"-")
+func New(purpose string) (*File, error) { return NewIn("", purpose) }
+
+// NewIn makes one in a folder.
+func NewIn(dir, purpose string) (*File, error) {
+	file, err := os.CreateTemp(dir, "goscope-"+purpose+"-")
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/plaintext"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/units"
 )
 
 // Options say what to fetch from where.
@@ -23,7 +25,7 @@ type Options struct {
 	Places  []*url.URL // from ParseURL
 	Header  http.Header
 	TLS     *tls.Config
-	Timeout time.Duration // for an answer, beyond the time that it is meant to take
+	Timeout time.Duration // for all that is not the window
 
 	Dir       string        // "" for a new folder under recording.DefaultRoot
 	Duration  time.Duration // in whole seconds, as the CPU profile is
@@ -42,6 +44,12 @@ type session struct {
 	server *server
 	dir    string
 	files  *recording.Writer
+	// These two are set before the window opens.
+	canStop      bool
+	firstReading *metrics.Reading // nil if there will be none
+
+	// decoding lets one large answer at a time into memory.
+	decoding sync.Mutex
 
 	mu       sync.Mutex
 	manifest recording.Manifest
@@ -52,13 +60,20 @@ type session struct {
 // early. What fails is a warning in the manifest, unless everything does.
 func Record(ctx context.Context, opts Options) (dir string, err error) {
 	s := &session{Options: opts, failures: map[recording.FileKind]error{}}
+	deadline := time.Now().Add(opts.Duration + opts.Timeout)
 	if s.server, err = locate(ctx, opts); err != nil {
 		return "", err
 	}
-	defer s.server.client.CloseIdleConnections()
-	s.manifest = recording.Manifest{
-		Format: recording.Format, Producer: recording.ByAttach, URL: public(s.server.base), Service: cmp.Or(s.server.program(ctx), s.server.base.Host),
-	}
+	defer s.server.pooled.CloseIdleConnections()
+	// An interrupt ends the window, and not the requests that close it.
+	lasting, cancel := context.WithDeadlineCause(context.WithoutCancel(ctx), deadline, s.server.tooSlow)
+	defer cancel()
+	lasting, release := outlasting(lasting, ctx, opts.Timeout, s.server.tooSlow)
+	defer release()
+	s.manifest = recording.Manifest{Format: recording.Format, Producer: recording.ByAttach, URL: public(s.server.base)}
+	s.step(lasting, opts.Duration, func(ctx context.Context) {
+		s.manifest.Service = cmp.Or(s.server.program(ctx), s.server.base.Host)
+	})
 	folder, err := recording.NewFolder(opts.Dir, s.manifest.Service)
 	if err != nil {
 		return "", err
@@ -69,10 +84,11 @@ func Record(ctx context.Context, opts Options) (dir string, err error) {
 		recording.Discard(s.dir)
 		return "", err
 	}
-	s.record(ctx)
+	s.record(lasting, ctx)
 	if s.manifest.Files, err = s.files.Close(); len(s.manifest.Files) == 0 {
 		recording.Discard(s.dir)
-		return "", fmt.Errorf("nothing could be fetched from %s: %s\n%s", s.manifest.URL, strings.Join(s.failureTexts(), "; "), adviceOnAddress)
+		return "", fmt.Errorf("nothing could be fetched from %s%s: %s\n%s",
+			s.manifest.URL, s.server.route(), strings.Join(s.failureTexts(), "; "), adviceOnAddress)
 	}
 	s.manifest.Warnings = append(s.failureTexts(), s.manifest.Warnings...)
 	return s.dir, errors.Join(err, recording.WriteManifest(s.dir, &s.manifest))
@@ -82,6 +98,8 @@ const adviceOnAddress = "Check that the server mounts net/http/pprof there; give
 
 // locate picks the first place that has a profile. It fails only if there is no answer at all.
 func locate(ctx context.Context, opts Options) (*server, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, fmt.Errorf("no answer in the %v of -timeout", opts.Timeout))
+	defer cancel()
 	var first *server
 	for _, place := range opts.Places {
 		s := newServer(place, opts.Header, opts.TLS, opts.Timeout)
@@ -92,7 +110,8 @@ func locate(ctx context.Context, opts Options) (*server, error) {
 			if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 				advice = "Give its certificate authority with -ca-cert"
 			}
-			return nil, fmt.Errorf("cannot reach %s: %s\n%s", public(place), plaintext.Clean(s.scrub(err.Error())), advice)
+			cause := plaintext.Clean(s.scrub(err.Error()))
+			return nil, fmt.Errorf("cannot reach %s%s: %s\n%s", public(place), s.route(), cause, advice)
 		}
 		if err == nil && plaintext.PrefixLen(body) < len(body) {
 			return s, nil
@@ -139,66 +158,86 @@ func (s *session) failureTexts() (texts []string) {
 	return texts
 }
 
-var errInterrupted = errors.New("goscope was interrupted before the server had sent it all")
-
-func (s *session) record(ctx context.Context) {
-	// An interrupt ends the window, and not the requests that close it.
-	lasting := context.WithoutCancel(ctx)
-	window, closeWindow := context.WithCancelCause(lasting)
-	defer closeWindow(nil)
-	defer context.AfterFunc(ctx, func() { closeWindow(errInterrupted) })()
-
-	snapshots := s.openSnapshots(window)
-	first := s.openMetrics(window)
+// record ends the window with the context window, and all requests with ctx.
+func (s *session) record(ctx, window context.Context) {
+	snapshots := s.newSeries()
+	opening := each(snapshots, (*series).open)
+	if s.Duration > piece && (s.wants(recording.KindCPU) || s.wants(recording.KindTrace)) {
+		opening = append(opening, func(ctx context.Context) { s.canStop = s.server.canStop(ctx) })
+	}
+	s.step(ctx, s.Duration, opening...)
+	snapshots = slices.DeleteFunc(snapshots, func(one *series) bool { return one.opening == nil })
+	s.server.pooled.CloseIdleConnections() // each would be a goroutine in the trace
+	// The metrics are read inside the GC cycles of the heap's snapshots, which are not the program's.
+	s.step(ctx, s.Duration, s.openMetrics)
 	s.manifest.Start = time.Now()
 	// The start identifies the recording, so it must not change when that ends. A failure shows at the last write.
 	_ = recording.WriteManifest(s.dir, &s.manifest)
 	if s.Started != nil {
 		s.Started()
 	}
-	var streams, polls sync.WaitGroup
-	polling, stopPolling := context.WithTimeout(window, s.Duration)
-	defer stopPolling()
-	for kind, fetch := range map[recording.FileKind]func(context.Context){recording.KindCPU: s.fetchCPU, recording.KindTrace: s.fetchTrace} {
+	streamed := s.watch(ctx, window, snapshots)
+	end := time.Now()
+	if took := end.Sub(s.manifest.Start); window.Err() != nil && took < s.Duration {
+		s.warn(fmt.Sprintf("goscope was interrupted after %s of the %v asked for", units.Duration(took), s.Duration))
+	}
+	// What follows is best left out of the trace and the CPU profile, unless those are slow to arrive.
+	select {
+	case <-streamed:
+	case <-time.After(min(piece, s.Timeout/4)):
+	}
+	s.step(ctx, 0, s.closeMetrics)
+	s.step(ctx, 0, each(snapshots, (*series).close)...)
+	s.step(ctx, 0, s.fetchDump)
+	s.fetchLeaks(ctx)
+	<-streamed
+	s.manifest.End = end
+}
+
+// watch returns when the window closes. It closes the channel when the trace and the CPU profile have arrived.
+func (s *session) watch(ctx, window context.Context, snapshots []*series) <-chan struct{} {
+	open, closeEarly := context.WithTimeout(window, s.Duration)
+	defer closeEarly()
+	defer context.AfterFunc(ctx, closeEarly)()
+	var streams []func(context.Context)
+	for kind, fetch := range map[recording.FileKind]func(ctx, window context.Context){
+		recording.KindCPU: s.fetchCPU, recording.KindTrace: s.fetchTrace,
+	} {
 		if s.wants(kind) {
-			streams.Go(func() {
+			streams = append(streams, func(ctx context.Context) {
 				// A stream is the first to learn of the server's death, which ends the window.
-				if fetch(window); polling.Err() == nil && s.server.isGone(polling) {
-					stopPolling()
+				if fetch(ctx, window); open.Err() == nil && s.server.isGone(open) {
+					closeEarly()
 				}
 			})
 		}
 	}
-	for _, series := range snapshots {
-		polls.Go(func() {
-			s.poll(polling, max(time.Second, s.Duration/5), func() bool { return series.addPeriodic(polling) })
+	streamed := together(ctx, streams...)
+	var polls []func(context.Context)
+	if len(snapshots) > 0 {
+		polls = append(polls, func(ctx context.Context) {
+			poll(ctx, max(time.Second, s.Duration/5), func() bool { return addPeriodic(ctx, snapshots) })
 		})
 	}
-	if first != nil {
-		polls.Go(func() {
-			s.poll(polling, max(250*time.Millisecond, s.Duration/200), func() bool { return s.addReading(polling) != nil })
+	if s.firstReading != nil {
+		polls = append(polls, func(ctx context.Context) {
+			poll(ctx, max(250*time.Millisecond, s.Duration/200), func() bool { return s.addReading(ctx) })
 		})
 	}
-	polls.Wait()
-	// With nothing to poll, or a server that is gone, the streams set the end.
-	if len(snapshots) == 0 && first == nil || polling.Err() == nil {
-		streams.Wait()
+	<-together(open, polls...)
+	select {
+	case <-open.Done():
+	case <-streamed:
+		// A server that ends them early does not shorten the window. One that has nothing is not waited for.
+		if !s.files.Empty() {
+			<-open.Done()
+		}
 	}
-	end := time.Now()
-	if first != nil {
-		s.closeMetrics(lasting, first)
-	}
-	for _, series := range snapshots {
-		polls.Go(func() { series.close(lasting) })
-	}
-	polls.Wait()
-	streams.Wait()
-	s.manifest.End = end
-	s.fetchCostly(lasting)
+	return streamed
 }
 
 // poll calls step at intervals until the window closes, or step fails three times in a row.
-func (s *session) poll(ctx context.Context, interval time.Duration, step func() bool) {
+func poll(ctx context.Context, interval time.Duration, step func() bool) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	deadline, _ := ctx.Deadline()
@@ -216,43 +255,27 @@ func (s *session) poll(ctx context.Context, interval time.Duration, step func() 
 	}
 }
 
-func (s *session) fetchCPU(ctx context.Context) {
-	file, err := s.server.profile(ctx, recording.KindCPU, seconds(s.Duration), s.Duration)
-	if !s.fail(recording.KindCPU, withTimeoutHint(err)) {
-		s.fail(recording.KindCPU, s.files.PutProfile(recording.ProfileFile(recording.KindCPU), recording.KindCPU, file))
-		s.update(func(m *recording.Manifest) { m.Rates.CPUHz = file.CPUHz() })
+// fetchDump and fetchLeaks come after the window, so that the trace does not show their pauses.
+func (s *session) fetchDump(ctx context.Context) {
+	if !s.Dump {
+		return
 	}
-}
-
-func (s *session) fetchTrace(ctx context.Context) {
-	start := time.Now()
-	size, err := s.server.trace(ctx, s.dir, s.Duration, s.MaxBytes)
-	if s.fail(recording.KindTrace, withTimeoutHint(err)); size > 0 {
-		s.files.List(recording.FileEntry{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: start, End: time.Now(), Bytes: size})
-		s.update(func(m *recording.Manifest) { m.TraceFlushed = err == nil })
-	}
-}
-
-func withTimeoutHint(err error) error {
-	if errors.Is(err, errDropped) {
-		return fmt.Errorf("%w; if it is still up, a write timeout there or in a proxy is shorter than -duration", errDropped)
-	}
-	return err
-}
-
-// fetchCostly comes after the window, so that the trace does not show its pauses.
-func (s *session) fetchCostly(ctx context.Context) {
-	if s.Dump {
-		if text, err := s.server.dump(ctx); !s.fail(recording.KindDump, err) {
-			s.fail(recording.KindDump, s.files.Put(recording.FileEntry{Name: recording.DumpFile, Kind: recording.KindDump, Aggregation: recording.Snapshot, End: time.Now()}, text))
+	if text, err := s.dump(ctx); !s.fail(recording.KindDump, err) {
+		entry := recording.FileEntry{
+			Name: recording.DumpFile, Kind: recording.KindDump, Aggregation: recording.Snapshot, End: time.Now(),
 		}
+		s.fail(recording.KindDump, s.files.Put(entry, text))
 	}
+}
+
+func (s *session) fetchLeaks(ctx context.Context) {
 	const leak = recording.KindLeak
 	if !s.wants(leak) {
 		return
 	}
+	file, err := s.profile(ctx, leak, ask{name: string(leak)})
 	// Most toolchains have no such profile, which is only news to someone who wants nothing else.
-	if file, err := s.server.profile(ctx, leak, nil, 0); (!isNotFound(err) || len(s.Profilers) == 1) && !s.fail(leak, err) {
+	if (!isNotFound(err) || len(s.Profilers) == 1) && !s.fail(leak, err) {
 		s.fail(leak, s.files.PutProfile(recording.ProfileFile(leak), leak, file))
 	}
 }

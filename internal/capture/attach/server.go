@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,16 +20,20 @@ import (
 
 // server is where net/http/pprof is mounted.
 type server struct {
-	client *http.Client
+	pooled *http.Transport
 	// once has a new connection for each request. When a used one is dropped,
 	// net/http asks again, which would profile other seconds than the window's.
-	once *http.Client
+	once *http.Transport
+	// stoppable is like once, but without HTTP/2, in which a client cannot hang up and still listen.
+	stoppable *http.Transport
 	// base ends in a slash. It keeps the user's credentials and query.
 	base    *url.URL
 	header  http.Header
-	timeout time.Duration
-	secrets []string
+	tooSlow error
+	secrets
 }
+
+const usualPath = "/debug/pprof/"
 
 // ParseURL returns the places where an address may have its profiles, the likeliest first.
 func ParseURL(address string, secure bool) ([]*url.URL, error) {
@@ -45,7 +48,7 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 		// Without the address, which may hold a password.
 		return nil, errors.New("the address is neither host:port nor an http or https URL")
 	}
-	// Part of such a password would be taken for the host and path, which are shown and kept.
+	// Part of such a password would be taken for the host, which is shown and kept.
 	if strings.Contains(u.EscapedPath()+u.EscapedFragment(), "@") {
 		return nil, errors.New("the address has an @ after its host; in a password, write / as %2F and # as %23, and in a path, @ as %40")
 	}
@@ -59,59 +62,54 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 		place.Path = path
 		return &place
 	}
-	const usual = "/debug/pprof/"
-	prefix, _, named := strings.Cut(strings.TrimSuffix(u.Path, "/")+"/", usual)
+	prefix, _, named := strings.Cut(strings.TrimSuffix(u.Path, "/")+"/", usualPath)
 	if prefix = strings.TrimSuffix(prefix, "/"); named || prefix == "" {
-		return []*url.URL{at(prefix + usual)}, nil
+		return []*url.URL{at(prefix + usualPath)}, nil
 	}
-	return []*url.URL{at(prefix + usual), at(prefix + "/")}, nil
+	return []*url.URL{at(prefix + usualPath), at(prefix + "/")}, nil
 }
 
-func newClient(config *tls.Config, reuse bool) *http.Client {
+func newTransport(config *tls.Config, reuse bool) *http.Transport {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig, transport.DisableKeepAlives = config.Clone(), !reuse
-	return &http.Client{
-		Transport: transport,
-		// Following one would take the credentials elsewhere, and usually to a login page.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	transport.TLSClientConfig, transport.DisableKeepAlives, transport.Proxy = config.Clone(), !reuse, proxyFor
+	return transport
+}
+
+// proxyFor follows the environment, as curl and 'go tool pprof' do. net/http spares loopback addresses, but not
+// 0.0.0.0 and ::, which servers print as theirs and which to a proxy would mean its own machine.
+func proxyFor(request *http.Request) (*url.URL, error) {
+	host := request.URL.Hostname()
+	if net.ParseIP(host).IsUnspecified() || strings.EqualFold(host, "localhost") {
+		return nil, nil
 	}
+	return http.ProxyFromEnvironment(request)
+}
+
+// route names the proxy, if there is one: its refusals look like the server's.
+func (s *server) route() string {
+	proxy, _ := proxyFor(&http.Request{URL: s.base}) // a bad setting fails each request, which says so
+	if proxy == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (through the proxy %s; set NO_PROXY to go without)", proxy.Host)
 }
 
 func newServer(base *url.URL, header http.Header, config *tls.Config, timeout time.Duration) *server {
-	s := &server{base: base, header: header, timeout: timeout, client: newClient(config, true), once: newClient(config, false)}
-	values := slices.Concat(slices.Collect(maps.Values(header))...)
-	for _, value := range slices.Concat(slices.Collect(maps.Values(base.Query()))...) {
-		values = append(values, value, url.QueryEscape(value))
+	s := &server{
+		base: base, header: header, secrets: secretsOf(base, header),
+		tooSlow: fmt.Errorf("the server took more than its share of the %v of -timeout", timeout),
+		pooled:  newTransport(config, true), once: newTransport(config, false), stoppable: newTransport(config, false),
 	}
-	if user := base.User; user != nil {
-		password, _ := user.Password()
-		values = append(values, cmp.Or(password, user.Username()), base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	for _, value := range values {
-		s.secrets = append(append(s.secrets, value), strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ;=,", r) })...)
-	}
-	const shortest = 4 // a shorter word would be found in innocent text
-	s.secrets = slices.DeleteFunc(s.secrets, func(secret string) bool { return len(secret) < shortest })
-	slices.SortFunc(s.secrets, func(a, b string) int { return len(b) - len(a) })
+	s.stoppable.Protocols = new(http.Protocols)
+	s.stoppable.Protocols.SetHTTP1(true)
 	return s
-}
-
-func public(u *url.URL) string {
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-}
-
-// scrub takes credentials out of what a server said, since it may repeat the request.
-func (s *server) scrub(text string) string {
-	for _, secret := range s.secrets {
-		text = strings.ReplaceAll(text, secret, "(hidden)")
-	}
-	return text
 }
 
 // refusal is an answer that is not what was asked for.
 type refusal struct {
-	status int
-	words  string
+	status  int
+	words   string
+	byPprof bool // and not by something in front of it
 }
 
 func (r *refusal) Error() string { return r.words }
@@ -121,12 +119,18 @@ func isNotFound(err error) bool {
 	return ok && r.status == http.StatusNotFound
 }
 
-// get passes the body of a good answer to read. The server is meant to take so long.
-func (s *server) get(ctx context.Context, name string, query url.Values, takes time.Duration, read func(io.Reader) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, takes+s.timeout, fmt.Errorf("the server took more than the %v of -timeout", s.timeout))
-	defer cancel()
-	u, all := s.base.JoinPath(name), s.base.Query()
-	maps.Copy(all, query)
+// ask is a request for one of the server's files.
+type ask struct {
+	name  string
+	query url.Values
+	via   *http.Transport // nil for a connection that is used again
+}
+
+// get passes the body of a good answer to read. It follows no redirect,
+// which would take the credentials elsewhere, and usually to a login page.
+func (s *server) get(ctx context.Context, a ask, read func(io.Reader) error) error {
+	u, all := s.base.JoinPath(a.name), s.base.Query()
+	maps.Copy(all, a.query)
 	u.RawQuery = all.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
@@ -134,9 +138,9 @@ func (s *server) get(ctx context.Context, name string, query url.Values, takes t
 	}
 	maps.Copy(request.Header, s.header)
 	request.Host = cmp.Or(s.header.Get("Host"), request.Host)
-	client := s.client
-	if takes > 0 {
-		client = s.once
+	client := http.Client{
+		Transport:     cmp.Or(a.via, s.pooled),
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
 	if err != nil {
@@ -175,8 +179,10 @@ var (
 func (s *server) refusalOf(response *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough
 	words := fmt.Sprintf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	byPprof := response.Header.Get("X-Go-Pprof") != ""
 	if to, err := response.Location(); err == nil {
-		return &refusal{response.StatusCode, words + ", to " + s.scrub(public(to))}
+		to = &url.URL{Scheme: to.Scheme, Host: to.Host, Path: to.Path}
+		return &refusal{response.StatusCode, words + ", to " + s.scrub(to.String()), byPprof}
 	}
 	if strings.Contains(response.Header.Get("Content-Type"), "html") {
 		if words += " with a web page"; pageTitle.Match(body) {
@@ -187,7 +193,7 @@ func (s *server) refusalOf(response *http.Response) error {
 	if text := s.quote(body); text != `""` {
 		words += ": " + text
 	}
-	return &refusal{response.StatusCode, words}
+	return &refusal{response.StatusCode, words, byPprof}
 }
 
 func (s *server) quote(body []byte) string {

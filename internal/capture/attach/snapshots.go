@@ -3,8 +3,6 @@ package attach
 import (
 	"context"
 	"net/url"
-	"slices"
-	"sync"
 
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
@@ -18,27 +16,32 @@ type series struct {
 	opening *profile.File
 }
 
-// openSnapshots returns a series for each profile that the server has.
-func (s *session) openSnapshots(ctx context.Context) []*series {
-	var all []*series
-	var fetches sync.WaitGroup
-	for _, kind := range []recording.FileKind{recording.KindHeap, recording.KindBlock, recording.KindMutex, recording.KindGoroutine} {
+func (s *session) newSeries() (all []*series) {
+	for _, kind := range []recording.FileKind{
+		recording.KindHeap, recording.KindBlock, recording.KindMutex, recording.KindGoroutine,
+	} {
 		if s.wants(kind) {
-			one := &series{session: s, kind: kind}
-			all = append(all, one)
-			fetches.Go(func() { one.open(ctx) })
+			all = append(all, &series{session: s, kind: kind})
 		}
 	}
-	fetches.Wait()
-	return slices.DeleteFunc(all, func(one *series) bool { return one.opening == nil })
+	return all
 }
 
-func (s *series) fetchEnd(ctx context.Context) (*profile.File, error) {
-	var query url.Values
-	if s.GC && s.kind == recording.KindHeap {
-		query = url.Values{"gc": {"1"}}
+// each returns one request for each series.
+func each(all []*series, request func(*series, context.Context)) (requests []func(context.Context)) {
+	for _, one := range all {
+		requests = append(requests, func(ctx context.Context) { request(one, ctx) })
 	}
-	return s.server.profile(ctx, s.kind, query, 0)
+	return requests
+}
+
+// fetchEnd has the server run a GC cycle, since a heap profile is as of the last one, however long ago that was.
+func (s *series) fetchEnd(ctx context.Context) (*profile.File, error) {
+	request := ask{name: string(s.kind)}
+	if s.GC && s.kind == recording.KindHeap {
+		request.query = url.Values{"gc": {"1"}}
+	}
+	return s.profile(ctx, s.kind, request)
 }
 
 func (s *series) open(ctx context.Context) {
@@ -48,9 +51,15 @@ func (s *series) open(ctx context.Context) {
 }
 
 // addPeriodic leaves something to go by if the server dies, and shows growth if it does not.
-func (s *series) addPeriodic(ctx context.Context) bool {
-	file, err := s.server.profile(ctx, s.kind, nil, 0)
-	return err == nil && !s.fail(s.kind, s.files.AddPeriodic(s.kind, file))
+// It asks in turn, so that one connection serves, which a trace then shows to be a profiler's.
+func addPeriodic(ctx context.Context, all []*series) (anyWorked bool) {
+	for _, s := range all {
+		file, err := s.profile(ctx, s.kind, ask{name: string(s.kind)})
+		if err == nil && !s.fail(s.kind, s.files.AddPeriodic(s.kind, file)) {
+			anyWorked = true
+		}
+	}
+	return anyWorked
 }
 
 func (s *series) close(ctx context.Context) {
@@ -65,6 +74,7 @@ func (s *series) close(ctx context.Context) {
 			closing = delta
 		}
 	}
+	closing.DropProfilers() // for other tools, too
 	s.fail(s.kind, s.files.PutProfile(recording.ProfileFile(s.kind), s.kind, closing))
 }
 
