@@ -186,8 +186,8 @@ func mayLackCaller(callees stack.Stack) bool {
 // unknownGroup holds the goroutines of which the trace shows no stack at all.
 const unknownGroup = "(unknown)"
 
-// watchersGroup holds the connection watchers that are older than a trace which was fetched over HTTP.
-// The trace does not show whose each is, but those of the profilers' requests are the ones that last.
+// watchersGroup holds the connection watchers of a trace that was fetched over HTTP. It
+// does not show whose each is, but they do no work, and those of the profilers last longest.
 const watchersGroup = "net/http/pprof.(connection watchers)"
 
 // groupNames returns the name of each origin's group.
@@ -202,7 +202,7 @@ func (o *origins) groupNames() []string {
 	fetched := slices.ContainsFunc(o.list, func(o origin) bool { return stack.Package(o.entry) == "net/http/pprof" })
 	for id, origin := range o.list {
 		switch entries := entriesAt[origin.site]; {
-		case fetched && origin.entry == stack.ConnectionWatcher && origin.site == stack.Place{}:
+		case fetched && origin.entry == stack.ConnectionWatcher:
 			names[id] = watchersGroup
 		case origin.entry != "":
 			names[id] = origin.entry

@@ -4,6 +4,8 @@ package capture_test
 
 import (
 	"bufio"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,5 +76,22 @@ func TestAttachKeepsWhatWorks(t *testing.T) {
 	awaitFile(t, attach.dir, recording.TraceFile)
 	attach.signal(syscall.SIGINT, false)
 	contains(t, attach.wait(0).stderr, "interrupted")
+	equal(t, "trace_flushed", readManifest(t, attach.dir).TraceFlushed, true)
 	equal(t, "the heap profile", reportOn(t, attach.dir).Memory.InUse.Bytes >= shopBlock, true)
+}
+
+func TestAttachNamesItsProxy(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "not through me", http.StatusForbidden)
+	}))
+	defer proxy.Close()
+	s := setting{}
+	address, _ := startShop(t, s, buildShop(t, s))
+	_, port, _ := strings.Cut(address, ":")
+	s.env = []string{"HTTP_PROXY=" + strings.Replace(proxy.URL, "//", "//me:proxy-secret@", 1), "NO_PROXY=", "no_proxy="}
+	s.start(t, "attach", "-duration=1s", "-profilers=heap", "0.0.0.0:"+port).wait(0)
+	// With its dot, net/http does not know the name for this machine's.
+	stderr := s.start(t, "attach", "-duration=1s", "localhost.:"+port).wait(1).stderr
+	contains(t, stderr, "through the proxy "+proxy.Listener.Addr().String(), "not through me", "NO_PROXY")
+	equal(t, "the proxy's password shows", strings.Contains(stderr, "proxy-secret"), false)
 }

@@ -227,3 +227,16 @@ func TestTooManyLines(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDumpOfExactlyTheLimitIsCut(t *testing.T) {
+	var text strings.Builder
+	for id := 1; text.Len() <= pprofLimit; id++ {
+		fmt.Fprintf(&text, "goroutine %d [sleep]:\nmain.f()\n\t/%s.go:1 +0x1\n\n", id, strings.Repeat("x", 1000))
+	}
+	for size, want := range map[int]bool{pprofLimit: true, text.Len(): false} {
+		d, err := Parse(strings.NewReader(text.String()[:size]))
+		if err != nil || d.Cut != want || (len(d.Warnings) > 0) != want || len(d.Groups) != 1 {
+			t.Errorf("%d bytes give %+v, %v", size, d, err)
+		}
+	}
+}

@@ -77,7 +77,13 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 
 // leavesOut reports whether a stack only has a cost because profiles were fetched. Goroutines are all counted.
 func (f *File) leavesOut(s stack.Stack) bool {
-	return (f.Type == CPU || f.Type == Heap || f.Type == Block || f.Type == Mutex) && s.IsProfilers()
+	switch f.Type {
+	case Heap: // the tracer allocates as it writes out stacks
+		return s.IsProfilers() || slices.ContainsFunc(s, func(f stack.Frame) bool { return stack.IsRecorder(f.Func) })
+	case CPU, Block, Mutex:
+		return s.IsProfilers()
+	}
+	return false
 }
 
 // DropProfilers removes from the file what Profile leaves out.

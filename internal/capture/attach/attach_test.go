@@ -117,7 +117,7 @@ func TestSilentServerTimesOut(t *testing.T) {
 }
 
 func TestCredentialsAreSentAndNeverKept(t *testing.T) {
-	secrets := []string{"header-secret", "query-secret", "user-secret", "bWU6dXNlci1zZWNyZXQ="}
+	secrets := []string{"header-secret", "query-secret", "user-secret", "bWU6dXNlci1zZWNyZXQ=", "path-secret"}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()
 		switch {
@@ -126,7 +126,9 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 		case strings.HasSuffix(r.URL.Path, "/cmdline"):
 			fmt.Fprint(w, "/bin/shop\x00-password=", secrets[2])
 		case strings.HasSuffix(r.URL.Path, "/block"):
-			http.Error(w, fmt.Sprint("no: ", r.URL.RawQuery, r.Header["X-Token"], r.Header["Authorization"], password), http.StatusTeapot)
+			http.Error(w, fmt.Sprint("no: ", r.RequestURI, r.Header["X-Token"], r.Header["Authorization"], password), http.StatusTeapot)
+		case strings.HasSuffix(r.URL.Path, "/mutex"):
+			http.Redirect(w, r, "login", http.StatusFound)
 		default:
 			pprof.Handler(filepath.Base(r.URL.Path)).ServeHTTP(w, r)
 		}
@@ -135,7 +137,8 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 
-	opts := options(t, strings.Replace(server.URL, "//", "//me:"+secrets[2]+"@", 1)+"/pprof?key="+secrets[1], recording.KindHeap, recording.KindBlock)
+	address := strings.Replace(server.URL, "//", "//me:"+secrets[2]+"@", 1) + "/shop/path-secret?key=" + secrets[1]
+	opts := options(t, address, recording.KindHeap, recording.KindBlock, recording.KindMutex, recording.KindMetrics)
 	opts.Header = http.Header{"X-Token": {"Token " + secrets[0]}}
 	if _, err := Record(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "-ca-cert") || strings.Contains(err.Error(), "secret") {
 		t.Errorf("with an unknown authority: %v", err)
