@@ -61,9 +61,13 @@ func Save(flight *record.Flight) http.Handler {
 //
 // A task is named by its ServeMux pattern, or else by its method. The pattern of
 // a ServeMux further inside is logged in it. The URL may hold secrets, so nothing
-// of it is recorded.
+// of it is recorded. Requests for profiles and metrics are passed on as they are.
 func Middleware(flight *record.Flight, slow time.Duration, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/debug/pprof/") || strings.HasSuffix(r.URL.Path, MetricsPath) {
+			next.ServeHTTP(w, r)
+			return
+		}
 		start, name := time.Now(), taskName(r, next)
 		ctx, task := trace.NewTask(r.Context(), name)
 		inner := r.WithContext(ctx)

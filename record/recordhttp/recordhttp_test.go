@@ -34,6 +34,8 @@ func TestSlowRequestTriggers(t *testing.T) {
 	mux.HandleFunc("GET /cart/{id}", func(http.ResponseWriter, *http.Request) { time.Sleep(2 * time.Millisecond) })
 	ask(Middleware(flight, time.Hour, mux), "GET", "/cart/quick")
 	ask(Middleware(nil, time.Millisecond, mux), "MADEUP", "/other")
+	mux.HandleFunc("/debug/pprof/", func(http.ResponseWriter, *http.Request) {})
+	ask(Middleware(flight, time.Nanosecond, mux), "GET", "/debug/pprof/profile")
 	hidden := http.NewServeMux()
 	hidden.HandleFunc("/reset/{token}/", func(http.ResponseWriter, *http.Request) {})
 	for _, request := range []string{"GET /reset/secret/", "GET /reset/secret", "CONNECT /reset/secret"} {
@@ -50,6 +52,7 @@ func TestSlowRequestTriggers(t *testing.T) {
 	trace := read(t, flight.Dir(), "trace.out")
 	for text, want := range map[string]bool{
 		"GET /cart/{id}": true, "/reset/{token}/": true, "/cart/quick": false, "secret": false, "MADEUP": false,
+		"/debug/pprof/": false,
 	} {
 		if strings.Contains(trace, text) != want {
 			t.Errorf("%q is in the trace: %v", text, !want)
