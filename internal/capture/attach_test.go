@@ -4,6 +4,7 @@ package capture_test
 
 import (
 	"bufio"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -94,4 +95,15 @@ func TestAttachNamesItsProxy(t *testing.T) {
 	stderr := s.start(t, "attach", "-duration=1s", "localhost.:"+port).wait(1).stderr
 	contains(t, stderr, "through the proxy "+proxy.Listener.Addr().String(), "not through me", "NO_PROXY")
 	equal(t, "the proxy's password shows", strings.Contains(stderr, "proxy-secret"), false)
+}
+
+func TestDiffLeavesOutWhatAttachAllocates(t *testing.T) {
+	s := setting{}
+	address, _ := startShop(t, s, buildShop(t, s))
+	dir := s.start(t, "attach", "-duration=1s", address).wait(0).dir
+	var diff struct {
+		Allocated struct{ Source string } `json:"allocated_bytes"`
+	}
+	check(t, json.Unmarshal([]byte(s.startExactly(t, "diff", "-json", dir, dir).wait(0).stdout), &diff))
+	equal(t, "the source", diff.Allocated.Source, "profile")
 }

@@ -49,6 +49,8 @@ type Side struct {
 	Exit recording.Exit `json:"-"`
 	// Unfinished is that of the manifest. PartialTrace says that the trace misses any of the recording.
 	HasManifest, Unfinished, PartialTrace bool `json:"-"`
+	// Incomplete is that of the digest.
+	Incomplete bool `json:"-"`
 }
 
 func (in *Input) side() Side {
@@ -56,7 +58,7 @@ func (in *Input) side() Side {
 	return Side{
 		Path: in.Path, Service: m.Service, GoVersion: m.GoVersion, Covers: in.coverage(), Duration: in.length(),
 		Exit: m.Exit, HasManifest: !m.Start.IsZero(), Unfinished: m.Unfinished(),
-		PartialTrace: in.Trace != nil && in.Trace.Trace.Partial,
+		PartialTrace: in.Trace != nil && in.Trace.Trace.Partial, Incomplete: in.Digest.Incomplete,
 	}
 }
 
@@ -88,25 +90,10 @@ func (in *Input) coverage() Coverage {
 // wasFetched looks for signs that a bare file came from net/http/pprof with ?seconds.
 func (in *Input) wasFetched() bool {
 	if in.Trace != nil {
-		return slices.ContainsFunc(in.Trace.Groups, func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") }) ||
-			waitsInTraceHandler(in.Profiles[profile.Wall])
+		return slices.ContainsFunc(in.Trace.Groups, func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") })
 	}
 	// Only there do the cumulative profiles get a duration.
 	return slices.Contains([]profile.Type{profile.Allocs, profile.Block, profile.Mutex}, in.LoneType) && in.length() > 0
-}
-
-func waitsInTraceHandler(wall *profile.Profile) bool {
-	if wall == nil {
-		return false
-	}
-	for _, s := range wall.Samples {
-		for _, frame := range s.Stack {
-			if frame.Func == "net/http/pprof.Trace" {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // length is the wall time that the input covers, or 0.

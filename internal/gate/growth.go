@@ -128,6 +128,9 @@ func badEnding(c *compare.Comparison) string {
 // obstacle says why the limit's measure shows nothing in a comparison, or returns "".
 func (l Limit) obstacle(c *compare.Comparison) string {
 	for _, s := range []compare.Side{c.Old, c.New} {
+		if s.Incomplete {
+			return "some of " + s.Path + " is missing; see the warnings"
+		}
 		// Without a manifest, the trace also gives the length of the input.
 		restsOnTrace := l.Measure == P99 || c.Basis.Per == compare.PerTask || !s.HasManifest
 		if s.PartialTrace && restsOnTrace {
