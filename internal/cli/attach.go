@@ -39,13 +39,19 @@ Examples:
 			profilersFlag(),
 			&cli.StringFlag{Name: "max-size", Usage: "stop the trace at `SIZE`", Value: "2GB"},
 			&cli.BoolFlag{Name: "dump", Usage: "add the full goroutine dump, which stops the server while it is written"},
-			&cli.BoolFlag{Name: "gc", Value: true, Usage: "run the server's GC at both ends, so that the heap profile is of just this window"},
+			&cli.BoolFlag{
+				Name: "gc", Value: true,
+				Usage:       "run the server's GC at both ends, so that the heap profile is of just this window",
+				DefaultText: "true",
+			},
 			&cli.StringSliceFlag{Name: "header", Aliases: []string{"H"}, Usage: "send this `header`, as 'Name: value', or those in @FILE; may be repeated"},
 			&cli.StringFlag{Name: "ca-cert", Usage: "trust the certificates in this PEM `FILE`"},
 			&cli.StringFlag{Name: "cert", Usage: "present the client certificate in this PEM `FILE`"},
 			&cli.StringFlag{Name: "key", Usage: "its private key's PEM `FILE`", DefaultText: "that of -cert"},
 			&cli.BoolFlag{Name: "insecure", Usage: "do not check the server's certificate"},
-			&cli.DurationFlag{Name: "timeout", Value: 30 * time.Second, Usage: "give the server `D` in all, beyond -duration"},
+			&cli.DurationFlag{
+				Name: "timeout", Value: 30 * time.Second, Usage: "give the server `D` in all, beyond -duration",
+			},
 		},
 		Action: a.attach,
 	}

@@ -90,7 +90,8 @@ func (in *Input) coverage() Coverage {
 // wasFetched looks for signs that a bare file came from net/http/pprof with ?seconds.
 func (in *Input) wasFetched() bool {
 	if in.Trace != nil {
-		return slices.ContainsFunc(in.Trace.Groups, func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") })
+		servesProfiles := func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") }
+		return slices.ContainsFunc(in.Trace.Groups, servesProfiles)
 	}
 	// Only there do the cumulative profiles get a duration.
 	return slices.Contains([]profile.Type{profile.Allocs, profile.Block, profile.Mutex}, in.LoneType) && in.length() > 0

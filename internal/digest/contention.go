@@ -85,7 +85,7 @@ func (d *digester) waits(p *profile.Profile, kindOf func(stack.Stack) (string, b
 		return kind, ok && !slices.ContainsFunc(frames, isProfilers)
 	}) {
 		if w.Total += time.Duration(site.Value); i < d.Top {
-			w.Sites = append(w.Sites, Wait{site.Frame.Place(), site.Kind, site.Count, time.Duration(site.Value)})
+			w.Sites = append(w.Sites, Wait{site.Place(), site.Kind, site.Count, time.Duration(site.Value)})
 		}
 	}
 	return w

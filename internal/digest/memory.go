@@ -90,7 +90,7 @@ func (d *digester) objects(ctx context.Context, sites []profile.Site) (all Objec
 func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Objects) []Allocation {
 	list := []Allocation{}
 	for _, site := range sites[:min(d.Top, len(sites))] {
-		a := Allocation{Place: site.Frame.Place(), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
+		a := Allocation{Place: site.Place(), Bytes: site.Value, Objects: site.Count, Via: site.Kind}
 		if d.bytesPerSample > 0 && a.Bytes > 0 && a.Objects > 0 {
 			chance := -math.Expm1(-float64(a.Bytes) / float64(a.Objects) / float64(d.bytesPerSample))
 			a.Samples = max(1, int64(math.Round(chance*float64(a.Objects))))

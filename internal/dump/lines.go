@@ -29,7 +29,8 @@ func eachLine(r io.Reader, visit func(line []byte)) (size int64, err error) {
 		line, _, err := in.ReadLine()
 		switch {
 		case limited.N == 0:
-			return 0, fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
+			return 0, fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded",
+				maxBytes>>20)
 		case errors.Is(err, io.EOF):
 			return maxBytes + 1 - limited.N, nil
 		case err != nil:

@@ -7,11 +7,11 @@ import (
 
 func TestProfilerAnswersForItsOwnWork(t *testing.T) {
 	for calls, want := range map[string]string{
-		"compress/flate.NewWriter net/http/pprof.Index main.logged net/http.(*conn).serve": "net/http/pprof.Index",
-		"compress/flate.NewWriter runtime/pprof.profileWriter":                             "runtime/pprof.profileWriter",
-		"net/http.(*response).Write runtime/trace.Start.func1":                             "runtime/trace.Start.func1",
-		"net/http.(*response).Write main.page runtime/trace.WithRegion main.logged":        "",
-		"compress/flate.NewWriter runtime/pprof.WriteHeapProfile main.main":                "",
+		"compress/flate.NewWriter net/http/pprof.Index main.logged":         "net/http/pprof.Index",
+		"compress/flate.NewWriter runtime/pprof.profileWriter":              "runtime/pprof.profileWriter",
+		"net/http.(*response).Write runtime/trace.Start.func1":              "runtime/trace.Start.func1",
+		"net/http.(*response).Write main.page runtime/trace.WithRegion":     "",
+		"compress/flate.NewWriter runtime/pprof.WriteHeapProfile main.main": "",
 	} {
 		var s Stack
 		for name := range strings.FieldsSeq(calls) {

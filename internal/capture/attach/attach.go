@@ -98,7 +98,8 @@ const adviceOnAddress = "Check that the server mounts net/http/pprof there; give
 
 // locate picks the first place that has a profile. It fails only if there is no answer at all.
 func locate(ctx context.Context, opts Options) (*server, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, fmt.Errorf("no answer in the %v of -timeout", opts.Timeout))
+	silent := fmt.Errorf("no answer in the %v of -timeout", opts.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, silent)
 	defer cancel()
 	var first *server
 	for _, place := range opts.Places {

@@ -126,7 +126,8 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 		case strings.HasSuffix(r.URL.Path, "/cmdline"):
 			fmt.Fprint(w, "/bin/shop\x00-password=", secrets[2])
 		case strings.HasSuffix(r.URL.Path, "/block"):
-			http.Error(w, fmt.Sprint("no: ", r.RequestURI, r.Header["X-Token"], r.Header["Authorization"], password), http.StatusTeapot)
+			echo := fmt.Sprint("no: ", r.RequestURI, r.Header["X-Token"], r.Header["Authorization"], password)
+			http.Error(w, echo, http.StatusTeapot)
 		case strings.HasSuffix(r.URL.Path, "/mutex"):
 			http.Redirect(w, r, "login", http.StatusFound)
 		default:

@@ -16,7 +16,8 @@ func (s *session) openMetrics(ctx context.Context) {
 	first, err := s.server.reading(ctx)
 	if isNotFound(err) {
 		place := (&url.URL{Path: publicPath(s.server.base)}).JoinPath(metricsPath).Path
-		err = errors.New("absent, since net/http/pprof serves no runtime metrics; mount recordhttp.Metrics() at " + place)
+		err = errors.New("absent, since net/http/pprof serves no runtime metrics; " +
+			"mount recordhttp.Metrics() at " + place)
 	}
 	if s.fail(recording.KindMetrics, err) || s.fail(recording.KindMetrics, s.files.AddReading(*first)) {
 		return

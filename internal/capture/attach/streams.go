@@ -95,7 +95,8 @@ var errInterrupted = errors.New("goscope was interrupted, and the server could n
 
 func withTimeoutHint(err error) error {
 	if errors.Is(err, errDropped) {
-		return fmt.Errorf("%w; if it is still up, a write timeout there or in a proxy is shorter than -duration", errDropped)
+		const hint = "if it is still up, a write timeout there or in a proxy is shorter than -duration"
+		return fmt.Errorf("%w; %s", errDropped, hint)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package attach
 
 import (
 	"context"
+	"crypto/sha256"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -39,7 +40,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func recorded(t *testing.T, ctx context.Context, opts Options) *recording.Recording {
+func recorded(ctx context.Context, t *testing.T, opts Options) *recording.Recording {
 	in := must(recording.Open(must(Record(ctx, opts)), nil))
 	t.Cleanup(func() { _ = in.Close() })
 	return in.Recordings[0]
@@ -65,6 +66,7 @@ func under(p *profile.Profile, function string) (total int64) {
 //go:noinline
 func burn(ctx context.Context) {
 	for ctx.Err() == nil {
+		_ = sha256.Sum256(nil)
 	}
 }
 
@@ -86,7 +88,7 @@ func TestInterruptKeepsTheSamples(t *testing.T) {
 				go burn(ctx)
 				time.AfterFunc(piece+piece/4, interrupt)
 			}
-			r := recorded(t, ctx, opts)
+			r := recorded(ctx, t, opts)
 			if p := profileOf(t, r, recording.KindCPU, profile.CPU); under(p, ".burn") == 0 || p.Duration <= piece {
 				t.Errorf("the profile has %d ns of the work, over %v", under(p, ".burn"), p.Duration)
 			}
@@ -104,7 +106,7 @@ func TestShortTraceDoesNotShortenTheWindow(t *testing.T) {
 	})
 	opts := options(t, server.URL, recording.KindTrace)
 	opts.Duration = 2 * time.Second
-	if m := recorded(t, t.Context(), opts).Manifest; m.End.Sub(m.Start) < opts.Duration {
+	if m := recorded(t.Context(), t, opts).Manifest; m.End.Sub(m.Start) < opts.Duration {
 		t.Errorf("the window is %v", m.End.Sub(m.Start))
 	}
 }
@@ -125,10 +127,11 @@ func TestProfilesAreOfTheProgramInTheWindow(t *testing.T) {
 	opts := options(t, serve(t, nil).URL, recording.Profilers...)
 	opts.Duration, opts.GC, opts.Started = 2*time.Second, true, allocateWithin
 	allocateBefore()
-	r := recorded(t, t.Context(), opts)
+	r := recorded(t.Context(), t, opts)
 
 	allocs := profileOf(t, r, recording.KindHeap, profile.Allocs)
-	if before, within := under(allocs, "allocateBefore"), under(allocs, "allocateWithin"); before != 0 || within != block {
+	before, within := under(allocs, "allocateBefore"), under(allocs, "allocateWithin")
+	if before != 0 || within != block {
 		t.Errorf("%d bytes from before the window, and %d from within", before, within)
 	}
 	file := must(r.OpenTrace())
@@ -184,7 +187,7 @@ func TestTricklingAnswersCostOnlyThemselves(t *testing.T) {
 	})
 	opts := options(t, server.URL, recording.KindHeap, recording.KindCPU, recording.KindGoroutine)
 	opts.Timeout, opts.Dump = 6*time.Second, true
-	r := recorded(t, t.Context(), opts)
+	r := recorded(t.Context(), t, opts)
 	want := []string{"cpu, heap: the server took more than its share of the 6s of -timeout"}
 	if !slices.Equal(r.Warnings, want) || must(r.Dump()) == nil {
 		t.Errorf("the warnings are %q", r.Warnings)
