@@ -112,6 +112,9 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 	g := &h.live[e.G]
 	open := &g.open
 	g.running = e.To == trace.Running
+	if e.G == h.beforeLast.g && e.To == trace.NotExist {
+		h.beforeLast.g = slab.None
+	}
 	switch e.From {
 	case trace.Running:
 		h.stopped(e, g, symbols)
@@ -165,7 +168,7 @@ func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 	}
 	if h.sight(e.G, cmp.Or(e.Stack, g.open.Stack), symbols) && e.Since() < h.window.To {
 		if h.last.g != e.G {
-			h.beforeLast = ending{slab.None, h.last.moment}
+			h.beforeLast = h.last
 		}
 		h.last = here
 	}

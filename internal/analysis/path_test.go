@@ -246,3 +246,19 @@ func TestGaugeAgreesWithASum(t *testing.T) {
 		}
 	})
 }
+
+func TestPathDoesNotBeginWithAProfilersConnection(t *testing.T) {
+	const ms, conn = time.Millisecond, "net/http.(*conn).serve"
+	s := tracetest.NewSim(2).Go(1, 2, "main.poll", "main.main:1").Go(1, 3, conn, "main.main:2")
+	s.Block(1, "network", "internal/poll.(*FD).Accept < main.main:3")
+	s.At(ms).Run(2, 0).Block(2, "sleep", "time.Sleep < main.poll:4")
+	s.At(2*ms).Run(3, 0).Block(3, "network", "net/http.(*conn).readRequest < "+conn).Idle(0)
+	s.At(3*ms).Wake(0, 3, "").Run(3, 0).Block(3, "select", "net/http/pprof.Profile < main.logged:5 < "+conn)
+	summary, err := Summarize(t.Context(), bytes.NewReader(s.At(100*ms).Bytes()), Options{Top: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if top := summary.Path.Parts[0]; top.Func != "main.poll" || top.State != "sleep" {
+		t.Errorf("most of the path is %+v", top)
+	}
+}

@@ -143,7 +143,11 @@ func TestProfilesAreOfTheProgramInTheWindow(t *testing.T) {
 		"path":   summary.Path.Profile(),
 		"wall":   must(analysis.Profile(t.Context(), file, analysis.ProfileOptions{Type: profile.Wall})),
 	} {
-		if own := under(p, "net/http/pprof.") + under(p, "profileWriter") + under(p, "backgroundRead"); own != 0 {
+		own := under(p, "net/http/pprof.") + under(p, "profileWriter")
+		if name == "path" || name == "wall" { // only a trace shows that the server has such requests
+			own += under(p, "backgroundRead")
+		}
+		if own != 0 {
 			t.Errorf("%s has %d of the profilers' own", name, own)
 		}
 	}
