@@ -15,10 +15,12 @@ type Signals struct {
 	Annotations []Annotation
 	Load
 	Collections
-	Locks     Locks
-	Handoffs  []Handoff
-	Calls     []*NetworkCall
-	Syscalls  []Syscalls
+	Locks    Locks
+	Handoffs []Handoff
+	Calls    []*NetworkCall
+	Syscalls []Syscalls
+	// Timed counts the waits that a timer ended, in the whole trace.
+	Timed     []Weighted
 	Births    []Births
 	Survivors []*Survivors
 	// Notifier is where the program asked for signals, if it did so in the trace.
@@ -58,6 +60,7 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 		Load: s.load.result(window, symbols), Collections: s.collections.result(symbols), Handoffs: s.handoffs.result(s.timers, symbols),
 		Calls: s.calls.result(), Syscalls: s.syscalls.result(symbols), Wakeups: s.wakeups.result(), AheadOfWakeups: s.wakeups.ahead.result(symbols),
 		Births: s.lives.result(symbols), Survivors: s.lives.survivors, Notifier: s.lives.notifier,
+		Timed: s.timers.ever.result(symbols),
 	}
 	summary.Signals = signals
 	if opts.Task != trace.NoTask && a.chosen.end.head == journal.None {

@@ -44,6 +44,7 @@ const timerWaits trace.StateSet = 1<<trace.BlockedSleep | 1<<trace.BlockedSelect
 type timers struct {
 	window  Window
 	byStack []*Timer
+	ever    weights     // counts of the waits, in the window or not
 	loops   []timerLoop // by slot
 }
 
@@ -63,6 +64,7 @@ func (a *timers) wake(g *actor, e *trace.Event) {
 	// An attempt may wait for a dial, a head and a body.
 	const oneAttempt = 3
 	loop, wait := slab.Grow(&a.loops, e.G), Window{e.Since(), e.Time}
+	a.ever.add(g.stack, 1)
 	if a.window.holds(wait.From, wait.To) {
 		t := a.add(g.stack, wait)
 		if g.answers > oneAttempt {

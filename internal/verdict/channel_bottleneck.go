@@ -57,12 +57,11 @@ func (f *facts) stageOf(h *analysis.Handoff) string {
 // the work arrives at a pace which it fails to keep.
 func (f *facts) mayThrottle(q *queue, work parts) bool {
 	asleep := work.where(func(p *part) bool { return p.waitsForTimer() && !f.inLibraryCall(p.Stack) })
-	arrives := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
-		// A source that has fallen behind its ticker no longer waits for it, so a few waits must do.
-		paced := h.Timer != nil && h.Count > 1 || h.State == trace.BlockedNetwork && h.Count >= often
-		return paced && !slices.Contains(q.groups, h.Waiter.Group())
+	// A source that has fallen behind its ticker no longer waits for it, so a few waits at any time must do.
+	timed := slices.ContainsFunc(f.Timed, func(w analysis.Weighted) bool {
+		return w.Weight > 1 && !slices.Contains(q.groups, w.Stack.Group())
 	})
-	return ratio(asleep.total(), work.total()) > most && !arrives
+	return ratio(asleep.total(), work.total()) > most && !timed && len(f.servers) == 0
 }
 
 // handsOver reports whether the waiter had something to hand over, and was not idle for want of work.
