@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/profile"
@@ -45,11 +47,15 @@ func (d *differ) compareInputs(ctx context.Context) error {
 	}
 	pairs := d.pair(sides[0], sides[1])
 	failure := fmt.Errorf("no recording in %s has the name of one in %s\nName one recording on each side", d.inputs[0], d.inputs[1])
-	for _, pair := range pairs {
-		c, err := d.comparePair(ctx, pair[0], pair[1])
-		switch {
+	for i, result := range d.compareAll(ctx, pairs) {
+		pair := pairs[i]
+		for _, warning := range result.warnings {
+			d.warnf("%s", warning)
+		}
+		switch err := result.err; {
 		case err == nil:
-			d.comparisons = append(d.comparisons, c)
+			d.comparisons = append(d.comparisons, result.comparison)
+			d.loneType = loneTypeOf(pair[0], pair[1])
 		case len(pairs) == 1 || ctx.Err() != nil:
 			return err
 		default:
@@ -92,69 +98,64 @@ func (d *differ) pair(olds, news []*recording.Recording) (pairs [][2]*recording.
 	return pairs
 }
 
-func (d *differ) comparePair(ctx context.Context, older, newer *recording.Recording) (*compare.Comparison, error) {
-	d.loneType = cmp.Or(older.LoneType(), newer.LoneType())
-	opts := d.opts
-	opts.Types = d.listedTypes(older.HasTrace() && newer.HasTrace())
-	// The overall figures need these, whatever is listed.
-	types := slices.Concat(opts.Types, []profile.Type{profile.CPU, profile.Allocs, profile.Heap, profile.Goroutine})
-	slices.Sort(types)
-	var sides [2]*compare.Input
-	for i, r := range []*recording.Recording{older, newer} {
-		var err error
-		if sides[i], err = d.load(ctx, r, slices.Compact(slices.Clone(types))); err != nil {
-			return nil, fmt.Errorf("%s: %w", r.Name, err)
-		}
+// compared is what came of one pair.
+type compared struct {
+	comparison *compare.Comparison
+	warnings   []string
+	err        error
+}
+
+// compareAll works on a pair for each processor.
+func (d *differ) compareAll(ctx context.Context, pairs [][2]*recording.Recording) []compared {
+	a := d.app
+	if len(pairs) > 1 {
+		a = quiet // their progress bars would share a line
 	}
-	return compare.Of(sides[0], sides[1], opts)
+	results, turns := make([]compared, len(pairs)), make(chan struct{}, runtime.GOMAXPROCS(0))
+	var working sync.WaitGroup
+	for i, pair := range pairs {
+		turns <- struct{}{}
+		working.Go(func() {
+			results[i] = a.comparePair(ctx, d.diffRequest, pair[0], pair[1])
+			<-turns
+		})
+	}
+	working.Wait()
+	return results
+}
+
+func loneTypeOf(older, newer *recording.Recording) profile.Type {
+	return cmp.Or(older.LoneType(), newer.LoneType())
+}
+
+func (a *app) comparePair(ctx context.Context, req diffRequest, older, newer *recording.Recording) (result compared) {
+	if ctx.Err() != nil {
+		return compared{err: ctx.Err()}
+	}
+	req.opts.Types = listedTypes(req.typ, loneTypeOf(older, newer), older.HasTrace() && newer.HasTrace())
+	var before, after diffSide
+	var loading sync.WaitGroup
+	loading.Go(func() { before = quiet.loadSide(ctx, req, older) })
+	after = a.loadSide(ctx, req, newer)
+	loading.Wait()
+	result.warnings = slices.Concat(before.warnings, after.warnings)
+	if result.err = cmp.Or(before.err, after.err); result.err == nil {
+		result.comparison, result.err = compare.Of(before.input, after.input, req.opts)
+	}
+	return result
 }
 
 // listedTypes are the profiles whose functions are compared.
-func (d *differ) listedTypes(haveTraces bool) []profile.Type {
+func listedTypes(asked, lone profile.Type, haveTraces bool) []profile.Type {
 	switch {
-	case d.typ != "":
-		return []profile.Type{d.typ}
-	case d.loneType == profile.Heap || d.loneType == profile.Allocs:
+	case asked != "":
+		return []profile.Type{asked}
+	case lone == profile.Heap || lone == profile.Allocs:
 		return []profile.Type{profile.Allocs, profile.Heap}
-	case d.loneType != "":
-		return []profile.Type{d.loneType}
+	case lone != "":
+		return []profile.Type{lone}
 	case haveTraces:
 		return []profile.Type{profile.CPU, profile.Allocs, profile.Wall}
 	}
 	return []profile.Type{profile.CPU, profile.Allocs, profile.Block, profile.Mutex}
-}
-
-func (d *differ) load(ctx context.Context, r *recording.Recording, types []profile.Type) (*compare.Input, error) {
-	one, warnings, err := d.reportOn(ctx, r, selection{input: r.Name}, 0, defaultAnalysis())
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range slices.Concat(r.Warnings, warnings) {
-		d.warnf("%s: %s", r.Name, warning)
-	}
-	in := &compare.Input{
-		Path: r.Name, LoneType: r.LoneType(), Findings: one.Findings, Trace: one.Summary, Digest: *one.Digest,
-		Profiles: map[profile.Type]*profile.Profile{},
-	}
-	if r.Manifest != nil {
-		in.Manifest = *r.Manifest
-	}
-	for _, t := range types {
-		p, err := d.loadProfile(ctx, r, profileRequest{typ: t})
-		// Other errors are no news: a profile may well be missing, and reportOn has warned of damaged files.
-		switch {
-		case err == nil:
-			in.Profiles[t] = p
-		case t == d.typ || ctx.Err() != nil:
-			return nil, err
-		case t == profile.Wall && one.Summary != nil:
-			d.warnf("%s: left out the wall profile: %s", r.Name, causeOf(err))
-		}
-	}
-	if wall := in.Profiles[profile.Wall]; wall != nil {
-		for _, warning := range wall.Warnings {
-			d.warnf("%s: %s", r.Name, warning)
-		}
-	}
-	return in, nil
 }

@@ -46,6 +46,6 @@ func (*viewerAnalyses) Profile(ctx context.Context, r *recording.Recording, requ
 }
 
 func (*viewerAnalyses) Compare(ctx context.Context, older, newer *recording.Recording, t profile.Type) (*compare.Comparison, error) {
-	d := &differ{app: quiet, diffRequest: diffRequest{typ: t, opts: compare.Options{Top: 1}}}
-	return d.comparePair(ctx, older, newer)
+	result := quiet.comparePair(ctx, diffRequest{typ: t, opts: compare.Options{Top: 1}}, older, newer)
+	return result.comparison, result.err
 }

@@ -83,28 +83,36 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 			f.Functions = append(f.Functions, Function{name, *change})
 		}
 	}
-	slices.SortStableFunc(f.Functions, func(a, b Function) int {
+	slices.SortFunc(f.Functions, func(a, b Function) int {
 		if a.WithinNoise == b.WithinNoise {
-			return cmp.Compare(b.size(), a.size())
+			return cmp.Or(cmp.Compare(b.size(), a.size()), strings.Compare(a.Func, b.Func))
 		} else if a.WithinNoise {
 			return 1
 		}
 		return -1
 	})
-	f.Functions = f.Functions[:min(top, len(f.Functions))]
+	f.Functions = slices.Clone(f.Functions[:min(top, len(f.Functions))])
 	c.Profiles = append(c.Profiles, f)
 }
 
+// rowsOf adds up each sample at one function. Unlike a profile's table, it need not walk whole stacks.
 func rowsOf(p *profile.Profile) (total profile.Row, byFunc map[string]profile.Row) {
 	if p.Type != profile.Other {
 		p = p.WithoutLibrary()
 	}
-	total, rows := p.Top(false)
-	byFunc = map[string]profile.Row{}
-	for _, row := range rows {
-		if row.Flat != 0 {
-			byFunc[row.Func] = *row
+	add := func(row profile.Row, s *profile.Sample) profile.Row {
+		row.Flat += s.Value
+		row.Count += s.Count
+		if s.OnCPU {
+			row.OnCPU += s.Value
 		}
+		return row
+	}
+	byFunc = map[string]profile.Row{}
+	for i := range p.Samples {
+		s := &p.Samples[i]
+		total = add(total, s)
+		byFunc[s.Stack[0].Func] = add(byFunc[s.Stack[0].Func], s)
 	}
 	return total, byFunc
 }

@@ -80,7 +80,9 @@ func (b *Bound) UnmarshalJSON(data []byte) error {
 	case `"+Inf"`:
 		*b = Bound(math.Inf(1))
 	default:
-		return json.Unmarshal(data, (*float64)(b))
+		f, err := strconv.ParseFloat(string(data), 64) // a second decoder took a third of the time of a short file
+		*b = Bound(f)
+		return err
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 	if name, ok := counters[chosen.Type]; ok {
 		counter = measureIndex(data, name)
 	}
-	frames := map[*pprof.Location]stack.Stack{}
+	frames := make(map[*pprof.Location]stack.Stack, len(data.Location))
 	for _, location := range data.Location {
 		frames[location] = framesAt(location)
 	}
@@ -60,6 +60,7 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 		if counter >= 0 {
 			sample.Count = s.Value[counter]
 		}
+		sample.Stack = make(stack.Stack, 0, len(s.Location)) // only inlined calls make it longer
 		for _, location := range s.Location {
 			sample.Stack = append(sample.Stack, frames[location]...)
 		}

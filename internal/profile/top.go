@@ -2,7 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
@@ -44,29 +43,38 @@ func (p *Profile) WithoutLibrary() *Profile {
 
 func (p *Profile) top(byCum bool) (total Row, rows []*Row) {
 	total.ByState = map[string]int64{}
-	byFunc, seen := map[string]*Row{}, map[string]bool{}
-	for _, s := range p.Samples {
-		stack := s.Stack
-		clear(seen)
-		for _, frame := range stack {
-			if byFunc[frame.Func] == nil {
-				byFunc[frame.Func] = &Row{Func: frame.Func, ByState: map[string]int64{}}
+	type entry struct {
+		Row
+		// lastSample, counted from 1, keeps recursion from adding a sample twice.
+		lastSample int
+	}
+	byFunc := map[string]*entry{}
+	for n, s := range p.Samples {
+		total.add(s)
+		for depth := range s.Stack {
+			name := s.Stack[depth].Func
+			e := byFunc[name]
+			if e == nil {
+				e = &entry{Row: Row{Func: name}}
+				byFunc[name], rows = e, append(rows, &e.Row)
 			}
-			if !seen[frame.Func] {
-				seen[frame.Func] = true
-				byFunc[frame.Func].Cum += s.Value
+			if e.lastSample <= n {
+				e.lastSample = n + 1
+				e.Cum += s.Value
+			}
+			if depth == 0 {
+				e.add(s)
 			}
 		}
-		total.add(s)
-		byFunc[stack[0].Func].add(s)
 	}
-	return total, slices.SortedFunc(maps.Values(byFunc), func(a, b *Row) int {
+	slices.SortFunc(rows, func(a, b *Row) int {
 		flat, cum := largerFirst(a.Flat, b.Flat), largerFirst(a.Cum, b.Cum)
 		if byCum {
 			flat, cum = cum, flat
 		}
 		return cmp.Or(flat, cum, cmp.Compare(a.Func, b.Func))
 	})
+	return total, rows
 }
 
 // largerFirst ignores signs, since in a profile of differences a large fall matters too.
@@ -77,9 +85,12 @@ func (r *Row) add(s Sample) {
 	r.Count += s.Count
 	if s.OnCPU {
 		r.OnCPU += s.Value
-	} else {
-		r.ByState[s.State] += s.Value
+		return
 	}
+	if r.ByState == nil {
+		r.ByState = map[string]int64{}
+	}
+	r.ByState[s.State] += s.Value
 }
 
 // Part is a name's share of a value.
