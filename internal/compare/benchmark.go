@@ -25,11 +25,16 @@ func (in *Input) isBenchmark() bool {
 		return true
 	}
 	for _, p := range in.Profiles {
-		if slices.ContainsFunc(p.Samples, func(s profile.Sample) bool { return s.Stack.Calls("testing.(*B).runN") }) {
+		if slices.ContainsFunc(p.Samples, inBenchmark) {
 			return true
 		}
 	}
 	return false
+}
+
+func inBenchmark(s profile.Sample) bool {
+	const outermost = 4 // only the start of its goroutine lies outside that call
+	return s.Stack[max(0, len(s.Stack)-outermost):].Has("testing.(*B).runN")
 }
 
 // testFlag returns the value of a flag of package testing, as the go command hands it to a test binary.

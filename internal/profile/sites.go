@@ -22,7 +22,11 @@ type Site struct {
 // Sites adds up samples at the lines responsible for them, largest first. kindOf
 // names a stack's kind, given the index of that line; if not ok, the sample is left out.
 func (p *Profile) Sites(kindOf func(frames stack.Stack, responsible int) (kind string, ok bool)) []Site {
-	sites, kinds := map[stack.Frame]*Site{}, map[stack.Frame]map[string]int64{}
+	type kindAt struct {
+		site *Site
+		kind string
+	}
+	sites, kinds := map[stack.Frame]*Site{}, map[kindAt]int64{}
 	for _, s := range p.Samples {
 		at := 0
 		if s.Stack[0].File != "" {
@@ -37,26 +41,38 @@ func (p *Profile) Sites(kindOf func(frames stack.Stack, responsible int) (kind s
 			continue
 		}
 		line := s.Stack[at]
-		if line.PC = 0; sites[line] == nil {
-			sites[line], kinds[line] = &Site{Frame: line}, map[string]int64{}
+		line.PC = 0
+		site := sites[line]
+		if site == nil {
+			site = &Site{Frame: line, Kind: kind}
+			sites[line] = site
 		}
-		if site := sites[line]; s.Value > site.largest {
+		if s.Value > site.largest {
 			site.largest, site.InlinedInto = s.Value, stack.Frame{}
 			if at == 0 && s.InnermostWasInlined() {
 				site.InlinedInto = s.Stack[len(framesAt(s.original.Location[0]))-1]
 			}
 		}
-		sites[line].Value += s.Value
-		sites[line].Count += s.Count
-		kinds[line][kind] += s.Value
+		site.Value += s.Value
+		site.Count += s.Count
+		kinds[kindAt{site, kind}] += s.Value
+	}
+	for k, value := range kinds {
+		if site := k.site; k.kind != site.Kind {
+			if cmp.Or(largerFirst(value, kinds[kindAt{site, site.Kind}]), cmp.Compare(k.kind, site.Kind)) < 0 {
+				site.Kind = k.kind
+			}
+		}
 	}
 	list := make([]Site, 0, len(sites))
-	for line, site := range sites {
-		site.Kind = partsOf(kinds[line])[0].Name
+	for _, site := range sites {
 		list = append(list, *site)
 	}
 	slices.SortFunc(list, func(a, b Site) int {
-		return cmp.Or(largerFirst(a.Value, b.Value), cmp.Compare(a.Func, b.Func), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+		if order := largerFirst(a.Value, b.Value); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Func, b.Func), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return list
 }
