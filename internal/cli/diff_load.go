@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -110,6 +111,8 @@ func (d *differ) compareAll(ctx context.Context, pairs [][2]*recording.Recording
 	a := d.app
 	if len(pairs) > 1 {
 		a = quiet // their progress bars would share a line
+		// Little outlives a pair, so the usual pace would collect several times for each.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
 	results, turns := make([]compared, len(pairs)), make(chan struct{}, runtime.GOMAXPROCS(0))
 	var working sync.WaitGroup
@@ -117,6 +120,9 @@ func (d *differ) compareAll(ctx context.Context, pairs [][2]*recording.Recording
 		turns <- struct{}{}
 		working.Go(func() {
 			results[i] = a.comparePair(ctx, d.diffRequest, pair[0], pair[1])
+			if c := results[i].comparison; c != nil && d.output == "" {
+				c.DropInputs()
+			}
 			<-turns
 		})
 	}

@@ -7,9 +7,8 @@ import (
 	"github.com/goscope/goscope/internal/profile"
 )
 
-// IterationsMayDiffer reports whether the sums are those of benchmarks that may not have run equally often.
-// Package testing gives faster code more iterations, unless -benchtime fixes their number.
-func (c *Comparison) IterationsMayDiffer() bool {
+// iterationsMayDiffer knows that package testing runs faster code more often, unless -benchtime is a count.
+func (c *Comparison) iterationsMayDiffer() bool {
 	if c.Basis.Per == PerTask || !c.old.isBenchmark() && !c.new.isBenchmark() {
 		return false
 	}

@@ -33,7 +33,7 @@ func (c *Comparison) collectCaveats() {
 	if a, b := c.old.Profiles[profile.Allocs], c.new.Profiles[profile.Allocs]; c.Basis.Per == InTotal && a != nil && b != nil && (a.Duration == 0) != (b.Duration == 0) {
 		c.caveat("one heap profile covers a window, and the other all since the process started")
 	}
-	if c.IterationsMayDiffer() {
+	if c.IterationsMayDiffer {
 		c.caveat("a benchmark's sums follow its number of iterations, which may differ; fix it, as with -benchtime 1000x")
 	}
 	c.caveatsOf("old", c.old)

@@ -33,6 +33,9 @@ type Comparison struct {
 	LeftOut []string `json:"left_out"`
 	Caveats []string `json:"caveats"`
 
+	// IterationsMayDiffer says that the sums are those of benchmarks that may not have run equally often.
+	IterationsMayDiffer bool `json:"-"`
+
 	old, new               *Input
 	oldStretch, newStretch float64
 }
@@ -57,6 +60,7 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	if err := c.chooseBasis(opts); err != nil {
 		return nil, err
 	}
+	c.IterationsMayDiffer = c.iterationsMayDiffer()
 	c.compareTotals()
 	c.compareTraces()
 	c.excuseWallTimes()
@@ -70,6 +74,9 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	c.collectCaveats()
 	return c, nil
 }
+
+// DropInputs frees the profiles and summaries, which only Difference needs.
+func (c *Comparison) DropInputs() { c.old, c.new = nil, nil }
 
 // Name tells a comparison from the others of two folders.
 func (c *Comparison) Name() string { return cmp.Or(c.New.Service, c.New.Path) }

@@ -139,7 +139,7 @@ func (l Limit) obstacle(c *compare.Comparison) string {
 	}
 	isWindow := c.Old.Covers == compare.Window || c.New.Covers == compare.Window || c.Basis.Per == compare.PerSecond
 	switch {
-	case l.Measure != P99 && c.IterationsMayDiffer():
+	case l.Measure != P99 && c.IterationsMayDiffer:
 		return "a benchmark's totals follow its number of iterations; " +
 			"record both with the same -benchtime, such as 1000x"
 	case l.Measure == Elapsed && c.Elapsed == nil && isWindow:
