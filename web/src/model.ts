@@ -68,6 +68,7 @@ export interface Annotation extends Distribution {
   name: string;
   count: number;
   incomplete: number;
+  at_least?: { p50?: boolean; p90?: boolean; p99?: boolean; max?: boolean };
   states?: Breakdown;
   slowest: Instance[];
   tail?: Tail;

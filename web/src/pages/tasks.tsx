@@ -29,11 +29,11 @@ export function TasksPage({ report, params, range }: PageProps) {
   const percentile = (title: "p50" | "p90" | "p99" | "max") => ({
     title,
     value: (a: Named) => a[`${title}_ns`] ?? 0,
-    cell: (a: Named) => duration(a[`${title}_ns`]),
+    cell: (a: Named) => `${a.at_least?.[title] ? "at least " : ""}${duration(a[`${title}_ns`])}`,
   });
   return (
     <div class="cards">
-      <Card wide title="Tasks and regions" note="wall time of each complete one">
+      <Card wide title="Tasks and regions" note="wall time of each">
         <Table
           most={8}
           rows={all}
