@@ -19,7 +19,7 @@ type diffSide struct {
 }
 
 func (a *app) loadSide(ctx context.Context, req diffRequest, r *recording.Recording) diffSide {
-	one, warnings, err := a.reportOn(ctx, r, selection{input: r.Name}, 0, defaultAnalysis())
+	one, warnings, err := a.reportOn(ctx, r, selection{input: r.Name}, nil, defaultAnalysis())
 	if err != nil {
 		return diffSide{err: fmt.Errorf("%s: %w", r.Name, err)}
 	}

@@ -91,7 +91,7 @@ func (x *exportRun) parquetSource(s *export.Source) *parquet.Source {
 	return &parquet.Source{
 		Source: s,
 		Report: func(ctx context.Context) (*report.Report, error) {
-			one, warnings, err := x.reportOn(ctx, s.Recording, selection{input: s.Name}, 0, defaultAnalysis())
+			one, warnings, err := x.reportOn(ctx, s.Recording, selection{input: s.Name}, nil, defaultAnalysis())
 			if err == nil {
 				one.Warnings = slices.Concat(s.Warnings, warnings)
 			}

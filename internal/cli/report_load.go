@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/compiler"
 	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/report"
@@ -18,10 +19,14 @@ import (
 )
 
 func (a *app) summarize(ctx context.Context, s selection, compileFor time.Duration, opts analysis.Options) (*report.Report, error) {
+	var notes *compiler.Compiler
+	if compileFor > 0 {
+		notes = &compiler.Compiler{Limit: compileFor}
+	}
 	var reports []*report.Report
 	leftOut := false
 	many, warnings, err := a.eachRecording(s.input, func(r *recording.Recording) ([]string, error) {
-		one, found, err := a.reportOn(ctx, r, s, compileFor, opts)
+		one, found, err := a.reportOn(ctx, r, s, notes, opts)
 		if err == nil {
 			one.Warnings = append(append([]string{}, r.Warnings...), found...)
 			reports = append(reports, one)
@@ -43,7 +48,8 @@ func (a *app) summarize(ctx context.Context, s selection, compileFor time.Durati
 }
 
 // reportOn fails only if no file of the recording can be read, or the trace is needed and cannot.
-func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection, compileFor time.Duration, opts analysis.Options) (*report.Report, []string, error) {
+func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
+	notes *compiler.Compiler, opts analysis.Options) (*report.Report, []string, error) {
 	one := &report.Report{Schema: report.Schema, Recording: &report.Recording{Path: r.Name}}
 	if m := r.Manifest; m != nil {
 		one.Recording = &report.Recording{Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger, CPUTime: m.CPUTime}
@@ -61,7 +67,8 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 			warnings = one.Summary.Warnings
 			reachesEnd := s.window.To == 0 || one.Trace.To < s.window.To
 			one.Trace.Partial = one.Trace.Cut || reachesEnd && r.Manifest != nil && r.Manifest.Outlasts(one.Trace.To)
-			if one.Trace.Partial && !one.Trace.Cut && r.Manifest.TraceFlushed { // else the reader or recorder has said so
+			// In the other cases, the reader or the recorder has warned.
+			if one.Trace.Partial && !one.Trace.Cut && r.Manifest.TraceFlushed {
 				warnings = append(warnings, one.Shortfall())
 			}
 		case needed || ctx.Err() != nil:
@@ -71,7 +78,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 		}
 	}
 	windowed := s.window != (analysis.Window{})
-	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, CompileFor: compileFor, TraceOnly: windowed})
+	one.Digest = digest.Of(ctx, r, one.Summary, digest.Options{Top: opts.Top, Compiler: notes, TraceOnly: windowed})
 	a.addPerf(ctx, one.Digest, r, s.window, opts.Top)
 	if one.Summary == nil && one.Empty() {
 		return nil, nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)

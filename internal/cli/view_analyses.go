@@ -34,7 +34,7 @@ func (v *viewerAnalyses) Report(ctx context.Context, r *recording.Recording, req
 	if r == v.first && request == (viewer.ReportRequest{}) {
 		a = v.app
 	}
-	one, warnings, err := a.reportOn(ctx, r, selection{input: v.input, window: request.Window}, 0, opts)
+	one, warnings, err := a.reportOn(ctx, r, selection{input: v.input, window: request.Window}, nil, opts)
 	if err == nil {
 		one.Warnings = append([]string{}, slices.Concat(r.Warnings, warnings)...)
 	}

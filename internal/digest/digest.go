@@ -12,6 +12,7 @@ import (
 	"github.com/goscope/goscope/internal/perf"
 	"github.com/goscope/goscope/internal/profile"
 	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/source"
 )
 
 // Digest is the model behind the report of all but the trace. docs/json.md documents its fields.
@@ -45,8 +46,8 @@ type Profiles struct {
 // Options choose what a digest has.
 type Options struct {
 	Top int
-	// CompileFor is how long to wait for the compiler's notes where the source is at hand. With 0 there are none.
-	CompileFor time.Duration
+	// Compiler gives notes where the source is at hand. Recordings that share one share its builds. It may be nil.
+	Compiler *compiler.Compiler
 	// TraceOnly leaves out the profiles and metrics, which cannot be cut to a window.
 	TraceOnly bool
 }
@@ -56,7 +57,6 @@ type digester struct {
 	Options
 	recording      *recording.Recording
 	trace          *analysis.Summary // may be nil
-	compiler       *compiler.Compiler
 	bytesPerSample int64
 }
 
@@ -64,9 +64,8 @@ type digester struct {
 func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
 	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
 	d.Incomplete = len(r.Lacks) > 0
-	if opts.CompileFor > 0 {
-		d.compiler = &compiler.Compiler{Limit: opts.CompileFor}
-		d.compiler.Source.Built = r.Built()
+	if d.Compiler != nil {
+		d.Compiler.Source, d.Compiler.Failure = source.Finder{Built: r.Built()}, nil
 	}
 	if !opts.TraceOnly {
 		d.readMetrics()
@@ -77,8 +76,8 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 		d.readCalls()
 	}
 	d.checkCPU()
-	if d.compiler != nil && d.compiler.Failure != nil {
-		d.Warnings = append(d.Warnings, d.compiler.Failure.Error())
+	if d.Compiler != nil && d.Compiler.Failure != nil {
+		d.Warnings = append(d.Warnings, d.Compiler.Failure.Error())
 	}
 	return d.Digest
 }
