@@ -18,7 +18,7 @@ type location []frame
 func (d *decoder) readFrames() {
 	at := d.number()
 	for address := d.number(); address != 0; address = d.number() {
-		f := frame{PC: address, Func: stack.WithoutTypeArguments(d.text()), File: d.text(), Line: int64(d.number())}
+		f := frame{PC: address, Func: d.text(), File: d.text(), Line: int64(d.number())}
 		d.frames[at], d.firstLines[[2]string{f.Func, f.File}] = append(d.frames[at], f), int64(d.number())
 	}
 }

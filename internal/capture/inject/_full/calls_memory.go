@@ -15,9 +15,9 @@ func goscopeMake[T any](count int) []T {
 	if size < goscopeMapFrom {
 		return unsafe.Slice((*T)(persistentalloc(size, 8, &memstats.other_sys)), count)
 	}
-	memory := sysAllocOS(size, "goscope calls")
+	memory := sysAllocOS(size, "goscope")
 	if memory == nil {
-		throw("goscope: no memory left to record calls in")
+		throw("goscope: no memory left to record in")
 	}
 	return unsafe.Slice((*T)(memory), count)
 }

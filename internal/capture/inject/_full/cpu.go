@@ -15,12 +15,13 @@ var goscopeCPU struct {
 	outsideGo atomic.Uint32
 }
 
-// goscopeInitCPUSamples makes room for about a second of samples, and no more: the buffer is live heap.
+// goscopeCPULabels has a place for each sample that waits to be sent, where the garbage collector sees it.
+var goscopeCPULabels [1 << 13]unsafe.Pointer
+
 func goscopeInitCPUSamples() {
 	const wordsPerSample = 32
-	if hz := int(goscopeOrder.cpuHz); hz > 0 {
-		samples := min(hz*int(numCPUStartup), 1<<14)
-		goscopeCPU.samples = newProfBuf(1, samples*wordsPerSample+2*maxCPUProfStack, samples+2)
+	if goscopeOrder.cpuHz > 0 {
+		goscopeCPU.samples = goscopeNewProfBuf(1, len(goscopeCPULabels)*wordsPerSample, goscopeCPULabels[:])
 	}
 }
 
@@ -50,12 +51,14 @@ func goscopeSetSampling(on bool) {
 // goscopeSetProfileRate stands in for setcpuprofilerate in SetCPUProfileRate.
 func goscopeSetProfileRate(hz int32) {
 	goscopeCPU.traceOnly.Store(hz == 0)
+	rate := hz
 	if hz == 0 {
-		hz = goscopeCPU.hz
+		rate = goscopeCPU.hz
 	} else if goscopeCPU.hz != 0 && hz != goscopeCPU.hz {
 		goscopeLog("cpu-rate", int64(hz), "")
 	}
-	setcpuprofilerate(hz)
+	setcpuprofilerate(rate)
+	goscopeSetProcessTimer(hz)
 }
 
 // goscopeProfileRate is the rate of the program's own profile, 0 if it has none.

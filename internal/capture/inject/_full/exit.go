@@ -57,6 +57,7 @@ func goscopeDieFromSignal(sig uint32) {
 	if e.signalTime.CompareAndSwap(0, now) {
 		e.signal.Store(sig)
 		// A handler cannot take sched.lock, but the scheduler reads this without it too.
+		goscopeFreeze.on.Store(true)
 		sched.disable.user = true
 		if !goscopePollSignals {
 			notewakeup(&e.signalled)

@@ -12,6 +12,7 @@ var goscopeGuest struct {
 	joining, joined chan struct{}
 	reading         bool // the recorder's reader is lending to the guest
 
+	reader   atomic.Uint64 // the goroutine that reads for the guest
 	lent     chan []byte
 	returned chan struct{}
 	holding  bool // the guest's reader has a buffer to return
@@ -55,6 +56,7 @@ func goscopeGuestStopTrace() {
 
 func goscopeGuestReadTrace() []byte {
 	guest := &goscopeGuest
+	guest.reader.Store(getg().goid)
 	if guest.holding {
 		guest.holding = false
 		guest.returned <- struct{}{}

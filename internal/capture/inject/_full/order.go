@@ -5,7 +5,8 @@ import "unsafe"
 // goscopeOrder is what goscope asked for in the order file, whose format is
 // described in order.go of package inject.
 var goscopeOrder struct {
-	fd                                         int32
+	file                                       goscopeFile
+	claimed                                    bool
 	maxBytes, duration, period, wants          int64
 	cpuHz, memBytes, blockNanos, mutexFraction int64
 	keepCallsFrom                              int64
@@ -30,20 +31,20 @@ func goscopeClaimOrder() bool {
 	}
 	const readWrite = 2
 	o := &goscopeOrder
-	if o.fd = goscopeOpen(argslice[0]+".goscope", readWrite); o.fd < 0 {
+	if !o.file.open(argslice[0]+".goscope", readWrite) {
 		return false
 	}
 	text := make([]byte, 8<<10)
-	n := read(o.fd, unsafe.Pointer(&text[0]), int32(len(text)))
+	n := read(o.file.fd, unsafe.Pointer(&text[0]), int32(len(text)))
 	if n <= 0 || text[n-1] != 0 {
-		closefd(o.fd)
+		closefd(o.file.fd)
 		return false
 	}
 	text = text[:n-1]
 	for _, n := range []*int64{&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period, &o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom} {
 		*n, text = goscopeCutNumber(text)
 	}
-	o.tracePath = string(text)
+	o.tracePath, o.claimed = string(text), true
 	goscopeLog("claimed", 0, "")
 	return true
 }
@@ -62,7 +63,7 @@ func goscopeCutNumber(text []byte) (n int64, rest []byte) {
 func goscopeLog(event string, value int64, detail string) {
 	sec, nsec, _ := time_now()
 	line := []byte(event + " " + goscopeItoa(sec*1e9+int64(nsec)) + " " + goscopeItoa(value) + " " + detail + "\n")
-	write1(uintptr(goscopeOrder.fd), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
+	write1(uintptr(goscopeOrder.file.descriptor()), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
 }
 
 func goscopeItoa(n int64) string {
@@ -71,44 +72,4 @@ func goscopeItoa(n int64) string {
 		return digit
 	}
 	return goscopeItoa(n/10) + digit
-}
-
-// goscopeOpen returns a descriptor that children do not inherit, moved clear
-// of the low numbers, which programs expect to be theirs.
-func goscopeOpen(path string, mode int32) int32 {
-	const dupFD, highFD = 0, 250
-	name := append([]byte(path), 0)
-	fd := open(&name[0], mode, 0)
-	if fd < 0 {
-		return fd
-	}
-	if high, errno := fcntl(fd, dupFD, highFD); errno == 0 {
-		closefd(fd)
-		fd = high
-	}
-	closeonexec(fd)
-	return fd
-}
-
-func goscopeWriteAll(fd int32, data []byte) (errno int32) {
-	for len(data) > 0 {
-		switch n := goscopeWrite(fd, unsafe.Pointer(&data[0]), int32(len(data))); {
-		case n >= 0:
-			data = data[n:]
-		case n != -_EINTR:
-			return -n
-		}
-	}
-	return 0
-}
-
-// goscopeWrite tells the scheduler about the call, so that a slow disk holds
-// up neither a processor nor the garbage collector.
-//
-//go:nosplit
-func goscopeWrite(fd int32, p unsafe.Pointer, n int32) int32 {
-	entersyscall()
-	n = write1(uintptr(fd), p, n)
-	exitsyscall()
-	return n
 }

@@ -1,3 +1,11 @@
 package runtime
 
+// F_SETNOSIGPIPE and F_GETNOSIGPIPE mark an open file as the recorder's.
+const goscopeSetMark, goscopeGetMark, goscopeMark = 73, 74, 1
+
+func goscopeAppendMode() int32 { return 0x8 }
+
 func goscopeProcessStat() []byte { return nil }
+
+// goscopeSetProcessTimer does nothing, since the process's timer is the only one.
+func goscopeSetProcessTimer(int32) {}

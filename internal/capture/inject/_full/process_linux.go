@@ -1,9 +1,22 @@
 package runtime
 
-import "internal/runtime/syscall/linux"
+import (
+	"internal/goarch"
+	"internal/runtime/syscall/linux"
+)
+
+// F_SETSIG and F_GETSIG mark an open file as the recorder's. Without O_ASYNC, the signal is never sent.
+const goscopeSetMark, goscopeGetMark, goscopeMark = 10, 11, 61
+
+func goscopeAppendMode() int32 {
+	if goarch.ArchFamily == goarch.MIPS || goarch.ArchFamily == goarch.MIPS64 {
+		return 0x8
+	}
+	return 0x400
+}
 
 var goscopeStat struct {
-	fd   int32
+	file goscopeFile
 	text [1 << 10]byte
 }
 
@@ -11,12 +24,22 @@ var goscopeStat struct {
 // before the program runs, so its descriptors are not disturbed.
 func goscopeProcessStat() []byte {
 	s := &goscopeStat
-	if s.fd == 0 {
-		s.fd = goscopeOpen("/proc/self/stat", _O_RDONLY)
+	if s.file.name == nil {
+		s.file.open("/proc/self/stat", _O_RDONLY)
 	}
-	n, errno := linux.Pread(int(s.fd), s.text[:], 0)
+	n, errno := linux.Pread(int(s.file.descriptor()), s.text[:], 0)
 	if errno != 0 {
 		return nil
 	}
 	return s.text[:n]
+}
+
+// goscopeSetProcessTimer runs the process's profiling timer only at the rate of the program's own
+// profile. Its signal may go to a thread that sleeps in C, where a thread's timer fires only as it computes.
+func goscopeSetProcessTimer(hz int32) {
+	if hz > 0 {
+		setProcessCPUProfiler(hz)
+	} else if getg().m.profileTimerValid.Load() {
+		setitimer(_ITIMER_PROF, &itimerval{}, nil)
+	}
 }

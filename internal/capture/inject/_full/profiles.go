@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"internal/abi"
-	"internal/profilerecord"
 	"internal/runtime/pprof/label"
 	"internal/stringslite"
 	"unsafe"
@@ -74,7 +73,7 @@ func goscopePutProfiles() {
 		goscopePutWaits("mutex", (*bucket)(xbuckets.Load()))
 	}
 	if o.wants&goscopeWantGoroutines != 0 {
-		goscopePutGoroutines("goroutine", goroutineProfileWithLabels)
+		goscopePutGoroutines("goroutine", false)
 	}
 }
 
@@ -141,46 +140,6 @@ func goscopePutWaits(kind string, first *bucket) {
 	goscopeEndProfile(kind, ticksPerSecond())
 }
 
-func goscopePutGoroutines(kind string, fill func([]profilerecord.StackRecord, []unsafe.Pointer) (int, bool)) {
-	for count := int(gcount(false)); ; {
-		records := make([]profilerecord.StackRecord, count+count/8+8)
-		labels := make([]unsafe.Pointer, len(records))
-		var fits bool
-		// The count leaves out the caller, which takes a record all the same.
-		if count, fits = fill(records, labels); !fits || count == len(records) {
-			continue
-		}
-		// Goroutines that were started together are usually neighbours, and wait in one place.
-		alike := uint64(0)
-		for i, record := range records {
-			if alike++; i+1 < len(records) && labels[i] == labels[i+1] && goscopeSameStack(record.Stack, records[i+1].Stack) {
-				continue
-			}
-			if len(record.Stack) > 0 {
-				goscopePutSample(kind, record.Stack, labels[i], alike)
-			}
-			alike = 0
-		}
-		goscopeEndProfile(kind, 1)
-		return
-	}
-}
-
-func goscopeSameStack(a, b []uintptr) bool {
-	same := len(a) == len(b)
-	for i := 0; same && i < len(a); i++ {
-		same = a[i] == b[i]
-	}
-	return same
-}
-
-// goscopeIsOwnWait keeps the recorder's and the tracer's sleep out of the program's own block profile.
-func goscopeIsOwnWait() bool {
-	name := funcname(findfunc(getg().startpc))
-	return stringslite.HasPrefix(name, "runtime.goscope") ||
-		stringslite.HasPrefix(name, "runtime.(*traceAdvancerState)") || stringslite.HasPrefix(name, "runtime.traceStartReadCPU")
-}
-
 func goscopeCanFindLeaks() bool {
 	return !stringslite.HasPrefix(buildVersion, "go1.26") || stringslite.Index(buildVersion, "goroutineleakprofile") >= 0
 }
@@ -189,5 +148,5 @@ func goscopePutLeaks() {
 	if gcount(false) > 1 {
 		goroutineLeakGC()
 	}
-	goscopePutGoroutines("goroutineleak", goroutineLeakProfileWithLabels)
+	goscopePutGoroutines("goroutineleak", true)
 }

@@ -10,7 +10,7 @@ import (
 var goscopeRec struct {
 	on, tracing bool // set before any of the program's code runs
 	reader      *g
-	out         int32
+	out         goscopeFile
 
 	wholeBytes atomic.Int64 // the size of the finished generations in the file
 	closed     atomic.Bool  // the file takes no more data
@@ -19,7 +19,7 @@ var goscopeRec struct {
 	finishing     atomic.Uint32
 	finished      atomic.Uint32
 	done          chan struct{} // closed when finished is set
-	thaw, giveUp  timer
+	giveUp        timer
 
 	cause      string // of finishing; read only after lastWanted is closed
 	lastWanted chan struct{}
@@ -27,33 +27,29 @@ var goscopeRec struct {
 	dropFinalizers atomic.Bool
 }
 
-const (
-	// goscopeFreezeLimit ends the freeze of goscopeFinish, in case the flush
-	// needs one of the program's goroutines, as to finish a garbage collection.
-	goscopeFreezeLimit = 100e6
-	// goscopeProfilesFreezeLimit is longer, since the last profiles may take a GC cycle.
-	goscopeProfilesFreezeLimit = 2e9
-	// goscopeFlushLimit keeps a stuck flush from keeping the program alive.
-	goscopeFlushLimit = 10e9
-)
+// goscopeFlushLimit keeps a stuck flush from keeping the program alive.
+const goscopeFlushLimit = 10e9
 
 // goscopeStart stands in for gcenable, the last step before packages are initialized.
 func goscopeStart() {
 	gcenable()
+	goscopeAsOwn(goscopeRecord)
+}
+
+func goscopeRecord() {
 	if !goscopeClaimOrder() {
 		return
 	}
 	r := &goscopeRec
 	goscopeStartSampler()
 	if goscopeOrder.wants&goscopeWantTrace != 0 {
-		r.out = goscopeOpen(goscopeOrder.tracePath, _O_WRONLY)
-		r.tracing = r.out >= 0 && StartTrace() == nil
+		r.tracing = r.out.open(goscopeOrder.tracePath, _O_WRONLY) && StartTrace() == nil
 	}
 	r.lastWanted = make(chan struct{})
 	r.advanceWanted = make(chan struct{}, 1)
 	r.done = make(chan struct{})
-	r.thaw.init(func(any, uintptr, int64) { schedEnableUser(true) }, nil)
-	r.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, nil)
+	goscopeFreeze.check.init(goscopeCheckFreeze, (*wakeableSleep)(nil))
+	r.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, (*wakeableSleep)(nil))
 	goscopeInitGuest()
 	r.on = true
 	goscopeLog("start", int64(gomaxprocs), buildVersion)
@@ -65,6 +61,7 @@ func goscopeStart() {
 	go goscopeConclude()
 	go goscopeWatchSignals()
 	go goscopeWatchProgram()
+	go goscopeKeepTime()
 	goscopeSetSampling(true)
 }
 
@@ -101,7 +98,7 @@ func goscopeSave(data []byte, size int64) int64 {
 		goscopeClose("capped", "")
 		return size
 	}
-	if errno := goscopeWriteAll(r.out, data); errno != 0 {
+	if errno := r.out.write(data); errno != 0 {
 		goscopeClose("write-failed", goscopeItoa(int64(errno)))
 		return size
 	}
@@ -141,13 +138,9 @@ func goscopeConclude() {
 		traceAdvance(false)
 		goscopeClose("flushed", "")
 	}
-	r.thaw.reset(nanotime()+goscopeProfilesFreezeLimit, 0)
 	goscopeSendLast(r.cause)
 	goscopeLog("finished", 0, "")
 	r.giveUp.stop()
-	if goscopeExit.signal.Load() == 0 {
-		schedEnableUser(true)
-	}
 	goscopeMarkFinished()
 }
 
@@ -159,11 +152,9 @@ func goscopeFinish(cause string) {
 	if r.finishing.CompareAndSwap(0, 1) {
 		goscopeStopCalls()
 		goscopeLog("ending", 0, cause)
-		r.thaw.reset(nanotime()+goscopeFreezeLimit, 0)
 		r.giveUp.reset(nanotime()+goscopeFlushLimit, 0)
-		// Freezing the program's goroutines keeps them from starving the flush,
-		// and from doing what they would not have lived to do.
-		schedEnableUser(goscopeGuest.started.Load())
+		goscopeFreeze.check.reset(nanotime()+goscopeFreezeCheck, 0)
+		goscopeSetFrozen(true)
 		r.cause = cause
 		close(r.lastWanted)
 	}
@@ -173,6 +164,7 @@ func goscopeFinish(cause string) {
 
 func goscopeMarkFinished() {
 	if goscopeRec.finished.CompareAndSwap(0, 1) {
+		goscopeEndFreeze(goscopeRec.cause)
 		close(goscopeRec.done)
 	}
 }

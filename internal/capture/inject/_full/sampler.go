@@ -5,11 +5,12 @@ var goscopeSampled bool
 
 func goscopeStartSampler() {
 	s := &goscopeStream
-	s.sema, s.fd = 1, -1
+	s.sema = 1
 	if goscopeOrder.wants&goscopeWantStream == 0 {
 		return
 	}
-	s.fd, s.named = goscopeOpen(argslice[0]+".goscope-stream", _O_WRONLY), map[uintptr]struct{}{}
+	s.heard = s.pipe.open(argslice[0]+".goscope-stream", _O_WRONLY)
+	s.named = map[uintptr]struct{}{}
 	goscopeSetRates()
 	goscopeInitCPUSamples()
 	goscopeStartCalls()
@@ -50,7 +51,7 @@ func goscopeSend(reading, profiles bool) {
 }
 
 func goscopeSendLocked(reading, profiles bool) {
-	if goscopeSampled || goscopeStream.fd < 0 {
+	if goscopeSampled || !goscopeStream.heard {
 		return
 	}
 	if reading && goscopeOrder.wants&goscopeWantMetrics != 0 {
@@ -70,7 +71,7 @@ func goscopeSendLast(cause string) {
 	goscopeCloseCalls()
 	goscopeSendLocked(true, true)
 	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
-	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.fd >= 0 && cause != "panic" && cause != "deadlock" {
+	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.heard && cause != "panic" && cause != "deadlock" {
 		goscopeRec.dropFinalizers.Store(cause != "duration")
 		goscopePutLeaks()
 		goscopeFlushStream()

@@ -20,7 +20,8 @@ const (
 // the program links no encoder, and the buffer is no part of its heap.
 var goscopeStream struct {
 	sema  uint32 // guards the rest
-	fd    int32  // negative if no one listens
+	pipe  goscopeFile
+	heard bool // someone listens
 	named map[uintptr]struct{}
 	used  int
 }
@@ -44,9 +45,7 @@ func goscopeUnlockStream() {
 
 func goscopeFlushStream() {
 	s := &goscopeStream
-	if s.fd >= 0 && goscopeWriteAll(s.fd, goscopeStreamBuffer[:s.used]) != 0 {
-		s.fd = -1
-	}
+	s.heard = s.heard && s.pipe.write(goscopeStreamBuffer[:s.used]) == 0
 	s.used = 0
 }
 

@@ -1,0 +1,72 @@
+package runtime
+
+import "unsafe"
+
+// goscopeFile is one of the recorder's files. The program may close its descriptor,
+// and get the same number for a file of its own, so each use begins with a check.
+type goscopeFile struct {
+	name     []byte // ends in NUL
+	mode, fd int32
+	mark     int32 // what goscopeGetMark answers for fd
+}
+
+func (f *goscopeFile) open(path string, mode int32) bool {
+	f.name, f.mode = append([]byte(path), 0), mode|goscopeAppendMode()
+	return f.reopen() >= 0
+}
+
+// reopen gets a descriptor that children do not inherit, moved clear of the low
+// numbers, which programs expect to be theirs.
+func (f *goscopeFile) reopen() int32 {
+	const dupFD, highFD = 0, 250
+	fd := open(&f.name[0], f.mode|_O_CLOEXEC, 0)
+	if fd >= 0 {
+		if high, errno := fcntl(fd, dupFD, highFD); errno == 0 {
+			closeonexec(high)
+			closefd(fd)
+			fd = high
+		}
+		fcntl(fd, goscopeSetMark, goscopeMark)
+		f.mark, _ = fcntl(fd, goscopeGetMark, 0)
+	}
+	f.fd = fd
+	return fd
+}
+
+// descriptor is negative if the file is lost.
+func (f *goscopeFile) descriptor() int32 {
+	if mark, _ := fcntl(f.fd, goscopeGetMark, 0); f.fd >= 0 && mark == f.mark {
+		return f.fd
+	}
+	return f.reopen()
+}
+
+func (f *goscopeFile) write(data []byte) (errno int32) {
+	const badDescriptor = 9
+	goscopeFreeze.writers.Add(1)
+	for len(data) > 0 && errno == 0 {
+		fd := f.descriptor()
+		switch n := goscopeWrite(fd, unsafe.Pointer(&data[0]), int32(len(data))); {
+		case n >= 0:
+			data = data[n:]
+		case n == -_EINTR:
+		case n == -badDescriptor && fd >= 0:
+			f.fd = -1 // closed since the check
+		default:
+			errno = -n
+		}
+	}
+	goscopeFreeze.writers.Add(-1)
+	return errno
+}
+
+// goscopeWrite tells the scheduler about the call, so that a slow disk holds
+// up neither a processor nor the garbage collector.
+//
+//go:nosplit
+func goscopeWrite(fd int32, p unsafe.Pointer, n int32) int32 {
+	entersyscall()
+	n = write1(uintptr(fd), p, n)
+	exitsyscall()
+	return n
+}

@@ -1,0 +1,117 @@
+package runtime
+
+import (
+	"internal/trace/tracev2"
+	"unsafe"
+)
+
+// The recorder's memory is in no figure of the program's. What is large stays
+// off the heap, and the allocator's statistics skip the rest.
+
+// goscopeOwnMark is the parentGoid of a goroutine that works for the recorder.
+const goscopeOwnMark = ^uint64(0)
+
+func goscopeIsOwn() bool {
+	gp := getg().m.curg
+	return gp != nil && gp.parentGoid == goscopeOwnMark
+}
+
+// goscopeAsOwn runs start as the recorder's work, and makes the goroutines that it starts the recorder's.
+func goscopeAsOwn(start func()) {
+	me := getg()
+	parent := me.parentGoid
+	_, before := atomicAllG()
+	me.parentGoid = goscopeOwnMark
+	start()
+	me.parentGoid = parent
+	// None has ended so early in the program's life, so new ones are at the end of the list.
+	first, count := atomicAllG()
+	for i := before; i < count; i++ {
+		if gp := atomicAllGIndex(first, i); gp.parentGoid == me.goid {
+			gp.parentGoid = goscopeOwnMark
+		}
+	}
+}
+
+// goscopeMalloc allocates an object that is neither counted nor sampled.
+func goscopeMalloc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
+	mp := acquirem() // no one may read the statistics, or flush the span, half-way
+	cache := getMCache(mp)
+	rate, next := cache.memProfRate, cache.nextSample
+	cache.memProfRate, cache.nextSample = MemProfileRate, 1<<62
+	mp.curg.parentGoid = 0
+	object := mallocgc(max(size, maxTinySize), typ, needzero) // a tiny one would share its block
+	mp.curg.parentGoid = goscopeOwnMark
+	cache.memProfRate, cache.nextSample = rate, next
+
+	span := spanOfHeap(uintptr(object))
+	if span != nil && span.spanclass.sizeclass() != 0 && !runtimeFreegcEnabled {
+		span.allocCountBeforeCache++
+		// A profile record without a bucket tells the sweeper whose object this is.
+		systemstack(func() { setprofilebucket(object, nil) })
+	}
+	releasem(mp)
+	return object
+}
+
+// goscopeFreeOwn keeps the sweeper from counting an object of goscopeMalloc, and reports whether it is one.
+func goscopeFreeOwn(record *special, object unsafe.Pointer) bool {
+	if record.kind != _KindSpecialProfile || (*specialprofile)(unsafe.Pointer(record)).b != nil {
+		return false
+	}
+	span := spanOf(uintptr(object))
+	span.allocCount--
+	span.needzero = 1 // the sweeper sets this only for what it counts
+	lock(&mheap_.speciallock)
+	mheap_.specialprofilealloc.free(unsafe.Pointer(record))
+	unlock(&mheap_.speciallock)
+	return true
+}
+
+// goscopeNewTracerProfBuf stands in for newProfBuf in the tracer, which never uses the tags.
+func goscopeNewTracerProfBuf(header, words, tags int) *profBuf {
+	if !goscopeIsOwn() {
+		return newProfBuf(header, words, tags)
+	}
+	return goscopeNewProfBuf(header, words, goscopeMake[unsafe.Pointer](tags))
+}
+
+// goscopeNewProfBuf needs both sizes to be powers of two.
+func goscopeNewProfBuf(header, words int, tags []unsafe.Pointer) *profBuf {
+	buffer := newProfBuf(header, 1, 1)
+	buffer.data, buffer.tags = goscopeMake[uint64](words), tags
+	return buffer
+}
+
+// goscopeGeneration is what the tracer needs while it ends a generation. traceAdvanceSema guards it.
+var goscopeGeneration struct {
+	statuses unsafe.Pointer // off the heap: they point only to goroutines, which are never freed
+	capacity int
+	unwinder Frames
+	frames   [tracev2.MaxFramesPerStack]traceFrame
+}
+
+// goscopeAppendStatus stands in for append in the tracer's list of all idle goroutines.
+func goscopeAppendStatus[T any](list []T, status T) []T {
+	g := &goscopeGeneration
+	room, count := unsafe.Slice((*T)(g.statuses), g.capacity), len(list)
+	if count == len(room) {
+		room = goscopeEnlarge(room, max(2*count, 64))
+		g.statuses, g.capacity = unsafe.Pointer(&room[0]), len(room)
+	}
+	room[count] = status
+	return room[:count+1]
+}
+
+// goscopeTraceFrames stands in for makeTraceFrames. Its result lasts until the next call.
+func goscopeTraceFrames(generation uintptr, stack []uintptr) []traceFrame {
+	g := &goscopeGeneration
+	g.unwinder = Frames{callers: stack, frames: g.unwinder.frameStore[:0]}
+	frames := g.frames[:0]
+	for more := true; more; {
+		var frame Frame
+		frame, more = g.unwinder.Next()
+		frames = append(frames, makeTraceFrame(generation, frame))
+	}
+	return frames
+}
