@@ -32,6 +32,7 @@ type plan struct {
 	Method    inject.Method
 	Fallback  string // why Method is not the best one, and what that loses
 	GoVersion string
+	Imports   string // for inject.MainOnly
 	// Toolexec and Exec are the user's own values of the flags that goscope takes over.
 	Toolexec, Exec []string
 	Dir            string // absolute
@@ -147,7 +148,7 @@ func (b *build) fallBack() bool {
 	if err != nil || os.Remove(file) != nil {
 		return false
 	}
-	b.use(b.Method+1, string(reason))
+	b.use(b.Method.Fallback(string(reason)), string(reason))
 	return true
 }
 
@@ -167,6 +168,9 @@ func (b *build) userCommand(flag string) ([]string, error) {
 // goCommand prepares "go verb args", with each of helpers given as the flag
 // that makes go call it.
 func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (*exec.Cmd, error) {
+	if err := b.findImports(); err != nil {
+		return nil, err
+	}
 	if err := writeJSON(filepath.Join(b.scratch, planFile), b.plan); err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func Helper(args []string, streams Streams) (int, error) {
 func runTool(scratch string, p plan, argv []string, streams Streams) (int, error) {
 	toolexec := inject.Toolexec{
 		Method: p.Method, Calls: p.Probes, ImportPath: os.Getenv("TOOLEXEC_IMPORTPATH"), Wrapper: p.Toolexec,
-		Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr,
+		Imports: p.Imports, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr,
 	}
 	err := toolexec.Run(argv[0], argv[1:])
 	if misfit, ok := errors.AsType[*inject.MisfitError](err); ok {

@@ -35,3 +35,7 @@ func isRunning(pid int) bool {
 }
 
 func makePipe(string) error { return errors.ErrUnsupported }
+
+func tether(*os.Process) (release func())  { return func() {} }
+func holdLifeline(string) (release func()) { return func() {} }
+func dieWithLifeline(string)               {}

@@ -111,6 +111,9 @@ func (p *program) placeOrder(m *recording.Manifest) error {
 		MaxBytes: p.MaxBytes, Duration: p.Duration, Period: p.Period, Rates: recording.Rates{CPUHz: p.activeRates().CPUHz},
 		Goroutines: p.has(recording.KindGoroutine), Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
 	}
+	if p.Method == inject.MainOnly {
+		order.Rates.CPUHz = 0
+	}
 	if p.has(recording.KindTrace) {
 		order.TracePath = p.tracePath()
 		m.Files = []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start}}

@@ -37,6 +37,7 @@ func (r *relay) close() {
 
 // wait waits for cmd, and calls pass for each signal that arrives meanwhile.
 func (r *relay) wait(cmd *exec.Cmd, pass func(sig os.Signal, toGroup bool)) error {
+	defer tether(cmd.Process)()
 	return r.during(cmd.Wait, pass)
 }
 

@@ -15,6 +15,9 @@ import (
 	"github.com/goscope/goscope/internal/recording"
 )
 
+// lifelineFile, in the scratch folder, is locked for as long as goscope lives.
+const lifelineFile = "lifeline"
+
 // testRun is one test binary's entry in the scratch folder. Its helper writes
 // it when it starts, and again when it is done.
 type testRun struct {
@@ -47,11 +50,14 @@ func Test(opts Options) (Result, error) {
 		return Result{}, err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = opts.Stdin, opts.Stdout, opts.Stderr
+	defer holdLifeline(filepath.Join(b.scratch, lifelineFile))()
 	if err := cmd.Start(); err != nil {
 		return Result{}, err
 	}
+	release := tether(cmd.Process)
 	err = b.signals.during(func() error {
 		err := cmd.Wait()
+		release()
 		// A signal can end go before the helpers have finished their recordings.
 		for len(b.runningHelpers()) > 0 {
 			time.Sleep(pollInterval)
@@ -79,8 +85,13 @@ func (b *build) settleMethod() (interrupted int, err error) {
 	if _, dryRun := b.lookup("n"); dryRun {
 		return 0, nil
 	}
-	for b.Method != inject.None {
-		cmd, err := b.goCommand("build", []helperRole{roleToolexec}, b.flags.Compilation().Args(), b.Method.Packages())
+	var plugin []string
+	if b.testsImportPlugin() {
+		plugin = []string{"plugin"}
+	}
+	for b.Method == inject.Full || b.Method == inject.Portable {
+		packages := append(b.Method.Packages(), plugin...)
+		cmd, err := b.goCommand("build", []helperRole{roleToolexec}, b.flags.Compilation().Args(), packages)
 		if err != nil {
 			return 0, err
 		}
@@ -155,6 +166,7 @@ func (b *build) testResult(goErr error) (Result, error) {
 func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, error) {
 	signals := newRelay()
 	defer signals.close()
+	go dieWithLifeline(filepath.Join(scratch, lifelineFile))
 
 	run := testRun{HelperPID: os.Getpid(), Package: programName(argv[0])}
 	if info, err := buildinfo.ReadFile(argv[0]); err == nil && info.Path != "" {

@@ -26,7 +26,8 @@ var changes = map[Method]map[string]change{
 			files: []string{
 				"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go",
 				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
-				"_full/heap.go", "_full/goroutines.go", "_full/freeze.go", "_full/timers.go", "_full/file.go",
+				"_full/heap.go", "_full/generation.go", "_full/goroutines.go", "_full/freeze.go",
+				"_full/timers.go", "_full/file.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go", "_full/calls_send.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
@@ -51,16 +52,18 @@ var changes = map[Method]map[string]change{
 				{function: "cpuProfile.addNonGo", prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }"},
 
 				{function: "saveblockevent", prologue: "if goscopeIsOwn() { return }"},
-				{function: "mallocgc", prologue: "if goscopeIsOwn() && size > 0 { return goscopeMalloc(size, typ, needzero) }"},
+				{function: "mallocgc", prologue: "if goscopeIsOwn() { return goscopeMalloc(size, typ, needzero) }"},
 				{function: "freeSpecial", prologue: "if goscopeFreeOwn(s, p) { return }"},
 				{function: "traceInitReadCPU", call: "newProfBuf", standIn: "goscopeNewTracerProfBuf", count: 2},
 				{function: "traceAdvance", call: "append", standIn: "goscopeAppendStatus", count: 1},
-				{function: "traceAdvance", call: "forEachGRace", standIn: "goscopeEachGoroutine", count: 1},
+				{function: "traceAdvance", call: "forEachGRace", standIn: "goscopeVisitForTracer", count: 1},
+				{function: "traceWriter.event", call: "traceClockNow", standIn: "w.goscopeEventTime", count: 1},
+				{function: "traceWriter.refill", call: "traceClockNow", standIn: "w.goscopeBatchTime", count: 1},
 				{function: "dumpStacksRec", call: "makeTraceFrames", standIn: "goscopeTraceFrames", count: 1},
 
 				{function: "timers.addHeap", call: "netpollGenericInit", standIn: "t.goscopeInitPoller", count: 1},
 				{function: "schedEnableUser", prologue: "enable = enable && !goscopeFreeze.on.Load()"},
-				{function: "schedEnabled", prologue: "if goscopeFreeze.on.Load() && goscopeIsExempt(gp) { return true }"},
+				{function: "schedEnabled", prologue: "if goscopeIsExempt(gp) { return true }"},
 
 				{function: "traceLocker.GoStart", prologue: "goscopeNowIs(tl.mp.curg, goscopeRunning)"},
 				{function: "traceLocker.GoStop", prologue: "goscopeNowIs(tl.mp.curg, goscopeRunnable)"},
@@ -81,7 +84,7 @@ var changes = map[Method]map[string]change{
 	},
 	Portable: {
 		"os": {
-			files: []string{hookFile, "_portable/recorder.go"},
+			files: []string{hookFile, "_portable/recorder.go", "_portable/in_os.go", "_portable/timer_linux.go"},
 			edits: []edit{{function: "Exit", prologue: `goscopeRecorderTell("exit")`}},
 		},
 		"main": {
@@ -103,6 +106,12 @@ var changes = map[Method]map[string]change{
 		"runtime/pprof": {
 			files: []string{hookFile, "_portable/pprof.go"},
 			edits: []edit{{function: "StartCPUProfile", prologue: "goscopeRecorderYieldCPU()"}},
+		},
+	},
+	MainOnly: {
+		"main": {
+			files: []string{hookFile, "_portable/recorder.go", "_portable/in_main.go"},
+			edits: []edit{{function: "main", prologue: `defer goscopeRecorderTell("exit")`, optional: true}},
 		},
 	},
 }

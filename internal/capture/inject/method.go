@@ -13,7 +13,7 @@ import (
 	"slices"
 )
 
-// Method is a way to build the recorder in. Each is a fallback for the one before.
+// Method is a way to build the recorder in.
 type Method int
 
 const (
@@ -21,6 +21,9 @@ const (
 	Full Method = iota
 	// Portable calls public functions only.
 	Portable
+	// MainOnly changes no package but main, since a plugin loads only if the
+	// packages that it shares with the program are the same.
+	MainOnly
 	// None leaves the program as it is.
 	None
 )
@@ -49,12 +52,26 @@ func knownRelease(goVersion string) bool {
 	return slices.Contains(fullReleases, version.Lang(releaseName.FindString(goVersion)))
 }
 
+// Fallback is the method to try when m has failed with a MisfitError that says this.
+func (m Method) Fallback(misfit string) Method {
+	switch {
+	case misfit == errPlugins.Error():
+		return MainOnly
+	case m == Full:
+		return Portable
+	}
+	return None
+}
+
 // Loss says what a recording made with m lacks.
 func (m Method) Loss() string {
 	switch m {
 	case Portable:
 		return "recording through public APIs: only the trace is recorded; death by a signal loses the last second; " +
 			"a deadlock hangs; leak checks see the recorder; the program's own tracing or CPU profiling ends goscope's"
+	case MainOnly:
+		return "recording from package main: only the trace is recorded, without CPU samples and regions; " +
+			"death by a signal loses the last second; leak checks see the recorder; the program's own trace.Start fails"
 	case None:
 		return "running without a recorder"
 	default:

@@ -17,6 +17,9 @@ import (
 
 var packageClause = regexp.MustCompile(`^package \w+`)
 
+// useOfOS is what a source that imports package os loses when it becomes part of it.
+var useOfOS = regexp.MustCompile(`"os"|\bos\.`)
+
 // byteOrderMark is legal only at the very start of a file.
 var byteOrderMark = []byte("\ufeff")
 
@@ -65,6 +68,9 @@ func writeSource(name, pkg, dir string) (file string, err error) {
 	source, err := sources.ReadFile(name)
 	if err != nil {
 		return "", err
+	}
+	if pkg == "os" {
+		source = useOfOS.ReplaceAll(source, nil)
 	}
 	file = filepath.Join(dir, "goscope_"+path.Base(name))
 	return file, os.WriteFile(file, packageClause.ReplaceAll(source, []byte("package "+path.Base(pkg))), 0o666)

@@ -17,6 +17,8 @@ type Toolexec struct {
 	Calls  Calls
 	// ImportPath is the value of TOOLEXEC_IMPORTPATH.
 	ImportPath string
+	// Imports has the lines of an import configuration for MainImports and all that they import.
+	Imports string
 	// Wrapper is the user's own -toolexec command, which runs inside this one.
 	Wrapper        []string
 	Stdin          io.Reader
@@ -30,6 +32,9 @@ type MisfitError struct {
 }
 
 func (e *MisfitError) Error() string {
+	if e == errPlugins {
+		return "the program can load plugins, which need Go's packages unchanged"
+	}
 	return fmt.Sprintf("the recorder does not fit this toolchain's package %s (%v)", e.Package, e.Cause)
 }
 
@@ -39,11 +44,20 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	if name == "asm" {
 		return t.assemble(tool, args)
 	}
+	if name == "link" || flagValue(args, "-p") == "main" {
+		var err error
+		if args, err = t.addImports(args); err != nil {
+			return err
+		}
+	}
 	if name != "compile" || t.Method == None {
 		return t.run(tool, args, t.Stdout, t.Stderr)
 	}
 	if slices.Equal(args, []string{"-V=full"}) {
 		return t.printVersion(tool, args)
+	}
+	if t.Method != MainOnly && loadsPlugins(args) {
+		return errPlugins
 	}
 	probed := slices.ContainsFunc(args, isMarker) && t.Calls.includes(t.ImportPath)
 	args = slices.DeleteFunc(slices.Clone(args), isMarker)

@@ -18,11 +18,17 @@ var goscopeCPU struct {
 // goscopeCPULabels has a place for each sample that waits to be sent, where the garbage collector sees it.
 var goscopeCPULabels [1 << 13]unsafe.Pointer
 
+// goscopeInitCPUSamples makes room for about a second of samples.
 func goscopeInitCPUSamples() {
 	const wordsPerSample = 32
-	if goscopeOrder.cpuHz > 0 {
-		goscopeCPU.samples = goscopeNewProfBuf(1, len(goscopeCPULabels)*wordsPerSample, goscopeCPULabels[:])
+	if goscopeOrder.cpuHz == 0 {
+		return
 	}
+	samples := 64
+	for samples < int(goscopeOrder.cpuHz)*int(numCPUStartup) && samples < len(goscopeCPULabels) {
+		samples *= 2
+	}
+	goscopeCPU.samples = goscopeNewProfBuf(1, samples*wordsPerSample, goscopeCPULabels[:samples])
 }
 
 // goscopeAddCPUSample runs in the signal handler.

@@ -1,17 +1,25 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 // goscopeFile is one of the recorder's files. The program may close its descriptor,
 // and get the same number for a file of its own, so each use begins with a check.
 type goscopeFile struct {
-	name     []byte // ends in NUL
-	mode, fd int32
-	mark     int32 // what goscopeGetMark answers for fd
+	name []byte // ends in NUL
+	mode int32
+	fd   atomic.Int32
+	mark int32 // what goscopeGetMark answers for fd
 }
+
+// goscopeFiles is complete before the program runs.
+var goscopeFiles []*goscopeFile
 
 func (f *goscopeFile) open(path string, mode int32) bool {
 	f.name, f.mode = append([]byte(path), 0), mode|goscopeAppendMode()
+	goscopeFiles = append(goscopeFiles, f)
 	return f.reopen() >= 0
 }
 
@@ -26,17 +34,21 @@ func (f *goscopeFile) reopen() int32 {
 			closefd(fd)
 			fd = high
 		}
+		for _, other := range goscopeFiles { // the mark does not tell them apart
+			other.fd.CompareAndSwap(fd, -1)
+		}
 		fcntl(fd, goscopeSetMark, goscopeMark)
 		f.mark, _ = fcntl(fd, goscopeGetMark, 0)
 	}
-	f.fd = fd
+	f.fd.Store(fd)
 	return fd
 }
 
 // descriptor is negative if the file is lost.
 func (f *goscopeFile) descriptor() int32 {
-	if mark, _ := fcntl(f.fd, goscopeGetMark, 0); f.fd >= 0 && mark == f.mark {
-		return f.fd
+	fd := f.fd.Load()
+	if mark, _ := fcntl(fd, goscopeGetMark, 0); fd >= 0 && mark == f.mark && fd == f.fd.Load() {
+		return fd
 	}
 	return f.reopen()
 }
@@ -51,7 +63,7 @@ func (f *goscopeFile) write(data []byte) (errno int32) {
 			data = data[n:]
 		case n == -_EINTR:
 		case n == -badDescriptor && fd >= 0:
-			f.fd = -1 // closed since the check
+			f.fd.Store(-1) // closed since the check
 		default:
 			errno = -n
 		}

@@ -31,7 +31,7 @@ func goscopeSetFrozen(frozen bool) {
 
 // goscopeIsExempt reports whether one of the program's goroutines runs in spite of the freeze.
 func goscopeIsExempt(gp *g) bool {
-	return gp.goid == goscopeExit.goroutine.Load() || gp.goid == goscopeGuest.reader.Load()
+	return goscopeFreeze.on.Load() && (gp.goid == goscopeExit.goroutine.Load() || gp.goid == goscopeGuest.reader.Load())
 }
 
 // goscopeCheckFreeze lets the program run until the next check if the flush is

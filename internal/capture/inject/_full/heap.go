@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"internal/trace/tracev2"
-	"unsafe"
-)
+import "unsafe"
 
 // The recorder's memory is in no figure of the program's. What is large stays
 // off the heap, and the allocator's statistics skip the rest.
@@ -81,37 +78,4 @@ func goscopeNewProfBuf(header, words int, tags []unsafe.Pointer) *profBuf {
 	buffer := newProfBuf(header, 1, 1)
 	buffer.data, buffer.tags = goscopeMake[uint64](words), tags
 	return buffer
-}
-
-// goscopeGeneration is what the tracer needs while it ends a generation. traceAdvanceSema guards it.
-var goscopeGeneration struct {
-	statuses unsafe.Pointer // off the heap: they point only to goroutines, which are never freed
-	capacity int
-	unwinder Frames
-	frames   [tracev2.MaxFramesPerStack]traceFrame
-}
-
-// goscopeAppendStatus stands in for append in the tracer's list of all idle goroutines.
-func goscopeAppendStatus[T any](list []T, status T) []T {
-	g := &goscopeGeneration
-	room, count := unsafe.Slice((*T)(g.statuses), g.capacity), len(list)
-	if count == len(room) {
-		room = goscopeEnlarge(room, max(2*count, 64))
-		g.statuses, g.capacity = unsafe.Pointer(&room[0]), len(room)
-	}
-	room[count] = status
-	return room[:count+1]
-}
-
-// goscopeTraceFrames stands in for makeTraceFrames. Its result lasts until the next call.
-func goscopeTraceFrames(generation uintptr, stack []uintptr) []traceFrame {
-	g := &goscopeGeneration
-	g.unwinder = Frames{callers: stack, frames: g.unwinder.frameStore[:0]}
-	frames := g.frames[:0]
-	for more := true; more; {
-		var frame Frame
-		frame, more = g.unwinder.Next()
-		frames = append(frames, makeTraceFrame(generation, frame))
-	}
-	return frames
 }

@@ -35,9 +35,9 @@ func goscopeClaimOrder() bool {
 		return false
 	}
 	text := make([]byte, 8<<10)
-	n := read(o.file.fd, unsafe.Pointer(&text[0]), int32(len(text)))
+	n := read(o.file.fd.Load(), unsafe.Pointer(&text[0]), int32(len(text)))
 	if n <= 0 || text[n-1] != 0 {
-		closefd(o.file.fd)
+		closefd(o.file.fd.Load())
 		return false
 	}
 	text = text[:n-1]

@@ -71,7 +71,8 @@ func goscopeSendLast(cause string) {
 	goscopeCloseCalls()
 	goscopeSendLocked(true, true)
 	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
-	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.heard && cause != "panic" && cause != "deadlock" {
+	dumps := cause == "panic" || cause == "deadlock"
+	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.heard && !dumps {
 		goscopeRec.dropFinalizers.Store(cause != "duration")
 		goscopePutLeaks()
 		goscopeFlushStream()

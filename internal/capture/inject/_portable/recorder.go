@@ -1,6 +1,7 @@
-package os
+package main
 
 import (
+	"os"
 	"runtime"
 	"sync"
 	"syscall"
@@ -10,7 +11,7 @@ import (
 // goscopeRecorder records through the runtime's public functions alone. It is
 // written in old Go, because any release may have to compile it.
 type goscopeRecorder struct {
-	order, out *File
+	order, out *goscopeRecorderFile
 	maxBytes   int64
 
 	mu                sync.Mutex
@@ -18,20 +19,52 @@ type goscopeRecorder struct {
 	drained           chan struct{}
 }
 
-// The order file's format is described in order.go of package inject.
-func init() {
-	if len(Args) == 0 {
-		return
-	}
-	order, err := OpenFile(Args[0]+".goscope", O_RDWR, 0)
+// goscopeRecorderFile is a file whose descriptor the program may close, and get again for one of its own.
+type goscopeRecorderFile struct {
+	mu     sync.Mutex
+	file   *os.File
+	info   os.FileInfo
+	former []*os.File // kept, since their finalizers would close the program's files
+}
+
+func goscopeRecorderOpen(path string) (*goscopeRecorderFile, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
 	if err != nil {
-		return
+		return nil, err
+	}
+	info, err := file.Stat()
+	return &goscopeRecorderFile{file: file, info: info}, err
+}
+
+func (f *goscopeRecorderFile) write(data []byte) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if info, err := f.file.Stat(); err != nil || !os.SameFile(info, f.info) {
+		again, err := goscopeRecorderOpen(f.file.Name())
+		if err != nil {
+			return err
+		}
+		f.file, f.former = again.file, append(f.former, f.file)
+	}
+	_, err := f.file.Write(data)
+	return err
+}
+
+// goscopeRecorderStart reports whether this process is the one to record.
+// The order file's format is described in order.go of package inject.
+func goscopeRecorderStart(sampling bool) bool {
+	if len(os.Args) == 0 {
+		return false
+	}
+	order, err := goscopeRecorderOpen(os.Args[0] + ".goscope")
+	if err != nil {
+		return false
 	}
 	text := make([]byte, 8<<10)
-	n, _ := order.Read(text)
+	n, _ := order.file.Read(text)
 	if n == 0 || text[n-1] != 0 {
-		order.Close()
-		return
+		order.file.Close()
+		return false
 	}
 	maxBytes, text := goscopeRecorderCutNumber(text[:n-1])
 	duration, text := goscopeRecorderCutNumber(text)
@@ -39,18 +72,22 @@ func init() {
 	for len(path) > 0 && path[0] >= '0' && path[0] <= '9' { // the rest is about profiles
 		_, path = goscopeRecorderCutNumber(path)
 	}
-	r := &goscopeRecorder{order: order, maxBytes: maxBytes, tracing: true, sampling: true, drained: make(chan struct{})}
+	r := &goscopeRecorder{order: order, maxBytes: maxBytes, tracing: true, sampling: sampling}
+	r.drained = make(chan struct{})
 	r.log("claimed", 0, "")
-	if r.out, err = OpenFile(string(path), O_WRONLY, 0); err != nil || runtime.StartTrace() != nil {
-		return
+	if r.out, err = goscopeRecorderOpen(string(path)); err != nil || runtime.StartTrace() != nil {
+		return false
 	}
 	r.log("start", int64(runtime.GOMAXPROCS(0)), runtime.Version())
-	runtime.SetCPUProfileRate(int(cpuHz))
+	if sampling {
+		runtime.SetCPUProfileRate(int(cpuHz))
+	}
 	goscopeRecorderActive, goscopeRecorderHook = r, r.handle
 	go goscopeRecorderReadTrace()
 	if duration > 0 {
 		time.AfterFunc(time.Duration(duration), goscopeRecorderTimeUp)
 	}
+	return true
 }
 
 // goscopeRecorderActive spares the goroutines a wrapper, which would hide their names.
@@ -122,9 +159,9 @@ func goscopeRecorderReadTrace() {
 		if size+int64(len(data)) > r.maxBytes {
 			r.log("capped", size, "")
 			closed = true
-		} else if _, err := r.out.Write(data); err != nil {
+		} else if err := r.out.write(data); err != nil {
 			var errno syscall.Errno
-			if pathErr, ok := err.(*PathError); ok {
+			if pathErr, ok := err.(*os.PathError); ok {
 				errno, _ = pathErr.Err.(syscall.Errno)
 			}
 			r.log("write-failed", size, goscopeRecorderItoa(int64(errno)))
@@ -142,7 +179,8 @@ func goscopeRecorderReadTrace() {
 }
 
 func (r *goscopeRecorder) log(event string, value int64, detail string) {
-	r.order.WriteString(event + " " + goscopeRecorderItoa(time.Now().UnixNano()) + " " + goscopeRecorderItoa(value) + " " + detail + "\n")
+	now := goscopeRecorderItoa(time.Now().UnixNano())
+	r.order.write([]byte(event + " " + now + " " + goscopeRecorderItoa(value) + " " + detail + "\n"))
 }
 
 func goscopeRecorderCutNumber(text []byte) (n int64, rest []byte) {

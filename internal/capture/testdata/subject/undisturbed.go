@@ -35,8 +35,12 @@ func init() {
 		fmt.Println(stats.Frees <= stats.Mallocs && stats.HeapAlloc < 1<<20)
 	}
 	scenes["close-descriptors"] = func() {
-		for fd := number(2); fd < 1024; fd++ {
-			syscall.Close(fd)
+		first, _ := strconv.Atoi(os.Args[2]) // or "files", for the regular files
+		for fd := max(first, 3); fd < 1024; fd++ {
+			var stat syscall.Stat_t
+			if first > 0 || syscall.Fstat(fd, &stat) == nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG {
+				syscall.Close(fd)
+			}
 		}
 		for i := range 300 {
 			_, err := syscall.Open(filepath.Join(os.Args[3], strconv.Itoa(i)), syscall.O_RDWR|syscall.O_CREAT, 0o600)
