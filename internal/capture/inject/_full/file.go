@@ -18,7 +18,7 @@ type goscopeFile struct {
 var goscopeFiles []*goscopeFile
 
 func (f *goscopeFile) open(path string, mode int32) bool {
-	f.name, f.mode = append([]byte(path), 0), mode|goscopeAppendMode()
+	f.name, f.mode = append([]byte(path), 0), mode|goscopeOpenMode()
 	goscopeFiles = append(goscopeFiles, f)
 	return f.reopen() >= 0
 }
@@ -27,7 +27,7 @@ func (f *goscopeFile) open(path string, mode int32) bool {
 // numbers, which programs expect to be theirs.
 func (f *goscopeFile) reopen() int32 {
 	const dupFD, highFD = 0, 250
-	fd := open(&f.name[0], f.mode|_O_CLOEXEC, 0)
+	fd := open(&f.name[0], f.mode, 0)
 	if fd >= 0 {
 		if high, errno := fcntl(fd, dupFD, highFD); errno == 0 {
 			closeonexec(high)

@@ -3,7 +3,8 @@ package runtime
 // F_SETNOSIGPIPE and F_GETNOSIGPIPE mark an open file as the recorder's.
 const goscopeSetMark, goscopeGetMark, goscopeMark = 73, 74, 1
 
-func goscopeAppendMode() int32 { return 0x8 }
+// goscopeOpenMode is O_APPEND and O_CLOEXEC.
+func goscopeOpenMode() int32 { return 0x8 | 0x1000000 }
 
 func goscopeProcessStat() []byte { return nil }
 

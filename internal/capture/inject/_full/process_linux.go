@@ -8,11 +8,12 @@ import (
 // F_SETSIG and F_GETSIG mark an open file as the recorder's. Without O_ASYNC, the signal is never sent.
 const goscopeSetMark, goscopeGetMark, goscopeMark = 10, 11, 61
 
-func goscopeAppendMode() int32 {
+// goscopeOpenMode is O_APPEND and O_CLOEXEC.
+func goscopeOpenMode() int32 {
 	if goarch.ArchFamily == goarch.MIPS || goarch.ArchFamily == goarch.MIPS64 {
-		return 0x8
+		return 0x8 | _O_CLOEXEC
 	}
-	return 0x400
+	return 0x400 | _O_CLOEXEC
 }
 
 var goscopeStat struct {
