@@ -62,6 +62,7 @@ var changes = map[Method]map[string]change{
 				{function: "dumpStacksRec", call: "makeTraceFrames", standIn: "goscopeTraceFrames", count: 1},
 
 				{function: "timers.addHeap", call: "netpollGenericInit", standIn: "t.goscopeInitPoller", count: 1},
+				{function: "ticksPerSecond", call: "timeSleep", standIn: "goscopeSleep", count: 1},
 				{function: "schedEnableUser", prologue: "enable = enable && !goscopeFreeze.on.Load()"},
 				{function: "schedEnabled", prologue: "if goscopeIsExempt(gp) { return true }"},
 

@@ -19,3 +19,12 @@ func goscopeKeepTime() {
 		wakep()
 	}
 }
+
+// goscopeSleep stands in for timeSleep where the runtime measures its clock, as the recorder has it do at the start.
+func goscopeSleep(nanoseconds int64) {
+	if goscopeIsOwn() {
+		usleep(uint32(nanoseconds / 1e3))
+	} else {
+		timeSleep(nanoseconds)
+	}
+}
