@@ -104,10 +104,11 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err := d.compareInputs(ctx); err != nil {
 		return err
 	}
-	result := &report.Diff{Schema: report.Schema, Warnings: d.warnings, Comparison: d.comparisons[0], Gates: []gate.Check{}}
+	result := &report.Diff{Schema: report.Schema, Warnings: d.warnings, Comparison: d.comparisons[0]}
 	if d.many {
 		result.Comparison, result.Recordings = nil, d.comparisons
 	}
+	result.Gates = []gate.Check{}
 	for _, limit := range r.limits {
 		result.Gates = append(result.Gates, gate.Growth(limit, d.comparisons, d.lost)...)
 	}

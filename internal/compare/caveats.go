@@ -34,7 +34,7 @@ func (c *Comparison) collectCaveats() {
 		c.caveat("one heap profile covers a window, and the other all since the process started")
 	}
 	if c.IterationsMayDiffer {
-		c.caveat("a benchmark's sums follow its number of iterations, which may differ; fix it, as with -benchtime 1000x")
+		c.caveat("a benchmark's sums follow its number of iterations, which only -benchtime Nx holds equal")
 	}
 	c.caveatsOf("old", c.old)
 	c.caveatsOf("new", c.new)

@@ -16,7 +16,9 @@ func TestParseLimits(t *testing.T) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "cpu", "cpu=", "cpu=NaN", "cpu=Inf", "cpu=-1", "cpu=1,", "heat=1", "p99:=1", "p99:a", "=1"} {
+	for _, text := range []string{
+		"", "cpu", "cpu=", "cpu=NaN", "cpu=Inf", "cpu=-1", "cpu=1,", "heat=1", "p99:=1", "p99:a", "=1",
+	} {
 		if got, err := ParseLimits(text); err == nil {
 			t.Errorf("%q: got %v", text, got)
 		}
