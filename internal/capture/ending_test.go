@@ -131,6 +131,7 @@ func TestFatalErrorIsNotCalledFlushed(t *testing.T) {
 func TestExec(t *testing.T) {
 	run := setting{}.start(t, "run", ".", "exec").wait(9)
 	contains(t, warnings(readManifest(t, run.dir)), "called exec")
+	equal(t, "trace_flushed", readManifest(t, run.dir).TraceFlushed, false)
 	validTrace(t, filepath.Join(run.dir, recording.TraceFile), "last")
 }
 

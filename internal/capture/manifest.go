@@ -49,7 +49,9 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	m.CPUTime = state.UserTime() + state.SystemTime()
 	m.GoVersion = cmp.Or(progress.GoVersion, m.GoVersion)
 	m.GOMAXPROCS = progress.GOMAXPROCS
-	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && progress.Cause != inject.CauseSize && progress.Cause != inject.CauseGuest
+	wentOn := progress.Cause == inject.CauseSize || progress.Cause == inject.CauseGuest ||
+		progress.Cause == inject.CauseExec
+	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && !wentOn
 	m.Exit = exitOf(state)
 	switch {
 	case timeWasUp:

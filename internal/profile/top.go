@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Row is one function's part of a profile.
@@ -72,7 +73,10 @@ func (p *Profile) top(byCum bool) (total Row, rows []*Row) {
 		if byCum {
 			flat, cum = cum, flat
 		}
-		return cmp.Or(flat, cum, cmp.Compare(a.Func, b.Func))
+		if order := cmp.Or(flat, cum); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Func, b.Func)
 	})
 	return total, rows
 }
