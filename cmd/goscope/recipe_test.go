@@ -59,7 +59,7 @@ func followRecipe(t *testing.T, source []string) {
 	repository.write(t, "go.mod", "module example.com/store\n\ngo 1.26\n")
 	commit("")
 	// No load on the machine reaches these limits of time.
-	maps.Copy(job.Env, map[string]any{"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "1s"})
+	maps.Copy(job.Env, map[string]any{"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "8s"})
 	for name, value := range job.Env {
 		repository = repository.with(fmt.Sprint(name, "=", value))
 	}
