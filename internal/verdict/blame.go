@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
@@ -47,38 +48,32 @@ func (b *blame) heaviest() *suspect {
 	return slices.MaxFunc(b.functions, byWeight)
 }
 
-// blameFor adds up the weight in each nameable function itself, with what it
-// calls that is not nameable, and all that is under it.
-func blameFor(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) (itself, beneath *blame,
-	total int64) {
-	itself, beneath = new(blame), new(blame)
+// innermostWith returns the innermost function with a share of the weight under it, or the zero Place.
+// Everything is under main, so that says nothing.
+func innermostWith(share float64, stacks []analysis.Weighted) stack.Place {
+	under, total := map[string]int64{}, weight(stacks)
 	for _, s := range stacks {
-		frames := nameable(s.Stack)
-		if len(frames) == 0 {
-			continue
-		}
-		total += s.Weight
-		itself.add(frames[0].Place(), s.Weight)
-		for i, frame := range frames {
-			if !frames[:i].Has(frame.Func) {
-				beneath.add(frame.Place(), s.Weight)
-				beneath.byName[frame.Func].depth += float64(i) * float64(s.Weight)
+		for i := range s.Stack {
+			if name := s.Stack[i].Func; name != "main.main" && !s.Stack[:i].Has(name) {
+				under[name] += s.Weight
 			}
 		}
 	}
-	return itself, beneath, total
-}
-
-// innermostWith returns the innermost function with a share of the total, or the zero Place.
-// Everything is under main, so that says nothing.
-func (b *blame) innermostWith(share float64, total int64) stack.Place {
-	enough := slices.DeleteFunc(slices.Clone(b.functions), func(s *suspect) bool {
-		return ratio(s.weight, total) < share || s.line.Func == "main.main"
-	})
-	if len(enough) == 0 {
+	// Only the few that are left need their lines and depths.
+	maps.DeleteFunc(under, func(_ string, weight int64) bool { return ratio(weight, total) < share })
+	if len(under) == 0 {
 		return stack.Place{}
 	}
-	return slices.MinFunc(enough, func(a, b *suspect) int {
+	var enough blame
+	for _, s := range stacks {
+		for i, frame := range s.Stack {
+			if _, ok := under[frame.Func]; ok && !s.Stack[:i].Has(frame.Func) {
+				enough.add(frame.Place(), s.Weight)
+				enough.byName[frame.Func].depth += float64(i) * float64(s.Weight)
+			}
+		}
+	}
+	return slices.MinFunc(enough.functions, func(a, b *suspect) int {
 		return cmp.Compare(a.depth/float64(a.weight), b.depth/float64(b.weight))
 	}).line
 }

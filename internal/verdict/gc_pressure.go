@@ -56,9 +56,9 @@ func gcPressure(f *facts) (found []candidate) {
 // allocator proposes a site's share of the time that collecting takes, and
 // its own time in allocating and filling the memory.
 func (f *facts) allocator(s site, collecting time.Duration, share float64) *candidate {
-	lines := map[stack.Place]bool{}
+	lines, total := map[stack.Place]bool{}, s.parts.total()
 	for _, p := range s.parts {
-		if ratio(p.Total, s.parts.total()) >= negligible {
+		if ratio(p.Total, total) >= negligible {
 			lines[outsideRuntime(p.Stack)] = true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/digest"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/units"
@@ -134,23 +135,49 @@ func (f *facts) growsSteadily(births []trace.Time) bool {
 }
 
 // hasLeakProof trusts the leak profile, except at a program's exit, when all that main held is out of reach.
-func (f *facts) hasLeakProof() bool { return f.Digest.Leaks != nil && f.Manifest.Exit.Reason == "" }
+func (f *facts) hasLeakProof() bool {
+	exit := f.Manifest.Exit
+	return f.Digest.Leaks != nil && (exit.Reason == "" || exit.Signal != "")
+}
+
+// mayBeLeftByMain reports whether goroutines that cannot wake at the exit may have been of use until then: they
+// are few, or workers that wait for more work. Those have had work at that place, and none of their kind has ended.
+func (f *facts) mayBeLeftByMain(g digest.StackGroup) bool {
+	if g.Count < fewestLeaked {
+		return true
+	}
+	hadWork := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool { return h.Waiter.Place() == g.Place })
+	someEnded := slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+		return s.Stack.Place() == g.Place && s.Siblings.Lives.Count > 0
+	})
+	return g.State != trace.BlockedChanSend.String() && (f.Trace == nil || hadWork && !someEnded)
+}
 
 func (f *facts) leaksInProfile() []candidate {
-	leaks := f.Digest.Leaks
-	if !f.hasLeakProof() || len(leaks.Groups) == 0 {
+	if f.Digest.Leaks == nil {
 		return nil
 	}
-	top := leaks.Groups[0]
+	groups := f.Digest.Leaks.Groups
+	if !f.hasLeakProof() {
+		groups = slices.DeleteFunc(slices.Clone(groups), f.mayBeLeftByMain)
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	var leaked int64
+	for _, g := range groups {
+		leaked += g.Count
+	}
+	top := groups[0]
 	creator := stack.Stack{{Func: top.CreatedBy.Func, File: top.CreatedBy.File, Line: top.CreatedBy.Line}}
 	var c candidate
 	c.Places, c.CostKind, c.Severity = f.locateOne(f.continued(framesOf(top), creator)), NoCost, Low
-	if leaks.Goroutines >= fewestLeaked {
+	if leaked >= fewestLeaked {
 		c.Severity = High
 	}
 	c.Summary = fmt.Sprintf("%s can never wake, as nothing else can reach what they wait for; %s of them in %s.",
-		units.Plural(leaks.Goroutines, "goroutine"), units.Count(top.Count), where(c.Places))
+		units.Plural(leaked, "goroutine"), units.Count(top.Count), where(c.Places))
 	c.Advice, c.Command = leakAdvice, f.command("report", "-show", "stacks")
-	c.Evidence = evidence{"goroutines": float64(leaks.Goroutines)}
+	c.Evidence = evidence{"goroutines": float64(leaked)}
 	return []candidate{c}
 }

@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
@@ -29,4 +32,27 @@ func TestGoroutineLeak(t *testing.T) {
 		Findings; len(Matching(findings, []ID{GoroutineLeak})) > 0 {
 		t.Errorf("those in flight are no leak: %s", verdict(findings))
 	}
+}
+
+func TestTheLeakProfileAtAnExit(t *testing.T) {
+	exited := func(reason string, hadWork bool) Input {
+		s := tracetest.NewSim(2).Go(1, 2, "main.work", "main.main:1").Run(2, 1).Block(2, reason, "main.work:4")
+		if hadWork {
+			s.At(ms).Wake(1, 2, "main.main:2").Run(2, 1).Block(2, reason, "main.work:4")
+		}
+		in := inputOf(t, s.At(2*ms).Reader())
+		var at stack.Place
+		for _, left := range in.Trace.Signals.Survivors {
+			if left.State.Blocked() {
+				at = left.Stack.Place()
+			}
+		}
+		group := digest.StackGroup{Place: at, Count: 200, State: reason, Stack: []stack.Place{at}}
+		in.Digest.Leaks = &digest.Stacks{Goroutines: 200, Groups: []digest.StackGroup{group}}
+		in.Manifest.Exit.Reason = recording.ExitNormal
+		return in
+	}
+	want(t, exited("chan send", true), "goroutine-leak in main.work")
+	want(t, exited("chan receive", false), "goroutine-leak in main.work")
+	want(t, exited("chan receive", true), "") // idle workers
 }

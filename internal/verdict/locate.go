@@ -13,7 +13,7 @@ import (
 
 // locate names the places behind some stacks, at the level where an engineer would make the fix.
 func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
-	at.Culprit = level(stacks, func(s stack.Stack) stack.Stack { return f.framesOf(s, stack.Own) })
+	at.Culprit = f.ownCulprit(stacks)
 	if at.Culprit.Func != "" {
 		stacks = under(stacks, at.Culprit.Func)
 	}
@@ -32,6 +32,10 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 		at.Culprit = cmp.Or(at.Inside, level(stacks, responsibleFrame))
 	}
 	return at
+}
+
+func (f *facts) ownCulprit(stacks []analysis.Weighted) stack.Place {
+	return level(stacks, func(s stack.Stack) stack.Stack { return f.framesOf(s, stack.Own) })
 }
 
 // locateCall is locate for a cost that lies in how often a library is called, so that Inside is the function that is.
@@ -58,10 +62,18 @@ func (f *facts) locateOne(s stack.Stack) Places {
 	return f.locate([]analysis.Weighted{{Stack: f.continued(s, nil), Weight: 1}})
 }
 
+// framesOf copies no frames where they are adjacent, as they mostly are.
 func (f *facts) framesOf(s stack.Stack, owner stack.Owner) (frames stack.Stack) {
-	for _, frame := range s {
-		if f.owner(frame) == owner {
-			frames = append(frames, frame)
+	first := 0
+	for i := range s {
+		switch {
+		case f.owner(s[i]) != owner:
+		case len(frames) == 0:
+			first, frames = i, s[i:i+1:i+1]
+		case i == first+len(frames):
+			frames = s[first : i+1 : i+1]
+		default:
+			frames = append(frames, s[i])
 		}
 	}
 	return frames
@@ -89,12 +101,19 @@ func weight(stacks []analysis.Weighted) (sum int64) {
 // weight by itself. If the weight is spread thinly, it is the one that has most of it under it.
 func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
 	const large = 0.4
-	itself, beneath, total := blameFor(stacks, nameable)
-	top := itself.heaviest()
+	var itself blame
+	named := make([]analysis.Weighted, 0, len(stacks))
+	for _, s := range stacks {
+		if s.Stack = nameable(s.Stack); len(s.Stack) > 0 {
+			named = append(named, s)
+			itself.add(s.Stack[0].Place(), s.Weight)
+		}
+	}
+	top, total := itself.heaviest(), weight(named)
 	if ratio(top.weight, total) >= large {
 		return top.line
 	}
-	return cmp.Or(beneath.innermostWith(most, total), top.line)
+	return cmp.Or(innermostWith(most, named), top.line)
 }
 
 // via returns the function of Go's library that most of the weight is under, as called from a module.
@@ -132,9 +151,13 @@ type site struct {
 // spread thinly after the first few is left out.
 func (f *facts) byPlace(ps parts) (sites []site) {
 	for len(ps) > 0 && len(sites) < mostPlaces {
-		culprit := f.locate(ps.weighted()).Culprit.Func
+		stacks := ps.weighted()
+		culprit := f.ownCulprit(stacks).Func
+		if culprit == "" {
+			culprit = f.locate(stacks).Culprit.Func
+		}
 		var here, rest parts
-		for i, s := range ps.weighted() {
+		for i, s := range stacks {
 			if s.Stack.Has(culprit) && (culprit != "main.main" ||
 				s.Stack[f.innermost(s.Stack, stack.Own)].Func == culprit) {
 				here = append(here, ps[i])
