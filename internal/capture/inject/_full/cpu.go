@@ -18,14 +18,14 @@ var goscopeCPU struct {
 // goscopeCPULabels has a place for each sample that waits to be sent, where the garbage collector sees it.
 var goscopeCPULabels [1 << 13]unsafe.Pointer
 
-// goscopeInitCPUSamples makes room for about a second of samples.
+// goscopeInitCPUSamples makes room for some seconds of samples: on busy processors, their reader waits that long.
 func goscopeInitCPUSamples() {
-	const wordsPerSample = 32
+	const wordsPerSample, seconds = 32, 8
 	if goscopeOrder.cpuHz == 0 {
 		return
 	}
 	samples := 64
-	for samples < int(goscopeOrder.cpuHz)*int(numCPUStartup) && samples < len(goscopeCPULabels) {
+	for samples < seconds*int(goscopeOrder.cpuHz)*int(numCPUStartup) && samples < len(goscopeCPULabels) {
 		samples *= 2
 	}
 	goscopeCPU.samples = goscopeNewProfBuf(1, samples*wordsPerSample, goscopeCPULabels[:samples])

@@ -12,12 +12,25 @@ func goscopeEachGoroutine(visit func(*g)) {
 		if visited++; visited%32 != 0 || nanotime()-since < turn {
 			return
 		}
+		// Behind a long queue the visit would wait for seconds, and spare those in it next to nothing.
+		if goscopeQueueLength() > 2*gomaxprocs {
+			return
+		}
 		left := nanotime()
 		Gosched()
 		// If the processors are all taken, a longer turn lets the visit end some day.
 		now := nanotime()
 		since = now + (now-left)/4
 	})
+}
+
+// goscopeQueueLength is about how many goroutines would run before one that yields.
+func goscopeQueueLength() int32 {
+	mp := acquirem()
+	pp := mp.p.ptr()
+	length := sched.runq.size + int32(pp.runqtail-pp.runqhead)
+	releasem(mp)
+	return length
 }
 
 // goscopeStacks holds the stack that was read last and the one before. The stream's semaphore guards it.
