@@ -14,9 +14,9 @@ type goscopeRecorder struct {
 	order, out *goscopeRecorderFile
 	maxBytes   int64
 
-	mu                sync.Mutex
-	tracing, sampling bool
-	drained           chan struct{}
+	mu                     sync.Mutex
+	tracing, sampling      bool
+	headerWritten, drained chan struct{}
 }
 
 // goscopeRecorderFile is a file whose descriptor the program may close, and get again for one of its own.
@@ -39,9 +39,19 @@ func goscopeRecorderOpen(path string) (*goscopeRecorderFile, error) {
 func (f *goscopeRecorderFile) write(data []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	for tries := 1; ; tries++ {
+		err := f.writeOnce(data)
+		// The descriptor may be closed at any moment.
+		if pathErr, ok := err.(*os.PathError); !ok || pathErr.Err != syscall.EBADF || tries == 8 {
+			return err
+		}
+	}
+}
+
+func (f *goscopeRecorderFile) writeOnce(data []byte) error {
 	if info, err := f.file.Stat(); err != nil || !os.SameFile(info, f.info) {
 		again, err := goscopeRecorderOpen(f.file.Name())
-		if err != nil {
+		if again == nil {
 			return err
 		}
 		f.file, f.former = again.file, append(f.former, f.file)
@@ -83,7 +93,10 @@ func goscopeRecorderStart(sampling bool) bool {
 		runtime.SetCPUProfileRate(int(cpuHz))
 	}
 	goscopeRecorderActive, goscopeRecorderHook = r, r.handle
+	// Programs close descriptors as they start, so the header is written before that.
+	r.headerWritten = make(chan struct{})
 	go goscopeRecorderReadTrace()
+	<-r.headerWritten
 	if duration > 0 {
 		time.AfterFunc(time.Duration(duration), goscopeRecorderTimeUp)
 	}
@@ -166,6 +179,9 @@ func goscopeRecorderReadTrace() {
 			}
 			r.log("write-failed", size, goscopeRecorderItoa(int64(errno)))
 			closed = true
+		}
+		if size == 0 {
+			close(r.headerWritten)
 		}
 		size += int64(len(data))
 		if !stopping && (closed || size > stopAt) {
