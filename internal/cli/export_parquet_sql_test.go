@@ -47,7 +47,7 @@ func TestShippedSQLAgreesWithReport(t *testing.T) {
 	fleet, dataset := writeFleet(t), t.TempDir()
 	succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
 	reports := reportsOf(t, fleet)
-	finding := reports[slices.IndexFunc(reports, func(r *report.Report) bool { return len(r.Findings) > 0 && r.Findings[0].Cost > 0 })].Findings[0].ID
+	finding := verdict.CPUHotspot
 	for _, c := range sqlSetups(t, dataset) {
 		t.Run(c.name, func(t *testing.T) {
 			scripts := []string{fmt.Sprintf("%[1]sdataset = '%s';\n%[1]sfinding = '%[3]s';\n%[1]stype = 'cpu';\n", c.set, dataset, finding) + c.setup}

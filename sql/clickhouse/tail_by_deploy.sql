@@ -1,13 +1,15 @@
 -- Which deploy made the tail worse? Each version's tasks beside those of the version first seen before it, worst change first.
--- Percentiles are exact, over the complete tasks of all of a version's recordings.
+-- Percentiles are exact, over all of a version's recordings. An incomplete task has lasted at least so long, so it can only raise them.
 -- Their levels are a hair low because quantileExact takes the next value where the rank is whole, and goscope does not.
 WITH deploys AS (
     SELECT r.service AS service, t.name AS task, coalesce(r.version, '(unknown)') AS deploy, min(r.start_time) AS first_seen,
-           count(DISTINCT r.recording) AS recording_count, count(*) AS tasks_count,
-           quantileExact(0.499999999999)(t.duration_ns) AS p50_ns, quantileExact(0.989999999999)(t.duration_ns) AS p99_ns, max(t.duration_ns) AS max_ns
+           count(DISTINCT r.recording) AS recording_count, countIf(NOT t.incomplete) AS tasks_count,
+           greatest(quantileExact(0.499999999999)(t.duration_ns), quantileExactIf(0.499999999999)(t.duration_ns, NOT t.incomplete)) AS p50_ns,
+           greatest(quantileExact(0.989999999999)(t.duration_ns), quantileExactIf(0.989999999999)(t.duration_ns, NOT t.incomplete)) AS p99_ns,
+           max(t.duration_ns) AS max_ns
     FROM tasks AS t JOIN recordings AS r ON t.recording = r.recording
-    WHERE NOT t.incomplete
     GROUP BY 1, 2, 3
+    HAVING tasks_count > 0
 ), compared AS (
     SELECT *, lag(toNullable(deploy)) OVER in_order AS previous_deploy, lag(toNullable(p99_ns)) OVER in_order AS previous_p99_ns
     FROM deploys
