@@ -146,7 +146,7 @@ func (s scorer) score(cases []program, in input) (*result, error) {
 					return nil, err
 				}
 				j.right = slices.Equal(outline(r.Findings), outline(original.Findings))
-			case v == slow && !(s.oneCore && p.NeedsCores):
+			case v == slow && (!s.oneCore || !p.NeedsCores):
 				j.right = p.isNamedBy(r.Findings)
 			default:
 				j.right = p.isClearedBy(r.Findings)

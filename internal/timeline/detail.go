@@ -126,7 +126,7 @@ func (x *Index) addMarks(d *Detail, t track) {
 		case r.tag == logMark && len(d.Logs) < fewMarks:
 			d.Logs = append(d.Logs, Log{r.time, x.symbols.Name(trace.NameID(r.detail)), x.message(r)})
 		case r.tag == sampleMark && len(d.Samples) < fewMarks:
-			d.Samples = append(d.Samples, Sample{r.time, stack.Stack(x.symbols.Stack(trace.StackID(r.stack))).Place()})
+			d.Samples = append(d.Samples, Sample{r.time, x.symbols.Stack(trace.StackID(r.stack)).Place()})
 		}
 	}
 }
