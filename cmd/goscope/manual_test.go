@@ -103,6 +103,7 @@ func runExample(t *testing.T, here place, line string) {
 	exit, _ := errors.AsType[*exec.ExitError](err)
 	switch {
 	case exit != nil && exit.ExitCode() == 3 && strings.Contains(line, " -fail-"):
+	case strings.Contains(line, " -runs 1 ") && strings.Contains(string(out), "too few runs\nRaise"): // as shortened
 	case err != nil && strings.HasPrefix(line, "goscope probe") && os.Geteuid() != 0:
 		t.Skipf("%s", out)
 	case err != nil:

@@ -78,6 +78,9 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 
 // leavesOut reports whether a stack only has a cost because profiles were fetched. Goroutines are all counted.
 func (f *File) leavesOut(s stack.Stack) bool {
+	if f.AsItIs {
+		return false
+	}
 	switch f.Type {
 	case Heap: // the tracer allocates as it writes out stacks
 		return s.IsProfilers() || slices.ContainsFunc(s, func(f stack.Frame) bool { return stack.IsRecorder(f.Func) })

@@ -16,9 +16,11 @@ type File struct {
 	data *pprof.Profile
 	// Type is what its content says. It is Heap for Allocs too: they are one file.
 	Type Type
+	// AsItIs keeps the profilers' own work, so that the figures are those of go tool pprof.
+	AsItIs bool
 }
 
-func newFile(data *pprof.Profile) *File { return &File{data, typeOf(data)} }
+func newFile(data *pprof.Profile) *File { return &File{data: data, Type: typeOf(data)} }
 
 func typeOf(data *pprof.Profile) Type {
 	has := func(measure string) bool { return measureIndex(data, measure) >= 0 }
@@ -139,7 +141,7 @@ func Merge(files ...*File) (*File, error) {
 	if err != nil {
 		return nil, errDifferentMeasures
 	}
-	return &File{merged, files[0].Type}, nil
+	return &File{merged, files[0].Type, files[0].AsItIs}, nil
 }
 
 // inUseIsWhole marks a heap profile that covers a window. In those of

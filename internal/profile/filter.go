@@ -39,7 +39,7 @@ func (p *Profile) Keep(f Filter) {
 		return
 	}
 	// The file has more samples: those with a value in another measure only.
-	p.file = &File{p.file.data.Copy(), p.file.Type}
+	p.file = &File{p.file.data.Copy(), p.file.Type, p.file.AsItIs}
 	p.file.data.Sample = slices.DeleteFunc(p.file.data.Sample, func(s *pprof.Sample) bool {
 		return !keeps(stackOf(s), cleanLabels(s.Label))
 	})

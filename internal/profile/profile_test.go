@@ -37,8 +37,14 @@ var pprofRow = regexp.MustCompile(`(?m)^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +
 func TestTopAgreesWithPprof(t *testing.T) {
 	for _, name := range testenv.Corpus(t, "profiles/*.gz") {
 		p := load(t, testenv.ReadFile(t, name), Other, "")
-		if p.Measure.Name == "cpu" { // which the file may only imply
-			p = load(t, testenv.ReadFile(t, name), Other, "samples")
+		measure := p.Measure.Name
+		if measure == "cpu" { // which the file may only imply
+			measure = "samples"
+		}
+		p.file.AsItIs = true
+		p, err := p.file.Profile(Other, measure)
+		if err != nil {
+			t.Fatal(err)
 		}
 		out, err := exec.Command("go", "tool", "pprof", "-top", "-symbolize=none", "-nodecount=40", "-sample_index="+p.Measure.Name, "-unit="+p.Measure.Unit, name).Output()
 		theirs := pprofRow.FindAllStringSubmatch(string(out), -1)

@@ -50,7 +50,7 @@ func (f *File) Renamed(names trace.Renamer) *File {
 		}
 		data.Sample = append(data.Sample, sample)
 	}
-	return &File{data, f.Type}
+	return &File{data, f.Type, f.AsItIs}
 }
 
 // renameCode gives data the mappings, functions and locations of old.

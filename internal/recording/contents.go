@@ -196,6 +196,9 @@ func (r *Recording) readLone(file *File) (err error) {
 		return err
 	case !isText && !hasBOM(file.head) || profile.IsText(file.head):
 		if r.profile, err = profile.Parse(file.reader()); !errors.Is(err, profile.ErrNotProfile) {
+			if err == nil {
+				r.profile.AsItIs = true
+			}
 			return err
 		}
 	}

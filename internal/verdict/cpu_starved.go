@@ -22,12 +22,14 @@ func cpuStarved(f *facts) []candidate {
 	// The two clocks differ by some tenths even on a quiet machine, as threads are woken and put to sleep.
 	const leastShortfall = 0.4
 	got := ratio(use.Used, wanted)
-	if wanted == 0 || got > 1-leastShortfall {
+	// The system counts CPU time in ticks of 10 ms, which say nothing of a short while.
+	const measurable = 100 * time.Millisecond
+	if wanted < measurable || got > 1-leastShortfall {
 		return nil
 	}
 	working := f.elapsed.parts.where(func(p *part) bool { return !p.Reason.Blocked() })
 	c := f.elapsed.propose(f, nil, f.locate(f.Sampled))
-	c.Cost = scaled(working.total(), 1-got)
+	c.Cost = scaled(min(working.total(), wanted), 1-got)
 	c.Summary = fmt.Sprintf("Goroutines were ready to use %s of CPU time, and the system gave the process %s (%s). "+
 		"A quota or another process had the rest, so running times here read too long; %s needs the most.",
 		units.Duration(wanted), units.Duration(use.Used), units.Percent(got), name(c.Culprit))

@@ -17,5 +17,8 @@ func TestCPUStarved(t *testing.T) {
 	}
 	wantCost(t, want(t, given(4, 4, time.Second), "cpu-starved in main.hash"), Wall, 750*ms)
 	want(t, given(4, 4, 3800*ms), "")
+	brief := given(4, 4, 0)
+	brief.Digest.CPUUse.Held = 7 * ms
+	want(t, brief, "")
 	want(t, given(8, 2, 1900*ms), "") // all that the machine has
 }

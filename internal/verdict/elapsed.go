@@ -28,6 +28,12 @@ func (f *facts) elapsedAccount() *account {
 	served, callTime := f.serving()
 	f.servedShare = min(1, ratio(served.total(), callTime))
 	a.standIn(calls, served, f.servedShare)
+	for _, p := range idle {
+		// Which of a server's goroutines happened to run last says nothing of a time in which none did.
+		if f.Program.Of != analysis.OfMain && (!p.Stack.InModule() || p.meaning.Has(stack.AwaitsRequest)) {
+			p.State, p.Stack, p.Waiter = analysis.StateIdle, nil, nil
+		}
+	}
 	a.parts = a.parts.where(func(p *part) bool { return p.Total > 0 })
 	return a
 }
