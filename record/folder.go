@@ -165,6 +165,9 @@ func (f *folder) close(last *checkpoint) error {
 	if from, to := f.opening.process.CPUTime, last.process.CPUTime; from != nil && to != nil {
 		f.manifest.CPUTime = *to - *from
 	}
+	if f.panicked.Load() {
+		f.manifest.Exit = byPanic
+	}
 	f.manifest.End, f.manifest.Rates, f.manifest.Warnings = last.at, f.profiles.rates, f.takeWarnings()
 	err := f.writeManifest()
 	f.fail("the manifest", err)

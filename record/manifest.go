@@ -31,6 +31,7 @@ type manifest struct {
 	ProcessStart time.Time     `json:"process_start,omitzero"`
 	Start        time.Time     `json:"start"`
 	End          time.Time     `json:"end,omitzero"`
+	Exit         exit          `json:"exit,omitzero"`
 	CPUTime      time.Duration `json:"cpu_time_ns,omitempty"`
 	TraceFlushed bool          `json:"trace_flushed"`
 	Warnings     []string      `json:"warnings,omitempty"`

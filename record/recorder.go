@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,7 @@ type Recorder struct {
 
 	stopOnce      sync.Once
 	stop, stopped chan struct{}
+	panicked      atomic.Bool
 
 	mu   sync.Mutex
 	errs []error
@@ -102,8 +104,12 @@ func (r *Recorder) Dir() string {
 
 // Stop finishes the recording, turns the profilers off, and returns what Err
 // would. If that takes over 30 seconds, it returns and lets the work go on.
+// Deferred and run by a panic, it notes that in the recording, and the panic goes on.
 func (r *Recorder) Stop() error {
-	r.stopOnce.Do(func() { close(r.stop) })
+	r.stopOnce.Do(func() {
+		r.panicked.Store(isPanicking())
+		close(r.stop)
+	})
 	select {
 	case <-r.stopped:
 		return r.Err()
