@@ -52,6 +52,7 @@ type Flight struct {
 	tracer      *trace.FlightRecorder
 	checkpoints []*checkpoint
 	readings    []*reading.Reading
+	spare       []*reading.Reading // forgotten, and kept for their memory
 }
 
 type request struct {
@@ -154,8 +155,7 @@ func (f *Flight) serve(signals <-chan os.Signal, w *watch) {
 		case sig := <-signals:
 			f.Trigger("the signal " + sig.String())
 		case <-ticker.C:
-			before, now := f.readings[len(f.readings)-1], reading.Take()
-			f.readings = append(f.readings, now)
+			before, now := f.readings[len(f.readings)-1], f.read()
 			w.check(before, now, f.Trigger)
 			if time.Since(f.checkpoints[len(f.checkpoints)-1].at) >= f.window {
 				f.addCheckpoint()
@@ -163,6 +163,17 @@ func (f *Flight) serve(signals <-chan os.Signal, w *watch) {
 			}
 		}
 	}
+}
+
+// read adds a reading.
+func (f *Flight) read() *reading.Reading {
+	if len(f.spare) == 0 {
+		f.spare = append(f.spare, new(reading.Reading))
+	}
+	r := f.spare[0].Retake()
+	f.spare = slices.Delete(f.spare, 0, 1)
+	f.readings = append(f.readings, r)
+	return r
 }
 
 // startTracer is tried again at each checkpoint, since another flight recorder may stop.
@@ -174,13 +185,14 @@ func (f *Flight) startTracer() {
 
 // addCheckpoint forgets all before the latest checkpoint that is a window old.
 func (f *Flight) addCheckpoint() *checkpoint {
-	f.readings = append(f.readings, reading.Take())
+	f.read()
 	c := f.profiles.checkpoint(true)
 	f.checkpoints = append(f.checkpoints, c)
 	for c.at.Sub(f.checkpoints[1].at) >= f.window {
 		f.checkpoints = slices.Delete(f.checkpoints, 0, 1)
 	}
 	for len(f.readings) > 1 && !f.readings[1].Time.After(f.checkpoints[0].at) {
+		f.spare = append(f.spare, f.readings[0])
 		f.readings = slices.Delete(f.readings, 0, 1)
 	}
 	return c

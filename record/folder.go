@@ -21,6 +21,7 @@ type folder struct {
 	opening  *checkpoint
 	periods  int
 	metrics  *growingFile
+	line     []byte // reused for each reading
 	// cpu holds the periodic CPU profiles, until they are too many to join at the end.
 	cpu      []*profile
 	cpuBytes int
@@ -120,13 +121,11 @@ func (f *folder) addReading(r *reading.Reading) {
 	if f.opts.Profilers&Metrics == 0 || f.metrics != nil && f.metrics.failed() {
 		return
 	}
-	line, err := r.Line(f.metrics == nil, reading.Origin{})
+	f.line = r.AppendLine(f.line[:0], f.metrics == nil, reading.Origin{})
 	if f.metrics == nil {
 		f.metrics = f.create(fileEntry{Name: "metrics.jsonl", Kind: "metrics", Aggregation: "cumulative", Start: r.Time}, f.store.limit-f.store.limit/8)
 	}
-	if err == nil {
-		_, err = f.metrics.Write(line)
-	}
+	_, err := f.metrics.Write(f.line)
 	f.metrics.entry.End = r.Time
 	f.fail("the metrics", err)
 }
@@ -162,9 +161,7 @@ func (f *folder) close(last *checkpoint) error {
 	if f.metrics != nil {
 		f.fail("the metrics", f.finish(f.metrics))
 	}
-	if from, to := f.opening.process.CPUTime, last.process.CPUTime; from != nil && to != nil {
-		f.manifest.CPUTime = *to - *from
-	}
+	f.manifest.CPUTime = last.process.CPUTime - f.opening.process.CPUTime
 	if f.panicked.Load() {
 		f.manifest.Exit = byPanic
 	}

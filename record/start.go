@@ -32,7 +32,8 @@ func StartContinuous(opts Options) *Recorder {
 // window is a recording that is written as it happens.
 type window struct {
 	*folder
-	trace *growingFile // nil unless the tracer is ours
+	trace  *growingFile // nil unless the tracer is ours
+	latest reading.Reading
 }
 
 // recordWindow records for a length of time, or for 0 until Stop. It returns the
@@ -57,11 +58,11 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 	defer f.unlock()
 	w := &window{folder: f}
 	defer w.stopTrace() // after a panic
-	w.addReading(reading.Take())
+	w.addReading(w.latest.Retake())
 	w.startTrace()
 	started()
 	goOn := w.sample(over)
-	w.addReading(reading.Take())
+	w.addReading(w.latest.Retake())
 	w.stopTrace()
 	last := r.profiles.checkpoint(goOn)
 	if _ = w.close(r.profiles.withLeaks(last)); !goOn { // close has reported its error
@@ -73,6 +74,8 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 // sample reports whether it was the time that ended the window, and not Stop.
 func (w *window) sample(over <-chan time.Time) bool {
 	var lastProfiles time.Duration
+	timer := time.NewTimer(time.Hour) // one for all rounds, which must not allocate
+	defer timer.Stop()
 	for {
 		age := time.Since(w.opening.at)
 		interval, period := max(100*time.Millisecond, min(age/100, 10*time.Second)), cmp.Or(w.opts.Period, min(max(age/8, time.Second), time.Minute))
@@ -86,6 +89,7 @@ func (w *window) sample(over <-chan time.Time) bool {
 		if w.trace != nil {
 			traceBroken = w.trace.broken
 		}
+		timer.Reset(min(interval, period))
 		select {
 		case <-w.stop:
 			return false
@@ -93,8 +97,8 @@ func (w *window) sample(over <-chan time.Time) bool {
 			return true
 		case <-traceBroken:
 			w.stopTrace()
-		case <-time.After(min(interval, period)):
-			w.addReading(reading.Take())
+		case <-timer.C:
+			w.addReading(w.latest.Retake())
 		}
 	}
 }

@@ -24,11 +24,7 @@ const MetricsPath = "/debug/goscope/metrics"
 func Metrics() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		origin := reading.Origin{GoVersion: runtime.Version(), ProcessStart: reading.ProcessStart}
-		line, err := reading.Take().Line(true, origin)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
+		line := reading.Take().AppendLine(nil, true, origin)
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Cache-Control", "no-store")
 		_, _ = w.Write(line) // the client has gone

@@ -3,4 +3,4 @@
 package reading
 
 // ThisProcess knows nothing on this system.
-func ThisProcess() Process { return Process{} }
+func ThisProcess() Process { return Process{RSS: residentBytes()} }

@@ -3,8 +3,6 @@
 package reading
 
 import (
-	"fmt"
-	"os"
 	"syscall"
 	"time"
 )
@@ -13,14 +11,8 @@ import (
 func ThisProcess() (p Process) {
 	var usage syscall.Rusage
 	if syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
-		cpu := time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-		p.CPUTime = &cpu
+		p.CPUTime = time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
-	if statm, err := os.ReadFile("/proc/self/statm"); err == nil {
-		var size, resident int64
-		if _, err := fmt.Sscan(string(statm), &size, &resident); err == nil {
-			p.RSS = resident * int64(os.Getpagesize())
-		}
-	}
+	p.RSS = residentBytes()
 	return p
 }
