@@ -27,6 +27,8 @@ type Change struct {
 	// Per is empty for a level, such as a percentile, which is never divided.
 	Per    Per    `json:"per,omitempty"`
 	Source string `json:"source,omitempty"`
+
+	oldDoubt, newDoubt float64
 }
 
 // amount is a figure as one side measured it.
@@ -38,10 +40,13 @@ type amount struct {
 	variance float64
 	// slack is a change too small to mean anything, whatever its percentage.
 	slack float64
+	// doubt is the variance that a gate must allow for.
+	doubt float64
 }
 
 func (a amount) over(divisor float64) amount {
-	return amount{a.value / divisor, a.span, a.variance / (divisor * divisor), a.slack / divisor}
+	square := divisor * divisor
+	return amount{a.value / divisor, a.span, a.variance / square, a.slack / divisor, a.doubt / square}
 }
 
 // timeOver is a time that was summed over a span.
@@ -51,7 +56,7 @@ func timeOver(sum, span time.Duration) amount {
 
 // level compares figures as they are.
 func level(was, is amount) *Change {
-	c := &Change{Old: was.value, New: is.value}
+	c := &Change{Old: was.value, New: is.value, oldDoubt: was.doubt, newDoubt: is.doubt}
 	if c.Old != 0 {
 		c.Delta = new((c.New - c.Old) / c.Old)
 	} else if c.New == 0 {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
 )
 
 // source is one way to measure a figure. Ways differ a little, so both sides must use the same.
@@ -19,15 +18,6 @@ var (
 	elapsedSources = []source{{"trace", elapsedInTrace}, {"manifest", elapsedInManifest}, {"profile", elapsedInProfile}}
 	cpuSources     = []source{{"manifest", cpuInManifest}, {"metrics", cpuInMetrics}, {"profile", totalOf(profile.CPU)}}
 )
-
-// allocSources prefers the exact count, unless that includes the megabytes which serving attach's profiles takes.
-func (c *Comparison) allocSources() []source {
-	counted, sampled := source{"metrics", counter("/gc/heap/allocs:bytes")}, source{"profile", totalOf(profile.Allocs)}
-	if c.old.Manifest.Producer == recording.ByAttach || c.new.Manifest.Producer == recording.ByAttach {
-		return []source{sampled, counted}
-	}
-	return []source{counted, sampled}
-}
 
 func (c *Comparison) compareTotals() {
 	c.compareElapsed()

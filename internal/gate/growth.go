@@ -88,6 +88,9 @@ func (l Limit) check(change *compare.Change, d doubts) Check {
 	if change == nil {
 		return l.unjudged("it was not measured on both sides")
 	}
+	if change.TooCoarseFor(l.Growth) {
+		return l.unjudged("the heap profile is too coarse to tell; record more work, or lower GODEBUG=memprofilerate")
+	}
 	const rounding = 1e-12 // growth of exactly the limit passes
 	grew := change.Delta == nil || *change.Delta > l.Growth+rounding
 	var r Result

@@ -1,0 +1,52 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/recording"
+)
+
+var countedAllocs = counter("/gc/heap/allocs:bytes")
+
+// allocSources prefers the exact count, unless that includes the megabytes which writing profiles takes.
+func (c *Comparison) allocSources() []source {
+	sampled := source{"profile", sampledAllocs}
+	if c.old.countsRecorder() || c.new.countsRecorder() {
+		return []source{sampled}
+	}
+	return []source{{"metrics", countedAllocs}, sampled}
+}
+
+func (in *Input) countsRecorder() bool {
+	return in.Manifest.Producer == recording.ByAttach || in.Manifest.Producer == recording.ByLibrary
+}
+
+func sampledAllocs(in *Input) (amount, bool) {
+	a, ok := totalOf(profile.Allocs)(in)
+	if !ok {
+		return a, false
+	}
+	step := float64(in.Profiles[profile.Allocs].BytesPerSample())
+	if step == 0 && a.value == 0 { // the profiler was off
+		return a, false
+	}
+	if step > 1 {
+		a.doubt = a.variance + step*step // a profile without samples is not exact either
+	}
+	// A continuous or flight recorder runs no GC, so its profile lags. The count shows by how much at most.
+	lags := in.Manifest.Producer == recording.ByLibrary && !in.Manifest.Keep
+	if counted, ok := countedAllocs(in); ok && lags {
+		a.doubt += math.Pow((counted.value-a.value)/gateDeviations, 2)
+	}
+	return a, true
+}
+
+// gateDeviations makes a gate on samples wrong about once in 40, for growth of just the limit.
+const gateDeviations = 2
+
+// TooCoarseFor reports whether the samples leave open on which side of a limit the growth lies.
+func (c *Change) TooCoarseFor(limit float64) bool {
+	factor := 1 + limit
+	return math.Abs(c.New-factor*c.Old) < gateDeviations*math.Sqrt(c.newDoubt+factor*factor*c.oldDoubt)
+}
