@@ -37,7 +37,8 @@ func sampledAllocs(in *Input) (amount, bool) {
 	// A continuous or flight recorder runs no GC, so its profile lags. The count shows by how much at most.
 	lags := in.Manifest.Producer == recording.ByLibrary && !in.Manifest.Keep
 	if counted, ok := countedAllocs(in); ok && lags {
-		a.doubt += math.Pow((counted.value-a.value)/gateDeviations, 2)
+		lag := (counted.value - a.value) / gateDeviations
+		a.doubt += lag * lag
 	}
 	return a, true
 }
