@@ -30,9 +30,15 @@ func oneOf[T ~string](n *Names, value T, allowed ...T) T {
 	return T(n.Text(string(value)))
 }
 
-func (n *Names) texts(list []string) (renamed []string) {
-	for _, text := range list {
-		renamed = append(renamed, n.Text(text))
+// command leaves readable the flags that gates go by.
+func (n *Names) command(words []string) (renamed []string) {
+	for _, word := range words {
+		if pattern, ok := strings.CutPrefix(word, recording.BenchFlag); ok {
+			word = recording.BenchFlag + n.Text(pattern)
+		} else if !recording.CountsWork(word) {
+			word = n.Text(word)
+		}
+		renamed = append(renamed, word)
 	}
 	return renamed
 }
@@ -59,7 +65,7 @@ func (r *Recording) Manifest(w io.Writer) error {
 	m := recording.Manifest{
 		Format: old.Format, Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
 		Service: r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
-		Command: r.texts(r.Source.Command()), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
+		Command: r.command(r.Source.Command()), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
 		GoVersion: cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)), GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
 		Rates: recording.Rates{CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes, BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction},
 		Start: old.Start.UTC(), End: old.End.UTC(), CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,
@@ -72,6 +78,12 @@ func (r *Recording) Manifest(w io.Writer) error {
 	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))
+	}
+	for _, kind := range old.Unfetched() {
+		m.Warnings = append(m.Warnings, string(kind)+": could not be fetched")
+	}
+	if old.Execed() {
+		m.Warnings = append(m.Warnings, "the recording ends "+recording.ExecWarning)
 	}
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")

@@ -104,6 +104,8 @@ func (p *program) losses(progress inject.Progress, exit recording.Exit) []string
 	var lost []string
 	if p.has(recording.KindTrace) {
 		lost = traceLosses(progress, ended, p.Rates.CPUHz)
+	} else if progress.Cause == inject.CauseExec {
+		lost = []string{"the recording ends " + recording.ExecWarning}
 	}
 	if p.stream != nil && !progress.Finished && progress.Cause != inject.CauseExec {
 		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, if any")
@@ -123,7 +125,7 @@ func traceLosses(p inject.Progress, ended string, cpuHz int) []string {
 	case p.Cause == inject.CauseGuest:
 		add("the trace ends after %v, when the program started a trace of its own", elapsed)
 	case p.Cause == inject.CauseExec:
-		add("the trace ends after %v, when the program called exec", elapsed)
+		add("the trace ends after %v, %s", elapsed, recording.ExecWarning)
 	case !p.Flushed:
 		add("%s before the trace was flushed; up to its last second is missing", ended)
 	}

@@ -29,8 +29,9 @@ func (a *app) loadSide(ctx context.Context, req diffRequest, r *recording.Record
 		profile.CPU: one.Whole.CPU, profile.Allocs: one.Whole.Allocated, profile.Heap: one.Whole.InUse,
 	}
 	maps.DeleteFunc(profiles, func(_ profile.Type, p *profile.Profile) bool { return p == nil })
-	// The overall figures need the first four, whatever is listed.
-	types := append([]profile.Type{profile.CPU, profile.Allocs, profile.Heap, profile.Goroutine}, req.opts.Types...)
+	// The overall figures and the gates need these, whatever is listed.
+	needed := []profile.Type{profile.CPU, profile.Allocs, profile.Heap, profile.Goroutine, profile.Block}
+	types := slices.Concat(needed, req.opts.Types)
 	slices.Sort(types)
 	var side diffSide
 	for _, t := range slices.Compact(types) {

@@ -18,7 +18,11 @@ func gatedFindings(cmd *cli.Command) ([]verdict.ID, error) {
 
 func evidenceOf(r *report.Report, input string) (all []gate.Evidence) {
 	if r.Recording != nil {
-		return []gate.Evidence{{Name: r.Recording.Path, Verdict: r.Verdict, HasTrace: r.Summary != nil, Gap: r.Gap}}
+		e := gate.Evidence{Name: r.Recording.Path, Verdict: r.Verdict, HasTrace: r.Summary != nil, Gap: r.Gap}
+		if r.Crashed && e.Gap == "" {
+			e.Gap = "the program crashed, so the rest of its work was not seen"
+		}
+		return []gate.Evidence{e}
 	}
 	for _, one := range r.Recordings {
 		all = append(all, evidenceOf(one, input)...)

@@ -96,6 +96,7 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	in := verdict.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
 	one.Verdict = verdict.Of(in)
 	one.Gap = gapIn(one, r, traceErr)
+	one.Crashed = r.Manifest != nil && r.Manifest.Exit.Crashed()
 	return one, slices.Concat(warnings, one.Digest.Warnings), nil
 }
 
@@ -106,6 +107,8 @@ func gapIn(one *report.Report, r *recording.Recording, traceErr error) string {
 		return one.Shortfall()
 	case r.Manifest != nil && r.Manifest.Unfinished():
 		return "the recording was never finished"
+	case r.Manifest != nil && r.Manifest.Execed() && one.Summary == nil:
+		return "the recording ends " + recording.ExecWarning
 	case one.Incomplete:
 		return "some of it is missing\nSee the warnings"
 	case traceErr != nil || len(one.Failures) > 0 || one.Summary != nil && one.Path == nil:

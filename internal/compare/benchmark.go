@@ -12,11 +12,12 @@ func (c *Comparison) iterationsMayDiffer() bool {
 	if c.Basis.Per == PerTask || !c.old.isBenchmark() && !c.new.isBenchmark() {
 		return false
 	}
-	if len(c.old.Manifest.Command) == 0 || len(c.new.Manifest.Command) == 0 {
+	if len(c.old.Manifest.Command) <= 1 || len(c.new.Manifest.Command) <= 1 {
 		return !c.Basis.Asked || c.Basis.Per != InTotal // only the user knows
 	}
 	differs := func(flag string) bool { return c.old.testFlag(flag) != c.new.testFlag(flag) }
-	return !strings.HasSuffix(c.old.testFlag("benchtime"), "x") || differs("benchtime") || differs("count")
+	isCounted := strings.HasSuffix(c.old.testFlag("benchtime"), "x")
+	return !isCounted || differs("benchtime") || differs("count") || differs("cpu")
 }
 
 func (in *Input) isBenchmark() bool {

@@ -36,6 +36,9 @@ func (c *Comparison) collectCaveats() {
 	if c.IterationsMayDiffer {
 		c.caveat("a benchmark's sums follow its number of iterations, which only -benchtime Nx holds equal")
 	}
+	if c.LostItsTests {
+		c.caveat("only the old one ran any tests, or any benchmarks")
+	}
 	c.caveatsOf("old", c.old)
 	c.caveatsOf("new", c.new)
 }

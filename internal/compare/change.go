@@ -24,6 +24,8 @@ type Change struct {
 	// These mark a percentile that falls among unfinished instances, and so may be higher.
 	OldAtLeast bool `json:"old_at_least,omitempty"`
 	NewAtLeast bool `json:"new_at_least,omitempty"`
+	// These are the most by which a figure may be too high, for counting what the other does not.
+	OldExcess, NewExcess float64 `json:"-"`
 	// Per is empty for a level, such as a percentile, which is never divided.
 	Per    Per    `json:"per,omitempty"`
 	Source string `json:"source,omitempty"`

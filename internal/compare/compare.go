@@ -35,6 +35,8 @@ type Comparison struct {
 
 	// IterationsMayDiffer says that the sums are those of benchmarks that may not have run equally often.
 	IterationsMayDiffer bool `json:"-"`
+	// LostItsTests says that only the old side ran any tests, or any benchmarks.
+	LostItsTests bool `json:"-"`
 
 	old, new               *Input
 	oldStretch, newStretch float64
@@ -61,6 +63,7 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 		return nil, err
 	}
 	c.IterationsMayDiffer = c.iterationsMayDiffer()
+	c.LostItsTests = c.lostItsTests()
 	c.compareTotals()
 	c.compareTraces()
 	c.excuseWallTimes()

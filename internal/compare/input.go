@@ -51,6 +51,8 @@ type Side struct {
 	HasManifest, Unfinished, PartialTrace bool `json:"-"`
 	// Incomplete is that of the digest.
 	Incomplete bool `json:"-"`
+	// Execed is that of the manifest. RanNoTest marks a test binary whose patterns matched nothing.
+	Execed, RanNoTest bool `json:"-"`
 }
 
 func (in *Input) side() Side {
@@ -59,20 +61,13 @@ func (in *Input) side() Side {
 		Path: in.Path, Service: m.Service, GoVersion: m.GoVersion, Covers: in.coverage(), Duration: in.length(),
 		Exit: m.Exit, HasManifest: !m.Start.IsZero(), Unfinished: m.Unfinished(),
 		PartialTrace: in.Trace != nil && in.Trace.Trace.Partial, Incomplete: in.Digest.Incomplete,
+		Execed: m.Execed(), RanNoTest: in.ranNoTest(),
 	}
-}
-
-// Crashed reports whether the program died, and did not exit or get stopped in one of the usual ways.
-func (s Side) Crashed() bool {
-	if s.Exit.Reason == recording.ExitSignal {
-		return !slices.Contains([]string{"SIGINT", "SIGTERM", "SIGHUP"}, s.Exit.Signal)
-	}
-	return s.Exit.Reason == recording.ExitPanic || s.Exit.Reason == recording.ExitDeadlock
 }
 
 // Failed reports whether the program crashed, or exited with a status other than 0.
 func (s Side) Failed() bool {
-	return s.Crashed() || s.Exit.Reason == recording.ExitNormal && s.Exit.Status != 0
+	return s.Exit.Crashed() || s.Exit.Reason == recording.ExitNormal && s.Exit.Status != 0
 }
 
 func (in *Input) coverage() Coverage {

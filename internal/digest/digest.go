@@ -63,7 +63,7 @@ type digester struct {
 // Of digests a recording, given the summary of its trace if it has one.
 func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
 	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
-	d.Incomplete = len(r.Lacks) > 0
+	d.Incomplete = len(r.Lacks) > 0 || r.Manifest != nil && len(r.Manifest.Unfetched()) > 0
 	if d.Compiler != nil {
 		d.Compiler.Source, d.Compiler.Failure = source.Finder{Built: r.Built()}, nil
 	}

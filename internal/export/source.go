@@ -43,16 +43,15 @@ func (s *Source) Deploy() Deploy {
 // Service names the recorded program, by the input's name if nothing else does.
 func (s *Source) Service() string { return cmp.Or(s.Deploy().Service, filepath.Base(s.Name)) }
 
-// Command returns the program's name, and its arguments only if they were asked for.
+// Command returns the program's name, and the arguments that may be secret only if they were asked for.
 func (s *Source) Command() []string {
 	if s.Manifest == nil {
 		return nil
 	}
-	words := s.Manifest.Command
 	if s.KeepArgs {
-		return words
+		return s.Manifest.Command
 	}
-	return words[:min(1, len(words))]
+	return s.Manifest.PublicCommand()
 }
 
 // Cause is an error's text without its advice, for a warning.

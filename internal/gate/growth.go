@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/recording"
@@ -20,6 +21,8 @@ type Check struct {
 	Error string `json:"error,omitempty"`
 }
 
+const noTests = "the new run ran no test, or no benchmark; check -run and -bench"
+
 // Growth holds comparisons to a limit. A task need only be in one of them; other measures must be in all.
 // Lost are the old input's recordings that could not be compared with a new one.
 func Growth(l Limit, comparisons []*compare.Comparison, lost []string) (checks []Check) {
@@ -31,7 +34,10 @@ func Growth(l Limit, comparisons []*compare.Comparison, lost []string) (checks [
 			checks = append(checks, check)
 		}
 	}
+	ranAny := func(c *compare.Comparison) bool { return !c.New.RanNoTest }
 	switch {
+	case len(comparisons) > 0 && !slices.ContainsFunc(comparisons, ranAny):
+		checks = []Check{l.unjudged(noTests)}
 	case len(checks) > 0:
 	case l.Task == "":
 		checks = append(checks, l.unjudged("no task was completed on both sides"))
@@ -93,6 +99,11 @@ func (l Limit) check(change *compare.Change, d doubts) Check {
 	}
 	const rounding = 1e-12 // growth of exactly the limit passes
 	grew := change.Delta == nil || *change.Delta > l.Growth+rounding
+	mayHaveGrown := change.OldExcess > 0 && change.New > (change.Old-change.OldExcess)*(1+l.Growth)
+	mayHaveHeld := change.NewExcess > 0 && change.New-change.NewExcess <= change.Old*(1+l.Growth)
+	if grew && mayHaveHeld || !grew && mayHaveGrown {
+		return l.unjudged("only one side counts the recorder's allocations; record both with this goscope")
+	}
 	var r Result
 	switch {
 	case !grew:
@@ -114,10 +125,17 @@ func (l Limit) unjudged(why string) Check { return Check{Limit: l, Outcome: NotJ
 func badEnding(c *compare.Comparison) string {
 	was, is := c.Old, c.New
 	switch {
-	case is.Crashed() || is.Failed() && is.Exit != was.Exit:
+	case is.Exit.Crashed() || is.Failed() && is.Exit != was.Exit:
 		return fmt.Sprintf("the new run failed with status %d, so it may have done less work", is.Exit.Status)
-	case was.Crashed():
+	case was.Exit.Crashed():
 		return fmt.Sprintf("the old run failed with status %d, so it may have done less work", was.Exit.Status)
+	case is.Failed() && !c.Basis.Asked:
+		return fmt.Sprintf("both runs failed with status %d, and either may have done less work; "+
+			"if that is how the program ends, give -per", is.Exit.Status)
+	case was.Execed || is.Execed:
+		return "a recording ends " + recording.ExecWarning
+	case c.LostItsTests:
+		return noTests
 	case was.Unfinished || is.Unfinished:
 		return "a recording was never finished"
 	case was.Exit.Reason == recording.ExitNormal && is.Exit.Reason != "" && is.Covers == compare.Window:

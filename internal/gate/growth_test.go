@@ -6,6 +6,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/metrics"
 	"github.com/goscope/goscope/internal/recording"
 	"github.com/goscope/goscope/internal/trace/tracetest"
 )
@@ -33,6 +34,13 @@ func ended(reason recording.ExitReason, status int, signal string) func(*compare
 func benchmark(benchtime string) func(*compare.Input) {
 	return func(in *compare.Input) {
 		in.Manifest.Command = []string{"shop.test", "-test.bench=.", "-test.benchtime=" + benchtime}
+	}
+}
+
+func allocated(megabytes float64) func(*compare.Input) {
+	return func(in *compare.Input) {
+		values := []metrics.Change{{Name: "/gc/heap/allocs:bytes", Last: megabytes * 1e6}}
+		in.Digest.Metrics = &metrics.Summary{Duration: time.Second, Values: values}
 	}
 }
 
@@ -64,6 +72,8 @@ func TestGrowth(t *testing.T) {
 	aborted, timedOut := ended(recording.ExitSignal, 134, "SIGABRT"), ended(recording.ExitDuration, 143, "SIGTERM")
 	unfinished := func(in *compare.Input) { in.Manifest.End = time.Time{} }
 	partial := func(in *compare.Input) { in.Trace.Trace.Partial = true }
+	current := func(in *compare.Input) { in.Manifest.Modules.Own = []string{"shop"} }
+	alloc := Limit{Allocated, "", 0.5}
 	healthy := tasks(t, 100, 0, ms)
 	for name, test := range map[string]struct {
 		limit    Limit
@@ -79,7 +89,7 @@ func TestGrowth(t *testing.T) {
 		"panic after a failure": {cpu, run(100, exit1), run(50, panicked), NotJudged},
 		"both panicked":         {cpu, run(100, panicked), run(50, panicked), NotJudged},
 		"only the new failed":   {cpu, run(100), run(50, exit1), NotJudged},
-		"both exit with 1":      {cpu, run(100, exit1), run(200, exit1), Tripped},
+		"both exit with 1":      {cpu, run(100, exit1), run(50, exit1), NotJudged},
 		"mended, and cheaper":   {cpu, run(100, exit1), run(50), Passed},
 		"mended, and dearer":    {cpu, run(100, exit1), run(200), NotJudged},
 		"both stopped":          {cpu, run(100, stopped), run(100, timedOut), Passed},
@@ -88,6 +98,11 @@ func TestGrowth(t *testing.T) {
 		"timed benchmarks":      {cpu, run(100, benchmark("1s")), run(200, benchmark("1s")), NotJudged},
 		"counted benchmarks":    {cpu, run(100, benchmark("9x")), run(200, benchmark("9x")), Tripped},
 		"different counts":      {cpu, run(100, benchmark("9x")), run(50, benchmark("3x")), NotJudged},
+		"small old baseline":    {alloc, run(1, allocated(3)), run(1, allocated(1), current), NotJudged},
+		"outgrown all the same": {alloc, run(1, allocated(3)), run(1, allocated(5), current), Tripped},
+		"large old baseline":    {alloc, run(1, allocated(100)), run(1, allocated(110), current), Passed},
+		"two old recordings":    {alloc, run(1, allocated(3)), run(1, allocated(3)), Passed},
+		"old as the new side":   {alloc, run(1, allocated(1), current), run(1, allocated(3)), NotJudged},
 		"some hang":             {p99, run(1, healthy), run(1, tasks(t, 80, 20, time.Second)), Tripped},
 		"all hang":              {p99, run(1, healthy), run(1, tasks(t, 0, 20, time.Second)), Tripped},
 		"some may hang":         {p99, run(1, healthy), run(1, tasks(t, 80, 20, 20*ms), window), NotJudged},

@@ -33,7 +33,7 @@ type Recording struct {
 	Name     string
 	Manifest *Manifest // nil if there is none
 	Warnings []string
-	// Lacks names the files that the manifest lists, and that are absent or cut short.
+	// Lacks names the listed files that are absent or cut short; or the manifest, if unreadable.
 	Lacks []string
 
 	lone *File // the single file, whatever it holds
@@ -186,6 +186,7 @@ func (r *Recording) readManifest() error {
 		return fmt.Errorf("the recording has format %d, and this goscope reads formats up to %d\nUpgrade goscope", m.Format, Format)
 	case err != nil:
 		r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)))
+		r.Lacks = append(r.Lacks, ManifestFile)
 		return nil
 	}
 	m.Service, m.GoVersion, m.Trigger = plaintext.Clean(m.Service), plaintext.Clean(m.GoVersion), plaintext.Clean(m.Trigger)
