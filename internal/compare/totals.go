@@ -39,7 +39,7 @@ func (c *Comparison) allowForRecorder() {
 	if c.new.countsRecorder() {
 		side, in, excess = "new", c.new, &change.NewExcess
 	}
-	const atStart, perSecond = 3e6, 0.5e6
+	const atStart, perSecond = 3e6, 0.1e6 // a program that only sleeps shows 2.4 MB, and 6 kB a second
 	span := in.Digest.Metrics.Duration
 	*excess = (atStart + perSecond*span.Seconds()) / c.Basis.divisor(in, span)
 	c.caveat("%s: an earlier goscope made it, so its allocated bytes include the recorder's, 2.5 MB or more", side)
