@@ -51,3 +51,25 @@ func (c *Change) TooCoarseFor(limit float64) bool {
 	factor := 1 + limit
 	return math.Abs(c.New-factor*c.Old) < gateDeviations*math.Sqrt(c.newDoubt+factor*factor*c.oldDoubt)
 }
+
+// allowForRecorder notes where only one side's allocated bytes include the recorder's.
+func (c *Comparison) allowForRecorder() {
+	change := c.Allocated
+	bothRun := c.old.Manifest.Producer == recording.ByRun && c.new.Manifest.Producer == recording.ByRun
+	if change == nil || change.Source != "metrics" || !bothRun || c.old.isEarlyRun() == c.new.isEarlyRun() {
+		return
+	}
+	side, in, excess := "old", c.old, &change.OldExcess
+	if c.new.isEarlyRun() {
+		side, in, excess = "new", c.new, &change.NewExcess
+	}
+	const atStart, perSecond = 3e6, 0.1e6 // a program that only sleeps shows 2.4 MB, and 6 kB a second
+	span := in.Digest.Metrics.Duration
+	*excess = (atStart + perSecond*span.Seconds()) / c.Basis.divisor(in, span)
+	c.caveat("%s: an earlier goscope made it, so its allocated bytes include the recorder's, 2.5 MB or more", side)
+}
+
+// isEarlyRun knows that the releases of run that count their own allocations list no modules.
+func (in *Input) isEarlyRun() bool {
+	return len(in.Manifest.Modules.Own)+len(in.Manifest.Modules.Dependencies) == 0
+}

@@ -28,28 +28,6 @@ func (c *Comparison) compareTotals() {
 	c.Goroutines = c.fromSources("goroutines", level, source{"profile", totalOf(profile.Goroutine)})
 }
 
-// allowForRecorder notes where only one side's allocated bytes include the recorder's.
-func (c *Comparison) allowForRecorder() {
-	change := c.Allocated
-	bothRun := c.old.Manifest.Producer == recording.ByRun && c.new.Manifest.Producer == recording.ByRun
-	if change == nil || change.Source != "metrics" || !bothRun || c.old.countsRecorder() == c.new.countsRecorder() {
-		return
-	}
-	side, in, excess := "old", c.old, &change.OldExcess
-	if c.new.countsRecorder() {
-		side, in, excess = "new", c.new, &change.NewExcess
-	}
-	const atStart, perSecond = 3e6, 0.1e6 // a program that only sleeps shows 2.4 MB, and 6 kB a second
-	span := in.Digest.Metrics.Duration
-	*excess = (atStart + perSecond*span.Seconds()) / c.Basis.divisor(in, span)
-	c.caveat("%s: an earlier goscope made it, so its allocated bytes include the recorder's, 2.5 MB or more", side)
-}
-
-// countsRecorder knows that the releases of run that count their own allocations list no modules.
-func (in *Input) countsRecorder() bool {
-	return len(in.Manifest.Modules.Own)+len(in.Manifest.Modules.Dependencies) == 0
-}
-
 // compareElapsed leaves out the length of a window, unless totals were asked for, which takes it for a whole run.
 func (c *Comparison) compareElapsed() {
 	switch {
