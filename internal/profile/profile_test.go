@@ -19,13 +19,13 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-func load(t *testing.T, data []byte, typ Type, measure string) *Profile {
+func load(t *testing.T, data []byte, typ Type) *Profile {
 	t.Helper()
 	file, err := Parse(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := file.Profile(typ, measure)
+	p, err := file.Profile(typ, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ var pprofRow = regexp.MustCompile(`(?m)^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +
 
 func TestTopAgreesWithPprof(t *testing.T) {
 	for _, name := range testenv.Corpus(t, "profiles/*.gz") {
-		p := load(t, testenv.ReadFile(t, name), Other, "")
+		p := load(t, testenv.ReadFile(t, name), Other)
 		measure := p.Measure.Name
 		if measure == "cpu" { // which the file may only imply
 			measure = "samples"
@@ -94,11 +94,11 @@ func TestFiltersReachTheFile(t *testing.T) {
 		"main.main;main.walk;main.walk;main.leaf 5\n": {Focus: regexp.MustCompile("walk"), Labels: map[string][]string{"route": {"a", "c"}}},
 		"main.main 2\nmain.main;main.walk 3\n":        {Ignore: regexp.MustCompile("leaf")},
 	} {
-		p := load(t, file.Bytes(), CPU, "")
+		p := load(t, file.Bytes(), CPU)
 		p.Keep(filter)
 		filtered.Reset()
 		var folded strings.Builder
-		if p.WritePprof(&filtered) != nil || load(t, filtered.Bytes(), CPU, "").WriteFolded(&folded) != nil || folded.String() != want {
+		if p.WritePprof(&filtered) != nil || load(t, filtered.Bytes(), CPU).WriteFolded(&folded) != nil || folded.String() != want {
 			t.Errorf("got %q, want %q", folded.String(), want)
 		}
 	}
@@ -192,7 +192,7 @@ func TestUnitsOfOtherTools(t *testing.T) {
 		if err := b.File().Write(&data); err != nil {
 			t.Fatal(err)
 		}
-		p := load(t, data.Bytes(), Block, "")
+		p := load(t, data.Bytes(), Block)
 		total, _ := p.Total()
 		if got := fmt.Sprintf("%s %d %s%s", p.file.Type, total, p.Measure.Format(total), p.Measure.Noun()); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -202,7 +202,7 @@ func TestUnitsOfOtherTools(t *testing.T) {
 
 func TestMutexTextIsScaledOnce(t *testing.T) {
 	const text = "--- mutex:\ncycles/second=2000000000\nsampling period=5\n800000000 75 @ 0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x1\t/mutex.go:65\n"
-	if delay, waits := load(t, []byte(text), Mutex, "").Total(); delay != 400e6 || waits != 75 {
+	if delay, waits := load(t, []byte(text), Mutex).Total(); delay != 400e6 || waits != 75 {
 		t.Errorf("got %d ns in %d waits", delay, waits)
 	}
 }
