@@ -41,7 +41,8 @@ func TestEndingsWithoutTheTrace(t *testing.T) {
 		for scene, status := range map[string]int{"return": 0, "exit": 7, "panic": 2, "deadlock": 2, "signal-then-return": 143, "exec": 9} {
 			run := s.start(t, "run", "-profilers=heap,goroutine", ".", scene).wait(status)
 			equal(t, "the files after "+scene, names(t, run.dir), "goroutine goroutine.pprof heap heap.pprof manifest.json")
-			equal(t, "the warnings", warnings(readManifest(t, run.dir)), "")
+			lost := map[string]string{"exec": "the recording ends " + recording.ExecWarning}[scene]
+			equal(t, "the warnings", warnings(readManifest(t, run.dir)), lost)
 			for _, function := range profiledFunctions(t, filepath.Join(run.dir, "goroutine.pprof")) {
 				equal(t, function+" is the recorder's", strings.Contains(function, "goscope"), false)
 			}
