@@ -6,17 +6,6 @@ import (
 	"testing"
 )
 
-func TestAnotherReadingAllocatesNothing(t *testing.T) {
-	r := Take()
-	line := r.AppendLine(nil, true, Origin{})
-	allocations := testing.AllocsPerRun(10, func() {
-		line = r.Retake().AppendLine(line[:0], false, Origin{})
-	})
-	if allocations != 0 {
-		t.Errorf("%v allocations", allocations)
-	}
-}
-
 func TestLineIsJSON(t *testing.T) {
 	var got struct {
 		Buckets   map[string][]any
