@@ -35,7 +35,7 @@ test-viewer: build $(WEB_MODULES)
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
 race:
-	go test -race -timeout 20m ./internal/trace ./internal/analysis ./internal/recording ./internal/capture/attach ./internal/overhead/lab/... ./internal/export/otlp ./internal/viewer ./internal/cli
+	go test -race -timeout 20m ./internal/format/trace ./internal/analysis ./internal/format/recording ./internal/capture/attach ./internal/lab/... ./internal/export/otlp ./internal/viewer ./internal/cli
 	go test -C record -race ./...
 
 # With a profile, the go command would compile every dependency twice.
@@ -65,10 +65,10 @@ cross:
 
 FUZZTIME := 15m
 fuzz:
-	go test ./internal/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
+	go test ./internal/format/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
 	go test ./internal/verdict -run '^$$' -fuzz FuzzVerdict -fuzztime $(FUZZTIME)
-	go test ./internal/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./internal/format/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 bench:
 	go run ./bench $(BENCHFLAGS)

@@ -20,12 +20,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/overhead/machine"
-	"github.com/goscope/goscope/internal/overhead/measure"
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/machine"
+	"github.com/goscope/goscope/internal/lab/measure"
+	"github.com/goscope/goscope/internal/lab/plan"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 )
 
 var parts = map[string]func(*calibration, context.Context) error{

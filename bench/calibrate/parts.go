@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/overhead"
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/plan"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/report"
 )
 

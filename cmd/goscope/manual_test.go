@@ -134,7 +134,7 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	p.run(t, "sh", "-c", "goscope run -perf-events cpu-clock,page-faults"+record+" || goscope run"+record) // the kernel may refuse perf
 	p.write(t, "token.txt", "Authorization: Bearer example\n")
 	p.write(t, "jobs.yaml", "jobs:\n  - workload: [chan]\n    duration: [30ms]\n    profile: [{cpu: true}]\n")
-	p.with("SAVED="+testenv.Root("internal", "overhead", "store", "testdata", "format1.jsonl")).run(t, "sh", "-ec", `
+	p.with("SAVED="+testenv.Root("internal", "lab", "store", "testdata", "format1.jsonl")).run(t, "sh", "-ec", `
 		mkdir recordings
 		for name in before after old new api db rec frontend stock recordings/one; do cp -r .goscope/*/ $name; done
 		cp rec/trace.out rec/cpu.pprof . && cp cpu.pprof old.pprof && cp cpu.pprof new.pprof && gzip -k trace.out

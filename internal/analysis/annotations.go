@@ -3,8 +3,8 @@ package analysis
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // annotations follows user tasks and regions. They share one consumer because a

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func TestPercentilesAllowForIncompleteTasks(t *testing.T) {

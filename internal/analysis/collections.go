@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goscope/goscope/internal/base/thin"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/thin"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Collections says what sets off the GC and the pauses, and what the heap does.

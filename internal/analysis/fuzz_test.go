@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 var negativeNumber = regexp.MustCompile(`(_ns|count)":-`)

@@ -3,7 +3,7 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // GaugeSteps is the most steps that a gauge divides its window into.

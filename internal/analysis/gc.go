@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // GC describes garbage collection, and every pause of the whole program.

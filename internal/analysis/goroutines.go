@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Group is the goroutines that run one function. Its times are sums over them.

@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 // drawWindow returns a window and its milliseconds.

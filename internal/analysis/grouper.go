@@ -1,6 +1,6 @@
 package analysis
 
-import "github.com/goscope/goscope/internal/trace"
+import "github.com/goscope/goscope/internal/format/trace"
 
 // Grouper puts goroutines in the groups of a summary, for a consumer outside this package.
 type Grouper struct{ origins origins }

@@ -1,6 +1,6 @@
 package analysis
 
-import "github.com/goscope/goscope/internal/trace"
+import "github.com/goscope/goscope/internal/format/trace"
 
 // Heap compares the heap's size, garbage included, with the goal that the GC
 // aims to keep it under. A goal is absent while the GC is off.

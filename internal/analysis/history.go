@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/journal"
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // history writes the journal from which critical paths are read, and feeds the analyses that point into it.

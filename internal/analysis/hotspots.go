@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // CPU names the functions that the CPU samples fell in. A sample in Go's own

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Annotation sums up the tasks, or the regions, of one name. An incomplete one counts in the

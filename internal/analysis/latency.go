@@ -3,9 +3,9 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // SchedLatency is the wall time from becoming runnable to running, per wait of

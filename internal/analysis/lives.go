@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // BriefRun is a running time beside which starting and ending a goroutine is a real cost.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Load says how many goroutines were at work.

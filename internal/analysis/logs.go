@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // LogCategory counts the log messages of one category, and holds the first few.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // MMUPoint is the minimum mutator utilization for one length of window: the

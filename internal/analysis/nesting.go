@@ -1,8 +1,8 @@
 package analysis
 
 import (
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // RegionID numbers the regions that begin in a trace, from 1.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Path is a critical path: what the elapsed time was spent on, by whichever

@@ -14,8 +14,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 func wantPath(t tester, parts []PathPart, want string) {

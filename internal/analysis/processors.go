@@ -3,8 +3,8 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Processors says what the processors (Ps) did. Its times are sums over them,

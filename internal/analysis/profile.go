@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // ProfileOptions choose a profile and what it covers.

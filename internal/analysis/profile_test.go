@@ -15,9 +15,9 @@ import (
 	pprof "github.com/google/pprof/profile"
 	"pgregory.net/rapid"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func makeProfile(t tester, src trace.Source, opts ProfileOptions) *profile.Profile {

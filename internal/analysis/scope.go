@@ -3,8 +3,8 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // scope measures the time that goroutines spend in chosen tasks and regions.

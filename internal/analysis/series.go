@@ -3,7 +3,7 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // series is a figure over time, in at most 64 steps. The length of the trace is

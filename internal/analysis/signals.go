@@ -3,9 +3,9 @@ package analysis
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Signals are the measurements that only findings are made from.

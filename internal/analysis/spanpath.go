@@ -6,9 +6,9 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // SpanStep is a stretch of a span's critical path. One of no length is a CPU sample.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Spans is the part of a distributed trace that one execution trace holds.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 const someTraceID = "4bf92f3577b34da6a3ce929d0e0e4736"

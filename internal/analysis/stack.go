@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // stackFacts remembers the answer to one question about each stack.

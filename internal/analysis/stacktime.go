@@ -3,8 +3,8 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // charge says what some time is booked to.

@@ -3,7 +3,7 @@ package analysis
 import (
 	"context"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Sink takes all of a trace, piece by piece, from one goroutine at a time. Each part may be nil,

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Options choose what a summary covers.

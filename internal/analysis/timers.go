@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Timer is the rhythm of the waits at one stack that a timer ended.

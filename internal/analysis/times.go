@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Breakdown divides time by state. Exec, SchedWait, Syscall and the values of

@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Trail says which goroutine a critical path is on, and when.

@@ -3,7 +3,7 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
+	"github.com/goscope/goscope/internal/base/histogram"
 )
 
 // AtLeast says which figures of a distribution fall among instances that had not ended, and so may be higher.

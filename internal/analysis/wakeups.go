@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // Wakeups are the times that a timer or the network made goroutines runnable at

@@ -4,9 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/goscope/goscope/internal/journal"
+	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // leg says what a step of a critical path was spent on.

@@ -3,8 +3,8 @@ package analysis
 import (
 	"time"
 
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // placeRunningTime moves one group's running time onto its CPU samples. The

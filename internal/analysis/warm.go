@@ -3,8 +3,8 @@ package analysis
 import (
 	"unsafe"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // warm brings the records of the goroutines that the events wake into the cache. This loop

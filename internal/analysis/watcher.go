@@ -3,9 +3,9 @@ package analysis
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // watcher feeds the signals that follow every goroutine. They share one loop and

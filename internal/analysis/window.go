@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Window is a stretch of a trace. A To of zero means up to the end.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func startShop(t *testing.T, s setting, shop string, flags ...string) (address string, process *os.Process) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/inject"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // A scratch folder connects goscope with the helpers that the go command starts.

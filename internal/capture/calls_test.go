@@ -16,7 +16,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/format/calls"
 )
 
 func inCalls(s setting) setting {

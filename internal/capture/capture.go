@@ -13,7 +13,7 @@ import (
 
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/perfrecord"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // StatusFailed is the exit status when goscope itself or the build failed.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/stack"
 )

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func TestEveryEndingLeavesAWholeTrace(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // unknownRelease is the installed toolchain behind a go command that claims to

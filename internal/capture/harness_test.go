@@ -24,7 +24,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/testenv"
 )
 

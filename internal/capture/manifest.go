@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/inject"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
 )
 

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/testenv"
 )

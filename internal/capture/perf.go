@@ -13,8 +13,8 @@ import (
 
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/perfrecord"
-	"github.com/goscope/goscope/internal/perf"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/perf"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // perfTextFactor is about how much larger perf's text is than its data, which gets that much less of -max-size.

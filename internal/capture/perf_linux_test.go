@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/perfrecord"
-	"github.com/goscope/goscope/internal/perf"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/perf"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/testenv"
 )
 

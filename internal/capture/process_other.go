@@ -7,7 +7,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 var relayedSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/inject"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 const (

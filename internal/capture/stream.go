@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture/rawprofile"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // stream writes the profiles and metrics that a program's recorder sends down a named pipe.

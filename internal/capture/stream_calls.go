@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/goscope/goscope/internal/calls"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/calls"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Call implements rawprofile.Sink. Calls are written with the sums that name their functions.

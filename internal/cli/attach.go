@@ -16,8 +16,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/capture/attach"
-	"github.com/goscope/goscope/internal/plaintext"
 )
 
 func (a *app) attachCommand() *cli.Command {

@@ -19,7 +19,7 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-var awkwardDir = testenv.Root("internal", "trace", "testdata", "awkward")
+var awkwardDir = testenv.Root("internal", "format", "trace", "testdata", "awkward")
 
 func goscope(t *testing.T, stdin io.Reader, args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder

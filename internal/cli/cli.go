@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/capture"
-	"github.com/goscope/goscope/internal/plaintext"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/lab"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/verdict"
 )

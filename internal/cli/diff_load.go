@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // differ reads the inputs of 'goscope diff' and compares them.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // diffSide is one recording, read for a comparison.

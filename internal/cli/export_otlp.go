@@ -13,10 +13,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var otlpFormat = exportFormat{

@@ -20,8 +20,8 @@ import (
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 // runWithOTel runs goscope with no variables of OpenTelemetry's but the given ones, which lack their prefix.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/parquet"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var parquetFormat = exportFormat{

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

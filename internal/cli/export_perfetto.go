@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export/perfetto"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var perfettoFormat = exportFormat{

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/anonymize"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/export/anonymize"
 	"github.com/goscope/goscope/internal/export/archive"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var zipFormat = exportFormat{

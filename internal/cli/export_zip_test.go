@@ -18,7 +18,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/format/calls"
 	"github.com/goscope/goscope/internal/testenv"
 )
 

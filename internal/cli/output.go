@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // writeOutput writes what was made from recordings, and is as private as they are.

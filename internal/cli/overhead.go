@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/plan"
+	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/report"
 )
 

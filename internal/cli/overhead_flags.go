@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/overhead"
-	"github.com/goscope/goscope/internal/overhead/machine"
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/lab/machine"
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/plan"
 )
 
 func overheadSettingsOf(cmd *cli.Command) (s plan.Settings, err error) {

@@ -17,15 +17,15 @@ import (
 	"github.com/mattn/go-runewidth"
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/overhead/machine"
-	"github.com/goscope/goscope/internal/overhead/measure"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/machine"
+	"github.com/goscope/goscope/internal/lab/measure"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overheadOutputs) (err error) {

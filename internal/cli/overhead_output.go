@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/report"
 )
 

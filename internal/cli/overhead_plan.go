@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/overhead"
-	"github.com/goscope/goscope/internal/overhead/lab"
-	"github.com/goscope/goscope/internal/overhead/plan"
+	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/plan"
 )
 
 // overheadRequest is a command line that has been checked, as far as that goes without building anything.

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-var savedOverhead = testenv.Root("internal", "overhead", "store", "testdata", "format1.jsonl")
+var savedOverhead = testenv.Root("internal", "lab", "store", "testdata", "format1.jsonl")
 
 func runOverhead(t *testing.T, status int, args ...string) (stdout, stderr string) {
 	t.Helper()

@@ -10,13 +10,13 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/capture/perfrecord"
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/perf"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/format/perf"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 var perfValueFlags = []string{"perf-events", "perf-rate"}

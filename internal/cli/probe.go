@@ -15,11 +15,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/capture"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/probe"
-	"github.com/goscope/goscope/internal/probe/script"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/capture/probe"
+	"github.com/goscope/goscope/internal/capture/probe/script"
 )
 
 var scriptWriters = map[string]func(*probe.Plan, script.Target) (string, error){"bpftrace": script.Bpftrace, "delve": script.Delve}

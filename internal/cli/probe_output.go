@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/probe"
+	"github.com/goscope/goscope/internal/capture/probe"
 	"github.com/goscope/goscope/internal/report"
 )
 

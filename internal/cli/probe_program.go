@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture"
-	"github.com/goscope/goscope/internal/probe"
+	"github.com/goscope/goscope/internal/capture/probe"
 )
 
 // probeProgram starts a program, probes it, and exits as it does.

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/capture"
-	"github.com/goscope/goscope/internal/probe"
-	"github.com/goscope/goscope/internal/probe/probetest"
+	"github.com/goscope/goscope/internal/capture/probe"
+	"github.com/goscope/goscope/internal/capture/probe/probetest"
 	"github.com/goscope/goscope/internal/testenv"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture"
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/lab/plan"
 )
 
 var rateFlagNames = []string{"cpu-rate", "mem-rate", "block-rate", "mutex-rate"}

@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/compiler"
+	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/verdict"
 	"github.com/goscope/goscope/internal/viewer"
 )

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/compiler"
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/trace"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

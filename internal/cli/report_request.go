@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/request"
 )
 
 // reportRequest is 'report -trace-id'.

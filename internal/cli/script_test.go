@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/version"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/version"
 )
 
 func (a *app) versionCommand() *cli.Command {

@@ -17,8 +17,8 @@ import (
 	"github.com/pkg/browser"
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/request"
+	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/viewer"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/report"
 	"github.com/goscope/goscope/internal/viewer"
 )

@@ -3,8 +3,8 @@ package compare
 import (
 	"math"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 var countedAllocs = counter("/gc/heap/allocs:bytes")

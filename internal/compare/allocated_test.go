@@ -7,9 +7,9 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // allocating has a heap profile of so many samples, and metrics that count the recorder's 8 MiB too.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // iterationsMayDiffer knows that package testing runs faster code more often, unless -benchtime is a count.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 func (c *Comparison) caveat(format string, args ...any) {

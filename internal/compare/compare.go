@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // Comparison is the model behind every form of the diff. What a side did not measure is nil.

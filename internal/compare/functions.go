@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // Functions is what changed in one type of profile.

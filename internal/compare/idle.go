@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // lostItsTests reports whether the old side ran tests or benchmarks, and the new side none.

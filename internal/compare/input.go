@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

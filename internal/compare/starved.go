@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/analysis/digest"
 )
 
 // stretch is the factor by which a machine that was short of CPU may have lengthened wall times, or 1.

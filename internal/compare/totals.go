@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // source is one way to measure a figure. Ways differ a little, so both sides must use the same.

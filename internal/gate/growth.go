@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Check is what became of a limit in one comparison.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 const ms = time.Millisecond

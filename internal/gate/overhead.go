@@ -3,9 +3,9 @@ package gate
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/lab/result"
 )
 
 // Overhead is the gate that trips on a comparison that is slower, with its whole interval above the limit.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // Diff is one comparison, or for folders a list of them. docs/diff.md documents its fields.

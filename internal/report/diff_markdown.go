@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // WriteMarkdown writes the diff as a comment for a pull request, with top tasks and regions at most.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/compare"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

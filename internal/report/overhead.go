@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 )
 
 // Overhead renders what profilers cost.

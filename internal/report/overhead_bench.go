@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/goscope/goscope/internal/overhead"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/result"
 )
 
 // WriteBenchmarks writes a line for each process in the Go benchmark format.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/goscope/goscope/internal/overhead"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/result"
 )
 
 // plot is a drawing in pixels, which the page's template turns into SVG.

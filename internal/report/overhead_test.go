@@ -9,13 +9,13 @@ import (
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchproc"
 
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/overhead/store"
+	"github.com/goscope/goscope/internal/lab/result"
+	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
 func overheadFixture(t *testing.T) *store.Set {
-	set, err := store.Read("saved", bytes.NewReader(testenv.ReadFile(t, "../overhead/store/testdata/format1.jsonl")))
+	set, err := store.Read("saved", bytes.NewReader(testenv.ReadFile(t, "../lab/store/testdata/format1.jsonl")))
 	if err != nil {
 		t.Fatal(err)
 	}

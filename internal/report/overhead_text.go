@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/goscope/goscope/internal/overhead/plan"
-	"github.com/goscope/goscope/internal/overhead/result"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/lab/plan"
+	"github.com/goscope/goscope/internal/lab/result"
 )
 
 // OverheadSections are the tables that the text has on request.

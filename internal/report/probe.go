@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/probe"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/capture/probe"
 )
 
 // Probe renders the calls that probes saw.

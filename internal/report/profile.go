@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var profileTitles = map[profile.Type]string{

@@ -5,9 +5,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/goscope/goscope/internal/compiler"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 func (p *page) functionHeading(m profile.Measure, f profile.Function, total int64) {

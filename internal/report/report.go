@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/request"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // Request is the report on one request of a distributed trace.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/request"
+	"github.com/goscope/goscope/internal/analysis/request"
 )
 
 func TestASpanTellsOfQueueingThatMatters(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 func (t *text) annotationOverview() {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/calls"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func (t *text) calls() {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 	"github.com/goscope/goscope/internal/verdict"
 )
 

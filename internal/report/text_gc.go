@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/histogram"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 func (t *text) gcItems() {

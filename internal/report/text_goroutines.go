@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 var stateColumns = []string{"running", "sched wait", "syscall", "blocked", "mostly on "}

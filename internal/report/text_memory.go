@@ -3,10 +3,10 @@ package report
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func (t *text) memoryItems() {

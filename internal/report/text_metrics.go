@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/metrics"
 )
 
 func percentilesText(p *metrics.Percentiles) string {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func (t *text) pathHeading() {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/perf"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/perf"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func perfTitle(p *profile.Profile, total int64) (title, note string) {

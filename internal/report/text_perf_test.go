@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/goscope/goscope/internal/perf"
+	"github.com/goscope/goscope/internal/format/perf"
 )
 
 var perfSummary = reflect.TypeFor[perf.Summary]()

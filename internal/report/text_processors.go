@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 func (t *text) processorItems() {

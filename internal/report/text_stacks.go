@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 func (t *text) leakItems() {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // Subject is what a person waits for.

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func answerOf(t *testing.T, s *sim) *Answer {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 // feeding has main hand items to a stage that takes a little over 10 ms for each: computing, or waiting as given.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
 // command completes a command line, whose arguments are quoted as needed.

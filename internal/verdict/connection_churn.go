@@ -3,8 +3,8 @@ package verdict
 import (
 	"fmt"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // connectionChurn proposes the time that goes on opening connections, if many are opened.

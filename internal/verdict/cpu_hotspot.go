@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.

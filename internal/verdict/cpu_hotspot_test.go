@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func TestCPUHotspot(t *testing.T) {

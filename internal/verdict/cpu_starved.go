@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // cpuStarved proposes the CPU time that goroutines were ready to use, and the system did not give.

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func TestCPUStarved(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // ID names a kind of problem.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // forcedGC proposes the cycles that the program asks for.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 const allocateLess = "Allocate less there: reuse buffers (sync.Pool), size slices and maps in advance, and keep " +

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/digest"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
 )
 
 const leakAdvice = "Make sure that each has a way out: a buffered channel for a result that nobody may read, " +

@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/digest"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 func TestGoroutineLeak(t *testing.T) {

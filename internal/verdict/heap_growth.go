@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/metrics"
 )
 
 // reading is the size of the live heap at a time.

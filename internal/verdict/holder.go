@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // holder returns the function that has the lock during a hold. An unlock that wakes

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
 )
 
 const lockAdvice = "Hold the lock for less: do the slow work before or after it, and only publish the result under " +

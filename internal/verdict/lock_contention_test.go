@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 // convoy has a slow and a quick holder pass a lock back and forth, so that each ends as much waiting as the other.

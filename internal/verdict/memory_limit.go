@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // memoryLimit proposes the cost of collecting, if a limit leaves the heap far less room than GOGC would.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/format/metrics"
 )
 
 func withMetrics(in Input, values map[string]float64) Input {

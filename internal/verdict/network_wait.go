@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 const slowPeerAdvice = "The time is spent at the other end, or on the way. " +

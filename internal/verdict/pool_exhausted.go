@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // poolExhausted proposes the waits for one of a limited number of connections or slots.

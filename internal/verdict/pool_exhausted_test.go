@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 // pooling has four workers take turns with one connection, for 10 ms each, while main waits for them.

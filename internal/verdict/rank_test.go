@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func TestRanking(t *testing.T) {

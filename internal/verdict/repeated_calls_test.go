@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func TestRepeatedCalls(t *testing.T) {

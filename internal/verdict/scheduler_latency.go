@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // schedulerLatency proposes the waits for a processor of goroutines that have little to do, when every core is taken.

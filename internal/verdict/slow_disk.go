@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // slowDisk proposes the waits for a disk: syncs, and the use of files that is slow again and again.

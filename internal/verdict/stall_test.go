@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func TestStall(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // stopTheWorld proposes the pauses that the program asks for.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // underusedCores proposes to spread the user's own work, as far as one goroutine does it alone.

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 func TestUnderusedCores(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // withoutWrappers drops from the stack of a go statement the user's functions that only pass a call on.

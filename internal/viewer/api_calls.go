@@ -5,8 +5,8 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/goscope/goscope/internal/calls"
-	"github.com/goscope/goscope/internal/timeline"
+	"github.com/goscope/goscope/internal/analysis/timeline"
+	"github.com/goscope/goscope/internal/format/calls"
 )
 
 // keptCalls is what the flame charts are drawn from.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/analysis/timeline"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/timeline"
 )
 
 // Flame is a profile by stacks of functions, from which the page makes its trees.

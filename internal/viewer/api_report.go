@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // About says what there is to show.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/request"
 )
 
 // requestSteps is about as many as the page has room to draw.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/goscope/goscope/internal/timeline"
+	"github.com/goscope/goscope/internal/analysis/timeline"
 )
 
 // indexing is an index in the making. Its results are good once done is closed.

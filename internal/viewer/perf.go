@@ -3,7 +3,7 @@ package viewer
 import (
 	"slices"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/report"
 )
 

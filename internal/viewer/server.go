@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/compiler"
+	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/analysis/timeline"
 	"github.com/goscope/goscope/internal/report"
-	"github.com/goscope/goscope/internal/timeline"
 )
 
 //go:embed page

@@ -14,10 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Options say what to fetch from where.

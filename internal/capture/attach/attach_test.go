@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/testenv"
 )
 

@@ -18,13 +18,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/dump"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/tempfile"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/tempfile"
+	"github.com/goscope/goscope/internal/format/dump"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 func seconds(d time.Duration) url.Values {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"net/url"
 
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func (s *session) openMetrics(ctx context.Context) {

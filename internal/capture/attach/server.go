@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
 // server is where net/http/pprof is mounted.

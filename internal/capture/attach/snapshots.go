@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // series is the snapshots of one profile. The server could work out a

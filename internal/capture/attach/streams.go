@@ -9,8 +9,8 @@ import (
 	"net/http/httptrace"
 	"time"
 
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // The trace and the CPU profile are requests that last, and whose end only comes when the server stops them.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Order tells the recorder in a program what to record.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/goscope/goscope/internal/perf"
+	"github.com/goscope/goscope/internal/format/perf"
 )
 
 // recorder has perf watch one idle thread of goscope's. A program that is forked

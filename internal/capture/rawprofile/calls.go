@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/calls"
+	"github.com/goscope/goscope/internal/format/calls"
 	"github.com/goscope/goscope/internal/stack"
 )
 

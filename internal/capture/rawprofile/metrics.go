@@ -6,8 +6,8 @@ import (
 	runtimemetrics "runtime/metrics"
 	"time"
 
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/procstat"
+	"github.com/goscope/goscope/internal/base/procstat"
+	"github.com/goscope/goscope/internal/format/metrics"
 )
 
 func (d *decoder) readMetrics() metrics.Reading {

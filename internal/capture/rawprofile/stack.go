@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
 )
 

@@ -21,10 +21,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/goscope/goscope/internal/calls"
-	"github.com/goscope/goscope/internal/metrics"
-	"github.com/goscope/goscope/internal/profile"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/calls"
+	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Sink takes what a stream holds, as soon as each piece is whole.

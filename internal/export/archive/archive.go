@@ -17,11 +17,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/anonymize"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/plaintext"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/export/anonymize"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Archive is the files that go into a zip.

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 var errMayHoldArgs = errors.New("it cannot be read, and may hold the program's arguments; -keep-args includes it")

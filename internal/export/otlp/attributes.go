@@ -7,8 +7,8 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export/pb"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // spanAttributes encodes what goscope knows of a task or region.

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/metrics"
+	"github.com/goscope/goscope/internal/format/metrics"
 )
 
 // The preferences for temporality. Under lowMemory only histograms are deltas: the rest are observed, not counted.

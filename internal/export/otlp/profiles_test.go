@@ -14,9 +14,9 @@ import (
 	profilespb "go.opentelemetry.io/proto/slim/otlp/profiles/v1development"
 
 	"github.com/goscope/goscope/internal/export/otlp/wire"
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 // samplesOf describes each sample in a line.

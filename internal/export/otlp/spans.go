@@ -9,11 +9,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/pb"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace"
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // spans sends a recording's tasks and regions, each as it ends.

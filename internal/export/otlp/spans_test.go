@@ -17,7 +17,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/recording"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // Dataset is a folder of tables.

@@ -3,7 +3,7 @@ package parquet
 import (
 	"cmp"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // gcTables holds the cycle and the pause under way. Until one ends, its End is its start.

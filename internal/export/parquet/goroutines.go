@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/tempfile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/tempfile"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // goroutineTable parks the goroutines in a temporary file, since groups have no names until the trace has ended.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/goscope/goscope/internal/profile"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/report"
 )
 

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // traceTables turns events into rows. It keeps only what is alive.

@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
-	"github.com/goscope/goscope/internal/trace/tracetest"
 )
 
 func TestRandomSchedules(t *testing.T) {

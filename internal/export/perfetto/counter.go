@@ -1,6 +1,6 @@
 package perfetto
 
-import "github.com/goscope/goscope/internal/trace"
+import "github.com/goscope/goscope/internal/format/trace"
 
 // class is a set of states that has a counter of goroutines.
 type class uint8

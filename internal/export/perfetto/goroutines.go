@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goscope/goscope/internal/slab"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
-	"github.com/goscope/goscope/internal/trace"
 )
 
 // smallGroup is the most goroutines that a group can have, and give each a track of its own.

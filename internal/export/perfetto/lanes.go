@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // lane is a track that goroutines, or tasks, have one after another.

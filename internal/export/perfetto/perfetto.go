@@ -10,8 +10,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/units"
 )
 
 // DefaultMaxTracks is the usual value of Options.MaxTracks.

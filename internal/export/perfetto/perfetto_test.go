@@ -10,8 +10,8 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/trace/tracetest"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
 const noStack = tracetest.Stack("")

@@ -3,8 +3,8 @@ package perfetto
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 type processor struct {

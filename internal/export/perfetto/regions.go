@@ -3,7 +3,7 @@ package perfetto
 import (
 	"slices"
 
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // maxRegionDepth bounds what a goroutine that never ends its regions can cost.

@@ -3,7 +3,7 @@ package perfetto
 import (
 	"encoding/binary"
 
-	"github.com/goscope/goscope/internal/tempfile"
+	"github.com/goscope/goscope/internal/base/tempfile"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/export/pb"
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // file is what the recordings of one export share.

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/recording"
-	"github.com/goscope/goscope/internal/slab"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // survey is what must be known before a recording's first packet, and only its whole trace tells.

@@ -4,7 +4,7 @@ import (
 	"encoding/hex"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/trace"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // maxFreeLanes bounds the lanes that are kept for the tasks of one name. More are used once.

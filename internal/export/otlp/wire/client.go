@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/goscope/goscope/internal/units"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // The bounds on the retries of one request. The pause doubles each time.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/plaintext"
+	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
 // address is the URL without credentials or query, and for gRPC without the method.

@@ -1,0 +1,201 @@
+package digest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// Caveat is a reason to trust some figures less.
+type Caveat struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// caveat keeps the first of each id.
+func (d *digester) caveat(id, format string, args ...any) {
+	if !slices.ContainsFunc(d.Caveats, func(c Caveat) bool { return c.ID == id }) {
+		d.Caveats = append(d.Caveats, Caveat{id, fmt.Sprintf(format, args...)})
+	}
+}
+
+// CaveatsOf returns the texts of those that one profile shows by itself.
+func CaveatsOf(file *profile.File, p *profile.Profile) []string {
+	d := &digester{Digest: new(Digest)}
+	d.checkProfile(file, p)
+	if p.Measure.Name == "cpu" {
+		d.checkCPUProfile(p)
+	}
+	return d.caveatTexts()
+}
+
+func (d *digester) caveatTexts() (texts []string) {
+	for _, c := range d.Caveats {
+		texts = append(texts, c.Text)
+	}
+	return texts
+}
+
+// enoughSamples bring the 95% interval of a share within ten points.
+const enoughSamples = 100
+
+func (d *digester) checkSamples(id, what string, samples int64, remedy string) {
+	switch {
+	case samples >= enoughSamples:
+	case samples < 10:
+		d.caveat(id, "%s: too few to tell anything; %s", units.Plural(samples, what), remedy)
+	default:
+		d.caveat(id, "only %s, so a share may be off by %.0f points; %s", units.Plural(samples, what), 100/math.Sqrt(float64(samples)), remedy)
+	}
+}
+
+func (d *digester) checkHeapSamples(file *profile.File, allocated int64) {
+	// Below this, how a program allocates does not matter.
+	const trivial = 16 << 20
+	switch rate := file.BytesPerSample(); {
+	case allocated == 0 && file.Duration() > 0:
+		d.caveat("few-heap-samples", "no allocation shows: there were too few to be sampled, "+
+			"or no GC cycle ended, without which Go's heap profile does not advance")
+	case rate > 1 && (allocated >= trivial || d.trace == nil):
+		d.checkSamples("few-heap-samples", "heap sample", max(allocated/rate, file.SampleCount()), "lower -mem-rate")
+	}
+}
+
+func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
+	if !file.HasNames() {
+		d.caveat("no-symbols", "the profile has addresses and no names; add them with 'go tool pprof -proto BINARY PROFILE'")
+	}
+	if p.IsDifference() {
+		d.caveat("difference", "the %s profile is a difference of two: its values are changes, and shares are of the net change", p.Type)
+		return
+	}
+	var truncated, total int64
+	for _, s := range p.Samples {
+		if total += s.Value; s.Truncated(p.Type) {
+			truncated += s.Value
+		}
+	}
+	if truncated > 0 && truncated >= total/100 {
+		d.caveat("truncated-stacks", "%s of the %s profile has stacks too deep for Go to keep whole, so their outer callers get too little", units.Share(truncated, total), p.Type)
+	}
+}
+
+func (d *digester) checkElided(s *Stacks) {
+	var count int64
+	for _, g := range s.Groups {
+		if g.Truncated {
+			count += g.Count
+		}
+	}
+	if count > 0 {
+		d.caveat("truncated-stacks", "the runtime left frames out of the stacks of %s", units.Plural(count, "goroutine"))
+	}
+}
+
+// measurable is enough CPU time that clock ticks and start-up do not matter.
+const measurable = 500 * time.Millisecond
+
+func (d *digester) checkCPUSamples(samples int64) {
+	d.checkSamples("few-cpu-samples", "CPU sample", samples, "record for longer")
+}
+
+func (d *digester) checkCPUProfile(p *profile.Profile) {
+	total, samples := p.Total()
+	if samples == 0 && p.Period > 0 {
+		samples = total / int64(p.Period)
+	}
+	if (samples > 0 || total == 0) && !p.IsDifference() {
+		d.checkCPUSamples(samples)
+	}
+	if samples >= enoughSamples && !p.IsDifference() {
+		d.checkRecordingCost(p, total)
+	}
+}
+
+func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
+	var own int64
+	for _, s := range p.Samples {
+		if slices.ContainsFunc(s.Stack, func(f stack.Frame) bool { return stack.IsTracer(f.Func) }) {
+			own += s.Value
+		}
+	}
+	if own > total/10 {
+		d.caveat("recording-cost", "the tracer itself has %s of the CPU samples, so the program is faster without it. "+
+			"Its cost grows with goroutine switches and with distinct deep stacks; -profilers no-trace records without it", units.Share(own, total))
+	}
+}
+
+func (d *digester) checkCPU() {
+	switch {
+	case d.CPUProfile != nil:
+		d.checkCPUProfile(d.Whole.CPU)
+		d.checkSampledTime()
+	case d.trace != nil && d.trace.CPU != nil:
+		d.checkCPUSamples(d.trace.CPU.Samples)
+	}
+	held, used, ok := d.heldAndUsed()
+	if ok {
+		d.CPUUse = &CPUUse{held, used}
+	}
+	if ok && held >= measurable && used < held*3/4 {
+		d.caveat("short-of-cpu", "the machine was short of CPU: goroutines held processors for %s, and the system gave the process %s. "+
+			"Running times include waiting for a quota or for other processes", units.Duration(held), units.Duration(used))
+	}
+}
+
+// CPUUse sets the time for which goroutines held processors beside the CPU time that the process got.
+type CPUUse struct {
+	Held, Used time.Duration
+}
+
+// processCPU returns the process's CPU time over a window, if the recording tells.
+func (d *digester) processCPU(start time.Time, length time.Duration) (time.Duration, bool) {
+	if d.Metrics != nil && !start.IsZero() {
+		if cpu, ok := d.Metrics.CPUBetween(start, start.Add(length)); ok {
+			return cpu, true
+		}
+	}
+	m := d.recording.Manifest
+	if m == nil || m.CPUTime <= 0 || m.End.IsZero() || (m.End.Sub(m.Start)-length).Abs() > length/10 {
+		return 0, false
+	}
+	return m.CPUTime, true
+}
+
+// sampledTime is the whole process's, with the profilers' own.
+func (d *digester) sampledTime() time.Duration {
+	return time.Duration(d.CPUProfile.Total + d.Whole.CPU.Profilers)
+}
+
+func (d *digester) checkSampledTime() {
+	sampled := d.sampledTime()
+	used, ok := d.processCPU(d.Whole.CPU.Start, d.Whole.CPU.Duration)
+	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
+		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
+			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals", units.Duration(sampled), units.Duration(used))
+	}
+}
+
+// heldAndUsed compares the time for which Go kept processors busy with the CPU time that the process got.
+func (d *digester) heldAndUsed() (held, used time.Duration, ok bool) {
+	if t := d.trace; t != nil && t.Processors != nil {
+		held = t.Processors.Program + t.Processors.GC
+		start := t.Trace.Start
+		if !start.IsZero() {
+			start = start.Add(t.Trace.From)
+		}
+		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.Whole.CPU != nil && (d.Whole.CPU.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
+			return held, d.sampledTime(), true
+		}
+		return held, used, ok
+	}
+	if m := d.Metrics; m != nil && m.CPUTime != nil {
+		return m.Busy, *m.CPUTime, true
+	}
+	return 0, 0, false
+}

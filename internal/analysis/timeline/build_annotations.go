@@ -1,0 +1,76 @@
+package timeline
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
+)
+
+// Beyond these, what a program begins and never ends is left off the timeline.
+const (
+	maxOpenTasks   = 200_000
+	maxRegionDepth = 64
+)
+
+type openTask struct {
+	Item
+	name trace.NameID
+}
+
+type openRegion struct {
+	record
+	task trace.TaskID
+}
+
+func (b *builder) annotate(c *trace.Chunk, e *trace.Event) {
+	g, id := &b.live[e.G], uint64(e.Task())
+	switch e.Kind {
+	case trace.TaskBegin:
+		if b.open.Len() < maxOpenTasks && b.open.Find(id) == slab.None {
+			*b.open.At(b.open.Add(id)) = openTask{Item{ID: id, Start: e.Time, Goroutine: g.id}, e.Name}
+		}
+	case trace.TaskEnd:
+		if s := b.open.Find(id); s != slab.None {
+			b.endTask(s, e.Time, false)
+		}
+	case trace.RegionBegin:
+		if r := (record{e.Time, regionSpan, 0, uint32(e.Stack), uint32(e.Name)}); len(g.inside) < maxRegionDepth {
+			g.inside = append(g.inside, openRegion{r, e.Task()})
+			g.regions.add(b.store, r)
+		}
+	case trace.RegionEnd:
+		for i, r := range slices.Backward(g.inside) {
+			if r.task == e.Task() && r.detail == uint32(e.Name) {
+				b.leaveRegion(g, i, e.Time, false)
+				break
+			}
+		}
+	case trace.Log:
+		message := b.store.add(c.Message(e))
+		g.marks.add(b.store, record{e.Time, logMark, uint64(message.offset), message.size, uint32(e.Name)})
+	case trace.TraceEnd:
+		for s := range b.open.Slots() {
+			b.endTask(s, e.Time, true)
+		}
+	}
+}
+
+func (b *builder) endTask(s slab.Slot, now trace.Time, incomplete bool) {
+	t := b.open.At(s)
+	t.End, t.Incomplete = now, incomplete
+	directoryAt(&b.byTask, int(t.name)).add(b.store, t.Item)
+	b.open.Remove(s)
+}
+
+// leaveRegion ends one of a goroutine's regions. Its track shows the innermost that is left.
+func (b *builder) leaveRegion(g *goroutine, i int, now trace.Time, incomplete bool) {
+	r := g.inside[i]
+	directoryAt(&b.byRegion, int(r.detail)).add(b.store, Item{ID: uint64(r.task), Start: r.time, End: now, Goroutine: g.id, Incomplete: incomplete})
+	shown := record{tag: gap}
+	if g.inside = slices.Delete(g.inside, i, i+1); len(g.inside) > 0 {
+		shown = g.inside[len(g.inside)-1].record
+	}
+	shown.time = now
+	g.regions.add(b.store, shown)
+}

@@ -1,0 +1,48 @@
+package metrics
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/base/plaintext"
+)
+
+// Line is one metric over time. Of a histogram it is the number of values.
+type Line struct {
+	Name   string          `json:"name"`
+	Times  []time.Duration `json:"times_ns"`
+	Values []float64       `json:"values"`
+}
+
+const mostReadings = 256
+
+// Lines returns every metric at up to 256 readings, which include the first and the last. A histogram of
+// times also has a line "NAME p99", for the values since the reading before.
+func (s *Summary) Lines() []Line {
+	byName := map[string]*Line{}
+	for i, r := range s.kept {
+		add := func(name string, value float64) {
+			if byName[name] == nil {
+				byName[name] = &Line{Name: plaintext.Clean(name)}
+			}
+			byName[name].Times, byName[name].Values = append(byName[name].Times, r.Time.Sub(s.Start)), append(byName[name].Values, value)
+		}
+		for name, value := range r.Values {
+			if path, unit, _ := strings.Cut(name, ":"); value.Number == "" {
+				add(path+" count:values", amountOf(r, name))
+				if p := percentilesBetween(s.kept[max(0, i-1)].Values[name].Counts, value.Counts, s.bounds[name]); p != nil && p.Count > 0 && unit == "seconds" {
+					add(path+" p99:seconds", p.P99.Seconds())
+				}
+			} else {
+				add(name, amountOf(r, name))
+			}
+		}
+	}
+	lines := []Line{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		lines = append(lines, *byName[name])
+	}
+	return lines
+}

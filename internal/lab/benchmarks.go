@@ -1,0 +1,193 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/lab/harness"
+	"github.com/goscope/goscope/internal/lab/overhead"
+)
+
+// Benchmarks finds the benchmarks that go test -bench would time, by running each for one iteration.
+func (l *Lab) Benchmarks(ctx context.Context, toolchain, pattern string, packages []string) ([]overhead.Workload, error) {
+	t, err := l.toolchain(ctx, toolchain)
+	if err != nil {
+		return nil, err
+	}
+	if len(packages) == 0 {
+		packages = []string{"."}
+	}
+	listed, err := l.listPackages(ctx, t, packages)
+	if err != nil {
+		return nil, err
+	}
+	var found []overhead.Workload
+	for _, p := range listed {
+		if !p.hasBenchmarks() {
+			continue
+		}
+		names, err := l.benchmarksIn(ctx, toolchain, pattern, p.ImportPath)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			found = append(found, overhead.Workload{Name: name, Package: p.ImportPath})
+		}
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no benchmark in %s matches %q: -bench . runs them all", strings.Join(packages, " "), pattern)
+	}
+	return found, nil
+}
+
+func (l *Lab) benchmarksIn(ctx context.Context, toolchain, pattern, importPath string) ([]string, error) {
+	p, err := l.program(ctx, toolchain, overhead.Workload{Package: importPath})
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(l.dir, "list")
+	if err != nil {
+		return nil, err
+	}
+	cmd, err := p.command(harness.Config{Dir: dir, Listing: true})
+	if err != nil {
+		return nil, err
+	}
+	cmd.Args = append(cmd.Args, benchmarkFlags(pattern, 1)...)
+	if _, err := run(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("the benchmarks of %s: %w", importPath, err)
+	}
+	names, err := os.ReadFile(filepath.Join(dir, harness.BenchmarksFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Fields(string(names)), err // package testing replaces spaces in names
+}
+
+func benchmarkFlags(pattern string, iterations int) []string {
+	return []string{"-test.run=^$", "-test.bench=" + pattern, fmt.Sprintf("-test.benchtime=%dx", iterations)}
+}
+
+// exactly is the pattern that matches one benchmark.
+func exactly(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+}
+
+type listedPackage struct {
+	ImportPath, Name, Dir     string
+	TestGoFiles, XTestGoFiles []string
+	Module                    listedModule
+}
+
+// hasBenchmarks saves building the packages that surely have none.
+func (p listedPackage) hasBenchmarks() bool {
+	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
+		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || bytes.Contains(text, []byte("Benchmark"))
+	})
+}
+
+func (l *Lab) listPackages(ctx context.Context, t toolchain, patterns []string) ([]listedPackage, error) {
+	args := append([]string{"list", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module", "--"}, patterns...)
+	out, err := run(ctx, l.goCommand(t, l.options.Dir, args...))
+	if err != nil {
+		return nil, fmt.Errorf("go list: %w", err)
+	}
+	var listed []listedPackage
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p listedPackage
+		if err := decoder.Decode(&p); err != nil {
+			return nil, fmt.Errorf("go list: %w", err)
+		}
+		if p.ImportPath == "command-line-arguments" {
+			return nil, errors.New("benchmarks are found by package, not by file: name the folder")
+		}
+		listed = append(listed, p)
+	}
+	return listed, nil
+}
+
+// buildBenchmarks builds a package's test binary. An overlay adds the harness, so the user's tree stays as it is.
+func (l *Lab) buildBenchmarks(ctx context.Context, t toolchain, importPath, dir string) (program, error) {
+	const subpackage = "goscopeharness"
+	listed, err := l.listPackages(ctx, t, []string{importPath})
+	if err != nil {
+		return program{}, err
+	}
+	if len(listed) != 1 {
+		return program{}, fmt.Errorf("%s is not one package", importPath)
+	}
+	pkg := listed[0]
+	hooked, err := hookedTesting(t)
+	if err != nil {
+		return program{}, err
+	}
+	replace := map[string]string{}
+	home, err := t.overlayable(pkg, dir, replace)
+	if err != nil {
+		return program{}, err
+	}
+	replace[filepath.Join(home, "goscope_overhead_test.go")] = filepath.Join(dir, "glue.go")
+	files, err := os.ReadDir(filepath.Join(dir, "harness"))
+	if err != nil {
+		return program{}, err
+	}
+	for _, file := range files {
+		replace[filepath.Join(home, subpackage, file.Name())] = filepath.Join(dir, "harness", file.Name())
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return program{}, err
+	}
+	err = writeFiles(dir, map[string]string{
+		"glue.go":      fmt.Sprintf(source("_benchmark/glue.go.txt"), pkg.Name, pkg.ImportPath+"/"+subpackage),
+		"benchmark.go": hooked,
+		"toolexec.sh":  source("_benchmark/toolexec.sh"),
+		"overlay.json": string(overlay),
+	})
+	if err != nil {
+		return program{}, err
+	}
+
+	p := program{path: filepath.Join(dir, pkg.Name+".test"), dir: pkg.Dir}
+	cmd := l.goCommand(t, l.options.Dir, "test", "-c", "-vet=off", "-o", p.path,
+		"-overlay", filepath.Join(dir, "overlay.json"),
+		// An overlay cannot change package testing in a toolchain that the go command has downloaded.
+		"-toolexec", fmt.Sprintf(`%s "%s"`, shell, filepath.Join(dir, "toolexec.sh")),
+		// This flag has no effect but to give the changed package its own place in the build cache.
+		fmt.Sprintf("-gcflags=testing=-D=goscope%x", sha256.Sum256([]byte(hooked))),
+		pkg.ImportPath)
+	cmd.Env = append(cmd.Env, "GOSCOPE_BENCHMARK_GO="+filepath.Join(dir, "benchmark.go"))
+	if _, err := run(ctx, cmd); err != nil {
+		return program{}, fmt.Errorf("building the benchmarks of %s: %w", importPath, err)
+	}
+	return p, nil
+}
+
+// hookedTesting is package testing's benchmark.go, changed to tell the harness what a benchmark's timer does.
+func hookedTesting(t toolchain) (string, error) {
+	file := filepath.Join(t.GOROOT, "src", "testing", "benchmark.go")
+	original, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	text := "//line " + file + ":1\n" + string(original)
+	for _, method := range []string{"runN", "ResetTimer", "StartTimer", "StopTimer"} {
+		before, after, ok := strings.Cut(text, "func (b *B) "+method+"(")
+		if !ok {
+			return "", fmt.Errorf("goscope does not know package testing of %s: upgrade goscope, or use an older Go", t.GOVERSION)
+		}
+		text = before + "func (b *B) plain" + method + "(" + after
+	}
+	return text + source("_benchmark/hooks.go.txt"), nil
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/lab/overhead"
+	"github.com/goscope/goscope/internal/lab/plan"
+)
+
+// studyColumns are those of nsrip-dd/profiler-overhead-testing, which also has profile-bytes.
+var studyColumns = []string{"name", "iters", "ns", "cpu-ns", "profiles", "concurrency"}
+
+// readStudy compares each workload's runs under some profilers with its runs
+// under none. Runs that have no such baseline are a sweep over their durations.
+func readStudy(s *sheet) (*Set, error) {
+	var jobs []plan.Job
+	runs := map[plan.Job][]overhead.Run{}
+	for _, r := range s.rows {
+		job, run, err := studyRun(r)
+		if err != nil {
+			return nil, err
+		}
+		if runs[job] == nil {
+			jobs = append(jobs, job)
+		}
+		runs[job] = append(runs[job], run)
+	}
+	set := &Set{Name: s.name}
+	for _, job := range jobs {
+		baseline := job
+		baseline.Profilers.Name = plan.None
+		if _, err := plan.DefaultRates.Profilers(job.Profilers.Name); err != nil {
+			set.Warnings = append(set.Warnings, fmt.Sprintf("%v may be misspelt: %v", job, err))
+		}
+		switch {
+		case job == baseline:
+			treated := func(j plan.Job) bool {
+				return j != job && j.Workload == job.Workload && j.Concurrency == job.Concurrency
+			}
+			if !slices.ContainsFunc(jobs, treated) {
+				set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row with a profiler has that name and concurrency", job))
+			}
+		case runs[baseline] != nil:
+			set.Measurements = append(set.Measurements, &Measurement{Job: job, Plain: Series{Baseline: runs[baseline], Treated: runs[job], Ending: Complete}, TimesOnly: true})
+		case durationsVary(runs[job]):
+			set.Measurements = append(set.Measurements, studySweep(job, runs[job])...)
+		default:
+			set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row has profiles \"none\" to compare it with", job))
+		}
+	}
+	if len(set.Measurements) == 0 {
+		return nil, fmt.Errorf("%s has nothing to compare\nIt needs rows with a profiler, and rows of the same name and concurrency with profiles \"none\"", s.name)
+	}
+	return set, nil
+}
+
+func studyRun(r row) (job plan.Job, run overhead.Run, err error) {
+	numbers := map[string]int64{}
+	for _, column := range []string{"iters", "ns", "cpu_ns", "concurrency", "profile_bytes"} {
+		if column == "profile_bytes" && r.text(column) == "" {
+			continue
+		}
+		if numbers[column], err = r.whole(column); err != nil {
+			return job, run, err
+		}
+	}
+	job.Workload.Name, job.Concurrency, job.Method = r.text("name"), int(numbers["concurrency"]), overhead.LongRuns
+	job.Profilers.Name = strings.ReplaceAll(strings.ToLower(r.text("profiles")), ";", "+")
+	if job.Workload.Name == "" || job.Profilers.Name == "" || job.Concurrency < 1 {
+		return job, run, r.errorf("a row needs a name, its profiles, and a concurrency of at least 1")
+	}
+	run = overhead.Run{Ops: numbers["iters"], Wall: time.Duration(numbers["ns"]), User: time.Duration(numbers["cpu_ns"]), ProfileBytes: numbers["profile_bytes"]}
+	if err := savedRun(run).check(); err != nil {
+		return job, run, r.errorf("%v", err)
+	}
+	return job, run, nil
+}
+
+func durationsVary(runs []overhead.Run) bool {
+	byWall := func(a, b overhead.Run) int { return cmp.Compare(a.Wall, b.Wall) }
+	return slices.MaxFunc(runs, byWall).Wall > slices.MinFunc(runs, byWall).Wall*3/2
+}
+
+func studySweep(job plan.Job, runs []overhead.Run) []*Measurement {
+	job.Sweep = plan.SweepDuration
+	var steps []*Measurement
+	for _, run := range runs {
+		job.Load = run.Wall / time.Duration(job.Concurrency) // the study adds up the time of all goroutines
+		steps = append(steps, &Measurement{Job: job, Plain: Series{Treated: []overhead.Run{run}, Ending: Complete}, TimesOnly: true})
+	}
+	return steps
+}
