@@ -64,7 +64,8 @@ func get(address string, into any) {
 	check(err)
 	body, err := io.ReadAll(response.Body)
 	check(response.Body.Close())
-	if check(err); response.StatusCode != http.StatusOK {
+	check(err)
+	if response.StatusCode != http.StatusOK {
 		log.Fatalf("%s: %s", address, body)
 	}
 	if into != nil {

@@ -85,7 +85,8 @@ func TestASpanThatIsNotSampledAsksToBeEnded(t *testing.T) {
 		ctx, _ := tracer.Start(context.Background(), "call")
 		s := trace.SpanFromContext(ctx)
 		before := s.IsRecording()
-		if s.End(); !before || s.IsRecording() {
+		s.End()
+		if !before || s.IsRecording() {
 			t.Errorf("it records: %v before its end, and %v after", before, s.IsRecording())
 		}
 		if s.SpanContext().IsSampled() || len(recorder.Ended()) > 0 {

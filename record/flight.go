@@ -146,7 +146,8 @@ func (f *Flight) serve(signals <-chan os.Signal, w *watch) {
 	for {
 		select {
 		case <-f.stop:
-			if f.closeGate(); len(f.requests) > 0 {
+			f.closeGate()
+			if len(f.requests) > 0 {
 				f.save(<-f.requests)
 			}
 			return

@@ -42,7 +42,8 @@ func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, err
 			_ = os.Remove(path) // without a manifest, nothing would ever remove it
 		}
 	}
-	if r.fail("a new recording", err); err != nil {
+	r.fail("a new recording", err)
+	if err != nil {
 		return nil, err
 	}
 	r.mu.Lock()
@@ -89,7 +90,8 @@ func (f *folder) put(p *profile, name string) {
 	if err == nil {
 		err = f.replace(name, p.data)
 	}
-	if f.fail("the "+p.kind+" profile", err); err == nil {
+	f.fail("the "+p.kind+" profile", err)
+	if err == nil {
 		f.manifest.Files = append(f.manifest.Files, p.entry(name))
 	}
 }
@@ -110,7 +112,8 @@ func (f *folder) addCPU(p *profile) {
 		return
 	}
 	f.put(p, fmt.Sprintf("cpu/%04d.pprof", f.periods))
-	if f.cpuBytes += len(p.data); f.cpuBytes > mostToJoin {
+	f.cpuBytes += len(p.data)
+	if f.cpuBytes > mostToJoin {
 		f.cpu = nil
 	} else {
 		f.cpu = append(f.cpu, p)
@@ -138,7 +141,8 @@ func (f *folder) putWholeCPU(last *profile) {
 		return
 	}
 	f.periods++
-	if f.addCPU(last); f.cpu == nil {
+	f.addCPU(last)
+	if f.cpu == nil {
 		return
 	}
 	whole := &profile{kind: "cpu", start: f.cpu[0].start, end: f.cpu[len(f.cpu)-1].end}
@@ -148,7 +152,8 @@ func (f *folder) putWholeCPU(last *profile) {
 	}
 	var err error
 	whole.data, err = pprofcat.Join(parts, whole.end.Sub(whole.start))
-	if f.fail("the CPU profile", err); err == nil {
+	f.fail("the CPU profile", err)
+	if err == nil {
 		f.put(whole, "cpu.pprof")
 	}
 }

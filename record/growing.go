@@ -44,7 +44,8 @@ func (g *growingFile) Write(data []byte) (n int, err error) {
 	if err = g.store.reserve(int64(len(data)), g.most); err == nil {
 		n, err = g.file.Write(data)
 	}
-	if g.entry.Bytes += int64(n); err != nil {
+	g.entry.Bytes += int64(n)
+	if err != nil {
 		g.err = err
 		close(g.broken)
 	}

@@ -109,7 +109,8 @@ func versionOf(build *debug.BuildInfo) string {
 		settings[s.Key] = s.Value
 	}
 	commit := settings["vcs.revision"]
-	if commit = commit[:min(len(commit), 12)]; commit != "" && settings["vcs.modified"] == "true" {
+	commit = commit[:min(len(commit), 12)]
+	if commit != "" && settings["vcs.modified"] == "true" {
 		return commit + "+dirty"
 	}
 	return commit

@@ -89,7 +89,8 @@ func (p *profilers) switchOn(opts Options) {
 		p.releases = append(p.releases, blockRate.hold(p.rates.BlockNanos))
 	}
 	if p.on&Mutex != 0 {
-		if p.rates.MutexFraction = runtime.SetMutexProfileFraction(-1); opts.MutexFraction >= 0 {
+		p.rates.MutexFraction = runtime.SetMutexProfileFraction(-1)
+		if opts.MutexFraction >= 0 {
 			p.rates.MutexFraction = cmp.Or(opts.MutexFraction, p.rates.MutexFraction, 10)
 			p.releases = append(p.releases, mutexFraction.hold(p.rates.MutexFraction))
 		}
@@ -113,7 +114,8 @@ type cpuOutput struct {
 func (o *cpuOutput) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.data = append(o.data, data...); o.ended.IsZero() {
+	o.data = append(o.data, data...)
+	if o.ended.IsZero() {
 		o.ended = time.Now()
 	}
 	return len(data), nil
@@ -207,7 +209,8 @@ func (p *profilers) addSnapshot(c *checkpoint, which Profilers, kind string) {
 	}
 	var out bytes.Buffer
 	err := source.WriteTo(&out, 0)
-	if p.fail("the "+kind+" profile", err); err == nil {
+	p.fail("the "+kind+" profile", err)
+	if err == nil {
 		c.snapshots = append(c.snapshots, &profile{kind: kind, end: time.Now(), data: out.Bytes()})
 	}
 }

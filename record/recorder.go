@@ -63,7 +63,8 @@ func (r *Recorder) fail(what string, err error) {
 		return
 	}
 	err = fmt.Errorf("record: %s: %w", what, err)
-	if r.keep(err); r.opts.OnError != nil {
+	r.keep(err)
+	if r.opts.OnError != nil {
 		defer func() { _ = recover() }() // a faulty callback must end neither the program nor the recording
 		r.opts.OnError(err)
 	}

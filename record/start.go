@@ -45,7 +45,8 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 	}
 	f, err := r.openFolder(opening, "")
 	if err != nil {
-		if started(); length == 0 {
+		started()
+		if length == 0 {
 			return nil
 		}
 		select {

@@ -123,12 +123,14 @@ func TestAnotherProcessKeepsItsRecordingWhileItLives(t *testing.T) {
 	}
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	theirs := strings.TrimSpace(line)
-	if recordPastTheCap(t, root); !exists(theirs) {
+	recordPastTheCap(t, root)
+	if !exists(theirs) {
 		t.Fatalf("%q was removed in the making", theirs)
 	}
 	_ = other.Process.Kill()
 	_ = other.Wait() // it was killed
-	if recordPastTheCap(t, root); exists(theirs) {
+	recordPastTheCap(t, root)
+	if exists(theirs) {
 		t.Error("what a killed process left is never removed")
 	}
 }

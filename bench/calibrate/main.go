@@ -79,7 +79,8 @@ func (c *calibration) run(names []string) (err error) {
 	for _, warning := range machine.This().Warnings() {
 		fmt.Printf("\nWarning: %s.\n", warning)
 	}
-	if c.lab, err = lab.New(lab.Options{}); err != nil {
+	c.lab, err = lab.New(lab.Options{})
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.lab.Close()) }()
@@ -97,7 +98,8 @@ func (c *calibration) measure(ctx context.Context, name string, jobs []plan.Job)
 	journal.Machine = new(machine.This().Describe())
 	if c.saveDir != "" {
 		var err error
-		if journal, err = openJournal(filepath.Join(c.saveDir, name+".jsonl"), journal.Set); err != nil {
+		journal, err = openJournal(filepath.Join(c.saveDir, name+".jsonl"), journal.Set)
+		if err != nil {
 			return nil, err
 		}
 		defer journal.Close()
@@ -128,7 +130,8 @@ func openJournal(path string, set *store.Set) (*store.Journal, error) {
 	if !errors.Is(err, fs.ErrExist) {
 		return journal, err
 	}
-	if journal, err = store.Resume(path); err == nil && !slices.Equal(journal.Jobs(), set.Jobs()) {
+	journal, err = store.Resume(path)
+	if err == nil && !slices.Equal(journal.Jobs(), set.Jobs()) {
 		return nil, errors.Join(fmt.Errorf("%s holds other comparisons; give -save another folder", path), journal.Close())
 	}
 	return journal, err

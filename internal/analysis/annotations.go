@@ -113,7 +113,8 @@ func (a *annotations) follow(events []trace.Event) {
 		e := &events[i]
 		if t := a.workers[e.G].tracker; t != nil && t.open > 0 && trace.Transitions.Has(e.Kind) {
 			t.catchUp(e.Time)
-			if t.state = e.To; e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+			t.state = e.To
+			if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 				a.retire(e)
 			}
 		}
@@ -160,7 +161,8 @@ func (a *annotations) introduce(e *trace.Event) {
 // state, and returns its tracker with the ledger up to date.
 func (a *annotations) open(e *trace.Event, state trace.State) *tracker {
 	t := a.trackerOf(e.G)
-	if t.open++; t.open == 1 {
+	t.open++
+	if t.open == 1 {
 		t.ledger.reset()
 		t.state, t.since = state, e.Time
 		a.tracked++
@@ -184,7 +186,8 @@ func (a *annotations) close(g slab.Slot, now trace.Time, atStart *ledger) *ledge
 	if now != t.since {
 		t.catchUp(now)
 	}
-	if t.open--; t.open == 0 {
+	t.open--
+	if t.open == 0 {
 		a.tracked--
 	}
 	atStart.setToGrowth(&t.ledger)

@@ -87,7 +87,8 @@ func TestRegionsThatDoNotPair(t *testing.T) {
 func TestWhatIsNeverEndedStaysBounded(t *testing.T) {
 	s := tracetest.NewSim(1)
 	for i := range maxOpenTasks + 10 {
-		if s.Task(1, i+1, "t"); i < 3*maxOpenRegions {
+		s.Task(1, i+1, "t")
+		if i < 3*maxOpenRegions {
 			s.Region(1, 0, "r", "")
 		}
 	}

@@ -71,7 +71,8 @@ func (a *collections) Consume(c *trace.Chunk) {
 				a.assists.add(e.Stack, 1)
 			}
 		case trace.GCBegin:
-			if a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0; e.Time >= a.window.From {
+			a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0
+			if e.Time >= a.window.From {
 				a.starts.add(e.Stack, 1)
 			}
 		case trace.GCEnd:
@@ -95,7 +96,8 @@ func (a *collections) noteGoal(e *trace.Event) {
 		return
 	}
 	cycle := Cycle{e.Time, a.peak, a.LastHeap, e.Value(), a.live}
-	if a.awaitsGoal, a.live = false, a.LastHeap; e.Time < a.window.From {
+	a.awaitsGoal, a.live = false, a.LastHeap
+	if e.Time < a.window.From {
 		return
 	}
 	a.cycles.Add(cycle, most)
@@ -103,14 +105,16 @@ func (a *collections) noteGoal(e *trace.Event) {
 
 func (all causes) end(begin **trace.Event, now trace.Time, window Window) {
 	e := *begin
-	if *begin = nil; e == nil || now < window.From {
+	*begin = nil
+	if e == nil || now < window.From {
 		return
 	}
 	key, span := causeKey{e.Stack, e.Name}, Window{window.clamp(e.Time), now}
 	if all[key] == nil {
 		all[key] = new(Cause)
 	}
-	if all[key].add(span.From, span.To); span.Length() > all[key].Longest.Length() {
+	all[key].add(span.From, span.To)
+	if span.Length() > all[key].Longest.Length() {
 		all[key].Longest = span
 	}
 }

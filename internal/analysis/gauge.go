@@ -28,7 +28,8 @@ func newGauge(window Window) *Gauge {
 
 // add changes the level.
 func (g *Gauge) add(now trace.Time, change int64) {
-	if now = g.window.clamp(now); now >= g.edge {
+	now = g.window.clamp(now)
+	if now >= g.edge {
 		g.reach(now)
 	}
 	g.area += g.level * int64(now-g.since)

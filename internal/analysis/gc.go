@@ -91,7 +91,8 @@ func (a *gcCycles) endCycle(now trace.Time) {
 
 func (a *gcCycles) endPause(now trace.Time) {
 	begin := a.pause
-	if a.pause = nil; begin == nil || !a.window.touches(begin.Time, now) {
+	a.pause = nil
+	if begin == nil || !a.window.touches(begin.Time, now) {
 		return
 	}
 	totals := a.pauses[begin.Name]
@@ -100,7 +101,8 @@ func (a *gcCycles) endPause(now trace.Time) {
 		a.pauses[begin.Name] = totals
 	}
 	length := a.window.overlap(begin.Time, now)
-	if totals.lengths.Add(length); length >= totals.longest {
+	totals.lengths.Add(length)
+	if length >= totals.longest {
 		totals.longest, totals.start, totals.stack = length, a.window.clamp(begin.Time), begin.Stack
 	}
 }

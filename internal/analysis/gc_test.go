@@ -88,7 +88,8 @@ func TestMMUOptions(t *testing.T) {
 func TestMMUForgetsOldStepsAndKeepsTheWorst(t *testing.T) {
 	s := tracetest.NewSim(2)
 	for i := range time.Duration(30_000) {
-		if s.At(i*ms).Assist(1, ""); i != 20_000 {
+		s.At(i*ms).Assist(1, "")
+		if i != 20_000 {
 			s.At(i*ms + ms/10)
 		} else {
 			s.At(i*ms + ms*9/10)

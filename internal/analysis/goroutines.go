@@ -114,7 +114,8 @@ func (a *goroutines) retire(e *trace.Event) {
 	}
 	var rank time.Duration
 	for s, d := range g.all() {
-		if totals.times[s] += d; a.opts.RankBy.Has(s) {
+		totals.times[s] += d
+		if a.opts.RankBy.Has(s) {
 			rank += d
 		}
 	}
@@ -164,7 +165,8 @@ func (a *goroutines) result() (groups []Group, users, all times) {
 				group.rank += d
 			}
 		}
-		if all.merge(&m.times); !group.Runtime {
+		all.merge(&m.times)
+		if !group.Runtime {
 			users.merge(&m.times)
 		}
 		groups = append(groups, group)

@@ -32,7 +32,8 @@ func TestEveryGoroutinesTimesInAnyWindow(t *testing.T) {
 				if want[id] == nil {
 					want[id] = map[string]time.Duration{}
 				}
-				if want[id][state] += ms; state == "running" || state == "assist" || state == "syscall" {
+				want[id][state] += ms
+				if state == "running" || state == "assist" || state == "syscall" {
 					holdingProcs += ms
 				}
 			}
@@ -73,7 +74,8 @@ func TestGroupNames(t *testing.T) {
 	last := g(1)
 	start := func(entry, site, stack string) {
 		last++
-		if s.Go(1, last, entry, site).Run(last, 1); stack == "" {
+		s.Go(1, last, entry, site).Run(last, 1)
+		if stack == "" {
 			s.Exit(last)
 		} else {
 			s.Block(last, "sleep", stack)

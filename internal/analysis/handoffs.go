@@ -61,7 +61,8 @@ func (a *handoffs) add(g, waker *actor, e *trace.Event) {
 	h := *last
 	if h == nil || h.waker != e.Stack {
 		key := [2]trace.StackID{g.stack, e.Stack}
-		if h = a.all[key]; h == nil {
+		h = a.all[key]
+		if h == nil {
 			if len(a.all) == maxHandoffs {
 				return
 			}
@@ -71,7 +72,8 @@ func (a *handoffs) add(g, waker *actor, e *trace.Event) {
 		*last = h
 	}
 	wait := Window{a.window.clamp(e.Since()), a.window.clamp(e.Time)}
-	if h.add(wait.From, wait.To); wait.Length() > h.Longest.Length() {
+	h.add(wait.From, wait.To)
+	if wait.Length() > h.Longest.Length() {
 		h.Longest, h.LongestWasFirst = wait, !g.waited
 	}
 	if e.By() != slab.None && waker.idle < (e.Time-waker.born)/4 {
@@ -90,7 +92,8 @@ func (a *handoffs) result(timers *timers, symbols trace.Symbols) (list []Handoff
 		return cmp.Or(cmp.Compare[time.Duration](b.Total, a.Total), cmp.Compare(a.waiter, b.waiter), cmp.Compare(a.waker, b.waker))
 	})
 	for _, h := range sorted[:min(most, len(sorted))] {
-		if h.Waiter, h.Waker = symbols.Stack(h.waiter), symbols.Stack(h.waker); h.Waiter.IsPrograms() {
+		h.Waiter, h.Waker = symbols.Stack(h.waiter), symbols.Stack(h.waker)
+		if h.Waiter.IsPrograms() {
 			if h.waker == trace.NoStack {
 				h.Timer = timers.at(h.waiter)
 			}

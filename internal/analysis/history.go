@@ -118,14 +118,16 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 	switch e.From {
 	case trace.Running:
 		h.stopped(e, g, symbols)
-		if g.begin(e.To, e.Time, e.Stack); e.To == trace.BlockedSync {
+		g.begin(e.To, e.Time, e.Stack)
+		if e.To == trace.BlockedSync {
 			h.locks.block(e, symbols)
 		}
 	case trace.Runnable:
 		open.Paused = h.pausedUntil(e.Time) - open.Paused
 		h.resume(e, g)
 	default:
-		if open.Woken = e.Time; e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
+		open.Woken = e.Time
+		if e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
 			open.Waker, open.WakerStack = h.headOf(e.By(), e.Time), e.Stack
 			if e.From == trace.BlockedSync {
 				h.locks.wake(e, open.Waker, symbols)
@@ -178,7 +180,8 @@ func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
 func (h *history) sight(s slab.Slot, at trace.StackID, symbols *trace.Symbols) bool {
 	g, party := &h.live[s], h.parties.of(at, symbols)
 	if party == forProfiler && !g.profilers {
-		if g.profilers = true; h.last.g == s {
+		g.profilers = true
+		if h.last.g == s {
 			h.last = h.beforeLast
 		}
 	}
@@ -227,7 +230,8 @@ func (h *history) note(e *trace.Event, symbols *trace.Symbols) {
 		g.head, g.running, g.profilers = h.origin, e.To == trace.Running, false
 		h.sight(e.G, e.Stack, symbols)
 		h.name(g, e)
-		if g.begin(e.To, 0, e.Stack); e.GoID() == mainGoroutine {
+		g.begin(e.To, 0, e.Stack)
+		if e.GoID() == mainGoroutine {
 			h.main.g = e.G
 		}
 	case trace.GoCreate:
@@ -262,7 +266,8 @@ func (h *history) name(g *chain, e *trace.Event) {
 		return
 	}
 	// One that is found running may wake another before it has any entry to carry its id.
-	if g.open.Owner = e.GoID(); g.running {
+	g.open.Owner = e.GoID()
+	if g.running {
 		h.write(g, &journal.Entry{Stopped: e.Time, Woken: e.Time, Stack: e.Stack, State: trace.Running}, e.Time)
 	}
 }

@@ -105,7 +105,8 @@ func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in 
 		a.names++
 	}
 	totals, duration := *entry, window.overlap(in.start, in.end)
-	if in.complete = in.complete && window.holds(in.start, in.end); in.complete {
+	in.complete = in.complete && window.holds(in.start, in.end)
+	if in.complete {
 		totals.durations.Add(duration)
 		in.ledger.addTo(&totals.times)
 		totals.site(in.stack).add(Site{Count: 1, Total: duration, Max: duration})
@@ -120,7 +121,8 @@ func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in 
 		kept := *in
 		kept.start, kept.end = window.clamp(in.start), window.clamp(in.end)
 		kept.logs, kept.messages = slices.Clone(in.logs), slices.Clone(in.messages)
-		if kept.ledger = new(ledger); in.complete {
+		kept.ledger = new(ledger)
+		if in.complete {
 			kept.ledger.set(in.ledger)
 		}
 		totals.slowest.add(a.opts.Top, duration, kept)
@@ -219,7 +221,8 @@ func (a *annotations) warnings(symbols trace.Symbols) []string {
 	for complaint, count := range a.complaints {
 		warnings = append(warnings, complaint.warning(count, symbols))
 	}
-	if slices.Sort(warnings); len(warnings) > most {
+	slices.Sort(warnings)
+	if len(warnings) > most {
 		return append(warnings[:most], fmt.Sprintf("and %d more warnings about tasks and regions", len(warnings)-most))
 	}
 	return warnings

@@ -64,7 +64,8 @@ func (a *schedLatency) add(e *trace.Event, m membership) {
 // retire must be called when a goroutine's slot becomes free.
 func (a *schedLatency) retire(g slab.Slot, m membership) {
 	if int(g) < len(a.firsts) && a.firsts[g].held {
-		if a.firsts[g].held = false; !m.runtime {
+		a.firsts[g].held = false
+		if !m.runtime {
 			a.byOpener[a.firsts[g].opener].Add(a.firsts[g].length)
 		}
 	}

@@ -66,7 +66,8 @@ func (a *lives) end(g *actor, now trace.Time) {
 	b := slab.Grow(&a.births, slab.Slot(g.created))
 	b.Lives.add(g.born, now)
 	b.sponsor, b.lastSeen = g.sponsor, cmp.Or(g.stack, g.sent, b.lastSeen)
-	if b.LongestLife = max(b.LongestLife, now-g.born); g.ran < BriefRun {
+	b.LongestLife = max(b.LongestLife, now-g.born)
+	if g.ran < BriefRun {
 		b.Brief, b.BriefTotal = b.Brief+1, b.BriefTotal+g.ran
 	}
 }
@@ -100,7 +101,8 @@ func (a *lives) noteSurvivors(live []actor, symbols *trace.Symbols) {
 			if s.Sponsor.Calls("os/signal.") {
 				a.notifier = s.Sponsor
 			}
-			if alike[key] = s; s.Stack.IsPrograms() {
+			alike[key] = s
+			if s.Stack.IsPrograms() {
 				a.survivors = append(a.survivors, s)
 			}
 		}

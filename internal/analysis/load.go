@@ -57,7 +57,8 @@ func (a *load) count(events []trace.Event) {
 		now := a.window.clamp(e.Time)
 		if now >= busy.edge || now-since >= boutGap {
 			busy.level, busy.area, busy.since, a.since, a.aloneInBout = level, area, since, since, alone
-			if busy.add(now, 0); working == 0 && now-since >= boutGap {
+			busy.add(now, 0)
+			if working == 0 && now-since >= boutGap {
 				a.endBout(now)
 			}
 			area, alone = busy.area-level*int64(now-since), a.aloneInBout

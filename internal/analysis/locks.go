@@ -61,7 +61,8 @@ func newLocks(window Window) *locks {
 func (a *locks) block(e *trace.Event, symbols *trace.Symbols) {
 	if a.isLock.of(e.Stack, symbols) {
 		slab.Grow(&a.live, e.G).waiting = true
-		if a.Waiters.add(e.Time, +1); a.Waiters.level == 1 {
+		a.Waiters.add(e.Time, +1)
+		if a.Waiters.level == 1 {
 			a.Contended.add(e.Time, +1)
 		}
 	}
@@ -71,7 +72,8 @@ func (a *locks) block(e *trace.Event, symbols *trace.Symbols) {
 func (a *locks) wake(e *trace.Event, waker journal.Ref, symbols *trace.Symbols) {
 	if slab.Grow(&a.live, e.G).waiting {
 		a.live[e.G] = lockUser{since: e.Time}
-		if a.Waiters.add(e.Time, -1); a.Waiters.level == 0 {
+		a.Waiters.add(e.Time, -1)
+		if a.Waiters.level == 0 {
 			a.Contended.add(e.Time, -1)
 		}
 		a.handOff(e, moment{waker, e.Time, e.Stack}, symbols)

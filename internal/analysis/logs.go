@@ -35,7 +35,8 @@ func (a *logs) Consume(c *trace.Chunk) {
 			continue
 		}
 		category := slab.Grow(&a.categories, slab.Slot(e.Name))
-		if category.Count++; len(category.First) < a.opts.Top {
+		category.Count++
+		if len(category.First) < a.opts.Top {
 			category.Category = c.Symbols.Name(e.Name)
 			category.First = append(category.First, LogEntry{e.Time, e.Task(), category.Category, plaintext.Clean(string(c.Message(e)))})
 		}

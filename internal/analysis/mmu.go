@@ -119,7 +119,8 @@ func (a *mmu) change(e *trace.Event, symbols *trace.Symbols) {
 		a.procs = int(e.Value())
 	case trace.TraceEnd:
 	default:
-		if a.working--; a.counted.Has(e.To) {
+		a.working--
+		if a.counted.Has(e.To) {
 			a.working += 2
 		}
 	}

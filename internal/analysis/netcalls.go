@@ -70,7 +70,8 @@ const receiving = QueueWaits &^ (1 << trace.BlockedChanSend)
 // wake reports whether the wait was for an answer.
 func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symbols) bool {
 	direct := e.From == trace.BlockedNetwork
-	if g.heard = 0; direct {
+	g.heard = 0
+	if direct {
 		g.heard = e.Time
 	} else if waker.heard <= e.Since() || !receiving.Has(e.From) {
 		waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
@@ -89,7 +90,8 @@ func (a *networkCalls) wake(g, waker *actor, e *trace.Event, symbols *trace.Symb
 		if g.call != call.function {
 			call.Series, g.call = call.Series+1, call.function
 		}
-		if call.Lengths.Add(e.Time - e.Since()); e.Time-e.Since() > call.Longest.Length() {
+		call.Lengths.Add(e.Time - e.Since())
+		if e.Time-e.Since() > call.Longest.Length() {
 			call.Longest = Window{e.Since(), e.Time}
 		}
 	}
@@ -102,11 +104,13 @@ func (a *networkCalls) follows(g *actor, symbols *trace.Symbols) bool {
 		key := [2]trace.StackID{g.stack, g.sent}
 		asked, ok := a.asked[key]
 		if !ok {
-			if asked = answersTo(symbols.Stack(g.stack), symbols.Stack(g.sent)); len(a.asked) < maxHandoffs {
+			asked = answersTo(symbols.Stack(g.stack), symbols.Stack(g.sent))
+			if len(a.asked) < maxHandoffs {
 				a.asked[key] = asked
 			}
 		}
-		if *last = (lastAnswer{g.sent, asked, true}); asked {
+		*last = (lastAnswer{g.sent, asked, true})
+		if asked {
 			a.stacks[g.stack] = true
 		}
 	}

@@ -84,7 +84,8 @@ func (o *origins) intern(value origin) originID {
 func (o *origins) assign(g slab.Slot, id originID) {
 	m := slab.Grow(&o.live, g)
 	o.forget(g)
-	if m.origin, m.runtime = id, o.list[id].runtime; o.list[id].entry == "" || o.list[id].serves {
+	m.origin, m.runtime = id, o.list[id].runtime
+	if o.list[id].entry == "" || o.list[id].serves {
 		m.pending = true
 		o.pending++
 	}
@@ -126,7 +127,8 @@ func (o *origins) learn(e *trace.Event, symbols *trace.Symbols) {
 	g := e.StackOwner()
 	o.assign(g, o.lookup(&o.refined, originKey{stack: e.Stack, context: uint32(o.live[g].origin)}, symbols))
 	if m := &o.live[g]; o.list[m.origin].serves {
-		if m.looks++; m.looks == mostLooks {
+		m.looks++
+		if m.looks == mostLooks {
 			o.forget(g)
 		}
 	}

@@ -98,7 +98,8 @@ func (t *pathTotals) add(l leg, w Window) {
 		if t.all == nil {
 			t.all = map[leg]*Tally{}
 		}
-		if cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]; cached.Tally == nil {
+		cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]
+		if cached.Tally == nil {
 			cached.Tally = &Tally{Span: w}
 			t.all[l] = cached.Tally
 		}
@@ -174,7 +175,8 @@ func (w *walker) legs(totals *pathTotals, period time.Duration, bySamples bool) 
 
 func (l *Leg) part() PathPart {
 	part := PathPart{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
-	if part.Func = cmp.Or(part.Func, profile.NoStack); part.Waiter == part.Place {
+	part.Func = cmp.Or(part.Func, profile.NoStack)
+	if part.Waiter == part.Place {
 		part.Waiter = stack.Place{}
 	}
 	return part

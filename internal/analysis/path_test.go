@@ -73,10 +73,12 @@ func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
 		s := tracetest.NewSim(2).Go(1, 2, "main.loop", "main.main:1").Run(2, 1)
 		for i := range time.Duration(10) {
 			waits := consumes || i == 9
-			if s.Block(2, "sleep", "time.Sleep < main.loop:4").At((10*i + 5) * ms); waits {
+			s.Block(2, "sleep", "time.Sleep < main.loop:4").At((10*i + 5) * ms)
+			if waits {
 				s.Block(1, "chan receive", "main.main:2")
 			}
-			if s.At((10*i+10)*ms).Wake(0, 2, "").Run(2, 1); waits {
+			s.At((10*i+10)*ms).Wake(0, 2, "").Run(2, 1)
+			if waits {
 				s.Wake(2, 1, "main.loop:5").Run(1, 0)
 			}
 		}
@@ -207,7 +209,8 @@ func pingPong(rounds int) *sim {
 	s := tracetest.NewSim(1).Go(1, 2, "main.pong", "main.main:1").Block(1, "chan receive", "main.ping:2").Run(2, 0)
 	for i := range time.Duration(rounds) {
 		s.At((3*i+1)*ms).Wake(2, 1, "main.pong:3").Block(2, "chan receive", "main.pong:4").Run(1, 0)
-		if s.At((3*i+3)*ms).Wake(1, 2, "main.ping:5").Block(1, "chan receive", "main.ping:2").Run(2, 0); i%500 == 0 {
+		s.At((3*i+3)*ms).Wake(1, 2, "main.ping:5").Block(1, "chan receive", "main.ping:2").Run(2, 0)
+		if i%500 == 0 {
 			s.NextGeneration()
 		}
 	}

@@ -134,7 +134,8 @@ func survey(ctx context.Context, src trace.Source, opts *ProfileOptions) (*scope
 	}
 	s := a.scope
 	s.surveying = false
-	if s.tasks, err = chooseAnnotations("task", opts.Filter.Task, a.taskTotals, info.Symbols); err != nil {
+	s.tasks, err = chooseAnnotations("task", opts.Filter.Task, a.taskTotals, info.Symbols)
+	if err != nil {
 		return nil, err
 	}
 	s.regions, err = chooseAnnotations("region", opts.Filter.Region, a.regionTotals, info.Symbols)

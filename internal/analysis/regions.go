@@ -66,7 +66,8 @@ func (a *annotations) beginRegion(e *trace.Event) {
 	t.regions = slices.Grow(t.regions, 1)[:len(t.regions)+1]
 	r := &t.regions[len(t.regions)-1]
 	r.name, r.task, r.start, r.stack, r.stint, r.ownTask = e.Name, task, e.Time, e.Stack, 0, slab.None
-	if r.atStart.set(&t.ledger); joins {
+	r.atStart.set(&t.ledger)
+	if joins {
 		a.workInRegion(e, t, r)
 	}
 	a.scope.inRegion(e.G, e.Name, e.Time, +1)

@@ -71,7 +71,8 @@ func (s *signaller) complete(summary *Summary, a *annotations, opts *Options, sy
 	end, of := s.history.programEnd(symbols)
 	signals.Program = w.path(end, window, opts)
 	signals.Program.Of = of
-	if summary.Path = signals.Program; opts.Task != trace.NoTask {
+	summary.Path = signals.Program
+	if opts.Task != trace.NoTask {
 		summary.Path = w.path(a.chosen.end, a.chosen.window(), opts)
 		summary.Path.Of, summary.Path.Task = OfTask, opts.Task
 	}

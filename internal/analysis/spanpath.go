@@ -81,7 +81,8 @@ func (s *Spans) walk(cuts map[uint64]moment) {
 			span.end = cuts[span.ender] // with no history, if that goroutine has exited
 			span.end.time = span.End()
 		}
-		if w.followSpan(span); !span.Nested {
+		w.followSpan(span)
+		if !span.Nested {
 			w.followArrival(span)
 			// The walk meets a run's samples before it divides the run among its spans.
 			slices.SortStableFunc(span.Steps, func(a, b SpanStep) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
@@ -98,7 +99,8 @@ func turnsOf(spans []*Span) (turns []turn) {
 			for len(open) > 0 && open[len(open)-1].End() <= now {
 				open = open[:len(open)-1]
 			}
-			if turns = append(turns, turn{since: now, stack: stack}); len(open) > 0 {
+			turns = append(turns, turn{since: now, stack: stack})
+			if len(open) > 0 {
 				turns[len(turns)-1].span = open[len(open)-1]
 			}
 		}
@@ -120,11 +122,13 @@ func (w *spanWalker) turnBefore(k *walk, now trace.Time) (last turn) {
 	for i, g := len(k.left), k.owner; ; g = k.left[i].owner {
 		turns := w.turns[g]
 		if n := sort.Search(len(turns), func(i int) bool { return turns[i].since >= now }); n > 0 {
-			if last.span, last.since = turns[n-1].span, max(last.since, turns[n-1].since); g == k.owner {
+			last.span, last.since = turns[n-1].span, max(last.since, turns[n-1].since)
+			if g == k.owner {
 				last.stack = turns[n-1].stack
 			}
 		}
-		if i--; last.span != nil || i < 0 {
+		i--
+		if last.span != nil || i < 0 {
 			return last
 		}
 	}
@@ -137,7 +141,8 @@ func (l leg) splitAt(seen trace.StackID) (before, after leg) {
 	if l.state != trace.Running || seen == trace.NoStack {
 		return before, after
 	}
-	if before.endStack = seen; l.endStack == trace.NoStack { // only its end was known
+	before.endStack = seen
+	if l.endStack == trace.NoStack { // only its end was known
 		before.stack = seen
 	} else {
 		after.stack = seen
@@ -155,7 +160,8 @@ func (w *spanWalker) followSpan(s *Span) {
 			if last.since >= rest.From {
 				l, step.leg = l.splitAt(last.stack)
 			}
-			if rest.To = step.From; !s.Nested {
+			rest.To = step.From
+			if !s.Nested {
 				s.Steps = append(s.Steps, step)
 			}
 			if !call || step.Span != s {
@@ -174,7 +180,8 @@ func (w *spanWalker) followSpan(s *Span) {
 func (w *spanWalker) followArrival(s *Span) {
 	const mostSteps = 1000
 	const incidental trace.StateSet = 1<<trace.BlockedPreempted | 1<<trace.BlockedAssist
-	if s.Arrival = s.Start; s.begin.head == journal.None {
+	s.Arrival = s.Start
+	if s.begin.head == journal.None {
 		return
 	}
 	var steps []SpanStep

@@ -185,7 +185,8 @@ func (f *spanFinder) close(isTask bool, name trace.NameID, in instance) {
 	if s == nil || s.Task != trace.NoTask {
 		return
 	}
-	if s.Instance, s.Name = in.export(*f.symbols), olderTaskName; name != olderName {
+	s.Instance, s.Name = in.export(*f.symbols), olderTaskName
+	if name != olderName {
 		s.Name = f.symbols.Name(name)
 	}
 	f.list = append(f.list, s)

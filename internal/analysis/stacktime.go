@@ -79,7 +79,8 @@ func (a *stackTime) Consume(c *trace.Chunk) {
 			a.sample(e)
 		}
 		if a.annotations != nil {
-			if a.annotations.step(c, i); e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+			a.annotations.step(c, i)
+			if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 				a.annotations.scope.forget(e.G)
 			}
 		}
@@ -89,7 +90,8 @@ func (a *stackTime) Consume(c *trace.Chunk) {
 func (a *stackTime) introduce(e *trace.Event, symbols *trace.Symbols) {
 	a.origins.introduce(e, symbols)
 	g := slab.Grow(&a.live, e.G)
-	if *g = (whereabouts{own: e.Stack, state: e.To, held: g.held[:0]}); e.Kind == trace.GoCreate {
+	*g = (whereabouts{own: e.Stack, state: e.To, held: g.held[:0]})
+	if e.Kind == trace.GoCreate {
 		g.own, g.cause = e.Entry(), e.Stack
 	}
 }
@@ -115,7 +117,8 @@ func (a *stackTime) transition(e *trace.Event) {
 	case trace.GoExit, trace.GoCut:
 		a.release(e.G)
 	default:
-		if g.cause = trace.NoStack; e.Stack != trace.NoStack || e.To == trace.BlockedCoroutine {
+		g.cause = trace.NoStack
+		if e.Stack != trace.NoStack || e.To == trace.BlockedCoroutine {
 			g.own, g.preempted = e.Stack, isPreemption(e)
 		}
 	}

@@ -154,7 +154,8 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 
 func (s *Summary) narrow(filter Filter, goroutine uint64) error {
 	if goroutine != 0 {
-		if s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Goroutines) == 0 }); len(s.Groups) == 0 {
+		s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Goroutines) == 0 })
+		if len(s.Groups) == 0 {
 			return &NoMatchError{fmt.Sprintf("there is no goroutine %d", goroutine)}
 		}
 	}

@@ -54,7 +54,8 @@ func (s *episodes) add(limit int, end moment, length time.Duration) {
 	lot := uint32((x ^ x>>32) * 0xd6e8feb86659fd93 >> 32)
 	loses := func(e episode) bool { return uint64(e.lot)>>(32-s.halved) != 0 }
 	if e := (episode{end, length, lot}); !loses(e) {
-		if s.kept = append(s.kept, e); len(s.kept) > limit {
+		s.kept = append(s.kept, e)
+		if len(s.kept) > limit {
 			s.halved++
 			s.kept = slices.DeleteFunc(s.kept, loses)
 		}

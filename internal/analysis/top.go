@@ -22,7 +22,8 @@ type ranked[T any] struct {
 func (t *top[T]) wants(key time.Duration) bool { return !t.full || key > t.floor }
 
 func (t *top[T]) add(n int, key time.Duration, item T) {
-	if t.items = append(t.items, ranked[T]{key, item}); len(t.items) > 2*n {
+	t.items = append(t.items, ranked[T]{key, item})
+	if len(t.items) > 2*n {
 		t.prune(n)
 	}
 }

@@ -68,7 +68,8 @@ func (a *wakeups) start(g *actor, e *trace.Event) {
 	site, delay := a.list[g.site-1], Window{e.Since(), a.window.clamp(e.Time)}
 	g.queued, g.started = false, e.Time
 	a.queued--
-	if site.Delays.Add(delay.Length()); delay.Length() >= LateWakeup {
+	site.Delays.Add(delay.Length())
+	if delay.Length() >= LateWakeup {
 		site.Late.add(delay.From, delay.To)
 	}
 	if delay.Length() > site.Worst.Length() {

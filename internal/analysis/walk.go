@@ -108,7 +108,8 @@ func (w *walker) follow(end moment, window Window, into *pathTotals) {
 		}
 		stayed := at == e.Previous
 		w.journal.Read(at, &e)
-		if w.entries++; e.Owner != 0 || !stayed { // what came before the trace has no owner
+		w.entries++
+		if e.Owner != 0 || !stayed { // what came before the trace has no owner
 			k.owner = e.Owner
 		}
 		if e.Kind == journal.Sample {
@@ -199,7 +200,8 @@ func (w *walker) earliestAt(stack trace.StackID, at journal.Ref, otherwise trace
 	const entries = 64
 	var e journal.Entry
 	for i := 0; i < entries && at != journal.None; i, at = i+1, e.Previous {
-		if w.journal.Read(at, &e); e.Stack == stack && e.Kind == journal.Wait {
+		w.journal.Read(at, &e)
+		if e.Stack == stack && e.Kind == journal.Wait {
 			otherwise = e.Stopped
 		}
 	}
@@ -252,7 +254,8 @@ func (k *walk) goBack(rest leg) (journal.Ref, trace.StackID) {
 
 // book accounts for the time from a moment up to now, if there is any.
 func (k *walk) book(l leg, from trace.Time) {
-	if from = max(from, k.window.From); from < k.now {
+	from = max(from, k.window.From)
+	if from < k.now {
 		k.emit(l, Window{from, k.now})
 		k.now = from
 	}
@@ -278,7 +281,8 @@ func (k *walk) emit(l leg, w Window) {
 		k.into.instead(k, l, w)
 		return
 	}
-	if k.into.add(l, w); k.into.trail != nil {
+	k.into.add(l, w)
+	if k.into.trail != nil {
 		k.into.trail.add(k.owner, w)
 	}
 	if k.into.notice != nil && w.Length() > k.into.notable {

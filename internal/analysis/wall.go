@@ -71,7 +71,8 @@ func framesOf(c charge, symbols trace.Symbols) stack.Stack {
 		if from.Func != to.Func {
 			break
 		}
-		if shared++; from.Line != to.Line {
+		shared++
+		if from.Line != to.Line {
 			break
 		}
 	}

@@ -64,10 +64,12 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.Toolexec, err = b.userCommand("toolexec"); err != nil {
+	b.Toolexec, err = b.userCommand("toolexec")
+	if err != nil {
 		return nil, err
 	}
-	if b.Exec, err = b.userCommand("exec"); err != nil {
+	b.Exec, err = b.userCommand("exec")
+	if err != nil {
 		return nil, err
 	}
 	if err = b.chooseCalls(withTests); err != nil {
@@ -76,11 +78,13 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 	if err := b.preparePerf(); err != nil {
 		return nil, err
 	}
-	if b.folder, err = createFolder(opts); err != nil {
+	b.folder, err = createFolder(opts)
+	if err != nil {
 		return nil, err
 	}
 	b.Dir = b.folder.Absolute
-	if b.scratch, err = b.makeScratch(); err != nil {
+	b.scratch, err = b.makeScratch()
+	if err != nil {
 		b.folder.RemoveIfEmpty()
 		return nil, fmt.Errorf("%w\nSet GOTMPDIR or TMPDIR to a folder that you can write to", err)
 	}

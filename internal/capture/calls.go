@@ -47,7 +47,8 @@ func (b *build) chooseCalls(withTests bool) error {
 		return err
 	}
 	b.Probes, b.KeepCallsFrom = inject.Calls{Func: wanted.Func}, wanted.KeepFrom
-	if b.Probes.Packages, err = choosePackages(packages, wanted.Patterns, b.workDir); err != nil {
+	b.Probes.Packages, err = choosePackages(packages, wanted.Patterns, b.workDir)
+	if err != nil {
 		return err
 	}
 	// The last -gcflags that fits a package is its only one, so the user's have to carry the marker too.
@@ -112,7 +113,8 @@ func choosePackages(packages []listedPackage, patterns []string, workDir string)
 			if !matches(p) {
 				continue
 			}
-			if matched = true; !slices.Contains(runtime, p.ImportPath) && !besideRuntime.MatchString(p.ImportPath) {
+			matched = true
+			if !slices.Contains(runtime, p.ImportPath) && !besideRuntime.MatchString(p.ImportPath) {
 				chosen = append(chosen, p.ImportPath)
 			}
 		}

@@ -92,7 +92,8 @@ func createFolder(opts Options) (recording.Folder, error) {
 func label(c goflags.Command) string {
 	name := "."
 	if len(c.Packages) > 0 {
-		if name = c.Packages[0]; goflags.HasVersion(name) {
+		name = c.Packages[0]
+		if goflags.HasVersion(name) {
 			name, _, _ = strings.Cut(name, "@")
 		}
 		name, _, _ = strings.Cut(name, "...")

@@ -79,7 +79,8 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	if rate := p.stream.heapRate(); rate > 0 { // the program may have set its own
 		m.Rates.MemBytes = rate
 	}
-	if m.Files = append(m.Files, profiles...); len(m.Files) == 0 {
+	m.Files = append(m.Files, profiles...)
+	if len(m.Files) == 0 {
 		m.Rates = recording.Rates{}
 	}
 

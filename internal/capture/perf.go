@@ -56,7 +56,8 @@ func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest) (err error) {
 	if !p.Perf.On() {
 		return cmd.Start()
 	}
-	if p.perf.Recorder, err = perfrecord.Start(p.Perf, filepath.Join(p.dir, recording.PerfDataFile), p.MaxBytes/perfTextFactor); err != nil {
+	p.perf.Recorder, err = perfrecord.Start(p.Perf, filepath.Join(p.dir, recording.PerfDataFile), p.MaxBytes/perfTextFactor)
+	if err != nil {
 		return err
 	}
 	m.Start = time.Now() // the time that perf took to start is not the program's

@@ -121,7 +121,8 @@ func (p *program) placeOrder(m *recording.Manifest) error {
 	probed := len(p.Probes.Packages) > 0
 	if p.Method == inject.Full && (probed || !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
 		var err error
-		if p.stream, err = openStream(inject.StreamFile(p.executable), p.dir); err != nil {
+		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir)
+		if err != nil {
 			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot hold a named pipe: "+err.Error())
 		} else {
 			order.Stream, order.Rates = true, p.activeRates()

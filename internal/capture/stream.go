@@ -76,11 +76,13 @@ func (s *stream) Profile(kind recording.FileKind, file *profile.File) {
 	s.jobs <- func() (err error) {
 		whole := file
 		if earlier := s.whole[kind]; earlier != nil && kind == recording.KindCPU {
-			if whole, err = profile.Merge(earlier, file); err != nil {
+			whole, err = profile.Merge(earlier, file)
+			if err != nil {
 				return err
 			}
 		}
-		if s.whole[kind] = whole; kind == recording.KindLeak { // there is only the last
+		s.whole[kind] = whole
+		if kind == recording.KindLeak { // there is only the last
 			return nil
 		}
 		return s.files.AddPeriodic(kind, file)

@@ -176,7 +176,8 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 	dir := p.Dir
 	if !p.OnePackage {
 		var err error
-		if dir, err = recording.CreateNamed(p.Dir, run.Package); err != nil {
+		dir, err = recording.CreateNamed(p.Dir, run.Package)
+		if err != nil {
 			return outcome{}, err
 		}
 	}
@@ -187,7 +188,8 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 
 	test := program{plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir}
 	var err error
-	if run.Outcome, err = test.record(signals); err != nil {
+	run.Outcome, err = test.record(signals)
+	if err != nil {
 		return outcome{}, errors.Join(err, os.Remove(entry))
 	}
 	run.Done = true

@@ -62,10 +62,12 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return usageErrorf(cmd, "%v", err)
 	}
-	if opts.Header, err = headersOf(cmd); err != nil {
+	opts.Header, err = headersOf(cmd)
+	if err != nil {
 		return err
 	}
-	if opts.TLS, err = tlsOf(cmd); err != nil {
+	opts.TLS, err = tlsOf(cmd)
+	if err != nil {
 		return err
 	}
 	if terminalOf(a.stderr).Width > 0 {
@@ -75,7 +77,8 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	// A second signal kills, but not the same one twice, as timeout(1) sends it to the process and to its group.
 	context.AfterFunc(window, func() { time.AfterFunc(250*time.Millisecond, stop) })
 	dir, err := attach.Record(window, opts)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	a.sayf("the recording is in %s", dir)
@@ -98,10 +101,12 @@ func attachOptions(cmd *cli.Command) (opts attach.Options, err error) {
 	default:
 		opts.Duration = (duration + time.Second - 1).Truncate(time.Second)
 	}
-	if opts.MaxBytes, err = maxSizeOf(cmd); err != nil {
+	opts.MaxBytes, err = maxSizeOf(cmd)
+	if err != nil {
 		return opts, err
 	}
-	if opts.Profilers, err = profilersOf(cmd); err != nil {
+	opts.Profilers, err = profilersOf(cmd)
+	if err != nil {
 		return opts, err
 	}
 	opts.Places, err = attach.ParseURL(cmd.Args().First(), cmd.IsSet("ca-cert") || cmd.IsSet("cert") || cmd.Bool("insecure"))
@@ -115,12 +120,14 @@ func headersOf(cmd *cli.Command) (http.Header, error) {
 	for _, text := range cmd.StringSlice("header") {
 		if name, ok := strings.CutPrefix(text, "@"); ok {
 			var err error
-			if text, err = plaintext.ReadFile(name); err != nil {
+			text, err = plaintext.ReadFile(name)
+			if err != nil {
 				return nil, fmt.Errorf("-header: %w", err)
 			}
 		}
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line == "" {
+			line = strings.TrimSpace(line)
+			if line == "" {
 				continue
 			}
 			match := headerLine.FindStringSubmatch(line)
@@ -139,13 +146,15 @@ func tlsOf(cmd *cli.Command) (*tls.Config, error) {
 	for _, flag := range []string{"ca-cert", "cert", "key"} {
 		if cmd.IsSet(flag) {
 			var err error
-			if pems[flag], err = plaintext.ReadFile(cmd.String(flag)); err != nil {
+			pems[flag], err = plaintext.ReadFile(cmd.String(flag))
+			if err != nil {
 				return nil, fmt.Errorf("-%s: %w", flag, err)
 			}
 		}
 	}
 	if cmd.IsSet("ca-cert") {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(pems["ca-cert"])) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(pems["ca-cert"])) {
 			return nil, fmt.Errorf("-ca-cert: %s holds no PEM certificate", cmd.String("ca-cert"))
 		}
 	}

@@ -75,7 +75,8 @@ func diffRequestOf(cmd *cli.Command) (r diffRequest, err error) {
 	if task, ok := strings.CutPrefix(cmd.String("per"), "task:"); ok && task != "" {
 		r.opts.Per, r.opts.Task = compare.PerTask, task
 	} else if cmd.IsSet("per") {
-		if r.opts.Per, err = choice(cmd, "per", compare.InTotal, compare.PerSecond, compare.PerTask); err != nil {
+		r.opts.Per, err = choice(cmd, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
+		if err != nil {
 			return r, err
 		}
 	}

@@ -80,7 +80,8 @@ func pairName(r *recording.Recording) string {
 
 // pair matches two lone recordings, or else those of one name in the order of their folders.
 func (d *differ) pair(olds, news []*recording.Recording) (pairs [][2]*recording.Recording) {
-	if d.many = len(olds) > 1 || len(news) > 1; !d.many {
+	d.many = len(olds) > 1 || len(news) > 1
+	if !d.many {
 		return [][2]*recording.Recording{{olds[0], news[0]}}
 	}
 	news = slices.Clone(news)
@@ -145,7 +146,8 @@ func (a *app) comparePair(ctx context.Context, req diffRequest, older, newer *re
 	after = a.loadSide(ctx, req, newer)
 	loading.Wait()
 	result.warnings = slices.Concat(before.warnings, after.warnings)
-	if result.err = cmp.Or(before.err, after.err); result.err == nil {
+	result.err = cmp.Or(before.err, after.err)
+	if result.err == nil {
 		result.comparison, result.err = compare.Of(before.input, after.input, req.opts)
 	}
 	return result

@@ -50,7 +50,8 @@ func (a *app) exportCommand() *cli.Command {
 		format := exportFormats[name]
 		for _, flag := range format.flags() {
 			word := flag.Names()[0]
-			if takenBy[word] = append(takenBy[word], name); len(takenBy[word]) == 1 {
+			takenBy[word] = append(takenBy[word], name)
+			if len(takenBy[word]) == 1 {
 				flags = append(flags, flag)
 			}
 		}

@@ -58,17 +58,20 @@ func (run *exportRun) otlp(ctx context.Context) error {
 	}
 	x := &otlpExport{exportRun: run, profilesOptional: !cmd.IsSet("signals")}
 	x.signals = slices.DeleteFunc(slices.Clone(wire.Signals), func(s wire.Signal) bool { return !slices.Contains(chosen, s) })
-	if x.exporter, err = otlp.New(os.Getenv); err != nil {
+	x.exporter, err = otlp.New(os.Getenv)
+	if err != nil {
 		return &exitError{exitUsage, err}
 	}
 	var client *wire.Client
 	if target == "" || strings.Contains(target, "://") {
-		if client, err = wire.NewClient(target, x.signals, os.Getenv, x.warnOnce("")); err != nil {
+		client, err = wire.NewClient(target, x.signals, os.Getenv, x.warnOnce(""))
+		if err != nil {
 			return &exitError{exitUsage, err}
 		}
 		defer client.Close()
 	}
-	if x.sources, err = run.sources(ctx); err != nil {
+	x.sources, err = run.sources(ctx)
+	if err != nil {
 		return err
 	}
 	if client == nil {
@@ -87,7 +90,8 @@ func (x *otlpExport) toFile(ctx context.Context) error {
 			if outcome.Stopped != nil {
 				return outcome.Stopped
 			}
-			if unreadable = cmp.Or(unreadable, outcome.Unreadable); outcome.Accepted > 0 {
+			unreadable = cmp.Or(unreadable, outcome.Unreadable)
+			if outcome.Accepted > 0 {
 				written = append(written, otlpItems(signal, outcome.Accepted))
 			}
 		}

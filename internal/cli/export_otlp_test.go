@@ -127,7 +127,8 @@ func (f figures) addSpans(t *testing.T, c *collector) {
 		for _, span := range data.ResourceSpans[0].ScopeSpans[0].Spans {
 			kind, duration := span.Attributes[0].Value.GetStringValue(), int64(span.EndTimeUnixNano-span.StartTimeUnixNano)
 			for _, a := range span.Attributes {
-				if f.add(a.Value.GetIntValue(), kind, span.Name, strings.TrimPrefix(a.Key, "goscope.")); a.Value.GetBoolValue() {
+				f.add(a.Value.GetIntValue(), kind, span.Name, strings.TrimPrefix(a.Key, "goscope."))
+				if a.Value.GetBoolValue() {
 					f.add(1, kind, span.Name, "incomplete")
 					duration = 0
 				}
@@ -242,7 +243,8 @@ func TestOTLPToACollectorThatLacksASignal(t *testing.T) {
 		}
 		status, _, stderr := runWithOTel(t, []string{"PROTOCOL=" + test.protocol, "TIMEOUT=0"}, args...)
 		got := figures{}
-		if got.addSpans(t, c); status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) || got["task checkout count"] != 3 {
+		got.addSpans(t, c)
+		if status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) || got["task checkout count"] != 3 {
 			t.Errorf("%+v: status %d, %v\n%s", test, status, got, stderr)
 		}
 	}

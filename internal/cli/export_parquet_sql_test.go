@@ -184,7 +184,8 @@ func checkPauses(t *testing.T, reports []*report.Report, rows []sqlRow) {
 			want = append(want, line)
 		}
 	}
-	if checkSameLines(t, "pauses", got, want); rows[0]["version"] != "v10" || rows[0]["func"] != "main.collect" {
+	checkSameLines(t, "pauses", got, want)
+	if rows[0]["version"] != "v10" || rows[0]["func"] != "main.collect" {
 		t.Errorf("the worst pause is %v", rows[0])
 	}
 }
@@ -197,7 +198,8 @@ func checkFindings(t *testing.T, finding verdict.ID, reports []*report.Report, r
 	for _, r := range reports {
 		for all := slices.Clone(r.Findings); len(all) > 0; all = all[1:] {
 			f := all[0]
-			if all = append(all, f.Symptoms...); f.ID == finding {
+			all = append(all, f.Symptoms...)
+			if f.ID == finding {
 				want = append(want, fmt.Sprintln(r.Recording.Path, f.Severity, int64(f.Cost), f.Summary))
 			}
 		}
@@ -261,7 +263,8 @@ func checkTotals(t *testing.T, reports []*report.Report, rows []sqlRow) {
 		for _, region := range r.Regions {
 			expect("region "+region.Name, region.Count, region.States.Block["network"])
 		}
-		if expect("cycles", r.GC.Cycles, r.GC.Active); r.CPU != nil {
+		expect("cycles", r.GC.Cycles, r.GC.Active)
+		if r.CPU != nil {
 			expect("samples", r.CPU.Samples, 0)
 		}
 		if !strings.Contains(r.Recording.Path, "format1") {
@@ -274,7 +277,8 @@ func checkTotals(t *testing.T, reports []*report.Report, rows []sqlRow) {
 func checkSameLines(t *testing.T, what string, got, want []string) {
 	t.Helper()
 	slices.Sort(got)
-	if slices.Sort(want); len(want) == 0 || !slices.Equal(got, want) {
+	slices.Sort(want)
+	if len(want) == 0 || !slices.Equal(got, want) {
 		t.Errorf("%s by SQL:\n%s\nby report:\n%s", what, got, want)
 	}
 }

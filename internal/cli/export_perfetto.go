@@ -51,7 +51,8 @@ func (x *exportRun) perfetto(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if x.sayWritten(units.Bytes(size)); size > browserLimit {
+	x.sayWritten(units.Bytes(size))
+	if size > browserLimit {
 		x.warn("the file may be too large for a browser; export a part with -from and -to, or open it with 'trace_processor --httpd'")
 	}
 	return nil

@@ -55,7 +55,8 @@ func (x *exportRun) zip(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if x.sayWritten(units.Bytes(size)); list != "" {
+	x.sayWritten(units.Bytes(size))
+	if list != "" {
 		x.sayf("%s says what the aliases stand for; keep it to yourself", list)
 	}
 	return nil

@@ -39,16 +39,20 @@ func overheadSettingsOf(cmd *cli.Command) (s plan.Settings, err error) {
 			s.Toolchains[i] = "go" + version
 		}
 	}
-	if s.Method, err = choice(cmd, "method", overhead.Slices, overhead.LongRuns); err != nil {
+	s.Method, err = choice(cmd, "method", overhead.Slices, overhead.LongRuns)
+	if err != nil {
 		return s, err
 	}
-	if s.Precision, err = percentFlag(cmd, "precision"); err != nil {
+	s.Precision, err = percentFlag(cmd, "precision")
+	if err != nil {
 		return s, err
 	}
-	if s.GC.Ballast, err = memoryFlag(cmd, "ballast"); err != nil {
+	s.GC.Ballast, err = memoryFlag(cmd, "ballast")
+	if err != nil {
 		return s, err
 	}
-	if s.GC.MemoryCap, err = memoryFlag(cmd, "gc-off"); err != nil {
+	s.GC.MemoryCap, err = memoryFlag(cmd, "gc-off")
+	if err != nil {
 		return s, err
 	}
 	if s.GC.MemoryCap != 0 && s.GC.MemoryCap <= s.GC.Ballast {

@@ -119,7 +119,8 @@ func openJournal(ctx context.Context, request *overheadRequest, l *lab.Lab, dist
 	set.UsersDatabase = request.dsn() != ""
 	path := cmd.String("o")
 	if path == "" {
-		if path, err = newJournalPath(); err != nil {
+		path, err = newJournalPath()
+		if err != nil {
 			return nil, fmt.Errorf("%w\nName a file for the results with -o", err)
 		}
 	}
@@ -187,7 +188,8 @@ func (a *app) overheadProgress(set *store.Set) (update func(measure.Progress), d
 		fmt.Fprint(a.stderr, eraseLine, runewidth.Truncate(plaintext.Clean(status), width-1, "…"))
 	}
 	return update, func() {
-		if fmt.Fprint(a.stderr, eraseLine); listed > 0 {
+		fmt.Fprint(a.stderr, eraseLine)
+		if listed > 0 {
 			fmt.Fprintln(a.stderr)
 		}
 	}

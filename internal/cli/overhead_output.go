@@ -39,12 +39,14 @@ type overheadOutputs struct {
 // overheadOutputOf finds mistakes before minutes are spent on measuring.
 func overheadOutputOf(cmd *cli.Command) (out overheadOutputs, err error) {
 	out = overheadOutputs{json: cmd.Bool("json"), text: !cmd.Bool("json"), files: map[string]string{}}
-	if out.show, err = choicesOrAll(cmd, "show", report.OverheadSections...); err != nil {
+	out.show, err = choicesOrAll(cmd, "show", report.OverheadSections...)
+	if err != nil {
 		return out, err
 	}
 	if cmd.IsSet("fail-above") {
 		out.limit = new(float64)
-		if *out.limit, err = percentFlag(cmd, "fail-above"); err != nil {
+		*out.limit, err = percentFlag(cmd, "fail-above")
+		if err != nil {
 			return out, err
 		}
 	}

@@ -44,13 +44,16 @@ func overheadRequestOf(cmd *cli.Command) (r overheadRequest, err error) {
 			return r, usageErrorf(cmd, "-bench: %v", err)
 		}
 	}
-	if r.settings, err = overheadSettingsOf(cmd); err != nil {
+	r.settings, err = overheadSettingsOf(cmd)
+	if err != nil {
 		return r, err
 	}
-	if r.shard, r.shards, err = shardFlag(cmd); err != nil {
+	r.shard, r.shards, err = shardFlag(cmd)
+	if err != nil {
 		return r, err
 	}
-	if r.sweeps, err = choicesOrAll(cmd, "sweep", plan.Sweeps...); err != nil {
+	r.sweeps, err = choicesOrAll(cmd, "sweep", plan.Sweeps...)
+	if err != nil {
 		return r, err
 	}
 	if cmd.IsSet("steps") && len(r.sweeps) == 0 {
@@ -67,7 +70,8 @@ func (r *overheadRequest) dsn() string { return cmp.Or(r.cmd.String("dsn"), r.co
 
 func (r *overheadRequest) readMatrix() (err error) {
 	cmd := r.cmd
-	if r.matrix.Concurrency, err = concurrencyFlag(cmd); err != nil {
+	r.matrix.Concurrency, err = concurrencyFlag(cmd)
+	if err != nil {
 		return err
 	}
 	if cmd.IsSet("bench") && slices.ContainsFunc(r.matrix.Concurrency, func(n int) bool { return n > 1 }) {
@@ -84,7 +88,8 @@ func (r *overheadRequest) readMatrix() (err error) {
 		return err
 	}
 	if cmd.IsSet("json-file") {
-		if r.document, err = plan.Document(cmd.String("json-file")); err != nil {
+		r.document, err = plan.Document(cmd.String("json-file"))
+		if err != nil {
 			return fmt.Errorf("-json-file: %w", err)
 		}
 	}

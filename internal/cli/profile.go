@@ -77,7 +77,8 @@ type profileRequest struct {
 func profileRequestOf(cmd *cli.Command) (r profileRequest, err error) {
 	r.measure, r.runtime = cmd.String("measure"), cmd.Bool("runtime")
 	if cmd.IsSet("type") {
-		if r.typ, err = choice(cmd, "type", profile.Types...); err != nil {
+		r.typ, err = choice(cmd, "type", profile.Types...)
+		if err != nil {
 			return r, err
 		}
 	} else if cmd.NArg() == 0 && !cmd.IsSet("event") {
@@ -90,12 +91,14 @@ func profileRequestOf(cmd *cli.Command) (r profileRequest, err error) {
 		r.typ = profile.PerfEvent(cmd.String("event"))
 	}
 	order, err := choice(cmd, "sort", "flat", "cum")
-	if r.byCum = order == "cum"; err != nil {
+	r.byCum = order == "cum"
+	if err != nil {
 		return r, err
 	}
 	for flag, pattern := range map[string]**regexp.Regexp{"focus": &r.keep.Focus, "ignore": &r.keep.Ignore, "peek": &r.peek, "source": &r.source} {
 		if cmd.IsSet(flag) {
-			if *pattern, err = functionPattern(cmd.String(flag)); err != nil {
+			*pattern, err = functionPattern(cmd.String(flag))
+			if err != nil {
 				return r, usageErrorf(cmd, "-%s: %v", flag, err)
 			}
 		}
@@ -159,7 +162,8 @@ func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	samples := len(merged.Samples)
-	if merged.Keep(r.keep); samples > 0 && len(merged.Samples) == 0 {
+	merged.Keep(r.keep)
+	if samples > 0 && len(merged.Samples) == 0 {
 		return errors.New("no sample passes -focus, -ignore and -label\nWithout them, the table shows the functions, and -labels the labels")
 	}
 	if cmd.Bool("folded") {

@@ -36,7 +36,8 @@ func (a *app) loadProfile(ctx context.Context, r *recording.Recording, req profi
 	p, failure := profileFromFiles(r, req)
 	if p == nil && inTrace && r.HasTrace() && req.measure == "" {
 		var err error
-		if p, err = a.profileFromTrace(ctx, r, req); err != nil {
+		p, err = a.profileFromTrace(ctx, r, req)
+		if err != nil {
 			return nil, cmp.Or(failure, err)
 		}
 	}

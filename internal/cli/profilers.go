@@ -70,7 +70,8 @@ func profilingOf(cmd *cli.Command) (p capture.Profiling, err error) {
 	if p.Rates.CPUHz > mostHz {
 		return p, fmt.Errorf("-cpu-rate must be at most %d", mostHz)
 	}
-	if p.Period = cmd.Duration("period"); cmd.IsSet("period") && p.Period < shortestPeriod {
+	p.Period = cmd.Duration("period")
+	if cmd.IsSet("period") && p.Period < shortestPeriod {
 		return p, fmt.Errorf("-period must be at least %v", shortestPeriod)
 	}
 	p.Profilers, err = profilersOf(cmd)

@@ -90,19 +90,24 @@ func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, erro
 			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
 		})
 	}
-	if opts.Duration = cmd.Duration("duration"); opts.Duration < 0 {
+	opts.Duration = cmd.Duration("duration")
+	if opts.Duration < 0 {
 		return capture.Options{}, errors.New("-duration cannot be negative")
 	}
-	if opts.MaxBytes, err = maxSizeOf(cmd); err != nil {
+	opts.MaxBytes, err = maxSizeOf(cmd)
+	if err != nil {
 		return capture.Options{}, err
 	}
-	if opts.Profiling, err = profilingOf(cmd); err != nil {
+	opts.Profiling, err = profilingOf(cmd)
+	if err != nil {
 		return capture.Options{}, err
 	}
-	if opts.Calls, err = callTracingOf(cmd); err != nil {
+	opts.Calls, err = callTracingOf(cmd)
+	if err != nil {
 		return capture.Options{}, err
 	}
-	if opts.Perf, err = perfOptionsOf(cmd); err != nil {
+	opts.Perf, err = perfOptionsOf(cmd)
+	if err != nil {
 		return capture.Options{}, err
 	}
 	opts.Command, err = r.parse(flags.Without(own...), rest)

@@ -141,7 +141,8 @@ func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) er
 
 func textOptionsOf(cmd *cli.Command) (opts report.TextOptions, err error) {
 	if cmd.IsSet("show") {
-		if opts.Show, err = choices(cmd, "show", slices.Concat(report.Sections, []report.Section{"all"})...); slices.Contains(opts.Show, "all") {
+		opts.Show, err = choices(cmd, "show", slices.Concat(report.Sections, []report.Section{"all"})...)
+		if slices.Contains(opts.Show, "all") {
 			opts.Show = slices.Clone(report.Sections)
 		}
 	}

@@ -52,7 +52,8 @@ func (a *app) reportRequest(ctx context.Context, cmd *cli.Command) error {
 
 // requestOf returns the id that -trace-id gives, and the inputs to search, of which there may be any number.
 func requestOf(cmd *cli.Command) (id request.ID, inputs []string, err error) {
-	if id, err = request.ParseID(cmd.String("trace-id")); err != nil {
+	id, err = request.ParseID(cmd.String("trace-id"))
+	if err != nil {
 		return id, nil, usageErrorf(cmd, "-trace-id %v", err)
 	}
 	for _, input := range cmd.Args().Slice() {

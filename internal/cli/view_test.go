@@ -26,7 +26,8 @@ func startView(t *testing.T, args ...string) string {
 		status <- code
 	}()
 	t.Cleanup(func() {
-		if cancel(); <-status != 0 {
+		cancel()
+		if <-status != 0 {
 			t.Errorf("view failed: %s", stderr.String())
 		}
 	})

@@ -49,7 +49,8 @@ func (c *Comparison) chooseBasis(opts Options) error {
 	case opts.Per == PerSecond && (c.Old.Duration == 0 || c.New.Duration == 0):
 		return errors.New("-per second needs a duration, and a snapshot or a profile since the process started has none\nLeave out -per")
 	case opts.Per == PerTask && opts.Task == "":
-		if c.Basis.Task = c.commonTask(); c.Basis.Task == "" {
+		c.Basis.Task = c.commonTask()
+		if c.Basis.Task == "" {
 			return errors.New("-per task needs a task that both traces complete, and there is none\nMark requests with trace.NewTask, or leave out -per")
 		}
 	}

@@ -165,7 +165,8 @@ func TestPprofOpensTheDifference(t *testing.T) {
 	}
 	got := map[string]time.Duration{}
 	for _, s := range p.Sample {
-		if got[s.Location[0].Line[0].Function.Name] += time.Duration(s.Value[0]); s.DiffBaseSample() {
+		got[s.Location[0].Line[0].Function.Name] += time.Duration(s.Value[0])
+		if s.DiffBaseSample() {
 			got["base"] += time.Duration(s.Value[0])
 		}
 	}

@@ -34,7 +34,8 @@ func (c *Comparison) compareElapsed() {
 	case c.Basis.Per == InTotal, c.Basis.Per == PerTask && !c.hasWindow():
 		c.Elapsed = c.fromSources("elapsed time", c.sum, elapsedSources...)
 	case c.Old.Covers == WholeRun && c.New.Covers == WholeRun:
-		if c.Elapsed = c.fromSources("elapsed time", level, elapsedSources...); c.Elapsed != nil {
+		c.Elapsed = c.fromSources("elapsed time", level, elapsedSources...)
+		if c.Elapsed != nil {
 			c.Elapsed.Per = InTotal
 		}
 	}
@@ -49,7 +50,8 @@ func (c *Comparison) fromSources(what string, compare func(was, is amount) *Chan
 	for _, s := range sources {
 		was, hasOld := s.read(c.old)
 		is, hasNew := s.read(c.new)
-		if inOld, inNew = inOld || hasOld, inNew || hasNew; !hasOld || !hasNew {
+		inOld, inNew = inOld || hasOld, inNew || hasNew
+		if !hasOld || !hasNew {
 			continue
 		}
 		if change := compare(was, is); change != nil {

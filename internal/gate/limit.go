@@ -40,7 +40,8 @@ func ParseLimits(text string) (limits []Limit, err error) {
 	pending := ""
 	for part := range strings.SplitSeq(text, ",") {
 		// A task's name may hold a comma.
-		if pending += part; !strings.Contains(part, "=") && strings.HasPrefix(strings.TrimSpace(pending), "p99:") {
+		pending += part
+		if !strings.Contains(part, "=") && strings.HasPrefix(strings.TrimSpace(pending), "p99:") {
 			pending += ","
 			continue
 		}

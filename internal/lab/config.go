@@ -38,14 +38,16 @@ func (l *Lab) configs(c overhead.Comparison, load time.Duration) configs {
 		common.Benchmark = w.Name
 	}
 	if needsDatabase(w) {
-		if common.DSN = l.options.DSN; l.cluster != nil {
+		common.DSN = l.options.DSN
+		if l.cluster != nil {
 			common.DSN = l.cluster.dsn()
 		}
 	}
 	if c.Method != overhead.LongRuns {
 		common.Slice = slice
 		// A query would go on sleeping while its client is frozen.
-		if common.Yields = needsDatabase(w); common.Yields {
+		common.Yields = needsDatabase(w)
+		if common.Yields {
 			common.Slice = yieldedSlice
 		}
 	}

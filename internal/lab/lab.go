@@ -55,7 +55,8 @@ func New(opts Options) (*Lab, error) {
 		latest:     map[overhead.Comparison]reports{},
 		pacing:     map[overhead.Comparison]pacingHistory{},
 	}
-	if l.dir, err = filepath.Abs(dir); err == nil {
+	l.dir, err = filepath.Abs(dir)
+	if err == nil {
 		// A compiler that is being killed may still write a file, hence the second try.
 		l.janitor, err = startJanitor(exec.Command(shell, "-c", `read _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }`, l.dir))
 	}

@@ -29,7 +29,8 @@ var shared *Lab
 
 func TestMain(m *testing.M) {
 	var err error
-	if shared, err = New(Options{Dir: shopDir}); err == nil {
+	shared, err = New(Options{Dir: shopDir})
+	if err == nil {
 		m.Run()
 		err = shared.Close()
 	}

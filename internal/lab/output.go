@@ -23,7 +23,8 @@ func quoting(err error, output []byte) error {
 	if from < 0 {
 		from = max(len(lines)-most, 0)
 	}
-	if lines = lines[from:min(from+most, len(lines))]; len(lines) == 0 {
+	lines = lines[from:min(from+most, len(lines))]
+	if len(lines) == 0 {
 		return err
 	}
 	return fmt.Errorf("%w: %s", err, strings.Join(lines, "\n"))

@@ -44,7 +44,8 @@ cd / && rm -rf "$dir"
 func postgresBinaries() string {
 	var candidates []string
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		if initdb, err = filepath.EvalSymlinks(initdb); err == nil {
+		initdb, err = filepath.EvalSymlinks(initdb)
+		if err == nil {
 			candidates = append(candidates, filepath.Dir(initdb))
 		}
 	}
@@ -99,7 +100,8 @@ func (c *cluster) launch() (output io.Reader, err error) {
 		}
 		runAs(cmd, uid, gid)
 	}
-	if output, err = cmd.StdoutPipe(); err != nil {
+	output, err = cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	c.janitor, err = startJanitor(cmd)

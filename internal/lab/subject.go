@@ -44,7 +44,8 @@ func startSubject(parent string, program program, config harness.Config) (_ *sub
 			s.close()
 		}
 	}()
-	if s.config.Dir, err = os.MkdirTemp(parent, "run"); err != nil {
+	s.config.Dir, err = os.MkdirTemp(parent, "run")
+	if err != nil {
 		return nil, err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.config.Dir) })
@@ -87,7 +88,8 @@ func (s *subject) start(cmd *exec.Cmd) error {
 	defer theirProceed.Close()
 	s.proceed, s.closers = proceed, append(s.closers, proceed.Close)
 
-	if s.group, err = newGroup(); err != nil {
+	s.group, err = newGroup()
+	if err != nil {
 		return err
 	}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = output, output, []*os.File{theirEvents, theirProceed, page}

@@ -85,7 +85,8 @@ func (o Overhead) workloadNames() []string {
 		})
 		for _, trait := range traits {
 			before := len(twins)
-			if twins = slices.DeleteFunc(twins, func(other *result.Result) bool { return trait(other) != trait(r) }); len(twins) < before {
+			twins = slices.DeleteFunc(twins, func(other *result.Result) bool { return trait(other) != trait(r) })
+			if len(twins) < before {
 				names[i] = strings.TrimSpace(names[i] + " " + plaintext.Clean(trait(r)))
 			}
 		}

@@ -46,7 +46,8 @@ func WriteSource(w io.Writer, p *profile.Profile, terminal Terminal, listings []
 	}
 	for _, l := range listings {
 		out.functionHeading(p.Measure, l.Function, total)
-		if out.linef("  %s", l.File); !l.HasSource {
+		out.linef("  %s", l.File)
+		if !l.HasSource {
 			out.hanging("  ", "The source is not here, or has changed. Run goscope in its module.")
 		}
 		if l.NotInlined != "" {

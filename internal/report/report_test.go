@@ -36,7 +36,8 @@ func checkDocumented(t *testing.T, root reflect.Type, page string, elsewhere ...
 			if !field.IsExported() || name == "-" {
 				continue
 			}
-			if visit(field.Type); !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
+			visit(field.Type)
+			if !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
 				t.Errorf("%v.%s (%q) is not in docs/%s", typ, field.Name, name, page)
 			}
 		}

@@ -48,7 +48,8 @@ func (t *text) perf() {
 		t.heading("perf", "no samples")
 	}
 	for i, e := range t.Perf.Events {
-		if t.perfEvent(e); i == 0 {
+		t.perfEvent(e)
+		if i == 0 {
 			t.perfTotals()
 		}
 		if len(e.Functions) > 0 {

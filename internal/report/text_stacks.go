@@ -58,7 +58,8 @@ func (t *text) stackTable(title, note string, s *digest.Stacks, most int) {
 	for _, g := range shown {
 		table.add(units.Count(g.Count), g.State, stack.Tidy(g.Func), g.FileLine())
 	}
-	if t.table(table); rest != "" {
+	t.table(table)
+	if rest != "" {
 		t.linef("%s", rest)
 	}
 }

@@ -110,7 +110,8 @@ func play(t *testing.T, names []string, see func(scene string, s Stack, sampled 
 	reader, err := trace.NewReader(stdout)
 	for more := true; more && err == nil; {
 		var event trace.Event
-		if event, err = reader.ReadEvent(); err != nil {
+		event, err = reader.ReadEvent()
+		if err != nil {
 			break
 		}
 		scene := sceneOf[event.Goroutine()]

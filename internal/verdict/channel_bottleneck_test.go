@@ -22,7 +22,8 @@ func feeding(ticks, procs int, handOver, taken, reason, wait string) *sim {
 		if reason != "" {
 			timerWait(s, 2, i*each, (i+1)*each, reason, wait)
 		}
-		if s.At((i+1)*each).Wake(2, 1, taken+" < main.enrich:5"); procs == 1 {
+		s.At((i+1)*each).Wake(2, 1, taken+" < main.enrich:5")
+		if procs == 1 {
 			s.Preempt(2, "main.enrich:6")
 		}
 		s.Run(1, procs-1)

@@ -60,7 +60,8 @@ func (f *facts) deadlockInTrace() *Finding {
 		b := blocked{f.locateOne(s.Stack), cmp.Or(dump.StateOf(s.Stack), s.State.String()), int64(len(s.Each))}
 		last := slices.MaxFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
 		if s.State.Blocked() && (certain || s.Stack.WaitsForLock() && f.isStuck(s)) {
-			if waits = append(waits, b); certain || len(waits) == 1 {
+			waits = append(waits, b)
+			if certain || len(waits) == 1 {
 				since = max(since, last)
 			}
 		}
@@ -104,7 +105,8 @@ func (f *facts) deadlockInDump() *Finding {
 			continue
 		}
 		b := blocked{f.locateOne(framesOf(g)), g.State, g.Count}
-		if waits = append(waits, b); b.onLock() && g.LongestWait > 0 {
+		waits = append(waits, b)
+		if b.onLock() && g.LongestWait > 0 {
 			stuck = append(stuck, b)
 		}
 		asleep = asleep && b.suspicion() >= 0

@@ -104,7 +104,8 @@ func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) s
 	var itself blame
 	named := make([]analysis.Weighted, 0, len(stacks))
 	for _, s := range stacks {
-		if s.Stack = nameable(s.Stack); len(s.Stack) > 0 {
+		s.Stack = nameable(s.Stack)
+		if len(s.Stack) > 0 {
 			named = append(named, s)
 			itself.add(s.Stack[0].Place(), s.Weight)
 		}

@@ -42,14 +42,16 @@ func TestLockInATailNamesItsOwnHolder(t *testing.T) {
 	var ended time.Duration
 	for task := 1; task <= 20; task++ {
 		start := time.Duration(task) * 200 * ms
-		if timerWait(s, 1, ended, start, "sleep", "time.Sleep < main.main:2").Task(1, task, "get"); task == 10 {
+		timerWait(s, 1, ended, start, "sleep", "time.Sleep < main.main:2").Task(1, task, "get")
+		if task == 10 {
 			s.Block(1, "sync", lock+"main.get:5 < main.main:3").At(start+100*ms).Wake(0, 2, "").Run(2, 0).
 				Wake(2, 1, unlock+"main.reload:5").Exit(2).Run(1, 0)
 		} else if s.At(start + ms); task == 2 {
 			s.Wake(0, 4, "").Run(4, 1).Wake(4, 3, unlock+"main.rotate:9").Exit(4).Run(3, 1).Exit(3)
 		}
 		s.EndTask(1, task)
-		if ended = start + ms; task == 10 {
+		ended = start + ms
+		if task == 10 {
 			ended += 100 * ms
 		}
 	}

@@ -162,7 +162,8 @@ type ListingLine struct {
 func (s *Server) source(ctx context.Context, one *subject, q *query) (any, error) {
 	request := one.profileRequest(q)
 	pattern, err := regexp.Compile("^" + regexp.QuoteMeta(q.Get("func")) + "$")
-	if q.need("func"); err != nil {
+	q.need("func")
+	if err != nil {
 		q.failf("func is not valid text")
 	}
 	if q.err != nil {

@@ -30,7 +30,8 @@ func (s *Server) Request(ctx context.Context, id request.ID) (*request.Request, 
 }
 
 func (s *Server) request(ctx context.Context, _ *subject, q *query) (any, error) {
-	if q.need("trace"); q.err != nil {
+	q.need("trace")
+	if q.err != nil {
 		return nil, q.err
 	}
 	id, err := request.ParseID(q.Get("trace"))

@@ -94,7 +94,8 @@ func (c *Compiler) notesOf(ctx context.Context, frame stack.Frame, fn *source.Fu
 			c.packages = map[string]*notes{}
 		}
 		output, err := c.run(ctx, dir, args)
-		if c.packages[key] = parseNotes(output, sameFolder(dir, fn.Path)); err != nil && dir != "." {
+		c.packages[key] = parseNotes(output, sameFolder(dir, fn.Path))
+		if err != nil && dir != "." {
 			c.Failure = cmp.Or(c.Failure, fmt.Errorf("no compiler notes for %s: %w", plaintext.Clean(dir), err))
 		}
 	}

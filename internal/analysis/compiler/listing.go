@@ -29,7 +29,8 @@ func (c *Compiler) List(ctx context.Context, t profile.Type, f profile.Function,
 	first := f.Lines[0].Frame
 	l, fn := Listing{Function: f, File: first.File}, c.Source.Find(first)
 	compile = compile && fn != nil && stack.InModule(first.Func, first.File)
-	if l.HasSource = fn != nil; l.HasSource {
+	l.HasSource = fn != nil
+	if l.HasSource {
 		for i, text := range fn.Lines {
 			l.Source = append(l.Source, SourceLine{Number: fn.First + int64(i), Text: text})
 		}
@@ -41,7 +42,8 @@ func (c *Compiler) List(ctx context.Context, t profile.Type, f profile.Function,
 			continue
 		}
 		if compile && (t == profile.Heap || t == profile.Allocs) {
-			if values.Escapes = c.Escapes(ctx, line.Frame); line.Flat > 0 {
+			values.Escapes = c.Escapes(ctx, line.Frame)
+			if line.Flat > 0 {
 				values.Escapes = c.Allocations(ctx, line.Frame, stack.Frame{})
 			}
 		}

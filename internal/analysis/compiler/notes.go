@@ -114,7 +114,8 @@ func (n *notes) addEscape(at position, value, why string) {
 	if why != "" {
 		note += ": " + why
 	}
-	if note = plaintext.Clean(note); len(n.escapes[at]) < most && !slices.Contains(n.escapes[at], note) {
+	note = plaintext.Clean(note)
+	if len(n.escapes[at]) < most && !slices.Contains(n.escapes[at], note) {
 		n.escapes[at] = append(n.escapes[at], note)
 	}
 }

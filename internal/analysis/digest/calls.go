@@ -12,7 +12,8 @@ type Traced = calls.Summary
 
 func (d *digester) readCalls() {
 	sums, err := d.recording.Calls()
-	if d.note(err); sums == nil {
+	d.note(err)
+	if sums == nil {
 		return
 	}
 	var origin int64

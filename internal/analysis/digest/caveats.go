@@ -76,7 +76,8 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 	}
 	var truncated, total int64
 	for _, s := range p.Samples {
-		if total += s.Value; s.Truncated(p.Type) {
+		total += s.Value
+		if s.Truncated(p.Type) {
 			truncated += s.Value
 		}
 	}
@@ -189,7 +190,8 @@ func (d *digester) heldAndUsed() (held, used time.Duration, ok bool) {
 		if !start.IsZero() {
 			start = start.Add(t.Trace.From)
 		}
-		if used, ok = d.processCPU(start, t.Trace.Duration); !ok && d.Whole.CPU != nil && (d.Whole.CPU.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
+		used, ok = d.processCPU(start, t.Trace.Duration)
+		if !ok && d.Whole.CPU != nil && (d.Whole.CPU.Duration-t.Trace.Duration).Abs() <= t.Trace.Duration/5 {
 			return held, d.sampledTime(), true
 		}
 		return held, used, ok

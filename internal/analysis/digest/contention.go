@@ -84,7 +84,8 @@ func (d *digester) waits(p *profile.Profile, kindOf func(stack.Stack) (string, b
 		kind, ok := kindOf(frames)
 		return kind, ok && !slices.ContainsFunc(frames, isProfilers)
 	}) {
-		if w.Total += time.Duration(site.Value); i < d.Top {
+		w.Total += time.Duration(site.Value)
+		if i < d.Top {
 			w.Sites = append(w.Sites, Wait{site.Place(), site.Kind, site.Count, time.Duration(site.Value)})
 		}
 	}

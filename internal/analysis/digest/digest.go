@@ -97,7 +97,8 @@ func (d *digester) note(err error) {
 func (d *digester) readMetrics() {
 	var err error
 	d.Metrics, err = d.recording.Metrics()
-	if d.note(err); d.Metrics != nil && d.Metrics.Warning != "" {
+	d.note(err)
+	if d.Metrics != nil && d.Metrics.Warning != "" {
 		d.Warnings = append(d.Warnings, d.Metrics.Warning)
 	}
 }
@@ -114,7 +115,8 @@ func (d *digester) view(file *profile.File, t profile.Type, measure string) *pro
 		return nil
 	}
 	p, err := file.Profile(t, measure)
-	if d.note(err); p != nil {
+	d.note(err)
+	if p != nil {
 		d.checkProfile(file, p)
 	}
 	return p

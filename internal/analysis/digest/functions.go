@@ -37,7 +37,8 @@ func (f *Functions) Format(value int64) string {
 func matters(part, whole int64) bool { return part > 0 && part >= whole/20 }
 
 func (d *digester) readCPU(ctx context.Context) {
-	if d.Whole.CPU = d.view(d.file(recording.KindCPU), profile.CPU, ""); d.Whole.CPU != nil {
+	d.Whole.CPU = d.view(d.file(recording.KindCPU), profile.CPU, "")
+	if d.Whole.CPU != nil {
 		d.CPUProfile = d.functions(ctx, d.Whole.CPU)
 	}
 	if lone := d.recording.LoneProfile(); lone != nil && lone.Type == profile.Other {
@@ -77,7 +78,8 @@ func hottestLine(p *profile.Profile, function string) (hottest stack.Frame, wasC
 	for _, s := range p.Samples {
 		if line := s.Stack[0]; line.Func == function {
 			line.PC = 0
-			if byLine[line] += s.Value; hottest.File == "" || byLine[line] > byLine[hottest] {
+			byLine[line] += s.Value
+			if hottest.File == "" || byLine[line] > byLine[hottest] {
 				hottest = line
 			}
 			wasCalled = wasCalled || !s.InnermostWasInlined() && len(s.Stack) > 1 && !stack.IsWrapper(s.Stack[1].Func)

@@ -31,7 +31,8 @@ type StackGroup struct {
 
 func (d *digester) readStacks() {
 	full, err := d.recording.Dump()
-	if d.note(err); full != nil {
+	d.note(err)
+	if full != nil {
 		d.Warnings = append(d.Warnings, full.Warnings...)
 	}
 	var counted *profile.Profile

@@ -95,7 +95,8 @@ func (e *Entry) decode(in *[maxEntry]byte, at Ref, base trace.Time) {
 	e.Stopped = e.Woken - trace.Time(get(2))
 	e.Paused = time.Duration(get(3))
 	e.Previous = at - Ref(get(4))
-	if e.Waker = Ref(get(5)); e.Waker != None {
+	e.Waker = Ref(get(5))
+	if e.Waker != None {
 		e.Waker = at - e.Waker
 	}
 	e.Stack = trace.StackID(get(6))

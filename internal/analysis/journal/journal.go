@@ -70,7 +70,8 @@ func (j *Journal) spill() {
 		j.file, j.err = tempfile.New("path")
 	}
 	if j.err == nil {
-		if _, j.err = j.file.Write(j.recent); j.err != nil {
+		_, j.err = j.file.Write(j.recent)
+		if j.err != nil {
 			_ = j.file.Truncate(0) // others may need the space
 		}
 	}

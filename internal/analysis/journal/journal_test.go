@@ -35,7 +35,8 @@ func TestEntriesComeBack(t *testing.T) {
 		}
 		for i := len(refs) - 1; i > 0; i-- {
 			var got Entry
-			if j.Read(refs[i], &got); got != entries[i] || refs[i] <= refs[i-1] || j.Err() != nil {
+			j.Read(refs[i], &got)
+			if got != entries[i] || refs[i] <= refs[i-1] || j.Err() != nil {
 				t.Fatalf("entry %d at %d: got %+v, want %+v; error %v", i, refs[i], got, entries[i], j.Err())
 			}
 		}
@@ -57,7 +58,8 @@ func TestNoTemporaryFolder(t *testing.T) {
 		j.Append(&Entry{Previous: first})
 	}
 	var e Entry
-	if j.Read(first, &e); j.Err() == nil || !strings.Contains(j.Err().Error(), "TMPDIR") || e != (Entry{Kind: Birth}) {
+	j.Read(first, &e)
+	if j.Err() == nil || !strings.Contains(j.Err().Error(), "TMPDIR") || e != (Entry{Kind: Birth}) {
 		t.Errorf("got %+v and the error %v", e, j.Err())
 	}
 }

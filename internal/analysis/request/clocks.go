@@ -47,7 +47,8 @@ func (r *Request) align() {
 	}
 	var roots []*Span
 	for _, s := range r.Spans {
-		if s.Start = s.in.Start + s.task.Start; s.parent == nil {
+		s.Start = s.in.Start + s.task.Start
+		if s.parent == nil {
 			roots = append(roots, s)
 		}
 	}

@@ -86,13 +86,15 @@ func (s *search) lookIn(ctx context.Context, r *recording.Recording, index int) 
 	var all, wanted int64
 	update, done := progress()
 	info, err := analysis.EachSpan(ctx, file, r.TraceOptions(update), func() { all, wanted = 0, 0 }, func(ids analysis.SpanIDs) {
-		if all++; s.id.matches(ids.Trace) {
+		all++
+		if s.id.matches(ids.Trace) {
 			wanted++
 		} else if s.id.isSpan(ids.Span) {
 			s.ofSpan = ids.Trace
 		}
 	})
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	s.traces, s.spans = s.traces+1, s.spans+all
@@ -105,7 +107,8 @@ func (s *search) lookIn(ctx context.Context, r *recording.Recording, index int) 
 	}
 	update, done = progress()
 	spans, err := analysis.FindSpans(ctx, file, r.TraceOptions(update), r.CPUHz(), s.id.matches)
-	if done(); err != nil || len(spans.List) == 0 {
+	done()
+	if err != nil || len(spans.List) == 0 {
 		return err
 	}
 	found := &Recording{Path: r.Name, Service: r.Name, Index: index, spans: spans}

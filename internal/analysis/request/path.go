@@ -30,7 +30,8 @@ type splicer struct {
 func (r *Request) followPath(mostSteps int) {
 	sp := &splicer{byID: map[[8]byte]*Span{}, calls: map[*Span][]*Span{}, following: map[*Span]bool{}}
 	for _, s := range r.Spans {
-		if sp.byID[s.task.IDs.Span] = s; s.isCall() {
+		sp.byID[s.task.IDs.Span] = s
+		if s.isCall() {
 			sp.calls[s.parent] = append(sp.calls[s.parent], s)
 			s.Queued = s.queuedCall()
 		}
@@ -121,7 +122,8 @@ func (sp *splicer) follow(of *Span, window analysis.Window) {
 			return
 		}
 		s := step{local, of.in, sp.byID[local.Span.IDs.Span]}
-		switch s.From, s.To = max(start+local.From, window.From), min(start+local.To, window.To); {
+		s.From, s.To = max(start+local.From, window.From), min(start+local.To, window.To)
+		switch {
 		case s.Length() == 0 && local.Length() > 0: // it only touches the window
 		case s.Call:
 			sp.wait(s)

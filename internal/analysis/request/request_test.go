@@ -124,7 +124,8 @@ func TestWhatIsMissingIsSaid(t *testing.T) {
 	t.Run("end of the request", func(t *testing.T) {
 		s := begin(tracetest.NewSim(1), 1, 1, 0, false, "checkout").At(5*ms).Block(1, "sleep", "time.Sleep < main.handle:6").At(50 * ms)
 		r := find(t, on("frontend", s))
-		if wantPath(t, r, "frontend running 5, frontend sleep 45", "lacks the end of the request"); !r.Incomplete {
+		wantPath(t, r, "frontend running 5, frontend sleep 45", "lacks the end of the request")
+		if !r.Incomplete {
 			t.Error("it counts as complete")
 		}
 	})
@@ -137,7 +138,8 @@ func TestWhatIsMissingIsSaid(t *testing.T) {
 func TestOverlappingRecordingsCountOnce(t *testing.T) {
 	early := server(3, 2, 1017*ms, 30*ms).WallClock(-time.Second).At(1050 * ms)
 	r := find(t, on("stock", early), on("frontend", frontend()), on("stock", stock(0)), on("frontend", frontend()))
-	if wantPath(t, r, wholePath); len(r.Spans) != 3 || len(r.Recordings) != 2 {
+	wantPath(t, r, wholePath)
+	if len(r.Spans) != 3 || len(r.Recordings) != 2 {
 		t.Errorf("got %d spans in %d recordings", len(r.Spans), len(r.Recordings))
 	}
 }

@@ -27,12 +27,14 @@ func (r *Request) plant(recordings []*Recording) {
 	})
 	r.list(roots)
 	for _, s := range r.Spans {
-		if s.Recording = slices.Index(r.Recordings, s.in); s.Recording < 0 {
+		s.Recording = slices.Index(r.Recordings, s.in)
+		if s.Recording < 0 {
 			s.Recording, r.Recordings = len(r.Recordings), append(r.Recordings, s.in)
 		}
 	}
 	first := roots[0]
-	if r.Duration, r.Incomplete = first.Duration, first.Cut != ""; r.Incomplete {
+	r.Duration, r.Incomplete = first.Duration, first.Cut != ""
+	if r.Incomplete {
 		r.warnf("the recording of %s lacks the %s of the request, so it took longer than is shown", first.Service, first.Cut)
 	}
 	if first.Parent != "" {

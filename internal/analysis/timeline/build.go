@@ -129,7 +129,8 @@ func (b *builder) occupy(e *trace.Event, g *goroutine) {
 	if e.To == trace.SyscallBlocked {
 		thread = g.thread
 	} else if e.To.Executing() || e.To == trace.Syscall {
-		if proc, thread = g.proc, g.thread; e.Proc != trace.NoProc {
+		proc, thread = g.proc, g.thread
+		if e.Proc != trace.NoProc {
 			p := b.processor(e.Proc)
 			proc, thread = &p.lane, p.thread
 		}

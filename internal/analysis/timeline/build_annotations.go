@@ -68,7 +68,8 @@ func (b *builder) leaveRegion(g *goroutine, i int, now trace.Time, incomplete bo
 	r := g.inside[i]
 	directoryAt(&b.byRegion, int(r.detail)).add(b.store, Item{ID: uint64(r.task), Start: r.time, End: now, Goroutine: g.id, Incomplete: incomplete})
 	shown := record{tag: gap}
-	if g.inside = slices.Delete(g.inside, i, i+1); len(g.inside) > 0 {
+	g.inside = slices.Delete(g.inside, i, i+1)
+	if len(g.inside) > 0 {
 		shown = g.inside[len(g.inside)-1].record
 	}
 	shown.time = now

@@ -96,7 +96,8 @@ func (x *Index) detailOf(g *actor, time trace.Time) (*Detail, error) {
 	case state.Blocked():
 		woken = next
 	case state.Executing():
-		if d.EndStack = x.places(next.stack); i > 0 && r.other == 0 {
+		d.EndStack = x.places(next.stack)
+		if i > 0 && r.other == 0 {
 			woken = records[i-1]
 		}
 	}

@@ -127,7 +127,8 @@ func (r *record) skim(data []byte) []byte {
 	if kind >= setLevel && kind != gap {
 		ends := ^binary.LittleEndian.Uint64(rest) & continues
 		ends &= ends - 1
-		if ends &= ends - 1; ends == 0 {
+		ends &= ends - 1
+		if ends == 0 {
 			return r.next(data)
 		}
 		rest = rest[bits.TrailingZeros64(ends)/8+1:]

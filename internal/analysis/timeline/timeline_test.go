@@ -60,7 +60,8 @@ func TestEveryTrackAgreesWithTheSchedule(t *testing.T) {
 			}
 			want := Span{Start: v.From, End: v.To, Label: state}
 			spans := row(t, x, fmt.Sprint("g", id), v).States.Spans
-			if want.Class = spans[0].Class; len(spans) != 1 || spans[0] != want {
+			want.Class = spans[0].Class
+			if len(spans) != 1 || spans[0] != want {
 				t.Fatalf("goroutine %d: got %+v, want %+v", id, spans, want)
 			}
 			switch state {

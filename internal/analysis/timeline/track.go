@@ -69,7 +69,8 @@ func (w *trackWriter) flush(s *store, now trace.Time) {
 	first.next(w.data)
 	t := w.long
 	t.blocks = append(t.blocks, block{first.time, extent{int64(len(t.run)), uint32(len(w.data))}, [Classes]float64(m.sums[:Classes])})
-	if t.run = append(t.run, w.data...); len(t.blocks)-t.stored > min(longestRun, t.stored/16) {
+	t.run = append(t.run, w.data...)
+	if len(t.blocks)-t.stored > min(longestRun, t.stored/16) {
 		t.storeRun(s)
 	}
 	m.begin(w.data)
@@ -110,7 +111,8 @@ type meter struct {
 
 func (m *meter) begin(data []byte) {
 	m.coming, m.span = record{}, Classes
-	if m.more = len(data) > 0; m.more {
+	m.more = len(data) > 0
+	if m.more {
 		m.rest = m.coming.next(data)
 	}
 	m.now = m.coming.time
@@ -132,7 +134,8 @@ func (m *meter) advance(to trace.Time, inclusive bool) {
 			m.levels[Class(t)%(Classes+1)]++
 			m.hasLevels = true
 		}
-		if m.more = len(m.rest) > 0; m.more {
+		m.more = len(m.rest) > 0
+		if m.more {
 			m.rest = m.coming.skim(m.rest)
 		}
 	}
@@ -178,7 +181,8 @@ func (r *blockReader) load(i int) []byte {
 		for next := i + 1; next <= min(r.last, i+longestRun) && r.blocks[next].offset == run.offset+int64(run.size); next++ {
 			run.size += r.blocks[next].size
 		}
-		if r.offset, r.held = run.offset, r.read(run, r.held); len(r.held) == 0 {
+		r.offset, r.held = run.offset, r.read(run, r.held)
+		if len(r.held) == 0 {
 			return nil // the store has the error
 		}
 	}

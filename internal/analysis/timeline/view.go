@@ -93,7 +93,8 @@ func (x *Index) layer(t track, v View, blur float64, namesGoroutines bool) *Laye
 		for i := 1; i < len(records); i++ {
 			r := records[i-1]
 			if span := (Span{Start: max(r.time, v.From), End: min(records[i].time, v.To), Class: classOfSpan[r.tag]}); span.Start < span.End && r.tag != gap {
-				if span.Label = x.label(r); namesGoroutines {
+				span.Label = x.label(r)
+				if namesGoroutines {
 					span.Goroutine = r.other
 				}
 				spans = append(spans, span)

@@ -40,7 +40,8 @@ func (h *Histogram) Add(d time.Duration) {
 		h.binned.add(d)
 		return
 	}
-	if h.exact = append(h.exact, d); len(h.exact) > ExactUpTo {
+	h.exact = append(h.exact, d)
+	if len(h.exact) > ExactUpTo {
 		h.binned, h.exact = h.bin(), nil
 	}
 }
@@ -124,7 +125,8 @@ func (h *Histogram) Quantile(percent int64) time.Duration {
 	}
 	for octave, counts := range h.binned.octaves {
 		for i := 0; counts != nil && i < bins; i++ {
-			if rank -= counts[i]; rank <= 0 {
+			rank -= counts[i]
+			if rank <= 0 {
 				return h.middle(octave, i)
 			}
 		}

@@ -38,7 +38,8 @@ func TestMatchesSortedValues(t *testing.T) {
 		for _, b := range merged.Distribution().Buckets {
 			from, _ := slices.BinarySearch(values, b.From)
 			to, _ := slices.BinarySearch(values, b.To)
-			if counted += b.Count; b.Count != int64(to-from) {
+			counted += b.Count
+			if b.Count != int64(to-from) {
 				t.Fatalf("%+v, want %d", b, to-from)
 			}
 		}

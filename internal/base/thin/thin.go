@@ -9,10 +9,12 @@ type List[T any] struct {
 
 // Add offers the next value. Fewer than most are kept; it must be even, and the same in every call.
 func (l *List[T]) Add(value T, most int) {
-	if l.seen++; (l.seen-1)%(1<<l.shift) != 0 {
+	l.seen++
+	if (l.seen-1)%(1<<l.shift) != 0 {
 		return
 	}
-	if l.Kept = append(l.Kept, value); len(l.Kept) == most {
+	l.Kept = append(l.Kept, value)
+	if len(l.Kept) == most {
 		for i := range most / 2 {
 			l.Kept[i] = l.Kept[2*i]
 		}

@@ -61,7 +61,8 @@ type session struct {
 func Record(ctx context.Context, opts Options) (dir string, err error) {
 	s := &session{Options: opts, failures: map[recording.FileKind]error{}}
 	deadline := time.Now().Add(opts.Duration + opts.Timeout)
-	if s.server, err = locate(ctx, opts); err != nil {
+	s.server, err = locate(ctx, opts)
+	if err != nil {
 		return "", err
 	}
 	defer s.server.pooled.CloseIdleConnections()
@@ -85,7 +86,8 @@ func Record(ctx context.Context, opts Options) (dir string, err error) {
 		return "", err
 	}
 	s.record(lasting, ctx)
-	if s.manifest.Files, err = s.files.Close(); len(s.manifest.Files) == 0 {
+	s.manifest.Files, err = s.files.Close()
+	if len(s.manifest.Files) == 0 {
 		recording.Discard(s.dir)
 		return "", fmt.Errorf("nothing could be fetched from %s%s: %s\n%s",
 			s.manifest.URL, s.server.route(), strings.Join(s.failureTexts(), "; "), adviceOnAddress)
@@ -148,7 +150,8 @@ func (s *session) failureTexts() (texts []string) {
 	for _, kind := range append(slices.Clone(recording.Profilers), recording.KindDump) {
 		if err := s.failures[kind]; err != nil {
 			cause := plaintext.Clean(s.server.scrub(err.Error()))
-			if kinds[cause] = append(kinds[cause], string(kind)); len(kinds[cause]) == 1 {
+			kinds[cause] = append(kinds[cause], string(kind))
+			if len(kinds[cause]) == 1 {
 				causes = append(causes, cause)
 			}
 		}
@@ -207,7 +210,8 @@ func (s *session) watch(ctx, window context.Context, snapshots []*series) <-chan
 		if s.wants(kind) {
 			streams = append(streams, func(ctx context.Context) {
 				// A stream is the first to learn of the server's death, which ends the window.
-				if fetch(ctx, window); open.Err() == nil && s.server.isGone(open) {
+				fetch(ctx, window)
+				if open.Err() == nil && s.server.isGone(open) {
 					closeEarly()
 				}
 			})

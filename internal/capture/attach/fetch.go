@@ -36,7 +36,8 @@ const quotable = 4 << 10
 
 // wrongBody quotes an answer that has the status of success, if it is text.
 func (s *server) wrongBody(body []byte, wanted string) error {
-	if body = body[:min(len(body), quotable)]; len(body) > 0 && plaintext.PrefixLen(body) == len(body) {
+	body = body[:min(len(body), quotable)]
+	if len(body) > 0 && plaintext.PrefixLen(body) == len(body) {
 		return fmt.Errorf("the server sent text instead of %s: %s", wanted, s.quote(body))
 	}
 	return fmt.Errorf("what the server sent is not %s", wanted)
@@ -67,9 +68,11 @@ func (s *session) large(ctx context.Context, request ask, decode func(*io.Sectio
 	defer file.Close()
 	err = s.server.get(ctx, request, func(r io.Reader) (err error) {
 		in := bufio.NewReader(r)
-		if r = in; startsWith(in, "\x1f\x8b") {
+		r = in
+		if startsWith(in, "\x1f\x8b") {
 			// The limit is on both sides, since any amount of gzip may expand to nothing.
-			if r, err = gzip.NewReader(io.LimitReader(in, profile.MaxBytes)); err != nil {
+			r, err = gzip.NewReader(io.LimitReader(in, profile.MaxBytes))
+			if err != nil {
 				return err
 			}
 		}
@@ -128,7 +131,8 @@ func (s *server) trace(ctx context.Context, request ask, dir string, maxBytes in
 		if err != nil {
 			return err
 		}
-		if size, err = io.Copy(file, io.LimitReader(in, maxBytes)); err == nil && size == maxBytes {
+		size, err = io.Copy(file, io.LimitReader(in, maxBytes))
+		if err == nil && size == maxBytes {
 			err = errCapped
 		}
 		return errors.Join(err, file.Close())

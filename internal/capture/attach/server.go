@@ -63,7 +63,8 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 		return &place
 	}
 	prefix, _, named := strings.Cut(strings.TrimSuffix(u.Path, "/")+"/", usualPath)
-	if prefix = strings.TrimSuffix(prefix, "/"); named || prefix == "" {
+	prefix = strings.TrimSuffix(prefix, "/")
+	if named || prefix == "" {
 		return []*url.URL{at(prefix + usualPath)}, nil
 	}
 	return []*url.URL{at(prefix + usualPath), at(prefix + "/")}, nil
@@ -185,7 +186,8 @@ func (s *server) refusalOf(response *http.Response) error {
 		return &refusal{response.StatusCode, words + ", to " + s.scrub(to.String()), byPprof}
 	}
 	if strings.Contains(response.Header.Get("Content-Type"), "html") {
-		if words += " with a web page"; pageTitle.Match(body) {
+		words += " with a web page"
+		if pageTitle.Match(body) {
 			body = pageTitle.FindSubmatch(body)[1]
 		}
 		body = pageTags.ReplaceAll(body, []byte(" "))

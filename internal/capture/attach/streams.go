@@ -82,7 +82,8 @@ func (s *session) fetchTrace(ctx, window context.Context) {
 	}
 	start := time.Now()
 	size, err := s.server.trace(ctx, request, s.dir, s.MaxBytes)
-	if s.fail(recording.KindTrace, withTimeoutHint(err)); size > 0 {
+	s.fail(recording.KindTrace, withTimeoutHint(err))
+	if size > 0 {
 		s.files.List(recording.FileEntry{
 			Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta,
 			Start: start, End: time.Now(), Bytes: size,

@@ -12,13 +12,15 @@ const spaces = " \t\r\n"
 func Split(s string) ([]string, error) {
 	var words []string
 	for {
-		if s = strings.TrimLeft(s, spaces); s == "" {
+		s = strings.TrimLeft(s, spaces)
+		if s == "" {
 			return words, nil
 		}
 		var word string
 		if quote := s[:1]; quote == `"` || quote == "'" {
 			var closed bool
-			if word, s, closed = strings.Cut(s[1:], quote); !closed {
+			word, s, closed = strings.Cut(s[1:], quote)
+			if !closed {
 				return nil, fmt.Errorf("%s%s lacks its closing quote", quote, word)
 			}
 		} else if end := strings.IndexAny(s, spaces); end >= 0 {

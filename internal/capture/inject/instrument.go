@@ -129,7 +129,8 @@ func (in *instrumenter) edit(file string) ([]byte, error) {
 	for _, decl := range syntax.Decls {
 		name := in.fullName(decl)
 		chosen := in.matches(name) && !slices.Contains(unprobed, name) && !hasStackDirective(syntax, previous, decl.Pos())
-		if previous = decl.End(); !chosen {
+		previous = decl.End()
+		if !chosen {
 			continue
 		}
 		for node := range ast.Preorder(decl) {

@@ -46,7 +46,8 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	}
 	if name == "link" || flagValue(args, "-p") == "main" {
 		var err error
-		if args, err = t.addImports(args); err != nil {
+		args, err = t.addImports(args)
+		if err != nil {
 			return err
 		}
 	}

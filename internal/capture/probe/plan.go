@@ -61,7 +61,8 @@ func PlanFile(path string, pattern *regexp.Regexp) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{file: file, Warnings: []string{}}
-	if p.Binary, err = gobin.Read(file); err == nil {
+	p.Binary, err = gobin.Read(file)
+	if err == nil {
 		err = p.choose(p.Binary.Find(pattern))
 	}
 	if err != nil {

@@ -87,12 +87,14 @@ func (s *session) load(how setup) (err error) {
 		&s.open:     {Type: ebpf.LRUHash, KeySize: keySize, ValueSize: 8, MaxEntries: how.openCalls},
 		&s.finished: {Type: ebpf.RingBuf, MaxEntries: how.ringBytes},
 	} {
-		if *m, err = ebpf.NewMap(spec); err != nil {
+		*m, err = ebpf.NewMap(spec)
+		if err != nil {
 			return err
 		}
 		s.resources = append(s.resources, *m)
 	}
-	if s.reader, err = ringbuf.NewReader(s.finished); err != nil {
+	s.reader, err = ringbuf.NewReader(s.finished)
+	if err != nil {
 		return err
 	}
 	s.resources = append(s.resources, s.reader)

@@ -23,7 +23,8 @@ func (d *decoder) readClock() {
 	if d.err != nil || len(d.clock) > 0 && reading.ticks <= d.clock[len(d.clock)-1].ticks {
 		return
 	}
-	if d.clock = append(d.clock, reading); len(d.clock) > most {
+	d.clock = append(d.clock, reading)
+	if len(d.clock) > most {
 		for i := range most/2 + 1 {
 			d.clock[i] = d.clock[2*i]
 		}
@@ -73,7 +74,8 @@ func (d *decoder) readSums() *calls.Sums {
 	for id := range d.length() {
 		parent, known := indexOf[d.number()]
 		node := calls.Node{Parent: parent, Function: uint32(d.number()), Count: d.signed(), Self: d.clock.span(d.signed())}
-		if node.Waited = min(node.Self, d.clock.span(d.signed())); known && node.Count > 0 && node.Function != calibration {
+		node.Waited = min(node.Self, d.clock.span(d.signed()))
+		if known && node.Count > 0 && node.Function != calibration {
 			indexOf[uint64(id)], sums.Tree = len(sums.Tree), append(sums.Tree, node)
 		}
 	}
@@ -89,7 +91,8 @@ func (d *decoder) readFunction(id uint32, traced bool) calls.Recorded {
 	// A wait is measured, and the probes' cost only estimated. Where they disagree, the wait stands.
 	waited := states.SchedWait + states.Syscall + states.Blocked
 	f.Total = max(f.Total, waited, f.Self)
-	if states.Exec = f.Total - waited; traced {
+	states.Exec = f.Total - waited
+	if traced {
 		f.States = &states
 	}
 	longest, start, goroutine := span(), d.signed(), d.number()
@@ -98,7 +101,8 @@ func (d *decoder) readFunction(id uint32, traced bool) calls.Recorded {
 		durations.bins, durations.count = append(durations.bins, bin{count, d.number()}), durations.count+count
 	}
 	f.Count = max(f.Count, durations.count) // a running program's sums are not of one instant
-	if f.Incomplete = f.Count - durations.count; durations.count > 0 {
+	f.Incomplete = f.Count - durations.count
+	if durations.count > 0 {
 		quantile := func(q float64) time.Duration {
 			if ticks, isLast := durations.quantile(q); !isLast {
 				return min(d.clock.span(ticks), longest)
@@ -125,7 +129,8 @@ func (h binned) quantile(q float64) (ticks int64, isLast bool) {
 	rank := int64(math.Ceil(q * float64(h.count)))
 	isLast = rank == h.count
 	for _, b := range h.bins {
-		if rank -= b.count; rank > 0 {
+		rank -= b.count
+		if rank > 0 {
 			continue
 		}
 		if b.index < 32 {

@@ -38,7 +38,8 @@ func (r *Recording) keptCalls(_ context.Context, w io.Writer, in io.Reader) erro
 			r.Source.Warn(fmt.Sprintf("left out %s from call %d on: %v", recording.KeptCallsFile, written+1, err))
 			break
 		}
-		if data, written = call.Append(data), written+1; len(data) >= 64<<10 {
+		data, written = call.Append(data), written+1
+		if len(data) >= 64<<10 {
 			if _, err := w.Write(data); err != nil {
 				return err
 			}

@@ -120,18 +120,21 @@ func (r *Recording) metrics(ctx context.Context, w io.Writer, in io.Reader) erro
 			continue
 		}
 		var old *metrics.Reading
-		if old, damage = metrics.Parse(lines.Bytes()); damage != nil {
+		old, damage = metrics.Parse(lines.Bytes())
+		if damage != nil {
 			break
 		}
 		err := out.Write(metrics.Reading{
 			Time: old.Time.UTC(), Buckets: renameKeys(old.Buckets, known, r.Names), Values: renameKeys(old.Values, known, r.Names),
 			Process: metrics.Process{CPUTime: old.Process.CPUTime, RSS: old.Process.RSS},
 		})
-		if written++; err != nil {
+		written++
+		if err != nil {
 			return err
 		}
 	}
-	if damage = cmp.Or(damage, lines.Err()); written == 0 {
+	damage = cmp.Or(damage, lines.Err())
+	if written == 0 {
 		return cmp.Or(damage, errors.New("the file is empty"))
 	} else if damage != nil {
 		r.Source.Warn(fmt.Sprintf("left out the metrics from reading %d on: %v", written+1, damage))

@@ -135,7 +135,8 @@ func (n *Names) standardFunction(name string, trusted bool) (renamed string, inl
 		if w[0] == '[' {
 			return n.typeArguments(w)
 		}
-		if own--; own >= 0 || trusted || generated.MatchString(w) {
+		own--
+		if own >= 0 || trusted || generated.MatchString(w) {
 			return w
 		}
 		inlined = true

@@ -183,7 +183,8 @@ type file struct {
 }
 
 func (f *file) Write(p []byte) (n int, err error) {
-	if f.err = cmp.Or(f.err, f.archive.ctx.Err()); f.err == nil && f.w == nil {
+	f.err = cmp.Or(f.err, f.archive.ctx.Err())
+	if f.err == nil && f.w == nil {
 		f.archive.files++
 		f.w, f.err = f.archive.zip.CreateHeader(&zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: f.archive.time})
 	}

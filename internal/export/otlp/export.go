@@ -24,7 +24,8 @@ func New(getenv func(string) string) (*Exporter, error) {
 	const attributes, temporality = "OTEL_RESOURCE_ATTRIBUTES", "OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE"
 	x := &Exporter{now: time.Now()}
 	var err error
-	if x.attributes, err = wire.Pairs(attributes, getenv(attributes)); err != nil {
+	x.attributes, err = wire.Pairs(attributes, getenv(attributes))
+	if err != nil {
 		return nil, err
 	}
 	if name := getenv("OTEL_SERVICE_NAME"); name != "" {

@@ -66,7 +66,8 @@ func instrumentOf(metric string) *instrument {
 	// The unit is part of the name, as two metrics may differ in nothing else.
 	other := &instrument{name: "goscope", unit: unitSymbols[unit]}
 	for part := range strings.SplitSeq(path+"/"+unit, "/") {
-		if part = snakeCase(part); part != "" {
+		part = snakeCase(part)
+		if part != "" {
 			other.name += "." + part
 		}
 	}

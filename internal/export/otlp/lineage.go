@@ -157,7 +157,8 @@ func (l *lineage) close(c *analysis.Closed) *node {
 	case n == nil:
 		return new(l.root(ofTask, uint64(c.Task)))
 	default:
-		if delete(l.tasks, c.Task); n.parent != (spanID{}) {
+		delete(l.tasks, c.Task)
+		if n.parent != (spanID{}) {
 			l.remember(c.Task, n.trace)
 		}
 		return n

@@ -62,7 +62,8 @@ func (w *metricWriter) add(r *metrics.Reading) error {
 	if !export.IsPlausible(r.Time) || w.now != nil && !r.Time.After(w.now.Time) {
 		return nil
 	}
-	if w.before, w.now = w.now, r; !export.IsPlausible(w.start) || w.start.After(r.Time) {
+	w.before, w.now = w.now, r
+	if !export.IsPlausible(w.start) || w.start.After(r.Time) {
 		w.start = r.Time
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Values)) {
@@ -144,7 +145,8 @@ func addNumber[N int64 | float64](w *metricWriter, in *instrument, valueIn func(
 		point.Value = &metricspb.NumberDataPoint_AsDouble{AsDouble: value}
 	}
 	m := w.metric(in, func(m *metricspb.Metric) {
-		if m.Data = (&metricspb.Metric_Gauge{Gauge: new(metricspb.Gauge)}); in.kind != gauge {
+		m.Data = (&metricspb.Metric_Gauge{Gauge: new(metricspb.Gauge)})
+		if in.kind != gauge {
 			m.Data = &metricspb.Metric_Sum{Sum: &metricspb.Sum{AggregationTemporality: temporalityOf(isDelta), IsMonotonic: in.kind == counter}}
 		}
 	})

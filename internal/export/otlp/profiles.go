@@ -118,7 +118,8 @@ func (w *profileWriter) add(p *profile.Profile, bytesPerSample int64) error {
 	}
 	head := profileHead{typ: p.Type, measure: p.Measure, duration: p.Duration, period: 1, periodType: profile.Measure{Name: string(p.Type), Unit: "count"}}
 	var dated bool
-	if head.start, dated = w.x.startOf(w.source, p.Start, p.Duration); !dated {
+	head.start, dated = w.x.startOf(w.source, p.Start, p.Duration)
+	if !dated {
 		w.source.Warn("it does not say when it was recorded, so its profiles are placed to end now")
 	}
 	switch p.Type {

@@ -23,10 +23,12 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	}
 	w := &spanWriter{out: out, attributes: newSpanAttributes()}
 	var err error
-	if w.resource, err = proto.Marshal(x.resource(source)); err != nil {
+	w.resource, err = proto.Marshal(x.resource(source))
+	if err != nil {
 		return err
 	}
-	if w.scope, err = proto.Marshal(scope()); err != nil {
+	w.scope, err = proto.Marshal(scope())
+	if err != nil {
 		return err
 	}
 	dated := false
@@ -89,7 +91,8 @@ func (w *spanWriter) add(c *analysis.Closed) (err error) {
 
 func (w *spanWriter) encode(span pb.Message, c *analysis.Closed, n *node) pb.Message {
 	at := func(t trace.Time) uint64 { return unixNano(w.start) + uint64(t) }
-	if span = span.Bytes(spanTraceID, n.trace[:]).Bytes(spanSpanID, n.id[:]); n.parent != (spanID{}) {
+	span = span.Bytes(spanTraceID, n.trace[:]).Bytes(spanSpanID, n.id[:])
+	if n.parent != (spanID{}) {
 		span = span.Bytes(spanParentID, n.parent[:])
 	}
 	span = span.Text(spanName, c.Name).Uint(spanKind, uint64(tracepb.Span_SPAN_KIND_INTERNAL)).

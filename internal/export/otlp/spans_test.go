@@ -66,7 +66,8 @@ func checkParents(t *testing.T, spans []*tracepb.Span, want map[string]string) {
 	}
 	got, roots := map[string]string{}, map[string]bool{}
 	for _, span := range spans {
-		if got[span.Name] = byID[string(span.TraceId)+string(span.ParentSpanId)].GetName(); span.ParentSpanId == nil {
+		got[span.Name] = byID[string(span.TraceId)+string(span.ParentSpanId)].GetName()
+		if span.ParentSpanId == nil {
 			if roots[string(span.TraceId)] {
 				t.Errorf("%s shares its trace with another root", span.Name)
 			}

@@ -53,7 +53,8 @@ func newGoroutineTable(rows *writer[goroutineRow]) (*goroutineTable, error) {
 func (t *goroutineTable) close() { _ = t.file.Close() }
 
 func (t *goroutineTable) retire(e *trace.Event, g *endedGoroutine) {
-	if g.End, g.Group = int64(e.Time), int64(t.grouper.Retire(e)); e.Kind == trace.GoCut && e.From != trace.NotExist {
+	g.End, g.Group = int64(e.Time), int64(t.grouper.Retire(e))
+	if e.Kind == trace.GoCut && e.From != trace.NotExist {
 		g.Alive = 1
 	}
 	data := t.parked.AvailableBuffer()

@@ -22,7 +22,8 @@ func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackT
 		p, source := s.Profile(t), "file"
 		if t == profile.CPU && (p == nil || len(p.Samples) == 0) && summary.Summary != nil && summary.CPU != nil {
 			var err error
-			if p, err = s.TraceProfile(ctx, t); err != nil {
+			p, err = s.TraceProfile(ctx, t)
+			if err != nil {
 				return err
 			}
 			source = "trace"

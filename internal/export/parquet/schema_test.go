@@ -25,7 +25,8 @@ func TestDocsNameEveryColumn(t *testing.T) {
 			columns = append(columns, field.Name())
 		}
 		slices.Sort(columns)
-		if slices.Sort(documented[table]); !slices.Equal(columns, documented[table]) {
+		slices.Sort(documented[table])
+		if !slices.Equal(columns, documented[table]) {
 			t.Errorf("%s has %q, and the docs %q", table, columns, documented[table])
 		}
 	}

@@ -34,7 +34,8 @@ func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *Sourc
 	}
 	if rows := newWriter[goroutineRow](files, Goroutines); rows != nil {
 		var err error
-		if t.goroutines, err = newGoroutineTable(rows); err != nil {
+		t.goroutines, err = newGoroutineTable(rows)
+		if err != nil {
 			return outputError(err)
 		}
 		defer t.goroutines.close()
@@ -111,7 +112,8 @@ func (t *traceTables) transition(e *trace.Event) {
 			t.spans.add(row)
 		}
 	}
-	if g.occupy(e); !woken && (e.Stack != trace.NoStack || e.To == trace.BlockedCoroutine) {
+	g.occupy(e)
+	if !woken && (e.Stack != trace.NoStack || e.To == trace.BlockedCoroutine) {
 		g.stack = e.Stack
 	}
 	if t.goroutines != nil && (e.Kind == trace.GoExit || e.Kind == trace.GoCut) {

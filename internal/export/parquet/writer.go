@@ -64,7 +64,8 @@ func (w *writer[Row]) add(row Row) {
 	if w == nil {
 		return
 	}
-	if w.rows = append(w.rows, row); len(w.rows) == batchRows {
+	w.rows = append(w.rows, row)
+	if len(w.rows) == batchRows {
 		w.flush()
 	}
 }
@@ -72,13 +73,15 @@ func (w *writer[Row]) add(row Row) {
 func (w *writer[Row]) flush() {
 	w.wait()
 	batch := w.rows
-	if w.rows, w.spare = w.spare[:0], batch; w.err != nil || len(batch) == 0 {
+	w.rows, w.spare = w.spare[:0], batch
+	if w.err != nil || len(batch) == 0 {
 		return
 	}
 	if w.file == nil {
 		// The name is unique, lest two exports of one recording write to one file.
 		name := filepath.Join(w.dir, rand.Text()+".tmp")
-		if w.file, w.err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.mode); w.err != nil {
+		w.file, w.err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.mode)
+		if w.err != nil {
 			return
 		}
 		w.files[w.table] = w.file.Name()
@@ -101,7 +104,8 @@ func (w *writer[Row]) wait() {
 
 func (w *writer[Row]) finish() {
 	w.flush()
-	if w.wait(); w.file != nil {
+	w.wait()
+	if w.file != nil {
 		w.err = cmp.Or(w.err, w.out.Close(), w.file.Close())
 	}
 }

@@ -101,7 +101,8 @@ func figuresOf(im *imported) map[string]int64 {
 			}
 			figures[group+" "+strings.Replace(name, "blocked syscall", "syscall", 1)] += length
 		case "task", "region":
-			if figures[s.category+" "+s.name+" count"]++; s.args["incomplete"] == nil {
+			figures[s.category+" "+s.name+" count"]++
+			if s.args["incomplete"] == nil {
 				figures[s.category+" "+s.name] += length
 			}
 		case "gc":
@@ -123,7 +124,8 @@ func reported(summary *analysis.Summary) map[string]int64 {
 		}
 	}
 	for _, a := range append(summary.Tasks, summary.Regions...) {
-		if figures[a.Kind+" "+a.Name+" count"] = a.Count; a.Distribution != nil {
+		figures[a.Kind+" "+a.Name+" count"] = a.Count
+		if a.Distribution != nil {
 			figures[a.Kind+" "+a.Name] = int64(a.Total)
 		}
 	}

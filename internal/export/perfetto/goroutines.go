@@ -118,7 +118,8 @@ func (p *process) show(g *goroutine) bool { return g.lane != nil || !g.hidden &&
 
 func (p *process) seat(g *goroutine) bool {
 	start, group := max(g.start, p.from), g.group
-	if g.lane = group.take(start); g.lane == nil {
+	g.lane = group.take(start)
+	if g.lane == nil {
 		if group.tracks == p.maxTracks {
 			g.hidden = true
 			p.hiddenGoroutines++
@@ -144,7 +145,8 @@ func (p *process) retire(g *goroutine, e *trace.Event) {
 		return
 	}
 	end := min(e.Time, p.to)
-	if p.end(g.lane.track, end); !p.isSmall(g.group) {
+	p.end(g.lane.track, end)
+	if !p.isSmall(g.group) {
 		g.group.release(g.lane, end)
 	}
 }

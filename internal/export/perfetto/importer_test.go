@@ -60,7 +60,8 @@ func load(t failer, packets []node) *imported {
 	}
 	var events []timed
 	for _, p := range packets {
-		if im.define(p); p.has("track_event") {
+		im.define(p)
+		if p.has("track_event") {
 			events = append(events, timed{p.child("track_event"), im.resolve(p)})
 		}
 	}

@@ -62,7 +62,8 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 			continue
 		}
 		isFirst := f.lastTrack == 0
-		if seq.start(s.source.Name); isFirst && !epoch.IsZero() {
+		seq.start(s.source.Name)
+		if isFirst && !epoch.IsZero() {
 			seq.setClock(epoch)
 		}
 		if err := writeProcess(ctx, seq, s, opts.MaxTracks); err != nil {

@@ -131,7 +131,8 @@ func TestDeepRegions(t *testing.T) {
 			t.Errorf("at depth %d, %v should end at %v", i, r, want)
 		}
 	}
-	if expect(t, im.warnings, "left out 3 regions nested more than 64 deep"); len(regions) != maxRegionDepth {
+	expect(t, im.warnings, "left out 3 regions nested more than 64 deep")
+	if len(regions) != maxRegionDepth {
 		t.Errorf("%d regions", len(regions))
 	}
 }

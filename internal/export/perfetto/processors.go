@@ -17,7 +17,8 @@ type processor struct {
 func (p *process) occupy(g *goroutine, e *trace.Event, now trace.Time) {
 	proc := trace.NoProc
 	if e.To.Executing() || e.To == trace.Syscall {
-		if proc = e.Proc; proc == trace.NoProc {
+		proc = e.Proc
+		if proc == trace.NoProc {
 			proc = g.proc
 		}
 	}

@@ -43,7 +43,8 @@ func (r *roster) fill(place, value int) {
 	index := place / pageEntries
 	p := r.pages[index]
 	binary.LittleEndian.PutUint32(p.entries[place%pageEntries*entrySize:], uint32(value))
-	if p.filled++; p.filled < pageEntries {
+	p.filled++
+	if p.filled < pageEntries {
 		return
 	}
 	delete(r.pages, index)
@@ -60,7 +61,8 @@ func (r *roster) next() int {
 	index, entry := r.read/pageEntries, r.read%pageEntries
 	r.read++
 	if entry == 0 {
-		if r.reading = r.pages[index]; r.reading == nil {
+		r.reading = r.pages[index]
+		if r.reading == nil {
 			r.reading = new(page)
 			if r.err == nil && r.read <= r.length {
 				_, r.err = r.file.ReadAt(r.reading.entries[:], int64(index)*int64(len(r.reading.entries)))

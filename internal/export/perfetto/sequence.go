@@ -48,7 +48,8 @@ func (s *sequence) openPacket() (pb.Message, int) {
 
 func (s *sequence) closePacket(m pb.Message, start int) {
 	const enough = 256 << 10
-	if s.pending = m.Close(start); len(s.pending) >= enough {
+	s.pending = m.Close(start)
+	if len(s.pending) >= enough {
 		_ = s.flush() // it keeps the error
 	}
 }

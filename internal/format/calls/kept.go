@@ -72,7 +72,8 @@ func ParseChart(r io.Reader) (*Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		if count++; count > mostKept {
+		count++
+		if count > mostKept {
 			return nil, fmt.Errorf("it has more than %d calls", mostKept)
 		}
 		if call.Depth < MostLevels {
@@ -122,7 +123,8 @@ func (c Chart) Bars(goroutine uint64, from, to, pixel int64) (bars []Bar) {
 				open.End, open.Count, open.Mixed = call.End, open.Count+1, open.Mixed || call.Function != open.Function
 				continue
 			}
-			if bars, open = append(bars, Bar{Call: call, Count: 1}), nil; narrow {
+			bars, open = append(bars, Bar{Call: call, Count: 1}), nil
+			if narrow {
 				open = &bars[len(bars)-1]
 			}
 		}

@@ -79,7 +79,8 @@ func (s *Summary) Count() (count int64) {
 func subtotals[N ~int64](tree []Node, value func(Node) N) []N {
 	sums := make([]N, len(tree))
 	for i, node := range slices.Backward(tree) {
-		if sums[i] += value(node); node.Parent != Root {
+		sums[i] += value(node)
+		if node.Parent != Root {
 			sums[node.Parent] += sums[i]
 		}
 	}

@@ -133,7 +133,8 @@ func TestAllFormsAgree(t *testing.T) {
 				t.Fatal(err)
 			}
 			p, _ := file.Profile(profile.Goroutine, "")
-			if top = *FromProfile(p).Groups[0]; top.State == "" { // they have yet to run
+			top = *FromProfile(p).Groups[0]
+			if top.State == "" { // they have yet to run
 				top.Count = 0
 			}
 		}

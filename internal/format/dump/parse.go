@@ -68,7 +68,8 @@ func Parse(r io.Reader) (*Dump, error) {
 	if p.dumps > 1 {
 		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest", units.Count(p.dumps))}
 	}
-	if d.Cut = p.cut; d.Cut {
+	d.Cut = p.cut
+	if d.Cut {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("the goroutine dump is cut short: Go stops writing one at %d MiB, "+
 			"so it has only the first %s", pprofLimit>>20, units.Plural(p.best.total, "goroutine")))
 	}
@@ -96,8 +97,10 @@ func (p *parser) endGoroutine() {
 }
 
 func (p *parser) endDump() {
-	if p.endGoroutine(); p.current.total > 0 || p.current.leaked { // no leak is a result too
-		if p.dumps++; p.current.total >= p.best.total {
+	p.endGoroutine()
+	if p.current.total > 0 || p.current.leaked { // no leak is a result too
+		p.dumps++
+		if p.current.total >= p.best.total {
 			p.best, p.bestCause = p.current, p.cause
 		}
 	}
@@ -146,7 +149,8 @@ func (p *parser) header(line []byte) bool {
 	// The runtime prints a cause before a dump's first goroutine, and no goroutine twice.
 	// Lines of a log inside a dump may look like a cause, so a crash must begin as the runtime's do.
 	crashed := p.nextCause != "" && (id == 0 || string(match[2]) == "running" || strings.HasPrefix(p.nextCause, "fatal error: all goroutines"))
-	if p.endGoroutine(); p.counted || p.ids[id] || crashed && p.current.total > 0 {
+	p.endGoroutine()
+	if p.counted || p.ids[id] || crashed && p.current.total > 0 {
 		p.endDump()
 	}
 	if p.current.total == 0 && p.cause == "" {
@@ -204,7 +208,8 @@ func (p *parser) fileLine(line []byte) bool {
 		return false
 	}
 	frame := stack.Frame{Func: p.function, File: p.name(p.path(line[:colon])), Line: number}
-	if p.function = ""; p.creator {
+	p.function = ""
+	if p.creator {
 		p.group.CreatedBy = frame
 		p.endGoroutine()
 	} else if len(p.group.Stack) < mostFrames {

@@ -31,7 +31,8 @@ func percentilesBetween(before, after []uint64, bounds []Bound) *Percentiles {
 	at := func(share float64) time.Duration {
 		rank := int64(math.Ceil(share * float64(p.Count)))
 		for i, count := range gained {
-			if rank -= count; rank <= 0 && count > 0 {
+			rank -= count
+			if rank <= 0 && count > 0 {
 				seconds := float64(bounds[i+1])
 				if math.IsInf(seconds, 1) {
 					seconds = float64(bounds[i])

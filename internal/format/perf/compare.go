@@ -46,7 +46,8 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 			name = runtimeRow
 		}
 		if rows[name] == nil {
-			if rows[name] = (&Compared{Func: name}); seesKernel {
+			rows[name] = (&Compared{Func: name})
+			if seesKernel {
 				rows[name].Kernel = new(time.Duration)
 			}
 		}
@@ -55,7 +56,8 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 	seen := map[sighting]time.Duration{}
 	for _, s := range e.samples {
 		value, place := time.Duration(s.value), d.place(e, s, opts.PID)
-		if c.PerfAll += value; place == otherProcess {
+		c.PerfAll += value
+		if place == otherProcess {
 			continue
 		}
 		name := outsideGoRow

@@ -42,7 +42,8 @@ type rawFrame struct {
 func parseFrame(line string) (f rawFrame, ok bool) {
 	address, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 	var err error
-	if f.address, err = strconv.ParseUint(address, 16, 64); err != nil {
+	f.address, err = strconv.ParseUint(address, 16, 64)
+	if err != nil {
 		return f, false
 	}
 	f.symbol = " " + rest
@@ -85,7 +86,8 @@ func identify(symbol, file string, kernel bool) frame {
 	symbol, file = plaintext.Clean(symbol), plaintext.Clean(path.Base(strings.TrimSuffix(file, " (deleted)")))
 	f := frame{name: cSuffix.ReplaceAllString(symbol, ""), code: cCode, named: symbol != "" && symbol != noSymbol}
 	if !f.named {
-		if f.name = noSymbol; file != noSymbol && file != "." && !kernel {
+		f.name = noSymbol
+		if file != noSymbol && file != "." && !kernel {
 			f.name = "[unknown in " + strings.Trim(file, "[]") + "]"
 		}
 	}

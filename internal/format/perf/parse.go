@@ -63,7 +63,8 @@ func Parse(ctx context.Context, text io.Reader, window Window) (*Data, error) {
 		if n%4096 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if p.line(strings.TrimRight(lines.Text(), " \r")); p.total < 0 {
+		p.line(strings.TrimRight(lines.Text(), " \r"))
+		if p.total < 0 {
 			return nil, errors.New("the periods of its samples are too large to add up")
 		}
 	}
@@ -97,14 +98,16 @@ func (p *parser) line(line string) {
 	if f, ok := parseFrame(line); ok && p.open && indented {
 		p.push(f)
 	} else if !p.open || !indented { // else it is a source line, or the like
-		if p.strays++; p.strays == 1 {
+		p.strays++
+		if p.strays == 1 {
 			p.firstStray = line
 		}
 	}
 }
 
 func (p *parser) begin(h header) {
-	if p.open, p.header, p.stack = h.isSample(), h, p.stack[:0]; p.open {
+	p.open, p.header, p.stack = h.isSample(), h, p.stack[:0]
+	if p.open {
 		return
 	}
 	if count, ok := strings.CutPrefix(strings.TrimSpace(h.rest), recordPrefix+"LOST lost "); ok {
@@ -124,7 +127,8 @@ func (p *parser) push(raw rawFrame) {
 	f := p.frames[key]
 	if f == nil {
 		identity := identify(key.symbol, key.file, key.kernel)
-		if f = p.byName[identity]; f == nil {
+		f = p.byName[identity]
+		if f == nil {
 			f = &frame{len(p.byName), identity.name, identity.code, identity.named}
 			p.byName[identity], p.proofs[f] = f, f.provesGoThread()
 		}
@@ -141,18 +145,21 @@ func (p *parser) endSample() {
 	}
 	h := &p.header
 	e := p.event(h)
-	if e.hasCallers = e.hasCallers || len(p.stack) > 1; len(p.stack) == 0 {
+	e.hasCallers = e.hasCallers || len(p.stack) > 1
+	if len(p.stack) == 0 {
 		if f, ok := h.ownFrame(); ok {
 			p.push(f)
 		}
 	}
 	p.open, p.key = false, p.key[:0]
-	if p.seen++; p.seen == 1 {
+	p.seen++
+	if p.seen == 1 {
 		p.First = h.time
 	}
 	p.First, p.Last = min(p.First, h.time), max(p.Last, h.time)
 	for _, f := range p.stack {
-		if p.key = binary.AppendUvarint(p.key, uint64(f.id)); !p.goThreads[h.tid] && p.proofs[f] {
+		p.key = binary.AppendUvarint(p.key, uint64(f.id))
+		if !p.goThreads[h.tid] && p.proofs[f] {
 			if len(p.goThreads) == 0 {
 				p.firstGoPID = h.pid
 			}
@@ -215,7 +222,8 @@ func (p *parser) finish(readErr error) (*Data, error) {
 		p.warnf("perf lost %s beside the %s that it kept (%s), so its figures are too low; record at a lower rate, or fewer events",
 			units.Plural(p.Lost, "sample"), units.Count(p.seen), units.Share(p.Lost, p.Lost+p.seen))
 	}
-	if p.duration = p.Last - p.First; p.window != (Window{}) {
+	p.duration = p.Last - p.First
+	if p.window != (Window{}) {
 		p.duration = p.window.To - p.window.From
 	}
 	slices.SortStableFunc(p.Events, func(a, b *Event) int { return cmp.Or(a.rank()-b.rank(), strings.Compare(a.Name, b.Name)) })

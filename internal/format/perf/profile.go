@@ -61,7 +61,8 @@ func (d *Data) Caveats(e *Event) (caveats []Caveat) {
 	}
 	var total, unnamed, unnamedKernel, deep, orphaned int64
 	for _, s := range e.samples {
-		switch total += s.value; {
+		total += s.value
+		switch {
 		case len(s.stack) == 0:
 		case s.stack[0].code == unnamedCode:
 			unnamed += s.value

@@ -89,7 +89,8 @@ func CopyWithout(w io.Writer, text io.Reader, pid int) error {
 	for skipping := false; lines.Scan(); {
 		line := lines.Bytes()
 		if len(line) > 0 && line[0] != '\t' {
-			if skipping = bytes.Contains(line, mark); skipping {
+			skipping = bytes.Contains(line, mark)
+			if skipping {
 				h, ok := parseHeader(string(line))
 				skipping = ok && h.pid == pid && h.isSample()
 			}

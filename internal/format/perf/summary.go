@@ -157,7 +157,8 @@ func (s sources) top(most int) []Source {
 	for name, parts := range s {
 		source := Source{Name: name}
 		for _, in := range slices.Sorted(maps.Keys(parts)) {
-			if source.Value += parts[in]; parts[in] > source.MostInValue {
+			source.Value += parts[in]
+			if parts[in] > source.MostInValue {
 				source.MostIn, source.MostInValue = in, parts[in]
 			}
 		}

@@ -53,7 +53,8 @@ func (p *Profile) function(row *Row) Function {
 			if frame.Func != row.Func {
 				continue
 			}
-			if frame.PC = 0; lines[frame] == nil {
+			frame.PC = 0
+			if lines[frame] == nil {
 				lines[frame] = &Line{Frame: frame}
 			}
 			if isNew(edge{line: frame}) {

@@ -32,7 +32,8 @@ const (
 func checkSize(data []byte) error {
 	var entries, frames, numbers int
 	add := func(count *int, n int) error {
-		switch *count += n; {
+		*count += n
+		switch {
 		case frames > maxFrames:
 			return errTooManyFrames
 		case entries > maxEntries || numbers > 4*maxEntries:

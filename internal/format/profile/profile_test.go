@@ -144,7 +144,8 @@ func TestMemoryInUseIsNeverSubtracted(t *testing.T) {
 	if allocated, inUse, asText := blocks(delta, Allocs), blocks(delta, Heap), blocks(heapNow(t, 1), Heap); allocated != 1 || inUse != 3 || asText != 3 {
 		t.Errorf("%d blocks were allocated, and %d are in use, or %d by the text form", allocated, inUse, asText)
 	}
-	if delta.data.Comments = nil; delta.PreferredType() != Allocs || after.PreferredType() != Heap {
+	delta.data.Comments = nil
+	if delta.PreferredType() != Allocs || after.PreferredType() != Heap {
 		t.Errorf("a difference shows %s, and a snapshot %s", delta.PreferredType(), after.PreferredType())
 	}
 	if _, err := before.Since(after); err == nil {

@@ -165,7 +165,8 @@ func (r *Recording) fromPeriodic(kind FileKind) (whole *profile.File, failure er
 		if file != nil && whole != nil {
 			file, err = profile.Merge(file, whole)
 		}
-		if failure = cmp.Or(failure, err); file != nil {
+		failure = cmp.Or(failure, err)
+		if file != nil {
 			whole = file
 		} else {
 			failures++
@@ -195,14 +196,16 @@ func (r *Recording) readLone(file *File) (err error) {
 		r.metrics, err = metrics.Summarize(file.reader())
 		return err
 	case !isText && !hasBOM(file.head) || profile.IsText(file.head):
-		if r.profile, err = profile.Parse(file.reader()); !errors.Is(err, profile.ErrNotProfile) {
+		r.profile, err = profile.Parse(file.reader())
+		if !errors.Is(err, profile.ErrNotProfile) {
 			if err == nil {
 				r.profile.AsItIs = true
 			}
 			return err
 		}
 	}
-	if r.dump, err = dump.Parse(file.reader()); errors.Is(err, dump.ErrNotDump) {
+	r.dump, err = dump.Parse(file.reader())
+	if errors.Is(err, dump.ErrNotDump) {
 		return notTrace
 	}
 	return err

@@ -28,7 +28,8 @@ func (in *Input) load(r *Recording) error {
 	if err != nil || !holdsSingle(entries) {
 		return r.readManifest()
 	}
-	if r.lone, err = openFile(r.folder.Open(entries[0].Name())); err != nil {
+	r.lone, err = openFile(r.folder.Open(entries[0].Name()))
+	if err != nil {
 		return err
 	}
 	r.folder, in.closers = nil, append(in.closers, r.lone)
@@ -58,7 +59,8 @@ func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 		info, statErr := fs.Stat(r.folder, name)
 		switch {
 		case hidden:
-			if others = append(others, name); entry.IsDir() {
+			others = append(others, name)
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		case isRegular(info, statErr):

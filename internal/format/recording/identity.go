@@ -25,7 +25,8 @@ func (r *Recording) Identify() Identity {
 	id, m := Identity{Bytes: r.storedBytes()}, r.Manifest
 	byTrace := r.idByTrace()
 	if m == nil || m.Start.IsZero() {
-		if id.ID = byTrace; byTrace == "" {
+		id.ID = byTrace
+		if byTrace == "" {
 			id.ID = r.idByOtherFiles()
 		}
 		return id
@@ -117,7 +118,8 @@ func (r *Recording) idByOtherFiles() string {
 func (r *Recording) storedBytes() (size int64) {
 	switch {
 	case r.trace != nil:
-		if size = r.trace.Size(); size < 0 { // a stream, which counts as far as it can be read
+		size = r.trace.Size()
+		if size < 0 { // a stream, which counts as far as it can be read
 			size, _ = io.Copy(io.Discard, r.trace.reader())
 		}
 	case r.metrics != nil:

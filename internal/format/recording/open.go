@@ -124,7 +124,8 @@ func openFolder(name string, fsys fs.FS) (*Input, error) {
 	in := new(Input)
 	for _, dir := range dirs {
 		r := &Recording{Name: plaintext.Clean(filepath.Join(name, dir))}
-		if r.folder, err = fs.Sub(fsys, dir); err == nil {
+		r.folder, err = fs.Sub(fsys, dir)
+		if err == nil {
 			err = in.load(r)
 		}
 		if err != nil {

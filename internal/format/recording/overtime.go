@@ -78,7 +78,8 @@ func (r *Recording) snapshotPieces(kind FileKind, whole *profile.File, yield fun
 		piece := file
 		if before != nil && (kind == KindHeap || kind == KindBlock || kind == KindMutex) {
 			var err error
-			if piece, err = file.Since(before); err != nil {
+			piece, err = file.Since(before)
+			if err != nil {
 				return yield(nil, err)
 			}
 		}

@@ -98,7 +98,8 @@ func (w *Writer) AddPeriodic(kind FileKind, file *profile.File) error {
 	if err != nil {
 		return err
 	}
-	if numbers = append(numbers, next); len(numbers) > mostPeriodic {
+	numbers = append(numbers, next)
+	if len(numbers) > mostPeriodic {
 		numbers, err = w.dropOne(kind, numbers)
 	}
 	w.mu.Lock()
@@ -144,7 +145,8 @@ func (w *Writer) AddReading(r metrics.Reading) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.metrics == nil {
-		if w.metrics, err = CreateFile(w.path(MetricsFile)); err != nil {
+		w.metrics, err = CreateFile(w.path(MetricsFile))
+		if err != nil {
 			return err
 		}
 		w.readings = metrics.NewWriter(w.metrics)
@@ -163,7 +165,8 @@ func (w *Writer) Close() (entries []FileEntry, err error) {
 	if w.metrics != nil {
 		entry := w.entries[MetricsFile]
 		var info fs.FileInfo
-		if info, err = w.metrics.Stat(); err == nil {
+		info, err = w.metrics.Stat()
+		if err == nil {
 			entry.Bytes = info.Size()
 		}
 		w.entries[MetricsFile], err = entry, errors.Join(err, w.metrics.Close())

@@ -29,7 +29,8 @@ func (c *cursor) refill() (err error) {
 		}
 		b := c.batches[0]
 		c.batches = c.batches[1:]
-		if c.payload, err = b.appendTo(c.payload[:0], c.src); err != nil {
+		c.payload, err = b.appendTo(c.payload[:0], c.src)
+		if err != nil {
 			return err
 		}
 		c.decoder.data, c.decoder.time = c.payload, c.decoder.clock.at(b.ticks)

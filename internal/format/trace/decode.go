@@ -24,7 +24,8 @@ type decoder struct {
 // decode fills out with the next events and returns how many there were.
 func (d *decoder) decode(out []rawEvent) (n int, err error) {
 	for n < len(out) && len(d.data) > 0 && plausible(d.time) {
-		if n += d.decodeShort(out[n:]); n < len(out) && len(d.data) > 0 && plausible(d.time) {
+		n += d.decodeShort(out[n:])
+		if n < len(out) && len(d.data) > 0 && plausible(d.time) {
 			if err := d.decodeBytes(&out[n]); err != nil {
 				return n, err
 			}
@@ -62,13 +63,17 @@ events:
 		ticks, at := ticks&0x7f|second*long<<7, 2+uint(long)
 		for i := range count - 1 {
 			v := uint64(next[at%window])
-			if at++; v >= 0x80 {
+			at++
+			if v >= 0x80 {
 				v += uint64(next[at%window])<<7 - 1<<7
-				if at++; v >= 1<<14 {
+				at++
+				if v >= 1<<14 {
 					v += uint64(next[at%window])<<14 - 1<<14
-					if at++; v >= 1<<21 {
+					at++
+					if v >= 1<<21 {
 						v += uint64(next[at%window])<<21 - 1<<21
-						if at++; v >= 1<<28 {
+						at++
+						if v >= 1<<28 {
 							break events
 						}
 					}
@@ -96,7 +101,8 @@ func (d *decoder) decodeBytes(e *rawEvent) error {
 		if size <= 0 {
 			return errOverrun
 		}
-		if data = data[size:]; i == 0 {
+		data = data[size:]
+		if i == 0 {
 			d.time += d.clock.span(v)
 		} else {
 			e.args[i-1] = v

@@ -78,7 +78,8 @@ func (em *emitter) seal() { em.chunk.len, em.chunk.Symbols = int(em.len), em.sym
 
 // flush delivers the chunk here and now, and starts it afresh.
 func (em *emitter) flush() {
-	if em.seal(); em.err == nil {
+	em.seal()
+	if em.err == nil {
 		em.pipe.deliver(em.chunk, nil)
 	}
 	em.open(em.chunk)
@@ -118,7 +119,8 @@ func (em *emitter) introduce(kind Kind, id uint64, state State, p Proc, stack St
 	e.a, e.To = id, state
 	g := em.goroutines.At(e.G)
 	*g = goroutine{}
-	if g.state, g.opener = state, kind; kind == GoCreate {
+	g.state, g.opener = state, kind
+	if kind == GoCreate {
 		g.since = em.now
 	}
 	return e
@@ -189,7 +191,8 @@ func (em *emitter) setMaxProcs(n uint64, s slab.Slot, p Proc, stack StackID) {
 func (em *emitter) setMessage(e *Event, message []byte) {
 	c := em.chunk
 	e.b = uint64(len(c.messages))<<32 | uint64(len(message))
-	if c.messages = append(c.messages, message...); len(c.messages) > 1<<20 {
+	c.messages = append(c.messages, message...)
+	if len(c.messages) > 1<<20 {
 		em.flush()
 	}
 }
@@ -207,7 +210,8 @@ func (em *emitter) finish() {
 		em.flush()
 	}
 	for s := range em.goroutines.Slots() {
-		if em.exit(GoCut, s, NoProc); em.full() {
+		em.exit(GoCut, s, NoProc)
+		if em.full() {
 			em.flush()
 		}
 	}

@@ -74,7 +74,8 @@ func (f *feed) fill(b *block) bool {
 	}
 	b.first, b.len, b.err = f.current == nil, 0, nil
 	if b.first {
-		if f.current = <-f.loaded; f.current == nil {
+		f.current = <-f.loaded
+		if f.current == nil {
 			return false
 		}
 		b.err = f.merger.open(f.current)
@@ -83,7 +84,8 @@ func (f *feed) fill(b *block) bool {
 		b.len, b.err = f.merger.merge(b.events[:])
 	}
 	f.failed = b.err != nil
-	if b.generation, b.last = f.current, f.failed || len(f.merger.frontier) == 0; b.last {
+	b.generation, b.last = f.current, f.failed || len(f.merger.frontier) == 0
+	if b.last {
 		f.current = nil
 	}
 	return true

@@ -51,7 +51,8 @@ func (em *emitter) setWork(s slab.Slot, work gcWork, on bool, p Proc, stack Stac
 		return // the scheduler itself may sweep
 	}
 	g := em.goroutines.At(s)
-	if g.work &^= work; on {
+	g.work &^= work
+	if on {
 		g.work |= work
 	}
 	if g.state.Executing() && g.state != g.executing() {

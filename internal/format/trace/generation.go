@@ -70,7 +70,8 @@ func (ld *loader) load(g *generation, l *layout) error {
 // eachEntry calls parse for each entry of a table's batches, after its type byte.
 func (ld *loader) eachEntry(batches []batch, typ wireType, parse func(*payload)) (err error) {
 	for _, b := range batches {
-		if ld.scratch, err = b.appendTo(ld.scratch[:0], ld.src); err != nil {
+		ld.scratch, err = b.appendTo(ld.scratch[:0], ld.src)
+		if err != nil {
 			return err
 		}
 		p := payload{data: ld.scratch[1:]}
@@ -89,7 +90,8 @@ func (ld *loader) loadClock(g *generation) (err error) {
 	if len(g.clocks) != 1 {
 		return fmt.Errorf("a generation states its clock frequency %d times", len(g.clocks))
 	}
-	if ld.scratch, err = g.clocks[0].appendTo(ld.scratch[:0], ld.src); err != nil {
+	ld.scratch, err = g.clocks[0].appendTo(ld.scratch[:0], ld.src)
+	if err != nil {
 		return err
 	}
 	var frequency, wallTicks, mono uint64
@@ -116,7 +118,8 @@ func (ld *loader) loadClock(g *generation) (err error) {
 		ld.origin = new(int64(g.clock.span(g.firstTick)))
 	}
 	g.clock.origin = *ld.origin
-	if g.wallStart = (time.Time{}); wall.Year() >= 1970 && wall.Year() < 9000 {
+	g.wallStart = (time.Time{})
+	if wall.Year() >= 1970 && wall.Year() < 9000 {
 		g.wallStart, g.monoStart = wall.Add(-g.clock.at(wallTicks)), Time(mono)-g.clock.at(wallTicks)
 	}
 	if !plausible(g.clock.at(g.firstTick)) {

@@ -60,10 +60,12 @@ func (c *converter) convertAll(ctx context.Context, r io.Reader) (err error) {
 		if c.count == 0 {
 			origin = e.Time()
 		}
-		if c.now = max(c.now, e.Time().Sub(origin)); !plausible(c.now) {
+		c.now = max(c.now, e.Time().Sub(origin))
+		if !plausible(c.now) {
 			return errTooLong
 		}
-		if c.convert(e); c.full() {
+		c.convert(e)
+		if c.full() {
 			c.flush()
 			c.fail(ctx.Err())
 		}

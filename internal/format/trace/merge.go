@@ -75,7 +75,8 @@ func (m *merger) mergeDecoded(out []rawEvent) int {
 		if i >= len(events) {
 			return n
 		}
-		if frontier.replaceFirst(frontierEntry{events[i].time, first}); n == len(out) {
+		frontier.replaceFirst(frontierEntry{events[i].time, first})
+		if n == len(out) {
 			return n
 		}
 	}
@@ -112,7 +113,8 @@ func (f frontier) secondTime() Time {
 func (f *frontier) pop() {
 	h := *f
 	last := h[len(h)-1]
-	if *f = h[:len(h)-1]; len(*f) > 0 {
+	*f = h[:len(h)-1]
+	if len(*f) > 0 {
 		f.replaceFirst(last)
 	}
 }

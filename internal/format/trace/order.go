@@ -39,7 +39,8 @@ type thread struct {
 
 func (o *orderer) beginGeneration(g *generation) {
 	o.gen, o.stacks = g, g.allStacks
-	if o.generations++; o.generations > 1 {
+	o.generations++
+	if o.generations > 1 {
 		o.now = max(o.now+1, g.clock.at(g.firstTick))
 	}
 	o.seqBase += 1 << 36
@@ -84,7 +85,8 @@ func (o *orderer) step(t *thread, e *rawEvent) bool {
 		}
 		g.seq++
 		t.g = s
-		if g.move(Running, o.emit(GoStart, s, t.p, NoStack)); g.work != 0 {
+		g.move(Running, o.emit(GoStart, s, t.p, NoStack))
+		if g.work != 0 {
 			o.resumeWork(s, t.p)
 		}
 	case wireGoUnblock:
@@ -232,7 +234,8 @@ func (o *orderer) goStatus(t *thread, e *rawEvent, stack StackID) bool {
 		if state == Syscall && t.p == NoProc {
 			state = SyscallBlocked
 		}
-		if s = o.introduce(GoFound, id, state, t.p, stack).G; onThread {
+		s = o.introduce(GoFound, id, state, t.p, stack).G
+		if onThread {
 			t.g = s
 		}
 	case stack != NoStack:

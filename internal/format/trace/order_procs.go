@@ -88,7 +88,8 @@ func (o *orderer) syscallBegin(t *thread, e *rawEvent) bool {
 		return o.misplaced(t, e)
 	}
 	p := o.procs[t.p]
-	if p.seq++; p.seq != o.seqBase+e.args[0] {
+	p.seq++
+	if p.seq != o.seqBase+e.args[0] {
 		return o.failf("a system call on processor %d is out of sequence", t.p)
 	}
 	p.status = procSyscall
@@ -143,7 +144,8 @@ func (o *orderer) callbackEnd(t *thread, e *rawEvent) bool {
 		return o.misplaced(t, e)
 	}
 	o.change(GoDetach, t.g, NotExist, t.p, NoStack)
-	if t.g = slab.None; t.p != NoProc {
+	t.g = slab.None
+	if t.p != NoProc {
 		o.release(t, procAbandoned)
 		o.now++ // Go's own reader makes an event of this
 	}

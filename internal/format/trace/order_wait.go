@@ -51,7 +51,8 @@ func (o *orderer) orderReady(events []rawEvent) int {
 	events = events[:min(len(events), o.room())]
 	for i := range events {
 		e, before := &events[i], o.now
-		if o.now = max(e.time, before+1); !o.step(o.threadsByIndex[e.thread], e) { // try, which is too large to be inlined
+		o.now = max(e.time, before+1)
+		if !o.step(o.threadsByIndex[e.thread], e) { // try, which is too large to be inlined
 			o.now = before
 			return i
 		}
@@ -74,7 +75,8 @@ func (o *orderer) warm(events []rawEvent) (sum uint64) {
 
 func (o *orderer) try(t *thread, e *rawEvent) bool {
 	before := o.now
-	if o.now = max(e.time, before+1); o.step(t, e) {
+	o.now = max(e.time, before+1)
+	if o.step(t, e) {
 		return true
 	}
 	o.now = before
@@ -87,10 +89,12 @@ func (o *orderer) orderCarefully(e *rawEvent) {
 		o.retry()
 		return
 	}
-	if t.held = append(t.held, *e); len(t.held) == 1 {
+	t.held = append(t.held, *e)
+	if len(t.held) == 1 {
 		o.enqueue(t)
 	}
-	if o.held++; o.held > maxHeldEvents {
+	o.held++
+	if o.held > maxHeldEvents {
 		o.fail(errStuck)
 	}
 }
@@ -105,7 +109,8 @@ func (o *orderer) enqueue(t *thread) {
 func (o *orderer) retry() {
 	for i := 0; i < len(o.waiting) && o.err == nil; i++ {
 		// Without a budget, many stuck threads would make this quadratic.
-		if o.retries++; o.retries > 64*o.count+1<<22 {
+		o.retries++
+		if o.retries > 64*o.count+1<<22 {
 			o.fail(errTangled)
 		}
 		if o.full() {
@@ -117,7 +122,8 @@ func (o *orderer) retry() {
 		}
 		o.held--
 		o.waiting = slices.Delete(o.waiting, i, i+1)
-		if t.held = t.held[1:]; len(t.held) > 0 {
+		t.held = t.held[1:]
+		if len(t.held) > 0 {
 			o.enqueue(t)
 		}
 		i = -1

@@ -141,7 +141,8 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		o.order(b)
 		o.seal()
 		g := b.generation
-		if o.fail(r.ctx.Err()); o.err != nil {
+		o.fail(r.ctx.Err())
+		if o.err != nil {
 			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
 			feed.stop()
 			return false
@@ -151,7 +152,8 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 				info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
 			}
 			texts.merge(g.texts)
-			if kept = g.end; r.opts.Progress != nil {
+			kept = g.end
+			if r.opts.Progress != nil {
 				r.opts.Progress(kept)
 			}
 			feed.recycle(g)

@@ -216,7 +216,8 @@ func TestManyStuckThreadsAreRefusedQuickly(t *testing.T) {
 func TestNamesAreCleanedAndBounded(t *testing.T) {
 	s := tracetest.NewSim(1).Region(1, 0, "a\x1b[2J\u009b\u202eb\nc\xff", "main.\x1b]0;x\afunc:1")
 	for i := range trace.MaxNames {
-		if s.Note(1, "UserLog", 0, fmt.Sprint("name", i), "", tracetest.Stack("")); i%100 == 0 {
+		s.Note(1, "UserLog", 0, fmt.Sprint("name", i), "", tracetest.Stack(""))
+		if i%100 == 0 {
 			s.NextGeneration()
 		}
 	}

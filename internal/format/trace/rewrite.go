@@ -174,7 +174,8 @@ func (rw *rewriter) rename(id uint64, as role) uint64 {
 }
 
 func (rw *rewriter) events(thread uint64, b batch) (err error) {
-	if rw.scratch, err = b.appendTo(rw.scratch[:0], rw.src); err != nil {
+	rw.scratch, err = b.appendTo(rw.scratch[:0], rw.src)
+	if err != nil {
 		return err
 	}
 	rw.out.begin(thread, b.ticks)

@@ -216,7 +216,8 @@ func (s *scanner) skipText() (strayText, error) {
 		n := plaintext.PrefixLen(data)
 		text.extend(data[:n])
 		s.pos += int64(n)
-		if s.textBytes += int64(n); s.textBytes > maxStrayText {
+		s.textBytes += int64(n)
+		if s.textBytes > maxStrayText {
 			return text, fmt.Errorf("more text is mixed in than the limit of %d MiB", maxStrayText>>20)
 		}
 		if n < len(data) || len(data) == 0 {

@@ -51,14 +51,16 @@ func (v *validator) check(e *trace.Event) string {
 		if live || e.G == slab.None {
 			return "the slot is taken"
 		}
-		if v.spans[e.G] = (openSpan{e.To, e.Time}); e.Kind == trace.GoFound {
+		v.spans[e.G] = (openSpan{e.To, e.Time})
+		if e.Kind == trace.GoFound {
 			v.spans[e.G] = openSpan{e.To, 0}
 		}
 	case trace.Transitions.Has(e.Kind):
 		if !live || span != (openSpan{e.From, e.Since()}) {
 			return "a transition does not close the open span"
 		}
-		if v.spans[e.G] = (openSpan{e.To, e.Time}); e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+		v.spans[e.G] = (openSpan{e.To, e.Time})
+		if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 			delete(v.spans, e.G)
 		}
 	case e.From != trace.NotExist || e.To != trace.NotExist:

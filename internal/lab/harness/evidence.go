@@ -15,7 +15,8 @@ import (
 func runtimeEvidence() Evidence {
 	e := Evidence{Tracing: trace.IsEnabled()}
 	// There is no other way to ask: a second CPU profile is refused.
-	if e.CPUBusy = pprof.StartCPUProfile(io.Discard) != nil; !e.CPUBusy {
+	e.CPUBusy = pprof.StartCPUProfile(io.Discard) != nil
+	if !e.CPUBusy {
 		pprof.StopCPUProfile()
 	}
 	return e
@@ -45,7 +46,8 @@ func provokeUntil(event func(), tries int, expected bool, recorded func() bool) 
 		tries = 1 // enough to show a profiler at its usual rate
 	}
 	for range tries {
-		if event(); recorded() {
+		event()
+		if recorded() {
 			return true
 		}
 	}

@@ -16,7 +16,8 @@ func TestMeasuringAllocatesNothing(t *testing.T) {
 	crew := newCrew(config, p.clock, func() Operation { return func() error { return nil } })
 	// The runtime allocates now and then, for a thread or a waiting goroutine. The harness would do so every time.
 	for range 100 {
-		if p.measure(crew); p.meter.total.Allocs == 0 {
+		p.measure(crew)
+		if p.meter.total.Allocs == 0 {
 			return
 		}
 	}

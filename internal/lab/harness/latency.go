@@ -31,7 +31,8 @@ func (h *histogram) quantile(q float64) time.Duration {
 	}
 	rank := int64(math.Ceil(q * float64(total)))
 	for i := range h {
-		if seen += int64(h[i].Load()); seen >= rank {
+		seen += int64(h[i].Load())
+		if seen >= rank {
 			shift := max(i>>precision-1, 0)
 			return time.Duration(i-shift<<precision)<<shift + time.Duration(1)<<shift/2
 		}

@@ -38,7 +38,8 @@ func holdAllowance(config Config, clock *loadClock) {
 		live := max(roots[0].Value.Uint64(), uint64(config.Ballast+pacingBallast))
 		wanted := 100 * float64(config.Allowance) / float64(live+roots[1].Value.Uint64()+roots[2].Value.Uint64())
 		// Each change stops the world, so small ones are not worth making.
-		if wanted = max(math.Round(wanted), 1); math.Abs(wanted-percent) > 0.02*percent {
+		wanted = max(math.Round(wanted), 1)
+		if math.Abs(wanted-percent) > 0.02*percent {
 			percent = wanted
 			debug.SetGCPercent(int(percent))
 		}

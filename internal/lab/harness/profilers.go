@@ -97,7 +97,8 @@ func cpuProfiler(hz int, path string, profiled *time.Duration) profiler {
 		name: "cpu",
 		out:  newSink(gzipMagic),
 		start: func(w io.Writer) (err error) {
-			if first, err = os.Create(path); err != nil {
+			first, err = os.Create(path)
+			if err != nil {
 				return err
 			}
 			user, sys = cpuTime()

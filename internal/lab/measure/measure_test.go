@@ -94,7 +94,8 @@ func TestBudgetAndEarlyStop(t *testing.T) {
 	if noisy, quiet := results[0], results[1]; noisy.Runs != 10 || noisy.StoppedEarly || quiet.Runs != 6 || !quiet.StoppedEarly || quiet.GCControlled != nil {
 		t.Errorf("noisy: %+v\nquiet: %+v", noisy.Outcome, quiet.Outcome)
 	}
-	if slices.Reverse(left); !slices.IsSorted(left) || slices.Max(left) != 20*time.Second {
+	slices.Reverse(left)
+	if !slices.IsSorted(left) || slices.Max(left) != 20*time.Second {
 		t.Errorf("time left, from the last: %v", left)
 	}
 }

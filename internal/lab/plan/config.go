@@ -79,7 +79,8 @@ func ReadConfig(path string, s Settings, workloads []string) (Config, error) {
 		return Config{}, err
 	}
 	r := &configReader{path: path, settings: s, workloads: workloads}
-	if r.text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+	r.text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	r.text = []byte(strings.ReplaceAll(string(r.text), "\r\n", "\n"))
@@ -122,7 +123,8 @@ func (r *configReader) addEntry(at string, entry jobEntry) error {
 	}
 	s := r.settings
 	for i, text := range entry.Duration {
-		if s.Load, err = r.duration(fmt.Sprintf("%s.duration[%d]", at, i), text); err != nil {
+		s.Load, err = r.duration(fmt.Sprintf("%s.duration[%d]", at, i), text)
+		if err != nil {
 			return err
 		}
 		s.Period = cmp.Or(r.settings.Period, s.Load)
@@ -160,7 +162,8 @@ func (r *configReader) applyArgs(at string, args argsEntry, w *overhead.Workload
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(filepath.Dir(r.path), file)
 		}
-		if w.JSONFile, err = Document(file); err != nil {
+		w.JSONFile, err = Document(file)
+		if err != nil {
 			return r.errorAt(at+".json_file", "%v; a relative path starts at the job file's folder", err)
 		}
 	case w.Name == "sql":

@@ -30,7 +30,8 @@ func (r Rates) Profilers(name string) (overhead.Profilers, error) {
 	}
 	parts := strings.Split(name, "+")
 	for i, part := range parts {
-		if parts[i] = strings.TrimSpace(part); parts[i] == "heap" || parts[i] == "allocs" { // as 'goscope run' and net/http/pprof call it
+		parts[i] = strings.TrimSpace(part)
+		if parts[i] == "heap" || parts[i] == "allocs" { // as 'goscope run' and net/http/pprof call it
 			parts[i] = "mem"
 		}
 		if parts[i] != "all" && !slices.Contains(ProfilerNames, parts[i]) {

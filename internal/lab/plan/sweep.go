@@ -43,7 +43,8 @@ func (s Settings) SweepJobs(sweep Sweep, m Matrix, steps []string) ([]Job, error
 	m.Profilers = orDefault(m.Profilers, defaults.profilers...)
 	if sweep == SweepStacks {
 		// A profiler holds only the stacks that it has sampled, and the CPU profiler only until it is collected.
-		if s.Period = cmp.Or(s.Period, time.Hour); s.Rates.MemBytes == DefaultRates.MemBytes {
+		s.Period = cmp.Or(s.Period, time.Hour)
+		if s.Rates.MemBytes == DefaultRates.MemBytes {
 			s.Rates.MemBytes = 4 << 10
 		}
 	}

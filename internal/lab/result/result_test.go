@@ -145,7 +145,8 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 				if name == "-" {
 					continue
 				}
-				if visit(field.Type); !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
+				visit(field.Type)
+				if !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
 					t.Errorf("%v.%s (%q) is not in docs/overhead.md", typ, field.Name, name)
 				}
 			}

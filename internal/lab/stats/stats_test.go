@@ -39,7 +39,8 @@ func pairs(r *rand.Rand, noise func(*rand.Rand) float64, size float64, most int,
 	for len(baseline) < most {
 		drift := 100 + 50*r.Float64()
 		baseline, treated = append(baseline, drift*math.Exp(size*noise(r))), append(treated, 1.05*drift*math.Exp(size*noise(r)))
-		if e = PairedLogRatio(baseline, treated); len(baseline) < most && stop != nil && stop(e) {
+		e = PairedLogRatio(baseline, treated)
+		if len(baseline) < most && stop != nil && stop(e) {
 			return e, true
 		}
 	}

@@ -103,7 +103,8 @@ func readOwnCSV(s *sheet) (*Set, error) {
 		c := r.csvRow
 		id := identity{c.Comparison, c.savedJob}
 		if known[id] == nil {
-			if known[id], err = c.measurement(); err != nil {
+			known[id], err = c.measurement()
+			if err != nil {
 				return nil, r.errorf("%v", err)
 			}
 			set.Measurements = append(set.Measurements, known[id])
@@ -172,7 +173,8 @@ func parseCSVRow(r row) (c csvRow, err error) {
 			value.SetFloat(v)
 		case value.Kind() == reflect.Bool:
 			on, failure := strconv.ParseBool(text)
-			if value.SetBool(on); failure != nil {
+			value.SetBool(on)
+			if failure != nil {
 				err = r.errorf("%s is %q, and must be true or false", column, text)
 			}
 		default:

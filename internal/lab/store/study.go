@@ -64,7 +64,8 @@ func studyRun(r row) (job plan.Job, run overhead.Run, err error) {
 		if column == "profile_bytes" && r.text(column) == "" {
 			continue
 		}
-		if numbers[column], err = r.whole(column); err != nil {
+		numbers[column], err = r.whole(column)
+		if err != nil {
 			return job, run, err
 		}
 	}

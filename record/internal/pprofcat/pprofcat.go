@@ -70,7 +70,8 @@ func Join(profiles [][]byte, duration time.Duration) ([]byte, error) {
 		}) {
 			return nil, errDamaged
 		}
-		if shift = next; i == 0 {
+		shift = next
+		if i == 0 {
 			part, _ = shift.appendField(part, field{}, durationNanos, uint64(duration), nil)
 		}
 		if _, err := out.Write(part); err != nil {
@@ -90,7 +91,8 @@ func eachField(message []byte, visit func(number, value uint64, body []byte) boo
 			return false
 		}
 		var body []byte
-		if message = message[n+m:]; key&7 == delimited && value <= uint64(len(message)) {
+		message = message[n+m:]
+		if key&7 == delimited && value <= uint64(len(message)) {
 			body, message = message[:value], message[value:]
 		} else if key&7 != varint {
 			return false
@@ -117,7 +119,8 @@ func (o offsets) appendField(out []byte, f field, number, value uint64, body []b
 		return binary.AppendUvarint(binary.AppendUvarint(out, number<<3|varint), o.renumber(f, value)), true
 	}
 	var changed []byte
-	switch ok = true; {
+	ok = true
+	switch {
 	case f.message != nil:
 		ok = eachField(body, func(number, value uint64, body []byte) (ok bool) {
 			changed, ok = o.appendField(changed, f.message[number], number, value, body)

@@ -67,7 +67,8 @@ func (r *Reading) AtLeast(name string, earlier *Reading, quantile float64) time.
 		total += count - before.Counts[i]
 	}
 	for i, count := range now.Counts {
-		if seen += count - before.Counts[i]; seen > 0 && float64(seen) >= quantile*float64(total) {
+		seen += count - before.Counts[i]
+		if seen > 0 && float64(seen) >= quantile*float64(total) {
 			return time.Duration(max(now.Buckets[i], 0) * float64(time.Second))
 		}
 	}

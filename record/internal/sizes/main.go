@@ -32,7 +32,8 @@ var (
 )
 
 func main() {
-	if flag.Parse(); *target != "" {
+	flag.Parse()
+	if *target != "" {
 		load()
 		return
 	}

@@ -153,7 +153,8 @@ func goscopeLeave() {
 		if grew := p.functions[call.function].add(max(duration, 0), call.start, gp.goid); grew {
 			s.probes += goscopeTicks() - now
 		}
-		if s.last = now - call.start; s.last >= goscopeCalls.keepFrom {
+		s.last = now - call.start
+		if s.last >= goscopeCalls.keepFrom {
 			p.keep(goscopeKeptCall{gp.goid, call.start, now, call.function, uint32(s.depth)})
 		}
 	}
@@ -195,7 +196,8 @@ func (f *goscopeFunctionSums) add(duration, start int64, goroutine uint64) (grew
 	}
 	// Octave 0 has the values below 32, and octave n those from 32<<(n-1).
 	octave := sys.Len64(uint64(duration) >> 5)
-	if grew = f.durations == nil || f.durations[octave] == nil; grew {
+	grew = f.durations == nil || f.durations[octave] == nil
+	if grew {
 		f.addOctave(octave)
 	}
 	f.durations[octave][duration>>max(octave-1, 0)&31]++

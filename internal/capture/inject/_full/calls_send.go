@@ -121,7 +121,8 @@ func goscopePutCalls(sums bool) {
 		for taken, written := p.taken.Load(), p.written.Load(); taken < written; taken++ {
 			goscopePutCall(p.kept[taken%uint64(len(p.kept))], 1)
 			p.taken.Store(taken + 1)
-			if sender.kept++; sender.kept%goscopeKeptPerStep == 0 {
+			sender.kept++
+			if sender.kept%goscopeKeptPerStep == 0 {
 				c.keepFrom = max(2*c.keepFrom, 8*c.cost)
 			}
 		}

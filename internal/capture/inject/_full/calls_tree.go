@@ -56,7 +56,8 @@ func goscopeNodeFor(parent, function uint32) uint32 {
 	distinct := nodes[parent].distinct + 1
 	for i := parent; i != 0; i = nodes[i].parent {
 		if nodes[i].function == function {
-			if distinct--; nodes[i].distinct == distinct {
+			distinct--
+			if nodes[i].distinct == distinct {
 				return i
 			}
 			break

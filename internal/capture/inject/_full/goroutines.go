@@ -9,7 +9,8 @@ func goscopeEachGoroutine(visit func(*g)) {
 	visited, since := 0, nanotime()
 	forEachGRace(func(gp *g) {
 		visit(gp)
-		if visited++; visited%32 != 0 || nanotime()-since < turn {
+		visited++
+		if visited%32 != 0 || nanotime()-since < turn {
 			return
 		}
 		// Behind a long queue the visit would wait for seconds, and spare those in it next to nothing.

@@ -85,7 +85,8 @@ func goscopeRecorderStart(sampling bool) bool {
 	r := &goscopeRecorder{order: order, maxBytes: maxBytes, tracing: true, sampling: sampling}
 	r.drained = make(chan struct{})
 	r.log("claimed", 0, "")
-	if r.out, err = goscopeRecorderOpen(string(path)); err != nil || runtime.StartTrace() != nil {
+	r.out, err = goscopeRecorderOpen(string(path))
+	if err != nil || runtime.StartTrace() != nil {
 		return false
 	}
 	r.log("start", int64(runtime.GOMAXPROCS(0)), runtime.Version())

@@ -30,7 +30,8 @@ func (b *Binary) Find(pattern *regexp.Regexp) []Func {
 	match := func(offset uint32) string {
 		name, known := matches[offset]
 		if !known {
-			if name = stack.WithoutTypeArguments(b.name(offset)); !pattern.MatchString(name) {
+			name = stack.WithoutTypeArguments(b.name(offset))
+			if !pattern.MatchString(name) {
 				name = ""
 			}
 			matches[offset] = name

@@ -69,7 +69,8 @@ func (p *Target) Quit() { _ = p.input.Close() }
 
 func (p *Target) expect(line string) {
 	p.t.Helper()
-	if p.output.Scan(); p.output.Text() != line {
+	p.output.Scan()
+	if p.output.Text() != line {
 		p.t.Fatalf("the program printed %q, want %q", p.output.Text(), line)
 	}
 }

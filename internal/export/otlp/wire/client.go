@@ -111,7 +111,8 @@ func (c *Client) Send(ctx context.Context, signal Signal, request []byte) (Recei
 			return Receipt{}, ctx.Err()
 		}
 		failure.text = e.address() + " " + failure.text
-		if failure.detail = e.printable(failure.detail); failure.detail != "" {
+		failure.detail = e.printable(failure.detail)
+		if failure.detail != "" {
 			failure.text += ": " + failure.detail
 		}
 		// The jitter only lengthens the pause, so it is never shorter than the server asked for.
@@ -125,7 +126,8 @@ func (c *Client) Send(ctx context.Context, signal Signal, request []byte) (Recei
 			if failure.Kind == Unreachable {
 				c.down.Store(e.url.Host, true)
 			}
-			if failure.text += "; gave up after " + units.Plural(attempt, "attempt"); attempt < mostAttempts && failure.retryAfter > 0 {
+			failure.text += "; gave up after " + units.Plural(attempt, "attempt")
+			if attempt < mostAttempts && failure.retryAfter > 0 {
 				failure.text += ", as it asks for a pause of " + failure.retryAfter.Round(time.Second).String()
 			}
 			return Receipt{}, failure
@@ -166,7 +168,8 @@ func (e *endpoint) attempt(ctx context.Context, body []byte) (Receipt, *Failure)
 	if err != nil {
 		return Receipt{}, networkFailure(err)
 	}
-	if request.Header = e.headers.Clone(); request.Header.Get("User-Agent") == "" {
+	request.Header = e.headers.Clone()
+	if request.Header.Get("User-Agent") == "" {
 		request.Header.Set("User-Agent", "goscope/"+Version())
 	}
 	request.Host = request.Header.Get("Host")

@@ -48,7 +48,8 @@ func newTrial(t *testing.T, env []string, answers ...http.HandlerFunc) *trial {
 	t.Cleanup(tr.server.Close)
 	var err error
 	target := strings.Replace(tr.server.URL, "//", "//someone:pa55word@", 1) + "?key=qu3ry"
-	if tr.Client, err = NewClient(target, Signals, variables(env...), func(w string) { tr.warnings = append(tr.warnings, w) }); err != nil {
+	tr.Client, err = NewClient(target, Signals, variables(env...), func(w string) { tr.warnings = append(tr.warnings, w) })
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(tr.Close)

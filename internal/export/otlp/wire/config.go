@@ -44,7 +44,8 @@ const prefix = "OTEL_EXPORTER_OTLP_"
 // get returns the signal's own variable, or else the general one. An empty one counts as unset.
 func (s settings) get(option string) (name, value string) {
 	name = prefix + strings.ToUpper(string(s.signal)) + "_" + option
-	if value = strings.TrimSpace(s.getenv(name)); value != "" {
+	value = strings.TrimSpace(s.getenv(name))
+	if value != "" {
 		return name, value
 	}
 	return prefix + option, strings.TrimSpace(s.getenv(prefix + option))
@@ -148,7 +149,8 @@ func Pairs(name, list string) (pairs [][2]string, err error) {
 		}
 		key, value, found := strings.Cut(entry, "=")
 		key = strings.TrimSpace(key)
-		if value, err = url.PathUnescape(strings.TrimSpace(value)); err != nil || !found || key == "" {
+		value, err = url.PathUnescape(strings.TrimSpace(value))
+		if err != nil || !found || key == "" {
 			return nil, fmt.Errorf("entry %d of %s is not of the form key=value\nSeparate entries with commas, and in a value write a comma as %%2C and %% as %%25", i+1, name)
 		}
 		pairs = append(pairs, [2]string{key, value})
@@ -183,18 +185,21 @@ func (s settings) tls() (*tls.Config, error) {
 	var names [3]string
 	for i, option := range []string{"CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"} {
 		var file string
-		if names[i], file = s.get(option); file == "" {
+		names[i], file = s.get(option)
+		if file == "" {
 			continue
 		}
 		var err error
-		if pems[i], err = os.ReadFile(file); err != nil {
+		pems[i], err = os.ReadFile(file)
+		if err != nil {
 			// The value may be a key, given in place of its file's name.
 			return nil, fmt.Errorf("the file that %s names cannot be read: %w\nSet it to the path of a PEM file", names[i], cmp.Or(errors.Unwrap(err), os.ErrInvalid))
 		}
 	}
 	c := new(tls.Config)
 	if pems[0] != nil {
-		if c.RootCAs = x509.NewCertPool(); !c.RootCAs.AppendCertsFromPEM(pems[0]) {
+		c.RootCAs = x509.NewCertPool()
+		if !c.RootCAs.AppendCertsFromPEM(pems[0]) {
 			return nil, fmt.Errorf("the file that %s names holds no certificate\nSet it to the path of a PEM file", names[0])
 		}
 	}

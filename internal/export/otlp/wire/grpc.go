@@ -73,7 +73,8 @@ func interpretGRPC(response *http.Response, body []byte) (Receipt, *Failure) {
 		failure.detail = decoded
 	}
 	var recovers bool
-	if failure.retryAfter, recovers = retryInfo(trailer("Grpc-Status-Details-Bin")); recovers && status == code.Code_RESOURCE_EXHAUSTED {
+	failure.retryAfter, recovers = retryInfo(trailer("Grpc-Status-Details-Bin"))
+	if recovers && status == code.Code_RESOURCE_EXHAUSTED {
 		failure.Kind = Busy
 	}
 	return Receipt{}, failure

@@ -19,7 +19,8 @@ const (
 )
 
 func (e *endpoint) prepareHTTP(header http.Header) {
-	if header.Set("Content-Type", protobufType); e.protocol == httpJSON {
+	header.Set("Content-Type", protobufType)
+	if e.protocol == httpJSON {
 		header.Set("Content-Type", jsonType)
 	}
 	if e.gzip {

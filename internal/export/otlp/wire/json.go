@@ -70,7 +70,8 @@ func (s *schema) appendJSON(out, message []byte) []byte {
 			out = append(out, ',')
 		}
 		if open != f {
-			if out, open = append(out, f.key...), f; f.list {
+			out, open = append(out, f.key...), f
+			if f.list {
 				out = append(out, '[')
 			}
 		}
@@ -80,7 +81,8 @@ func (s *schema) appendJSON(out, message []byte) []byte {
 		}
 		packed, n := protowire.ConsumeBytes(message)
 		for message = message[n:]; len(packed) > 0; {
-			if out, packed = f.appendValue(out, packed); len(packed) > 0 {
+			out, packed = f.appendValue(out, packed)
+			if len(packed) > 0 {
 				out = append(out, ',')
 			}
 		}

@@ -52,7 +52,8 @@ func hexIDs(v any) {
 		}
 	case map[string]any:
 		for key, item := range v {
-			if hexIDs(item); item == "+/8=" && strings.HasSuffix(key, "Id") {
+			hexIDs(item)
+			if item == "+/8=" && strings.HasSuffix(key, "Id") {
 				v[key] = "fbff"
 			}
 		}
@@ -75,7 +76,8 @@ func TestJSONAgreesWithProtojson(t *testing.T) {
 			if err := json.Unmarshal([]byte(protojson.MarshalOptions{UseEnumNumbers: true}.Format(m)), &want); err != nil {
 				t.Fatal(err)
 			}
-			if hexIDs(want); !reflect.DeepEqual(got, want) {
+			hexIDs(want)
+			if !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s at depth %d:\n%.2000s\nwant\n%.2000s", signal, depth, got, want)
 			}
 		}

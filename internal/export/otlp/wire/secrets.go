@@ -49,7 +49,8 @@ func (c *config) printable(text string) string {
 	const hidden, shortSecret, most = "***", 4, 300
 	text = plaintext.Clean(text)
 	for _, secret := range c.secrets() {
-		switch secret = plaintext.Clean(secret); {
+		secret = plaintext.Clean(secret)
+		switch {
 		case len(secret) >= shortSecret:
 			text = strings.ReplaceAll(text, secret, hidden)
 		case secret != "": // only as a word: a tenant "1" is not in 127.0.0.1

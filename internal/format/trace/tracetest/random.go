@@ -78,7 +78,8 @@ func (r *randomizer) legalSteps() (steps []func()) {
 		case Waiting:
 			steps = append(steps, func() { r.Wake(0, id, "") })
 		case Syscall:
-			if steps = append(steps, func() { r.Return(id) }); g.proc != nil {
+			steps = append(steps, func() { r.Return(id) })
+			if g.proc != nil {
 				steps = append(steps, func() { r.Steal(id) })
 			}
 		}

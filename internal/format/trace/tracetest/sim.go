@@ -216,7 +216,8 @@ func (s *Sim) GC(g G) *Sim { return s.GCFrom(g, "") }
 // GCFrom is GC with the stack that begins the cycle.
 func (s *Sim) GCFrom(g G, stack string) *Sim {
 	s.gcSeq++
-	if s.gcActive = !s.gcActive; s.gcActive {
+	s.gcActive = !s.gcActive
+	if s.gcActive {
 		return s.Note(g, "GCBegin", s.gcSeq, Stack(stack))
 	}
 	return s.Note(g, "GCEnd", s.gcSeq)
@@ -225,7 +226,8 @@ func (s *Sim) GCFrom(g G, stack string) *Sim {
 // Assist has g begin a mark assist, or end the one under way.
 func (s *Sim) Assist(id G, stack string) *Sim {
 	g := s.goroutines[id]
-	if g.assisting = !g.assisting; g.assisting {
+	g.assisting = !g.assisting
+	if g.assisting {
 		return s.Note(id, "GCMarkAssistBegin", Stack(stack))
 	}
 	return s.Note(id, "GCMarkAssistEnd")

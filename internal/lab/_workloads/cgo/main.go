@@ -37,7 +37,8 @@ func main() {
 			var x uint64
 			return func() error {
 				want := a*x + c
-				if x = uint64(C.iterate(C.uint64_t(x), multiplier, increment, 1<<doublings)); x != want {
+				x = uint64(C.iterate(C.uint64_t(x), multiplier, increment, 1<<doublings))
+				if x != want {
 					return fmt.Errorf("the C function computed %d, not %d", x, want)
 				}
 				return nil

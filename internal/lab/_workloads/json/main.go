@@ -42,10 +42,12 @@ func roundTrip(document []byte) ([]byte, error) {
 // load returns a document, and what a round trip should make of it.
 func load(config harness.Config) (document, want []byte, err error) {
 	if config.JSONFile != "" {
-		if document, err = os.ReadFile(config.JSONFile); err != nil {
+		document, err = os.ReadFile(config.JSONFile)
+		if err != nil {
 			return nil, nil, err
 		}
-		if want, err = roundTrip(document); err != nil {
+		want, err = roundTrip(document)
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s is not JSON: %w", config.JSONFile, err)
 		}
 		return document, want, nil
@@ -57,7 +59,8 @@ func load(config harness.Config) (document, want []byte, err error) {
 	for i := range orders {
 		orders[i] = order(i)
 	}
-	if want, err = json.Marshal(orders); err != nil {
+	want, err = json.Marshal(orders)
+	if err != nil {
 		return nil, nil, err
 	}
 	var indented bytes.Buffer
