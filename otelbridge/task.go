@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// The categories of the logs that goscope reads. docs/distributed-tracing.md defines them.
+// The categories of the logs that goscope reads. docs/reference/distributed-tracing.md defines them.
 const (
 	spanCategory    = "otel.span"
 	kindCategory    = "otel.kind"

@@ -13,7 +13,7 @@ const (
 	producer     = "record"
 )
 
-// manifest is as goscope's docs/recording-format.md describes it. It has no
+// manifest is as goscope's docs/reference/recording-format.md describes it. It has no
 // command line, which may hold secrets.
 type manifest struct {
 	Format       int           `json:"format"`

@@ -1,5 +1,5 @@
 // Verdicts scores goscope's findings on programs with one problem, on their
-// fixed twins and on healthy programs. docs/findings.md has the result.
+// fixed twins and on healthy programs. docs/reference/findings.md has the result.
 package main
 
 import (

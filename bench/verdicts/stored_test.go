@@ -11,7 +11,7 @@ import (
 	"github.com/goscope/goscope/internal/verdict"
 )
 
-// knownMisses are the stored recordings that get a wrong verdict. docs/findings.md says why.
+// knownMisses are the stored recordings that get a wrong verdict. docs/reference/findings.md says why.
 var knownMisses = []string{"dataloader-review-digest-fixed"}
 
 // TestStoredRecordings holds the score on recordings that no busy machine can

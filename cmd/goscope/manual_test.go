@@ -34,7 +34,7 @@ var (
 func TestExamplesRun(t *testing.T) {
 	project, standIns := manualProject(t)
 	pages := map[string]string{}
-	files, _ := filepath.Glob(testenv.Root("docs", "*.md"))
+	files, _ := filepath.Glob(testenv.Root("docs", "*", "*.md"))
 	for _, file := range append(files, testenv.Root("README.md")) {
 		for _, block := range fenced.FindAllStringSubmatch(string(testenv.ReadFile(t, file)), -1) {
 			pages[filepath.Base(file)] += block[1]
@@ -48,7 +48,7 @@ func TestExamplesRun(t *testing.T) {
 		}
 		pages[name[1]], _, _ = strings.Cut(examples, "\n\n")
 	}
-	if pages["report"] == "" || pages["tutorial.md"] == "" {
+	if pages["report"] == "" || pages["slow-program.md"] == "" {
 		t.Fatal("the examples were not found")
 	}
 	ran := map[string]bool{}

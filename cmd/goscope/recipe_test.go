@@ -39,14 +39,14 @@ type job struct {
 }
 
 func documentedJob(t *testing.T) job {
-	_, text, _ := strings.Cut(string(testenv.ReadFile(t, testenv.Root("docs", "ci.md"))), "```yaml")
+	_, text, _ := strings.Cut(string(testenv.ReadFile(t, testenv.Root("docs", "jobs", "gate.md"))), "```yaml")
 	text, _, _ = strings.Cut(text, "```")
 	var workflow struct{ Jobs struct{ Gates job } }
 	check(t, yaml.Unmarshal([]byte(text), &workflow))
 	return workflow.Jobs.Gates
 }
 
-// followRecipe runs the steps of docs/ci.md as GitHub's runner does, on a good change and a bad one.
+// followRecipe runs the steps of docs/jobs/gate.md as GitHub's runner does, on a good change and a bad one.
 func followRecipe(t *testing.T, source []string) {
 	job, bin := documentedJob(t), t.TempDir()
 	repository := place{t.TempDir(), source}.with("GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))

@@ -45,7 +45,7 @@ func (r release) offline(proxies ...string) []string {
 	}, plainGit...)
 }
 
-// fromGit is the environment in docs/install.md.
+// fromGit is the environment in docs/start/install.md.
 func (r release) fromGit() []string {
 	return append(r.offline(), "GONOPROXY="+module, "GOPRIVATE="+module, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://"+r.repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)

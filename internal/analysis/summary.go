@@ -44,7 +44,7 @@ func (o *Options) samplePeriod() time.Duration { return samplePeriod(o.CPUHz) }
 
 func (o *Options) journalMemory() int { return cmp.Or(o.JournalMemory, journal.DefaultMemory) }
 
-// Summary is the model behind every form of the report. docs/json.md documents its fields.
+// Summary is the model behind every form of the report. docs/reference/json.md documents its fields.
 type Summary struct {
 	Warnings     []string      `json:"-"`
 	Trace        Trace         `json:"trace"`

@@ -14,7 +14,7 @@ const (
 )
 
 // task is an open task. Its time by state is that of the goroutines that work
-// for it, as docs/report.md defines them. Whether its owner (the goroutine that
+// for it, as docs/reference/report.md defines them. Whether its owner (the goroutine that
 // began it) and the owner's helpers did only shows when it ends, so they are
 // booked twice: whole, and by their regions alone.
 type task struct {

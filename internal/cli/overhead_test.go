@@ -68,7 +68,7 @@ func TestOverheadUsage(t *testing.T) {
 }
 
 func TestOverheadManualShowsTheRealOutputAndEveryFlag(t *testing.T) {
-	doc := string(testenv.ReadFile(t, testenv.Root("docs", "overhead.md")))
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", "reference", "overhead.md")))
 	out, _ := runOverhead(t, 0, "-results", savedOverhead)
 	if table := strings.Split(out, "\n\n")[1]; !strings.Contains(doc, table) {
 		t.Errorf("the manual lacks this table:\n%s", table)

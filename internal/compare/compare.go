@@ -1,5 +1,5 @@
 // Package compare works out what changed between two recordings, traces or
-// profiles, and whether one run of each can show it. docs/diff.md has the rules.
+// profiles, and whether one run of each can show it. docs/reference/diff.md has the rules.
 package compare
 
 import (

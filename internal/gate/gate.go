@@ -1,4 +1,4 @@
-// Package gate decides whether a gate passed, tripped or could not be judged. docs/ci.md has the rules.
+// Package gate decides whether a gate passed, tripped or could not be judged. docs/jobs/gate.md has the rules.
 package gate
 
 import "slices"

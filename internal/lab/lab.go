@@ -1,5 +1,5 @@
 // Package lab builds workloads and measures them, with profilers and without.
-// docs/overhead-method.md describes the method.
+// docs/internals/overhead-method.md describes the method.
 package lab
 
 import (

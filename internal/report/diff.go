@@ -14,7 +14,7 @@ import (
 	"github.com/goscope/goscope/internal/gate"
 )
 
-// Diff is one comparison, or for folders a list of them. docs/diff.md documents its fields.
+// Diff is one comparison, or for folders a list of them. docs/reference/diff.md documents its fields.
 type Diff struct {
 	Schema   int      `json:"schema"`
 	Warnings []string `json:"warnings"`

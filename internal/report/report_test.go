@@ -17,7 +17,7 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 
 // checkDocumented looks for the JSON fields of a type in a page of docs, apart from those of the types in elsewhere.
 func checkDocumented(t *testing.T, root reflect.Type, page string, elsewhere ...reflect.Type) {
-	doc := string(testenv.ReadFile(t, testenv.Root("docs", page)))
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", "reference", page)))
 	seen := map[reflect.Type]bool{}
 	for _, typ := range elsewhere {
 		seen[typ] = true
@@ -38,7 +38,7 @@ func checkDocumented(t *testing.T, root reflect.Type, page string, elsewhere ...
 			}
 			visit(field.Type)
 			if !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
-				t.Errorf("%v.%s (%q) is not in docs/%s", typ, field.Name, name, page)
+				t.Errorf("%v.%s (%q) is not in docs/reference/%s", typ, field.Name, name, page)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ const (
 	OfTasks   Subject = "tasks"
 )
 
-// Answer says what the subject's time went on. docs/json.md documents its fields.
+// Answer says what the subject's time went on. docs/reference/json.md documents its fields.
 type Answer struct {
 	Subject Subject       `json:"subject"`
 	Summary string        `json:"summary"`

@@ -56,7 +56,7 @@ const (
 	NoCost  CostKind = "none"    // a leak
 )
 
-// Finding is one reason why a program is slow. docs/json.md documents its fields.
+// Finding is one reason why a program is slow. docs/reference/json.md documents its fields.
 type Finding struct {
 	ID       ID       `json:"id"`
 	Severity Severity `json:"severity"`

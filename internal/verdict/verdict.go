@@ -1,6 +1,6 @@
 // Package verdict says why a program is slow. It accounts for the time that a
 // person waits for, lets each detector propose what accounts for some of it, and
-// ranks the proposals by what a fix would save. docs/findings.md has the method.
+// ranks the proposals by what a fix would save. docs/reference/findings.md has the method.
 package verdict
 
 import (

@@ -73,10 +73,10 @@ func TestRecorded(t *testing.T) {
 }
 
 func TestEveryIDIsDocumented(t *testing.T) {
-	doc := string(testenv.ReadFile(t, testenv.Root("docs", "findings.md")))
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", "reference", "findings.md")))
 	for _, id := range IDs() {
 		if !strings.Contains(doc, "| `"+string(id)+"` |") {
-			t.Errorf("%s is not in docs/findings.md", id)
+			t.Errorf("%s is not in docs/reference/findings.md", id)
 		}
 	}
 }

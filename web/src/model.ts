@@ -1,4 +1,4 @@
-// What the server sends. docs/json.md describes the report; the rest is in internal/viewer and internal/timeline.
+// What the server sends. docs/reference/json.md describes the report; the rest is in internal/viewer and internal/timeline.
 import type { CallBar, Traced } from "./calls/model";
 
 export interface Place {

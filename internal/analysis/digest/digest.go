@@ -15,7 +15,7 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
-// Digest is the model behind the report of all but the trace. docs/json.md documents its fields.
+// Digest is the model behind the report of all but the trace. docs/reference/json.md documents its fields.
 type Digest struct {
 	Caveats      []Caveat         `json:"caveats"`
 	CPUProfile   *Functions       `json:"cpu_profile,omitempty"`

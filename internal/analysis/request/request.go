@@ -8,7 +8,7 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// Request is the model behind 'report -trace-id' and the viewer's page. docs/json.md documents its fields.
+// Request is the model behind 'report -trace-id' and the viewer's page. docs/reference/json.md documents its fields.
 // Points in time are measured from the start of its first span, unless a field says otherwise.
 type Request struct {
 	Warnings   []string         `json:"-"`

@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// Build describes a binary. docs/install.md documents its fields.
+// Build describes a binary. docs/start/install.md documents its fields.
 type Build struct {
 	Version    string `json:"version"`
 	Commit     string `json:"commit,omitempty"`

@@ -11,7 +11,7 @@ import (
 	"github.com/goscope/goscope/internal/capture/probe/gobin"
 )
 
-// Result is what the probes saw. docs/probe.md documents its fields.
+// Result is what the probes saw. docs/reference/probe.md documents its fields.
 type Result struct {
 	Warnings []string      `json:"warnings"`
 	PID      int           `json:"pid"`

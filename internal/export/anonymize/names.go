@@ -1,5 +1,5 @@
 // Package anonymize rewrites a recording's files without the names of the
-// program. It works by allow-list; docs/sharing.md says what stays.
+// program. It works by allow-list; docs/reference/export-zip.md says what stays.
 package anonymize
 
 import (

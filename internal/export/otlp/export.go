@@ -1,4 +1,4 @@
-// Package otlp turns recordings into OpenTelemetry's spans, metrics and profiles. docs/export-otlp.md describes them.
+// Package otlp turns recordings into OpenTelemetry's spans, metrics and profiles. docs/reference/export-otlp.md describes them.
 package otlp
 
 import (

@@ -6,7 +6,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 )
 
-// Table is the name of a table, and of its folder. docs/export-parquet.md describes the columns.
+// Table is the name of a table, and of its folder. docs/reference/export-parquet.md describes the columns.
 type Table string
 
 // The tables.

@@ -12,7 +12,7 @@ import (
 
 func TestDocsNameEveryColumn(t *testing.T) {
 	documented := map[Table][]string{}
-	for section := range strings.SplitSeq(string(testenv.ReadFile(t, testenv.Root("docs", "export-parquet.md"))), "\n## ") {
+	for section := range strings.SplitSeq(string(testenv.ReadFile(t, testenv.Root("docs", "reference", "export-parquet.md"))), "\n## ") {
 		title, _, _ := strings.Cut(section, "\n")
 		for _, cell := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section, -1) {
 			documented[Table(title)] = append(documented[Table(title)], strings.Split(cell[1], "`, `")...)

@@ -14,7 +14,7 @@ import (
 	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
-// Sums is the file calls.json, which docs/recording-format.md describes.
+// Sums is the file calls.json, which docs/reference/recording-format.md describes.
 type Sums struct {
 	// Probe is what recording one call cost. No time here includes it.
 	Probe time.Duration `json:"probe_ns"`

@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-// Header begins the file calls.bin, which docs/recording-format.md describes.
+// Header begins the file calls.bin, which docs/reference/recording-format.md describes.
 const Header = "goscope calls 1\n"
 
 // Call is one that took long enough to be kept. Its times are the clock's, so they include the probes.

@@ -9,7 +9,7 @@ import (
 // PerTop is how many functions and branches a report shows for each of -top.
 const PerTop = 4
 
-// Summary is the model behind the report. docs/json.md documents its fields.
+// Summary is the model behind the report. docs/reference/json.md documents its fields.
 type Summary struct {
 	// Calls has every function, the most self time first.
 	Calls    []Timed       `json:"calls"`

@@ -1,5 +1,5 @@
 // Package metrics reads and writes runtime/metrics over time, and sums them up.
-// docs/recording-format.md describes the file.
+// docs/reference/recording-format.md describes the file.
 package metrics
 
 import (

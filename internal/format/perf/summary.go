@@ -12,7 +12,7 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// Summary is the model behind the report of a perf recording. docs/perf.md documents its fields.
+// Summary is the model behind the report of a perf recording. docs/reference/perf.md documents its fields.
 type Summary struct {
 	Duration   time.Duration   `json:"duration_ns"`
 	Lost       int64           `json:"lost_samples,omitempty"`

@@ -11,7 +11,7 @@ const (
 )
 
 // Limits of this reader, far above what programs produce. They keep a damaged
-// file from costing unbounded time or memory; docs/inputs.md lists them.
+// file from costing unbounded time or memory; docs/reference/inputs.md lists them.
 const (
 	day  = 24 * time.Hour
 	year = 365 * day

@@ -1,5 +1,5 @@
 // Package trace turns the bytes of a Go execution trace into ordered events.
-// It knows nothing of analyses; docs/architecture.md explains why it is fast.
+// It knows nothing of analyses; docs/internals/architecture.md explains why it is fast.
 package trace
 
 import (

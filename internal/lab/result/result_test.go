@@ -133,7 +133,7 @@ func TestNotes(t *testing.T) {
 }
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	doc := string(testenv.ReadFile(t, testenv.Root("docs", "overhead.md")))
+	doc := string(testenv.ReadFile(t, testenv.Root("docs", "reference", "overhead.md")))
 	var visit func(reflect.Type)
 	visit = func(typ reflect.Type) {
 		switch typ.Kind() {
@@ -147,7 +147,7 @@ func TestEveryJSONFieldIsDocumented(t *testing.T) {
 				}
 				visit(field.Type)
 				if !field.Anonymous && (name == "" || !strings.Contains(doc, "`"+name+"`")) {
-					t.Errorf("%v.%s (%q) is not in docs/overhead.md", typ, field.Name, name)
+					t.Errorf("%v.%s (%q) is not in docs/reference/overhead.md", typ, field.Name, name)
 				}
 			}
 		}

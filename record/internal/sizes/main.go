@@ -1,4 +1,4 @@
-// Command sizes makes the recordings whose sizes docs/fleet.md gives: of an HTTP
+// Command sizes makes the recordings whose sizes docs/jobs/fleet.md gives: of an HTTP
 // server under a steady load, which comes from a second process.
 package main
 

@@ -1,4 +1,4 @@
-// What api/request sends. docs/json.md describes it.
+// What api/request sends. docs/reference/json.md describes it.
 import type { Breakdown, Place } from "../model";
 
 export interface RequestRecording {
