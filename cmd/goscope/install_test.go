@@ -34,6 +34,7 @@ func main() {
 `
 
 func TestInstall(t *testing.T) {
+	testenv.Full(t, "slow")
 	r := newRelease(t)
 	proxy := r.proxy(t)
 	t.Run("from a git URL", func(t *testing.T) { installAndUse(t, r, r.fromGit(), r.version, "go", "git") })

@@ -32,6 +32,7 @@ var (
 
 // TestExamplesRun runs each goscope command in the manual and the help, in a project that has what they name.
 func TestExamplesRun(t *testing.T) {
+	testenv.Full(t, "perf, and slow")
 	project, standIns := manualProject(t)
 	pages := map[string]string{}
 	files, _ := filepath.Glob(testenv.Root("docs", "*", "*.md"))

@@ -152,7 +152,7 @@ func TestCapacityFollowsGOMAXPROCS(t *testing.T) {
 }
 
 func TestRealGroups(t *testing.T) {
-	for _, toolchain := range testenv.Toolchains {
+	for _, toolchain := range testenv.Toolchains() {
 		t.Run(toolchain, func(t *testing.T) {
 			workload := tracetest.BuildWorkload(t, toolchain)
 			groups := func(scene string) string {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func TestBuildFlags(t *testing.T) {
@@ -206,6 +207,7 @@ func TestGoscopeUnderGoRun(t *testing.T) {
 }
 
 func TestRecorderCompilesForOtherSystems(t *testing.T) {
+	testenv.Full(t, "slow")
 	for _, tc := range []struct{ goos, goarch, pkg, symbol string }{
 		{"darwin", "arm64", "./bare", "runtime.goscopeReadTrace"},
 		{"windows", "amd64", "./hooked", "os.goscopeRecorderReadTrace"},

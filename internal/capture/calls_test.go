@@ -17,6 +17,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/format/calls"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func inCalls(s setting) setting {
@@ -239,6 +240,7 @@ func TestCallsInTests(t *testing.T) {
 }
 
 func TestStandardPackagesPassTheirTestsInstrumented(t *testing.T) {
+	testenv.Full(t, "slow")
 	packages := []string{"container/heap", "iter", "text/scanner", "text/tabwriter", "log"}
 	run := setting{}.start(t, "test", slices.Concat([]string{"-calls", strings.Join(packages, ",")}, packages, []string{"-short", "-vet=off"})...).wait(0)
 	root := run.dir

@@ -256,7 +256,7 @@ func addFunctions(set map[string]bool, stack trace.Stack) {
 func eachRelease(t *testing.T, test func(*testing.T, setting)) {
 	t.Run("installed", func(t *testing.T) { test(t, setting{}) })
 	t.Run("go1.27", func(t *testing.T) {
-		testenv.NeedToolchain(t, testenv.NextGo)
+		testenv.Full(t, "the next Go release")
 		test(t, setting{env: []string{"GOTOOLCHAIN=" + testenv.NextGo}})
 	})
 }

@@ -98,6 +98,7 @@ func profiledFunctions(t *testing.T, path string) (names []string) {
 }
 
 func TestLeakChecksPass(t *testing.T) {
+	testenv.Full(t, "the module goleak")
 	eachRelease(t, func(t *testing.T, s setting) {
 		s.dir = "testdata/leakcheck"
 		run := s.start(t, "test", "-v", "-vet=off").wait(0)

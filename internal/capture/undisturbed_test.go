@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func TestRecordersAllocationsAreInNoFigure(t *testing.T) {
@@ -73,6 +74,7 @@ func TestProgramDiesWithGoscope(t *testing.T) {
 }
 
 func TestPluginFromPlainBuildLoads(t *testing.T) {
+	testenv.Full(t, "slow")
 	s, plugin := withCgo(t), filepath.Join(t.TempDir(), "plug.so")
 	check(t, s.command(t, "go", "build", "-buildmode=plugin", "-o", plugin, "./plug").Run())
 	s.env = append(s.env, "PLUGIN="+plugin)

@@ -39,6 +39,7 @@ func startService(t *testing.T, program string, args ...string) (address string,
 // recordCheckouts returns a folder with a recording of each service, and the trace ids of two
 // requests: one on new connections, and one on those that are kept alive.
 func recordCheckouts(t *testing.T) (dir string, ids []string) {
+	testenv.Full(t, "OpenTelemetry's modules")
 	if runtime.GOOS == "windows" {
 		t.Skip("the services are stopped by a signal")
 	}

@@ -118,7 +118,7 @@ func TestMeddling(t *testing.T) {
 }
 
 func TestNextGo(t *testing.T) {
-	testenv.NeedToolchain(t, testenv.NextGo)
+	testenv.Full(t, "the next Go release")
 	for _, c := range []overhead.Comparison{builtIn("chan", allProfilers), benchmark("BenchmarkLoop")} {
 		c.Toolchain, c.Profilers = testenv.NextGo, allProfilers
 		if got := pair(t, c, shortLoad).Treated.GoVersion; got != testenv.NextGo {

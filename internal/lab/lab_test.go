@@ -46,6 +46,9 @@ func builtIn(name string, profilers overhead.Profilers) overhead.Comparison {
 
 func pair(t *testing.T, c overhead.Comparison, load time.Duration) overhead.Pair {
 	t.Helper()
+	if c.Workload.Name == "sql" {
+		testenv.Full(t, "PostgreSQL")
+	}
 	if missing := shared.Missing(t.Context(), c); missing != "" {
 		testenv.Missing(t, "%s", missing)
 	}
@@ -301,6 +304,7 @@ func TestPerf(t *testing.T) {
 // needPerf skips in CI too: whether perf may run is up to the host's kernel.
 func needPerf(t *testing.T) {
 	t.Helper()
+	testenv.Full(t, "perf")
 	if out, err := exec.Command("perf", "stat", "--event=cpu-clock", "true").CombinedOutput(); err != nil {
 		t.Skipf("perf does not work here: %v\n%s", err, out)
 	}

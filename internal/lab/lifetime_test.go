@@ -71,6 +71,7 @@ func serverPID(t *testing.T, clusterDir string) string {
 
 func needPostgres(t *testing.T) {
 	t.Helper()
+	testenv.Full(t, "PostgreSQL")
 	if postgresBinaries() == "" {
 		testenv.Missing(t, "PostgreSQL is not installed")
 	}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/exp/trace"
+
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 // scenes has what each scene of testdata/libraries does. A new row of the table needs one that reaches it.
@@ -61,6 +63,7 @@ const computing = SetUp&^Handshake | GrowsSlice | JoinsStrings | Reflects | Allo
 // A row counts as seen only in a stack that the table reads as exactly what its scene does. So a row fails if its
 // name is wrong or its meaning is, or if another row misreads the same stack.
 func TestEveryRowIsSeenInItsLibrary(t *testing.T) {
+	testenv.Full(t, "other libraries' modules")
 	unseen, unread := maps.Clone(meanings), maps.Clone(scenes)
 	if runtime.GOOS != "linux" {
 		delete(unread, "sync a file's data")

@@ -1,5 +1,7 @@
-// Package testenv finds the real parts that tests need. Where one is missing,
-// a test is skipped on a developer's machine, and fails in CI.
+// Package testenv puts tests in two tiers, and finds the real parts that they need.
+//
+// The quick tier is a plain 'go test', and needs only Go and a C compiler.
+// The full tier, which 'make test-all' runs, adds the tests that call [Full].
 package testenv
 
 import (
@@ -13,26 +15,32 @@ import (
 // NextGo is the release after the one that goscope is built with. The go command downloads it.
 const NextGo = "go1.27.3"
 
-// Toolchains are the values of GOTOOLCHAIN that goscope is tested with.
-var Toolchains = []string{"local", NextGo}
+// full reads the variable anew in each test, since go test's cache notes only what is read while tests run.
+func full() bool { return os.Getenv("GOSCOPE_TEST_ALL") != "" }
 
-// Missing ends a test that lacks a part.
+// Full leaves a test to the full tier. The reason is "slow", or the part that it needs.
+func Full(t testing.TB, reason string) {
+	t.Helper()
+	if !full() {
+		t.Skipf("left to 'make test-all': %s", reason)
+	}
+}
+
+// Missing ends a test that lacks a part. In the full tier, that is a failure.
 func Missing(t testing.TB, format string, args ...any) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if full() {
 		t.Fatalf(format, args...)
 	}
 	t.Skipf(format, args...)
 }
 
-// NeedToolchain makes sure that a Go toolchain can be had.
-func NeedToolchain(t testing.TB, toolchain string) {
-	t.Helper()
-	cmd := exec.Command("go", "version")
-	cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		Missing(t, "no toolchain %s: %v\n%s", toolchain, err, out)
+// Toolchains returns the values of GOTOOLCHAIN that this tier tests with.
+func Toolchains() []string {
+	if full() {
+		return []string{"local", NextGo}
 	}
+	return []string{"local"}
 }
 
 // NeedCgo makes sure that there is a C compiler.
@@ -74,9 +82,10 @@ func ReadFile(t testing.TB, name string) []byte {
 	return data
 }
 
-// Tool returns the path of a program that 'make test' installs in bin/tools, or that is in PATH.
+// Tool returns the path of a program in bin/tools or in PATH, and leaves the test to the full tier.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	Full(t, name)
 	path, err := exec.LookPath(Root("bin", "tools", name))
 	if err != nil {
 		path, err = exec.LookPath(name)

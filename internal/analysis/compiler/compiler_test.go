@@ -19,8 +19,7 @@ func at(function string, line int64) stack.Frame {
 
 func TestNotesOfBothToolchains(t *testing.T) {
 	const mayNotFit = " does not escape, but its size is not a constant and may not fit the stack"
-	for _, toolchain := range testenv.Toolchains {
-		testenv.NeedToolchain(t, toolchain)
+	for _, toolchain := range testenv.Toolchains() {
 		t.Setenv("GOTOOLCHAIN", toolchain)
 		c := new(Compiler)
 		for _, tc := range [][2]string{

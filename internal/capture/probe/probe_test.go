@@ -70,14 +70,13 @@ func checkCalls(t *testing.T, r *Result) {
 }
 
 func TestKindsOfBinary(t *testing.T) {
-	for _, toolchain := range testenv.Toolchains {
+	for _, toolchain := range testenv.Toolchains() {
 		for kind, flags := range map[string][]string{
 			"plain":        nil,
 			"stripped PIE": {"-buildmode=pie", "-ldflags=-s -w"},
 			"external":     {"-buildmode=pie", "-tags=withc", "-ldflags=-s -w -linkmode=external"},
 		} {
 			t.Run(toolchain+"/"+kind, func(t *testing.T) {
-				testenv.NeedToolchain(t, toolchain)
 				if kind == "external" {
 					testenv.NeedCgo(t)
 				}
@@ -99,8 +98,7 @@ func TestKindsOfBinary(t *testing.T) {
 }
 
 func TestNoCopyOfAClosureIsMissedInSilence(t *testing.T) {
-	for _, toolchain := range testenv.Toolchains {
-		testenv.NeedToolchain(t, toolchain)
+	for _, toolchain := range testenv.Toolchains() {
 		path := probetest.Build(t, []string{"GOTOOLCHAIN=" + toolchain})
 		count := func(pattern string) (calls int64, warnings string) {
 			plan, err := PlanFile(path, regexp.MustCompile(pattern))

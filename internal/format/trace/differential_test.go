@@ -35,7 +35,7 @@ func TestRealProgramsMatchOracle(t *testing.T) {
 		{"flight", "", "found"},
 		{"mixed", "tracefpunwindoff=1", "region"},
 	}
-	for _, toolchain := range testenv.Toolchains {
+	for _, toolchain := range testenv.Toolchains() {
 		t.Run(toolchain, func(t *testing.T) {
 			workload := tracetest.BuildWorkload(t, toolchain)
 			for _, s := range scenes {

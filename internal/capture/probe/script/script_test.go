@@ -48,9 +48,9 @@ func run(t *testing.T, cmd *exec.Cmd, script string, want ...string) {
 }
 
 func TestRealToolsRunTheScripts(t *testing.T) {
-	for i, toolchain := range testenv.Toolchains {
+	testenv.Full(t, "bpftrace and Delve")
+	for i, toolchain := range testenv.Toolchains() {
 		t.Run(toolchain, func(t *testing.T) {
-			testenv.NeedToolchain(t, toolchain)
 			path := probetest.Build(t, []string{"GOTOOLCHAIN=" + toolchain}, "-buildmode="+[]string{"exe", "pie"}[i%2])
 			plan := planned(t, path)
 			t.Run("bpftrace", func(t *testing.T) {

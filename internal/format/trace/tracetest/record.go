@@ -15,7 +15,6 @@ type Workload struct{ binary string }
 // BuildWorkload builds it with a value of GOTOOLCHAIN.
 func BuildWorkload(t testing.TB, toolchain string) Workload {
 	t.Helper()
-	testenv.NeedToolchain(t, toolchain)
 	testenv.NeedCgo(t)
 	w := Workload{filepath.Join(t.TempDir(), "workload")}
 	cmd := exec.Command("go", "build", "-o", w.binary, ".")
