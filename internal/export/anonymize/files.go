@@ -25,8 +25,24 @@ type Recording struct {
 	*Names
 	Source *export.Source
 
-	sizes   map[string]int64 // of the files that were written
-	missing int64            // bytes of the trace
+	sizes map[string]int64 // of the files that were written
+	lost  map[string]int64 // the least number of bytes that a file's copy lacks
+}
+
+// NewRecording prepares to anonymize a source.
+func NewRecording(names *Names, source *export.Source) *Recording {
+	r := &Recording{Names: names, Source: source, sizes: map[string]int64{}, lost: map[string]int64{}}
+	for _, name := range source.Lacks {
+		r.lose(name, 1)
+	}
+	return r
+}
+
+// lose notes a loss for the manifest, by which readers know that the copy is not whole.
+func (r *Recording) lose(name string, bytes int64) {
+	if bytes > 0 && recording.KindOf(name) != "" {
+		r.lost[name] += bytes
+	}
 }
 
 // ErrUnknownFile refuses a kind of file that has no rewriter.
@@ -57,17 +73,15 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 	if rewrite == nil {
 		return ErrUnknownFile
 	}
-	in, err := entry.Open()
-	if err != nil {
-		return err
-	}
-	defer in.Close()
 	counted := &export.CountingWriter{W: w}
-	if err := rewrite(r, ctx, counted, in); err != nil {
-		return err
+	in, err := entry.Open()
+	if err == nil {
+		defer in.Close()
+		err = rewrite(r, ctx, counted, in)
 	}
-	if r.sizes == nil {
-		r.sizes = map[string]int64{}
+	if err != nil {
+		r.lose(entry.Name, 1)
+		return err
 	}
 	r.sizes[entry.Name] = counted.Bytes
 	return nil
@@ -80,7 +94,7 @@ func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
 	if err != nil {
 		return err
 	}
-	r.missing = result.Missing
+	r.lose(recording.TraceFile, result.Missing)
 	for _, warning := range result.Warnings {
 		r.Source.Warn(warning)
 	}

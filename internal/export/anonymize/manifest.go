@@ -58,7 +58,7 @@ func (n *Names) modules(old stack.Modules) stack.Modules {
 // Manifest writes the manifest, if one is needed, after the other files. It is
 // built field by field, so that a new field stays behind until it is added here.
 func (r *Recording) Manifest(w io.Writer) error {
-	if r.Source.Manifest == nil && r.missing == 0 {
+	if r.Source.Manifest == nil && len(r.lost) == 0 {
 		return nil
 	}
 	old := cmp.Or(r.Source.Manifest, &recording.Manifest{Format: recording.Format})
@@ -91,18 +91,16 @@ func (r *Recording) Manifest(w io.Writer) error {
 }
 
 func (r *Recording) fileEntries(old []recording.FileEntry) (entries []recording.FileEntry) {
-	if r.missing > 0 && !slices.ContainsFunc(old, func(f recording.FileEntry) bool { return f.Name == recording.TraceFile }) {
-		old = append(slices.Clip(old), recording.FileEntry{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta})
+	for _, name := range slices.Sorted(maps.Keys(r.lost)) {
+		if !slices.ContainsFunc(old, func(f recording.FileEntry) bool { return f.Name == name }) {
+			old = append(slices.Clip(old), recording.FileEntry{Name: name, Kind: recording.KindOf(name)})
+		}
 	}
 	for _, f := range old {
 		size, written := r.sizes[f.Name]
-		if slices.Contains(r.Source.Lacks, f.Name) && recording.KindOf(f.Name) != "" {
-			size++ // so that the copy, too, is known to lack it
-		} else if !written {
+		size += r.lost[f.Name] // a file that is shorter than its entry is known not to be whole
+		if !written && size == 0 {
 			continue
-		}
-		if f.Name == recording.TraceFile {
-			size += r.missing // which tells readers that the trace is still not whole
 		}
 		entries = append(entries, recording.FileEntry{
 			Name: f.Name, Kind: oneOf(r.Names, f.Kind, recording.KindOf(f.Name)), Start: f.Start.UTC(), End: f.End.UTC(), Bytes: size,

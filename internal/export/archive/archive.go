@@ -109,7 +109,10 @@ func (f folder) copy(out *writer, dir string) error {
 		in, err := f.open(entry)
 		if errors.Is(err, errMayHoldArgs) {
 			f.Warn(fmt.Sprintf("left out %s: %v", entry.Name, err))
-			continue
+			if entry.Name != recording.ManifestFile {
+				continue
+			}
+			in = io.NopCloser(strings.NewReader(lostManifest))
 		} else if err != nil {
 			return err
 		}
@@ -133,7 +136,7 @@ func (f folder) copy(out *writer, dir string) error {
 }
 
 func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error {
-	r := &anonymize.Recording{Names: names, Source: f.Source}
+	r := anonymize.NewRecording(names, f.Source)
 	var unknown []string
 	before := out.files
 	for _, entry := range f.entries {
@@ -162,7 +165,12 @@ func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error
 	if out.files == before { // a manifest alone would open as a broken recording
 		return nil
 	}
-	return r.Manifest(out.file(dir, recording.ManifestFile))
+	manifest := out.file(dir, recording.ManifestFile)
+	if f.Manifest == nil && slices.Contains(f.Lacks, recording.ManifestFile) {
+		_, err := io.WriteString(manifest, lostManifest)
+		return err
+	}
+	return r.Manifest(manifest)
 }
 
 type writer struct {

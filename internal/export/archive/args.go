@@ -13,6 +13,10 @@ import (
 
 var errMayHoldArgs = errors.New("it cannot be read, and may hold the program's arguments; -keep-args includes it")
 
+// lostManifest stands in for a manifest that cannot be read. It cannot be read either, so gates judge the zip as they
+// do the folder, and not as bare files.
+const lostManifest = "goscope left this manifest out, because it could not be read.\n"
+
 // open returns a file as it goes into a plain zip.
 func (f folder) open(entry recording.Entry) (io.ReadCloser, error) {
 	switch isManifest := entry.Name == recording.ManifestFile; {
