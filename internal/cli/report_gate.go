@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/gate"
@@ -19,9 +21,7 @@ func gatedFindings(cmd *cli.Command) ([]verdict.ID, error) {
 func evidenceOf(r *report.Report, input string) (all []gate.Evidence) {
 	if r.Recording != nil {
 		e := gate.Evidence{Name: r.Recording.Path, Verdict: r.Verdict, HasTrace: r.Summary != nil, Gap: r.Gap}
-		if r.Crashed && e.Gap == "" {
-			e.Gap = "the program crashed, so the rest of its work was not seen"
-		}
+		e.Gap = cmp.Or(e.Gap, r.Unseen)
 		return []gate.Evidence{e}
 	}
 	for _, one := range r.Recordings {

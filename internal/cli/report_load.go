@@ -96,7 +96,9 @@ func (a *app) reportOn(ctx context.Context, r *recording.Recording, s selection,
 	in := verdict.Input{Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: windowed, Name: shellWord(name)}
 	one.Verdict = verdict.Of(in)
 	one.Gap = gapIn(one, r, traceErr)
-	one.Crashed = r.Manifest != nil && r.Manifest.Exit.Crashed()
+	if r.Manifest != nil {
+		one.Unseen = r.Manifest.Exit.Unseen(s.window.To != 0)
+	}
 	return one, slices.Concat(warnings, one.Digest.Warnings), nil
 }
 

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,8 @@ func (c *Comparison) collectCaveats() {
 	}
 	if c.LostItsTests {
 		c.caveat("only the old one ran any tests, or any benchmarks")
+	} else if other := cmp.Or(c.FewerTests, c.MoreTests); other != "" {
+		c.caveat("%s", other)
 	}
 	c.caveatsOf("old", c.old)
 	c.caveatsOf("new", c.new)

@@ -37,6 +37,8 @@ type Comparison struct {
 	IterationsMayDiffer bool `json:"-"`
 	// LostItsTests says that only the old side ran any tests, or any benchmarks.
 	LostItsTests bool `json:"-"`
+	// FewerTests and MoreTests say how the new side's tests and benchmarks differ from the old one's, if they do.
+	FewerTests, MoreTests string `json:"-"`
 
 	old, new               *Input
 	oldStretch, newStretch float64
@@ -64,6 +66,7 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	}
 	c.IterationsMayDiffer = c.iterationsMayDiffer()
 	c.LostItsTests = c.lostItsTests()
+	c.FewerTests, c.MoreTests = c.otherTests()
 	c.compareTotals()
 	c.compareTraces()
 	c.excuseWallTimes()

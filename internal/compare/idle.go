@@ -1,20 +1,20 @@
 package compare
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/profile"
 )
 
 // lostItsTests reports whether the old side ran tests or benchmarks, and the new side none.
 func (c *Comparison) lostItsTests() bool {
-	was, is := c.old.Profiles[profile.Block], c.new.Profiles[profile.Block]
-	if was != nil && is != nil && c.new.isTest() {
-		if slices.ContainsFunc(was.Samples, awaitsBenchmark) && !slices.ContainsFunc(is.Samples, awaitsBenchmark) {
-			return true
-		}
+	if was, is, ok := c.benchmarkCounts(); ok && was > 0 && is == 0 {
+		return true
 	}
 	if !c.old.isTracedTest() || !c.new.isTracedTest() {
 		return false
@@ -25,8 +25,51 @@ func (c *Comparison) lostItsTests() bool {
 	return c.new.ranNoTest() || c.old.startedTests() && !c.new.startedTests()
 }
 
-// awaitsBenchmark matches a wait that includes a GC cycle, and so is too long for the block profile to miss.
-func awaitsBenchmark(s profile.Sample) bool { return s.Stack.Has("testing.(*B).run1") }
+// otherTests goes by their names, or by the number of benchmarks where a recorder could not name them.
+func (c *Comparison) otherTests() (fewer, more string) {
+	oldTests, newTests := c.old.Manifest.Tests, c.new.Manifest.Tests
+	if oldTests != nil && newTests != nil {
+		return c.surplus("old", oldTests, newTests), c.surplus("new", newTests, oldTests)
+	}
+	was, is, ok := c.benchmarkCounts()
+	switch {
+	case ok && was > is:
+		return "the old one ran more benchmarks", ""
+	case ok && was < is:
+		return "", "the new one ran more benchmarks"
+	}
+	return "", ""
+}
+
+// surplus names a test that one side ran and the other did not, or in a total, ran more often.
+func (c *Comparison) surplus(side string, runs, others map[string]int) string {
+	for _, name := range slices.Sorted(maps.Keys(runs)) {
+		switch {
+		case others[name] == 0:
+			return fmt.Sprintf("only the %s one ran %s", side, plaintext.Clean(name))
+		case others[name] < runs[name] && c.Basis.Per == InTotal:
+			return fmt.Sprintf("the %s one ran %s more often", side, plaintext.Clean(name))
+		}
+	}
+	return ""
+}
+
+// benchmarkCounts counts a wait that includes a GC cycle, and so is too long for the block profile to miss.
+func (c *Comparison) benchmarkCounts() (was, is int64, ok bool) {
+	count := func(p *profile.Profile) (waits int64) {
+		for _, s := range p.Samples {
+			if len(s.Stack) > 1 && s.Stack[1].Func == "testing.(*B).run1" {
+				waits += s.Count
+			}
+		}
+		return waits
+	}
+	before, after := c.old.Profiles[profile.Block], c.new.Profiles[profile.Block]
+	if before == nil || after == nil || !c.new.isTest() {
+		return 0, 0, false
+	}
+	return count(before), count(after), true
+}
 
 func (in *Input) isTest() bool {
 	return slices.ContainsFunc(in.Manifest.Command, func(arg string) bool { return strings.HasPrefix(arg, "-test.") })

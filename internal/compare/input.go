@@ -66,9 +66,7 @@ func (in *Input) side() Side {
 }
 
 // Failed reports whether the program crashed, or exited with a status other than 0.
-func (s Side) Failed() bool {
-	return s.Exit.Crashed() || s.Exit.Reason == recording.ExitNormal && s.Exit.Status != 0
-}
+func (s Side) Failed() bool { return s.Exit.Failed() }
 
 func (in *Input) coverage() Coverage {
 	m := in.Manifest

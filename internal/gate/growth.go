@@ -21,7 +21,10 @@ type Check struct {
 	Error string `json:"error,omitempty"`
 }
 
-const noTests = "the new run ran no test, or no benchmark; check -run and -bench"
+const (
+	noTests   = "the new run ran no test, or no benchmark; check -run and -bench"
+	sameTests = "; choose the same ones with -run and -bench"
+)
 
 // Growth holds comparisons to a limit. A task need only be in one of them; other measures must be in all.
 // Lost are the old input's recordings that could not be compared with a new one.
@@ -59,6 +62,13 @@ func (l Limit) checksOf(c *compare.Comparison) (checks []Check) {
 	var both doubts
 	if c.Old.Failed() && c.Old.Exit != c.New.Exit {
 		both.old = "the old run failed, so it may have done less work"
+	}
+	if c.MoreTests != "" {
+		both.old = c.MoreTests + sameTests
+		// More work can only raise a total, but it can lower a mean or a percentile.
+		if l.Measure == P99 || c.Basis.Per != compare.InTotal {
+			return []Check{l.unjudged(both.old)}
+		}
 	}
 	if l.Measure != P99 {
 		changes := map[Measure]*compare.Change{Elapsed: c.Elapsed, CPU: c.CPU, Allocated: c.Allocated}
@@ -136,6 +146,8 @@ func badEnding(c *compare.Comparison) string {
 		return "a recording ends " + recording.ExecWarning
 	case c.LostItsTests:
 		return noTests
+	case c.FewerTests != "":
+		return c.FewerTests + sameTests
 	case was.Unfinished || is.Unfinished:
 		return "a recording was never finished"
 	case was.Exit.Reason == recording.ExitNormal && is.Exit.Reason != "" && is.Covers == compare.Window:

@@ -26,8 +26,8 @@ type Report struct {
 	Recordings []*Report `json:"recordings,omitempty"`
 	// Gap says why findings may have been missed, if they may.
 	Gap string `json:"-"`
-	// Crashed says that the program died before its work was done.
-	Crashed bool `json:"-"`
+	// Unseen says why the program's ending leaves some of its work unrecorded, if it does.
+	Unseen string `json:"-"`
 }
 
 // Recording is what a recording's manifest adds to its files.

@@ -24,11 +24,12 @@ var changes = map[Method]map[string]change{
 	Full: {
 		"runtime": {
 			files: []string{
-				"_full/recorder.go", "_full/order.go", "_full/guest.go", "_full/cpu.go", "_full/exit.go", "_full/watch.go",
-				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
-				"_full/heap.go", "_full/generation.go", "_full/goroutines.go", "_full/freeze.go",
-				"_full/timers.go", "_full/file.go",
-				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go", "_full/calls_send.go",
+				"_full/recorder.go", "_full/order.go", "_full/file.go", "_full/guest.go", "_full/exit.go",
+				"_full/watch.go", "_full/freeze.go", "_full/timers.go", "_full/heap.go", "_full/generation.go",
+				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/cpu.go", "_full/goroutines.go",
+				"_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
+				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go",
+				"_full/calls_send.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
@@ -44,12 +45,18 @@ var changes = map[Method]map[string]change{
 
 				{function: "StartTrace", prologue: "if goscopeRec.tracing { return goscopeGuestStartTrace() }"},
 				{function: "StopTrace", prologue: "if goscopeRec.tracing { goscopeGuestStopTrace(); return }"},
-				{function: "ReadTrace", prologue: "if goscopeRec.tracing && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }"},
+				{
+					function: "ReadTrace",
+					prologue: "if goscopeRec.tracing && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }",
+				},
 
 				{function: "SetCPUProfileRate", call: "setcpuprofilerate", standIn: "goscopeSetProfileRate", count: 2},
 				{function: "cpuProfile.add", call: "prof.hz.Load", standIn: "goscopeProfileRate", count: 1},
 				{function: "cpuProfile.add", prologue: "goscopeAddCPUSample(tagPtr, stk)"},
-				{function: "cpuProfile.addNonGo", prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }"},
+				{
+					function: "cpuProfile.addNonGo",
+					prologue: "goscopeCPU.outsideGo.Add(1); if goscopeCPU.traceOnly.Load() { return }",
+				},
 
 				{function: "saveblockevent", prologue: "if goscopeIsOwn() { return }"},
 				{function: "mallocgc", prologue: "if goscopeIsOwn() { return goscopeMalloc(size, typ, needzero) }"},
@@ -70,7 +77,10 @@ var changes = map[Method]map[string]change{
 				{function: "traceLocker.GoStop", prologue: "goscopeNowIs(tl.mp.curg, goscopeRunnable)"},
 				{function: "traceLocker.GoPark", prologue: "goscopeNowIs(tl.mp.curg, goscopeBlocked)"},
 				{function: "traceLocker.GoUnpark", prologue: "goscopeNowIs(gp, goscopeRunnable)"},
-				{function: "traceLocker.GoSwitch", prologue: "goscopeNowIs(tl.mp.curg, goscopeBlocked); goscopeNowIs(nextg, goscopeRunning)"},
+				{
+					function: "traceLocker.GoSwitch",
+					prologue: "goscopeNowIs(tl.mp.curg, goscopeBlocked); goscopeNowIs(nextg, goscopeRunning)",
+				},
 				{function: "traceLocker.GoSysCall", prologue: "goscopeNowIs(tl.mp.curg, goscopeInSyscall)"},
 				{function: "traceLocker.GoSysExit", prologue: "goscopeAfterSyscall(tl.mp.curg, lostP)"},
 
@@ -81,6 +91,14 @@ var changes = map[Method]map[string]change{
 		"runtime/trace": {
 			files: []string{"_full/annotations.go"},
 			edits: []edit{{function: "IsEnabled", prologue: "if goscopeTracing() { return true }"}},
+		},
+		"testing": {
+			edits: []edit{
+				{function: "tRunner", prologue: `runtime.GoscopeCountTest("test", t.name)`},
+				{function: "B.run", prologue: `runtime.GoscopeCountTest("test", b.name)`},
+				{function: "InternalExample.processRunResult", prologue: `runtime.GoscopeCountTest("test", eg.Name)`},
+				{function: "common.SkipNow", prologue: `runtime.GoscopeCountTest("test-skipped", c.name)`},
+			},
 		},
 	},
 	Portable: {

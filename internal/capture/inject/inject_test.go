@@ -3,6 +3,7 @@ package inject
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -112,7 +113,7 @@ func TestReadProgress(t *testing.T) {
 		if err := os.WriteFile(orderFile(executable), []byte("1 0 100 /a\nb\x00"+events), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadProgress(executable); err != nil || got != want {
+		if got, err := ReadProgress(executable); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %+v, %v; want %+v", events, got, err, want)
 		}
 	}

@@ -92,6 +92,9 @@ type Progress struct {
 	// The program's own CPU profile may change the sampling rate, or end sampling.
 	OtherCPUHz    int
 	SamplingEnded bool
+
+	// Tests is nil unless package testing ran. See recording.Manifest.
+	Tests map[string]int
 }
 
 // ReadProgress reads the answer to the order that was placed for executable.
@@ -125,6 +128,10 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 		p.Cause = Cause(detail)
 	case "finished":
 		p.Finished = true
+	case "test":
+		p.countTest(detail, 1)
+	case "test-skipped":
+		p.countTest(detail, -1)
 	case "cpu-rate":
 		p.OtherCPUHz, p.SamplingEnded = int(value), value == 0
 	case "exec-failed":
@@ -136,6 +143,20 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 			p.End, p.Size = at, value
 			p.close(event, detail)
 		}
+	}
+}
+
+func (p *Progress) countTest(name string, runs int) {
+	if p.Tests == nil {
+		p.Tests = map[string]int{}
+	}
+	const mostNames = 10_000 // a manifest's size is limited
+	if len(p.Tests) >= mostNames && p.Tests[name] == 0 {
+		name, _, _ = strings.Cut(name, "/")
+	}
+	p.Tests[name] += runs
+	if p.Tests[name] <= 0 || name == "" { // the parent of all tests has no name
+		delete(p.Tests, name)
 	}
 }
 

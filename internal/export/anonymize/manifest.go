@@ -76,6 +76,12 @@ func (r *Recording) Manifest(w io.Writer) error {
 		ProcessStart: old.ProcessStart.UTC(), Keep: old.Keep,
 		Modules: r.modules(old.Modules), Files: r.fileEntries(old.Files),
 	}
+	if old.Tests != nil {
+		m.Tests = map[string]int{}
+	}
+	for name, runs := range old.Tests {
+		m.Tests[r.Text(name)] = runs
+	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))
 	}

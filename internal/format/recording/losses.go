@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,22 @@ func (e Exit) Crashed() bool {
 		return !slices.Contains([]string{"SIGINT", "SIGTERM", "SIGHUP"}, e.Signal)
 	}
 	return e.Reason == ExitPanic || e.Reason == ExitDeadlock
+}
+
+// Failed reports whether the program crashed, or exited with a status other than 0.
+func (e Exit) Failed() bool { return e.Crashed() || e.Reason == ExitNormal && e.Status != 0 }
+
+// Unseen says why an ending leaves some of the program's work unrecorded, or returns "". Whoever chooses
+// where a report ends vouches for a program that exits with a failure by design.
+func (e Exit) Unseen(endIsChosen bool) string {
+	switch {
+	case e.Crashed():
+		return "the program crashed, so the rest of its work was not seen"
+	case e.Failed() && !endIsChosen:
+		return fmt.Sprintf("the program failed with status %d, so some of its work may not have been seen\n"+
+			"If that is how it ends, give -to with the time to judge", e.Status)
+	}
+	return ""
 }
 
 // Few servers have metrics, so whatever else answers at their path only says that there are none.

@@ -112,7 +112,8 @@ func goscopeEnter(site *atomic.Uint32) bool {
 	}
 	var slowSince int64 // of a probe that sets memory up, at far more than the usual cost
 	function, s := site.Load(), goscopeStackOf(gp)
-	if function == 0 || s == nil || s.depth == len(s.frames) || int(function/64) >= len(s.open) || goscopeCalls.processors[mp.p.ptr().id] == nil {
+	if function == 0 || s == nil || s.depth == len(s.frames) || int(function/64) >= len(s.open) ||
+		goscopeCalls.processors[mp.p.ptr().id] == nil {
 		slowSince = goscopeTicks()
 		if function == 0 {
 			function = goscopeNewFunction(site, sys.GetCallerPC())
@@ -168,7 +169,9 @@ func (s *goscopeCallStack) pop(p *goscopeCallProcessor, now int64) (call *goscop
 	call = &s.frames[s.depth]
 	duration = now - call.start - goscopeCalls.innerCost - (s.probes - call.probes)
 	s.probes += goscopeCalls.cost
-	sched, syscall, blocked := s.waited.sched-call.waited.sched, s.waited.syscall-call.waited.syscall, s.waited.blocked-call.waited.blocked
+	sched := s.waited.sched - call.waited.sched
+	syscall := s.waited.syscall - call.waited.syscall
+	blocked := s.waited.blocked - call.waited.blocked
 	waited := sched + syscall + blocked
 
 	function, node := &p.functions[call.function], &p.nodes[call.node]

@@ -101,7 +101,8 @@ func goscopePutAll(numbers ...int64) {
 func goscopePutCall(call goscopeKeptCall, finished int64) {
 	if call.function != goscopeCalibration {
 		goscopePutByte(goscopeCallRecord)
-		goscopePutAll(int64(call.goroutine), int64(call.function), int64(call.depth), call.start, max(call.end-call.start, 0), finished)
+		goscopePutAll(int64(call.goroutine), int64(call.function), int64(call.depth),
+			call.start, max(call.end-call.start, 0), finished)
 	}
 }
 
@@ -177,7 +178,8 @@ func goscopePutSums(processors []*goscopeCallProcessor) {
 	// Every node's function is older than the node.
 	nodes, functions := goscopeTree.lastNode.Load()+1, c.lastFunction.Load()+1
 	goscopePutByte(goscopeSumsRecord)
-	goscopePutAll(c.cost, keptFrom, int64(bool2int(goscopeCallSender.closed)), int64(bool2int(goscopeRec.tracing)), int64(functions))
+	goscopePutAll(c.cost, keptFrom,
+		int64(bool2int(goscopeCallSender.closed)), int64(bool2int(goscopeRec.tracing)), int64(functions))
 	for id := range functions {
 		goscopePutFunction(id, processors)
 	}
@@ -185,7 +187,9 @@ func goscopePutSums(processors []*goscopeCallProcessor) {
 	for id := range nodes {
 		var sum goscopeNodeSums
 		for _, p := range processors {
-			sum.count, sum.self, sum.waited = sum.count+p.nodes[id].count, sum.self+p.nodes[id].self, sum.waited+p.nodes[id].waited
+			sum.count += p.nodes[id].count
+			sum.self += p.nodes[id].self
+			sum.waited += p.nodes[id].waited
 		}
 		node := &goscopeTree.nodes[id]
 		goscopePutAll(int64(node.parent), int64(node.function), sum.count, sum.self, sum.waited)
@@ -207,7 +211,11 @@ func goscopePutFunction(id uint32, processors []*goscopeCallProcessor) {
 	for _, p := range processors {
 		f := &p.functions[id]
 		sum.count, sum.total, sum.self = sum.count+f.count, sum.total+f.total, sum.self+f.self
-		sum.waited = goscopeWaits{sum.waited.sched + f.waited.sched, sum.waited.syscall + f.waited.syscall, sum.waited.blocked + f.waited.blocked}
+		sum.waited = goscopeWaits{
+			sched:   sum.waited.sched + f.waited.sched,
+			syscall: sum.waited.syscall + f.waited.syscall,
+			blocked: sum.waited.blocked + f.waited.blocked,
+		}
 		if f.durations == nil {
 			continue
 		}

@@ -21,7 +21,7 @@ func goscopeAsOwn(start func()) {
 	me.parentGoid = goscopeOwnMark
 	start()
 	me.parentGoid = parent
-	// None has ended so early in the program's life, so new ones are at the end of the list.
+	// They are started before any goroutine has ended, so they are at the end of the list.
 	first, count := atomicAllG()
 	for i := before; i < count; i++ {
 		if gp := atomicAllGIndex(first, i); gp.parentGoid == me.goid {

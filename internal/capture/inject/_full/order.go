@@ -41,7 +41,10 @@ func goscopeClaimOrder() bool {
 		return false
 	}
 	text = text[:n-1]
-	for _, n := range []*int64{&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period, &o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom} {
+	for _, n := range []*int64{
+		&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period,
+		&o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom,
+	} {
 		*n, text = goscopeCutNumber(text)
 	}
 	o.tracePath, o.claimed = string(text), true
@@ -64,6 +67,13 @@ func goscopeLog(event string, value int64, detail string) {
 	sec, nsec, _ := time_now()
 	line := []byte(event + " " + goscopeItoa(sec*1e9+int64(nsec)) + " " + goscopeItoa(value) + " " + detail + "\n")
 	write1(uintptr(goscopeOrder.file.descriptor()), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
+}
+
+// GoscopeCountTest lets package testing say what it runs, since no stack tells subtests apart.
+func GoscopeCountTest(event, name string) {
+	if goscopeRec.on {
+		goscopeAsOwn(func() { goscopeLog(event, 0, name) })
+	}
 }
 
 func goscopeItoa(n int64) string {

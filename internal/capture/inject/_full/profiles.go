@@ -125,7 +125,8 @@ func goscopePutHeap() {
 			unlock(&profMemFutureLock[i])
 		}
 		unlock(&profMemActiveLock)
-		goscopePutSample("heap", b.stk(), nil, uint64(b.size), uint64(all.allocs), uint64(settled.allocs-min(settled.frees, settled.allocs)))
+		inUse := settled.allocs - min(settled.frees, settled.allocs)
+		goscopePutSample("heap", b.stk(), nil, uint64(b.size), uint64(all.allocs), uint64(inUse))
 	}
 	goscopeEndProfile("heap", int64(MemProfileRate))
 }
@@ -141,7 +142,8 @@ func goscopePutWaits(kind string, first *bucket) {
 }
 
 func goscopeCanFindLeaks() bool {
-	return !stringslite.HasPrefix(buildVersion, "go1.26") || stringslite.Index(buildVersion, "goroutineleakprofile") >= 0
+	return !stringslite.HasPrefix(buildVersion, "go1.26") ||
+		stringslite.Index(buildVersion, "goroutineleakprofile") >= 0
 }
 
 func goscopePutLeaks() {

@@ -22,7 +22,10 @@ func goscopeWatchProgram() {
 		}
 		if goscopeDeadlock() == "" {
 			stuck = 0
-		} else if stuck++; stuck == checksToFail {
+			continue
+		}
+		stuck++
+		if stuck == checksToFail {
 			goscopeConfirmDeadlock()
 			stuck = 0
 		}
