@@ -13,7 +13,7 @@ import (
 	"github.com/goscope/goscope/internal/lab/plan"
 	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 func jobsOf(s plan.Settings, workloads []string, concurrency []int, profilers ...string) []plan.Job {
@@ -132,7 +132,7 @@ func (c *calibration) methods(ctx context.Context) error {
 		b := results[len(jobs)+i]
 		overlap := a.Wall.Change != nil && b.Wall.Change != nil && a.Wall.Low <= b.Wall.High && b.Wall.Low <= a.Wall.High
 		all = all && overlap
-		tableRow(a.Workload, a.Profilers, report.ChangeText(a.Wall), report.ChangeText(b.Wall), map[bool]string{true: "yes", false: "no"}[overlap])
+		tableRow(a.Workload, a.Profilers, render.ChangeText(a.Wall), render.ChangeText(b.Wall), map[bool]string{true: "yes", false: "no"}[overlap])
 	}
 	c.target("the methods agree within their intervals", all)
 	return nil
@@ -148,10 +148,10 @@ func (c *calibration) pacing(ctx context.Context) error {
 	for _, r := range eachAlone(set) {
 		controlled, g := "not noted", r.GCControlled
 		if g != nil {
-			controlled = report.ChangeText(g.Wall)
+			controlled = render.ChangeText(g.Wall)
 		}
 		all = all && g != nil && (g.Verdict == result.NoDifference || g.Verdict == result.Slower)
-		tableRow(r.Profilers, report.ChangeText(r.Wall), fmt.Sprintf("%.3f → %.3f", r.Baseline.GCCycles, r.Treated.GCCycles), controlled)
+		tableRow(r.Profilers, render.ChangeText(r.Wall), fmt.Sprintf("%.3f → %.3f", r.Baseline.GCCycles, r.Treated.GCCycles), controlled)
 	}
 	c.target("`gc-pacing` is noted, and the controlled figure is not significantly negative", all)
 	return nil
@@ -192,9 +192,9 @@ func (c *calibration) matrix(ctx context.Context) error {
 func matrixCell(kind string, o *result.Outcome) string {
 	switch {
 	case kind == "CPU":
-		return report.ChangeText(o.CPU)
+		return render.ChangeText(o.CPU)
 	case o.Verdict == result.Slower || o.Verdict == result.Faster:
-		return "**" + report.ChangeText(o.Wall) + "**"
+		return "**" + render.ChangeText(o.Wall) + "**"
 	}
-	return report.ChangeText(o.Wall)
+	return render.ChangeText(o.Wall)
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -152,7 +152,7 @@ func hasEveryMetric(t *testing.T, dir string) {
 	}
 }
 
-func reportOn(t *testing.T, dir string) (r report.Report) {
+func reportOn(t *testing.T, dir string) (r model.Report) {
 	t.Helper()
 	check(t, json.Unmarshal([]byte(setting{}.startExactly(t, "report", "-json", "-no-compiler", dir).wait(0).stdout), &r))
 	return r

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
@@ -26,10 +26,10 @@ func goscope(t *testing.T, stdin io.Reader, args ...string) (status int, stdout,
 	return Main(t.Context(), append([]string{"goscope"}, args...), stdin, &out, &errs), out.String(), errs.String()
 }
 
-func reportOf(t *testing.T, file string) report.Report {
+func reportOf(t *testing.T, file string) model.Report {
 	t.Helper()
 	status, stdout, stderr := goscope(t, nil, "report", "-json", file)
-	var r report.Report
+	var r model.Report
 	if err := json.Unmarshal([]byte(stdout), &r); status != 0 || err != nil || strings.Contains(stdout, ": null") {
 		t.Fatalf("status %d, %v\n%s%s", status, err, stdout, stderr)
 	}

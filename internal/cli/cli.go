@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture"
 )
 
@@ -24,6 +25,7 @@ const (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	progress       *progress.Line
 }
 
 // exitError ends a command with a chosen status. With a nil err, nothing is printed.
@@ -46,7 +48,7 @@ func usageErrorf(cmd *cli.Command, format string, args ...any) error {
 // Main runs the command line args, whose first element is the program's name,
 // and returns the exit status.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: progressOn(stderr)}
 	var err error
 	if len(args) > 1 && args[1] == capture.HelperCommand {
 		err = a.runBuildHelper(args[2:])
@@ -112,3 +114,9 @@ func (a *app) sayf(format string, args ...any) {
 }
 
 func (a *app) warn(message string) { a.sayf("warning: %s", message) }
+
+func (a *app) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+}

@@ -16,7 +16,7 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/lab"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
@@ -111,13 +111,13 @@ func flagValues() map[string][]string {
 		"run -profilers":     asStrings(recording.Profilers),
 		"test -profilers":    asStrings(recording.Profilers),
 		"attach -profilers":  asStrings(recording.Profilers),
-		"report -show":       append(asStrings(report.Sections), "all"),
+		"report -show":       append(asStrings(render.Sections), "all"),
 		"report -fail-on":    asStrings(append(verdict.IDs(), gate.AnyFinding)),
 		"profile -type":      asStrings(profile.Types),
 		"diff -type":         asStrings(profile.Types),
 		"export -format":     slices.Sorted(maps.Keys(exportFormats)),
 		"overhead -workload": append(asStrings(lab.Workloads), "all"),
-		"overhead -show":     append(asStrings(report.OverheadSections), "all"),
+		"overhead -show":     append(asStrings(render.OverheadSections), "all"),
 		"probe -print":       slices.Sorted(maps.Keys(scriptWriters)),
 	}
 }

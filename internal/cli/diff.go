@@ -3,17 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/format/profile"
-	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
+	"github.com/goscope/goscope/internal/session"
 )
 
 func (a *app) diffCommand() *cli.Command {
@@ -45,106 +43,77 @@ Examples:
 			&cli.StringSliceFlag{Name: "fail-above", Usage: "exit with status 3 on growth above `MEASURE=PERCENT`; may be repeated"},
 			&cli.StringFlag{Name: "o", Usage: "also write new minus old as a pprof `file`; - is standard output, in place of the report"},
 			&cli.StringFlag{Name: "type", Usage: "list the functions of this `type` of profile alone, and write it with -o (default for -o: cpu)"},
-			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` functions of each profile, tasks and regions"},
+			&cli.IntFlag{Name: "top", Value: session.DefaultTop, Usage: "list `N` functions of each profile, tasks and regions"},
 		},
 		Action: a.diff,
 	}
 }
 
-// diffRequest is the command line of 'goscope diff'.
-type diffRequest struct {
-	inputs [2]string
-	opts   compare.Options
-	limits []gate.Limit
-	typ    profile.Type // "" for the usual ones
-	output string
-}
-
-func diffRequestOf(cmd *cli.Command) (r diffRequest, err error) {
-	r.inputs, r.output, r.opts.Top = [2]string{cmd.Args().Get(0), cmd.Args().Get(1)}, cmd.String("o"), cmd.Int("top")
+func diffQueryOf(cmd *cli.Command) (q compare.Query, err error) {
 	switch {
 	case cmd.NArg() != 2:
-		return r, usageErrorf(cmd, "diff takes two inputs, the old and the new, and got %d", cmd.NArg())
-	case r.inputs == [2]string{recording.Stdin, recording.Stdin}:
-		return r, usageErrorf(cmd, "only one input can be standard input")
-	case r.opts.Top < 1:
-		return r, usageErrorf(cmd, "-top must be at least 1")
-	case cmd.Bool("json") && cmd.Bool("markdown"), r.output == "-" && (cmd.Bool("json") || cmd.Bool("markdown")):
-		return r, usageErrorf(cmd, "give only one of -json, -markdown and '-o -'")
+		return q, usageErrorf(cmd, "diff takes two inputs, the old and the new, and got %d", cmd.NArg())
+	case readsStdinTwice(cmd):
+		return q, usageErrorf(cmd, "only one input can be standard input")
+	case several(cmd.Bool("json"), cmd.Bool("markdown"), cmd.String("o") == "-"):
+		return q, usageErrorf(cmd, "give only one of -json, -markdown and '-o -'")
 	}
+	q = compare.Query{Top: cmd.Int("top"), KeepProfiles: cmd.String("o") != ""}
+	var perErr, typeErr error
 	if task, ok := strings.CutPrefix(cmd.String("per"), "task:"); ok && task != "" {
-		r.opts.Per, r.opts.Task = compare.PerTask, task
+		q.Per, q.Task = compare.PerTask, task
 	} else if cmd.IsSet("per") {
-		r.opts.Per, err = choice(cmd, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
-		if err != nil {
-			return r, err
-		}
+		q.Per, perErr = choice(cmd, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
 	}
+	if cmd.IsSet("type") {
+		q.Type, typeErr = choice(cmd, "type", profile.Types...)
+	}
+	return q, cmp.Or(checkTop(cmd), perErr, typeErr)
+}
+
+func growthLimitsOf(cmd *cli.Command) (all []gate.Limit, err error) {
 	for _, text := range cmd.StringSlice("fail-above") {
 		limits, err := gate.ParseLimits(text)
 		if err != nil {
-			return r, usageErrorf(cmd, "-fail-above: %v", err)
+			return nil, usageErrorf(cmd, "-fail-above: %v", err)
 		}
-		r.limits = append(r.limits, limits...)
+		all = append(all, limits...)
 	}
-	if cmd.IsSet("type") {
-		r.typ, err = choice(cmd, "type", profile.Types...)
-	}
-	return r, err
+	return all, nil
 }
 
 func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
-	r, err := diffRequestOf(cmd)
+	q, err := diffQueryOf(cmd)
+	limits, limitsErr := growthLimitsOf(cmd)
+	if err := cmp.Or(err, limitsErr); err != nil {
+		return err
+	}
+	output := cmd.String("o")
+	in, err := a.open(output, cmd.Args().Slice()...)
 	if err != nil {
 		return err
 	}
-	if err := a.checkOutput(r.output, r.inputs[:]...); err != nil {
+	defer in.Close()
+	d, warnings, err := compare.Sessions(ctx, in[0], in[1], q)
+	a.warnAll(warnings)
+	if err == nil && output != "" {
+		err = a.writeOutput(output, d.WritePprof)
+	}
+	if err != nil {
 		return err
 	}
-	d := &differ{app: a, diffRequest: r, warnings: []string{}}
-	if err := d.compareInputs(ctx); err != nil {
-		return err
-	}
-	result := &report.Diff{Schema: report.Schema, Warnings: d.warnings, Comparison: d.comparisons[0]}
-	if d.many {
-		result.Comparison, result.Recordings = nil, d.comparisons
-	}
-	result.Gates = []gate.Check{}
-	for _, limit := range r.limits {
-		result.Gates = append(result.Gates, gate.Growth(limit, d.comparisons, d.lost)...)
-	}
-	if r.output != "" {
-		if err := a.writeOutput(r.output, d.writePprof); err != nil {
-			return err
-		}
-	}
+	judged := gate.Judge(d, limits)
 	switch {
 	case cmd.Bool("json"):
-		err = result.WriteJSON(a.stdout)
+		err = render.JSON(a.stdout, judged)
 	case cmd.Bool("markdown"):
-		err = result.WriteMarkdown(a.stdout, r.opts.Top)
-	case r.output != "-":
-		err = result.WriteText(a.stdout, terminalOf(a.stdout), r.opts.Top)
+		err = render.DiffMarkdown(a.stdout, judged, q.Top)
+	case output != "-":
+		err = render.DiffText(a.stdout, judged, terminalOf(a.stdout), q.Top)
 	}
 	var results []gate.Result
-	for _, check := range result.Gates {
-		results = append(results, gate.Result{Outcome: check.Outcome, Message: report.DescribeCheck(check)})
+	for _, check := range judged.Gates {
+		results = append(results, gate.Result{Outcome: check.Outcome, Message: render.DescribeCheck(check)})
 	}
 	return cmp.Or(err, gateExit(results...))
-}
-
-func (d *differ) writePprof(w io.Writer) error {
-	var before, after []profile.Scaled
-	first := d.comparisons[0]
-	for _, c := range d.comparisons {
-		was, is, err := c.Difference(cmp.Or(d.typ, d.loneType, profile.CPU))
-		if err != nil {
-			return err
-		}
-		if c.Basis.Per != first.Basis.Per {
-			return errors.New("the recordings are compared on different bases, which one profile cannot hold\nChoose one with -per")
-		}
-		before, after = append(before, was), append(after, is)
-	}
-	return profile.WriteDifference(w, before, after, "goscope diff: new minus old, "+first.Basis.String())
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp"
@@ -132,7 +133,7 @@ func (x *otlpExport) toServer(ctx context.Context, client *wire.Client) error {
 		case outcome.Accepted > 0:
 			failures = append(failures, fmt.Errorf("the rest of the %s were not sent: %w", signal, outcome.Stopped))
 		case signal == wire.Profiles && x.profilesOptional && accepted > 0 && failure != nil && failure.Kind == wire.Unsupported:
-			x.warn("left out the profiles, which are experimental in OTLP: " + causeOf(failure))
+			x.warn("left out the profiles, which are experimental in OTLP: " + plaintext.Cause(failure))
 		default:
 			failures = append(failures, fmt.Errorf("the %s were not sent: %w", signal, outcome.Stopped))
 		}
@@ -145,7 +146,7 @@ func (x *otlpExport) toServer(ctx context.Context, client *wire.Client) error {
 		return nil
 	}
 	for _, failure := range failures[1:] {
-		x.warn(causeOf(failure))
+		x.warn(plaintext.Cause(failure))
 	}
 	return failures[0]
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/parquet"
-	"github.com/goscope/goscope/internal/format/profile"
-	"github.com/goscope/goscope/internal/report"
 )
 
 var parquetFormat = exportFormat{
@@ -44,7 +42,7 @@ func (x *exportRun) parquet(ctx context.Context) error {
 	}
 	var written, present int
 	err = x.visitSources(ctx, false, func(s *export.Source) error {
-		added, err := dataset.Add(ctx, x.parquetSource(s), tables)
+		added, err := dataset.Add(ctx, s, tables)
 		switch _, fatal := errors.AsType[*parquet.OutputError](err); {
 		case fatal:
 			return err
@@ -85,21 +83,4 @@ func chosenTables(cmd *cli.Command) ([]parquet.Table, error) {
 		named = slices.Clone(parquet.Tables)
 	}
 	return slices.DeleteFunc(named, func(t parquet.Table) bool { return slices.Contains(refused, t) }), nil
-}
-
-func (x *exportRun) parquetSource(s *export.Source) *parquet.Source {
-	return &parquet.Source{
-		Source: s,
-		Report: func(ctx context.Context) (*report.Report, error) {
-			one, warnings, err := x.reportOn(ctx, s.Recording, selection{input: s.Name}, nil, defaultAnalysis())
-			if err == nil {
-				one.Warnings = slices.Concat(s.Warnings, warnings)
-			}
-			return one, err
-		},
-		Profile: func(t profile.Type) *profile.Profile {
-			p, _ := profileFromFiles(s.Recording, profileRequest{typ: t}) // the report warns of a damaged file
-			return p
-		},
-	}
 }

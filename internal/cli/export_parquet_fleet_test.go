@@ -14,7 +14,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
@@ -62,8 +62,8 @@ func writeFleet(t *testing.T) string {
 	return dir
 }
 
-func reportsOf(t *testing.T, dir string) []*report.Report {
-	var all report.Report
+func reportsOf(t *testing.T, dir string) []*model.Report {
+	var all model.Report
 	stdout, _ := succeed(t, "report", "-json", "-no-compiler", dir)
 	mustSucceed(t, json.Unmarshal([]byte(stdout), &all))
 	return all.Recordings

@@ -15,7 +15,7 @@ import (
 	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/testenv"
 	"github.com/goscope/goscope/internal/verdict"
 )
@@ -139,7 +139,7 @@ func TestClickHouseViewHasEveryColumnOfTheFindings(t *testing.T) {
 	}
 }
 
-func checkTails(t *testing.T, reports []*report.Report, rows []sqlRow) {
+func checkTails(t *testing.T, reports []*model.Report, rows []sqlRow) {
 	if worst := rows[0]; worst["deploy"] != "v10" || worst["previous_deploy"] != "v9" || rows[1]["deploy"] != "v11" || rows[2]["p99_ratio"] != nil {
 		t.Errorf("the deploys are in the wrong order: %v", rows)
 	}
@@ -165,7 +165,7 @@ func checkTails(t *testing.T, reports []*report.Report, rows []sqlRow) {
 	}
 }
 
-func checkPauses(t *testing.T, reports []*report.Report, rows []sqlRow) {
+func checkPauses(t *testing.T, reports []*model.Report, rows []sqlRow) {
 	var got, want []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprintln(row["path"], row["pause_ns"], row["start_ns"], row["reason"]))
@@ -190,7 +190,7 @@ func checkPauses(t *testing.T, reports []*report.Report, rows []sqlRow) {
 	}
 }
 
-func checkFindings(t *testing.T, finding verdict.ID, reports []*report.Report, rows []sqlRow) {
+func checkFindings(t *testing.T, finding verdict.ID, reports []*model.Report, rows []sqlRow) {
 	var got, want []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprintln(row["path"], row["severity"], row["cost_ns"], row["summary"]))
@@ -208,7 +208,7 @@ func checkFindings(t *testing.T, finding verdict.ID, reports []*report.Report, r
 }
 
 // checkStacks leaves out the services that have more stacks than the query lists.
-func checkStacks(t *testing.T, reports []*report.Report, rows []sqlRow) {
+func checkStacks(t *testing.T, reports []*model.Report, rows []sqlRow) {
 	got, want, listed := map[any]int64{}, map[any]int64{}, map[any]int{}
 	for _, row := range rows {
 		got[row["service"]] += row.int("total")
@@ -242,7 +242,7 @@ UNION ALL SELECT recording, 'trace ' || trace_id, count(*), 0 FROM tasks WHERE t
 ) AS x JOIN recordings AS r ON r.recording = x.recording`
 
 // checkTotals covers the tables that no shipped question reads.
-func checkTotals(t *testing.T, reports []*report.Report, rows []sqlRow) {
+func checkTotals(t *testing.T, reports []*model.Report, rows []sqlRow) {
 	var got, want []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprintln(row["path"], row["what"], row["n"], row["ns"]))

@@ -13,8 +13,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // exportRun is one run of the command: its inputs and its target, which all formats treat alike.
@@ -23,16 +25,14 @@ type exportRun struct {
 	cmd    *cli.Command
 	target string // -o, which may be unset
 
-	open    []*recording.Input
+	opened  session.Sessions
 	leftOut []error
 	warning sync.Mutex
 }
 
 func (x *exportRun) close() {
-	for _, in := range x.open {
-		_ = in.Close() // it was only read
-	}
-	x.open = nil
+	x.opened.Close()
+	x.opened = nil
 }
 
 // inputs fails for a name that does not exist: a typo must not pass for a damaged recording.
@@ -58,12 +58,12 @@ func (x *exportRun) visitSources(ctx context.Context, keepOpen bool, visit func(
 	}
 	found := 0
 	for _, name := range inputs {
-		for in, err := range recording.OpenEach(name, x.stdin) {
+		for in, err := range session.OpenEach(name, x.stdin, x.progress) {
 			if err != nil {
 				x.leftOut, found = append(x.leftOut, err), found+1
 				continue
 			}
-			x.open, found = append(x.open, in), found+len(in.Recordings)
+			x.opened, found = append(x.opened, in), found+len(in.Recordings)
 			for _, r := range in.Recordings {
 				if err := cmp.Or(visit(x.source(r)), ctx.Err()); err != nil {
 					return err
@@ -79,7 +79,7 @@ func (x *exportRun) visitSources(ctx context.Context, keepOpen bool, visit func(
 		err, failures = failures[0], failures[1:]
 	}
 	for _, failure := range failures {
-		x.warn("left out " + causeOf(failure))
+		x.warn("left out " + plaintext.Cause(failure))
 	}
 	return err
 }
@@ -96,10 +96,10 @@ func (x *exportRun) sources(ctx context.Context) (all []*export.Source, err erro
 	return all, err
 }
 
-func (x *exportRun) source(r *recording.Recording) *export.Source {
+func (x *exportRun) source(r *session.Recording) *export.Source {
 	return &export.Source{
 		Recording: r, KeepArgs: x.cmd.Bool("keep-args"),
-		ShowProgress: x.readProgress, Warn: x.warnOnce(r.Name + ": "),
+		Warn:     x.warnOnce(r.Name + ": "),
 		Fallback: export.Deploy{Service: x.cmd.String("service"), Version: x.cmd.String("service-version"), Host: x.cmd.String("host")},
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 // The library's help writes flags with two dashes, and does not wrap. This variable is its only hook.
@@ -21,20 +21,20 @@ func init() {
 	}
 }
 
-func helpOf(cmd *cli.Command) report.Help {
-	help := report.Help{Name: cmd.FullName(), Summary: cmd.Usage, Description: cmd.Description}
+func helpOf(cmd *cli.Command) render.Help {
+	help := render.Help{Name: cmd.FullName(), Summary: cmd.Usage, Description: cmd.Description}
 	help.Usage = cmp.Or(cmd.UsageText, strings.TrimSpace(cmd.FullName()+" [flags] "+cmd.ArgsUsage))
-	add := func(title string, item report.HelpItem) {
-		i := slices.IndexFunc(help.Lists, func(list report.HelpList) bool { return list.Title == title })
+	add := func(title string, item render.HelpItem) {
+		i := slices.IndexFunc(help.Lists, func(list render.HelpList) bool { return list.Title == title })
 		if i < 0 {
-			i, help.Lists = len(help.Lists), append(help.Lists, report.HelpList{Title: title})
+			i, help.Lists = len(help.Lists), append(help.Lists, render.HelpList{Title: title})
 		}
 		help.Lists[i].Items = append(help.Lists[i].Items, item)
 	}
 	if cmd == cmd.Root() {
 		for _, sub := range cmd.VisibleCommands() {
 			if sub.Name != "help" {
-				add("Commands", report.HelpItem{Term: sub.Name, Text: sub.Usage})
+				add("Commands", render.HelpItem{Term: sub.Name, Text: sub.Usage})
 			}
 		}
 	}
@@ -53,8 +53,8 @@ type describedFlag interface {
 }
 
 // flagHelp names a flag's value after the word that its usage has in backquotes. Every duration is D.
-func flagHelp(f describedFlag) report.HelpItem {
-	item := report.HelpItem{Term: "-" + strings.Join(f.Names(), ", -"), Text: strings.ReplaceAll(f.GetUsage(), "`", "")}
+func flagHelp(f describedFlag) render.HelpItem {
+	item := render.HelpItem{Term: "-" + strings.Join(f.Names(), ", -"), Text: strings.ReplaceAll(f.GetUsage(), "`", "")}
 	if !f.TakesValue() {
 		return item
 	}

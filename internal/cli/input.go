@@ -1,16 +1,17 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/session"
 )
 
 const inputHelp = `The input is a recording, a folder of recordings, a zip of either, or a single
@@ -30,27 +31,51 @@ func selectionFlags() []cli.Flag {
 	}
 }
 
-type selection struct {
-	input  string
-	window analysis.Window
-	filter analysis.Filter
+// selectionOf also checks -top, and that there is at most one input.
+func selectionOf(cmd *cli.Command) (s session.Selection, err error) {
+	s.Window, err = windowOf(cmd)
+	s.Filter = analysis.Filter{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
+	if cmd.NArg() > 1 {
+		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
+	}
+	return s, cmp.Or(err, checkTop(cmd))
 }
 
-func selectionOf(cmd *cli.Command) (s selection, err error) {
-	s.window, err = windowOf(cmd)
-	s.filter = analysis.Filter{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
-	switch {
-	case cmd.NArg() > 1:
-		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
-	case err != nil:
-	case cmd.Int("top") < 1:
-		return s, usageErrorf(cmd, "-top must be at least 1")
-	case cmd.NArg() == 1:
-		s.input = cmd.Args().First()
-	default:
-		s.input, err = recording.Newest()
+func checkTop(cmd *cli.Command) error {
+	if cmd.Int("top") < 1 {
+		return usageErrorf(cmd, "-top must be at least 1")
 	}
-	return s, err
+	return nil
+}
+
+// open opens some inputs, or else the newest recording, unless the output would overwrite one.
+func (a *app) open(output string, inputs ...string) (session.Sessions, error) {
+	inputs, err := orNewest(inputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.checkOutput(output, inputs...); err != nil {
+		return nil, err
+	}
+	return session.OpenAll(inputs, a.stdin, a.progress)
+}
+
+// requestOf returns the id that -trace-id gives, and the inputs to search, of which there may be any number.
+func requestOf(cmd *cli.Command) (id request.ID, inputs []string, err error) {
+	id, err = request.ParseID(cmd.String("trace-id"))
+	if err != nil {
+		return id, nil, usageErrorf(cmd, "-trace-id %v", err)
+	}
+	for _, input := range cmd.Args().Slice() {
+		if !slices.Contains(inputs, input) {
+			inputs = append(inputs, input)
+		}
+	}
+	return id, inputs, nil
+}
+
+func readsStdinTwice(cmd *cli.Command) bool {
+	return cmd.Args().Get(0) == recording.Stdin && cmd.Args().Get(1) == recording.Stdin
 }
 
 func orNewest(inputs []string) ([]string, error) {
@@ -99,71 +124,9 @@ func choice[T ~string](cmd *cli.Command, flag string, allowed ...T) (T, error) {
 	return chosen[0], nil
 }
 
-func join[T ~string](values []T, separator string) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = string(v)
-	}
-	return strings.Join(texts, separator)
+// several reports whether more than one of some alternatives was chosen.
+func several(chosen ...bool) bool {
+	return slices.Contains(chosen[slices.Index(chosen, true)+1:], true)
 }
 
-// eachRecording runs an analysis on every recording of an input, and prints and
-// returns the warnings. One that fails is a warning, as long as another succeeds.
-func (a *app) eachRecording(input string, analyse func(*recording.Recording) ([]string, error)) (many bool, warnings []string, err error) {
-	in, err := recording.Open(input, a.stdin)
-	if err != nil {
-		return false, nil, err
-	}
-	defer in.Close()
-	many = len(in.Recordings) > 1
-	var failures []error
-	for _, r := range in.Recordings {
-		found, err := analyse(r)
-		found = slices.Concat(r.Warnings, found)
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", r.Name, err))
-			if many && !isNoMatch(err) {
-				found = append(found, "left out: "+causeOf(err))
-			}
-		}
-		for _, warning := range found {
-			if many {
-				warning = r.Name + ": " + warning
-			}
-			a.warn(warning)
-			warnings = append(warnings, warning)
-		}
-	}
-	if len(failures) == len(in.Recordings) {
-		return many, nil, failures[0]
-	}
-	return many, warnings, nil
-}
-
-func isNoMatch(err error) bool {
-	_, ok := errors.AsType[*analysis.NoMatchError](err)
-	return ok
-}
-
-// causeOf leaves out an error's advice.
-func causeOf(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cause
-}
-
-// readTrace opens a recording's trace for an analysis, and shows its progress.
-func readTrace[T any](a *app, r *recording.Recording, analyse func(trace.Source, trace.Options) (*T, error)) (*T, error) {
-	file, err := r.OpenTrace()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	progress, done := a.readProgress(file.Size())
-	defer done()
-	return analyse(file, r.TraceOptions(progress))
-}
-
-// needsTrace reports whether the selection is one that only a trace can serve.
-func (s selection) needsTrace() bool {
-	return s.window != (analysis.Window{}) || s.filter != (analysis.Filter{})
-}
+func join[T ~string](values []T, separator string) string { return plaintext.Join(values, separator) }

@@ -10,7 +10,7 @@ import (
 	"github.com/goscope/goscope/internal/lab"
 	"github.com/goscope/goscope/internal/lab/plan"
 	"github.com/goscope/goscope/internal/lab/store"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 const overheadHelp = `Runs a workload with profilers on and off, and reports the change with its 95%
@@ -70,7 +70,7 @@ func (a *app) overheadCommand() *cli.Command {
 			&cli.StringSliceFlag{Category: overheadSaving, Name: "results", Usage: "measure nothing, and analyse this `file` and any others given: saved results or CSV"},
 
 			&cli.BoolFlag{Category: overheadOutput, Name: "json", Usage: "print the results as one JSON object"},
-			&listFlag{Category: overheadOutput, Name: "show", Usage: "also show these `sections`: " + join(report.OverheadSections, ", ") + ", or all"},
+			&listFlag{Category: overheadOutput, Name: "show", Usage: "also show these `sections`: " + join(render.OverheadSections, ", ") + ", or all"},
 			&cli.StringFlag{Category: overheadOutput, Name: "html", Usage: "write a page with plots to this `file`; here and in the other formats, - is standard output"},
 			&cli.StringFlag{Category: overheadOutput, Name: "csv", Usage: "write a row for each process to this `file`"},
 			&cli.StringFlag{Category: overheadOutput, Name: "summary-csv", Usage: "write a row for each comparison to this `file`"},

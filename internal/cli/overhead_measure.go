@@ -25,7 +25,7 @@ import (
 	"github.com/goscope/goscope/internal/lab/measure"
 	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overheadOutputs) (err error) {
@@ -60,7 +60,7 @@ func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overhea
 	runErr := runner.Run(ctx)
 	done()
 	r, err := a.writeOverhead(out, []*store.Set{journal.Set}, len(journal.Warnings))
-	resume := "goscope overhead -resume " + shellWord(journal.Name)
+	resume := "goscope overhead -resume " + plaintext.ShellPath(journal.Name)
 	if dsn != "" && hasSQLLeft(journal.Set) {
 		resume += " -dsn URL"
 	}
@@ -71,13 +71,13 @@ func (a *app) measureOverhead(ctx context.Context, cmd *cli.Command, out overhea
 	case runErr != nil:
 		return runErr
 	case err != nil:
-		return fmt.Errorf("%w\nThe results are saved in %s", err, shellWord(journal.Name))
+		return fmt.Errorf("%w\nThe results are saved in %s", err, plaintext.ShellPath(journal.Name))
 	case len(failed) > 0:
 		return fmt.Errorf("%d of %s failed; the first: %s\nTry again with: %s",
 			len(failed), units.Plural(len(journal.Measurements), "comparison"), cleanLines(failed[0].Failure), resume)
 	}
 	if !cmd.IsSet("o") && !cmd.IsSet("resume") {
-		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", shellWord(journal.Name))
+		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", plaintext.ShellPath(journal.Name))
 	}
 	return overheadGate(out, r)
 }
@@ -181,7 +181,7 @@ func (a *app) overheadProgress(set *store.Set) (update func(measure.Progress), d
 		for ; listed < p.Job; listed++ {
 			ended := result.Analyse(&store.Set{Measurements: set.Measurements[listed : listed+1]})
 			for _, r := range ended.Results {
-				fmt.Fprintf(a.stderr, "%s%s: %s\n", eraseLine, plaintext.Clean(r.Raw.Job.String()), report.ChangeText(r.Wall))
+				fmt.Fprintf(a.stderr, "%s%s: %s\n", eraseLine, plaintext.Clean(r.Raw.Job.String()), render.ChangeText(r.Wall))
 			}
 		}
 		status := fmt.Sprintf("%d/%d  about %v left  %v: %s", p.Job+1, len(set.Measurements), p.Left.Round(time.Second), set.Measurements[p.Job].Job, p.Doing)

@@ -11,7 +11,7 @@ import (
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 const (
@@ -20,18 +20,18 @@ const (
 
 var overheadFormats = []struct {
 	flag  string
-	write func(report.Overhead, []*store.Set, io.Writer) error
+	write func(render.Overhead, []*store.Set, io.Writer) error
 }{
-	{"html", func(o report.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteHTML(w) }},
-	{"csv", func(_ report.Overhead, sets []*store.Set, w io.Writer) error { return store.WriteCSV(w, sets) }},
-	{"summary-csv", func(o report.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteSummaryCSV(w) }},
-	{"benchfmt", func(o report.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteBenchmarks(w) }},
+	{"html", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteHTML(w) }},
+	{"csv", func(_ render.Overhead, sets []*store.Set, w io.Writer) error { return store.WriteCSV(w, sets) }},
+	{"summary-csv", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteSummaryCSV(w) }},
+	{"benchfmt", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteBenchmarks(w) }},
 }
 
 // overheadOutputs is what to do with the results.
 type overheadOutputs struct {
 	json, text bool
-	show       []report.Section
+	show       []render.Section
 	files      map[string]string // by flag
 	limit      *float64
 }
@@ -39,7 +39,7 @@ type overheadOutputs struct {
 // overheadOutputOf finds mistakes before minutes are spent on measuring.
 func overheadOutputOf(cmd *cli.Command) (out overheadOutputs, err error) {
 	out = overheadOutputs{json: cmd.Bool("json"), text: !cmd.Bool("json"), files: map[string]string{}}
-	out.show, err = choicesOrAll(cmd, "show", report.OverheadSections...)
+	out.show, err = choicesOrAll(cmd, "show", render.OverheadSections...)
 	if err != nil {
 		return out, err
 	}
@@ -100,7 +100,7 @@ func (a *app) readResults(name string) (*store.Set, error) {
 
 // writeOverhead writes every output, and the warnings after the first few that have been shown.
 func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (*result.Report, error) {
-	o := report.Overhead{Report: result.Analyse(sets...)}
+	o := render.Overhead{Report: result.Analyse(sets...)}
 	for _, warning := range o.Warnings[shown:] {
 		a.warn(warning)
 	}

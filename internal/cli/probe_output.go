@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/capture/probe"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
 )
 
 // probeOutput is where and how the result is written.
@@ -50,9 +50,9 @@ func (a *app) showProbes(out *probeOutput, result *probe.Result) (err error) {
 		}
 	}
 	if out.json {
-		err = report.Probe{Result: result}.WriteJSON(out.to)
+		err = render.Probe{Result: result}.WriteJSON(out.to)
 	} else {
-		err = report.Probe{Result: result}.WriteText(out.to, terminalOf(out.to), out.top)
+		err = render.Probe{Result: result}.WriteText(out.to, terminalOf(out.to), out.top)
 	}
 	if out.unused != nil {
 		err, out.unused = errors.Join(err, out.unused.Close()), nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/format/profile"
-	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
+	"github.com/goscope/goscope/internal/session"
 )
 
 func (a *app) profileCommand() *cli.Command {
@@ -63,39 +63,28 @@ Examples:
 	}
 }
 
-// profileRequest is the command line of 'goscope profile'.
-type profileRequest struct {
-	selection
-	typ          profile.Type // "" for that of a single file
-	measure      string
-	runtime      bool
+// profileFlags are the checked flags of 'goscope profile'.
+type profileFlags struct {
+	query        session.ProfileQuery
 	keep         profile.Filter
 	peek, source *regexp.Regexp
 	byCum        bool
 }
 
-func profileRequestOf(cmd *cli.Command) (r profileRequest, err error) {
-	r.measure, r.runtime = cmd.String("measure"), cmd.Bool("runtime")
-	if cmd.IsSet("type") {
-		r.typ, err = choice(cmd, "type", profile.Types...)
-		if err != nil {
-			return r, err
-		}
-	} else if cmd.NArg() == 0 && !cmd.IsSet("event") {
-		return r, needsType(cmd)
+func profileFlagsOf(cmd *cli.Command) (r profileFlags, err error) {
+	r.query = session.ProfileQuery{
+		Measure: cmd.String("measure"), Runtime: cmd.Bool("runtime"), NeedsLines: cmd.IsSet("source"),
 	}
-	if cmd.IsSet("event") {
-		if r.typ != "" && r.typ != profile.Perf {
-			return r, usageErrorf(cmd, "-event goes with -type perf, not %s", r.typ)
-		}
-		r.typ = profile.PerfEvent(cmd.String("event"))
-	}
-	order, err := choice(cmd, "sort", "flat", "cum")
-	r.byCum = order == "cum"
-	if err != nil {
+	r.query.Type, err = profileTypeOf(cmd)
+	order, sortErr := choice(cmd, "sort", "flat", "cum")
+	if err := cmp.Or(err, sortErr); err != nil {
 		return r, err
 	}
-	for flag, pattern := range map[string]**regexp.Regexp{"focus": &r.keep.Focus, "ignore": &r.keep.Ignore, "peek": &r.peek, "source": &r.source} {
+	r.byCum = order == "cum"
+	patterns := map[string]**regexp.Regexp{
+		"focus": &r.keep.Focus, "ignore": &r.keep.Ignore, "peek": &r.peek, "source": &r.source,
+	}
+	for flag, pattern := range patterns {
 		if cmd.IsSet(flag) {
 			*pattern, err = functionPattern(cmd.String(flag))
 			if err != nil {
@@ -111,17 +100,29 @@ func profileRequestOf(cmd *cli.Command) (r profileRequest, err error) {
 		}
 		r.keep.Labels[key] = append(r.keep.Labels[key], value)
 	}
-	forms := 0
-	for _, chosen := range []bool{r.peek != nil, r.source != nil, cmd.Bool("labels"), cmd.Bool("folded") || cmd.IsSet("o")} {
-		if chosen {
-			forms++
-		}
-	}
-	if forms > 1 {
+	if several(r.peek != nil, r.source != nil, cmd.Bool("labels"), cmd.Bool("folded") || cmd.IsSet("o")) {
 		return r, usageErrorf(cmd, "give only one of -peek, -source, -labels, and -folded or -o")
 	}
-	r.selection, err = selectionOf(cmd)
+	r.query.Selection, err = selectionOf(cmd)
 	return r, err
+}
+
+// profileTypeOf returns "" to leave the type to the input, which may be a single profile.
+func profileTypeOf(cmd *cli.Command) (t profile.Type, err error) {
+	if cmd.IsSet("type") {
+		t, err = choice(cmd, "type", profile.Types...)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case cmd.IsSet("event") && t != "" && t != profile.Perf:
+		return "", usageErrorf(cmd, "-event goes with -type perf, not %s", t)
+	case cmd.IsSet("event"):
+		return profile.PerfEvent(cmd.String("event")), nil
+	case t == "" && cmd.NArg() == 0:
+		return "", needsType(cmd)
+	}
+	return t, nil
 }
 
 func needsType(cmd *cli.Command) error {
@@ -136,68 +137,40 @@ func functionPattern(text string) (*regexp.Regexp, error) {
 var pointerReceiver = regexp.MustCompile(`\(\*[\pL\pN_]+(\[\.\.\.\])?\)|\[\.\.\.\]`)
 
 func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
-	r, err := profileRequestOf(cmd)
+	r, err := profileFlagsOf(cmd)
 	if err != nil {
 		return err
 	}
-	if err := a.checkOutput(cmd.String("o"), r.input); err != nil {
+	in, err := a.open(cmd.String("o"), cmd.Args().Slice()...)
+	if err != nil {
 		return err
 	}
-	notes := new(compiler.Compiler)
-	var merged *profile.Profile
-	_, _, err = a.eachRecording(r.input, func(one *recording.Recording) ([]string, error) {
-		p, err := a.loadProfile(ctx, one, r)
-		switch {
-		case err != nil:
-			return nil, err
-		case merged == nil:
-			merged, notes.Source.Built = p, one.Built()
-			return p.Warnings, nil
-		}
-		return p.Warnings, merged.Add(p)
-	})
-	if errors.Is(err, errNoType) {
-		return needsType(cmd)
-	} else if err != nil {
-		return err
-	}
-	samples := len(merged.Samples)
-	merged.Keep(r.keep)
-	if samples > 0 && len(merged.Samples) == 0 {
-		return errors.New("no sample passes -focus, -ignore and -label\nWithout them, the table shows the functions, and -labels the labels")
-	}
-	if cmd.Bool("folded") {
-		return a.writeOutput(cmd.String("o"), merged.WriteFolded)
-	} else if cmd.String("o") != "" {
-		return a.writeOutput(cmd.String("o"), merged.WritePprof)
-	}
-	return a.showProfile(ctx, cmd, r, merged, notes)
-}
-
-func (a *app) showProfile(ctx context.Context, cmd *cli.Command, r profileRequest, p *profile.Profile, notes *compiler.Compiler) error {
-	terminal, most := terminalOf(a.stdout), cmd.Int("top")
-	pattern := r.peek
+	defer in.Close()
+	p, warnings, err := in[0].Profile(ctx, r.query, r.keep)
+	a.warnAll(warnings)
+	terminal, most, pattern := terminalOf(a.stdout), cmd.Int("top"), cmp.Or(r.peek, r.source)
 	switch {
+	case errors.Is(err, session.ErrNoType):
+		return needsType(cmd)
+	case err != nil:
+		return err
+	case cmd.Bool("folded"):
+		return a.writeOutput(cmd.String("o"), p.WriteFolded)
+	case cmd.String("o") != "":
+		return a.writeOutput(cmd.String("o"), p.WritePprof)
 	case cmd.Bool("labels"):
-		return report.WriteLabels(a.stdout, p, terminal, most)
-	case r.source != nil:
-		pattern = r.source
-	case r.peek == nil:
-		return report.WriteProfile(a.stdout, p, terminal, most, r.byCum)
+		return render.Labels(a.stdout, p, terminal, most)
+	case pattern == nil:
+		return render.Profile(a.stdout, p, terminal, most, r.byCum)
 	}
 	functions, matches := p.Functions(pattern, most)
-	if matches == 0 {
+	switch {
+	case matches == 0:
 		return fmt.Errorf("no function in the profile matches %q\nThe table with -sort cum shows their names", pattern)
+	case r.peek != nil:
+		return render.Callers(a.stdout, p, terminal, functions, matches-len(functions), most)
 	}
-	if r.peek != nil {
-		return report.WriteCallers(a.stdout, p, terminal, functions, matches-len(functions), most)
-	}
-	var listings []compiler.Listing
-	for _, f := range functions {
-		listings = append(listings, notes.List(ctx, p.Type, f, !cmd.Bool("no-compiler")))
-	}
-	if notes.Failure != nil {
-		a.warn(notes.Failure.Error())
-	}
-	return report.WriteSource(a.stdout, p, terminal, listings, matches-len(functions))
+	listings, warnings := in[0].Recordings[0].Source(ctx, p.Type, functions, !cmd.Bool("no-compiler"))
+	a.warnAll(warnings)
+	return render.Source(a.stdout, p, terminal, listings, matches-len(functions))
 }

@@ -50,7 +50,7 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		if result.Dir != "" {
 			a.showRecording(ctx, result)
 			if cmd.Bool("view") && result.HasData {
-				if err := a.view(ctx, a.stderr, []string{result.Dir}, defaultViewAddress, true); err != nil {
+				if err := a.view(ctx, a.stderr, viewingOf(result.Dir)); err != nil {
 					a.warn("no viewer: " + err.Error())
 				}
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -9,30 +10,22 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/render"
+	"github.com/goscope/goscope/internal/session"
 	"github.com/goscope/goscope/internal/verdict"
 	"github.com/goscope/goscope/internal/viewer"
 )
 
-const (
-	defaultTop  = 5
-	defaultSort = "running"
-)
-
-var (
-	defaultMMU = []string{analysis.MMUPauses, analysis.MMUBackground, analysis.MMUAssist}
-	sortOrders = map[string]trace.StateSet{
-		"running":  trace.StatesWhere(trace.State.Executing),
-		"sched":    1 << trace.Runnable,
-		"syscall":  trace.StatesWhere(trace.State.InSyscall),
-		"blocked":  trace.StatesWhere(trace.State.Blocked),
-		"lifetime": ^trace.StateSet(0),
-	}
-)
+var sortOrders = map[string]trace.StateSet{
+	"running":  trace.StatesWhere(trace.State.Executing),
+	"sched":    1 << trace.Runnable,
+	"syscall":  trace.StatesWhere(trace.State.InSyscall),
+	"blocked":  trace.StatesWhere(trace.State.Blocked),
+	"lifetime": ^trace.StateSet(0),
+}
 
 func (a *app) reportCommand() *cli.Command {
 	return &cli.Command{
@@ -55,14 +48,14 @@ Examples:
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the whole report as one JSON object"},
 			&cli.StringFlag{Name: "html", Usage: "write a page that needs no server to `FILE`, instead of the text; - is standard output"},
-			&listFlag{Name: "show", Usage: "show these `sections` in full: " + join(report.Sections, ", ") + ", or all"},
-			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list `N` of each thing: goroutines, slow tasks, log messages, functions, sites and stacks"},
-			&cli.StringFlag{Name: "sort", Value: defaultSort, Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
+			&listFlag{Name: "show", Usage: "show these `sections` in full: " + join(render.Sections, ", ") + ", or all"},
+			&cli.IntFlag{Name: "top", Value: session.DefaultTop, Usage: "list `N` of each thing: goroutines, slow tasks, log messages, functions, sites and stacks"},
+			&cli.StringFlag{Name: "sort", Value: "running", Usage: "rank groups and goroutines by this `time`: running, sched, syscall, blocked or lifetime"},
 			&cli.Uint64Flag{Name: "goroutine", Usage: "only the goroutine with this `id`", HideDefault: true},
 			&cli.Uint64Flag{Name: "task-id", Usage: "show the critical path of the task with this `id`", HideDefault: true},
 			&cli.StringFlag{Name: "trace-id", Usage: "follow the request with this distributed trace `id` through any number of inputs"},
 			&listFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(verdict.IDs(), ", ")},
-			&listFlag{Name: "mmu", Value: join(defaultMMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
+			&listFlag{Name: "mmu", Value: join(session.DefaultReport().MMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
 		}, selectionFlags()...),
 		Action: a.report,
 	}
@@ -72,54 +65,78 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	if cmd.IsSet("trace-id") {
 		return a.reportRequest(ctx, cmd)
 	}
-	order, err := choice(cmd, "sort", slices.Sorted(maps.Keys(sortOrders))...)
-	if err != nil {
-		return err
-	}
-	mmu, err := choices(cmd, "mmu", slices.Concat(defaultMMU, []string{analysis.MMUSweep})...)
-	if err != nil {
-		return err
-	}
-	text, err := textOptionsOf(cmd)
-	if err != nil {
-		return err
-	}
-	gated, err := gatedFindings(cmd)
-	if err != nil {
-		return err
-	}
-	s, err := selectionOf(cmd)
+	r, err := reportFlagsOf(cmd)
 	if err != nil {
 		return err
 	}
 	if cmd.IsSet("html") {
-		return a.reportHTML(ctx, cmd, s.input)
+		return a.reportHTML(ctx, cmd)
 	}
-	r, err := a.summarize(ctx, s, compileTime(cmd, text.Show), analysis.Options{
-		Window: s.window, Filter: s.filter, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
-		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu,
-	})
+	in, err := a.open("", cmd.Args().Slice()...)
 	if err != nil {
 		return err
 	}
-	if cmd.Bool("json") {
-		err = r.WriteJSON(a.stdout)
-	} else {
-		text.Terminal, text.Input = terminalOf(a.stdout), shellWord(cmd.Args().First())
-		err = r.WriteText(a.stdout, text)
+	defer in.Close()
+	report, warnings, err := in[0].Report(ctx, r.query)
+	a.warnAll(warnings)
+	switch {
+	case err != nil:
+	case cmd.Bool("json"):
+		err = render.JSON(a.stdout, report)
+	default:
+		err = render.Report(a.stdout, report, a.textOptions(cmd, r.show))
 	}
-	if err != nil || gated == nil {
+	if err != nil || len(r.failOn) == 0 {
 		return err
 	}
-	return gateExit(gate.Findings(gated, evidenceOf(r, s.input)))
+	return gateExit(gate.Findings(r.failOn, in[0].Name, report))
 }
 
-// compileTime is how long a report may wait for the compiler's notes, by how much it shows of them.
-func compileTime(cmd *cli.Command, shown []report.Section) time.Duration {
+// reportFlags are the checked flags of 'goscope report'.
+type reportFlags struct {
+	query  session.ReportQuery
+	show   []render.Section
+	failOn []verdict.ID
+}
+
+// Asking for one thing is asking to see it.
+var shownBy = map[string]render.Section{
+	"group": render.Goroutines, "goroutine": render.Goroutines, "task": render.Tasks, "region": render.Regions,
+	"mmu": render.GC, "task-id": render.Path,
+}
+
+func reportFlagsOf(cmd *cli.Command) (r reportFlags, err error) {
+	order, sortErr := choice(cmd, "sort", slices.Sorted(maps.Keys(sortOrders))...)
+	mmu, mmuErr := choices(cmd, "mmu", session.MMUCosts...)
+	var showErr, failErr error
+	if cmd.IsSet("show") {
+		r.show, showErr = choices(cmd, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
+	}
+	if slices.Contains(r.show, "all") {
+		r.show = slices.Clone(render.Sections)
+	}
+	for flag, section := range shownBy {
+		if cmd.IsSet(flag) {
+			r.show = append(r.show, section)
+		}
+	}
+	if cmd.IsSet("fail-on") {
+		r.failOn, failErr = choices(cmd, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
+	}
+	selection, err := selectionOf(cmd)
+	r.query = session.ReportQuery{
+		Selection: selection, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
+		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu, NotesWithin: notesWithin(cmd, r.show),
+	}
+	return r, cmp.Or(sortErr, mmuErr, showErr, failErr, err)
+}
+
+// notesWithin is how long a report may wait for the compiler's notes, by how much it shows of them.
+func notesWithin(cmd *cli.Command, shown []render.Section) time.Duration {
 	switch {
 	case cmd.Bool("no-compiler"):
 		return 0
-	case cmd.Bool("json") || slices.Contains(shown, report.Memory) || slices.Contains(shown, report.CPU):
+	case cmd.Bool("json") || slices.Contains(shown, render.Memory) || slices.Contains(shown, render.CPU):
 		return compiler.Patience
 	case len(shown) == 0:
 		return 3 * time.Second
@@ -127,48 +144,74 @@ func compileTime(cmd *cli.Command, shown []report.Section) time.Duration {
 	return 0
 }
 
-func (a *app) reportHTML(ctx context.Context, cmd *cli.Command, input string) error {
-	if others := slices.DeleteFunc(cmd.LocalFlagNames(), func(name string) bool { return name == "html" || name == "no-compiler" }); len(others) > 0 {
-		return usageErrorf(cmd, "-html writes the whole report, and does not go with -%s", others[0])
+func (a *app) textOptions(cmd *cli.Command, show []render.Section) render.TextOptions {
+	return render.TextOptions{
+		Terminal: terminalOf(a.stdout), Inputs: cmd.Args().Slice(), Show: show, Top: cmd.Int("top"),
+		Runtime: cmd.Bool("runtime") || cmd.IsSet("group") || cmd.IsSet("goroutine"),
 	}
-	if err := a.checkOutput(cmd.String("html"), input); err != nil {
-		return err
-	}
-	return a.withViewer(ctx, viewed{inputs: []string{input}}, func(v *viewer.Server) error {
-		return a.writeOutput(cmd.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
-	})
 }
 
-func textOptionsOf(cmd *cli.Command) (opts report.TextOptions, err error) {
-	if cmd.IsSet("show") {
-		opts.Show, err = choices(cmd, "show", slices.Concat(report.Sections, []report.Section{"all"})...)
-		if slices.Contains(opts.Show, "all") {
-			opts.Show = slices.Clone(report.Sections)
+// allowOnly refuses every other flag, and says why.
+func allowOnly(cmd *cli.Command, why string, allowed ...string) error {
+	for _, name := range cmd.LocalFlagNames() {
+		if !slices.Contains(allowed, name) {
+			return usageErrorf(cmd, "%s, and does not go with -%s", why, name)
 		}
 	}
-	// Asking for one thing is asking to see it.
-	for flag, section := range map[string]report.Section{
-		"group": report.Goroutines, "goroutine": report.Goroutines, "task": report.Tasks, "region": report.Regions, "mmu": report.GC,
-		"task-id": report.Path,
-	} {
-		if cmd.IsSet(flag) {
-			opts.Show = append(opts.Show, section)
-		}
+	return nil
+}
+
+func (a *app) reportHTML(ctx context.Context, cmd *cli.Command) error {
+	if err := allowOnly(cmd, "-html writes the whole report", "html", "no-compiler"); err != nil {
+		return err
 	}
-	opts.Top = cmd.Int("top")
-	opts.Runtime = cmd.Bool("runtime") || cmd.IsSet("group") || cmd.IsSet("goroutine")
-	return opts, err
+	in, err := a.open(cmd.String("html"), cmd.Args().Slice()...)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	v, err := viewer.New(ctx, in.Recordings())
+	if err != nil {
+		return err
+	}
+	defer v.Close()
+	return a.writeOutput(cmd.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
+}
+
+func (a *app) reportRequest(ctx context.Context, cmd *cli.Command) error {
+	flagsErr := allowOnly(cmd, "-trace-id reports on one request", "trace-id", "json", "top", "no-compiler")
+	id, inputs, err := requestOf(cmd)
+	if err := cmp.Or(flagsErr, checkTop(cmd), err); err != nil {
+		return err
+	}
+	in, err := a.open("", inputs...)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	report, err := session.Request(ctx, in.Recordings(), id, cmd.Int("top"))
+	if err != nil {
+		return err
+	}
+	a.warnAll(report.Warnings)
+	if cmd.Bool("json") {
+		return render.JSON(a.stdout, report)
+	}
+	return render.Request(a.stdout, report, a.textOptions(cmd, nil))
 }
 
 // printReport writes the overview of a recording that has just been made.
 func (a *app) printReport(ctx context.Context, w io.Writer, input string) error {
-	r, err := a.summarize(ctx, selection{input: input}, 0, defaultAnalysis())
+	s, err := session.Open(input, a.stdin, a.progress)
 	if err != nil {
 		return err
 	}
-	return r.WriteText(w, report.TextOptions{Terminal: terminalOf(w), Input: shellWord(input), Top: defaultTop})
-}
-
-func defaultAnalysis() analysis.Options {
-	return analysis.Options{Top: defaultTop, RankBy: sortOrders[defaultSort], MMU: defaultMMU}
+	defer s.Close()
+	report, warnings, err := s.Report(ctx, session.DefaultReport())
+	a.warnAll(warnings)
+	if err != nil {
+		return err
+	}
+	opts := render.TextOptions{Terminal: terminalOf(w), Inputs: []string{input}, Top: session.DefaultTop}
+	return render.Report(w, report, opts)
 }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/base/version"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/render"
 )
 
 func (a *app) versionCommand() *cli.Command {
@@ -34,12 +34,10 @@ func versionFlag() cli.Flag {
 func (a *app) printVersion(asJSON bool) error {
 	build := version.Current()
 	if asJSON {
-		encoder := json.NewEncoder(a.stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(struct {
+		return render.JSON(a.stdout, struct {
 			Schema int `json:"schema"`
 			version.Build
-		}{report.Schema, build})
+		}{model.Schema, build})
 	}
 	_, err := fmt.Fprintf(a.stdout, "goscope %s %s %s/%s\n", build.Version, build.GoVersion, build.OS, build.Arch)
 	return err

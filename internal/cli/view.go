@@ -2,23 +2,19 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"syscall"
-	"time"
 
-	"github.com/pkg/browser"
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis/request"
-	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/session"
 	"github.com/goscope/goscope/internal/viewer"
 )
 
@@ -47,136 +43,86 @@ Examples:
 			&cli.BoolFlag{Name: "no-browser", Usage: "do not open a browser"},
 			&cli.StringFlag{Name: "trace-id", Usage: "open at the request with this distributed trace `id`"},
 		},
-		Action: func(ctx context.Context, cmd *cli.Command) error {
-			if _, _, err := net.SplitHostPort(cmd.String("http")); err != nil {
-				return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", cmd.String("http"))
-			}
-			if cmd.IsSet("trace-id") {
-				id, inputs, err := requestOf(cmd)
-				if err != nil {
-					return err
-				}
-				return a.serve(ctx, a.stdout, viewed{inputs, &id}, cmd.String("http"), !cmd.Bool("no-browser"))
-			}
-			inputs := cmd.Args().Slice()
-			if len(inputs) > 2 || len(inputs) == 2 && inputs[0] == recording.Stdin && inputs[1] == recording.Stdin {
-				return usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
-			}
-			inputs, err := orNewest(inputs)
-			if err != nil {
-				return err
-			}
-			return a.view(ctx, a.stdout, inputs, cmd.String("http"), !cmd.Bool("no-browser"))
-		},
+		Action: a.viewInputs,
 	}
 }
 
-// viewed is one input, or an old and a new one, or a request and any number of them.
-type viewed struct {
-	inputs  []string
-	request *request.ID
+func (a *app) viewInputs(ctx context.Context, cmd *cli.Command) (err error) {
+	how := viewing{inputs: cmd.Args().Slice(), address: cmd.String("http"), browser: !cmd.Bool("no-browser")}
+	if _, _, err := net.SplitHostPort(how.address); err != nil {
+		return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", how.address)
+	}
+	switch {
+	case cmd.IsSet("trace-id"):
+		how.atRequest = true
+		how.request, how.inputs, err = requestOf(cmd)
+	case cmd.NArg() > 2 || readsStdinTwice(cmd):
+		err = usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
+	}
+	if err != nil {
+		return err
+	}
+	return a.view(ctx, a.stdout, how)
 }
 
-func (a *app) view(ctx context.Context, w io.Writer, inputs []string, address string, openBrowser bool) error {
-	return a.serve(ctx, w, viewed{inputs: inputs}, address, openBrowser)
+// viewing is what to serve, and where.
+type viewing struct {
+	// inputs are one, or an old and a new one, or with atRequest any number.
+	inputs    []string
+	atRequest bool
+	request   request.ID
+	address   string
+	browser   bool
 }
 
-// serve prints its address to w, and serves until it is interrupted.
-func (a *app) serve(ctx context.Context, w io.Writer, what viewed, address string, openBrowser bool) error {
-	listener, err := net.Listen("tcp", address)
+// viewingOf is for a recording that has just been made.
+func viewingOf(input string) viewing {
+	return viewing{inputs: []string{input}, address: defaultViewAddress, browser: true}
+}
+
+// view prints its address to w, and serves until it is interrupted.
+func (a *app) view(ctx context.Context, w io.Writer, how viewing) error {
+	listener, err := net.Listen("tcp", how.address)
 	if err != nil {
 		return fmt.Errorf("%w\nGive -http another address", err)
 	}
 	defer listener.Close()
-	// The index is large and has few pointers, so collecting more often is cheap.
-	defer debug.SetGCPercent(debug.SetGCPercent(40))
-	return a.withViewer(ctx, what, func(v *viewer.Server) error {
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		bound := listener.Addr().(*net.TCPAddr)
-		origin, guard, fragment := originOf(bound), viewer.NewGuard(bound.IP.IsLoopback()), ""
-		if what.request != nil {
-			found, err := v.Request(ctx, *what.request)
-			if err != nil {
-				return err
-			}
-			fragment = fmt.Sprintf("#/request?rec=%d&trace=%s", found.Recordings[0].Index, what.request)
-		}
-		server := &http.Server{
-			Handler: v.Handler(guard), ReadHeaderTimeout: 10 * time.Second,
-			BaseContext: func(net.Listener) context.Context { return ctx },
-		}
-		failed := make(chan error, 1)
-		go func() { failed <- server.Serve(listener) }()
-		fmt.Fprintln(w, origin+guard.Path()+fragment)
-		if openBrowser {
-			ticket, revoke := guard.Ticket()
-			go a.openBrowser(origin+ticket+fragment, revoke)
-		}
-		select {
-		case err := <-failed:
-			return err
-		case <-ctx.Done():
-			// Requests end with the context, and a browser's spare connections are not worth waiting for.
-			soon, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
-			defer cancel()
-			_ = server.Shutdown(soon)
-			return server.Close()
-		}
-	})
-}
-
-func originOf(address *net.TCPAddr) string {
-	host := address.IP.String()
-	if name, err := os.Hostname(); err == nil && address.IP.IsUnspecified() {
-		host = name
-	}
-	return "http://" + net.JoinHostPort(host, fmt.Sprint(address.Port))
-}
-
-func init() { browser.Stdout, browser.Stderr = io.Discard, io.Discard }
-
-func (a *app) openBrowser(link string, revoke func()) {
-	const timeToStart = time.Minute
-	time.AfterFunc(timeToStart, revoke)
-	if err := browser.OpenURL(link); err != nil {
-		revoke()
-		a.warn("no browser could be started; open the address yourself")
-	}
-}
-
-// withViewer opens the inputs for as long as use takes.
-func (a *app) withViewer(ctx context.Context, what viewed, use func(*viewer.Server) error) error {
-	sides, closeAll, err := a.openAll(what.inputs)
+	in, err := a.open("", how.inputs...)
 	if err != nil {
 		return err
 	}
-	defer closeAll()
-	if what.request != nil {
-		sides = [][]*recording.Recording{slices.Concat(sides...)}
-	}
-	subjects := a.subjectsOf(sides)
-	if len(subjects) == 0 {
-		return errors.New("no recording in one input has the name of one in the other\nName one recording on each side")
-	}
-	analyses := &viewerAnalyses{app: a, first: subjects[0].Recording, input: what.inputs[len(what.inputs)-1]}
-	v, err := viewer.New(ctx, analyses, subjects)
+	defer in.Close()
+	// The index is large and has few pointers, so collecting more often is cheap.
+	defer debug.SetGCPercent(debug.SetGCPercent(40))
+	v, err := a.viewerOf(ctx, in, how)
 	if err != nil {
-		return fmt.Errorf("%s: %w", subjects[0].Name, err)
+		return err
 	}
 	defer v.Close()
-	return use(v)
+	a.progress.Stop() // from here on, the page shows it
+
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var fragment string
+	if how.atRequest {
+		fragment, err = v.RequestFragment(ctx, how.request)
+		if err != nil {
+			return err
+		}
+	}
+	site := v.Start(ctx, listener)
+	fmt.Fprintln(w, site.Link()+fragment)
+	if how.browser {
+		go func() { a.warnAll(site.OpenBrowser(fragment)) }()
+	}
+	return site.Wait(ctx)
 }
 
-func (a *app) subjectsOf(sides [][]*recording.Recording) (subjects []viewer.Subject) {
-	if len(sides) == 1 {
-		for _, r := range sides[0] {
-			subjects = append(subjects, viewer.Subject{Recording: r})
-		}
-		return subjects
+func (a *app) viewerOf(ctx context.Context, in session.Sessions, how viewing) (*viewer.Server, error) {
+	if len(in) == 1 || how.atRequest {
+		return viewer.New(ctx, in.Recordings())
 	}
-	for _, pair := range (&differ{app: a}).pair(sides[0], sides[1]) {
-		subjects = append(subjects, viewer.Subject{Recording: pair[1], Older: pair[0]})
-	}
-	return subjects
+	pairs, _, warnings := compare.Pairs(in[0], in[1])
+	a.warnAll(warnings)
+	return viewer.NewComparing(ctx, pairs)
 }

@@ -81,9 +81,6 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	return c, nil
 }
 
-// DropInputs frees the profiles and summaries, which only Difference needs.
-func (c *Comparison) DropInputs() { c.old, c.new = nil, nil }
-
 // Name tells a comparison from the others of two folders.
 func (c *Comparison) Name() string { return cmp.Or(c.New.Service, c.New.Path) }
 

@@ -10,21 +10,20 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/base/plaintext"
-	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // Source is a recording to export.
 type Source struct {
-	*recording.Recording
+	*session.Recording
 	// KeepArgs lets the program's arguments into the export.
 	KeepArgs bool
 	// Fallback holds where the manifest does not say.
 	Fallback Deploy
 	// Warn shows each warning once, however often a file is read.
-	Warn         func(warning string)
-	ShowProgress func(size int64) (progress func(offset int64), done func())
+	Warn func(warning string)
 }
 
 // Deploy says which program ran where. What is not known is empty.
@@ -60,29 +59,10 @@ func Cause(err error) string {
 	return cause
 }
 
-// ReadTrace opens a source's trace for one reading, and shows its progress.
-func ReadTrace[T any](s *Source, read func(*recording.File, trace.Options) (*T, error)) (*T, error) {
-	file, err := s.OpenTrace()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	progress, done := s.ShowProgress(file.Size())
-	defer done()
-	return read(file, s.TraceOptions(progress))
-}
-
 // Stream gives the trace to a sink.
 func (s *Source) Stream(ctx context.Context, sink analysis.Sink) (*trace.Info, error) {
-	return ReadTrace(s, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+	return session.ReadTrace(s.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return analysis.Stream(ctx, file, opts, sink)
-	})
-}
-
-// TraceProfile returns one of the profiles that the trace gives.
-func (s *Source) TraceProfile(ctx context.Context, t profile.Type) (*profile.Profile, error) {
-	return ReadTrace(s, func(file *recording.File, opts trace.Options) (*profile.Profile, error) {
-		return analysis.Profile(ctx, file, analysis.ProfileOptions{Read: opts, Type: t, CPUHz: s.CPUHz()})
 	})
 }
 

@@ -6,23 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
 // AnyFinding stands for every id but cpu-hotspot, since computing may be the program's job.
 const AnyFinding verdict.ID = "any"
 
-// Evidence is what one recording shows.
-type Evidence struct {
-	Name string
-	verdict.Verdict
-	HasTrace bool
-	// Gap says why findings may have been missed, if they may.
-	Gap string
-}
-
-// Findings is the gate that trips on a finding with one of the ids, in any of the recordings.
-func Findings(ids []verdict.ID, recordings []Evidence) Result {
+// Findings is the gate that trips on a finding with one of the ids, in any recording of an input.
+func Findings(ids []verdict.ID, input string, report *model.Report) Result {
 	counted := ids
 	if slices.Contains(ids, AnyFinding) {
 		counted = slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.CPUHotspot })
@@ -30,11 +22,14 @@ func Findings(ids []verdict.ID, recordings []Evidence) Result {
 	}
 	var found []string
 	var broken, missing string
-	for _, e := range recordings {
-		for _, id := range verdict.Matching(e.Findings, counted) {
+	for _, r := range report.Each() {
+		for _, id := range verdict.Matching(r.Findings, counted) {
 			found = append(found, string(id))
 		}
-		missing = cmp.Or(missing, e.lacks(ids))
+		missing = cmp.Or(missing, lacks(r, ids))
+	}
+	if report.Gap != "" {
+		missing = cmp.Or(missing, fmt.Sprintf(cannotJudge, input, report.Gap))
 	}
 	if len(found) > 0 {
 		slices.Sort(found)
@@ -43,14 +38,17 @@ func Findings(ids []verdict.ID, recordings []Evidence) Result {
 	return decide(broken, missing)
 }
 
-func (e Evidence) lacks(ids []verdict.ID) string {
-	if e.Gap != "" {
-		return fmt.Sprintf("-fail-on cannot be judged from %s: %s", e.Name, e.Gap)
+const cannotJudge = "-fail-on cannot be judged from %s: %s"
+
+func lacks(r *model.Report, ids []verdict.ID) string {
+	name := r.Recording.Path
+	if gap := cmp.Or(r.Gap, r.Unseen); gap != "" {
+		return fmt.Sprintf(cannotJudge, name, gap)
 	}
 	for _, id := range ids {
-		if slices.Contains(e.Blind, id) || id == AnyFinding && !e.HasTrace {
+		if slices.Contains(r.Blind, id) || id == AnyFinding && r.Summary == nil {
 			return fmt.Sprintf("-fail-on %s cannot be judged from what %s holds\n"+
-				"Give it a whole recording, with the trace and metrics", id, e.Name)
+				"Give it a whole recording, with the trace and metrics", id, name)
 		}
 	}
 	return ""

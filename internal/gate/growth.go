@@ -21,6 +21,21 @@ type Check struct {
 	Error string `json:"error,omitempty"`
 }
 
+// Diff is a difference, with what became of its limits.
+type Diff struct {
+	*compare.Diff
+	Gates []Check `json:"gates"`
+}
+
+// Judge holds a difference to any number of limits.
+func Judge(d *compare.Diff, limits []Limit) *Diff {
+	judged := &Diff{Diff: d, Gates: []Check{}}
+	for _, limit := range limits {
+		judged.Gates = append(judged.Gates, Growth(limit, d.Each(), d.Lost)...)
+	}
+	return judged
+}
+
 const (
 	noTests   = "the new run ran no test, or no benchmark; check -run and -bench"
 	sameTests = "; choose the same ones with -run and -bench"

@@ -9,7 +9,9 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/timeline"
+	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/session"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -95,30 +97,33 @@ func flameOf(newer, older profile.Scaled) *Flame {
 
 type profileKey struct {
 	*subject
-	ProfileRequest
+	session.ProfileQuery
 	compared bool
 }
 
-func (one *subject) profileRequest(q *query) ProfileRequest {
-	return ProfileRequest{
-		Type: oneOf(q, "type", q.Get("type"), slices.Concat(profile.Types, []profile.Type{profile.Other}, one.perfTypes())...), Window: one.windowOf(q),
+func (one *subject) profileQuery(q *query) session.ProfileQuery {
+	types := slices.Concat(profile.Types, []profile.Type{profile.Other}, one.perfTypes())
+	return session.ProfileQuery{Type: oneOf(q, "type", q.Get("type"), types...), Selection: session.Selection{
+		Window: one.windowOf(q),
 		Filter: analysis.Filter{Group: q.Get("group"), Task: q.Get("task"), Region: q.Get("region")},
-	}
+	}}
 }
 
-func (s *Server) profile(ctx context.Context, one *subject, request ProfileRequest) (*profile.Profile, error) {
+func (s *Server) profile(ctx context.Context, one *subject, request session.ProfileQuery) (*profile.Profile, error) {
 	return cached(ctx, s.answers, profileKey{one, request, false}, func() (*profile.Profile, error) {
-		return s.analyses.Profile(ctx, one.Recording, request)
+		return one.Profile(ctx, request)
 	})
 }
 
 func (s *Server) flame(ctx context.Context, one *subject, q *query) (any, error) {
-	request := one.profileRequest(q)
+	request := one.profileQuery(q)
 	if q.err != nil {
 		return nil, q.err
 	}
-	if one.Older != nil && request == (ProfileRequest{Type: request.Type}) {
-		return cached(ctx, s.answers, profileKey{one, request, true}, func() (*Flame, error) { return s.compared(ctx, one, request.Type) })
+	if older, ok := s.older[one.Recording]; ok && request.Selection == (session.Selection{}) {
+		return cached(ctx, s.answers, profileKey{one, request, true}, func() (*Flame, error) {
+			return compared(ctx, compare.Pair{Old: older, New: one.Recording}, request.Type)
+		})
 	}
 	p, err := s.profile(ctx, one, request)
 	if err != nil {
@@ -127,8 +132,8 @@ func (s *Server) flame(ctx context.Context, one *subject, q *query) (any, error)
 	return flameOf(profile.Scaled{Profile: p, Factor: 1}, profile.Scaled{}), nil
 }
 
-func (s *Server) compared(ctx context.Context, one *subject, t profile.Type) (*Flame, error) {
-	c, err := s.analyses.Compare(ctx, one.Older, one.Recording, t)
+func compared(ctx context.Context, pair compare.Pair, t profile.Type) (*Flame, error) {
+	c, _, err := pair.Compare(ctx, compare.Query{Type: t, Top: 1, KeepProfiles: true})
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +165,7 @@ type ListingLine struct {
 
 // source takes a function of a profile, and never a path. Only that function's lines are served.
 func (s *Server) source(ctx context.Context, one *subject, q *query) (any, error) {
-	request := one.profileRequest(q)
+	request := one.profileQuery(q)
 	pattern, err := regexp.Compile("^" + regexp.QuoteMeta(q.Get("func")) + "$")
 	q.need("func")
 	if err != nil {
@@ -177,10 +182,9 @@ func (s *Server) source(ctx context.Context, one *subject, q *query) (any, error
 	if len(functions) == 0 {
 		return nil, fmt.Errorf("the function %q: %w", q.Get("func"), timeline.ErrNotFound)
 	}
-	one.compiling.Lock()
-	defer one.compiling.Unlock()
 	// Not the request's context: the compiler keeps its failures.
-	listed := one.compiler.List(s.ctx, p.Type, functions[0], true)
+	listings, _ := one.Source(s.ctx, p.Type, functions, true)
+	listed := listings[0]
 	out := &Listing{File: listed.File, HasSource: listed.HasSource, NotInlined: listed.NotInlined}
 	for _, line := range listed.Source {
 		out.Lines = append(out.Lines, ListingLine{line.Number, line.Flat, line.Cum, line.Text, line.Escapes})

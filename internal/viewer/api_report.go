@@ -3,70 +3,72 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/format/metrics"
-	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
-
-// About says what there is to show.
-type About struct {
-	Recordings []string       `json:"recordings"`
-	Older      string         `json:"older,omitempty"`
-	Profiles   []profile.Type `json:"profiles"`
-	TraceTypes []profile.Type `json:"trace_types"`
-}
-
-func (s *Server) about(_ context.Context, one *subject, q *query) (any, error) {
-	about := &About{Profiles: []profile.Type{}, TraceTypes: profile.TraceTypes}
-	for _, other := range s.subjects {
-		about.Recordings = append(about.Recordings, other.Name)
-	}
-	if one.Older != nil {
-		about.Older = one.Older.Name
-	}
-	if whole, err := one.whole(); err == nil { // the report tells the error
-		about.Profiles = profileTypes(whole, one.LoneType())
-		about.addPerf(whole)
-	}
-	return about, q.err
-}
 
 // windowOf refuses a window that the trace does not reach.
 func (one *subject) windowOf(q *query) analysis.Window {
 	w := q.window()
-	if whole, err := one.whole(); err == nil && w != (analysis.Window{}) && (whole.Summary == nil || w.From >= whole.Trace.Duration) {
+	whole, err := one.whole()
+	if err == nil && w != (analysis.Window{}) && (whole.Summary == nil || w.From >= whole.Trace.Duration) {
 		q.failf("from and to must lie in an execution trace")
 	}
 	return w
 }
 
+// reportChoice is what the page can vary in a report. Its zero value is the whole of one.
+type reportChoice struct {
+	window analysis.Window
+	task   trace.TaskID
+	mmu    string // with commas, or "" for the default
+	trail  bool
+}
+
+func (c reportChoice) query() session.ReportQuery {
+	q := session.DefaultReport()
+	q.Top, q.Window, q.Task, q.Trail = pageTop, c.window, c.task, c.trail
+	if c.mmu != "" {
+		q.MMU = strings.Split(c.mmu, ",")
+	}
+	return q
+}
+
+// pageTop is how many of each thing the page lists.
+const pageTop = 20
+
 type reportKey struct {
 	*subject
-	ReportRequest
+	reportChoice
 }
 
 // reportWithTrail adds what the timeline highlights.
 type reportWithTrail struct {
-	*report.Report
+	*model.Report
 	Trail *analysis.Trail `json:"trail,omitempty"`
 }
 
 func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error) {
-	request := ReportRequest{Window: one.windowOf(q), Task: trace.TaskID(q.number("task", 0, maxID)), MMU: q.Get("mmu"), Trail: q.number("trail", 0, 1) == 1}
+	choice := reportChoice{
+		window: one.windowOf(q), task: trace.TaskID(q.number("task", 0, maxID)),
+		mmu: q.Get("mmu"), trail: q.number("trail", 0, 1) == 1,
+	}
 	for _, cost := range q.list("mmu") {
-		oneOf(q, "mmu", cost, analysis.MMUPauses, analysis.MMUBackground, analysis.MMUAssist, analysis.MMUSweep)
+		oneOf(q, "mmu", cost, session.MMUCosts...)
 	}
 	if q.err != nil {
 		return nil, q.err
 	}
-	if request == (ReportRequest{}) {
+	if choice == (reportChoice{}) {
 		return one.whole()
 	}
-	return cached(ctx, s.answers, reportKey{one, request}, func() (*reportWithTrail, error) {
-		r, err := s.analyses.Report(ctx, one.Recording, request)
+	return cached(ctx, s.answers, reportKey{one, choice}, func() (*reportWithTrail, error) {
+		r, err := one.Report(ctx, choice.query())
 		if err != nil || r.Summary == nil || r.Path == nil {
 			return &reportWithTrail{Report: r}, err
 		}

@@ -3,30 +3,41 @@ package viewer
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/goscope/goscope/internal/analysis/request"
-	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // requestSteps is about as many as the page has room to draw.
 const requestSteps = 500
 
-// requestAnswer is a request, or why there is none. A mistyped id is no fault of the page's, so it is not an HTTP error.
+// requestAnswer is a request, or why there is none.
+// A mistyped id is no fault of the page's, so it is not an HTTP error.
 type requestAnswer struct {
-	*report.Request
+	*model.Request
 	Missing string `json:"missing,omitempty"`
 }
 
-// Request looks for a request in all the recordings, and keeps it for the page.
-func (s *Server) Request(ctx context.Context, id request.ID) (*request.Request, error) {
-	return cached(ctx, s.answers, id, func() (*request.Request, error) {
-		var recordings []*recording.Recording
+// findRequest looks in all the recordings.
+func (s *Server) findRequest(ctx context.Context, id request.ID) (*model.Request, error) {
+	return cached(ctx, s.answers, id, func() (*model.Request, error) {
+		var recordings []*session.Recording
 		for _, one := range s.subjects {
 			recordings = append(recordings, one.Recording)
 		}
-		return request.Find(ctx, recordings, id, request.Options{Steps: requestSteps})
+		return session.Request(ctx, recordings, id, requestSteps)
 	})
+}
+
+// RequestFragment returns what to add to the page's address to open it at a request.
+func (s *Server) RequestFragment(ctx context.Context, id request.ID) (string, error) {
+	found, err := s.findRequest(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("#/request?rec=%d&trace=%s", found.Request.Recordings[0].Index, id), nil
 }
 
 func (s *Server) request(ctx context.Context, _ *subject, q *query) (any, error) {
@@ -38,11 +49,9 @@ func (s *Server) request(ctx context.Context, _ *subject, q *query) (any, error)
 	if err != nil {
 		return requestAnswer{Missing: err.Error()}, nil
 	}
-	found, err := s.Request(ctx, id)
+	found, err := s.findRequest(ctx, id)
 	if missing, ok := errors.AsType[*request.NotFoundError](err); ok {
 		return requestAnswer{Missing: missing.Error()}, nil
-	} else if err != nil {
-		return nil, err
 	}
-	return requestAnswer{Request: report.OfRequest(found)}, nil
+	return requestAnswer{Request: found}, err
 }

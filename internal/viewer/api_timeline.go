@@ -15,16 +15,17 @@ import (
 
 // indexing is an index in the making. Its results are good once done is closed.
 type indexing struct {
-	done       chan struct{}
-	read, size atomic.Int64
-	index      *timeline.Index
-	err        error
+	done  chan struct{}
+	read  atomic.Value // the share of the trace, as a float64
+	index *timeline.Index
+	err   error
 }
 
 func (s *Server) beginIndex(one *subject) *indexing {
 	x := &indexing{done: make(chan struct{})}
+	x.read.Store(0.0)
 	s.building.Go(func() {
-		x.index, x.err = x.build(s.ctx, one)
+		x.index, x.err = one.Timeline(s.ctx, func(share float64) { x.read.Store(share) })
 		close(x.done)
 		if x.err == nil {
 			<-s.ctx.Done()
@@ -32,16 +33,6 @@ func (s *Server) beginIndex(one *subject) *indexing {
 		}
 	})
 	return x
-}
-
-func (x *indexing) build(ctx context.Context, one *subject) (*timeline.Index, error) {
-	file, err := one.OpenTrace()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	x.size.Store(file.Size())
-	return timeline.Build(ctx, file, one.TraceOptions(x.read.Store))
 }
 
 // indexFor waits for the index, unless the query has a fault.
@@ -67,8 +58,8 @@ func (s *Server) timeline(ctx context.Context, one *subject, q *query) (any, err
 	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
 	index, err := one.indexFor(soon, q)
-	if x := one.index(); errors.Is(err, context.DeadlineExceeded) {
-		return Progress{Done: min(1, float64(x.read.Load())/float64(max(1, x.size.Load())))}, nil
+	if errors.Is(err, context.DeadlineExceeded) {
+		return Progress{Done: one.index().read.Load().(float64)}, nil
 	}
 	return Progress{1, index}, err
 }

@@ -7,14 +7,15 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"sync"
 
-	"github.com/goscope/goscope/internal/analysis"
-	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/timeline"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
 
 //go:embed page
@@ -22,43 +23,59 @@ var page embed.FS
 
 // Server shows some recordings.
 type Server struct {
-	analyses Analyses
 	subjects []*subject
-	answers  *cache
+	// older has what a recording's flame graphs are compared with, if anything.
+	older   map[*session.Recording]*session.Recording
+	answers *cache
 
 	ctx      context.Context // ends with Close
 	stop     context.CancelFunc
 	building sync.WaitGroup
 }
 
+// subject is a recording, with what is worked out for it only once.
 type subject struct {
-	Subject
-	whole func() (*report.Report, error)
-	index func() *indexing
-
+	*session.Recording
+	whole     func() (*model.Report, error)
+	index     func() *indexing
 	keptCalls func() (*keptCalls, error)
-
-	compiling sync.Mutex
-	compiler  compiler.Compiler
 }
 
 // New analyses the first recording, so that the overview is ready. The caller must close the server.
-func New(ctx context.Context, analyses Analyses, subjects []Subject) (*Server, error) {
-	s := &Server{analyses: analyses, answers: newCache()}
+func New(ctx context.Context, recordings []*session.Recording) (*Server, error) {
+	s := &Server{answers: newCache()}
 	s.ctx, s.stop = context.WithCancel(ctx)
-	for _, given := range subjects {
-		one := &subject{Subject: given}
-		one.compiler.Source.Built = given.Built()
-		one.whole = sync.OnceValues(func() (*report.Report, error) { return analyses.Report(s.ctx, one.Recording, ReportRequest{}) })
+	for _, r := range recordings {
+		one := &subject{Recording: r}
+		one.whole = sync.OnceValues(func() (*model.Report, error) { return r.Report(s.ctx, reportChoice{}.query()) })
 		one.index = sync.OnceValue(func() *indexing { return s.beginIndex(one) })
 		one.keptCalls = sync.OnceValues(one.readKeptCalls)
 		s.subjects = append(s.subjects, one)
 	}
-	if _, err := s.subjects[0].whole(); err != nil && len(subjects) == 1 {
+	if _, err := s.subjects[0].whole(); err != nil && len(recordings) == 1 {
 		s.Close()
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", recordings[0].Name, err)
 	}
 	return s, nil
+}
+
+// NewComparing is New for the new recording of each pair, with flame graphs of the difference.
+func NewComparing(ctx context.Context, pairs []compare.Pair) (*Server, error) {
+	if len(pairs) == 0 {
+		return nil, errors.New("no recording in one input has the name of one in the other\n" +
+			"Name one recording on each side")
+	}
+	var recordings []*session.Recording
+	older := map[*session.Recording]*session.Recording{}
+	for _, pair := range pairs {
+		recordings = append(recordings, pair.New)
+		older[pair.New] = pair.Old
+	}
+	s, err := New(ctx, recordings)
+	if err == nil {
+		s.older = older
+	}
+	return s, err
 }
 
 // Close stops all work, and removes the temporary files. No request may be under way.
@@ -67,8 +84,8 @@ func (s *Server) Close() {
 	s.building.Wait()
 }
 
-// Handler begins to index the first trace.
-func (s *Server) Handler(guard *Guard) http.Handler {
+// handler begins to index the first trace.
+func (s *Server) handler(guard *Guard) http.Handler {
 	if first := s.subjects[0]; first.HasTrace() {
 		first.index()
 	}
@@ -95,18 +112,17 @@ type route func(context.Context, *subject, *query) (any, error)
 func (s *Server) routes() map[string]route {
 	return map[string]route{
 		"about": s.about, "report": s.report, "metrics": s.metrics, "flame": s.flame, "source": s.source,
-		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example, "call-depths": s.callDepths,
-		"request": s.request,
+		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example,
+		"call-depths": s.callDepths, "request": s.request,
 	}
 }
 
 func statusOf(err error) int {
 	_, isBad := errors.AsType[badRequest](err)
-	_, noMatch := errors.AsType[*analysis.NoMatchError](err)
 	switch {
 	case isBad:
 		return http.StatusBadRequest
-	case noMatch || errors.Is(err, timeline.ErrNotFound):
+	case session.IsNoMatch(err) || errors.Is(err, timeline.ErrNotFound):
 		return http.StatusNotFound
 	}
 	return http.StatusUnprocessableEntity // the recording cannot give what was asked

@@ -18,6 +18,7 @@ import (
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // Recording anonymizes the files of one recording.
@@ -88,7 +89,7 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 }
 
 func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
-	result, err := export.ReadTrace(r.Source, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
+	result, err := session.ReadTrace(r.Source.Recording, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
 		return trace.Rewrite(ctx, w, file, opts, r.Names)
 	})
 	if err != nil {

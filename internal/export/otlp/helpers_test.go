@@ -3,15 +3,18 @@ package otlp
 import (
 	"bytes"
 	"context"
+	"io"
 	"sync"
 	"testing"
 
 	commonpb "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // exported is a destination that keeps what it is sent.
@@ -43,7 +46,7 @@ func open[I string | []byte](t testing.TB, input I, warn func(string)) []*export
 	}
 	t.Cleanup(func() { in.Close() })
 	return []*export.Source{{
-		Recording: in.Recordings[0], Warn: warn, ShowProgress: func(int64) (func(int64), func()) { return nil, func() {} },
+		Recording: session.New("", in, progress.On(io.Discard)).Recordings[0], Warn: warn,
 	}}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // profiles sends those of a recording's files, then those that only its dump or its trace gives.
@@ -100,7 +101,7 @@ func (w *profileWriter) addFromTrace(ctx context.Context, t profile.Type) error 
 	if w.had[t] {
 		return nil
 	}
-	p, err := w.source.TraceProfile(ctx, t)
+	p, err := w.source.TraceProfile(ctx, session.ProfileQuery{Type: t})
 	if errors.Is(err, analysis.ErrNoCPUSamples) {
 		return nil
 	} else if err != nil {

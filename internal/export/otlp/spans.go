@@ -14,6 +14,7 @@ import (
 	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // spans sends a recording's tasks and regions, each as it ends.
@@ -32,7 +33,7 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 		return err
 	}
 	dated := false
-	info, err := export.ReadTrace(source, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+	info, err := session.ReadTrace(source.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		w.lineage = newLineage(file.Fingerprint())
 		opts.Preview = func(info *trace.Info) {
 			w.start, dated = x.startOf(source, source.TraceStart(info.Start), info.Duration)

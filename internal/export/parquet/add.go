@@ -9,23 +9,14 @@ import (
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
-
-// Source is a recording to export.
-type Source struct {
-	*export.Source
-	// Profile returns what 'goscope profile' shows for a type, or nil if no file of the recording has it.
-	Profile func(profile.Type) *profile.Profile
-	// Report computes what 'goscope report' shows.
-	Report func(context.Context) (*report.Report, error)
-}
 
 // Add exports a recording, unless the dataset already holds as much of it.
 // It reads the trace as a stream. A failure other than an OutputError is the recording's, and changes nothing.
-func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written bool, err error) {
+func (d *Dataset) Add(ctx context.Context, s *export.Source, tables []Table) (written bool, err error) {
 	id, manifest := s.Identify(), *cmp.Or(s.Manifest, new(recording.Manifest))
 	earlier := d.exported(id.ID)
 	old := *cmp.Or(earlier, new(recordingRow))
@@ -49,7 +40,7 @@ func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written b
 		return false, nil
 	}
 
-	summary, err := s.Report(ctx)
+	summary, err := s.Report(ctx, session.DefaultReport())
 	if err != nil {
 		return false, err
 	}
@@ -69,7 +60,7 @@ func (d *Dataset) Add(ctx context.Context, s *Source, tables []Table) (written b
 	return true, outputError(d.commit(p, files.files, id.Former))
 }
 
-func writeTables(ctx context.Context, files *drafts, s *Source, summary *report.Report) error {
+func writeTables(ctx context.Context, files *drafts, s *export.Source, summary *model.Report) error {
 	stacks := newStackTable(files)
 	writeFindings(newWriter[findingRow](files, Findings), summary.Findings)
 	if err := writeProfiles(ctx, newWriter[profileRow](files, Profiles), stacks, s, summary); err != nil || summary.Summary == nil {
@@ -78,7 +69,7 @@ func writeTables(ctx context.Context, files *drafts, s *Source, summary *report.
 	return writeTrace(ctx, files, stacks, s)
 }
 
-func (row *recordingRow) describe(m *recording.Manifest, summary *report.Report) {
+func (row *recordingRow) describe(m *recording.Manifest, summary *model.Report) {
 	row.Start, row.End = timestamp(m.Start), timestamp(m.End)
 	row.Path, row.Producer, row.Trigger, row.GoVersion = summary.Recording.Path, plaintext.Clean(string(m.Producer)), m.Trigger, m.GoVersion
 	row.GOMAXPROCS, row.CPUTime = int64(m.GOMAXPROCS), int64(m.CPUTime)

@@ -4,13 +4,15 @@ import (
 	"context"
 	"strings"
 
+	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/profile"
-	"github.com/goscope/goscope/internal/report"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // writeProfiles writes one profile of each type. The trace's CPU samples are
 // the same as those of the pprof file, so they only stand in where that is missing.
-func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackTable, s *Source, summary *report.Report) error {
+func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackTable, s *export.Source, summary *model.Report) error {
 	if rows == nil {
 		return nil
 	}
@@ -19,10 +21,11 @@ func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackT
 		types = []profile.Type{lone}
 	}
 	for _, t := range types {
-		p, source := s.Profile(t), "file"
+		q, source := session.ProfileQuery{Type: t}, "file"
+		p, _ := s.FileProfile(q) // the report warns of a damaged file
 		if t == profile.CPU && (p == nil || len(p.Samples) == 0) && summary.Summary != nil && summary.CPU != nil {
 			var err error
-			p, err = s.TraceProfile(ctx, t)
+			p, err = s.TraceProfile(ctx, q)
 			if err != nil {
 				return err
 			}

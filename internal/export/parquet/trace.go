@@ -6,6 +6,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -26,7 +27,7 @@ type goroutine struct {
 	processor trace.Proc    // the one that it holds
 }
 
-func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *Source) error {
+func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *export.Source) error {
 	t := &traceTables{
 		stacks: stacks, live: make([]goroutine, 1),
 		spans: newWriter[spanRow](files, Spans), samples: newWriter[sampleRow](files, Samples),

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,8 +15,10 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/session"
 )
 
 const ms = time.Millisecond
@@ -39,9 +42,8 @@ func (x *exporter) source(name string, data []byte) *export.Source {
 	must(x, err)
 	x.Cleanup(func() { in.Close() })
 	return &export.Source{
-		Recording:    in.Recordings[0],
-		Warn:         func(warning string) { x.warnings = append(x.warnings, warning) },
-		ShowProgress: func(int64) (func(int64), func()) { return nil, func() {} },
+		Recording: session.New(name, in, progress.On(io.Discard)).Recordings[0],
+		Warn:      func(warning string) { x.warnings = append(x.warnings, warning) },
 	}
 }
 

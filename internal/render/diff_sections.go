@@ -1,0 +1,183 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/verdict"
+)
+
+// Text and Markdown show the same items and sections, which this file lays out.
+
+type diffItem struct{ label, text string }
+
+type diffSection struct {
+	title, note string
+	rows        []diffRow
+	// more counts the rows that did not fit.
+	more int
+}
+
+type diffRow struct {
+	// name comes from the input, and label is ours. Either may be empty.
+	name, label       string
+	old, new, percent string
+	withinNoise       bool
+}
+
+const noiseMark = "~"
+
+func (r diffRow) mark() string {
+	if r.withinNoise {
+		return noiseMark
+	}
+	return ""
+}
+
+func (s *diffSection) add(name, label string, m profile.Measure, c *compare.Change) {
+	if c != nil {
+		was, is := figures(m, c)
+		s.rows = append(s.rows, diffRow{name, label, was, is, delta(c), c.WithinNoise})
+	}
+}
+
+func openingItems(c *compare.Comparison) []diffItem {
+	return []diffItem{{"Old", describeSide(c.Old)}, {"New", describeSide(c.New)}, {"Compared", c.Basis.String() + ", " + c.Basis.Reason}}
+}
+
+func describeSide(s compare.Side) string {
+	text := s.Path
+	if s.Duration > 0 {
+		text += ": " + map[compare.Coverage]string{compare.WholeRun: "a run of ", compare.Window: "a window of "}[s.Covers] + units.Duration(s.Duration)
+	}
+	if s.Tasks > 0 {
+		text += ", " + units.Plural(s.Tasks, "task")
+	}
+	return text
+}
+
+func findingItems(f *compare.Findings) (items []diffItem) {
+	if f == nil {
+		return nil
+	}
+	describe := func(f verdict.Finding) string { return fmt.Sprintf("%s (%s): %s", f.ID, f.Severity, f.Summary) }
+	name := func(p stack.Place) string { return cmp.Or(stack.Tidy(p.Func), "none") }
+	for _, came := range f.Came {
+		items = append(items, diffItem{"Came", describe(came)})
+	}
+	for _, went := range f.Went {
+		items = append(items, diffItem{"Went", describe(went)})
+	}
+	for _, s := range f.Stayed {
+		text := describe(s.New)
+		if s.Old.Severity != s.New.Severity {
+			text += fmt.Sprintf(" (was %s)", s.Old.Severity)
+		}
+		if s.CulpritChanged {
+			text += fmt.Sprintf(" (the culprit changed from %s to %s)", name(s.Old.Culprit), name(s.New.Culprit))
+		}
+		if was := name(s.Old.Inside); s.Old.Inside.Func != "" && was != name(s.New.Inside) {
+			text += fmt.Sprintf(" (was inside %s)", was)
+		}
+		items = append(items, diffItem{"Stayed", text})
+	}
+	if len(items) == 0 {
+		return []diffItem{{"Findings", "none on either side"}}
+	}
+	return items
+}
+
+func closingItems(c *compare.Comparison) []diffItem {
+	items := []diffItem{{"Noise", fmt.Sprintf("%s marks a change within what one run each can show: up to %s, and more for tiny figures, few samples or a busy machine",
+		noiseMark, units.Percent(c.NoiseFloor))}}
+	for _, text := range c.LeftOut {
+		items = append(items, diffItem{"Left out", text})
+	}
+	for _, text := range c.Caveats {
+		items = append(items, diffItem{"Caveat", text})
+	}
+	return items
+}
+
+// diffSections returns those that have rows, with top names at most in each list.
+func diffSections(c *compare.Comparison, top int) (sections []diffSection) {
+	overall := diffSection{title: "Overall"}
+	overall.add("", "elapsed time", inNanoseconds, c.Elapsed)
+	overall.add("", "CPU time", inNanoseconds, c.CPU)
+	overall.add("", "allocated", inBytes, c.Allocated)
+	overall.add("", "in use at the end", inBytes, c.InUse)
+	overall.add("", "goroutines at the end", inCounts, c.Goroutines)
+
+	states := diffSection{title: "Time by state", note: "summed over the program's goroutines"}
+	for _, s := range c.States {
+		states.add("", reasonName(s.Name), inNanoseconds, s.Time)
+	}
+	all := []diffSection{overall, states, gcSection(c.GC), latencySection("Tasks", c.Tasks, top), latencySection("Regions", c.Regions, top)}
+	for _, p := range c.Profiles {
+		all = append(all, functionSection(p))
+	}
+	for _, s := range all {
+		if len(s.rows) > 0 {
+			sections = append(sections, s)
+		}
+	}
+	return sections
+}
+
+func gcSection(gc *compare.GC) diffSection {
+	s := diffSection{title: "GC"}
+	if gc != nil {
+		s.add("", "cycles", inCounts, gc.Cycles)
+		s.add("", "world stopped", inNanoseconds, gc.STW)
+		s.add("", "work, over processors", inNanoseconds, gc.Work)
+		s.add("", "of which assists", inNanoseconds, gc.Assist)
+		s.add("", "peak heap", inBytes, gc.PeakHeap)
+	}
+	return s
+}
+
+func latencySection(title string, list []compare.Latency, top int) diffSection {
+	s := diffSection{title: title, note: "wall time of each", more: max(0, len(list)-top)}
+	for _, l := range list[:len(list)-s.more] {
+		s.rows = append(s.rows, diffRow{name: l.Name, label: "count", old: units.Count(l.OldCount), new: units.Count(l.NewCount)})
+		if l.OldIncomplete+l.NewIncomplete > 0 {
+			was, is := units.Count(l.OldIncomplete), units.Count(l.NewIncomplete)
+			s.rows = append(s.rows, diffRow{name: l.Name, label: "incomplete", old: was, new: is})
+		}
+		s.add(l.Name, "p50", inNanoseconds, l.P50)
+		s.add(l.Name, "p99", inNanoseconds, l.P99)
+	}
+	return s
+}
+
+var diffTitles = map[profile.Type]string{
+	profile.CPU: "CPU", profile.Allocs: "Allocations", profile.Heap: "Memory in use", profile.Wall: "Wall time",
+	profile.Block: "Blocking", profile.Mutex: "Lock holding", profile.Goroutine: "Goroutines", profile.Leak: "Leaked goroutines",
+	profile.Net: "Network waits", profile.Sync: "Sync waits", profile.Syscall: "System calls", profile.Sched: "Scheduler waits",
+}
+
+func functionSection(p compare.Functions) diffSection {
+	s := diffSection{title: cmp.Or(diffTitles[p.Type], "Profile") + " by function", note: "with the Go library code each calls"}
+	if p.Type == profile.Other {
+		s.note = strings.TrimSpace(p.Measure + " in " + p.Unit)
+	}
+	measure := profile.Measure{Unit: p.Unit}
+	namesakes := map[string]int{}
+	for _, f := range p.Functions {
+		namesakes[stack.Tidy(f.Func)]++
+	}
+	for _, f := range p.Functions {
+		name := stack.Tidy(f.Func)
+		if namesakes[name] > 1 { // after an upgrade, only the major version tells two rows apart
+			name = strings.ReplaceAll(f.Func, "%2e", ".")
+		}
+		s.add(name, "", measure, &f.Change)
+	}
+	s.add("", "whole profile", measure, p.Total)
+	return s
+}

@@ -1,0 +1,309 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/verdict"
+)
+
+// Section is a part of the report that can be shown in full.
+type Section string
+
+// The sections.
+const (
+	Findings   Section = "findings"
+	Path       Section = "path"
+	Goroutines Section = "goroutines"
+	Tasks      Section = "tasks"
+	Regions    Section = "regions"
+	Logs       Section = "logs"
+	GC         Section = "gc"
+	Processors Section = "processors"
+	Calls      Section = "calls"
+	CPU        Section = "cpu"
+	Perf       Section = "perf"
+	Memory     Section = "memory"
+	Contention Section = "contention"
+	Stacks     Section = "stacks"
+	Metrics    Section = "metrics"
+)
+
+// Sections lists every section, in the order in which they are shown.
+var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Perf, Memory, Contention, Stacks, Metrics}
+
+// TextOptions choose what the text report shows.
+type TextOptions struct {
+	Terminal
+	// Show lists the sections to show in full. With none, an overview fills one screen.
+	Show []Section
+	// Top is how many groups of stacks to list.
+	Top int
+	// Runtime lists the runtime's goroutines too.
+	Runtime bool
+	// Inputs are what the command line named, for the commands that the report suggests.
+	Inputs []string
+}
+
+func (o TextOptions) arguments() string {
+	var words []string
+	for _, input := range o.Inputs {
+		words = append(words, plaintext.ShellPath(input))
+	}
+	return strings.Join(words, " ")
+}
+
+type text struct {
+	page
+	*analysis.Summary
+	*digest.Digest
+	verdict.Verdict
+	opts TextOptions
+}
+
+// Report writes a report for a person to read.
+func Report(w io.Writer, r *model.Report, opts TextOptions) error {
+	t := &text{page: page{Terminal: opts.Terminal}, opts: opts}
+	for _, one := range r.Each() {
+		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
+		t.title(one)
+		t.body()
+	}
+	if len(opts.Show) == 0 {
+		t.linef("")
+		t.linef("More: goscope report -show all %s", opts.arguments())
+		if kind := t.suggestedProfile(); kind != "" {
+			t.linef("      goscope profile -type %s %s", kind, opts.arguments())
+		}
+	}
+	return t.writeTo(w)
+}
+
+func (t *text) suggestedProfile() string {
+	switch {
+	case t.Traced != nil:
+		return "calls"
+	case t.Perf != nil:
+		return "perf"
+	case t.Summary != nil:
+		return "wall"
+	case t.CPUProfile != nil:
+		return "cpu"
+	case t.Memory != nil && t.Memory.Allocated != nil:
+		return "allocs"
+	}
+	return ""
+}
+
+func (t *text) title(one *model.Report) {
+	r := one.Recording
+	facts := []string{"no execution trace"}
+	if t.Summary != nil {
+		facts = []string{units.Duration(t.Trace.Duration) + " of wall time", units.Plural(t.Trace.Goroutines, "goroutine")}
+		if t.Trace.From > 0 {
+			facts[0] += " from " + units.Duration(t.Trace.From)
+		}
+	} else if t.Metrics != nil {
+		facts = []string{units.Duration(t.Metrics.Duration) + " of wall time", facts[0]}
+	}
+	if r.GoVersion != "" {
+		facts = append(facts, r.GoVersion)
+	}
+	t.heading(cmp.Or(r.Service, r.Path), strings.Join(facts, ", "))
+	if t.Summary != nil && t.Trace.Partial {
+		t.item("Partial", one.Shortfall())
+	}
+	if r.Trigger != "" {
+		t.item("Trigger", r.Trigger)
+	}
+}
+
+func (t *text) body() {
+	t.answer()
+	switch {
+	case len(t.opts.Show) == 0:
+		t.findings(2)
+	case slices.Contains(t.opts.Show, Findings):
+		t.findings(len(t.Findings))
+	case len(t.Findings) > 0:
+		t.findings(0)
+	}
+	switch {
+	case len(t.opts.Show) > 0:
+		for _, section := range Sections[1:] {
+			if slices.Contains(t.opts.Show, section) {
+				t.section(section)
+			}
+		}
+	case t.Summary != nil:
+		t.overview()
+	default:
+		t.overviewWithoutTrace()
+		if t.Traced != nil {
+			t.callTable(8)
+		}
+	}
+	t.perfOverview()
+	if len(t.Caveats) > 0 {
+		t.linef("")
+	}
+	for _, c := range t.Caveats {
+		t.item("Caveat", c.Text)
+	}
+}
+
+// section says what is missing only if that was asked for by name.
+func (t *text) section(section Section) {
+	hasTrace := t.Summary != nil
+	s := map[Section]struct {
+		write   func()
+		present bool
+		needs   string
+	}{
+		Path:       {t.path, hasTrace && t.Path != nil, "critical path without an execution trace"},
+		Processors: {t.processors, hasTrace, "execution trace"},
+		GC:         {t.gc, hasTrace, "execution trace"},
+		Goroutines: {t.goroutines, hasTrace, "execution trace"},
+		Tasks:      {func() { t.annotations("Task", t.Tasks) }, hasTrace, "execution trace"},
+		Regions:    {func() { t.annotations("Region", t.Regions) }, hasTrace, "execution trace"},
+		Logs:       {t.logs, hasTrace, "execution trace"},
+		Calls:      {t.calls, t.Traced != nil, "record of calls, which run -calls makes"},
+		CPU:        {t.functions, t.CPUProfile != nil || t.OtherProfile != nil, "CPU profile"},
+		Perf:       {t.perf, t.Perf != nil, "perf recording"},
+		Memory:     {t.memory, t.Memory != nil, "heap profile or metrics"},
+		Contention: {t.contention, t.Contention != nil, "block or mutex profile"},
+		Stacks:     {t.stacks, t.Stacks != nil || t.Leaks != nil, "goroutine profile or dump"},
+		Metrics:    {t.metrics, t.Metrics != nil, "runtime metrics"},
+	}[section]
+	if s.present {
+		s.write()
+	} else if len(t.opts.Show) < len(Sections) {
+		t.heading(string(section), "nothing to show: there is no "+s.needs)
+	}
+}
+
+func (t *text) overview() {
+	t.linef("")
+	t.processorItems()
+	t.gcItems()
+	t.digestItems()
+	if t.Traced != nil {
+		t.callTable(8)
+	}
+	if t.CPU != nil {
+		t.hotspots(3)
+	}
+	if t.Path != nil {
+		t.pathOverview(3)
+	}
+	t.groupTable(5)
+	t.annotationOverview()
+}
+
+func (t *text) digestItems() {
+	t.memoryItems()
+	t.lockItems()
+	t.leakItems()
+}
+
+// overviewWithoutTrace shows a single file in full, since there is room.
+func (t *text) overviewWithoutTrace() {
+	var present []func()
+	for i, has := range []bool{t.CPUProfile != nil || t.OtherProfile != nil, t.Memory != nil && t.Memory.Allocated != nil, t.Contention != nil, t.Stacks != nil || t.Leaks != nil} {
+		if has {
+			present = append(present, []func(){t.functions, t.memory, t.contention, t.stacks}[i])
+		}
+	}
+	if t.Metrics != nil {
+		t.linef("")
+		t.metricItems()
+	}
+	switch len(present) {
+	case 0:
+		if t.Memory != nil {
+			t.memory()
+		}
+	case 1:
+		present[0]()
+	default:
+		if t.Metrics == nil {
+			t.linef("")
+		}
+		t.digestItems()
+		if t.CPUProfile != nil {
+			t.withLibrary("CPU", t.CPUProfile, 3)
+		}
+		if t.Stacks != nil && len(t.Stacks.Groups) > 0 && !t.Stacks.Groups[0].Runtime {
+			t.stackTable("Goroutines", "at the end", t.Stacks, 3)
+		}
+	}
+}
+
+func (t *text) hotspots(most int) {
+	t.heading("CPU", "share of "+units.Plural(t.CPU.Samples, "sample")+", with the Go library code each calls")
+	table := newTable("", " ", " ")
+	for _, f := range t.CPU.Functions[:min(most, len(t.CPU.Functions))] {
+		table.add(units.Share(f.Samples, t.CPU.Samples), stack.Tidy(f.Func), f.FileLine())
+	}
+	t.table(table)
+}
+
+// part is a share of some time.
+type part struct {
+	name string
+	time time.Duration
+}
+
+// shares lists the largest parts that are not zero, as in "select 80%, running 15%".
+func shares(parts []part, whole time.Duration, most int) string {
+	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
+	var list []string
+	for _, p := range parts[:min(most, len(parts))] {
+		if p.time > 0 {
+			list = append(list, fmt.Sprintf("%s %s", p.name, units.Share(p.time, whole)))
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func stateParts(b *analysis.Breakdown) []part {
+	parts := []part{
+		{"running", b.Exec - b.Assist - b.Sweep}, {"GC assist", b.Assist}, {"GC sweep", b.Sweep}, {"sched wait", b.SchedWait},
+		{"syscall", b.Syscall - b.SyscallBlocked}, {"blocked syscall", b.SyscallBlocked},
+	}
+	for _, reason := range b.Reasons() {
+		parts = append(parts, part{reasonName(reason), b.Block[reason]})
+	}
+	return parts
+}
+
+// reasonName shortens the reasons that would crowd a table.
+func reasonName(reason string) string {
+	return cmp.Or(map[string]string{
+		"GC mark assist wait for work": "GC assist wait",
+		"sync.(*Cond).Wait":            "sync.Cond",
+	}[reason], reason)
+}
+
+// states lists every state with its time, as in "select 8.00ms, running 2.00ms".
+func states(b *analysis.Breakdown) string {
+	parts := stateParts(b)
+	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
+	var list []string
+	for _, p := range parts {
+		if p.time > 0 {
+			list = append(list, p.name+" "+units.Duration(p.time))
+		}
+	}
+	return strings.Join(list, ", ")
+}

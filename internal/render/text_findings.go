@@ -1,0 +1,104 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/verdict"
+)
+
+// answer opens the report. Its parts are shown with the findings in full.
+func (t *text) answer() {
+	if t.Answer == nil {
+		return
+	}
+	t.heading("Answer", "")
+	t.hanging("  ", t.Answer.Summary)
+	if !slices.Contains(t.opts.Show, Findings) {
+		return
+	}
+	t.linef("")
+	table := newTable("share", "time", "state ", "culprit ", " ", "inside ")
+	for _, p := range t.Answer.Parts {
+		table.add(units.Share(p.Time, t.Answer.Time), units.Duration(p.Time), p.State, stack.Tidy(p.Culprit.Func),
+			p.Culprit.FileLine(), stack.Short(p.Inside.Func))
+	}
+	t.table(table)
+}
+
+// findings writes the first few in full, and a line for each of the others.
+func (t *text) findings(full int) {
+	note := "worst first"
+	if len(t.Findings) == 0 {
+		note = "none"
+	}
+	if t.Summary == nil {
+		note += "; most problems only show in an execution trace"
+	}
+	t.heading("Findings", note)
+	for i, f := range t.Findings {
+		if i > 0 && i <= full {
+			t.linef("")
+		}
+		if i >= full {
+			t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), culpritText(f, " in ")))
+			continue
+		}
+		t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))
+		t.hanging("     ", f.Summary)
+		t.labelled("Culprit", placeText(f.Culprit))
+		t.labelled("Inside", placeText(f.Inside))
+		t.labelled("Via", stack.Tidy(f.Via.Func))
+		t.labelled("Task", f.Task)
+		t.labelled("Fix", f.Advice)
+		if len(f.Symptoms) > 0 {
+			var ids []string
+			for _, symptom := range f.Symptoms {
+				ids = append(ids, string(symptom.ID))
+			}
+			t.labelled("Explains", strings.Join(slices.Compact(ids), ", "))
+		}
+		t.linef("     See      %s", f.Command)
+	}
+}
+
+func (t *text) labelled(label, value string) {
+	if value != "" {
+		t.hanging(fmt.Sprintf("     %-9s", label), value)
+	}
+}
+
+func placeText(p stack.Place) string {
+	if p.Func == "" {
+		return ""
+	}
+	return p.String()
+}
+
+func culpritText(f verdict.Finding, prefix string) string {
+	if f.Culprit.Func == "" {
+		return ""
+	}
+	return prefix + f.Culprit.String()
+}
+
+func (t *text) costText(f verdict.Finding) string {
+	switch {
+	case f.Cost == 0 || f.ID == verdict.Deadlock:
+		return string(f.Severity)
+	case f.CostKind == verdict.Latency:
+		return fmt.Sprintf("%s, adds %s of latency", f.Severity, units.Duration(f.Cost))
+	}
+	bound := "about"
+	if f.ID == verdict.CPUHotspot {
+		bound = "at most"
+	}
+	elapsed := t.Answer.Time
+	if t.Summary != nil {
+		elapsed = t.Trace.Duration
+	}
+	return fmt.Sprintf("%s, costs %s %s of %s", f.Severity, bound, units.Duration(f.Cost), units.Duration(elapsed))
+}
