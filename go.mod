@@ -8,6 +8,7 @@ require (
 	github.com/dustin/go-humanize v1.1.0
 	github.com/goccy/go-yaml v1.19.2
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	github.com/jszwec/csvutil v1.10.0
 	github.com/mattn/go-runewidth v0.0.33
 	github.com/parquet-go/parquet-go v0.34.0
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c

@@ -13,8 +13,6 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/lab/overhead"
@@ -74,16 +72,12 @@ type configReader struct {
 // ReadConfig reads a job file that may name the given workloads. What the file
 // does not say comes from s.
 func ReadConfig(path string, s Settings, workloads []string) (Config, error) {
-	data, err := os.ReadFile(path)
+	text, err := plaintext.ReadFile(path)
 	if err != nil {
 		return Config{}, err
 	}
 	r := &configReader{path: path, settings: s, workloads: workloads}
-	r.text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", path, err)
-	}
-	r.text = []byte(strings.ReplaceAll(string(r.text), "\r\n", "\n"))
+	r.text = []byte(strings.ReplaceAll(text, "\r\n", "\n")) // the parser would count each line twice
 	var file jobFile
 	// Keys that begin with _ exist to hold anchors.
 	if err := yaml.UnmarshalWithOptions(r.text, &file, yaml.Strict(), yaml.AllowFieldPrefixes("_")); err != nil {

@@ -150,11 +150,10 @@ func readJournal(name string, data []byte) (*Set, error) {
 	}
 	set := &Set{Name: name, Machine: h.Machine, Warnings: h.Warnings, UsersDatabase: h.UsersDatabase}
 	for _, saved := range h.Jobs {
-		job, err := saved.job()
-		if err != nil {
+		if err := saved.check(); err != nil {
 			return nil, fmt.Errorf("%s:1: %w", name, err)
 		}
-		set.Measurements = append(set.Measurements, &Measurement{Job: job})
+		set.Measurements = append(set.Measurements, &Measurement{Job: saved.job()})
 	}
 	number := 1
 	for line := range bytes.Lines(events) {
@@ -166,7 +165,8 @@ func readJournal(name string, data []byte) (*Set, error) {
 			event
 			Format int `json:"format"`
 		}
-		switch err = json.Unmarshal(line, &e); {
+		err := json.Unmarshal(line, &e)
+		switch {
 		case err != nil && !bytes.HasSuffix(line, []byte("\n")):
 			set.Warnings = append(set.Warnings, fmt.Sprintf("line %d was cut short, and is left out", number))
 			return set, nil

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -11,95 +10,100 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/jszwec/csvutil"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
-// sheet is a CSV file as a program wrote it or a spreadsheet saved it.
+// sheet is a CSV file as a program wrote it or a spreadsheet saved it, read up to its header.
 type sheet struct {
 	name    string
 	columns []string
-	rows    []row
-	// rounded is set once a number such as 1.60195E+11 has been read.
+	reader  *csv.Reader
+	// rounded is set once a count such as 1.60195E+11 has been read.
 	rounded bool
 }
 
-type row struct {
-	*sheet
-	line  int
-	cells []string
-}
-
-// readSheet finds the header, which is the first row to have all the columns of one of the layouts.
-func readSheet(name string, data []byte, layouts ...[]string) (*sheet, error) {
-	if !bytes.Contains(data, []byte("\n")) { // Excel's "CSV (Macintosh)"
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
+// openSheet finds the header, which is the first row to have all the columns of one of the layouts.
+func openSheet(name string, data []byte, layouts ...[]string) (*sheet, error) {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	for _, separator := range ",;\t|" {
-		reader := csv.NewReader(bytes.NewReader(data))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
+		s := &sheet{name: name, reader: csv.NewReader(strings.NewReader(text))}
+		s.reader.Comma, s.reader.FieldsPerRecord, s.reader.LazyQuotes = separator, -1, true
 		const mostTitleRows = 50
 		for range mostTitleRows {
-			cells, err := reader.Read()
-			if err != nil {
-				break
-			}
-			s := &sheet{name: name, columns: columnNames(cells)}
+			cells, _ := s.reader.Read() // with lazy quotes, only the end is an error
+			s.columns = columnNames(cells)
 			if slices.ContainsFunc(layouts, s.has) {
-				return s, s.readRows(reader)
+				return s, nil
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s is not saved results: it begins with %s\nName a run's .jsonl file, or CSV with the columns %s",
+	return nil, fmt.Errorf("%s is not saved results: it begins with %s\n"+
+		"Name a run's .jsonl file, or CSV with the columns %s",
 		name, plaintext.Quote(data), strings.Join(layouts[0], ","))
 }
 
-func columnNames(cells []string) []string {
-	names := make([]string, len(cells))
-	for i, cell := range cells {
-		names[i] = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(cell)))
+func columnNames(cells []string) (names []string) {
+	for _, cell := range cells {
+		names = append(names, wordBreaks.Replace(strings.ToLower(strings.TrimSpace(cell))))
 	}
 	return names
 }
 
+var wordBreaks = strings.NewReplacer("-", "_", " ", "_")
+
 func (s *sheet) has(columns []string) bool {
-	return !slices.ContainsFunc(columnNames(columns), func(name string) bool { return !slices.Contains(s.columns, name) })
+	return !slices.ContainsFunc(columnNames(columns), func(c string) bool { return !slices.Contains(s.columns, c) })
 }
 
-func (s *sheet) readRows(reader *csv.Reader) error {
+// Read returns the next row of data. It skips empty rows, comments, and the headers of files that were joined.
+func (s *sheet) Read() ([]string, error) {
 	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		cells, err := s.reader.Read()
+		if err != nil {
+			return nil, err
+		}
+		text := strings.TrimSpace(strings.Join(cells, ""))
+		surplus := strings.TrimSpace(strings.Join(cells[min(len(cells), len(s.columns)):], ""))
+		switch {
+		case text == "", strings.HasPrefix(text, "#"), slices.Equal(columnNames(cells), s.columns):
+		case surplus != "":
+			return nil, fmt.Errorf("the row has %d cells, and the header %d", len(cells), len(s.columns))
+		default:
+			return cells, nil
+		}
+	}
+}
+
+// eachRow decodes the rows into a struct whose JSON names are the columns. An error gets the row's line.
+func eachRow[Row any](s *sheet, visit func(Row) error) error {
+	decoder, _ := csvutil.NewDecoder(s, s.columns...) // it fails only without a header
+	decoder.Tag, decoder.AlignRecord = "json", true
+	decoder.Map = func(cell, _ string, _ any) string { // undoes TextCell
+		return strings.TrimPrefix(strings.TrimSpace(plaintext.Clean(cell)), "'")
+	}
+	decoder.WithUnmarshalers(csvutil.NewUnmarshalers(
+		count[int](s), count[int64](s), count[time.Duration](s), csvutil.UnmarshalFunc(fraction)))
+	for {
+		var row Row
+		err := decoder.Decode(&row)
+		switch bad, isCell := errors.AsType[*csvutil.DecodeError](err); {
+		case errors.Is(err, io.EOF):
 			return nil
+		case isCell:
+			text := plaintext.Quote([]byte(decoder.Record()[slices.Index(s.columns, bad.Field)]))
+			err = fmt.Errorf("%s is %s: %w", bad.Field, text, bad.Err)
+		case err == nil:
+			err = visit(row)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+			line, _ := s.reader.FieldPos(0)
+			return fmt.Errorf("%s:%d: %w", s.name, line, err)
 		}
-		line, _ := reader.FieldPos(0)
-		text := strings.TrimSpace(strings.Join(cells, ""))
-		// Files that were joined repeat the header.
-		if text == "" || strings.HasPrefix(text, "#") || slices.Equal(columnNames(cells), s.columns) {
-			continue
-		}
-		r := row{s, line, cells}
-		if len(cells) > len(s.columns) && strings.TrimSpace(strings.Join(cells[len(s.columns):], "")) != "" {
-			return r.errorf("the row has %d cells, and the header %d", len(cells), len(s.columns))
-		}
-		s.rows = append(s.rows, r)
 	}
-}
-
-func (r row) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", r.name, r.line, fmt.Sprintf(format, args...))
-}
-
-// text undoes TextCell.
-func (r row) text(column string) string {
-	i := slices.Index(r.columns, column)
-	if i < 0 || i >= len(r.cells) {
-		return ""
-	}
-	return strings.TrimPrefix(strings.TrimSpace(plaintext.Clean(r.cells[i])), "'")
 }
 
 // TextCell keeps a spreadsheet from taking text for a formula.
@@ -112,31 +116,30 @@ func TextCell(text string) string {
 }
 
 var (
-	inThousands = regexp.MustCompile(`^[1-9]\d{0,2}([,.'’ \x{a0}\x{202f}]\d{3})+$`)
-	zeroCents   = regexp.MustCompile(`[.,]00?$`)
+	inThousands = regexp.MustCompile(`^([1-9]\d{0,2}(?:[,.'’ ]\d{3})+)(?:[.,]00?)?$`)
 	nonDigits   = regexp.MustCompile(`\D`)
 )
 
-// whole reads a count. Since it has no fraction, 1.234 can only mean 1234.
-func (r row) whole(column string) (int64, error) {
-	text := zeroCents.ReplaceAllString(r.text(column), "")
-	if inThousands.MatchString(text) {
-		text = nonDigits.ReplaceAllString(text, "")
-	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= 0 {
-		return n, nil
-	}
-	if v, err := r.fraction(column); err == nil && v == math.Trunc(v) && v < math.MaxInt64 {
-		r.rounded = r.rounded || strings.ContainsAny(text, "eE")
-		return int64(v), nil
-	}
-	return 0, r.errorf("%s is %s, and must be a whole number", column, plaintext.Quote([]byte(r.text(column))))
+// count reads whole numbers. Since they have no fraction, 1.234 can only mean 1234.
+func count[N ~int | ~int64](s *sheet) *csvutil.Unmarshalers {
+	return csvutil.UnmarshalFunc(func(cell []byte, n *N) error {
+		if match := inThousands.FindSubmatch(cell); match != nil {
+			cell = nonDigits.ReplaceAll(match[1], nil)
+		}
+		var v float64 // exact up to 104 days in nanoseconds
+		if fraction(cell, &v) != nil || v != math.Trunc(v) || v >= math.MaxInt64 {
+			return errors.New("it must be a whole number")
+		}
+		s.rounded = s.rounded || strings.ContainsAny(string(cell), "eE")
+		*n = N(v)
+		return nil
+	})
 }
 
-func (r row) fraction(column string) (float64, error) {
-	v, err := strconv.ParseFloat(strings.Replace(r.text(column), ",", ".", 1), 64)
-	if err != nil || v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
-		return 0, r.errorf("%s is %s, and must be a number", column, plaintext.Quote([]byte(r.text(column))))
+func fraction(cell []byte, v *float64) (err error) {
+	*v, err = strconv.ParseFloat(strings.Replace(string(cell), ",", ".", 1), 64)
+	if err != nil || *v < 0 || math.IsNaN(*v) || math.IsInf(*v, 0) {
+		return errors.New("it must be a number")
 	}
-	return v, nil
+	return nil
 }

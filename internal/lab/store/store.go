@@ -7,9 +7,7 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/lab/machine"
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
@@ -93,7 +91,7 @@ type Perf struct {
 // Read reads a journal or a CSV file; the content decides which.
 func Read(name string, r io.Reader) (*Set, error) {
 	const most = 256 << 20
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), most+1))
+	data, err := io.ReadAll(io.LimitReader(plaintext.Decode(r), most+1))
 	switch {
 	case err != nil:
 		return nil, err

@@ -59,7 +59,7 @@ func TestEveryFieldOfAJobIsSaved(t *testing.T) {
 	}
 	fill(reflect.ValueOf(&job).Elem())
 	job.Method, job.Sweep, job.GC.EqualPacing = overhead.LongRuns, plan.SweepStacks, false // equal pacing belongs to a series
-	if got, err := saveJob(job).job(); got != job || err != nil {
+	if got, err := saveJob(job).job(), saveJob(job).check(); got != job || err != nil {
 		t.Errorf("got %#v, %v", got, err)
 	}
 }
@@ -102,6 +102,9 @@ func TestTheStudysCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		"UTF-16":     wide,
 		"title":      "My results,,\n\n" + study + ",,,,,,\n",
 		"thousands":  strings.ReplaceAll(study, "3000000", `"3,000,000.00"`),
+		"French":     strings.ReplaceAll(study, "3000000", "3\u202f000\u00a0000"),
+		"joined":     strings.Replace(study, "8\n", "8\n"+study[:strings.Index(study, "\n")+1], 1),
+		"padded":     strings.ReplaceAll(study, "\n", ",,\n"),
 		"scientific": strings.ReplaceAll(study, "4100000", "4.1E+06"),
 		"German":     "sep=;\nName;Iters;NS;CPU-NS;Profiles;Profile-Bytes;Concurrency\njson;1.500;3.000.000;4000000,00;none;0;8\njson;1.400;3,00E+06;4100000;\"cpu;mem\";900;8\n",
 	} {
@@ -118,8 +121,9 @@ func TestRefusals(t *testing.T) {
 		"":                               "not saved results",
 		`{"schema": 1, "results": []}`:   "not a journal",
 		`{"format": 2, "jobs": "other"}`: "Upgrade goscope",
-		journal + journal:                "in:21: a second journal",
-		journal + "{\"job\":9}\n":        "in:21: there is no job 9",
+		"comparison,side,workload,ops,wall_ns,trace\n1,treated,json,1,1,yes\n": `in:2: trace is "yes"`,
+		journal + journal:         "in:21: a second journal",
+		journal + "{\"job\":9}\n": "in:21: there is no job 9",
 		strings.Replace(journal, `"ops":1000`, `"ops":0`, 1): "in:2: a run must",
 		strings.Replace(study, "1400", "n/a", 1):             `in:3: iters is "n/a"`,
 		strings.Replace(study, "1400", "1,400", 1):           "in:3: the row has 8 cells",

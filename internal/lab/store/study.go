@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,20 +15,39 @@ import (
 // studyColumns are those of nsrip-dd/profiler-overhead-testing, which also has profile-bytes.
 var studyColumns = []string{"name", "iters", "ns", "cpu-ns", "profiles", "concurrency"}
 
+type studyRow struct {
+	Name         string        `json:"name"`
+	Iterations   int64         `json:"iters"`
+	Wall         time.Duration `json:"ns"`
+	CPU          time.Duration `json:"cpu_ns"`
+	Profiles     string        `json:"profiles"`
+	ProfileBytes int64         `json:"profile_bytes,omitempty"`
+	Concurrency  int           `json:"concurrency"`
+}
+
 // readStudy compares each workload's runs under some profilers with its runs
 // under none. Runs that have no such baseline are a sweep over their durations.
 func readStudy(s *sheet) (*Set, error) {
 	var jobs []plan.Job
 	runs := map[plan.Job][]overhead.Run{}
-	for _, r := range s.rows {
-		job, run, err := studyRun(r)
-		if err != nil {
-			return nil, err
+	err := eachRow(s, func(r studyRow) error {
+		job := plan.Job{Comparison: overhead.Comparison{
+			Workload:    overhead.Workload{Name: r.Name},
+			Profilers:   overhead.Profilers{Name: strings.ReplaceAll(strings.ToLower(r.Profiles), ";", "+")},
+			Concurrency: r.Concurrency, Method: overhead.LongRuns,
+		}}
+		if r.Name == "" || r.Profiles == "" || r.Concurrency < 1 {
+			return errors.New("a row needs a name, its profiles, and a concurrency of at least 1")
 		}
 		if runs[job] == nil {
 			jobs = append(jobs, job)
 		}
+		run := overhead.Run{Ops: r.Iterations, Wall: r.Wall, User: r.CPU, ProfileBytes: r.ProfileBytes}
 		runs[job] = append(runs[job], run)
+		return savedRun(run).check()
+	})
+	if err != nil {
+		return nil, err
 	}
 	set := &Set{Name: s.name}
 	for _, job := range jobs {
@@ -45,7 +65,8 @@ func readStudy(s *sheet) (*Set, error) {
 				set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row with a profiler has that name and concurrency", job))
 			}
 		case runs[baseline] != nil:
-			set.Measurements = append(set.Measurements, &Measurement{Job: job, Plain: Series{Baseline: runs[baseline], Treated: runs[job], Ending: Complete}, TimesOnly: true})
+			series := Series{Baseline: runs[baseline], Treated: runs[job], Ending: Complete}
+			set.Measurements = append(set.Measurements, &Measurement{Job: job, Plain: series, TimesOnly: true})
 		case durationsVary(runs[job]):
 			set.Measurements = append(set.Measurements, studySweep(job, runs[job])...)
 		default:
@@ -56,29 +77,6 @@ func readStudy(s *sheet) (*Set, error) {
 		return nil, fmt.Errorf("%s has nothing to compare\nIt needs rows with a profiler, and rows of the same name and concurrency with profiles \"none\"", s.name)
 	}
 	return set, nil
-}
-
-func studyRun(r row) (job plan.Job, run overhead.Run, err error) {
-	numbers := map[string]int64{}
-	for _, column := range []string{"iters", "ns", "cpu_ns", "concurrency", "profile_bytes"} {
-		if column == "profile_bytes" && r.text(column) == "" {
-			continue
-		}
-		numbers[column], err = r.whole(column)
-		if err != nil {
-			return job, run, err
-		}
-	}
-	job.Workload.Name, job.Concurrency, job.Method = r.text("name"), int(numbers["concurrency"]), overhead.LongRuns
-	job.Profilers.Name = strings.ReplaceAll(strings.ToLower(r.text("profiles")), ";", "+")
-	if job.Workload.Name == "" || job.Profilers.Name == "" || job.Concurrency < 1 {
-		return job, run, r.errorf("a row needs a name, its profiles, and a concurrency of at least 1")
-	}
-	run = overhead.Run{Ops: numbers["iters"], Wall: time.Duration(numbers["ns"]), User: time.Duration(numbers["cpu_ns"]), ProfileBytes: numbers["profile_bytes"]}
-	if err := savedRun(run).check(); err != nil {
-		return job, run, r.errorf("%v", err)
-	}
-	return job, run, nil
 }
 
 func durationsVary(runs []overhead.Run) bool {

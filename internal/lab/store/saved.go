@@ -43,33 +43,42 @@ type savedJob struct {
 func saveJob(j plan.Job) savedJob {
 	w, p := j.Workload, j.Profilers
 	return savedJob{
-		Workload: w.Name, Package: w.Package, JSONFile: w.JSONFile, Goroutines: w.Goroutines, Stacks: w.Stacks, Concurrency: j.Concurrency,
-		Profilers: p.Name, CPUHz: p.CPUHz, MemBytes: p.MemBytes, BlockNanos: p.BlockNanos, MutexFraction: p.MutexFraction,
-		Goroutine: p.Goroutine, Trace: p.Trace, Flight: p.Flight, Period: p.Period,
-		Toolchain: j.Toolchain, Method: j.Method, Ballast: j.GC.Ballast, MemoryCap: j.GC.MemoryCap, Slowdown: j.Slowdown,
+		Workload: w.Name, Package: w.Package, JSONFile: w.JSONFile, Goroutines: w.Goroutines, Stacks: w.Stacks,
+		Profilers: p.Name, CPUHz: p.CPUHz, MemBytes: p.MemBytes, BlockNanos: p.BlockNanos,
+		MutexFraction: p.MutexFraction, Goroutine: p.Goroutine, Trace: p.Trace, Flight: p.Flight, Period: p.Period,
+		Concurrency: j.Concurrency, Toolchain: j.Toolchain, Method: j.Method, Slowdown: j.Slowdown,
+		Ballast: j.GC.Ballast, MemoryCap: j.GC.MemoryCap,
 		Load: j.Load, Runs: j.Runs, Budget: j.Budget, Precision: j.Precision, Perf: j.Perf, Sweep: j.Sweep,
 	}
 }
 
-func (s savedJob) job() (plan.Job, error) {
+func (s savedJob) check() error {
 	switch {
 	case s.Workload == "" || s.Concurrency < 1 || s.Load <= 0 || s.Runs <= 0 && s.Budget <= 0:
-		return plan.Job{}, errors.New("a job lacks its workload, concurrency or length")
-	case s.Method != overhead.Slices && s.Method != overhead.LongRuns, s.Sweep != "" && !slices.Contains(plan.Sweeps, s.Sweep):
-		return plan.Job{}, errors.New("a job has an unknown method or sweep")
+		return errors.New("a job lacks its workload, concurrency or length")
+	case s.Method != overhead.Slices && s.Method != overhead.LongRuns,
+		s.Sweep != "" && !slices.Contains(plan.Sweeps, s.Sweep):
+		return errors.New("a job has an unknown method or sweep")
 	}
+	return nil
+}
+
+func (s savedJob) job() plan.Job {
 	return plan.Job{
 		Comparison: overhead.Comparison{
-			Workload: overhead.Workload{Name: s.Workload, Package: s.Package, JSONFile: s.JSONFile, Goroutines: s.Goroutines, Stacks: s.Stacks},
+			Workload: overhead.Workload{
+				Name: s.Workload, Package: s.Package, JSONFile: s.JSONFile, Goroutines: s.Goroutines, Stacks: s.Stacks,
+			},
 			Profilers: overhead.Profilers{
-				Name: s.Profilers, CPUHz: s.CPUHz, MemBytes: s.MemBytes, BlockNanos: s.BlockNanos, MutexFraction: s.MutexFraction,
+				Name:  s.Profilers,
+				CPUHz: s.CPUHz, MemBytes: s.MemBytes, BlockNanos: s.BlockNanos, MutexFraction: s.MutexFraction,
 				Goroutine: s.Goroutine, Trace: s.Trace, Flight: s.Flight, Period: s.Period,
 			},
 			Concurrency: s.Concurrency, Toolchain: s.Toolchain, Method: s.Method, Slowdown: s.Slowdown,
 			GC: overhead.GCControl{Ballast: s.Ballast, MemoryCap: s.MemoryCap},
 		},
 		Load: s.Load, Runs: s.Runs, Budget: s.Budget, Precision: s.Precision, Perf: s.Perf, Sweep: s.Sweep,
-	}, nil
+	}
 }
 
 // savedRun converts to and from overhead.Run, so the compiler sees to it that no field is lost.
