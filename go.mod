@@ -3,6 +3,7 @@ module github.com/goscope/goscope
 go 1.26.0
 
 require (
+	connectrpc.com/connect v1.21.1
 	github.com/DataDog/sketches-go v1.4.8
 	github.com/cilium/ebpf v0.22.0
 	github.com/dustin/go-humanize v1.1.0

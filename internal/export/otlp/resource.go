@@ -9,8 +9,8 @@ import (
 	commonpb "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	resourcepb "go.opentelemetry.io/proto/slim/otlp/resource/v1"
 
+	"github.com/goscope/goscope/internal/base/version"
 	"github.com/goscope/goscope/internal/export"
-	"github.com/goscope/goscope/internal/export/otlp/wire"
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
@@ -45,7 +45,7 @@ func (x *Exporter) resource(source *export.Source) *resourcepb.Resource {
 }
 
 func scope() *commonpb.InstrumentationScope {
-	return &commonpb.InstrumentationScope{Name: "goscope", Version: wire.Version()}
+	return &commonpb.InstrumentationScope{Name: "goscope", Version: version.Current().Version}
 }
 
 func attribute(key, value string) *commonpb.KeyValue {

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -71,14 +72,22 @@ func grpcAnswer(code int, message []byte, header ...string) http.HandlerFunc {
 	return answer(http.StatusOK, string(message), append(header, "Content-Type", grpcType, http.TrailerPrefix+"Grpc-Status", fmt.Sprint(code))...)
 }
 
+const grpcType = "application/grpc"
+
+func grpcFrame(message []byte, compressed bool) []byte {
+	frame := []byte{map[bool]byte{true: 1}[compressed]}
+	return append(binary.BigEndian.AppendUint32(frame, uint32(len(message))), message...)
+}
+
 func marshal(m proto.Message) []byte {
 	encoded, _ := proto.Marshal(m)
 	return encoded
 }
 
-func retryIn(d time.Duration) []string {
+func retryIn(code int32, d time.Duration) []string {
 	info, _ := anypb.New(&errdetails.RetryInfo{RetryDelay: durationpb.New(d)})
-	return []string{"Grpc-Status-Details-Bin", base64.StdEncoding.EncodeToString(marshal(&statuspb.Status{Details: []*anypb.Any{info}}))}
+	status := marshal(&statuspb.Status{Code: code, Details: []*anypb.Any{info}})
+	return []string{http.TrailerPrefix + "Grpc-Status-Details-Bin", base64.StdEncoding.EncodeToString(status)}
 }
 
 var (
@@ -100,7 +109,7 @@ func TestWhatIsRetried(t *testing.T) {
 	for code := 1; code <= 16; code++ {
 		check(fmt.Sprint("gRPC ", code), newTrial(t, overGRPC, grpcAnswer(code, nil), grpcOK), slices.Contains([]int{1, 4, 10, 11, 14, 15}, code))
 	}
-	check("exhausted for now", newTrial(t, overGRPC, grpcAnswer(8, nil, retryIn(0)...), grpcOK), true)
+	check("exhausted for now", newTrial(t, overGRPC, grpcAnswer(8, nil, retryIn(8, 0)...), grpcOK), true)
 	check("a proxy before gRPC", newTrial(t, overGRPC, answer(503, ""), grpcOK), true)
 	check("no gRPC", newTrial(t, overGRPC, ok), false)
 	check("a web page", newTrial(t, nil, answer(200, "<html>", "Content-Type", "text/html")), false)
@@ -119,7 +128,7 @@ func TestPauses(t *testing.T) {
 	}{
 		"backoff":   {newTrial(t, nil, answer(503, "")), []time.Duration{s, 2 * s, 4 * s, 8 * s, 16 * s}, "gave up after 6 attempts"},
 		"seconds":   {newTrial(t, nil, answer(429, "", "Retry-After", "40"), ok), []time.Duration{40 * s}, ""},
-		"RetryInfo": {newTrial(t, overGRPC, grpcAnswer(14, nil, retryIn(7*s)...), grpcOK), []time.Duration{7 * s}, ""},
+		"RetryInfo": {newTrial(t, overGRPC, grpcAnswer(14, nil, retryIn(14, 7*s)...), grpcOK), []time.Duration{7 * s}, ""},
 		"a date":    {newTrial(t, nil, answer(503, "", "Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))), nil, "asks for a pause of"},
 	} {
 		_, err := test.trial.Send(t.Context(), Traces, nil)
@@ -165,8 +174,9 @@ func TestServerThatSpeaksFirst(t *testing.T) {
 	}
 	defer client.Close()
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { <-hungUp }})
-	if _, failure := client.endpoints[Traces].attempt(ctx, nil); failure == nil || !strings.Contains(failure.text, "gRPC") || failure.detail != "" {
-		t.Errorf("got %#v", failure)
+	_, err = client.endpoints[Traces].attempt(ctx, nil)
+	if failure, ok := errors.AsType[*Failure](err); !ok || !strings.Contains(failure.text, "gRPC") || failure.detail != "" {
+		t.Errorf("got %#v", err)
 	}
 }
 
@@ -181,7 +191,7 @@ func TestPartialSuccess(t *testing.T) {
 	}
 	for i, tr := range []*trial{
 		newTrial(t, nil, answer(200, string(partial), "Content-Type", protobufType)),
-		newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(partial, false))), newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(zipped.Bytes(), true))),
+		newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(partial, false))), newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(zipped.Bytes(), true), "Grpc-Encoding", "gzip")),
 		inJSON(`"rejectedDataPoints":"3"`), inJSON(`"rejectedSpans":3`), inJSON(`"rejectedProfiles":"3"`),
 	} {
 		if receipt, err := tr.Send(t.Context(), Metrics, nil); receipt != (Receipt{3, "too old"}) || err != nil || tr.requests.Load() != 1 {
@@ -210,5 +220,25 @@ func TestSecretsAreSentButNeverShown(t *testing.T) {
 		if !strings.Contains(shown, "no such *** *** Basic *** *** /v1/traces?***") || strings.Contains(shown, "pa55word") || strings.Contains(shown, "qu3ry") {
 			t.Errorf("shown: %s", shown)
 		}
+	}
+}
+
+func TestGRPCCarriesTheRequestAndTheHeaders(t *testing.T) {
+	request := marshal(durationpb.New(time.Hour))
+	echo := func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if !bytes.Equal(body, grpcFrame(request, false)) || r.Header.Get("Content-Type") != grpcType ||
+			!strings.HasPrefix(r.UserAgent(), "goscope/") {
+			t.Errorf("the request is %q with %v", body, r.Header)
+		}
+		_, password, _ := r.BasicAuth()
+		// Trailers only, as servers refuse.
+		answer(200, "", "Content-Type", grpcType, "Grpc-Status", "16",
+			"Grpc-Message", "no%20such "+r.Header.Get("Key")+" "+password)(w, r)
+	}
+	tr := newTrial(t, []string{"PROTOCOL=grpc", "HEADERS=key=s3cret,content-type=text/plain"}, echo)
+	_, err := tr.Send(t.Context(), Traces, request)
+	if !strings.Contains(fmt.Sprint(err), "answers UNAUTHENTICATED: no such *** ***\n") {
+		t.Errorf("got %v", err)
 	}
 }

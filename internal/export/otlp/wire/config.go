@@ -109,7 +109,8 @@ func (s settings) endpoint(target, protocol string) (*url.URL, error) {
 	u.Path = cmp.Or(u.Path, "/")
 	switch {
 	case protocol == grpc:
-		u.Path, u.RawPath, u.RawQuery = "/opentelemetry.proto.collector."+routes[s.signal].method+"/Export", "", ""
+		method := "/opentelemetry.proto.collector." + routes[s.signal].method + "/Export"
+		u = &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: method}
 	case isBase:
 		u = u.JoinPath(routes[s.signal].path)
 	}

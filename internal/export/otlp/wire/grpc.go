@@ -1,51 +1,15 @@
 package wire
 
 import (
-	"bytes"
-	"cmp"
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/binary"
-	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-	"strconv"
-	"strings"
-	"time"
+	"context"
+	"errors"
 
+	"connectrpc.com/connect"
+	collectorpb "go.opentelemetry.io/proto/slim/otlp/collector/trace/v1"
 	"google.golang.org/genproto/googleapis/rpc/code"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	statuspb "google.golang.org/genproto/googleapis/rpc/status"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
 )
-
-// A unary gRPC call is a POST over HTTP/2, which net/http can make. That spares every goscope command the size and the start-up of grpc-go.
-
-const (
-	grpcType        = "application/grpc"
-	grpcFrameHeader = 5 // whether the message is compressed, and its length
-)
-
-func grpcFrame(message []byte, compressed bool) []byte {
-	frame := make([]byte, 1, grpcFrameHeader+len(message))
-	if compressed {
-		frame[0] = 1
-	}
-	return append(binary.BigEndian.AppendUint32(frame, uint32(len(message))), message...)
-}
-
-func (e *endpoint) prepareGRPC(header http.Header) {
-	header.Set("Content-Type", grpcType)
-	header.Set("Te", "trailers")
-	header.Set("Grpc-Accept-Encoding", "gzip")
-	if e.gzip {
-		header.Set("Grpc-Encoding", "gzip")
-	}
-	if e.timeout > 0 {
-		header.Set("Grpc-Timeout", fmt.Sprintf("%dm", min(e.timeout.Milliseconds(), 99_999_999)))
-	}
-}
 
 var kindsByCode = map[code.Code]FailureKind{
 	code.Code_CANCELLED: Busy, code.Code_DEADLINE_EXCEEDED: Busy, code.Code_ABORTED: Busy,
@@ -55,58 +19,37 @@ var kindsByCode = map[code.Code]FailureKind{
 	code.Code_UNIMPLEMENTED: Unsupported,
 }
 
-func interpretGRPC(response *http.Response, body []byte) (Receipt, *Failure) {
-	// An answer without a message has its trailers among its headers.
-	trailer := func(name string) string { return cmp.Or(response.Trailer.Get(name), response.Header.Get(name)) }
-	number, err := strconv.ParseInt(trailer("Grpc-Status"), 10, 32)
-	switch {
-	case err != nil && response.StatusCode != http.StatusOK: // from a proxy
-		return Receipt{}, httpFailure(response, body)
-	case err != nil:
-		return Receipt{}, &Failure{Kind: Refused, text: "does not answer in gRPC"}
-	case code.Code(number) == code.Code_OK:
-		return grpcReceipt(body), nil
+// overGRPC uses Connect's client, which speaks gRPC through net/http, and so shares TLS and proxies with overHTTP.
+func (e *endpoint) overGRPC() attempt {
+	options := []connect.ClientOption{connect.WithGRPC(), connect.WithReadMaxBytes(maxResponse)}
+	if e.gzip {
+		options = append(options, connect.WithSendGzip())
 	}
-	status := code.Code(number)
-	failure := &Failure{Kind: kindsByCode[status], text: "answers " + status.String(), detail: trailer("Grpc-Message")}
-	if decoded, err := url.PathUnescape(failure.detail); err == nil {
-		failure.detail = decoded
+	client := connect.NewClient[emptypb.Empty, collectorpb.ExportTraceServiceResponse](e, e.url.String(), options...)
+	return func(ctx context.Context, request []byte) (Receipt, error) {
+		message := new(emptypb.Empty)
+		message.ProtoReflect().SetUnknown(request) // which is sent as it is
+		response, err := client.CallUnary(ctx, connect.NewRequest(message))
+		if status, ok := errors.AsType[*connect.Error](err); ok && connect.IsWireError(err) {
+			return Receipt{}, grpcFailure(status)
+		} else if err != nil {
+			return Receipt{}, err
+		}
+		return receiptOf(response.Msg), nil
 	}
-	var recovers bool
-	failure.retryAfter, recovers = retryInfo(trailer("Grpc-Status-Details-Bin"))
-	if recovers && status == code.Code_RESOURCE_EXHAUSTED {
-		failure.Kind = Busy
-	}
-	return Receipt{}, failure
 }
 
-func grpcReceipt(frame []byte) Receipt {
-	if len(frame) < grpcFrameHeader {
-		return unreadable
-	}
-	message := frame[grpcFrameHeader:]
-	if frame[0] != 0 {
-		unzipped, err := gzip.NewReader(bytes.NewReader(message))
-		if err == nil {
-			message, err = io.ReadAll(io.LimitReader(unzipped, maxResponse))
-		}
-		if err != nil {
-			return unreadable
+func grpcFailure(status *connect.Error) *Failure {
+	number := code.Code(status.Code())
+	failure := &Failure{Kind: kindsByCode[number], text: "answers " + number.String(), detail: status.Message()}
+	for _, detail := range status.Details() {
+		value, _ := detail.Value() // one that cannot be read is no RetryInfo
+		if info, ok := value.(*errdetails.RetryInfo); ok {
+			failure.retryAfter = info.RetryDelay.AsDuration()
+			if number == code.Code_RESOURCE_EXHAUSTED {
+				failure.Kind = Busy
+			}
 		}
 	}
-	return protobufReceipt(message)
-}
-
-func retryInfo(details string) (delay time.Duration, found bool) {
-	var status statuspb.Status
-	encoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(details, "="))
-	if err != nil || proto.Unmarshal(encoded, &status) != nil {
-		return 0, false
-	}
-	for _, detail := range status.Details {
-		if info := new(errdetails.RetryInfo); detail.UnmarshalTo(info) == nil {
-			return info.RetryDelay.AsDuration(), true
-		}
-	}
-	return 0, false
+	return failure
 }

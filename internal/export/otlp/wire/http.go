@@ -1,8 +1,12 @@
 package wire
 
 import (
+	"bytes"
+	"compress/gzip"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -18,31 +22,53 @@ const (
 	jsonType     = "application/json"
 )
 
-func (e *endpoint) prepareHTTP(header http.Header) {
-	header.Set("Content-Type", protobufType)
-	if e.protocol == httpJSON {
-		header.Set("Content-Type", jsonType)
-	}
-	if e.gzip {
-		header.Set("Content-Encoding", "gzip")
+func (e *endpoint) overHTTP(signal Signal) attempt {
+	return func(ctx context.Context, body []byte) (Receipt, error) {
+		header := http.Header{"Content-Type": {protobufType}}
+		if e.protocol == httpJSON {
+			header.Set("Content-Type", jsonType)
+			body = routes[signal].schema().appendJSON(make([]byte, 0, 3*len(body)), body)
+		}
+		if e.gzip {
+			header.Set("Content-Encoding", "gzip")
+			body = compress(body)
+		}
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url.String(), bytes.NewReader(body))
+		if err != nil {
+			return Receipt{}, err
+		}
+		request.Header = header
+		response, err := e.Do(request)
+		if err != nil {
+			return Receipt{}, err
+		}
+		return httpReceipt(response)
 	}
 }
 
+func compress(body []byte) []byte {
+	var zipped bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestSpeed) // nothing here can fail
+	_, _ = w.Write(body)
+	_ = w.Close()
+	return zipped.Bytes()
+}
+
 var kindsByStatus = map[int]FailureKind{
-	http.StatusTooManyRequests: Busy, http.StatusBadGateway: Busy, http.StatusServiceUnavailable: Busy, http.StatusGatewayTimeout: Busy,
+	http.StatusTooManyRequests: Busy, http.StatusBadGateway: Busy,
+	http.StatusServiceUnavailable: Busy, http.StatusGatewayTimeout: Busy,
 	http.StatusBadRequest: BadData, http.StatusRequestEntityTooLarge: BadData,
 	http.StatusUnauthorized: Denied, http.StatusForbidden: Denied,
-	http.StatusNotFound: Unsupported, http.StatusMethodNotAllowed: Unsupported, http.StatusNotImplemented: Unsupported,
+	http.StatusNotFound: Unsupported, http.StatusMethodNotAllowed: Unsupported,
+	http.StatusNotImplemented: Unsupported,
 }
 
 func hasType(response *http.Response, mediaType string) bool {
 	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), mediaType)
 }
 
-func interpretHTTP(response *http.Response, body []byte) (Receipt, *Failure) {
-	switch {
-	case response.StatusCode/100 != 2:
-		return Receipt{}, httpFailure(response, body)
+func httpReceipt(response *http.Response) (Receipt, error) {
+	switch body, _ := io.ReadAll(response.Body); { // it is in memory
 	case len(body) == 0:
 		return Receipt{}, nil
 	case hasType(response, "text/html"):
@@ -56,15 +82,16 @@ func interpretHTTP(response *http.Response, body []byte) (Receipt, *Failure) {
 }
 
 func httpFailure(response *http.Response, body []byte) *Failure {
+	status := response.StatusCode
 	failure := &Failure{
-		Kind: kindsByStatus[response.StatusCode], retryAfter: retryAfter(response.Header.Get("Retry-After")),
-		text: strings.TrimSpace(fmt.Sprintf("answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))),
+		Kind: kindsByStatus[status], retryAfter: retryAfter(response.Header.Get("Retry-After")),
+		text: strings.TrimSpace(fmt.Sprintf("answers %d %s", status, http.StatusText(status))),
 	}
-	var status statuspb.Status
+	var fromProtobuf statuspb.Status
 	var fromJSON struct{ Message string }
 	switch {
-	case hasType(response, protobufType) && proto.Unmarshal(body, &status) == nil:
-		failure.detail = status.Message
+	case hasType(response, protobufType) && proto.Unmarshal(body, &fromProtobuf) == nil:
+		failure.detail = fromProtobuf.Message
 	case json.Unmarshal(body, &fromJSON) == nil && fromJSON.Message != "":
 		failure.detail = fromJSON.Message
 	case !hasType(response, "text/html"):
@@ -86,12 +113,16 @@ func retryAfter(header string) time.Duration {
 
 var unreadable = Receipt{Message: "the answer cannot be read, so it is not known whether all was taken"}
 
-// protobufReceipt serves every signal: their responses differ only in the names of the fields.
 func protobufReceipt(body []byte) Receipt {
 	var response collectorpb.ExportTraceServiceResponse
 	if proto.Unmarshal(body, &response) != nil {
 		return unreadable
 	}
+	return receiptOf(&response)
+}
+
+// receiptOf serves every signal: their responses differ only in the names of the fields.
+func receiptOf(response *collectorpb.ExportTraceServiceResponse) Receipt {
 	return Receipt{response.PartialSuccess.GetRejectedSpans(), response.PartialSuccess.GetErrorMessage()}
 }
 
