@@ -64,8 +64,9 @@ type Options struct {
 	MutexFraction int
 
 	// Period is the length of each of StartContinuous's recordings: a minute by
-	// default. For Start it is the time between periodic profiles, which by
-	// default is an eighth of the time so far, from a second to a minute.
+	// default. For Start it is the time between periodic profiles, each set of
+	// which leaves about 6 MB of garbage. By default that is a minute, or less
+	// once the program itself has allocated 50 times as much.
 	Period time.Duration
 	// MaxBytes caps the disk space, 1 GB by default and at least 256 KiB. Start's recording
 	// stays under it. The others remove from Dir this service's oldest finished

@@ -30,7 +30,7 @@ func (w *watch) check(before, now *reading.Reading, trigger func(reason string) 
 	passes(w, "scheduler latency", now.AtLeast("/sched/latencies:seconds", before, 0.99), w.SchedLatency, trigger)
 	passes(w, "a GC pause", now.AtLeast("/sched/pauses/total/gc:seconds", before, 1), w.GCPause, trigger)
 	passes(w, "the number of goroutines", int(now.Integer("/sched/goroutines:goroutines")), w.Goroutines, trigger)
-	passes(w, "the heap's size in bytes", int64(now.Integer("/memory/classes/heap/objects:bytes")), w.HeapBytes, trigger)
+	passes(w, "the heap's size in bytes", int64(now.Integer(heapObjects)), w.HeapBytes, trigger)
 }
 
 func passes[N ~int | ~int64](w *watch, what string, value, limit N, trigger func(string) bool) {
