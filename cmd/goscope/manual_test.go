@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,7 +12,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -23,8 +21,6 @@ import (
 )
 
 var (
-	fenced     = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	example    = regexp.MustCompile(`(?m)^ *(?:sudo )?(goscope .*?)(?: +#.*)?$`)
 	helpedName = regexp.MustCompile(`(?m)^  (\w+)  `)
 	// An example must not reach a host, a process or a folder that the test does not own.
 	foreign = regexp.MustCompile(`localhost|\.example|-pid 4242|[ >][/~]`)
@@ -34,35 +30,34 @@ var (
 func TestExamplesRun(t *testing.T) {
 	testenv.Full(t, "perf, and slow")
 	project, standIns := manualProject(t)
-	pages := map[string]string{}
-	files, _ := filepath.Glob(testenv.Root("docs", "*", "*.md"))
-	for _, file := range append(files, testenv.Root("README.md")) {
-		for _, block := range fenced.FindAllStringSubmatch(string(testenv.ReadFile(t, file)), -1) {
-			pages[filepath.Base(file)] += block[1]
-		}
-	}
+	pages := manualExamples(t)
 	_, commands, _ := strings.Cut(project.run(t, "goscope", "-help"), "Commands:")
 	for _, name := range helpedName.FindAllStringSubmatch(commands, -1) {
 		_, examples, found := strings.Cut(project.run(t, "goscope", name[1], "-help"), "Examples:\n")
 		if !found {
 			t.Errorf("the help of %s has no example", name[1])
 		}
-		pages[name[1]], _, _ = strings.Cut(examples, "\n\n")
+		examples, _, _ = strings.Cut(examples, "\n\n")
+		pages[name[1]] = commandsIn(examples)
 	}
-	if pages["report"] == "" || pages["slow-program.md"] == "" {
+	if pages["report"] == nil || pages["docs/start/getting-started.md"] == nil {
 		t.Fatal("the examples were not found")
 	}
 	ran := map[string]bool{}
-	for name, text := range pages {
-		t.Run(name, func(t *testing.T) {
+	for name, examples := range pages {
+		t.Run(filepath.Base(name), func(t *testing.T) {
 			here := place{t.TempDir(), project.env}
 			project.run(t, "cp", "-a", ".", here.dir)
-			for _, match := range example.FindAllStringSubmatch(text, -1) {
+			for _, e := range examples {
 				// Measuring takes seconds and leaves nothing for later lines, so once is enough.
-				if line := match[1]; !ran[line] || !strings.HasPrefix(line, "goscope overhead") {
-					ran[line] = true
-					t.Run(line, func(t *testing.T) { runExample(t, here, shortened(standIns.Replace(line))) })
+				if ran[e.line] && strings.HasPrefix(e.line, "goscope overhead") {
+					continue
 				}
+				ran[e.line] = true
+				t.Run(e.line, func(t *testing.T) {
+					e.line = shortened(standIns.Replace(e.line))
+					runExample(t, here, e)
+				})
 			}
 		})
 	}
@@ -74,7 +69,8 @@ func shortened(line string) string {
 	line = regexp.MustCompile(` -(budget|runs|period) \w+| -duration 10s`).ReplaceAllString(line, "")
 	command, rest, _ := strings.Cut(strings.TrimPrefix(line, "goscope "), " ")
 	switch {
-	case command == "attach" && !strings.Contains(rest, "-duration"), command == "probe" && !strings.Contains(rest, "-print"):
+	case command == "attach" && !strings.Contains(rest, "-duration"),
+		command == "probe" && !strings.Contains(rest, "-print"):
 		rest = "-duration 1s " + rest
 	case command == "overhead" && strings.Contains(rest, "-sweep"):
 		rest = strings.Replace(rest, "-sweep all", "-sweep duration", 1) + " -runs 1 -steps 30ms,60ms"
@@ -84,7 +80,8 @@ func shortened(line string) string {
 	return "goscope " + command + " " + rest
 }
 
-func runExample(t *testing.T, here place, line string) {
+func runExample(t *testing.T, here place, e example) {
+	line := e.line
 	if foreign.MatchString(strings.ReplaceAll(line, "> ", ">")) {
 		t.Fatalf("%s needs a stand-in", line)
 	}
@@ -100,15 +97,18 @@ func runExample(t *testing.T, here place, line string) {
 		checkViewer(t, here.command("sh", "-c", "exec "+line+" 2>&1"), "main.")
 		return
 	}
-	out, err := here.command("sh", "-c", line).CombinedOutput()
-	exit, _ := errors.AsType[*exec.ExitError](err)
-	switch {
-	case exit != nil && exit.ExitCode() == 3 && strings.Contains(line, " -fail-"):
+	cmd := here.command("sh", "-c", line)
+	out, err := cmd.CombinedOutput()
+	switch status := cmd.ProcessState.ExitCode(); {
+	case status == 3 && e.status == 0 && strings.Contains(line, " -fail-"):
 	case strings.Contains(line, " -runs 1 ") && strings.Contains(string(out), "too few runs\nRaise"): // as shortened
 	case err != nil && strings.HasPrefix(line, "goscope probe") && os.Geteuid() != 0:
 		t.Skipf("%s", out)
-	case err != nil:
-		t.Errorf("%s: %v\n%s", line, err, out)
+	case status != e.status:
+		t.Errorf("%s: %v, want status %d\n%s", line, err, e.status, out)
+	}
+	if !e.resembles(string(out)) {
+		t.Errorf("the manual shows\n%s\nbut %s prints\n%s", e.shown, line, out)
 	}
 }
 
@@ -123,24 +123,27 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	browser.write(t, "xdg-open", "#!/bin/sh\n")
 	browser.run(t, "chmod", "+x", "xdg-open")
 	p = p.with("OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL, "PATH="+browser.dir+":"+os.Getenv("PATH"))
-	p = p.with("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=", "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT=", "OTEL_EXPORTER_OTLP_PROFILES_ENDPOINT=")
-	check(t, os.CopyFS(p.dir, os.DirFS("testdata/manual")))
-	for _, name := range []string{"gcchurn", "hotlock", "slowdep"} {
-		check(t, os.CopyFS(filepath.Join(p.dir, "examples", name), os.DirFS(testenv.Root("examples", name))))
+	for _, signal := range []string{"TRACES", "METRICS", "PROFILES"} {
+		p = p.with("OTEL_EXPORTER_OTLP_" + signal + "_ENDPOINT=")
 	}
+	check(t, os.CopyFS(p.dir, os.DirFS("testdata/manual")))
+	check(t, os.CopyFS(filepath.Join(p.dir, "examples"), os.DirFS(testenv.Root("examples"))))
 	p.run(t, "go", "build", "-o", ".", "./cmd/...")
 
 	const record = " -duration 3500ms -calls main ./cmd/server"
 	testenv.Tool(t, "perf")
-	p.run(t, "sh", "-c", "goscope run -perf-events cpu-clock,page-faults"+record+" || goscope run"+record) // the kernel may refuse perf
+	// The kernel may refuse perf.
+	p.run(t, "sh", "-c", "goscope run -perf-events cpu-clock,page-faults"+record+" || goscope run"+record)
 	p.write(t, "token.txt", "Authorization: Bearer example\n")
 	p.write(t, "jobs.yaml", "jobs:\n  - workload: [chan]\n    duration: [30ms]\n    profile: [{cpu: true}]\n")
-	p.with("SAVED="+testenv.Root("internal", "lab", "store", "testdata", "format1.jsonl")).run(t, "sh", "-ec", `
+	saved := testenv.Root("internal", "lab", "store", "testdata", "format1.jsonl")
+	p.with("SAVED="+saved).run(t, "sh", "-ec", `
 		mkdir recordings
 		for name in before after old new api db rec frontend stock recordings/one; do cp -r .goscope/*/ $name; done
 		cp rec/trace.out rec/cpu.pprof . && cp cpu.pprof old.pprof && cp cpu.pprof new.pprof && gzip -k trace.out
 		cp rec/perf.data . || true
-		cp "$SAVED" shard1.jsonl && cp "$SAVED" shard2.jsonl && goscope overhead -results "$SAVED" -csv results.csv`)
+		cp "$SAVED" shard1.jsonl && cp "$SAVED" shard2.jsonl
+		goscope overhead -results "$SAVED" -csv results.csv`)
 
 	server := p.command("./server")
 	stdout, err := server.StdoutPipe()
@@ -150,12 +153,14 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	address, err := bufio.NewReader(stdout).ReadString('\n')
 	check(t, err)
 	address = strings.TrimSpace(address)
-	proxy, routes := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}), http.NewServeMux()
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
+	routes := http.NewServeMux()
 	routes.Handle("/", proxy)
 	routes.Handle("/admin/", http.StripPrefix("/admin", proxy))
 	secure := httptest.NewTLSServer(routes)
 	t.Cleanup(secure.Close)
-	p.write(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
+	p.write(t, "ca.pem", string(certificate))
 	stacks, err := secure.Client().Get(secure.URL + "/debug/pprof/goroutine?debug=2")
 	check(t, err)
 	defer stacks.Body.Close()
@@ -164,8 +169,16 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	p.write(t, "panic.log", string(dump))
 
 	return p.with("SSL_CERT_FILE=ca.pem"), strings.NewReplacer(
-		"localhost:6060", address, "shop.example:8443", secure.Listener.Addr().String(), "https://shop.example", secure.URL,
-		"http://localhost:4318", collector.URL, "localhost:8080", "127.0.0.1:0", "-port 8080", "-port 0",
-		"-pid 4242", fmt.Sprint("-pid=", server.Process.Pid), "-trace-id ID", "-trace-id 4bf92f3577b34da6a3ce929d0e0e4736",
-		"/tmp/shop", "recordings", "/tmp/sizes", "recordings", "/tmp/tables", "tables", "~/.config/fish/completions/", "")
+		"localhost:6060", address,
+		"shop.example:8443", secure.Listener.Addr().String(),
+		"https://shop.example", secure.URL,
+		"http://localhost:4318", collector.URL,
+		"localhost:8080", "127.0.0.1:0",
+		"-port 8080", "-port 0",
+		"-pid 4242", fmt.Sprint("-pid=", server.Process.Pid),
+		"-trace-id ID", "-trace-id 4bf92f3577b34da6a3ce929d0e0e4736",
+		"/tmp/shop", "recordings",
+		"/tmp/sizes", "recordings",
+		"/tmp/tables", "tables",
+		"~/.config/fish/completions/", "")
 }
