@@ -1,17 +1,17 @@
 package analysis
 
 import (
-	"fmt"
-
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// annotations follows user tasks and regions. They share one consumer because a
+// annotations follows user tasks and regions, and tells an observer. It has both because a
 // region says which task a goroutine is working for.
 type annotations struct {
-	opts       *Options
+	window     Window // for logs and warnings; an observer is told of all the trace
+	observer   Observer
 	symbols    *trace.Symbols
+	event      int      // the index in its chunk of the event at hand
 	workers    []worker // by slot
 	introduced uint64
 	tracked    int // workers with something open
@@ -19,26 +19,13 @@ type annotations struct {
 	tasks      slab.Table[task]
 	stints     slab.Table[stint]
 	lastStint  stintID
+	lastRegion RegionID
 	firstTask  trace.TaskID          // the lowest id begun in the trace
 	olderTasks map[trace.TaskID]bool // begun before the trace, and ended in it
 
-	taskTotals, regionTotals []*annotationTotals // by NameID
+	// These are filled in again for each that closes, so that none is allocated or copied.
+	closedTask, closedRegion instance
 	complaints               map[complaint]int
-
-	// history is nil unless paths are wanted. Then here is where the current event is in it.
-	history *history
-	here    moment
-	names   int
-	chosen  episode // the task that the options name
-
-	scope *scope // nil unless a profile is restricted to tasks or regions
-
-	// each is nil unless every instance is wanted. A pointer would move all of them to the heap, wanted or not.
-	each  func(isTask bool, name trace.NameID, in instance)
-	spans *spanFinder // nil unless only the spans of one distributed trace are
-
-	nesting    Nesting // nil unless a stream's sink has one
-	lastRegion RegionID
 }
 
 // worker is a goroutine. Its time is only booked while it has something open,
@@ -66,9 +53,11 @@ type tracker struct {
 	bornStint   stintID
 }
 
-func newAnnotations(opts *Options) *annotations {
+// newAnnotations returns a Tracker that has seen no event.
+func newAnnotations(window Window, observer Observer) *annotations {
 	return &annotations{
-		opts: opts, workers: make([]worker, 1), tasks: slab.New[task](), stints: slab.New[stint](),
+		window: window, observer: observer, closedTask: instance{IsTask: true},
+		workers: make([]worker, 1), tasks: slab.New[task](), stints: slab.New[stint](),
 		firstTask: ^trace.NoTask, olderTasks: map[trace.TaskID]bool{}, complaints: map[complaint]int{},
 	}
 }
@@ -78,19 +67,12 @@ var annotationKinds = trace.Kinds(trace.GoFound, trace.GoCreate,
 
 // Consume skips the transitions, which are most events, wherever nothing is open.
 func (a *annotations) Consume(c *trace.Chunk) {
-	if a.spans != nil {
-		a.spans.consume(c)
-		return
-	}
 	events, next := c.Events(), 0
 	for i, e := range c.Of(annotationKinds) {
 		if a.tracked > 0 {
 			a.follow(events[next:i])
 		}
-		if a.history != nil {
-			a.here = moment{a.history.heads[i], e.Time, e.Stack}
-		}
-		a.annotate(c, e)
+		a.annotate(c, i, e)
 		next = i + 1
 	}
 	if a.tracked > 0 {
@@ -101,11 +83,14 @@ func (a *annotations) Consume(c *trace.Chunk) {
 // step is Consume for one event, for a consumer that must keep pace with this one.
 func (a *annotations) step(c *trace.Chunk, i int) {
 	if event := c.Events()[i : i+1]; annotationKinds.Has(event[0].Kind) {
-		a.annotate(c, &event[0])
+		a.annotate(c, i, &event[0])
 	} else if a.tracked > 0 {
 		a.follow(event)
 	}
 }
+
+// GoID returns the id of a live goroutine.
+func (a *annotations) GoID(g slab.Slot) uint64 { return a.workers[g].id }
 
 // follow books the time of the goroutines that have something open.
 func (a *annotations) follow(events []trace.Event) {
@@ -121,8 +106,8 @@ func (a *annotations) follow(events []trace.Event) {
 	}
 }
 
-func (a *annotations) annotate(c *trace.Chunk, e *trace.Event) {
-	a.symbols = &c.Symbols
+func (a *annotations) annotate(c *trace.Chunk, i int, e *trace.Event) {
+	a.symbols, a.event = &c.Symbols, i
 	switch e.Kind {
 	case trace.GoFound, trace.GoCreate:
 		a.introduce(e)
@@ -151,8 +136,9 @@ func (a *annotations) introduce(e *trace.Event) {
 		t.shallowest, t.begun, t.inherited = nil, t.begun[:0], trace.NoTask
 	}
 	if w.older {
-		a.scope.enterOlderRegions(e.G, w.id)
-	} else if creator := a.workers[e.By()].tracker; creator != nil && creator.open > 0 {
+		return
+	}
+	if creator := a.workers[e.By()].tracker; creator != nil && creator.open > 0 {
 		a.inherit(e, creator)
 	}
 }
@@ -210,24 +196,4 @@ func (a *annotations) retire(e *trace.Event) {
 		w.tracker.open = 0
 		a.tracked--
 	}
-}
-
-// complaint is a misuse of the annotation API.
-type complaint struct {
-	format string
-	name   trace.NameID
-}
-
-func (a *annotations) complain(format string, name trace.NameID, now trace.Time) {
-	if a.opts.Window.holds(now, now) {
-		a.complaints[complaint{format, name}]++
-	}
-}
-
-func (c complaint) warning(count int, symbols trace.Symbols) string {
-	warning := fmt.Sprintf(c.format, symbols.Name(c.name))
-	if count > 1 {
-		warning += fmt.Sprintf(" (%d times)", count)
-	}
-	return warning
 }

@@ -1,13 +1,9 @@
 package analysis
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/format/trace"
-	"github.com/goscope/goscope/internal/stack"
 )
 
 // GC describes garbage collection, and every pause of the whole program.
@@ -33,94 +29,32 @@ type GC struct {
 	MMU       []MMUPoint `json:"mmu"`
 }
 
-// Pauses are the times that the world was stopped for one reason.
-type Pauses struct {
-	Reason string `json:"reason"`
-	Count  int64  `json:"count"`
-	*histogram.Distribution
-	LongestStart trace.Time  `json:"longest_start_ns"`
-	LongestBy    stack.Place `json:"longest_by,omitzero"`
+// gcConsumer finds what the GC did in a window.
+type gcConsumer struct {
+	InStep
+	cycles *gcCycles
+	heap   *heapSize
+	mmu    *mmu
+	counts []string
 }
 
-type gcCycles struct {
-	window Window
-	cycles int64
-	active time.Duration
-	pauses map[trace.NameID]*pauseTotals
-
-	cycle, pause *trace.Event // the events that began those under way
+// newGC takes what the MMU counts against the program: MMUPauses and the like.
+func newGC(window Window, counts []string) *gcConsumer {
+	a := &gcConsumer{cycles: newGCCycles(window), heap: newHeapSize(window), mmu: newMMU(window, counts), counts: counts}
+	a.InStep = InStep{a.cycles, a.heap, a.mmu}
+	return a
 }
 
-type pauseTotals struct {
-	lengths histogram.Histogram
-	longest time.Duration
-	start   trace.Time
-	stack   trace.StackID
-}
-
-func newGCCycles(window Window) *gcCycles {
-	return &gcCycles{window: window, pauses: map[trace.NameID]*pauseTotals{}}
-}
-
-func (a *gcCycles) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.TraceEnd)) {
-		switch e.Kind {
-		case trace.GCBegin:
-			a.cycle = new(*e)
-		case trace.GCEnd:
-			a.endCycle(e.Time)
-		case trace.PauseBegin:
-			a.endPause(e.Time)
-			a.pause = new(*e)
-		case trace.PauseEnd:
-			a.endPause(e.Time)
-		default:
-			a.endCycle(e.Time)
-			a.endPause(e.Time)
-		}
-	}
-}
-
-func (a *gcCycles) endCycle(now trace.Time) {
-	if a.cycle != nil && a.window.touches(a.cycle.Time, now) {
-		a.cycles++
-		a.active += a.window.overlap(a.cycle.Time, now)
-	}
-	a.cycle = nil
-}
-
-func (a *gcCycles) endPause(now trace.Time) {
-	begin := a.pause
-	a.pause = nil
-	if begin == nil || !a.window.touches(begin.Time, now) {
-		return
-	}
-	totals := a.pauses[begin.Name]
-	if totals == nil {
-		totals = new(pauseTotals)
-		a.pauses[begin.Name] = totals
-	}
-	length := a.window.overlap(begin.Time, now)
-	totals.lengths.Add(length)
-	if length >= totals.longest {
-		totals.longest, totals.start, totals.stack = length, a.window.clamp(begin.Time), begin.Stack
-	}
-}
-
-func (a *gcCycles) result(all *times, symbols trace.Symbols) GC {
+// result takes the window that the trace covered, and the time of all goroutines.
+func (a *gcConsumer) result(window Window, all *times, symbols trace.Symbols) GC {
 	gc := GC{
-		Cycles: a.cycles, Active: a.active, Pauses: []Pauses{},
+		Cycles: a.cycles.cycles, Active: a.cycles.active, Pauses: a.cycles.result(symbols),
 		Background: all[trace.Marking], IdleMark: all[trace.MarkingIdle],
 		Assist: all[trace.Assisting], Sweep: all[trace.Sweeping], AssistBlocked: all[trace.BlockedAssist],
+		Heap: a.heap.result(window), MMUCounts: append([]string{}, a.counts...), MMU: a.mmu.result(window),
 	}
-	for name, totals := range a.pauses {
-		pauses := Pauses{
-			Reason: cmp.Or(symbols.Name(name), "unknown"), Count: totals.lengths.Count(), Distribution: totals.lengths.Distribution(),
-			LongestStart: totals.start, LongestBy: symbols.Stack(totals.stack).Place(),
-		}
+	for _, pauses := range gc.Pauses {
 		gc.STW += pauses.Total
-		gc.Pauses = append(gc.Pauses, pauses)
 	}
-	slices.SortFunc(gc.Pauses, func(a, b Pauses) int { return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Reason, b.Reason)) })
 	return gc
 }

@@ -34,10 +34,29 @@ type Goroutine struct {
 	Breakdown
 }
 
+// groupOptions choose what the groups cover, and which goroutines they list.
+type groupOptions struct {
+	Window Window
+	// Top is how many goroutines each group lists, and RankBy the states by whose time they are chosen.
+	Top    int
+	RankBy trace.StateSet
+	// Goroutine, if not 0, is the id of the only one to list.
+	Goroutine uint64
+}
+
+// groupResult is the goroutines of a trace.
+type groupResult struct {
+	// Groups has the user's first.
+	Groups  []Group
+	Latency SchedLatency
+	// Users is the time of the user's goroutines, and All that of all of them.
+	Users, All times
+}
+
 // goroutines books every span to its goroutine, and each goroutine to its origin when it ends.
 type goroutines struct {
-	opts    *Options
-	origins origins
+	opts    groupOptions
+	origins *origins
 	latency schedLatency
 	live    []goroutineLedger // by slot
 	totals  []originTotals    // by originID
@@ -60,7 +79,8 @@ type originTotals struct {
 	top          top[endedGoroutine]
 }
 
-func newGoroutines(opts *Options) *goroutines {
+// newGoroutines returns a consumer that has seen no event.
+func newGoroutines(opts groupOptions) *goroutines {
 	return &goroutines{opts: opts, origins: newOrigins(), live: make([]goroutineLedger, 1)}
 }
 
@@ -72,7 +92,8 @@ func (a *goroutines) Consume(c *trace.Chunk) {
 		e := &events[i]
 		switch {
 		case e.From != trace.NotExist:
-			if g, d := &a.live[e.G], window.overlap(e.Since(), e.Time); !g.addToColumn(e.From, d) {
+			g, d := &a.live[e.G], window.overlap(e.Since(), e.Time)
+			if !g.addToColumn(e.From, d) {
 				g.addNew(e.From, d)
 			}
 			if e.Kind == trace.GoStart && window.holds(e.Since(), e.Time) {
@@ -124,9 +145,8 @@ func (a *goroutines) retire(e *trace.Event) {
 	}
 }
 
-// result returns the groups, the user's first, and the times of the user's
-// goroutines and of all of them.
-func (a *goroutines) result() (groups []Group, users, all times) {
+// result is good once the trace has ended.
+func (a *goroutines) result() *groupResult {
 	type merged struct {
 		originTotals
 		site      stack.Place
@@ -151,7 +171,7 @@ func (a *goroutines) result() (groups []Group, users, all times) {
 			m.site, m.siteCount = site, totals.count
 		}
 	}
-	groups = make([]Group, 0, len(byName))
+	result := &groupResult{Groups: []Group{}, Latency: a.latency.result()}
 	for name, m := range byName {
 		group := Group{
 			Name: name, Count: m.count, Runtime: stack.StartsRuntimeGoroutine(name), Alive: m.alive, CreatedAt: m.site,
@@ -165,14 +185,14 @@ func (a *goroutines) result() (groups []Group, users, all times) {
 				group.rank += d
 			}
 		}
-		all.merge(&m.times)
+		result.All.merge(&m.times)
 		if !group.Runtime {
-			users.merge(&m.times)
+			result.Users.merge(&m.times)
 		}
-		groups = append(groups, group)
+		result.Groups = append(result.Groups, group)
 	}
-	slices.SortFunc(groups, compareGroups)
-	return groups, users, all
+	slices.SortFunc(result.Groups, compareGroups)
+	return result
 }
 
 func compareGroups(a, b Group) int {

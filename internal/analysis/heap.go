@@ -32,7 +32,7 @@ type level struct {
 }
 
 func newHeapSize(window Window) *heapSize {
-	empty := level{timeline: series{start: window.From, combine: larger}}
+	empty := level{timeline: NewPeaks(window.From)}
 	return &heapSize{window: window, size: empty, goal: empty}
 }
 

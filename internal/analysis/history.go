@@ -8,19 +8,28 @@ import (
 	"github.com/goscope/goscope/internal/analysis/journal"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
-	"github.com/goscope/goscope/internal/stack"
 )
 
-// history writes the journal from which critical paths are read, and feeds the analyses that point into it.
+// historyOptions choose what a history holds.
+type historyOptions struct {
+	Window Window
+	// Memory is how many bytes of the journal stay in memory, or 0 for the default.
+	Memory int
+	// Owners gives each entry its goroutine's id, which takes space.
+	Owners bool
+	// Cuts gives every goroutine that outlives the trace its last entry.
+	Cuts bool
+}
+
+// history writes the journal from which critical paths are read.
 type history struct {
-	window  Window
+	opts    historyOptions
 	journal *journal.Journal
-	origin  journal.Ref // stands for all that came before the window
-	live    []chain     // by slot
-	// heads has, for each annotation in the chunk, its goroutine's latest entry.
-	heads       []journal.Ref
-	annotations *annotations
-	locks       *locks
+	origin  journal.Ref   // stands for all that came before the window
+	live    []chain       // by slot
+	heads   []journal.Ref // for At, by the index of an event
+	// Syncs are the indexes of the events in the latest chunk that begin or end a wait in package sync.
+	Syncs []int
 
 	paused     time.Duration // so far, without the pause under way
 	pauseStart trace.Time
@@ -30,32 +39,6 @@ type history struct {
 	main, last   ending
 	beforeLast   ending // another goroutine's, for when last turns out to serve a profiler
 	mainWaitsOut bool   // main never wakes again
-	keepsCuts    bool   // every goroutine that outlives the trace gets its last entry
-}
-
-// party is whom a stack works for.
-type party uint8
-
-const (
-	forNeither party = iota
-	forProgram
-	forProfiler
-)
-
-func partyOf(s stack.Stack) party {
-	switch {
-	case s.IsProfilers():
-		return forProfiler
-	case s.IsPrograms() && !s.Has(stack.ConnectionWatcher):
-		return forProgram
-	}
-	return forNeither
-}
-
-// ending is a goroutine, with the first moment from the window's end on at which its history is known.
-type ending struct {
-	g slab.Slot
-	moment
 }
 
 // chain is a goroutine's latest entry, and the one that it has begun.
@@ -74,31 +57,42 @@ type moment struct {
 	stack trace.StackID
 }
 
-func newHistory(window Window, memory int, a *annotations) *history {
-	j := journal.New(memory)
-	a.history = &history{
-		annotations: a, locks: newLocks(window),
-		window: window, journal: j, origin: j.Append(&journal.Entry{Kind: journal.Birth}),
+// newHistory returns a consumer whose Journal must be closed.
+func newHistory(opts historyOptions) *history {
+	j := journal.New(cmp.Or(opts.Memory, journal.DefaultMemory))
+	return &history{
+		opts: opts, journal: j, origin: j.Append(&journal.Entry{Kind: journal.Birth}),
 		live: make([]chain, 1), parties: stackFacts[party]{find: partyOf},
 	}
-	return a.history
+}
+
+// At returns where the goroutine was that made an event of the latest chunk: an annotation, or a wake-up in Syncs.
+func (h *history) At(c *trace.Chunk, i int) moment {
+	e := &c.Events()[i]
+	return moment{h.heads[i], e.Time, e.Stack}
+}
+
+// Cut takes a GoCut, and returns that goroutine's id and last moment. It needs Owners and Cuts.
+func (h *history) Cut(e *trace.Event) (uint64, moment) {
+	g := &h.live[e.G] // no other goroutine gets its slot
+	return g.open.Owner, moment{g.head, e.Time, g.open.Stack}
 }
 
 func (h *history) Consume(c *trace.Chunk) {
 	warm(h.live, c)
 	events := c.Events()
+	h.Syncs = h.Syncs[:0]
 	h.heads = slices.Grow(h.heads[:0], len(events))[:len(events)]
 	for i := range events {
 		switch e := &events[i]; {
 		case trace.Transitions.Has(e.Kind):
-			h.transition(e, &c.Symbols)
+			h.transition(i, e, &c.Symbols)
 		case e.Kind <= trace.PauseEnd:
 			h.note(e, &c.Symbols)
 		default:
 			h.heads[i] = h.live[e.G].head
 		}
 	}
-	h.annotations.Consume(c)
 }
 
 func (h *history) pausedUntil(now trace.Time) time.Duration {
@@ -108,7 +102,7 @@ func (h *history) pausedUntil(now trace.Time) time.Duration {
 	return h.paused
 }
 
-func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
+func (h *history) transition(i int, e *trace.Event, symbols *trace.Symbols) {
 	g := &h.live[e.G]
 	open := &g.open
 	g.running = e.To == trace.Running
@@ -120,7 +114,7 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 		h.stopped(e, g, symbols)
 		g.begin(e.To, e.Time, e.Stack)
 		if e.To == trace.BlockedSync {
-			h.locks.block(e, symbols)
+			h.Syncs = append(h.Syncs, i)
 		}
 	case trace.Runnable:
 		open.Paused = h.pausedUntil(e.Time) - open.Paused
@@ -130,7 +124,8 @@ func (h *history) transition(e *trace.Event, symbols *trace.Symbols) {
 		if e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
 			open.Waker, open.WakerStack = h.headOf(e.By(), e.Time), e.Stack
 			if e.From == trace.BlockedSync {
-				h.locks.wake(e, open.Waker, symbols)
+				h.heads[i] = open.Waker
+				h.Syncs = append(h.Syncs, i)
 			}
 		}
 		if e.To != trace.Runnable {
@@ -159,39 +154,10 @@ func (h *history) headOf(s slab.Slot, now trace.Time) journal.Ref {
 	return g.head
 }
 
-// stopped notes the places from which the program's path may begin.
-func (h *history) stopped(e *trace.Event, g *chain, symbols *trace.Symbols) {
-	here := ending{e.G, moment{g.head, e.Time, e.Stack}}
-	if e.Kind == trace.GoExit {
-		here.g = slab.None
-	}
-	if e.G == h.main.g && (e.Time >= h.window.To || e.To == trace.NotExist) && h.main.head == journal.None {
-		h.main, h.mainWaitsOut = here, e.Kind == trace.GoExit && e.Time < h.window.To
-	}
-	if h.sight(e.G, cmp.Or(e.Stack, g.open.Stack), symbols) && e.Since() < h.window.To {
-		if h.last.g != e.G {
-			h.beforeLast = h.last
-		}
-		h.last = here
-	}
-}
-
-// sight reports whether a goroutine works for the program at a stack.
-func (h *history) sight(s slab.Slot, at trace.StackID, symbols *trace.Symbols) bool {
-	g, party := &h.live[s], h.parties.of(at, symbols)
-	if party == forProfiler && !g.profilers {
-		g.profilers = true
-		if h.last.g == s {
-			h.last = h.beforeLast
-		}
-	}
-	return party == forProgram && !g.profilers
-}
-
 // resume writes the open entry, and begins another unless the goroutine is back in its own code.
 func (h *history) resume(e *trace.Event, g *chain) {
 	open, cut := &g.open, e.Kind == trace.GoCut || e.Kind == trace.GoExit
-	if cut && e.G != h.main.g && e.G != h.last.g && !h.keepsCuts {
+	if cut && e.G != h.main.g && e.G != h.last.g && !h.opts.Cuts {
 		return
 	}
 	if cut && e.From.Blocked() {
@@ -201,7 +167,7 @@ func (h *history) resume(e *trace.Event, g *chain) {
 	if cut && e.G == h.main.g && h.main.head == journal.None {
 		h.main.moment, h.mainWaitsOut = moment{g.head, e.Time, open.Stack}, e.From.Blocked()
 	}
-	if e.G == h.last.g && (cut || e.Time >= h.window.To) && h.last.time < h.window.To {
+	if e.G == h.last.g && (cut || e.Time >= h.opts.Window.To) && h.last.time < h.opts.Window.To {
 		h.last.moment = moment{g.head, e.Time, open.Stack}
 	}
 	if cut && e.G == h.main.g {
@@ -216,7 +182,7 @@ func (h *history) resume(e *trace.Event, g *chain) {
 }
 
 func (h *history) write(g *chain, entry *journal.Entry, now trace.Time) {
-	if now < h.window.From || now > h.window.To && h.main.head != journal.None && !h.mainWaitsOut {
+	if now < h.opts.Window.From || now > h.opts.Window.To && h.main.head != journal.None && !h.mainWaitsOut {
 		return // no path leads here
 	}
 	entry.Previous, entry.Resumed, entry.Owner = g.head, now, g.open.Owner
@@ -260,9 +226,9 @@ func (h *history) note(e *trace.Event, symbols *trace.Symbols) {
 	}
 }
 
-// name spends journal space on a goroutine's id only if a trail is wanted.
+// name spends journal space on a goroutine's id only if that is wanted.
 func (h *history) name(g *chain, e *trace.Event) {
-	if !h.annotations.opts.Trail {
+	if !h.opts.Owners {
 		return
 	}
 	// One that is found running may wake another before it has any entry to carry its id.
@@ -270,14 +236,4 @@ func (h *history) name(g *chain, e *trace.Event) {
 	if g.running {
 		h.write(g, &journal.Entry{Stopped: e.Time, Woken: e.Time, Stack: e.Stack, State: trace.Running}, e.Time)
 	}
-}
-
-// programEnd returns where the program's path begins, and what that is. A main
-// that waits to the end, as a server's does, gives way to the goroutine that ran last.
-func (h *history) programEnd(symbols trace.Symbols) (moment, string) {
-	exiting := symbols.Stack(h.main.stack).IsRecorders()
-	if h.main.head != journal.None && (!h.mainWaitsOut || exiting || h.last.head == journal.None) {
-		return h.main.moment, OfMain
-	}
-	return h.last.moment, OfLastGoroutine
 }

@@ -23,15 +23,22 @@ type Hotspot struct {
 	Samples int64 `json:"samples"`
 }
 
+// hotspots finds where goroutines ran in a window.
 type hotspots struct {
 	window Window
-	activity
+	ran    activity
 }
+
+// newHotspots returns a consumer that has seen no event.
+func newHotspots(window Window) *hotspots { return &hotspots{window: window} }
+
+// Stacks returns where the program ran: by CPU samples, or else by preemptions.
+func (a *hotspots) Stacks(symbols trace.Symbols) []Weighted { return a.ran.result(symbols) }
 
 func (a *hotspots) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.CPUSample, trace.GoStop)) {
 		if a.window.holds(e.Time, e.Time) {
-			a.add(e)
+			a.ran.add(e)
 		}
 	}
 }
@@ -39,7 +46,7 @@ func (a *hotspots) Consume(c *trace.Chunk) {
 // result returns nil if there are no samples.
 func (a *hotspots) result(n int, symbols trace.Symbols) *CPU {
 	cpu, byLine := new(CPU), map[stack.Place]int64{}
-	for id, count := range a.samples {
+	for id, count := range a.ran.samples {
 		if count == 0 {
 			continue
 		}

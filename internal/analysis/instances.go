@@ -2,79 +2,15 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/base/histogram"
-	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
-
-// Annotation sums up the tasks, or the regions, of one name. An incomplete one counts in the
-// percentiles and the maximum with what it is known to have lasted, and in nothing else.
-type Annotation struct {
-	Name       string `json:"name"`
-	Count      int64  `json:"count"`
-	Incomplete int64  `json:"incomplete"`
-	*histogram.Distribution
-	AtLeast AtLeast `json:"at_least,omitzero"`
-	// SoFar is the distribution of the incomplete ones alone.
-	SoFar   *histogram.Distribution `json:"-"`
-	States  *Breakdown              `json:"states,omitempty"`
-	Sites   []Site                  `json:"sites"`
-	Slowest []Instance              `json:"slowest"`
-	Tail    *Tail                   `json:"tail,omitempty"`
-	// Kind is "task" or "region".
-	Kind string `json:"-"`
-	// Legs are the critical paths of an even sample of a task's instances.
-	Legs []Leg `json:"-"`
-
-	episodes *episodes
-}
-
-// Site is a statement that begins tasks or regions, with its complete ones.
-type Site struct {
-	stack.Place
-	Count int64         `json:"count"`
-	Total time.Duration `json:"total_ns"`
-	Max   time.Duration `json:"max_ns"`
-}
-
-// Instance is one task or region. An incomplete one lasted at least its Duration.
-type Instance struct {
-	Task       trace.TaskID  `json:"task,omitempty"`
-	Parent     trace.TaskID  `json:"parent_task,omitempty"`
-	Goroutine  uint64        `json:"goroutine"`
-	Start      trace.Time    `json:"start_ns"`
-	Duration   time.Duration `json:"duration_ns"`
-	Incomplete bool          `json:"incomplete"`
-	States     *Breakdown    `json:"states,omitempty"`
-	Logs       []LogEntry    `json:"logs,omitzero"`
-	// TraceID is that of the distributed trace, for a task that stands for a span.
-	TraceID TraceID `json:"trace_id,omitzero"`
-}
-
-type instance struct {
-	task, parent trace.TaskID
-	region       RegionID
-	goroutine    uint64
-	stack        trace.StackID
-	start, end   trace.Time
-	complete     bool
-	ledger       *ledger // nil for one that began before the trace
-	logs         []taskLog
-	messages     []byte
-}
-
-// olderName stands for the name of a task that began before the trace: only its
-// beginning carries the real one.
-const olderName = trace.NameID(trace.MaxNames + 1000)
-
-const olderTaskName = "(began before the trace)"
 
 type annotationTotals struct {
 	incomplete histogram.Histogram
@@ -88,45 +24,92 @@ type annotationTotals struct {
 	lastStack trace.StackID
 }
 
-// record counts an instance that has closed. One that reaches out of the
-// window is incomplete, just as if the trace had no more than the window.
-func (a *annotations) record(byName *[]*annotationTotals, name trace.NameID, in *instance) {
-	if a.each != nil {
-		a.each(byName == &a.taskTotals, name, *in)
-		return
-	}
+// Limits on the time and memory that the paths of all tasks and regions together may take.
+const (
+	episodesPerName = 4096
+	episodesInAll   = 1 << 20
+	entriesPerTails = 1 << 20
+)
+
+// totalsConsumer adds up tasks and regions by name.
+type totalsConsumer struct {
+	opts           totalsOptions
+	tracker        *annotations
+	history        *history
+	chunk          *trace.Chunk
+	tasks, regions []*annotationTotals // by NameID
+	names          int
+	chosen         episode
+}
+
+// totalsOptions choose what the totals cover.
+type totalsOptions struct {
+	Window Window
+	// Top is how many of the slowest instances to keep for each name.
+	Top int
+	// Task, if set, is the one that the result has as Chosen.
+	Task trace.TaskID
+}
+
+// totalsResult is the tasks and regions of a trace, by falling time.
+type totalsResult struct {
+	Tasks, Regions []Annotation
+	// Chosen is zero unless the task of the options both begins and ends in the window.
+	Chosen   episode
+	Warnings []string
+}
+
+// newTotals returns a consumer that must follow the history, in step.
+func newTotals(opts totalsOptions, h *history) *totalsConsumer {
+	a := &totalsConsumer{opts: opts, history: h}
+	a.tracker = newAnnotations(opts.Window, a)
+	return a
+}
+
+func (a *totalsConsumer) Consume(c *trace.Chunk) {
+	a.chunk = c
+	a.tracker.Consume(c)
+}
+
+// Works implements [tasks.Observer].
+func (*totalsConsumer) Works(slab.Slot, role, trace.TaskID, trace.NameID, trace.Time, int) {}
+
+// Closed counts an instance. One that reaches out of the window is incomplete,
+// just as if the trace had no more than the window.
+func (a *totalsConsumer) Closed(in *instance) {
 	window := a.opts.Window
 	if !window.touches(in.start, in.end) {
 		return
 	}
-	entry := slab.Grow(byName, slab.Slot(name))
-	if *entry == nil {
-		*entry = &annotationTotals{sites: map[trace.StackID]*Site{}}
-		a.names++
-	}
-	totals, duration := *entry, window.overlap(in.start, in.end)
-	in.complete = in.complete && window.holds(in.start, in.end)
-	if in.complete {
+	totals, duration := a.totalsOf(in), window.overlap(in.start, in.end)
+	if in.complete && window.holds(in.start, in.end) {
+		end := a.history.At(a.chunk, in.Event)
 		totals.durations.Add(duration)
 		in.ledger.addTo(&totals.times)
 		totals.site(in.stack).add(Site{Count: 1, Total: duration, Max: duration})
-		totals.episodes.add(min(episodesPerName, episodesInAll/a.names), a.here, duration)
-		if in.task == a.opts.Task && byName == &a.taskTotals {
-			a.chosen = episode{end: a.here, length: duration}
+		totals.episodes.add(min(episodesPerName, episodesInAll/a.names), end, duration)
+		if in.IsTask && in.task == a.opts.Task {
+			a.chosen = episode{end: end, length: duration}
 		}
 	} else {
 		totals.incomplete.Add(duration)
 	}
 	if totals.slowest.wants(duration) {
-		kept := *in
-		kept.start, kept.end = window.clamp(in.start), window.clamp(in.end)
-		kept.logs, kept.messages = slices.Clone(in.logs), slices.Clone(in.messages)
-		kept.ledger = new(ledger)
-		if in.complete {
-			kept.ledger.set(in.ledger)
-		}
-		totals.slowest.add(a.opts.Top, duration, kept)
+		totals.slowest.add(a.opts.Top, duration, in.Within(window))
 	}
+}
+
+func (a *totalsConsumer) totalsOf(in *instance) *annotationTotals {
+	byName := &a.regions
+	if in.IsTask {
+		byName = &a.tasks
+	}
+	totals := slab.Grow(byName, slab.Slot(in.Name))
+	if *totals == nil {
+		*totals = &annotationTotals{sites: map[trace.StackID]*Site{}}
+		a.names++
+	}
+	return *totals
 }
 
 func (t *annotationTotals) site(stack trace.StackID) *Site {
@@ -145,47 +128,50 @@ func (s *Site) add(other Site) {
 	s.Max = max(s.Max, other.Max)
 }
 
-func (a *annotations) result(kind string, byName []*annotationTotals, symbols trace.Symbols) []Annotation {
+// result is good once the trace has ended. The walker finds the tails.
+func (a *totalsConsumer) result(w *walker, symbols trace.Symbols) totalsResult {
+	result := totalsResult{
+		Tasks: a.list("task", a.tasks, w, symbols), Regions: a.list("region", a.regions, w, symbols),
+		Chosen: a.chosen, Warnings: a.tracker.warnings(symbols),
+	}
+	for i := range result.Tasks {
+		task := &result.Tasks[i]
+		task.Legs = w.evenSample(task.episodes, len(result.Tasks))
+	}
+	return result
+}
+
+func (a *totalsConsumer) list(kind string, byName []*annotationTotals, w *walker, symbols trace.Symbols) []Annotation {
 	list := []Annotation{}
 	weight := map[string]time.Duration{}
 	for id, totals := range byName {
 		if totals == nil {
 			continue
 		}
-		annotation := Annotation{
-			Name: olderTaskName, Count: totals.durations.Count() + totals.incomplete.Count(),
+		one := Annotation{
+			Name: NameOf(trace.NameID(id), symbols), Kind: kind,
+			Count:      totals.durations.Count() + totals.incomplete.Count(),
 			Incomplete: totals.incomplete.Count(), SoFar: totals.incomplete.Distribution(),
-			Sites: totals.mergedSites(symbols), Kind: kind, episodes: &totals.episodes,
+			States: totals.times.breakdown().Measured(), Sites: totals.mergedSites(symbols),
 			Slowest: best(&totals.slowest, a.opts.Top, func(in *instance) Instance { return in.export(symbols) }),
+			Tail:    w.tail(&totals.episodes, entriesPerTails/a.names), episodes: &totals.episodes,
 		}
-		annotation.Distribution, annotation.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
-		if trace.NameID(id) != olderName {
-			annotation.Name = symbols.Name(trace.NameID(id))
+		one.Distribution, one.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
+		weight[one.Name] = totals.incomplete.Max()
+		if one.Distribution != nil {
+			weight[one.Name] += one.Total
 		}
-		weight[annotation.Name] = totals.incomplete.Max()
-		if annotation.Distribution != nil {
-			annotation.States = measured(totals.times.breakdown())
-			weight[annotation.Name] += annotation.Total
-		}
-		list = append(list, annotation)
+		list = append(list, one)
 	}
 	slices.SortStableFunc(list, func(a, b Annotation) int { return cmp.Compare(weight[b.Name], weight[a.Name]) })
 	return list
 }
 
-// measured returns nil for a task for which no goroutine is known to have worked.
-func measured(b Breakdown) *Breakdown {
-	if b.Total == 0 {
-		return nil
-	}
-	return &b
-}
-
 func (t *annotationTotals) mergedSites(symbols trace.Symbols) []Site {
 	byPlace := map[stack.Place]Site{}
 	for frames, totals := range t.sites {
-		place := innermost(symbols.Stack(frames), func(name, _ string) bool {
-			return stack.Package(name) != "runtime/trace" && !isSpanMachinery(name)
+		place := symbols.Stack(frames).Innermost(func(f stack.Frame) bool {
+			return stack.Package(f.Func) != "runtime/trace" && !isSpanMachinery(f.Func)
 		})
 		if site := byPlace[place]; place != (stack.Place{}) {
 			site.Place = place
@@ -196,34 +182,4 @@ func (t *annotationTotals) mergedSites(symbols trace.Symbols) []Site {
 	sites := slices.AppendSeq([]Site{}, maps.Values(byPlace))
 	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(b.Total, a.Total), a.Compare(b.Place)) })
 	return sites
-}
-
-func (in *instance) export(symbols trace.Symbols) Instance {
-	out := Instance{
-		Task: in.task, Parent: in.parent, Goroutine: in.goroutine,
-		Start: in.start, Duration: in.end - in.start, Incomplete: !in.complete,
-	}
-	if in.complete {
-		out.States = measured(in.ledger.breakdown())
-	}
-	start := 0
-	for _, log := range in.logs {
-		out.Logs = append(out.Logs, LogEntry{log.time, in.task, symbols.Name(log.category), plaintext.Clean(string(in.messages[start:log.end]))})
-		start = log.end
-	}
-	out.TraceID = spanOf(out.Logs).Trace
-	return out
-}
-
-func (a *annotations) warnings(symbols trace.Symbols) []string {
-	const most = 5
-	var warnings []string
-	for complaint, count := range a.complaints {
-		warnings = append(warnings, complaint.warning(count, symbols))
-	}
-	slices.Sort(warnings)
-	if len(warnings) > most {
-		return append(warnings[:most], fmt.Sprintf("and %d more warnings about tasks and regions", len(warnings)-most))
-	}
-	return warnings
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis/journal"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -38,10 +37,11 @@ type Hold struct {
 // a wait to whoever ends it would blame the quick holders that pass a lock down its queue.
 type locks struct {
 	Locks
-	window Window
-	live   []lockUser // by slot
-	isLock stackFacts[bool]
-	holds  stackFacts[*Hold]
+	window  Window
+	history *history
+	live    []lockUser // by slot
+	isLock  stackFacts[bool]
+	holds   stackFacts[*Hold]
 }
 
 type lockUser struct {
@@ -49,13 +49,25 @@ type lockUser struct {
 	since   trace.Time // when it last got a lock after waiting, or handed one on
 }
 
-func newLocks(window Window) *locks {
+// newLocks returns a consumer that must follow the history, in step.
+func newLocks(window Window, h *history) *locks {
 	a := &locks{
 		Locks:  Locks{Waiters: newGauge(window), Contended: newGauge(window)},
-		window: window, isLock: stackFacts[bool]{find: func(s stack.Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
+		window: window, history: h,
+		isLock: stackFacts[bool]{find: func(s stack.Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
 	}
 	a.holds = perPlace(&a.Holds, func(s stack.Stack) *Hold { return &Hold{Unlock: s} })
 	return a
+}
+
+func (a *locks) Consume(c *trace.Chunk) {
+	for _, i := range a.history.Syncs {
+		if e := &c.Events()[i]; e.From == trace.BlockedSync {
+			a.wake(e, a.history.At(c, i), &c.Symbols)
+		} else {
+			a.block(e, &c.Symbols)
+		}
+	}
 }
 
 func (a *locks) block(e *trace.Event, symbols *trace.Symbols) {
@@ -68,15 +80,14 @@ func (a *locks) block(e *trace.Event, symbols *trace.Symbols) {
 	}
 }
 
-// wake takes the waker's latest entry.
-func (a *locks) wake(e *trace.Event, waker journal.Ref, symbols *trace.Symbols) {
+func (a *locks) wake(e *trace.Event, unlock moment, symbols *trace.Symbols) {
 	if slab.Grow(&a.live, e.G).waiting {
 		a.live[e.G] = lockUser{since: e.Time}
 		a.Waiters.add(e.Time, -1)
 		if a.Waiters.level == 0 {
 			a.Contended.add(e.Time, -1)
 		}
-		a.handOff(e, moment{waker, e.Time, e.Stack}, symbols)
+		a.handOff(e, unlock, symbols)
 	}
 }
 
@@ -94,14 +105,15 @@ func (a *locks) handOff(e *trace.Event, unlock moment, symbols *trace.Symbols) {
 	}
 }
 
-func (a *locks) result(window Window, w *walker, period time.Duration) Locks {
+// result takes the window that the trace covered. The walker finds what the holders were doing.
+func (a *locks) result(window Window, w *walker) Locks {
 	a.Waiters.end(window)
 	a.Contended.end(window)
 	a.Holds = slices.DeleteFunc(a.Holds, func(h *Hold) bool { return h.Count == 0 })
 	slices.SortStableFunc(a.Holds, func(a, b *Hold) int { return cmp.Compare(b.Total, a.Total) })
 	const most = 3
 	for _, hold := range a.Holds[:min(most, len(a.Holds))] {
-		hold.Legs = w.evenSample(&hold.episodes, entriesPerSample/most, period)
+		hold.Legs = w.evenSample(&hold.episodes, most)
 	}
 	return a.Locks
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
@@ -16,29 +15,26 @@ type LogCategory struct {
 	First    []LogEntry `json:"first"`
 }
 
-// LogEntry is one call of trace.Log.
-type LogEntry struct {
-	Time     trace.Time   `json:"time_ns"`
-	Task     trace.TaskID `json:"task,omitempty"`
-	Category string       `json:"category"`
-	Message  string       `json:"message"`
-}
-
+// logs counts the logs in a window.
 type logs struct {
-	opts       *Options
+	window     Window
+	top        int
 	categories []LogCategory // by NameID
 }
 
+// newLogs returns a consumer that keeps the first few of each category.
+func newLogs(window Window, few int) *logs { return &logs{window: window, top: few} }
+
 func (a *logs) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.Log)) {
-		if !a.opts.Window.holds(e.Time, e.Time) {
+		if !a.window.holds(e.Time, e.Time) {
 			continue
 		}
 		category := slab.Grow(&a.categories, slab.Slot(e.Name))
 		category.Count++
-		if len(category.First) < a.opts.Top {
+		if len(category.First) < a.top {
 			category.Category = c.Symbols.Name(e.Name)
-			category.First = append(category.First, LogEntry{e.Time, e.Task(), category.Category, plaintext.Clean(string(c.Message(e)))})
+			category.First = append(category.First, logOf(c, e))
 		}
 	}
 }

@@ -21,7 +21,7 @@ func chooseNames(kind, want string, names []string) ([]string, error) {
 	case len(chosen) > 0:
 		return chosen, nil
 	case len(names) == 0:
-		return nil, &NoMatchError{fmt.Sprintf("no %s matches %q: there are none", kind, want)}
+		return nil, NoMatch("no %s matches %q: there are none", kind, want)
 	}
 	const most = 5
 	hint := fmt.Sprintf("%q", names[:min(most, len(names))])
@@ -29,13 +29,16 @@ func chooseNames(kind, want string, names []string) ([]string, error) {
 	if len(names) > most {
 		hint += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return nil, &NoMatchError{fmt.Sprintf("no %s matches %q\nThere are %s", kind, want, hint)}
+	return nil, NoMatch("no %s matches %q\nThere are %s", kind, want, hint)
 }
 
 // NoMatchError says that a trace has nothing that a Filter asks for.
 type NoMatchError struct{ message string }
 
 func (e *NoMatchError) Error() string { return e.message }
+
+// NoMatch returns a [NoMatchError].
+func NoMatch(format string, args ...any) error { return &NoMatchError{fmt.Sprintf(format, args...)} }
 
 // Filter picks goroutine groups, tasks and regions by name, or by part of it.
 // An empty field picks all.

@@ -1,7 +1,7 @@
 package analysis
 
 import (
-	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -17,21 +17,26 @@ type Nesting interface {
 	Log(log LogEntry, within RegionID, span SpanIDs)
 }
 
-func (a *annotations) nestRegion(t *tracker, r *region) {
-	a.lastRegion++
-	r.id = a.lastRegion
-	var within RegionID
-	if i := t.findRegion(func(outer *region) bool { return outer != r && outer.task == r.task }); i >= 0 {
-		within = t.regions[i].id
+// Nest tells a Nesting of an event, before the Tracker is given it.
+func (a *annotations) Nest(c *trace.Chunk, e *trace.Event, nesting Nesting) {
+	switch e.Kind {
+	case trace.TaskBegin:
+		if _, isOpen := a.Task(e.Task()); !isOpen && e.Task() != trace.NoTask {
+			nesting.BeginTask(e.Task(), e.Parent())
+		}
+	case trace.RegionBegin:
+		within := a.innermostRegion(e.G, func(r *region) bool { return r.task == e.Task() })
+		nesting.BeginRegion(a.lastRegion+1, within, e.Task())
+	case trace.Log:
+		within := a.innermostRegion(e.G, func(*region) bool { return true })
+		nesting.Log(logOf(c, e), within, spanIn(c, e))
 	}
-	a.nesting.BeginRegion(r.id, within, r.task)
 }
 
-func (a *annotations) nestLog(e *trace.Event, message []byte) {
-	var within RegionID
-	if t := a.workers[e.G].tracker; t != nil && len(t.regions) > 0 {
-		within = t.regions[len(t.regions)-1].id
+func (a *annotations) innermostRegion(g slab.Slot, match func(*region) bool) RegionID {
+	t := a.trackerOf(g)
+	if i := t.findRegion(match); i >= 0 {
+		return t.regions[i].id
 	}
-	log := LogEntry{e.Time, e.Task(), a.symbols.Name(e.Name), plaintext.Clean(string(message))}
-	a.nesting.Log(log, within, spanOf([]LogEntry{log}))
+	return 0
 }

@@ -23,8 +23,6 @@ type originID uint32
 
 const unknownOrigin originID = 0
 
-const mainGoroutine = 1
-
 // origins follows the origin of every live goroutine, for a consumer that
 // groups them. Groups are only named at the end, when all origins are known.
 type origins struct {
@@ -65,8 +63,9 @@ type lastOrigin struct {
 	valid   bool
 }
 
-func newOrigins() origins {
-	return origins{
+// newOrigins returns a Grouper that has seen no event.
+func newOrigins() *origins {
+	return &origins{
 		live: make([]membership, 1), list: []origin{{}},
 		ids: map[origin]originID{{}: 0}, entries: map[string]stack.Place{}, known: map[originKey]originID{},
 	}
@@ -151,7 +150,7 @@ func (o *origins) derive(key originKey, symbols *trace.Symbols) origin {
 	var site stack.Place
 	frames := symbols.Stack(key.stack)
 	if key.created {
-		site = innermost(frames, func(name, file string) bool { return !stack.IsPlumbing(name, file) })
+		site = frames.Innermost(func(f stack.Frame) bool { return !stack.IsPlumbing(f.Func, f.File) })
 		frames = symbols.Stack(trace.StackID(key.context))
 	} else {
 		site = o.list[key.context].site
@@ -185,44 +184,23 @@ func mayLackCaller(callees stack.Stack) bool {
 	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f stack.Frame) bool { return f.Func == "runtime.asyncPreempt" })
 }
 
-// unknownGroup holds the goroutines of which the trace shows no stack at all.
-const unknownGroup = "(unknown)"
-
-// watchersGroup holds the connection watchers of a trace that was fetched over HTTP. It
-// does not show whose each is, but they do no work, and those of the profilers last longest.
-const watchersGroup = "net/http/pprof.(connection watchers)"
-
-// groupNames returns the name of each origin's group.
-func (o *origins) groupNames() []string {
-	entriesAt := map[stack.Place][]string{}
-	for _, origin := range o.list {
-		if origin.entry != "" {
-			entriesAt[origin.site] = append(entriesAt[origin.site], origin.entry)
-		}
+// Observe must see every event, before Retire does.
+func (o *origins) Observe(e *trace.Event, symbols *trace.Symbols) {
+	if e.Kind <= trace.GoCreate {
+		o.introduce(e, symbols)
 	}
-	names := make([]string, len(o.list))
-	fetched := slices.ContainsFunc(o.list, func(o origin) bool { return stack.Package(o.entry) == "net/http/pprof" })
-	for id, origin := range o.list {
-		switch entries := entriesAt[origin.site]; {
-		case fetched && origin.entry == stack.ConnectionWatcher:
-			names[id] = watchersGroup
-		case origin.entry != "":
-			names[id] = origin.entry
-		case origin.site == stack.Place{}:
-			names[id] = unknownGroup
-		case len(entries) == 1 && isLiteralAt(o.entries[entries[0]], origin.site):
-			names[id] = entries[0]
-		default:
-			names[id] = "started by " + origin.site.String()
-		}
+	if o.canLearnFrom(e) {
+		o.learn(e, symbols)
 	}
-	return names
 }
 
-// isLiteralAt reports whether a function is the literal in a call such as
-// wg.Go(func() {...}). Then every goroutine from that site runs it, seen or not;
-// a site that passes on a variable may start anything.
-func isLiteralAt(function, site stack.Place) bool {
-	caller := strings.TrimPrefix(site.Func, stack.Package(site.Func))
-	return function.File == site.File && function.Line >= site.Line && strings.Contains(function.Func, caller+".")
+// Retire takes a GoExit or GoCut, and returns the index in Names of that goroutine's group.
+func (o *origins) Retire(e *trace.Event) int {
+	o.forget(e.G)
+	return int(o.live[e.G].origin)
+}
+
+// Of returns the index in Names of a live goroutine's group, and whether that is final.
+func (o *origins) Of(g slab.Slot) (group int, final bool) {
+	return int(o.live[g].origin), !o.live[g].pending
 }

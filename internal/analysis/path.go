@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -24,8 +23,8 @@ type Path struct {
 	// Steps are the longest unbroken stretches, in the order of time.
 	Steps []PathStep `json:"longest_steps"`
 
-	Legs  []Leg  `json:"-"`
-	Trail *Trail `json:"-"` // if the options ask for it
+	Legs  []Leg `json:"-"`
+	Trail Trail `json:"-"` // if the options ask for it
 }
 
 // What a path may end in.
@@ -57,131 +56,6 @@ type PathStep struct {
 	PathPart
 }
 
-// Leg is a path's time at one stack.
-type Leg struct {
-	Stack, Waiter stack.Stack
-	State         string
-	// Reason is the goroutine's own state, which for a timer tells a sleep from a timeout.
-	Reason trace.State
-	Tally
-	// BehindLock says that the path went on through a lock that this goroutine held.
-	BehindLock bool
-	// Call says that it is a wait for an answer over the network.
-	Call bool
-	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
-	Timer *Timer
-	// JoinedLate says that it is the rest of a wait for a timer, which was well under way when the waiter came.
-	JoinedLate bool
-	// OnBehalf says that the goroutine runs none of the user's own code, so its stack goes on with the waiter's.
-	OnBehalf bool
-}
-
-// pathTotals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
-type pathTotals struct {
-	all    map[leg]*Tally
-	recent [256]struct {
-		stacks, rest uint64 // a leg, packed, since comparing it field by field took most of the time
-		*Tally
-	}
-	// notice, if set, is shown each step that is longer than notable.
-	notice  func(step)
-	notable time.Duration
-	trail   *Trail // may be nil
-	// instead, if set, is given every step, and nothing is added up.
-	instead func(*walk, leg, Window)
-}
-
-func (t *pathTotals) add(l leg, w Window) {
-	stacks, rest := uint64(l.stack)<<32|uint64(l.endStack), uint64(l.waiter)<<32|uint64(l.state)<<8|uint64(l.how)
-	cached := &t.recent[(stacks*0x9e3779b97f4a7c15+rest)*0xd6e8feb86659fd93>>56]
-	if cached.stacks != stacks || cached.rest != rest || cached.Tally == nil {
-		if t.all == nil {
-			t.all = map[leg]*Tally{}
-		}
-		cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]
-		if cached.Tally == nil {
-			cached.Tally = &Tally{Span: w}
-			t.all[l] = cached.Tally
-		}
-	}
-	tally := cached.Tally
-	tally.Count, tally.Total = tally.Count+1, tally.Total+w.Length()
-	tally.Span.From, tally.Span.To = min(tally.Span.From, w.From), max(tally.Span.To, w.To)
-}
-
-func (l leg) stateName() string {
-	switch {
-	case l.how&idle != 0:
-		return StateIdle
-	case l.how&inPause != 0:
-		return StatePause
-	case l.how&byTimer != 0 && l.state != trace.BlockedSleep:
-		return StateTimer
-	case l.state == trace.NotExist: // before a timer's goroutine began, or while a C thread was outside Go
-		return trace.BlockedUnknown.String()
-	}
-	return l.state.String()
-}
-
-func (w *walker) export(l leg, tally Tally) Leg {
-	out := Leg{
-		Stack: framesOf(charge{stack: l.stack, endStack: l.endStack}, *w.symbols), Waiter: w.symbols.Stack(l.waiter),
-		State: l.stateName(), Reason: l.state, Tally: tally,
-		BehindLock: l.how&behindLock != 0, Call: l.state == trace.BlockedNetwork && l.how&byTimer == 0 && w.calls[l.stack],
-		Timer: w.timers.at(l.stack), JoinedLate: l.how&joinedLate != 0,
-	}
-	const mayBeCutShort = 60
-	if len(out.Waiter) > 0 && len(out.Stack) < mayBeCutShort && !w.isOwn.find(out.Stack) {
-		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
-	}
-	return out
-}
-
-// hasSamples reports whether enough CPU samples fell on the path to say where it ran.
-func (t *pathTotals) hasSamples() bool {
-	const fewest = 10
-	var samples int64
-	for l, tally := range t.all {
-		if l.how&sampled != 0 {
-			samples += tally.Count
-		}
-	}
-	return samples >= fewest
-}
-
-// legs places the running time by those samples if asked, as the wall profile does.
-func (w *walker) legs(totals *pathTotals, period time.Duration, bySamples bool) (legs []Leg) {
-	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b leg) int {
-		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
-			cmp.Compare(a.state, b.state), cmp.Compare(a.how, b.how))
-	})
-	charges := make([]heldCharge, len(keys))
-	for i, l := range keys {
-		tally := totals.all[l]
-		charges[i] = heldCharge{charge{state: l.state, sampled: l.how&sampled != 0}, amount{tally.Count, tally.Total}}
-	}
-	if bySamples {
-		placeRunningTime(charges, period)
-	}
-	for i, l := range keys {
-		if tally := *totals.all[l]; charges[i].time > 0 {
-			tally.Total = charges[i].time
-			legs = append(legs, w.export(l, tally))
-		}
-	}
-	slices.SortStableFunc(legs, func(a, b Leg) int { return cmp.Compare(b.Total, a.Total) })
-	return legs
-}
-
-func (l *Leg) part() PathPart {
-	part := PathPart{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
-	part.Func = cmp.Or(part.Func, profile.NoStack)
-	if part.Waiter == part.Place {
-		part.Waiter = stack.Place{}
-	}
-	return part
-}
-
 // PartsOf adds up legs, which must be in falling order, by function and state.
 func PartsOf(legs []Leg) []PathPart {
 	parts, index := []PathPart{}, map[[2]string]int{}
@@ -197,20 +71,53 @@ func PartsOf(legs []Leg) []PathPart {
 	return parts
 }
 
-// path follows one path.
-func (w *walker) path(end moment, window Window, opts *Options) *Path {
+// pathOptions choose what a path lists.
+type pathOptions struct {
+	// Top is how many of the longest steps it has.
+	Top int
+	// Goroutines asks which it goes through. The history must have Owners.
+	Goroutines bool
+}
+
+// Program returns the program's path through a window.
+func (w *walker) Program(window Window, opts pathOptions) *Path {
+	end, isMain := w.history.programEnd(*w.symbols)
+	p := w.path(end, window, opts)
+	p.Of = OfLastGoroutine
+	if isMain {
+		p.Of = OfMain
+	}
+	return p
+}
+
+// Task returns the path of a task.
+func (w *walker) Task(id trace.TaskID, run episode, opts pathOptions) *Path {
+	p := w.path(run.end, run.window(), opts)
+	p.Of, p.Task = OfTask, id
+	return p
+}
+
+func (w *walker) path(end moment, window Window, opts pathOptions) *Path {
+	type step struct {
+		leg
+		Window
+	}
+	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}}
+	p.Trail.Hops = []Hop{}
 	var totals pathTotals
 	var longest top[step]
-	totals.notice = func(s step) {
-		longest.add(opts.Top, s.Length(), s)
-		totals.notable = longest.floor
-	}
-	if opts.Trail {
-		totals.trail = &Trail{Hops: []Hop{}}
-	}
-	w.follow(end, window, &totals)
-	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}, Legs: w.legs(&totals, opts.samplePeriod(), totals.hasSamples())}
-	p.Parts, p.Trail = PartsOf(p.Legs), totals.trail.finish()
+	w.follow(end, window, func(k *walk, l leg, stretch Window) {
+		totals.add(k, l, stretch)
+		if opts.Goroutines {
+			p.Trail.add(k.owner, stretch)
+		}
+		if length := stretch.Length(); length > 0 && longest.wants(length) {
+			longest.add(opts.Top, length, step{l, stretch})
+		}
+	})
+	slices.Reverse(p.Trail.Hops)
+	p.Legs = w.legs(&totals, totals.hasSamples())
+	p.Parts = PartsOf(p.Legs)
 	for _, part := range p.Parts {
 		p.States[part.State] += part.Time
 	}
@@ -226,11 +133,10 @@ func (w *walker) path(end moment, window Window, opts *Options) *Path {
 func (p *Path) Profile() *profile.Profile {
 	out := &profile.Profile{Type: profile.Critical, Measure: profile.Time(profile.Wall), Duration: p.Duration}
 	for _, l := range p.Legs {
-		frames := slices.DeleteFunc(slices.Clone(l.Stack), func(f stack.Frame) bool { return f.Func == "" })
-		if len(frames) == 0 {
-			frames = stack.Stack{{Func: profile.NoStack}}
-		}
-		out.Samples = append(out.Samples, profile.Sample{Stack: frames, Value: int64(l.Total), Count: l.Count, State: l.State, OnCPU: l.Reason.Executing()})
+		out.Samples = append(out.Samples, profile.Sample{
+			Stack: l.Stack.Named(profile.NoStack), Value: int64(l.Total), Count: l.Count,
+			State: l.State, OnCPU: l.Reason.Executing(),
+		})
 	}
 	return out
 }

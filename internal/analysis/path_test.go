@@ -133,20 +133,6 @@ func TestTailComparesP99WithP50(t *testing.T) {
 	wantEqual(t, "what the parts leave", [2]time.Duration{tail.Typical, tail.Slow}, [2]time.Duration{})
 }
 
-func TestEpisodesAreSampledEvenly(t *testing.T) {
-	var s episodes
-	for i := range 1_000_000 {
-		s.add(4096, moment{}, time.Duration(i%16/15))
-	}
-	var slow time.Duration
-	for _, e := range s.kept {
-		slow += e.length
-	}
-	if n := len(s.kept); n < 2000 || n > 4096 || int(slow) < n/20 || int(slow) > n/13 {
-		t.Errorf("%d of %d are slow, and one in 16 should be", slow, n)
-	}
-}
-
 func TestDeadlineIsATimerOfTheWaiter(t *testing.T) {
 	s := tracetest.NewSim(1).At(5*ms).Block(1, "chan receive", "runtime.chanrecv1 < main.await:2 < main.main:1")
 	s.At(45*ms).AfterFunc(2, 0, "context.WithDeadlineCause.func2").Run(2, 0).Wake(2, 1, "runtime.closechan < context.WithDeadlineCause.func2").Exit(2)
@@ -230,24 +216,6 @@ func TestPathIsTheSameFromTheTemporaryFile(t *testing.T) {
 	if s := summarize(t, src, opts); s.Path != nil || len(s.Groups) != 2 || !strings.Contains(strings.Join(s.Warnings, ""), "no critical path") {
 		t.Errorf("without a temporary folder: %+v, %q", s.Path, s.Warnings)
 	}
-}
-
-func TestGaugeAgreesWithASum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		window := Window{From: 3 * ms}
-		gauge, now, level := newGauge(window.bounded()), window.From, int64(0)
-		var area float64
-		for _, gap := range rapid.SliceOfN(rapid.Int64Range(1, 1<<34), 1, 50).Draw(t, "gaps") {
-			change := rapid.Int64Range(-level, 3).Draw(t, "change")
-			gauge.add(now, change)
-			level, now = level+change, now+time.Duration(gap)
-			area += float64(level * gap)
-		}
-		window.To = now
-		if got, want := gauge.end(window).Mean(window), area/float64(window.Length()); got < want-1e-6 || got > want+1e-6 || len(gauge.areas) > GaugeSteps {
-			t.Fatalf("got %v in %d steps, want %v", got, len(gauge.areas), want)
-		}
-	})
 }
 
 func TestPathDoesNotBeginWithAProfilersConnection(t *testing.T) {

@@ -50,7 +50,7 @@ type processors struct {
 }
 
 func newProcessors(window Window) *processors {
-	return &processors{window: window, timeline: series{start: window.From, combine: sum}}
+	return &processors{window: window, timeline: NewSums(window.From)}
 }
 
 func (a *processors) Consume(c *trace.Chunk) {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -46,28 +44,20 @@ var profileKinds = map[profile.Type]*profileKind{
 var ErrNoCPUSamples = errors.New("the trace has no CPU samples: the CPU profiler was off, or the program hardly used the CPU\n" +
 	"Try -type wall; 'goscope run' records samples")
 
-// Profile makes a profile from a trace. Filtering by task or region takes two passes.
-func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
-	if opts.Type == profile.Critical {
-		return pathProfile(ctx, src, opts)
-	}
+// stackProfile makes any profile from a trace but that of the critical path. Filtering by task or region takes two passes.
+func stackProfile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
 	opts.Window = opts.Window.bounded()
-	chosen, err := survey(ctx, src, &opts)
+	makeScope, err := scopes(ctx, src, &opts)
 	if err != nil {
 		return nil, err
 	}
 	var booked *stackTime
-	var sampled anySample
 	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
 		booked = &stackTime{
 			window: opts.Window, kind: profileKinds[opts.Type], origins: newOrigins(),
-			live: make([]whereabouts, 1), totals: charges{},
+			scope: makeScope(), live: make([]whereabouts, 1),
 		}
-		if chosen != nil {
-			booked.annotations = newAnnotations(&Options{Window: opts.Window, Top: 1})
-			booked.annotations.scope = new(*chosen)
-		}
-		return []trace.Consumer{booked, &sampled}
+		return []trace.Consumer{booked}
 	})
 	if err != nil {
 		return nil, err
@@ -79,12 +69,12 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 		p.Start = info.Start.Add(window.From)
 	}
 	switch {
-	case opts.Type == profile.CPU && !bool(sampled):
+	case opts.Type == profile.CPU && !booked.sampled:
 		return nil, ErrNoCPUSamples
-	case opts.Type == profile.Wall && !bool(sampled):
+	case opts.Type == profile.Wall && !booked.sampled:
 		p.Warnings = append(p.Warnings, "the trace has no CPU samples, so running time is placed roughly, by where goroutines were preempted or stopped")
 	}
-	byGroup, err := booked.byGroup(&opts)
+	byGroup, err := booked.chosenGroups(&opts)
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
 		p.Samples = append(p.Samples, samplesOf(p, group, byGroup[group], info.Symbols)...)
 	}
@@ -94,86 +84,23 @@ func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profi
 	return p, err
 }
 
-func pathProfile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
-	if opts.Filter != (Filter{}) {
-		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\nTry 'goscope report -task NAME' or '-task-id N'")
-	}
-	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz})
-	if err != nil {
-		return nil, err
-	}
-	if s.Path == nil {
-		return nil, errors.New(s.Warnings[len(s.Warnings)-1])
-	}
-	p := s.Path.Profile()
-	p.Warnings = s.Warnings
-	return p, nil
-}
-
-func samplePeriod(hz int) time.Duration { return time.Second / time.Duration(cmp.Or(hz, 100)) }
-
-type anySample bool
-
-func (a *anySample) Consume(c *trace.Chunk) {
-	*a = *a || anySample(c.Has(trace.Kinds(trace.CPUSample)))
-}
-
-// survey makes the first pass that a filter by task or region needs.
-func survey(ctx context.Context, src trace.Source, opts *ProfileOptions) (*scope, error) {
-	if opts.Filter.Task == "" && opts.Filter.Region == "" {
-		return nil, nil
-	}
-	var a *annotations
-	info, _, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
-		a = newAnnotations(&Options{Window: opts.Window, Top: 1})
-		a.scope = &scope{window: opts.Window, surveying: true, handedOn: taskSet{}, pooled: taskSet{}, olderRegions: map[uint64][]trace.NameID{}}
-		return []trace.Consumer{a}
-	})
-	if err != nil {
-		return nil, err
-	}
-	s := a.scope
-	s.surveying = false
-	s.tasks, err = chooseAnnotations("task", opts.Filter.Task, a.taskTotals, info.Symbols)
-	if err != nil {
-		return nil, err
-	}
-	s.regions, err = chooseAnnotations("region", opts.Filter.Region, a.regionTotals, info.Symbols)
-	return s, err
-}
-
-func chooseAnnotations(kind, want string, byName []*annotationTotals, symbols trace.Symbols) (map[trace.NameID]bool, error) {
-	if want == "" {
-		return nil, nil
-	}
-	var ids []trace.NameID
-	for id, totals := range byName {
-		if totals != nil && trace.NameID(id) != olderName {
-			ids = append(ids, trace.NameID(id))
-		}
-	}
-	err := keepNamed(&ids, kind, want, symbols.Name)
-	chosen := map[trace.NameID]bool{}
-	for _, id := range ids {
-		chosen[id] = true
-	}
-	return chosen, err
-}
-
-// byGroup returns the charges of the groups that the options choose.
-func (a *stackTime) byGroup(opts *ProfileOptions) (map[string][]heldCharge, error) {
+// chosenGroups returns the charges of the groups that the options choose.
+func (a *stackTime) chosenGroups(opts *ProfileOptions) (map[string][]heldCharge, error) {
 	names := a.origins.groupNames()
-	groups := slices.Compact(slices.Sorted(slices.Values(names)))
-	if err := keepNamed(&groups, "goroutine group", opts.Filter.Group, func(name string) string { return name }); err != nil {
+	wanted := slices.Compact(slices.Sorted(slices.Values(names)))
+	if err := keepNamed(&wanted, "goroutine group", opts.Filter.Group, func(name string) string { return name }); err != nil {
 		return nil, err
 	}
 	if !opts.Runtime && opts.Type != profile.CPU && opts.Filter.Group == "" {
-		groups = slices.DeleteFunc(groups, stack.StartsRuntimeGoroutine)
+		wanted = slices.DeleteFunc(wanted, stack.StartsRuntimeGoroutine)
 	}
 	byGroup := map[string][]heldCharge{}
-	for c, total := range a.totals {
-		if _, chosen := slices.BinarySearch(groups, names[c.origin]); chosen {
-			byGroup[names[c.origin]] = append(byGroup[names[c.origin]], heldCharge{c, *total})
+	for i, totals := range a.byGroup {
+		if _, chosen := slices.BinarySearch(wanted, names[i]); !chosen {
+			continue
+		}
+		for _, total := range totals {
+			byGroup[names[i]] = append(byGroup[names[i]], *total)
 		}
 	}
 	return byGroup, nil
@@ -181,24 +108,22 @@ func (a *stackTime) byGroup(opts *ProfileOptions) (map[string][]heldCharge, erro
 
 func samplesOf(p *profile.Profile, group string, booked []heldCharge, symbols trace.Symbols) []profile.Sample {
 	slices.SortFunc(booked, func(a, b heldCharge) int {
-		return cmp.Or(cmp.Compare(a.stack, b.stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.state, b.state),
-			cmp.Compare(a.origin, b.origin), cmp.Compare(a.time, b.time))
+		return cmp.Or(a.Compare(b.charge), cmp.Compare(a.time, b.time), cmp.Compare(a.count, b.count))
 	})
 	if p.Type == profile.Wall {
 		placeRunningTime(booked, p.Period)
 	}
 	var samples []profile.Sample
 	for _, c := range booked {
-		sample := profile.Sample{Stack: framesOf(c.charge, symbols), Count: c.count, Value: int64(c.time), Group: group, State: c.state.String(), OnCPU: c.state.Executing()}
+		sample := profile.Sample{
+			Stack: c.framesOf(symbols).Named(profile.NoStack + " " + group), Count: c.count, Value: int64(c.time),
+			Group: group, State: c.state.String(), OnCPU: c.state.Executing(),
+		}
 		if p.Type == profile.CPU {
 			sample.Value, sample.State, sample.OnCPU = c.count*int64(p.Period), "", true
 		}
-		sample.Stack = slices.DeleteFunc(sample.Stack, func(f stack.Frame) bool { return f.Func == "" })
-		if len(sample.Stack) == 0 {
-			sample.Stack = stack.Stack{{Func: fmt.Sprintf("%s %s", profile.NoStack, group)}}
-		}
 		// The program waits while the recorder flushes at its exit.
-		flushing := slices.ContainsFunc(sample.Stack, func(f stack.Frame) bool { return f.Func == "runtime.goscopeFinish" })
+		flushing := sample.Stack.Has("runtime.goscopeFinish")
 		if sample.Value > 0 && (!flushing || p.Type == profile.Wall) {
 			samples = append(samples, sample)
 		}

@@ -17,7 +17,7 @@ const (
 // region is an open region.
 type region struct {
 	name    trace.NameID
-	id      RegionID // only set for a Nesting
+	id      RegionID
 	task    trace.TaskID
 	start   trace.Time
 	stack   trace.StackID
@@ -65,15 +65,15 @@ func (a *annotations) beginRegion(e *trace.Event) {
 	joins := task != trace.NoTask && t.findRegion(func(r *region) bool { return r.task == task }) < 0
 	t.regions = slices.Grow(t.regions, 1)[:len(t.regions)+1]
 	r := &t.regions[len(t.regions)-1]
-	r.name, r.task, r.start, r.stack, r.stint, r.ownTask = e.Name, task, e.Time, e.Stack, 0, slab.None
+	a.lastRegion++
+	r.id, r.name, r.task = a.lastRegion, e.Name, task
+	r.start, r.stack = e.Time, e.Stack
+	r.stint, r.ownTask = 0, slab.None
 	r.atStart.set(&t.ledger)
 	if joins {
 		a.workInRegion(e, t, r)
 	}
-	a.scope.inRegion(e.G, e.Name, e.Time, +1)
-	if a.nesting != nil {
-		a.nestRegion(t, r)
-	}
+	a.observer.Works(e.G, InRegion, task, e.Name, e.Time, +1)
 }
 
 func (a *annotations) endRegion(e *trace.Event) {
@@ -86,24 +86,26 @@ func (a *annotations) endRegion(e *trace.Event) {
 		a.closeRegion(e.G, &t.regions[i], e.Time, true)
 		t.regions = append(t.regions[:i], t.regions[i+1:]...)
 	case a.workers[e.G].older && len(t.regions) == 0 && a.isShallowest(t, e):
-		a.record(&a.regionTotals, e.Name, &instance{task: e.Task(), goroutine: a.workers[e.G].id, end: e.Time})
-		a.scope.leaveOlderRegion(e.G, a.workers[e.G].id, e.Name, e.Time)
+		a.observer.Closed(&instance{Name: e.Name, Older: true, task: e.Task(), goroutine: a.GoID(e.G), end: e.Time})
+		a.observer.Works(e.G, InRegion, e.Task(), e.Name, e.Time, -1)
 	default:
 		a.complain("region %q was ended twice, or by a goroutine that did not begin it; that end is ignored", e.Name, e.Time)
 	}
 }
 
 func (a *annotations) closeRegion(g slab.Slot, r *region, now trace.Time, ended bool) {
-	var in instance
-	in.task, in.goroutine, in.stack, in.start, in.end, in.complete = r.task, a.workers[g].id, r.stack, r.start, now, ended
-	in.region, in.ledger = r.id, a.close(g, now, &r.atStart)
+	in := &a.closedRegion
+	in.Name, in.task, in.region = r.name, r.task, r.id
+	in.goroutine, in.stack, in.start = a.GoID(g), r.stack, r.start
+	in.end, in.complete, in.Event = now, ended, a.event
+	in.ledger = a.close(g, now, &r.atStart)
 	if r.ownTask != slab.None {
 		a.endOwnRegion(r, in.ledger, now)
 	} else if r.stint != 0 {
 		a.endStint(r.stint, now)
 	}
-	a.record(&a.regionTotals, r.name, &in)
-	a.scope.inRegion(g, r.name, now, -1)
+	a.observer.Closed(in)
+	a.observer.Works(g, InRegion, r.task, r.name, now, -1)
 }
 
 // abandonRegions counts a goroutine's n outermost regions as incomplete.

@@ -7,27 +7,29 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// scope measures the time that goroutines spend in chosen tasks and regions.
-// annotations tells it of every entry and exit; a nil scope ignores them.
-//
-// Two things only show after the fact: to whom a task was handed on, and that a
-// region was open when the trace began. So a first pass, with surveying set,
-// notes those for the second.
-type scope struct {
-	window         Window
-	tasks, regions map[trace.NameID]bool // nil means no restriction
-	surveying      bool
-
-	handedOn, pooled taskSet
-	olderRegions     map[uint64][]trace.NameID // by goroutine id
-	live             []presence                // by slot
+// profileScope is the part of a goroutine's time that a profile covers.
+type profileScope interface {
+	// take returns how much of the span that a transition closes lies in the scope.
+	take(e *trace.Event) time.Duration
+	contains(g slab.Slot) bool
+	// step is given every event, after the others.
+	step(c *trace.Chunk, i int)
 }
 
-// taskSet is a bit set, 64 tasks to a word.
-type taskSet map[trace.TaskID]uint64
+// wholeWindow is the scope of a profile that is not cut to tasks or regions.
+type wholeWindow struct{ Window }
 
-func (set taskSet) add(id trace.TaskID)      { set[id/64] |= 1 << (id % 64) }
-func (set taskSet) has(id trace.TaskID) bool { return set[id/64]>>(id%64)&1 != 0 }
+func (w wholeWindow) take(e *trace.Event) time.Duration { return w.overlap(e.Since(), e.Time) }
+func (wholeWindow) contains(slab.Slot) bool             { return true }
+func (wholeWindow) step(*trace.Chunk, int)              {}
+
+// scope is the time that goroutines spend in the tasks and regions that a survey has chosen.
+type scope struct {
+	*survey
+	filter  Filter
+	tracker *annotations
+	live    []presence // by slot
+}
 
 type presence struct {
 	tasks, regions int // how many chosen ones the goroutine is in
@@ -35,9 +37,15 @@ type presence struct {
 	inside         time.Duration // since the last take
 }
 
+func newScope(surveyed *survey, chosen Filter) *scope {
+	s := &scope{survey: surveyed, filter: chosen}
+	s.tracker = newAnnotations(s.window, s)
+	return s
+}
+
 func (s *scope) contains(g slab.Slot) bool {
 	p := slab.Grow(&s.live, g)
-	return (s.tasks == nil || p.tasks > 0) && (s.regions == nil || p.regions > 0)
+	return (s.filter.Task == "" || p.tasks > 0) && (s.filter.Region == "" || p.regions > 0)
 }
 
 func (s *scope) catchUp(g slab.Slot, now trace.Time) *presence {
@@ -48,64 +56,35 @@ func (s *scope) catchUp(g slab.Slot, now trace.Time) *presence {
 	return &s.live[g]
 }
 
-// take returns g's time in the scope since the last call.
-func (s *scope) take(g slab.Slot, now trace.Time) time.Duration {
-	p := s.catchUp(g, now)
+func (s *scope) take(e *trace.Event) time.Duration {
+	p := s.catchUp(e.G, e.Time)
 	inside := p.inside
 	p.inside = 0
 	return inside
 }
 
-// forget must be called when g's slot becomes free.
-func (s *scope) forget(g slab.Slot) { *slab.Grow(&s.live, g) = presence{} }
+func (s *scope) step(c *trace.Chunk, i int) {
+	s.tracker.step(c, i)
+	switch e := &c.Events()[i]; e.Kind {
+	case trace.GoFound:
+		for _, name := range s.olderRegions[e.GoID()] {
+			s.Works(e.G, InRegion, trace.NoTask, name, 0, +1)
+		}
+	case trace.GoExit, trace.GoCut:
+		*slab.Grow(&s.live, e.G) = presence{}
+	}
+}
 
-func (s *scope) inTask(g slab.Slot, name trace.NameID, now trace.Time, change int) {
-	if s != nil && s.tasks[name] {
+func (s *scope) Works(g slab.Slot, as role, task trace.TaskID, name trace.NameID, now trace.Time, change int) {
+	switch {
+	case as == InRegion:
+		if s.regions[name] {
+			s.catchUp(g, now).regions += change
+		}
+	case as == Owner && s.handedOn.has(task), as == helper && s.pooled.has(task):
+	case s.tasks[name]:
 		s.catchUp(g, now).tasks += change
 	}
 }
 
-func (s *scope) ownTask(g slab.Slot, id trace.TaskID, name trace.NameID, now trace.Time, change int) {
-	if s != nil && !s.handedOn.has(id) {
-		s.inTask(g, name, now, change)
-	}
-}
-
-func (s *scope) inStint(g slab.Slot, id trace.TaskID, name trace.NameID, as role, now trace.Time, change int) {
-	if s != nil && (as != helper || !s.pooled.has(id)) {
-		s.inTask(g, name, now, change)
-	}
-}
-
-func (s *scope) noteEnd(id trace.TaskID, handedOn, pooled bool) {
-	if s == nil || !s.surveying {
-		return
-	}
-	if handedOn {
-		s.handedOn.add(id)
-	}
-	if pooled {
-		s.pooled.add(id)
-	}
-}
-
-func (s *scope) inRegion(g slab.Slot, name trace.NameID, now trace.Time, change int) {
-	if s != nil && s.regions[name] {
-		s.catchUp(g, now).regions += change
-	}
-}
-
-func (s *scope) enterOlderRegions(g slab.Slot, id uint64) {
-	if s != nil {
-		for _, name := range s.olderRegions[id] {
-			s.inRegion(g, name, 0, +1)
-		}
-	}
-}
-
-func (s *scope) leaveOlderRegion(g slab.Slot, id uint64, name trace.NameID, now trace.Time) {
-	if s != nil && s.surveying {
-		s.olderRegions[id] = append(s.olderRegions[id], name)
-	}
-	s.inRegion(g, name, now, -1)
-}
+func (*scope) Closed(*instance) {}

@@ -15,8 +15,15 @@ type series struct {
 	combine func(a, b float64) float64
 }
 
-func sum(a, b float64) float64    { return a + b }
-func larger(a, b float64) float64 { return max(a, b) }
+// NewSums returns a series for [Series.Spread].
+func NewSums(start trace.Time) series {
+	return series{start: start, combine: func(a, b float64) float64 { return a + b }}
+}
+
+// NewPeaks returns a series for [Series.Hold].
+func NewPeaks(start trace.Time) series {
+	return series{start: start, combine: func(a, b float64) float64 { return max(a, b) }}
+}
 
 func (s *series) step() time.Duration { return 1 << s.shift }
 

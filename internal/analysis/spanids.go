@@ -3,6 +3,8 @@ package analysis
 import (
 	"encoding/hex"
 	"strings"
+
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // SpanCategory is the category of the log by which a task says which span of a distributed trace it stands for.
@@ -43,6 +45,7 @@ func isSpanMachinery(name string) bool {
 	return strings.HasPrefix(name, "go.opentelemetry.io/otel") || strings.HasPrefix(name, "github.com/goscope/goscope/otelbridge.")
 }
 
+// spanOf returns the span that a task with these logs stands for, if any.
 func spanOf(logs []LogEntry) SpanIDs {
 	for _, log := range logs {
 		if log.Category == SpanCategory {
@@ -65,4 +68,12 @@ func parseSpanIDs(message string) (ids SpanIDs) {
 		copy(fields[i], id)
 	}
 	return ids
+}
+
+// spanIn returns the span that a Log event names, if any.
+func spanIn(c *trace.Chunk, log *trace.Event) SpanIDs {
+	if c.Symbols.Name(log.Name) != SpanCategory {
+		return SpanIDs{}
+	}
+	return parseSpanIDs(string(c.Message(log)))
 }

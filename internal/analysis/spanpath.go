@@ -29,10 +29,10 @@ func (s *SpanStep) State() string { return s.leg.stateName() }
 func (s *Spans) Parts(steps []SpanStep) (parts []PathPart, bySamples bool) {
 	var totals pathTotals
 	for _, step := range steps {
-		totals.add(step.leg, step.Window)
+		totals.add(nil, step.leg, step.Window)
 	}
 	bySamples = totals.hasSamples()
-	legs := s.walker.legs(&totals, s.opts.samplePeriod(), bySamples)
+	legs := s.walker.legs(&totals, bySamples)
 	for i := range legs {
 		legs[i].Stack = withoutInstrumentation(legs[i].Stack)
 		legs[i].Waiter = withoutInstrumentation(legs[i].Waiter)
@@ -50,6 +50,8 @@ func withoutInstrumentation(s stack.Stack) stack.Stack {
 // spanWalker follows the paths of spans, and says to which span each step belongs.
 type spanWalker struct {
 	*walker
+	watcher *watcher
+	stacks  *trace.Symbols
 	// turns has, by goroutine and in order, each moment at which another span becomes its innermost.
 	turns            map[uint64][]turn
 	clients, cancels stackFacts[bool]
@@ -61,10 +63,10 @@ type turn struct {
 	stack trace.StackID // of the goroutine then, if it began or ended a span
 }
 
-func (s *Spans) walk(cuts map[uint64]moment) {
+func (s *Spans) walk(cuts map[uint64]moment, watched *watcher, symbols *trace.Symbols) {
 	slices.SortStableFunc(s.List, func(a, b *Span) int { return cmp.Compare(a.Start, b.Start) })
 	w := &spanWalker{
-		walker: s.walker, turns: map[uint64][]turn{},
+		walker: s.walker, watcher: watched, stacks: symbols, turns: map[uint64][]turn{},
 		// A call that is never answered shows no network wait, so only its stack tells what it is.
 		clients: stackFacts[bool]{find: func(s stack.Stack) bool { return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.") }},
 		cancels: stackFacts[bool]{find: func(s stack.Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }},
@@ -119,7 +121,7 @@ func turnsOf(spans []*Span) (turns []turn) {
 // turnBefore returns the last turn that the walk has taken just before a moment.
 // A goroutine that has no span works for the nearest one that waits for it.
 func (w *spanWalker) turnBefore(k *walk, now trace.Time) (last turn) {
-	for i, g := len(k.left), k.owner; ; g = k.left[i].owner {
+	for g := range k.Goroutines {
 		turns := w.turns[g]
 		if n := sort.Search(len(turns), func(i int) bool { return turns[i].since >= now }); n > 0 {
 			last.span, last.since = turns[n-1].span, max(last.since, turns[n-1].since)
@@ -127,33 +129,17 @@ func (w *spanWalker) turnBefore(k *walk, now trace.Time) (last turn) {
 				last.stack = turns[n-1].stack
 			}
 		}
-		i--
-		if last.span != nil || i < 0 {
-			return last
+		if last.span != nil {
+			break
 		}
 	}
-}
-
-// splitAt divides a leg where its goroutine was seen at a stack. Without that, all of
-// a run through several spans would be charged to the function that calls them.
-func (l leg) splitAt(seen trace.StackID) (before, after leg) {
-	before, after = l, l
-	if l.state != trace.Running || seen == trace.NoStack {
-		return before, after
-	}
-	before.endStack = seen
-	if l.endStack == trace.NoStack { // only its end was known
-		before.stack = seen
-	} else {
-		after.stack = seen
-	}
-	return before, after
+	return last
 }
 
 // followSpan notes a span's steps, last first.
 func (w *spanWalker) followSpan(s *Span) {
-	w.follow(s.end, Window{s.Start, s.End()}, &pathTotals{instead: func(k *walk, l leg, rest Window) {
-		call := l.state == trace.BlockedNetwork || QueueWaits.Has(l.state) && (w.calls[l.stack] || w.clients.of(l.stack, w.symbols))
+	w.follow(s.end, Window{s.Start, s.End()}, func(k *walk, l leg, rest Window) {
+		call := l.state == trace.BlockedNetwork || QueueWaits.Has(l.state) && (w.watcher.IsCall(l.stack) || w.clients.of(l.stack, w.stacks))
 		for more := true; more; more = rest.Length() > 0 {
 			last := w.turnBefore(k, rest.To)
 			step := SpanStep{Window{max(rest.From, last.since), rest.To}, cmp.Or(last.span, s), call, l}
@@ -168,11 +154,11 @@ func (w *spanWalker) followSpan(s *Span) {
 				continue
 			}
 			if s.Calling == (Window{}) {
-				s.Answered = !s.CutAtEnd && l.state == trace.BlockedNetwork && l.how&byTimer == 0 && !w.cancels.of(k.endedBy, w.symbols)
+				s.Answered = !s.CutAtEnd && l.state == trace.BlockedNetwork && !l.TimedOut() && !w.cancels.of(k.endedBy, w.stacks)
 			}
 			s.Calling = s.Calling.Cover(step.Window)
 		}
-	}})
+	})
 }
 
 // followArrival goes on backwards from a span's start. A request that has arrived
@@ -185,15 +171,15 @@ func (w *spanWalker) followArrival(s *Span) {
 		return
 	}
 	var steps []SpanStep
-	w.follow(s.begin, Window{0, s.Start}, &pathTotals{instead: func(k *walk, l leg, stretch Window) {
+	w.follow(s.begin, Window{0, s.Start}, func(k *walk, l leg, stretch Window) {
 		if l.state != trace.NotExist && (!l.state.Blocked() || incidental.Has(l.state)) && len(steps) < mostSteps {
 			steps = append(steps, SpanStep{Window: stretch, Span: s, leg: l})
 			return
 		}
 		// The trace gives no reason for the wait of a connection that has been idle since before it began.
-		if (l.state == trace.BlockedNetwork || l.state == trace.BlockedUnknown) && l.how&byTimer == 0 && !w.calls[l.stack] {
+		if (l.state == trace.BlockedNetwork || l.state == trace.BlockedUnknown) && !l.TimedOut() && !w.watcher.IsCall(l.stack) {
 			s.Arrival, s.Steps = stretch.To, append(s.Steps, steps...)
 		}
 		k.stop()
-	}})
+	})
 }

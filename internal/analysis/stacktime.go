@@ -1,47 +1,31 @@
 package analysis
 
 import (
-	"time"
-
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// charge says what some time is booked to.
-type charge struct {
-	origin originID
-	stack  trace.StackID
-	// If endStack is set, a goroutine ran from stack to endStack, by an unknown way.
-	endStack trace.StackID
-	state    trace.State
-	sampled  bool // a CPU sample, which has a count and no time
-}
+// charges has what was booked to each charge.
+type charges map[charge]*heldCharge
 
-type amount struct {
-	count int64
-	time  time.Duration
-}
-
-type charges map[charge]*amount
-
-func (totals charges) add(c charge, booked amount) {
-	total := totals[c]
-	if total == nil {
-		total = new(amount)
-		totals[c] = total
+func (totals charges) add(booked heldCharge) {
+	if total := totals[booked.charge]; total != nil {
+		total.count += booked.count
+		total.time += booked.time
+	} else {
+		totals[booked.charge] = new(booked)
 	}
-	total.count += booked.count
-	total.time += booked.time
 }
 
 // stackTime books each span in the wanted states to a stack: the consumer behind every profile.
 type stackTime struct {
-	window      Window
-	kind        *profileKind
-	origins     origins
-	annotations *annotations // nil unless restricted to tasks or regions
-	live        []whereabouts
-	totals      charges
+	window  Window
+	kind    *profileKind
+	origins *origins
+	scope   profileScope
+	live    []whereabouts
+	byGroup []charges // by the index of the Grouper
+	sampled bool      // the trace has CPU samples
 }
 
 type whereabouts struct {
@@ -55,22 +39,14 @@ type whereabouts struct {
 	more charges
 }
 
-type heldCharge struct {
-	charge
-	amount
-}
-
 func (a *stackTime) Consume(c *trace.Chunk) {
 	events := c.Events()
 	for i := range events {
 		e := &events[i]
-		if e.Kind == trace.GoFound || e.Kind == trace.GoCreate {
-			a.introduce(e, &c.Symbols)
-		}
-		if a.origins.canLearnFrom(e) {
-			a.origins.learn(e, &c.Symbols)
-		}
+		a.origins.Observe(e, &c.Symbols)
 		switch {
+		case e.Kind == trace.GoFound || e.Kind == trace.GoCreate:
+			a.introduce(e)
 		case trace.Transitions.Has(e.Kind):
 			a.transition(e)
 		case e.Kind == trace.GoStack && a.live[e.G].own == trace.NoStack:
@@ -78,19 +54,13 @@ func (a *stackTime) Consume(c *trace.Chunk) {
 		case e.Kind == trace.CPUSample:
 			a.sample(e)
 		}
-		if a.annotations != nil {
-			a.annotations.step(c, i)
-			if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
-				a.annotations.scope.forget(e.G)
-			}
-		}
+		a.scope.step(c, i)
 	}
 }
 
-func (a *stackTime) introduce(e *trace.Event, symbols *trace.Symbols) {
-	a.origins.introduce(e, symbols)
+func (a *stackTime) introduce(e *trace.Event) {
 	g := slab.Grow(&a.live, e.G)
-	*g = (whereabouts{own: e.Stack, state: e.To, held: g.held[:0]})
+	*g = whereabouts{own: e.Stack, state: e.To, held: g.held[:0]}
 	if e.Kind == trace.GoCreate {
 		g.own, g.cause = e.Entry(), e.Stack
 	}
@@ -98,16 +68,12 @@ func (a *stackTime) introduce(e *trace.Event, symbols *trace.Symbols) {
 
 func (a *stackTime) transition(e *trace.Event) {
 	g := &a.live[e.G]
-	length := a.window.overlap(e.Since(), e.Time)
-	if a.annotations != nil {
-		length = a.annotations.scope.take(e.G, e.Time)
-	}
-	if length > 0 && a.kind.states.Has(e.From) {
-		booked := amount{time: length}
+	if length := a.scope.take(e); length > 0 && a.kind.states.Has(e.From) {
+		booked := heldCharge{charge: a.chargeFor(g, e), time: length}
 		if !g.counted {
 			booked.count, g.counted = 1, true
 		}
-		a.book(e.G, a.chargeFor(g, e), booked)
+		a.book(e.G, booked)
 	}
 	g.state = e.To
 	g.counted = g.counted && e.Kind == trace.SyscallBlock // which only continues a call
@@ -115,7 +81,7 @@ func (a *stackTime) transition(e *trace.Event) {
 	case trace.GoUnblock:
 		g.cause = e.Stack
 	case trace.GoExit, trace.GoCut:
-		a.release(e.G)
+		a.release(e)
 	default:
 		g.cause = trace.NoStack
 		if e.Stack != trace.NoStack || e.To == trace.BlockedCoroutine {
@@ -146,36 +112,40 @@ func (a *stackTime) chargeFor(g *whereabouts, e *trace.Event) charge {
 }
 
 func (a *stackTime) sample(e *trace.Event) {
-	inScope := a.annotations == nil || a.annotations.scope.contains(e.G)
-	if a.kind.usesSamples && inScope && a.window.holds(e.Time, e.Time) {
-		a.book(e.G, charge{stack: e.Stack, state: a.live[e.G].state, sampled: true}, amount{count: 1})
+	a.sampled = true
+	if a.kind.usesSamples && a.scope.contains(e.G) && a.window.holds(e.Time, e.Time) {
+		a.book(e.G, heldCharge{charge: charge{stack: e.Stack, state: a.live[e.G].state, sampled: true}, count: 1})
 	}
 }
 
-func (a *stackTime) book(s slab.Slot, c charge, booked amount) {
+func (a *stackTime) book(s slab.Slot, booked heldCharge) {
 	const few = 8
-	switch g, m := &a.live[s], a.origins.live[s]; {
-	case !m.pending:
-		c.origin = m.origin
-		a.totals.add(c, booked)
+	g := &a.live[s]
+	switch group, final := a.origins.Of(s); {
+	case final:
+		made(slab.Grow(&a.byGroup, slab.Slot(group))).add(booked)
 	case len(g.held) < few:
-		g.held = append(g.held, heldCharge{c, booked})
+		g.held = append(g.held, booked)
 	default:
-		if g.more == nil {
-			g.more = charges{}
-		}
-		g.more.add(c, booked)
+		made(&g.more).add(booked)
 	}
+}
+
+func made(totals *charges) charges {
+	if *totals == nil {
+		*totals = charges{}
+	}
+	return *totals
 }
 
 // release books what a goroutine that has ended still holds.
-func (a *stackTime) release(s slab.Slot) {
-	a.origins.forget(s)
-	g := &a.live[s]
+func (a *stackTime) release(e *trace.Event) {
+	a.origins.Retire(e)
+	g := &a.live[e.G]
 	for _, held := range g.held {
-		a.book(s, held.charge, held.amount)
+		a.book(e.G, held)
 	}
-	for c, booked := range g.more {
-		a.book(s, c, *booked)
+	for _, held := range g.more {
+		a.book(e.G, *held)
 	}
 }

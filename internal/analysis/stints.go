@@ -9,21 +9,12 @@ import (
 
 // crew is the work of the goroutines other than a task's owner.
 type crew struct {
-	byRole [roles]ledger
+	byRole [helperInRegion + 1]ledger
 	// started counts the owner's own go statements, and shared says that a helper
 	// also served another of the owner's tasks. Both give a pool away.
 	started int
 	shared  bool
 }
-
-type role uint8
-
-const (
-	certain        role = iota // in one of the task's regions, or started in one
-	helper                     // started by the owner outside them, or by another helper
-	helperInRegion             // the part of a helper's time that is certain
-	roles
-)
 
 // stint is a stretch of work for a task by a goroutine other than its owner.
 type stint struct {
@@ -80,7 +71,8 @@ func (a *annotations) noteService(g, s slab.Slot) {
 	if born == slab.None || born == s {
 		return
 	}
-	if served, own := a.tasks.At(s), a.tasks.At(born); served.parent != t.inherited && served.ownerSerial == own.ownerSerial && own.crew != nil {
+	served, own := a.tasks.At(s), a.tasks.At(born)
+	if served.parent != t.inherited && served.ownerSerial == own.ownerSerial && own.crew != nil {
 		own.crew.shared = true
 	}
 }
@@ -91,7 +83,7 @@ func (a *annotations) workInRegion(e *trace.Event, t *tracker, r *region) {
 	case s == slab.None:
 	case a.tasks.At(s).ownerSerial == a.workers[e.G].serial: // by far the commonest, and cheaper than a stint
 		r.ownTask = s
-		a.scope.inTask(e.G, a.tasks.At(s).name, e.Time, +1)
+		a.observer.Works(e.G, certain, r.task, a.tasks.At(s).name, e.Time, +1)
 	case r.task != t.inherited:
 		a.noteService(e.G, s)
 		r.stint = a.beginStint(e, trace.Running, s, certain)
@@ -105,7 +97,7 @@ func (a *annotations) endOwnRegion(r *region, worked *ledger, now trace.Time) {
 	// The task may have ended unnoticed, if the region lies deep under others.
 	if t := a.tasks.At(r.ownTask); a.tasks.Find(uint64(r.task)) == r.ownTask {
 		t.ownerRegions.merge(worked)
-		a.scope.inTask(t.owner, t.name, now, -1)
+		a.observer.Works(t.owner, certain, r.task, t.name, now, -1)
 	}
 	r.ownTask = slab.None
 }
@@ -122,7 +114,7 @@ func (a *annotations) beginStint(e *trace.Event, state trace.State, s slab.Slot,
 	stint := a.stints.At(a.stints.Add(uint64(a.lastStint)))
 	stint.g, stint.task, stint.role = e.G, s, as
 	stint.atStart.set(&a.open(e, state).ledger)
-	a.scope.inStint(e.G, trace.TaskID(a.tasks.ID(s)), t.name, as, e.Time, +1)
+	a.observer.Works(e.G, as, trace.TaskID(a.tasks.ID(s)), t.name, e.Time, +1)
 	return a.lastStint
 }
 
@@ -135,6 +127,6 @@ func (a *annotations) endStint(id stintID, now trace.Time) {
 	stint := a.stints.At(s)
 	t := a.tasks.At(stint.task)
 	t.crew.byRole[stint.role].merge(a.close(stint.g, now, &stint.atStart))
-	a.scope.inStint(stint.g, trace.TaskID(a.tasks.ID(stint.task)), t.name, stint.role, now, -1)
+	a.observer.Works(stint.g, stint.role, trace.TaskID(a.tasks.ID(stint.task)), t.name, now, -1)
 	a.stints.Remove(s)
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 
+	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -33,38 +34,50 @@ type Closed struct {
 func Stream(ctx context.Context, src trace.Source, opts trace.Options, sink Sink) (*trace.Info, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &streamer{ctx: ctx, stop: stop, chunk: sink.Chunk}
-	if sink.Closed != nil {
-		s.annotations = newAnnotations(&Options{Window: Window{}.bounded()})
-		s.annotations.nesting = sink.Nesting
-		s.annotations.each = func(isTask bool, name trace.NameID, in instance) {
-			s.tell(func() error { return sink.Closed(s.annotations.closed(isTask, name, &in)) })
-		}
-	}
+	s := &streamer{ctx: ctx, stop: stop, sink: sink}
+	s.tracker = newAnnotations(Window{}.bounded(), s)
 	info, err := trace.ReadOnce(ctx, src, opts, s)
 	if cause := context.Cause(ctx); cause != nil {
 		return nil, cause
 	}
-	if err == nil && s.annotations != nil {
-		info.Warnings = append(info.Warnings, s.annotations.warnings(info.Symbols)...)
+	if err == nil {
+		info.Warnings = append(info.Warnings, s.tracker.warnings(info.Symbols)...)
 	}
 	return info, err
 }
 
 type streamer struct {
-	ctx         context.Context
-	stop        context.CancelCauseFunc
-	chunk       func(*trace.Chunk) error
-	annotations *annotations
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	sink    Sink
+	tracker *annotations
+	symbols *trace.Symbols
 }
 
 func (s *streamer) Consume(c *trace.Chunk) {
-	if s.annotations != nil {
-		s.annotations.Consume(c)
+	s.symbols = &c.Symbols
+	if s.sink.Nesting != nil {
+		for i := range c.Events() {
+			s.tracker.Nest(c, &c.Events()[i], s.sink.Nesting)
+			s.tracker.step(c, i)
+		}
+	} else if s.sink.Closed != nil {
+		s.tracker.Consume(c)
 	}
-	if s.chunk != nil {
-		s.tell(func() error { return s.chunk(c) })
+	if s.sink.Chunk != nil {
+		s.tell(func() error { return s.sink.Chunk(c) })
 	}
+}
+
+func (*streamer) Works(slab.Slot, role, trace.TaskID, trace.NameID, trace.Time, int) {}
+
+func (s *streamer) Closed(in *instance) {
+	closed := Closed{
+		Instance: in.export(*s.symbols), IsTask: in.IsTask, Name: NameOf(in.Name, *s.symbols),
+		Stack: in.stack, Region: in.region, Symbols: s.symbols,
+	}
+	closed.Span = spanOf(closed.Logs)
+	s.tell(func() error { return s.sink.Closed(&closed) })
 }
 
 func (s *streamer) tell(sink func() error) {
@@ -74,13 +87,4 @@ func (s *streamer) tell(sink func() error) {
 	if err := sink(); err != nil {
 		s.stop(err)
 	}
-}
-
-func (a *annotations) closed(isTask bool, name trace.NameID, in *instance) *Closed {
-	closed := Closed{Instance: in.export(*a.symbols), IsTask: isTask, Name: olderTaskName, Stack: in.stack, Region: in.region, Symbols: a.symbols}
-	if name != olderName {
-		closed.Name = a.symbols.Name(name)
-	}
-	closed.Span = spanOf(closed.Logs)
-	return &closed
 }

@@ -4,13 +4,8 @@
 package analysis
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis/journal"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -39,10 +34,6 @@ type Options struct {
 	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.
 	JournalMemory int
 }
-
-func (o *Options) samplePeriod() time.Duration { return samplePeriod(o.CPUHz) }
-
-func (o *Options) journalMemory() int { return cmp.Or(o.JournalMemory, journal.DefaultMemory) }
 
 // Summary is the model behind every form of the report. docs/reference/json.md documents its fields.
 type Summary struct {
@@ -75,94 +66,16 @@ type Trace struct {
 	Partial bool `json:"partial,omitempty"`
 }
 
-// summarizer holds the consumers of one pass.
-type summarizer struct {
-	goroutines  *goroutines
-	annotations *annotations
-	mmu         *mmu
-	gc          *gcCycles
-	heap        *heapSize
-	processors  *processors
-	hotspots    *hotspots
-	logs        *logs
-	signals     signaller
-}
-
-func (s *summarizer) start(opts *Options) []trace.Consumer {
-	*s = summarizer{
-		goroutines:  newGoroutines(opts),
-		annotations: newAnnotations(opts),
-		mmu:         newMMU(opts.Window, opts.MMU),
-		gc:          newGCCycles(opts.Window),
-		heap:        newHeapSize(opts.Window),
-		processors:  newProcessors(opts.Window),
-		hotspots:    &hotspots{window: opts.Window},
-		logs:        &logs{opts: opts},
-		signals:     s.signals,
-	}
-	return append([]trace.Consumer{s.goroutines, s.mmu, s.gc, s.heap, s.processors, s.hotspots, s.logs}, s.signals.start(opts, s.annotations)...)
-}
-
-// read runs consumers over a bounded window, and returns the part of it that the trace covers.
-// It reads to the end: the name of a group, or a region that spans the window, may only show later.
-func read(ctx context.Context, src trace.Source, opts trace.Options, window Window, start func() []trace.Consumer) (*trace.Info, Window, error) {
-	info, err := trace.Read(ctx, src, opts, start)
-	if err != nil {
-		return nil, window, err
-	}
-	window, err = window.within(info.Duration)
-	return info, window, err
-}
-
-// Summarize analyses a trace in one pass.
-func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, error) {
-	opts.Window = opts.Window.bounded()
-	var s summarizer
-	defer s.signals.close()
-	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return s.start(&opts) })
-	if err != nil {
-		return nil, err
-	}
-	groups, users, all := s.goroutines.result()
-	summary := &Summary{
-		Warnings:     slices.Concat(info.Warnings, s.annotations.warnings(info.Symbols)),
-		Trace:        Trace{Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(), Start: info.Start.UTC(), Origin: info.Origin, Cut: info.Cut && window.To == info.Duration},
-		Groups:       groups,
-		Tasks:        s.annotations.result("task", s.annotations.taskTotals, info.Symbols),
-		Regions:      s.annotations.result("region", s.annotations.regionTotals, info.Symbols),
-		Logs:         s.logs.result(),
-		GC:           s.gc.result(&all, info.Symbols),
-		Processors:   s.processors.result(window, &users, &all),
-		SchedLatency: s.goroutines.latency.result(),
-		CPU:          s.hotspots.result(opts.Top, info.Symbols),
-	}
-	summary.GC.Heap, summary.GC.MMU = s.heap.result(window), s.mmu.result(window)
-	summary.GC.MMUCounts = append([]string{}, opts.MMU...)
-	for _, group := range groups {
-		summary.Trace.Goroutines += group.Count
-	}
-	if err := s.signals.complete(summary, s.annotations, &opts, info.Symbols); err != nil {
-		return nil, err
-	}
-	summary.Signals.Sampled = s.hotspots.activity.result(info.Symbols)
-	summary.Signals.Groups, summary.Signals.Annotations = slices.Clone(groups), slices.Concat(summary.Tasks, summary.Regions)
-	if err := summary.narrow(opts.Filter, opts.Goroutine); err != nil {
-		return nil, err
-	}
-	return summary, nil
-}
-
-func (s *Summary) narrow(filter Filter, goroutine uint64) error {
-	if goroutine != 0 {
-		s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Goroutines) == 0 })
-		if len(s.Groups) == 0 {
-			return &NoMatchError{fmt.Sprintf("there is no goroutine %d", goroutine)}
-		}
-	}
-	nameOf := func(a Annotation) string { return a.Name }
-	return cmp.Or(
-		keepNamed(&s.Groups, "goroutine group", filter.Group, func(g Group) string { return g.Name }),
-		keepNamed(&s.Tasks, "task", filter.Task, nameOf),
-		keepNamed(&s.Regions, "region", filter.Region, nameOf),
-	)
+// Signals are the measurements that only findings are made from.
+type Signals struct {
+	// Groups and Annotations are whole, whatever a Filter leaves in the summary.
+	Groups      []Group
+	Annotations []Annotation
+	watchResult
+	Collections
+	Locks Locks
+	// Sampled is where the program ran: by CPU samples, or else by preemptions.
+	Sampled []Weighted
+	// Program is the critical path of the window, whichever the summary shows. It is nil if the history was lost.
+	Program *Path
 }

@@ -31,44 +31,9 @@ type TailPart struct {
 	Slow    time.Duration `json:"slow_ns"`
 }
 
-// episode is a stretch of a goroutine's history whose path may be wanted.
-type episode struct {
-	end    moment
-	length time.Duration
-	lot    uint32
-}
-
-func (e *episode) window() Window { return Window{e.end.time - e.length, e.end.time} }
-
-// episodes is an even sample of any number of them.
-type episodes struct {
-	kept    []episode
-	offered uint64
-	halved  uint // how often the chance of being kept has been
-}
-
-func (s *episodes) add(limit int, end moment, length time.Duration) {
-	// The draw is repeatable, and does not keep step with a program's own rhythm.
-	s.offered++
-	x := s.offered * 0x9e3779b97f4a7c15
-	lot := uint32((x ^ x>>32) * 0xd6e8feb86659fd93 >> 32)
-	loses := func(e episode) bool { return uint64(e.lot)>>(32-s.halved) != 0 }
-	if e := (episode{end, length, lot}); !loses(e) {
-		s.kept = append(s.kept, e)
-		if len(s.kept) > limit {
-			s.halved++
-			s.kept = slices.DeleteFunc(s.kept, loses)
-		}
-	}
-}
-
-// Limits on the time and memory that all tails together may take.
 const (
-	episodesPerName = 4096
-	episodesInAll   = 1 << 20
-	pathsPerSide    = 40
-	entriesPerTails = 1 << 20
-	// All tasks, or all holds of locks, are judged by the paths of a sample.
+	pathsPerSide = 40
+	// entriesPerSample bounds the time for the paths of all tasks, or of all holds of locks.
 	entriesPerSample = 1 << 16
 )
 
@@ -76,36 +41,41 @@ const (
 func (w *walker) sum(list []episode, entries int) (totals *pathTotals, count int, total time.Duration) {
 	totals = new(pathTotals)
 	for limit := w.entries + entries; count < len(list) && (count == 0 || w.entries < limit); count++ {
-		w.follow(list[count].end, list[count].window(), totals)
+		w.follow(list[count].end, list[count].window(), totals.add)
 		total += list[count].length
 	}
 	return totals, count, total
 }
 
-// evenSample adds up the paths of as many episodes, drawn by lot, as it has time for.
-func (w *walker) evenSample(s *episodes, entries int, period time.Duration) []Leg {
-	slices.SortStableFunc(s.kept, func(a, b episode) int { return cmp.Compare(a.lot, b.lot) })
+// evenSample adds up the paths of as many stretches as it has time for. So many samples share that time.
+func (w *walker) evenSample(s *episodes, samples int) []Leg {
 	const most = 512
-	totals, _, _ := w.sum(s.kept[:min(most, len(s.kept))], entries)
-	return w.legs(totals, period, totals.hasSamples())
+	list := s.ByLot()
+	totals, _, _ := w.sum(list[:min(most, len(list))], entriesPerSample/samples)
+	if w.Err() != nil {
+		return nil
+	}
+	return w.legs(totals, totals.hasSamples())
 }
 
-// tail returns nil for fewer than two instances.
-func (w *walker) tail(s *episodes, entries int, period time.Duration) *Tail {
-	list := s.kept
+// tail reads about so many entries of the history. It returns nil for fewer than two instances.
+func (w *walker) tail(s *episodes, entries int) *Tail {
+	list := s.ByLength()
 	if len(list) < 2 {
 		return nil
 	}
-	slices.SortStableFunc(list, func(a, b episode) int { return cmp.Compare(a.length, b.length) })
 	p50, p99, near := (len(list)-1)/2, (99*len(list)+99)/100-1, min(len(list)/20, pathsPerSide/2)
 	typical, slow := list[p50-near:p50+near+1], list[p99:]
 	t := &Tail{Slowest: list[len(list)-1].window()}
 	var typicalTotals, slowTotals *pathTotals
 	typicalTotals, t.TypicalCount, t.Typical = w.sum(typical, entries/2)
 	slowTotals, t.SlowCount, t.Slow = w.sum(slow, entries/2)
+	if w.Err() != nil {
+		return nil
+	}
 	// Both sides are placed in one way, or the difference of the ways would show as a difference of the paths.
 	bySamples := slowTotals.hasSamples()
-	t.TypicalLegs, t.SlowLegs = w.legs(typicalTotals, period, bySamples), w.legs(slowTotals, period, bySamples)
+	t.TypicalLegs, t.SlowLegs = w.legs(typicalTotals, bySamples), w.legs(slowTotals, bySamples)
 	t.Typical, t.Slow = t.Typical/time.Duration(t.TypicalCount), t.Slow/time.Duration(t.SlowCount)
 	t.compare()
 	return t

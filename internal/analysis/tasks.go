@@ -42,6 +42,20 @@ type taskLog struct {
 	end      int // of its text in messages
 }
 
+// Begun is the beginning of a task.
+type Begun struct {
+	Parent    trace.TaskID
+	Stack     trace.StackID
+	Goroutine uint64
+}
+
+// Task returns how a task began, if it is open.
+func (a *annotations) Task(id trace.TaskID) (b Begun, isOpen bool) {
+	s := a.tasks.Find(uint64(id))
+	t := a.tasks.At(s)
+	return Begun{t.parent, t.stack, t.ownerID}, s != slab.None
+}
+
 func (a *annotations) beginTask(e *trace.Event) {
 	if e.Task() == trace.NoTask || a.tasks.Find(uint64(e.Task())) != slab.None {
 		return
@@ -58,10 +72,7 @@ func (a *annotations) beginTask(e *trace.Event) {
 	t.ownerRegions.reset()
 	t.stints, t.logs, t.messages = t.stints[:0], t.logs[:0], t.messages[:0]
 	owner.begun = appendOpen(owner.begun, e.Task(), &a.tasks)
-	a.scope.ownTask(e.G, e.Task(), t.name, e.Time, +1)
-	if a.nesting != nil {
-		a.nesting.BeginTask(e.Task(), t.parent)
-	}
+	a.observer.Works(e.G, Owner, e.Task(), t.name, e.Time, +1)
 }
 
 func (a *annotations) endTask(e *trace.Event) {
@@ -79,7 +90,7 @@ func (a *annotations) endTask(e *trace.Event) {
 		if len(a.olderTasks) < maxOpenTasks {
 			a.olderTasks[id] = true
 		}
-		a.record(&a.taskTotals, olderName, &instance{task: id, goroutine: a.workers[e.G].id, end: e.Time})
+		a.observer.Closed(&instance{IsTask: true, Name: olderName, Older: true, task: id, goroutine: a.GoID(e.G), end: e.Time})
 	}
 }
 
@@ -88,9 +99,10 @@ func (a *annotations) closeTask(s slab.Slot, now trace.Time, ended, handedOn boo
 	for _, stint := range t.stints {
 		a.endStint(stint, now)
 	}
-	var in instance // filled field by field, which spares a copy
-	in.task, in.parent, in.goroutine, in.stack = id, t.parent, t.ownerID, t.stack
-	in.start, in.end, in.complete = t.start, now, ended
+	in := &a.closedTask
+	in.Name, in.task, in.parent = t.name, id, t.parent
+	in.goroutine, in.stack, in.start = t.ownerID, t.stack, t.start
+	in.end, in.complete, in.Event = now, ended, a.event
 	in.ledger, in.logs, in.messages = &t.ownerRegions, t.logs, t.messages
 	if owner := &a.workers[t.owner]; owner.serial == t.ownerSerial && owner.tracker.open > 0 {
 		if whole := a.close(t.owner, now, &t.ownerAtStart); !handedOn {
@@ -106,19 +118,19 @@ func (a *annotations) closeTask(s slab.Slot, now trace.Time, ended, handedOn boo
 		if begun := owner.tracker.begun; len(begun) > 0 && begun[len(begun)-1] == id {
 			owner.tracker.begun = begun[:len(begun)-1]
 		}
-		a.scope.ownTask(t.owner, id, t.name, now, -1)
+		a.observer.Works(t.owner, Owner, id, t.name, now, -1)
 	}
-	pooled := handedOn && len(t.stints) > 0 && (t.crew.started > 1 || t.crew.shared)
+	in.HandedOn = handedOn
+	in.Pooled = handedOn && len(t.stints) > 0 && (t.crew.started > 1 || t.crew.shared)
 	if len(t.stints) > 0 {
 		helpers := helper
-		if pooled {
+		if in.Pooled {
 			helpers = helperInRegion
 		}
 		in.ledger.merge(&t.crew.byRole[certain])
 		in.ledger.merge(&t.crew.byRole[helpers])
 	}
-	a.scope.noteEnd(id, handedOn, pooled)
-	a.record(&a.taskTotals, t.name, &in)
+	a.observer.Closed(in)
 	a.tasks.Remove(s)
 }
 
@@ -137,11 +149,8 @@ func (a *annotations) abandonOldTasks(now trace.Time) {
 }
 
 func (a *annotations) log(e *trace.Event, message []byte) {
-	if a.nesting != nil {
-		a.nestLog(e, message)
-	}
 	s := a.tasks.Find(uint64(e.Task()))
-	if t := a.tasks.At(s); s != slab.None && len(t.logs) < maxTaskLogs && a.opts.Window.holds(e.Time, e.Time) {
+	if t := a.tasks.At(s); s != slab.None && len(t.logs) < maxTaskLogs && a.window.holds(e.Time, e.Time) {
 		t.messages = append(t.messages, message...)
 		t.logs = append(t.logs, taskLog{e.Time, e.Name, len(t.messages)})
 	}

@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"slices"
-
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -33,11 +31,4 @@ func (t *Trail) add(goroutine uint64, w Window) {
 	default:
 		t.Hops = append(t.Hops, Hop{goroutine, w.From, w.To})
 	}
-}
-
-func (t *Trail) finish() *Trail {
-	if t != nil {
-		slices.Reverse(t.Hops)
-	}
-	return t
 }

@@ -26,3 +26,6 @@ func warm[T any](bySlot []T, c *trace.Chunk) (sum byte) {
 }
 
 var wakes = trace.Kinds(trace.GoUnblock, trace.GoFound)
+
+// mainGoroutine is the id of the goroutine that runs main.
+const mainGoroutine = 1

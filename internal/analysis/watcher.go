@@ -8,7 +8,24 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// watcher feeds the signals that follow every goroutine. They share one loop and
+// watchResult is what all the program's goroutines did, whether on a critical path or not.
+type watchResult struct {
+	Load
+	Handoffs []Handoff
+	Calls    []*NetworkCall
+	Syscalls []Syscalls
+	// Timed counts the waits that a timer ended, in the whole trace.
+	Timed     []Weighted
+	Births    []Births
+	Survivors []*Survivors
+	// Notifier is where the program asked for signals, if it did so in the trace.
+	Notifier stack.Stack
+	Wakeups  []*Wakeups
+	// AheadOfWakeups is what ran while those waited: by CPU samples, or else by preemptions.
+	AheadOfWakeups []Weighted
+}
+
+// watcher feeds the sums that follow every goroutine. They share one loop and
 // one record for each goroutine: as consumers of their own, each paid for the same
 // mispredicted branches and cache misses, and together they took twice as long.
 type watcher struct {
@@ -46,6 +63,7 @@ type actor struct {
 	created, sponsor trace.StackID
 }
 
+// newWatcher returns a consumer that has seen no event.
 func newWatcher(window Window, modules stack.Modules) *watcher {
 	return &watcher{
 		window: window, live: make([]actor, 1), load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
@@ -136,3 +154,19 @@ func (w *watcher) sawActivity(i int, e *trace.Event) {
 		w.wakeups.ahead.add(e)
 	}
 }
+
+// result takes the window that the trace covered.
+func (w *watcher) result(window Window, symbols trace.Symbols) watchResult {
+	return watchResult{
+		Load: w.load.result(window, symbols), Handoffs: w.handoffs.result(w.timers, symbols),
+		Calls: w.calls.result(), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.result(symbols),
+		Births: w.lives.result(symbols), Survivors: w.lives.survivors, Notifier: w.lives.notifier,
+		Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.result(symbols),
+	}
+}
+
+// IsCall reports whether a goroutine has waited at a stack for an answer over the network.
+func (w *watcher) IsCall(id trace.StackID) bool { return w.calls.stacks[id] }
+
+// Timer returns the rhythm of the waits at a stack that a timer ended, or nil if there were none.
+func (w *watcher) Timer(id trace.StackID) *Timer { return w.timers.at(id) }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"time"
@@ -33,6 +34,7 @@ func (w Window) within(duration time.Duration) (Window, error) {
 // Length returns how long the window lasts.
 func (w Window) Length() time.Duration { return w.To - w.From }
 
+// clamp returns the moment in the window that is nearest to t.
 func (w Window) clamp(t trace.Time) trace.Time { return max(w.From, min(t, w.To)) }
 
 // overlap returns how much of a span lies in the window.
@@ -40,8 +42,10 @@ func (w Window) overlap(from, to trace.Time) time.Duration {
 	return max(0, min(to, w.To)-max(from, w.From))
 }
 
+// touches reports whether any of a span lies in the window.
 func (w Window) touches(from, to trace.Time) bool { return from <= w.To && to >= w.From }
 
+// holds reports whether all of a span lies in the window.
 func (w Window) holds(from, to trace.Time) bool { return from >= w.From && to <= w.To }
 
 // Cover returns the least window that holds both. The zero Window is empty.
@@ -55,26 +59,13 @@ func (w Window) Cover(other Window) Window {
 	return Window{min(w.From, other.From), max(w.To, other.To)}
 }
 
-// Tally counts things that each take some time.
-type Tally struct {
-	Count int64
-	Total time.Duration
-	// Span lasts from the beginning of the first to the end of the last.
-	Span Window
-}
-
-// add takes things in the order of their ends.
-func (t *Tally) add(from, to trace.Time) {
-	if t.Count == 0 || from < t.Span.From {
-		t.Span.From = from
+// read is Read for consumers of a bounded window. It also returns the part of it that the trace covers.
+// It reads to the end: the name of a group, or a region that spans the window, may only show later.
+func read(ctx context.Context, src trace.Source, opts trace.Options, window Window, start func() []trace.Consumer) (*trace.Info, Window, error) {
+	info, err := trace.Read(ctx, src, opts, start)
+	if err != nil {
+		return nil, window, err
 	}
-	t.Count, t.Total, t.Span.To = t.Count+1, t.Total+to-from, to
+	window, err = window.within(info.Duration)
+	return info, window, err
 }
-
-// Merge adds another tally.
-func (t *Tally) Merge(other Tally) {
-	t.Count, t.Total, t.Span = t.Count+other.Count, t.Total+other.Total, t.Span.Cover(other.Span)
-}
-
-// Mean returns the time that one thing takes.
-func (t Tally) Mean() time.Duration { return t.Total / time.Duration(max(1, t.Count)) }

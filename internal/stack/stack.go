@@ -127,3 +127,20 @@ func (s Stack) Precedes(other Stack) bool {
 	}
 	return false
 }
+
+// Innermost returns the place of the first frame, from the leaf, that passes a test, or the zero Place.
+func (s Stack) Innermost(test func(Frame) bool) Place {
+	if i := slices.IndexFunc(s, test); i >= 0 {
+		return s[i].Place()
+	}
+	return Place{}
+}
+
+// Named returns a copy without the frames that have no name, or else one frame with the given name.
+func (s Stack) Named(otherwise string) Stack {
+	named := slices.DeleteFunc(slices.Clone(s), func(f Frame) bool { return f.Func == "" })
+	if len(named) == 0 {
+		return Stack{{Func: otherwise}}
+	}
+	return named
+}

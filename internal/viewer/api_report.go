@@ -73,7 +73,7 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error
 			return &reportWithTrail{Report: r}, err
 		}
 		r.Signals = nil // they can be large, and the findings are made
-		return &reportWithTrail{r, r.Path.Trail}, nil
+		return &reportWithTrail{r, &r.Path.Trail}, nil
 	})
 }
 

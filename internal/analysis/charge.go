@@ -1,11 +1,36 @@
 package analysis
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
+
+// charge says what some time is booked to.
+type charge struct {
+	stack trace.StackID
+	// If endStack is set, a goroutine ran from stack to endStack, by an unknown way.
+	endStack trace.StackID
+	state    trace.State
+	sampled  bool // a CPU sample, which has a count and no time
+}
+
+// Compare orders charges by their stacks and state.
+func (c charge) Compare(other charge) int {
+	return cmp.Or(cmp.Compare(c.stack, other.stack), cmp.Compare(c.endStack, other.endStack), cmp.Compare(c.state, other.state))
+}
+
+// heldCharge is a charge with what was booked to it.
+type heldCharge struct {
+	charge
+	count int64
+	time  time.Duration
+}
+
+// samplePeriod takes the rate of the CPU samples, or 0 for Go's default.
+func samplePeriod(hz int) time.Duration { return time.Second / time.Duration(cmp.Or(hz, 100)) }
 
 // placeRunningTime moves one group's running time onto its CPU samples. The
 // trace says exactly how long the group ran, and the samples say where, so the
@@ -58,7 +83,7 @@ func (a *apportion) take(weight int64) time.Duration {
 }
 
 // framesOf returns the stack that a charge stands for.
-func framesOf(c charge, symbols trace.Symbols) stack.Stack {
+func (c charge) framesOf(symbols trace.Symbols) stack.Stack {
 	frames := symbols.Stack(c.stack).WithoutRuntimeRoot()
 	if c.endStack == trace.NoStack {
 		return frames

@@ -1,0 +1,74 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
+)
+
+// Observer is told what a Tracker finds, as it happens.
+type Observer interface {
+	// Works says that a goroutine takes up a role (+1) in a task or region of some name, or gives it up (-1).
+	Works(g slab.Slot, as role, task trace.TaskID, name trace.NameID, now trace.Time, change int)
+	// Closed is given each task and region that ends, or that the trace leaves open.
+	Closed(*instance)
+}
+
+// role is the way in which a goroutine works for a task, or is in a region.
+type role uint8
+
+// The roles. The first three are those of goroutines that contribute to a task.
+const (
+	certain        role = iota // in one of the task's regions, or started in one
+	helper                     // started by the owner outside them, or by another helper
+	helperInRegion             // the part of a helper's time that is certain
+	Owner                      // it began the task
+	InRegion                   // of any task or none; the name is the region's
+)
+
+// instance is a task or region that has closed. It is reused once an Observer has seen it.
+type instance struct {
+	IsTask       bool
+	Name         trace.NameID
+	task, parent trace.TaskID
+	region       RegionID
+	goroutine    uint64
+	stack        trace.StackID // where it began
+	start, end   trace.Time
+	// Older says that it began before the trace, and complete that both of its ends are in it.
+	Older, complete bool
+	// Event is the index, in the chunk at hand, of the event that ended a complete one.
+	Event int
+	// HandedOn says that another goroutine than its owner ended a task, and Pooled that its helpers were a pool.
+	HandedOn, Pooled bool
+	ledger           *ledger // nil for an older one
+
+	logs     []taskLog
+	messages []byte
+}
+
+// olderName stands for the name of a task that began before the trace: only its
+// beginning carries the real one.
+const olderName = trace.NameID(trace.MaxNames + 1000)
+
+// NameOf returns the text of a record's Name.
+func NameOf(name trace.NameID, symbols trace.Symbols) string {
+	if name == olderName {
+		return "(began before the trace)"
+	}
+	return symbols.Name(name)
+}
+
+// Within returns a copy to keep. One that reaches out of the window is cut to it, and incomplete.
+func (in *instance) Within(window Window) instance {
+	kept := *in
+	kept.complete = in.complete && window.holds(in.start, in.end)
+	kept.start, kept.end = window.clamp(in.start), window.clamp(in.end)
+	kept.logs, kept.messages = slices.Clone(in.logs), slices.Clone(in.messages)
+	if kept.complete {
+		kept.ledger = new(ledger)
+		kept.ledger.set(in.ledger)
+	}
+	return kept
+}

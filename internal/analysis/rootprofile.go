@@ -1,0 +1,29 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
+)
+
+// Profile makes a profile of any type from a trace.
+func Profile(ctx context.Context, src trace.Source, opts ProfileOptions) (*profile.Profile, error) {
+	if opts.Type != profile.Critical {
+		return stackProfile(ctx, src, opts)
+	}
+	if opts.Filter != (Filter{}) {
+		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\nTry 'goscope report -task NAME' or '-task-id N'")
+	}
+	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz})
+	if err != nil {
+		return nil, err
+	}
+	if s.Path == nil {
+		return nil, errors.New(s.Warnings[len(s.Warnings)-1])
+	}
+	p := s.Path.Profile()
+	p.Warnings = s.Warnings
+	return p, nil
+}
