@@ -7,6 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/analysis/profiles"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
@@ -24,7 +28,7 @@ func TestPercentilesAllowForIncompleteTasks(t *testing.T) {
 	task := named(t, summary.Tasks, "t")
 	wantEqual(t, "names", len(summary.Tasks), 1)
 	wantEqual(t, "count, incomplete, p50, p99, max", [5]int64{task.Count, task.Incomplete, millis(task.P50), millis(task.P99), millis(task.Max)}, [5]int64{101, 1, 51, 100, 5050})
-	wantEqual(t, "lower bounds", task.AtLeast, AtLeast{Max: true})
+	wantEqual(t, "lower bounds", task.AtLeast, annotation.AtLeast{Max: true})
 	wantStates(t, "states", task.States, "running=5050")
 	first, second := task.Slowest[0], task.Slowest[1]
 	wantEqual(t, "the slowest", fmt.Sprint(first.Incomplete, millis(first.Duration), first.States == nil), "true 5050 true")
@@ -60,7 +64,7 @@ func TestTimeByState(t *testing.T) {
 }
 
 func TestAWindowMakesWhatItCutsIncomplete(t *testing.T) {
-	s := summarize(t, working().Reader(), defaultOptions(Window{15 * ms, 45 * ms}))
+	s := summarize(t, working().Reader(), defaultOptions(trace.Window{From: 15 * ms, To: 45 * ms}))
 	wantEqual(t, "tasks", len(s.Tasks), 2)
 	wantEqual(t, "spawned", named(t, s.Tasks, "spawned").Incomplete, 0)
 	pooled := named(t, s.Tasks, "pooled")
@@ -86,15 +90,15 @@ func TestRegionsThatDoNotPair(t *testing.T) {
 
 func TestWhatIsNeverEndedStaysBounded(t *testing.T) {
 	s := tracetest.NewSim(1)
-	for i := range maxOpenTasks + 10 {
+	for i := range tasks.MaxOpenTasks + 10 {
 		s.Task(1, i+1, "t")
-		if i < 3*maxOpenRegions {
+		if i < 3*tasks.MaxOpenRegions {
 			s.Region(1, 0, "r", "")
 		}
 	}
 	summary := whole(t, s.EndTask(1, 1))
-	wantEqual(t, "tasks", [2]int64{int64(len(summary.Tasks)), summary.Tasks[0].Incomplete}, [2]int64{1, maxOpenTasks + 10})
-	wantEqual(t, "regions", summary.Regions[0].Incomplete, 3*maxOpenRegions)
+	wantEqual(t, "tasks", [2]int64{int64(len(summary.Tasks)), summary.Tasks[0].Incomplete}, [2]int64{1, tasks.MaxOpenTasks + 10})
+	wantEqual(t, "regions", summary.Regions[0].Incomplete, 3*tasks.MaxOpenRegions)
 	wantEqual(t, "warnings", strings.Count(fmt.Sprint(summary.Warnings), "too many"), 2)
 }
 
@@ -125,10 +129,10 @@ func TestOnlyTheRegionsOfAnOwnerThatHandsOnCount(t *testing.T) {
 func wantTaskStates(t *testing.T, s *sim, name, want string) {
 	t.Helper()
 	data := s.Bytes()
-	if states := named(t, summarize(t, bytes.NewReader(data), defaultOptions(Window{})).Tasks, name).States; states != nil || want != "" {
+	if states := named(t, summarize(t, bytes.NewReader(data), defaultOptions(trace.Window{})).Tasks, name).States; states != nil || want != "" {
 		wantStates(t, "the report", states, want)
 	}
-	p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: name}})
+	p := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: name}})
 	wantEqual(t, "the profile", listed(timeBy(p, state)), want)
 }
 
@@ -153,7 +157,7 @@ func TestSubtasksMayEndInAnyOrder(t *testing.T) {
 
 func TestARegionFromBeforeTheTraceShowsInEveryWindow(t *testing.T) {
 	s := tracetest.NewSim(1).At(10*ms).Note(1, "HeapAlloc", 1).NextGeneration().At(20*ms).EndRegion(1, 0, "long", "")
-	long := named(t, summarize(t, s.Reader(), defaultOptions(Window{ms, 5 * ms})).Regions, "long")
+	long := named(t, summarize(t, s.Reader(), defaultOptions(trace.Window{From: ms, To: 5 * ms})).Regions, "long")
 	wantEqual(t, "at least", long.Slowest[0].Duration, 4*ms)
 }
 
@@ -165,7 +169,7 @@ func TestATaskOrRegionAllocatesNothing(t *testing.T) {
 			s.At(time.Duration(2*i+1)*ms).EndRegion(1, i, "charge", "").EndTask(1, i)
 		}
 		data := s.Bytes()
-		return testing.AllocsPerRun(1, func() { summarize(t, bytes.NewReader(data), defaultOptions(Window{})) })
+		return testing.AllocsPerRun(1, func() { summarize(t, bytes.NewReader(data), defaultOptions(trace.Window{})) })
 	}
 	const few, more = 20_000, 20_000
 	if each := (allocations(few+more) - allocations(few)) / more; each > 0.5 {

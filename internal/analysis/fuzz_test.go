@@ -9,7 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/analysis/profiles"
 	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
@@ -21,7 +24,7 @@ func FuzzAnalyses(f *testing.F) {
 		f.Add(seed, uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, from uint8) {
-		window := Window{From: ms / 10 * time.Duration(from)}
+		window := trace.Window{From: ms / 10 * time.Duration(from)}
 		s, err := Summarize(context.Background(), bytes.NewReader(data), defaultOptions(window))
 		if err != nil {
 			return
@@ -31,13 +34,13 @@ func FuzzAnalyses(f *testing.F) {
 		}
 		wantWholePath(t, s)
 		wantWholeSpans(t, data)
-		p := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Window: window, Runtime: true})
+		p := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: profile.Wall, Window: window, Runtime: true})
 		total, _ := p.Top(false)
 		for _, group := range s.Groups {
 			total.Flat -= int64(group.Total)
 		}
 		wantEqual(t, "wall profile less the groups", total.Flat, 0)
-		if p, err := Profile(context.Background(), bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "t"}}); err == nil {
+		if p, err := Profile(context.Background(), bytes.NewReader(data), profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "t"}}); err == nil {
 			wantEqual(t, "writing", p.WritePprof(io.Discard), nil)
 		}
 	})

@@ -10,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
@@ -70,13 +72,13 @@ func TestGC(t *testing.T) {
 	wantEqual(t, "heap", [2]uint64{gc.Heap.Peak, gc.Heap.GoalAtPeak}, [2]uint64{5000, 4000})
 	wantEqual(t, "the heap's last step", gc.Heap.Timeline[len(gc.Heap.Timeline)-1].Goal, 9000)
 
-	gc = summarize(t, collecting().Reader(), defaultOptions(Window{101 * ms, 110 * ms})).GC
+	gc = summarize(t, collecting().Reader(), defaultOptions(trace.Window{From: 101 * ms, To: 110 * ms})).GC
 	wantEqual(t, "in a window", [4]int64{gc.Cycles, millis(gc.Active), millis(gc.STW), int64(gc.Heap.Peak)}, [4]int64{1, 9, 1, 3000})
 }
 
 func TestMMUOptions(t *testing.T) {
-	for counted, want := range map[string]float64{MMUPauses: 0.996, MMUBackground: 0.98, MMUAssist: 0.994, MMUSweep: 0.992} {
-		opts := defaultOptions(Window{})
+	for counted, want := range map[string]float64{gc.MMUPauses: 0.996, gc.MMUBackground: 0.98, gc.MMUAssist: 0.994, gc.MMUSweep: 0.992} {
+		opts := defaultOptions(trace.Window{})
 		opts.MMU = []string{counted}
 		points := summarize(t, collecting().Reader(), opts).GC.MMU
 		if last := points[len(points)-1]; last.Window != time.Second || math.Abs(last.Utilization-want) > 1e-4 {
@@ -97,7 +99,7 @@ func TestMMUForgetsOldStepsAndKeepsTheWorst(t *testing.T) {
 		s.Assist(1, "")
 	}
 	points := whole(t, s).GC.MMU
-	point := points[slices.IndexFunc(points, func(p MMUPoint) bool { return p.Window == 10*ms })]
+	point := points[slices.IndexFunc(points, func(p gc.MMUPoint) bool { return p.Window == 10*ms })]
 	if math.Abs(point.Utilization-0.91) > 1e-4 || point.WorstStart < 19_990*ms || point.WorstStart > 20_001*ms {
 		t.Errorf("got %+v, want 0.91 around 20s", point)
 	}

@@ -15,10 +15,10 @@ import (
 )
 
 // drawWindow returns a window and its milliseconds.
-func drawWindow(t *rapid.T, schedule tracetest.Schedule) (Window, []map[g]string) {
+func drawWindow(t *rapid.T, schedule tracetest.Schedule) (trace.Window, []map[g]string) {
 	from := rapid.IntRange(0, len(schedule.Ticks)-1).Draw(t, "from")
 	to := rapid.IntRange(from+1, len(schedule.Ticks)).Draw(t, "to")
-	return Window{time.Duration(from) * ms, time.Duration(to) * ms}, schedule.Ticks[from:to]
+	return trace.Window{From: time.Duration(from) * ms, To: time.Duration(to) * ms}, schedule.Ticks[from:to]
 }
 
 func TestEveryGoroutinesTimesInAnyWindow(t *testing.T) {
@@ -114,7 +114,7 @@ func TestRankingAndChoosingGoroutines(t *testing.T) {
 		now += 40 * ms
 		s.At(now).Exit(id)
 	}
-	data, opts := s.Bytes(), defaultOptions(Window{})
+	data, opts := s.Bytes(), defaultOptions(trace.Window{})
 	ids := func() (list string) {
 		opts.Filter.Group = "work"
 		for _, one := range summarize(t, bytes.NewReader(data), opts).Groups[0].Goroutines {
@@ -156,7 +156,7 @@ func TestRealGroups(t *testing.T) {
 		t.Run(toolchain, func(t *testing.T) {
 			workload := tracetest.BuildWorkload(t, toolchain)
 			groups := func(scene string) string {
-				return groupCounts(summarize(t, bytes.NewReader(workload.Trace(t, scene, "")), defaultOptions(Window{})), false)
+				return groupCounts(summarize(t, bytes.NewReader(workload.Trace(t, scene, "")), defaultOptions(trace.Window{})), false)
 			}
 			wantEqual(t, "wrappers", groups("wrappers"), "main.main=1 main.nap=2 main.napper.run=1 main.otherNap=1 main.wrappers.func1=5")
 			for scene, want := range map[string]string{"cgo": "main.called=", "pull": "main.pull.func1"} {

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
@@ -29,8 +32,8 @@ type tester interface {
 	Fatalf(string, ...any)
 }
 
-func defaultOptions(window Window) Options {
-	return Options{Window: window, Top: 3, RankBy: trace.StatesWhere(trace.State.Executing), MMU: []string{MMUPauses, MMUBackground, MMUAssist}}
+func defaultOptions(window trace.Window) Options {
+	return Options{Window: window, Top: 3, RankBy: trace.StatesWhere(trace.State.Executing), MMU: []string{gc.MMUPauses, gc.MMUBackground, gc.MMUAssist}}
 }
 
 func summarize(t tester, src trace.Source, opts Options) *Summary {
@@ -44,7 +47,7 @@ func summarize(t tester, src trace.Source, opts Options) *Summary {
 
 func whole(t tester, s *sim) *Summary {
 	t.Helper()
-	return summarize(t, s.Reader(), defaultOptions(Window{}))
+	return summarize(t, s.Reader(), defaultOptions(trace.Window{}))
 }
 
 // millis rounds away the nanoseconds by which the steps of one instant are set apart.
@@ -61,16 +64,16 @@ func listed(byName map[string]time.Duration) string {
 	return strings.Join(parts, " ")
 }
 
-func (b *Breakdown) byState() map[string]time.Duration {
+func timesByState(b *tally.Breakdown) map[string]time.Duration {
 	byState := maps.Clone(b.Block)
 	byState["running"], byState["assist"], byState["sweep"] = b.Exec-b.Assist-b.Sweep, b.Assist, b.Sweep
 	byState["runnable"], byState["syscall"], byState["blocked syscall"] = b.SchedWait, b.Syscall-b.SyscallBlocked, b.SyscallBlocked
 	return byState
 }
 
-func wantStates(t tester, what string, b *Breakdown, want string) {
+func wantStates(t tester, what string, b *tally.Breakdown, want string) {
 	t.Helper()
-	if got := listed(b.byState()); got != want {
+	if got := listed(timesByState(b)); got != want {
 		t.Errorf("%s: got %q, want %q", what, got, want)
 	}
 }
@@ -92,9 +95,9 @@ func groupCounts(s *Summary, runtime bool) string {
 	return listed(counts)
 }
 
-func named(t tester, list []Annotation, name string) Annotation {
+func named(t tester, list []annotation.Annotation, name string) annotation.Annotation {
 	t.Helper()
-	i := slices.IndexFunc(list, func(a Annotation) bool { return a.Name == name })
+	i := slices.IndexFunc(list, func(a annotation.Annotation) bool { return a.Name == name })
 	if i < 0 {
 		t.Fatalf("no %q in %+v", name, list)
 	}

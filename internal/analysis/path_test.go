@@ -14,11 +14,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
 )
 
-func wantPath(t tester, parts []PathPart, want string) {
+func wantPath(t tester, parts []critical.Part, want string) {
 	t.Helper()
 	times := map[string]time.Duration{}
 	for _, p := range parts {
@@ -39,23 +42,23 @@ func forkAndJoin() *sim {
 func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
 	p := whole(t, forkAndJoin()).Path
 	wantPath(t, p.Parts, "main/runnable=6 main/running=13 slow/runnable=2 slow/running=12 slow/sleep=30")
-	wantEqual(t, "end", p.Of, OfMain)
+	wantEqual(t, "end", p.Of, critical.OfMain)
 	wantEqual(t, "waiter", p.Parts[0].Waiter, stack.Place{Func: "main.main", File: p.Parts[0].Waiter.File, Line: 3})
 	wantEqual(t, "steps", fmt.Sprint(millis(p.Steps[1].Start), p.Steps[1].State), "20sleep")
 }
 
 func TestTrailNamesTheGoroutinesOfThePath(t *testing.T) {
-	opts := defaultOptions(Window{})
-	opts.Trail = true
+	opts := defaultOptions(trace.Window{})
+	opts.PathGoroutines = true
 	var hops []string
-	for _, hop := range summarize(t, forkAndJoin().Reader(), opts).Path.Trail.Hops {
+	for _, hop := range summarize(t, forkAndJoin().Reader(), opts).Path.Goroutines.Stays {
 		hops = append(hops, fmt.Sprint(hop.Goroutine, " until ", millis(hop.End)))
 	}
 	wantEqual(t, "hops", strings.Join(hops, ", "), "1 until 10, 3 until 60, 1 until 63")
 }
 
 func TestPathOfAWindowKnowsWhoWakesMainLater(t *testing.T) {
-	p := summarize(t, forkAndJoin().Reader(), defaultOptions(Window{18 * ms, 30 * ms})).Path
+	p := summarize(t, forkAndJoin().Reader(), defaultOptions(trace.Window{From: 18 * ms, To: 30 * ms})).Path
 	wantPath(t, p.Parts, "slow/running=2 slow/sleep=10")
 }
 
@@ -109,7 +112,7 @@ func requests() *sim {
 }
 
 func TestHTTPCallIsNetworkWaitOfItsCaller(t *testing.T) {
-	opts := defaultOptions(Window{})
+	opts := defaultOptions(trace.Window{})
 	opts.Task = 50
 	p := summarize(t, requests().Reader(), opts).Path
 	wantPath(t, p.Parts, "fetch/network=80 fetch/running=2")
@@ -117,7 +120,7 @@ func TestHTTPCallIsNetworkWaitOfItsCaller(t *testing.T) {
 
 	opts.Task = 999
 	_, err := Summarize(context.Background(), requests().Reader(), opts)
-	if _, ok := errors.AsType[*NoMatchError](err); !ok {
+	if _, ok := errors.AsType[*filter.NoMatchError](err); !ok {
 		t.Errorf("for a task that is not there: %v", err)
 	}
 }
@@ -151,7 +154,7 @@ func TestPausesAndSamplesOnThePath(t *testing.T) {
 func TestServersPathBeginsAtTheLastGoroutine(t *testing.T) {
 	s := tracetest.NewSim(1).Go(1, 2, "main.serve", "main.main:1").Block(1, "forever", "main.main:2").Run(2, 0)
 	p := whole(t, s.At(30*ms).Block(2, "sleep", "time.Sleep < main.serve:5").At(40*ms)).Path
-	wantEqual(t, "end", p.Of, OfLastGoroutine)
+	wantEqual(t, "end", p.Of, critical.OfLastGoroutine)
 	wantPath(t, p.Parts, "serve/running=30 serve/sleep=10")
 }
 
@@ -204,7 +207,7 @@ func pingPong(rounds int) *sim {
 }
 
 func TestPathIsTheSameFromTheTemporaryFile(t *testing.T) {
-	src, opts := pingPong(5000).Reader(), defaultOptions(Window{})
+	src, opts := pingPong(5000).Reader(), defaultOptions(trace.Window{})
 	inMemory := summarize(t, src, opts).Path
 	wantPath(t, inMemory.Parts, "ping/running=10000 pong/running=5000")
 	opts.JournalMemory = 1

@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/analysis/profiles"
+
 	pprof "github.com/google/pprof/profile"
 	"pgregory.net/rapid"
 
@@ -20,7 +23,7 @@ import (
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
-func makeProfile(t tester, src trace.Source, opts ProfileOptions) *profile.Profile {
+func makeProfile(t tester, src trace.Source, opts profiles.Options) *profile.Profile {
 	t.Helper()
 	p, err := Profile(context.Background(), src, opts)
 	if err != nil {
@@ -50,20 +53,20 @@ func waiting() *sim {
 
 func TestBlockingProfiles(t *testing.T) {
 	for _, c := range []struct {
-		opts ProfileOptions
+		opts profiles.Options
 		want string
 	}{
-		{ProfileOptions{Type: profile.Net}, "main.dial=2"},
-		{ProfileOptions{Type: profile.Sync}, "main.leak=64 main.lock=8"},
-		{ProfileOptions{Type: profile.Sync, Runtime: true}, "main.leak=64 main.lock=8 runtime.bgsweep=127"},
-		{ProfileOptions{Type: profile.Sync, Filter: Filter{Group: "bgsweep"}}, "runtime.bgsweep=127"},
-		{ProfileOptions{Type: profile.Sync, Window: Window{10 * ms, 70 * ms}}, "main.leak=6 main.lock=5"},
-		{ProfileOptions{Type: profile.Syscall}, "main.read=32"},
-		{ProfileOptions{Type: profile.Sched}, "main.create=1 main.dial=4 main.read=1 main.unlock=16"},
+		{profiles.Options{Type: profile.Net}, "main.dial=2"},
+		{profiles.Options{Type: profile.Sync}, "main.leak=64 main.lock=8"},
+		{profiles.Options{Type: profile.Sync, Runtime: true}, "main.leak=64 main.lock=8 runtime.bgsweep=127"},
+		{profiles.Options{Type: profile.Sync, Filter: filter.Names{Group: "bgsweep"}}, "runtime.bgsweep=127"},
+		{profiles.Options{Type: profile.Sync, Window: trace.Window{From: 10 * ms, To: 70 * ms}}, "main.leak=6 main.lock=5"},
+		{profiles.Options{Type: profile.Syscall}, "main.read=32"},
+		{profiles.Options{Type: profile.Sched}, "main.create=1 main.dial=4 main.read=1 main.unlock=16"},
 	} {
 		wantEqual(t, fmt.Sprintf("%+v", c.opts), listed(timeBy(makeProfile(t, waiting().Reader(), c.opts), leaf)), c.want)
 	}
-	total, _ := makeProfile(t, waiting().Reader(), ProfileOptions{Type: profile.Syscall}).Top(false)
+	total, _ := makeProfile(t, waiting().Reader(), profiles.Options{Type: profile.Syscall}).Top(false)
 	wantEqual(t, "calls, of which one became blocked", total.Count, 1)
 }
 
@@ -71,7 +74,7 @@ func TestWallProfileHoldsEveryGoroutinesWholeLife(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		schedule := tracetest.RandomSchedule(t)
 		window, _ := drawWindow(t, schedule)
-		p := makeProfile(t, bytes.NewReader(schedule.Trace), ProfileOptions{Type: profile.Wall, Window: window})
+		p := makeProfile(t, bytes.NewReader(schedule.Trace), profiles.Options{Type: profile.Wall, Window: window})
 		byGroup := timeBy(p, func(s profile.Sample) string { return s.Group })
 		for _, group := range summarize(t, bytes.NewReader(schedule.Trace), defaultOptions(window)).Groups {
 			wantEqual(t, group.Name, byGroup[group.Name], group.Total)
@@ -88,23 +91,23 @@ func TestWallProfilePlacesRunningTime(t *testing.T) {
 		}
 		return s.At(30*ms).Preempt(1, "main.hash:1 < main.main:4").Run(1, 0).At(40*ms).Block(1, "sleep", "time.Sleep < main.doze:1 < main.main:2").Reader()
 	}
-	p := makeProfile(t, loop(true), ProfileOptions{Type: profile.Wall})
+	p := makeProfile(t, loop(true), profiles.Options{Type: profile.Wall})
 	wantEqual(t, "by samples", listed(timeBy(p, leaf)), "[no stack] (unknown)=40 main.hash=22 main.sort=11 time.Sleep=7")
-	p = makeProfile(t, loop(false), ProfileOptions{Type: profile.Wall, Filter: Filter{Group: "main.main"}})
+	p = makeProfile(t, loop(false), profiles.Options{Type: profile.Wall, Filter: filter.Names{Group: "main.main"}})
 	wantEqual(t, "by preemptions", listed(timeBy(p, leaf)), "main.hash=30 main.main=3 time.Sleep=7")
 	wantEqual(t, "warnings", len(p.Warnings), 1)
 
-	p = makeProfile(t, loop(true), ProfileOptions{Type: profile.CPU, CPUHz: 500})
+	p = makeProfile(t, loop(true), profiles.Options{Type: profile.CPU, CPUHz: 500})
 	wantEqual(t, "the CPU profile", listed(timeBy(p, leaf)), "main.hash=4 main.sort=2")
-	cpu := summarize(t, loop(true), defaultOptions(Window{})).CPU
+	cpu := summarize(t, loop(true), defaultOptions(trace.Window{})).CPU
 	wantEqual(t, "the report's", fmt.Sprintln(cpu.Samples, cpu.Functions[0].Func, cpu.Functions[0].Samples), "3 main.hash 2\n")
-	if _, err := Profile(context.Background(), loop(false), ProfileOptions{Type: profile.CPU}); !errors.Is(err, ErrNoCPUSamples) {
+	if _, err := Profile(context.Background(), loop(false), profiles.Options{Type: profile.CPU}); !errors.Is(err, profiles.ErrNoCPUSamples) {
 		t.Errorf("without samples: %v", err)
 	}
 }
 
 func TestProfileOfTasksAndRegions(t *testing.T) {
-	for filter, want := range map[Filter]string{
+	for filter, want := range map[filter.Names]string{
 		{Task: "own"}:                     "network=6 runnable=1 running=4 select=9",
 		{Task: "spawn"}:                   "runnable=2 running=8",
 		{Task: "pooled"}:                  "syscall=7",
@@ -112,14 +115,14 @@ func TestProfileOfTasksAndRegions(t *testing.T) {
 		{Region: "step", Task: "own"}:     "running=1",
 		{Task: "own", Group: "main.help"}: "network=6 runnable=1 running=3",
 	} {
-		p := makeProfile(t, working().Reader(), ProfileOptions{Type: profile.Wall, Filter: filter})
+		p := makeProfile(t, working().Reader(), profiles.Options{Type: profile.Wall, Filter: filter})
 		wantEqual(t, fmt.Sprint(filter), listed(timeBy(p, state)), want)
 	}
 	older := tracetest.NewSim(1).At(4*ms).EndRegion(1, 0, "older", "").At(9 * ms)
-	p := makeProfile(t, older.Reader(), ProfileOptions{Type: profile.Wall, Filter: Filter{Region: "older"}})
+	p := makeProfile(t, older.Reader(), profiles.Options{Type: profile.Wall, Filter: filter.Names{Region: "older"}})
 	wantEqual(t, "a region from before the trace", listed(timeBy(p, state)), "running=4")
 
-	_, err := Profile(context.Background(), working().Reader(), ProfileOptions{Type: profile.Wall, Filter: Filter{Task: "nope"}})
+	_, err := Profile(context.Background(), working().Reader(), profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "nope"}})
 	wantEqual(t, "no match", fmt.Sprint(err), "no task matches \"nope\"\n"+`There are "own", "spawned", "pooled"`)
 }
 
@@ -137,7 +140,7 @@ func TestBlockingProfilesCoverGoToolTrace(t *testing.T) {
 			t.Fatal(err)
 		}
 		var ours bytes.Buffer
-		if err := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: typ, Runtime: true}).WritePprof(&ours); err != nil {
+		if err := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: typ, Runtime: true}).WritePprof(&ours); err != nil {
 			t.Fatal(err)
 		}
 		got, exact := byStack(t, ours.Bytes()), 0
@@ -176,7 +179,7 @@ func byStack(t *testing.T, data []byte) map[string][2]int64 {
 // Only lower bounds hold on a busy machine.
 func TestWallProfileOfARealProgram(t *testing.T) {
 	data := tracetest.BuildWorkload(t, "local").Trace(t, "wall", "")
-	_, rows := makeProfile(t, bytes.NewReader(data), ProfileOptions{Type: profile.Wall, Filter: Filter{Group: "main.main"}}).Top(false)
+	_, rows := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: profile.Wall, Filter: filter.Names{Group: "main.main"}}).Top(false)
 	found := map[string]time.Duration{}
 	for _, row := range rows {
 		found[row.Func+" on CPU"] = time.Duration(row.OnCPU)
@@ -197,6 +200,6 @@ func TestTimeBeforeAGoroutineIsRecognisedGoesToItsGroup(t *testing.T) {
 		s.At(time.Duration(i)*ms).Preempt(2, fmt.Sprint("runtime.asyncPreempt < main.crunch:", i%20, " < "+wgEntry)).Run(2, 1)
 	}
 	s.At(50*ms).Block(2, "sleep", "time.Sleep < main.crunch:30 < "+wgEntry)
-	p := makeProfile(t, s.Reader(), ProfileOptions{Type: profile.Wall, Filter: Filter{Group: "main.crunch"}})
+	p := makeProfile(t, s.Reader(), profiles.Options{Type: profile.Wall, Filter: filter.Names{Group: "main.crunch"}})
 	wantEqual(t, "the group's time", listed(timeBy(p, state)), "running=50")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goscope/goscope/internal/analysis/spans"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
@@ -19,7 +21,7 @@ func spanning() *sim {
 	s := tracetest.NewSim(1)
 	begin := func(task, parent int, name, stack string) {
 		s.Note(1, "UserTaskBegin", task, parent, name, tracetest.Stack(start+stack))
-		s.Note(1, "UserLog", task, SpanCategory, fmt.Sprintf("%s-%016x-%016x", someTraceID, task, parent), tracetest.Stack(""))
+		s.Note(1, "UserLog", task, tasks.SpanCategory, fmt.Sprintf("%s-%016x-%016x", someTraceID, task, parent), tracetest.Stack(""))
 	}
 	s.At(ms).Block(1, "sleep", "time.Sleep < main.main:1").At(2*ms).Wake(0, 1, "").Run(1, 0)
 	begin(1, 0, "outer", "main.serve:10 < main.main:2")
@@ -31,17 +33,17 @@ func spanning() *sim {
 	return s.At(28*ms).Block(1, "sleep", "time.Sleep < main.main:4").At(40 * ms)
 }
 
-func findAllSpans(data []byte) (*Spans, error) {
-	return FindSpans(context.Background(), bytes.NewReader(data), trace.Options{}, 0, func(TraceID) bool { return true })
+func findAllSpans(data []byte) (*spans.Spans, error) {
+	return spans.Find(context.Background(), bytes.NewReader(data), trace.Options{}, 0, func(tasks.TraceID) bool { return true })
 }
 
 func wantWholeSpans(t tester, data []byte) {
 	t.Helper()
-	spans, err := findAllSpans(data)
+	found, err := findAllSpans(data)
 	if err != nil {
 		t.Fatalf("FindSpans: %v", err)
 	}
-	for _, s := range spans.List {
+	for _, s := range found.List {
 		now := s.Arrival
 		for _, step := range s.Steps {
 			wantEqual(t, "the start of a step", step.From, now)
@@ -54,14 +56,14 @@ func wantWholeSpans(t tester, data []byte) {
 }
 
 func TestARunIsDividedAmongItsSpans(t *testing.T) {
-	spans, err := findAllSpans(spanning().Bytes())
+	found, err := findAllSpans(spanning().Bytes())
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, s := range spans.List {
+	for _, s := range found.List {
 		for _, step := range s.Steps {
-			parts, _ := spans.Parts([]SpanStep{step})
+			parts, _ := found.Parts([]spans.Step{step})
 			part := parts[0]
 			got = append(got, fmt.Sprint(step.Span.Name, " ", part.State, " ", part.Func, " ", millis(part.Time)))
 		}

@@ -5,16 +5,26 @@ import (
 	"context"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis/journal"
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/cpu"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/history"
+	"github.com/goscope/goscope/internal/analysis/history/journal"
+	"github.com/goscope/goscope/internal/analysis/locks"
+	"github.com/goscope/goscope/internal/analysis/procs"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Summarize analyses a trace in one pass.
 func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, error) {
-	opts.Window = opts.Window.bounded()
+	opts.Window = opts.Window.Bounded()
 	var p pass
 	defer p.close()
-	info, window, err := read(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return p.start(&opts) })
+	info, window, err := trace.ReadWindow(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return p.start(&opts) })
 	if err != nil {
 		return nil, err
 	}
@@ -30,51 +40,51 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 
 // pass holds the consumers of one reading.
 type pass struct {
-	groups      *goroutines
-	gc          *gcConsumer
-	collections *collections
-	processors  *processors
-	cpu         *hotspots
-	logs        *logs
-	watcher     *watcher
-	history     *history
-	locks       *locks
-	annotations *totalsConsumer
+	groups      *groups.Consumer
+	gc          *gc.Consumer
+	collections *gc.CollectionsConsumer
+	processors  *procs.Consumer
+	cpu         *cpu.Consumer
+	logs        *annotation.LogConsumer
+	watcher     *watch.Watcher
+	history     *history.History
+	locks       *locks.Consumer
+	annotations *annotation.Consumer
 }
 
 func (p *pass) start(opts *Options) []trace.Consumer {
 	p.close()
 	window := opts.Window
-	h := newHistory(historyOptions{Window: window, Memory: opts.JournalMemory, Owners: opts.Trail})
+	h := history.New(history.Options{Window: window, Memory: opts.JournalMemory, Owners: opts.PathGoroutines})
 	*p = pass{
-		groups:      newGoroutines(groupOptions{Window: window, Top: opts.Top, RankBy: opts.RankBy, Goroutine: opts.Goroutine}),
-		gc:          newGC(window, opts.MMU),
-		collections: newCollections(window),
-		processors:  newProcessors(window),
-		cpu:         newHotspots(window),
-		logs:        newLogs(window, opts.Top),
-		watcher:     newWatcher(window, opts.Modules),
+		groups:      groups.NewConsumer(groups.Options{Window: window, Top: opts.Top, RankBy: opts.RankBy, Goroutine: opts.Goroutine}),
+		gc:          gc.NewConsumer(window, opts.MMU),
+		collections: gc.NewCollectionsConsumer(window),
+		processors:  procs.NewConsumer(window),
+		cpu:         cpu.NewConsumer(window),
+		logs:        annotation.NewLogConsumer(window, opts.Top),
+		watcher:     watch.NewWatcher(window, opts.Modules),
 		history:     h,
-		locks:       newLocks(window, h),
-		annotations: newTotals(totalsOptions{Window: window, Top: opts.Top, Task: opts.Task}, h),
+		locks:       locks.NewConsumer(window, h),
+		annotations: annotation.NewConsumer(annotation.Options{Window: window, Top: opts.Top, Task: opts.Task}, h),
 	}
 	return []trace.Consumer{
-		p.groups, p.gc, p.processors, p.cpu, p.logs, InStep{h, p.locks, p.annotations}, p.watcher, p.collections,
+		p.groups, p.gc, p.processors, p.cpu, p.logs, trace.InStep{h, p.locks, p.annotations}, p.watcher, p.collections,
 	}
 }
 
 func (p *pass) close() {
 	if p.history != nil {
-		p.history.journal.Close()
+		p.history.Journal.Close()
 	}
 }
 
-func (p *pass) result(info *trace.Info, window Window, opts *Options) (*Summary, error) {
+func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Summary, error) {
 	symbols := info.Symbols
-	walker := newWalker(p.history, p.watcher, &symbols, opts.Modules, opts.CPUHz)
-	listed := pathOptions{Top: opts.Top, Goroutines: opts.Trail}
+	walker := critical.NewWalker(p.history, p.watcher, &symbols, opts.Modules, opts.CPUHz)
+	listed := critical.Options{Top: opts.Top, Goroutines: opts.PathGoroutines}
 	program := walker.Program(window, listed)
-	goroutines, annotations := p.groups.result(), p.annotations.result(walker, symbols)
+	goroutines, annotations := p.groups.Result(), p.annotations.Result(walker, symbols)
 	s := &Summary{
 		Warnings: slices.Concat(info.Warnings, annotations.Warnings),
 		Trace: Trace{
@@ -84,18 +94,18 @@ func (p *pass) result(info *trace.Info, window Window, opts *Options) (*Summary,
 		Groups:       goroutines.Groups,
 		Tasks:        annotations.Tasks,
 		Regions:      annotations.Regions,
-		Logs:         p.logs.result(),
-		GC:           p.gc.result(window, &goroutines.All, symbols),
-		Processors:   p.processors.result(window, &goroutines.Users, &goroutines.All),
+		Logs:         p.logs.Result(),
+		GC:           p.gc.Result(window, &goroutines.All, symbols),
+		Processors:   p.processors.Result(window, &goroutines.Users, &goroutines.All),
 		SchedLatency: goroutines.Latency,
-		CPU:          p.cpu.result(opts.Top, symbols),
+		CPU:          p.cpu.Result(opts.Top, symbols),
 		Path:         program,
 		Signals: &Signals{
 			Groups:      slices.Clone(goroutines.Groups),
 			Annotations: slices.Concat(annotations.Tasks, annotations.Regions),
-			watchResult: p.watcher.result(window, symbols),
-			Collections: p.collections.result(symbols),
-			Locks:       p.locks.result(window, walker),
+			Result:      p.watcher.Result(window, symbols),
+			Collections: p.collections.Result(symbols),
+			Locks:       p.locks.Result(window, walker),
 			Sampled:     p.cpu.Stacks(symbols),
 			Program:     program,
 		},
@@ -104,8 +114,8 @@ func (p *pass) result(info *trace.Info, window Window, opts *Options) (*Summary,
 		s.Trace.Goroutines += group.Count
 	}
 	if opts.Task != trace.NoTask {
-		if annotations.Chosen.end.head == journal.None {
-			return nil, NoMatch("no task with the id %d both begins and ends here\n"+
+		if annotations.Chosen.End.Head == journal.None {
+			return nil, filter.NoMatch("no task with the id %d both begins and ends here\n"+
 				"-show tasks lists the ids of the slowest", opts.Task)
 		}
 		s.Path = walker.Task(opts.Task, annotations.Chosen, listed)
@@ -117,17 +127,17 @@ func (p *pass) result(info *trace.Info, window Window, opts *Options) (*Summary,
 	return s, nil
 }
 
-func (s *Summary) narrow(names Filter, goroutine uint64) error {
+func (s *Summary) narrow(names filter.Names, goroutine uint64) error {
 	if goroutine != 0 {
-		s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Goroutines) == 0 })
+		s.Groups = slices.DeleteFunc(s.Groups, func(g groups.Group) bool { return len(g.Goroutines) == 0 })
 		if len(s.Groups) == 0 {
-			return NoMatch("there is no goroutine %d", goroutine)
+			return filter.NoMatch("there is no goroutine %d", goroutine)
 		}
 	}
-	nameOf := func(a Annotation) string { return a.Name }
+	nameOf := func(a annotation.Annotation) string { return a.Name }
 	return cmp.Or(
-		keepNamed(&s.Groups, "goroutine group", names.Group, func(g Group) string { return g.Name }),
-		keepNamed(&s.Tasks, "task", names.Task, nameOf),
-		keepNamed(&s.Regions, "region", names.Region, nameOf),
+		filter.Keep(&s.Groups, "goroutine group", names.Group, func(g groups.Group) string { return g.Name }),
+		filter.Keep(&s.Tasks, "task", names.Task, nameOf),
+		filter.Keep(&s.Regions, "region", names.Region, nameOf),
 	)
 }

@@ -1,11 +1,19 @@
-// Package analysis turns the events of a trace into summaries and profiles.
-// Each analysis is a consumer in a file of its own, and keeps only aggregates
-// and its top instances.
+// Package analysis makes the summary of a trace in one pass, from the analyses in the packages under it.
 package analysis
 
 import (
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/cpu"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/locks"
+	"github.com/goscope/goscope/internal/analysis/procs"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -13,9 +21,9 @@ import (
 // Options choose what a summary covers.
 type Options struct {
 	Read   trace.Options
-	Window Window
+	Window trace.Window
 	// Filter and Goroutine, an id, shorten the summary's lists; no total changes.
-	Filter    Filter
+	Filter    filter.Names
 	Goroutine uint64
 	// Top is how many instances of each thing to keep: at least 1.
 	Top int
@@ -25,8 +33,8 @@ type Options struct {
 	MMU []string
 	// Task, if set, is the task whose critical path the summary has, instead of the program's.
 	Task trace.TaskID
-	// Trail asks which goroutines that path goes through.
-	Trail bool
+	// PathGoroutines asks which goroutines that path goes through.
+	PathGoroutines bool
 	// Modules tell the user's own code from dependencies.
 	Modules stack.Modules
 	// CPUHz is the rate of the CPU samples, or 0 for Go's default.
@@ -37,18 +45,18 @@ type Options struct {
 
 // Summary is the model behind every form of the report. docs/reference/json.md documents its fields.
 type Summary struct {
-	Warnings     []string      `json:"-"`
-	Trace        Trace         `json:"trace"`
-	Groups       []Group       `json:"groups"`
-	Tasks        []Annotation  `json:"tasks"`
-	Regions      []Annotation  `json:"regions"`
-	Logs         []LogCategory `json:"logs"`
-	GC           GC            `json:"gc"`
-	Processors   *Processors   `json:"processors,omitempty"`
-	SchedLatency SchedLatency  `json:"sched_latency"`
-	CPU          *CPU          `json:"cpu,omitempty"`
-	Path         *Path         `json:"critical_path,omitempty"`
-	Signals      *Signals      `json:"-"`
+	Warnings     []string                 `json:"-"`
+	Trace        Trace                    `json:"trace"`
+	Groups       []groups.Group           `json:"groups"`
+	Tasks        []annotation.Annotation  `json:"tasks"`
+	Regions      []annotation.Annotation  `json:"regions"`
+	Logs         []annotation.LogCategory `json:"logs"`
+	GC           gc.GC                    `json:"gc"`
+	Processors   *procs.Processors        `json:"processors,omitempty"`
+	SchedLatency groups.SchedLatency      `json:"sched_latency"`
+	CPU          *cpu.CPU                 `json:"cpu,omitempty"`
+	Path         *critical.Path           `json:"critical_path,omitempty"`
+	Signals      *Signals                 `json:"-"`
 }
 
 // Trace describes the stretch of trace that was analysed.
@@ -69,13 +77,13 @@ type Trace struct {
 // Signals are the measurements that only findings are made from.
 type Signals struct {
 	// Groups and Annotations are whole, whatever a Filter leaves in the summary.
-	Groups      []Group
-	Annotations []Annotation
-	watchResult
-	Collections
-	Locks Locks
+	Groups      []groups.Group
+	Annotations []annotation.Annotation
+	watch.Result
+	gc.Collections
+	Locks locks.Locks
 	// Sampled is where the program ran: by CPU samples, or else by preemptions.
-	Sampled []Weighted
+	Sampled []tally.Weighted
 	// Program is the critical path of the window, whichever the summary shows. It is nil if the history was lost.
-	Program *Path
+	Program *critical.Path
 }

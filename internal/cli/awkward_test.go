@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -43,7 +45,7 @@ func reportOf(t *testing.T, file string) model.Report {
 
 func TestAwkwardTraces(t *testing.T) {
 	clean := reportOf(t, filepath.Join(awkwardDir, "clean.trace")).Summary
-	incomplete := func(list []analysis.Annotation) bool {
+	incomplete := func(list []annotation.Annotation) bool {
 		return len(list) == 1 && list[0].Count == 1 && list[0].Incomplete == 1 && list[0].Distribution == nil && list[0].Slowest[0].Duration > 0
 	}
 	sameAsClean := func(s *analysis.Summary) bool { return reflect.DeepEqual(s, clean) }
@@ -70,7 +72,7 @@ func TestAwkwardTraces(t *testing.T) {
 		"panic":              {"never stopped, so up to a second may be missing", nil},
 		"two-traces-joined":  {"a second trace starts at offset 3631", sameAsClean},
 		"iter-pull": {"", func(s *analysis.Summary) bool {
-			main := s.Groups[slices.IndexFunc(s.Groups, func(g analysis.Group) bool { return g.Name == "main.main" })]
+			main := s.Groups[slices.IndexFunc(s.Groups, func(g groups.Group) bool { return g.Name == "main.main" })]
 			return main.Block["coroutine"] > 0 && main.Block["sync"]+main.Block["unknown"] == 0 && s.SchedLatency.Count < 50
 		}},
 	} {

@@ -15,11 +15,14 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/goscope/goscope/internal/analysis/tally"
+
 	metricspb "go.opentelemetry.io/proto/slim/otlp/metrics/v1"
+
 	profilespb "go.opentelemetry.io/proto/slim/otlp/profiles/v1development"
+
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -66,7 +69,7 @@ func reportedFigures(t *testing.T, input string) figures {
 		total
 		Name              string
 		Count, Incomplete int64
-		States            analysis.Breakdown
+		States            tally.Breakdown
 	}
 	var r struct {
 		Tasks, Regions []annotation

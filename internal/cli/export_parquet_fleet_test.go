@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/model"
@@ -30,7 +30,7 @@ func requests(n int, slow time.Duration) []byte {
 		}
 		s.At(now).Go(1, g, "main.handle", "main.main:20").Run(g, 1).Task(g, i+1, "GET /cart")
 		if i == 0 {
-			s.Note(g, "UserLog", 1, analysis.SpanCategory, fleetTraceID+"-b7ad6b7169203331", tracetest.Stack(""))
+			s.Note(g, "UserLog", 1, tasks.SpanCategory, fleetTraceID+"-b7ad6b7169203331", tracetest.Stack(""))
 		}
 		s.At(now+time.Microsecond).Sample(g, fmt.Sprintf("main.work%d:1 < main.handle:5", i%3/2)).Region(g, i+1, "query", "main.handle:6")
 		now += wait

@@ -7,10 +7,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/analysis/request"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/session"
 )
 
@@ -34,7 +35,7 @@ func selectionFlags() []cli.Flag {
 // selectionOf also checks -top, and that there is at most one input.
 func selectionOf(cmd *cli.Command) (s session.Selection, err error) {
 	s.Window, err = windowOf(cmd)
-	s.Filter = analysis.Filter{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
+	s.Filter = filter.Names{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
 	if cmd.NArg() > 1 {
 		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
 	}
@@ -86,8 +87,8 @@ func orNewest(inputs []string) ([]string, error) {
 	return []string{newest}, err
 }
 
-func windowOf(cmd *cli.Command) (analysis.Window, error) {
-	w := analysis.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
+func windowOf(cmd *cli.Command) (trace.Window, error) {
+	w := trace.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
 	switch {
 	case w.From < 0:
 		return w, usageErrorf(cmd, "-from must not be negative")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
 )
 
 // Per is what sums are divided by.
@@ -110,7 +110,7 @@ func (in *Input) completed(task string) int64 {
 	if in.Trace == nil {
 		return 0
 	}
-	i := slices.IndexFunc(in.Trace.Tasks, func(a analysis.Annotation) bool { return a.Name == task })
+	i := slices.IndexFunc(in.Trace.Tasks, func(a annotation.Annotation) bool { return a.Name == task })
 	if i < 0 {
 		return 0
 	}

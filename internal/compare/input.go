@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/verdict"
@@ -83,7 +84,7 @@ func (in *Input) coverage() Coverage {
 // wasFetched looks for signs that a bare file came from net/http/pprof with ?seconds.
 func (in *Input) wasFetched() bool {
 	if in.Trace != nil {
-		servesProfiles := func(g analysis.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") }
+		servesProfiles := func(g groups.Group) bool { return strings.HasPrefix(g.Name, "net/http/pprof.") }
 		return slices.ContainsFunc(in.Trace.Groups, servesProfiles)
 	}
 	// Only there do the cumulative profiles get a duration.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
 )
 
 // Latency is the wall time of the tasks, or regions, of one name. It has
@@ -25,7 +25,7 @@ type Latency struct {
 }
 
 // latencies lists the names of either side, most time first.
-func latencies(before, after []analysis.Annotation) []Latency {
+func latencies(before, after []annotation.Annotation) []Latency {
 	olds, news := byName(before), byName(after)
 	list := []Latency{}
 	for _, name := range keysOf(olds, news) {
@@ -33,7 +33,7 @@ func latencies(before, after []analysis.Annotation) []Latency {
 		l := Latency{Name: name, OldCount: complete(was), NewCount: complete(is)}
 		l.OldIncomplete, l.NewIncomplete = was.Incomplete, is.Incomplete
 		if is.Distribution == nil {
-			is.Distribution, is.AtLeast = is.SoFar, analysis.AtLeast{P50: true, P90: true, P99: true}
+			is.Distribution, is.AtLeast = is.SoFar, annotation.AtLeast{P50: true, P90: true, P99: true}
 		}
 		if was.Distribution != nil && is.Distribution != nil {
 			l.total = was.Total + is.Total
@@ -50,19 +50,19 @@ func latencies(before, after []analysis.Annotation) []Latency {
 	return list
 }
 
-func byName(list []analysis.Annotation) map[string]analysis.Annotation {
-	named := map[string]analysis.Annotation{}
+func byName(list []annotation.Annotation) map[string]annotation.Annotation {
+	named := map[string]annotation.Annotation{}
 	for _, a := range list {
 		named[a.Name] = a
 	}
 	return named
 }
 
-func complete(a analysis.Annotation) int64 { return a.Count - a.Incomplete }
+func complete(a annotation.Annotation) int64 { return a.Count - a.Incomplete }
 
 // percentile judges noise by the k instances that lie beyond the percentile. Even with a
 // tail as heavy as a Pareto's of index 2, its logarithm is off by under 1/√k in 19 runs of 20.
-func percentile(q float64, before, after time.Duration, was, is analysis.Annotation) *Change {
+func percentile(q float64, before, after time.Duration, was, is annotation.Annotation) *Change {
 	change := level(amount{value: float64(before)}, amount{value: float64(after)})
 	low, high, faster, slower := min(before, after), max(before, after), was, is
 	if after < before {
@@ -72,7 +72,7 @@ func percentile(q float64, before, after time.Duration, was, is analysis.Annotat
 	if min(complete(was), complete(is)) >= enoughTasks && slower.P50 > max(low, faster.P90) {
 		return change
 	}
-	beyond := func(a analysis.Annotation) float64 { return max(1, (1-q)*float64(complete(a))) }
+	beyond := func(a annotation.Annotation) float64 { return max(1, (1-q)*float64(complete(a))) }
 	factor := math.Exp(math.Sqrt(1/beyond(was) + 1/beyond(is)))
 	change.WithinNoise = change.WithinNoise || float64(high) <= factor*float64(low)
 	return change

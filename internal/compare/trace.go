@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/gc"
 )
 
 // State is the time in one state, summed over the program's goroutines.
@@ -85,7 +86,7 @@ func timeByState(s *analysis.Summary) map[string]time.Duration {
 
 func (c *Comparison) compareGC() {
 	was, is := c.old.Trace.GC, c.new.Trace.GC
-	work := func(gc analysis.GC) time.Duration { return gc.Background + gc.IdleMark + gc.Assist + gc.Sweep }
+	work := func(gc gc.GC) time.Duration { return gc.Background + gc.IdleMark + gc.Assist + gc.Sweep }
 	c.GC = &GC{
 		Cycles: c.cycles(amount{value: float64(was.Cycles), span: c.old.Trace.Trace.Duration}, amount{value: float64(is.Cycles), span: c.new.Trace.Trace.Duration}),
 		STW:    c.tracedTime(was.STW, is.STW),

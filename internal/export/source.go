@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -60,9 +60,9 @@ func Cause(err error) string {
 }
 
 // Stream gives the trace to a sink.
-func (s *Source) Stream(ctx context.Context, sink analysis.Sink) (*trace.Info, error) {
+func (s *Source) Stream(ctx context.Context, sink stream.Sink) (*trace.Info, error) {
 	return session.ReadTrace(s.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
-		return analysis.Stream(ctx, file, opts, sink)
+		return stream.Read(ctx, file, opts, sink)
 	})
 }
 

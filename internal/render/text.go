@@ -10,6 +10,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/model"
@@ -276,7 +277,7 @@ func shares(parts []part, whole time.Duration, most int) string {
 	return strings.Join(list, ", ")
 }
 
-func stateParts(b *analysis.Breakdown) []part {
+func stateParts(b *tally.Breakdown) []part {
 	parts := []part{
 		{"running", b.Exec - b.Assist - b.Sweep}, {"GC assist", b.Assist}, {"GC sweep", b.Sweep}, {"sched wait", b.SchedWait},
 		{"syscall", b.Syscall - b.SyscallBlocked}, {"blocked syscall", b.SyscallBlocked},
@@ -296,7 +297,7 @@ func reasonName(reason string) string {
 }
 
 // states lists every state with its time, as in "select 8.00ms, running 2.00ms".
-func states(b *analysis.Breakdown) string {
+func states(b *tally.Breakdown) string {
 	parts := stateParts(b)
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
 	var list []string

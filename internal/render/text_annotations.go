@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
 )
@@ -17,12 +19,12 @@ func (t *text) annotationOverview() {
 	if len(t.Tasks)+len(t.Regions) == 0 {
 		return
 	}
-	tasks := min(len(t.Tasks), max(2, rows-len(t.Regions)))
-	regions := min(len(t.Regions), rows-tasks)
+	taskRows := min(len(t.Tasks), max(2, rows-len(t.Regions)))
+	regions := min(len(t.Regions), rows-taskRows)
 	t.heading("Tasks and regions", "wall time of each")
 	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max", "mostly ")
 	table.lastIsExtra = true
-	add := func(kind string, list []analysis.Annotation) {
+	add := func(kind string, list []annotation.Annotation) {
 		for _, a := range list {
 			cells := []string{"-", "-", "at least " + units.Duration(a.Slowest[0].Duration), ""}
 			if a.Distribution != nil {
@@ -37,18 +39,18 @@ func (t *text) annotationOverview() {
 			}
 		}
 	}
-	add("task", t.Tasks[:tasks])
+	add("task", t.Tasks[:taskRows])
 	add("region", t.Regions[:regions])
 	t.table(table)
-	if more := len(t.Tasks) - tasks + len(t.Regions) - regions; more > 0 {
+	if more := len(t.Tasks) - taskRows + len(t.Regions) - regions; more > 0 {
 		t.linef("  and %s more (-show tasks,regions)", units.Count(more))
 	}
-	if i := slices.IndexFunc(t.Tasks, func(a analysis.Annotation) bool { return a.Slowest[0].TraceID != analysis.TraceID{} }); i >= 0 {
+	if i := slices.IndexFunc(t.Tasks, func(a annotation.Annotation) bool { return a.Slowest[0].TraceID != tasks.TraceID{} }); i >= 0 {
 		t.linef("  the slowest %s: -trace-id %s", displayName(t.Tasks[i].Name), t.Tasks[i].Slowest[0].TraceID)
 	}
 }
 
-func stateShares(b *analysis.Breakdown, most int) string {
+func stateShares(b *tally.Breakdown, most int) string {
 	if b == nil {
 		return "not known"
 	}
@@ -57,7 +59,7 @@ func stateShares(b *analysis.Breakdown, most int) string {
 
 func displayName(name string) string { return cmp.Or(name, "(unnamed)") }
 
-func (t *text) annotations(kind string, list []analysis.Annotation) {
+func (t *text) annotations(kind string, list []annotation.Annotation) {
 	if len(list) == 0 {
 		t.heading(kind+"s", "none; a program marks them with runtime/trace")
 	}
@@ -81,7 +83,7 @@ func (t *text) annotations(kind string, list []analysis.Annotation) {
 	}
 }
 
-func percentiles(a *analysis.Annotation) string {
+func percentiles(a *annotation.Annotation) string {
 	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P90, a.P90),
 		atLeast(a.AtLeast.P99, a.P99), atLeast(a.AtLeast.Max, a.Max))
 }
@@ -98,7 +100,7 @@ func (t *text) histogram(d *histogram.Distribution) {
 	t.table(table)
 }
 
-func (t *text) instances(list []analysis.Instance) {
+func (t *text) instances(list []tasks.Instance) {
 	table := newTable("slowest", "start", "goroutine", "task", "time by state ")
 	for _, in := range list {
 		duration, byState, task := "at least "+units.Duration(in.Duration), "incomplete", "-"
@@ -110,7 +112,7 @@ func (t *text) instances(list []analysis.Instance) {
 		}
 		table.add(duration, units.Duration(in.Start), strconv.FormatUint(in.Goroutine, 10), task, byState)
 		for _, log := range in.Logs {
-			if log.Category == analysis.SpanCategory && in.TraceID != (analysis.TraceID{}) {
+			if log.Category == tasks.SpanCategory && in.TraceID != (tasks.TraceID{}) {
 				table.annotate("-trace-id " + in.TraceID.String())
 				continue
 			}

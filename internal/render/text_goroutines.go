@@ -6,14 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 var stateColumns = []string{"running", "sched wait", "syscall", "blocked", "mostly on "}
 
-func stateCells(b *analysis.Breakdown) []string {
+func stateCells(b *tally.Breakdown) []string {
 	mostly := ""
 	if reasons := b.Reasons(); len(reasons) > 0 {
 		mostly = reasonName(reasons[0])
@@ -22,11 +23,11 @@ func stateCells(b *analysis.Breakdown) []string {
 }
 
 // groupTable returns the groups that it showed.
-func (t *text) groupTable(most int) []analysis.Group {
+func (t *text) groupTable(most int) []groups.Group {
 	t.heading("Goroutines", "time summed over the goroutines of each group")
 	table := newTable(append([]string{"group ", "count"}, stateColumns...)...)
 	table.lastIsExtra = true
-	var shown []analysis.Group
+	var shown []groups.Group
 	var moreGroups, runtimes int64
 	for _, g := range t.Groups {
 		switch {

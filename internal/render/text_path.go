@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -14,9 +15,9 @@ func (t *text) pathHeading() {
 	p := t.Path
 	of := "wall time, by what main was waiting for or doing"
 	switch p.Of {
-	case analysis.OfTask:
+	case critical.OfTask:
 		of = fmt.Sprintf("the %s of task %d, by what it was waiting for or doing", units.Duration(p.Duration), p.Task)
-	case analysis.OfLastGoroutine:
+	case critical.OfLastGoroutine:
 		of = "wall time, back from the goroutine that ran last"
 	}
 	t.heading("Critical path", of)
@@ -63,7 +64,7 @@ func (t *text) path() {
 }
 
 // tailNote names the main reason for a long tail, or is "".
-func tailNote(a *analysis.Annotation) string {
+func tailNote(a *annotation.Annotation) string {
 	tail := a.Tail
 	if tail == nil || len(tail.Parts) == 0 || tail.Slow < 2*tail.Typical {
 		return ""
@@ -72,7 +73,7 @@ func tailNote(a *analysis.Annotation) string {
 	return fmt.Sprintf("slow ones take %s more, most for %s in %s (+%s)", units.Duration(tail.Slow-tail.Typical), top.State, stack.Tidy(top.Func), units.Duration(top.Slow-top.Typical))
 }
 
-func (t *text) tail(tail *analysis.Tail) {
+func (t *text) tail(tail *critical.Tail) {
 	t.item("  Tail", fmt.Sprintf("the mean critical path of %s from p99 up (%s), against %s around p50 (%s)",
 		units.Count(tail.SlowCount), units.Duration(tail.Slow), units.Count(tail.TypicalCount), units.Duration(tail.Typical)))
 	table := newTable("p99", "p50", "more", "state ", "function ", " ")

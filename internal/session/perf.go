@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/perf"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -31,7 +31,7 @@ func (r *Recording) perfProfile(ctx context.Context, q ProfileQuery, event strin
 	switch {
 	case !r.HasPerf():
 		return nil, errors.New("it has no samples of Linux perf\nRecord the program with 'goscope run -perf'")
-	case q.Filter != analysis.Filter{}:
+	case q.Filter != filter.Names{}:
 		return nil, errors.New("perf knows threads, and no goroutines, tasks or regions\nUse -focus or -label")
 	case q.Measure != "":
 		return nil, errors.New("-measure chooses among the values of a pprof file\nChoose among perf's with -event")

@@ -10,6 +10,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/profiles"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -134,7 +135,7 @@ func (r *Recording) TraceProfile(ctx context.Context, q ProfileQuery) (*profile.
 		return nil, errors.New("-measure chooses among the values of a pprof file, and this profile comes from the trace")
 	}
 	return ReadTrace(r, func(file *recording.File, read trace.Options) (*profile.Profile, error) {
-		return analysis.Profile(ctx, file, analysis.ProfileOptions{
+		return analysis.Profile(ctx, file, profiles.Options{
 			Read: read, CPUHz: r.CPUHz(), Type: q.Type, Window: q.Window, Filter: q.Filter, Runtime: q.Runtime,
 		})
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -36,7 +37,7 @@ type ReportQuery struct {
 }
 
 // MMUCosts are what the minimum mutator utilization can count.
-var MMUCosts = []string{analysis.MMUPauses, analysis.MMUBackground, analysis.MMUAssist, analysis.MMUSweep}
+var MMUCosts = []string{gc.MMUPauses, gc.MMUBackground, gc.MMUAssist, gc.MMUSweep}
 
 // DefaultTop is how many of each thing fit on a screen.
 const DefaultTop = 5
@@ -46,7 +47,7 @@ func DefaultReport() ReportQuery {
 	return ReportQuery{
 		Top:    DefaultTop,
 		RankBy: trace.StatesWhere(trace.State.Executing),
-		MMU:    []string{analysis.MMUPauses, analysis.MMUBackground, analysis.MMUAssist},
+		MMU:    []string{gc.MMUPauses, gc.MMUBackground, gc.MMUAssist},
 	}
 }
 
@@ -142,7 +143,7 @@ func (r *Recording) addSummary(ctx context.Context, one *model.Report, q ReportQ
 	one.Summary, err = ReadTrace(r, func(file *recording.File, read trace.Options) (*analysis.Summary, error) {
 		return analysis.Summarize(ctx, file, analysis.Options{
 			Read: read, CPUHz: r.CPUHz(), Modules: r.Modules(),
-			Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, Trail: q.Trail,
+			Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, PathGoroutines: q.Trail,
 			Top: q.Top, RankBy: q.RankBy, MMU: q.MMU,
 		})
 	})

@@ -14,11 +14,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Session is an opened input.
@@ -44,13 +45,13 @@ type Recording struct {
 // Selection is the part of a recording that a question is about. Its zero value is all of it, and any other needs an
 // execution trace.
 type Selection struct {
-	Window analysis.Window
-	Filter analysis.Filter
+	Window trace.Window
+	Filter filter.Names
 }
 
 func (s Selection) needsTrace() bool { return s != Selection{} }
 
-func (s Selection) hasWindow() bool { return s.Window != analysis.Window{} }
+func (s Selection) hasWindow() bool { return s.Window != trace.Window{} }
 
 // Open opens any input that recording.Open does. The caller must close the session.
 func Open(name string, stdin io.Reader, line *progress.Line) (*Session, error) {
@@ -157,6 +158,6 @@ func (s *Session) each(ask func(*Recording) ([]string, error)) (warnings []strin
 
 // IsNoMatch reports whether a question failed only because nothing has the name or id that it selects.
 func IsNoMatch(err error) bool {
-	_, ok := errors.AsType[*analysis.NoMatchError](err)
+	_, ok := errors.AsType[*filter.NoMatchError](err)
 	return ok
 }

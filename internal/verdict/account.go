@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -17,7 +18,7 @@ type account struct {
 	time, whole time.Duration
 	// of is nil for the elapsed time. Otherwise the account is of a mean instance,
 	// or if isTail of what the slow ones take more than the typical.
-	of     *analysis.Annotation
+	of     *annotation.Annotation
 	isTail bool
 }
 
@@ -56,10 +57,10 @@ func (f *facts) taskAccounts() []*account {
 
 // waitsForWork reports whether the elapsed time is set by when the work arrives, and not by how long it takes.
 func (f *facts) waitsForWork() bool {
-	if f.Program.Of != analysis.OfMain {
+	if f.Program.Of != critical.OfMain {
 		return true
 	}
-	idle := f.partsOf(f.Program.Legs).where(func(p *part) bool {
+	idle := f.partsOf(f.Program.ByStack).where(func(p *part) bool {
 		return f.onlyWaits(p) || p.waitsForTimer() && !p.BehindLock && !f.inTask(p.Stack)
 	})
 	return f.share(idle.total()) > most
@@ -71,11 +72,11 @@ func (f *facts) inTask(s stack.Stack) bool {
 	})
 }
 
-func (f *facts) instanceAccounts(of *analysis.Annotation) (accounts []*account) {
+func (f *facts) instanceAccounts(of *annotation.Annotation) (accounts []*account) {
 	complete := of.Count - of.Incomplete
-	if len(of.Legs) > 0 && complete > 0 {
+	if len(of.ByStack) > 0 && complete > 0 {
 		mean := of.Total / time.Duration(complete)
-		accounts = append(accounts, &account{parts: f.partsOf(of.Legs).scaledTo(mean), time: mean, whole: mean, of: of})
+		accounts = append(accounts, &account{parts: f.partsOf(of.ByStack).scaledTo(mean), time: mean, whole: mean, of: of})
 	}
 	// Instances always differ somewhat. A tail is several times as long as the rest.
 	const times = 3
@@ -87,7 +88,7 @@ func (f *facts) instanceAccounts(of *analysis.Annotation) (accounts []*account) 
 }
 
 // excess returns what a slow instance takes more than a typical one, in each function and state.
-func (f *facts) excess(t *analysis.Tail) parts {
+func (f *facts) excess(t *critical.Tail) parts {
 	key := func(p *part) [2]string { return [2]string{p.Stack.Place().Func, p.State} }
 	sums := func(ps parts) map[[2]string]time.Duration {
 		byKey := map[[2]string]time.Duration{}
@@ -96,8 +97,8 @@ func (f *facts) excess(t *analysis.Tail) parts {
 		}
 		return byKey
 	}
-	slow := f.partsOf(t.SlowLegs).scaledTo(t.Slow)
-	inSlow, inTypical := sums(slow), sums(f.partsOf(t.TypicalLegs).scaledTo(t.Typical))
+	slow := f.partsOf(t.SlowByStack).scaledTo(t.Slow)
+	inSlow, inTypical := sums(slow), sums(f.partsOf(t.TypicalByStack).scaledTo(t.Typical))
 	for _, p := range slow {
 		p.scale(1 - ratio(inTypical[key(p)], inSlow[key(p)]))
 	}

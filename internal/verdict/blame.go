@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -50,7 +50,7 @@ func (b *blame) heaviest() *suspect {
 
 // innermostWith returns the innermost function with a share of the weight under it, or the zero Place.
 // Everything is under main, so that says nothing.
-func innermostWith(share float64, stacks []analysis.Weighted) stack.Place {
+func innermostWith(share float64, stacks []tally.Weighted) stack.Place {
 	under, total := map[string]int64{}, weight(stacks)
 	for _, s := range stacks {
 		for i := range s.Stack {

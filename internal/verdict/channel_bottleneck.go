@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 )
@@ -46,7 +47,7 @@ func channelBottleneck(f *facts) (found []candidate) {
 }
 
 // stageOf returns the group that a wait hands work to, or "" if it is no such wait.
-func (f *facts) stageOf(h *analysis.Handoff) string {
+func (f *facts) stageOf(h *watch.Handoff) string {
 	if f.awaitsPool(h) || !f.handsOver(h) {
 		return ""
 	}
@@ -58,14 +59,14 @@ func (f *facts) stageOf(h *analysis.Handoff) string {
 func (f *facts) mayThrottle(q *queue, work parts) bool {
 	asleep := work.where(func(p *part) bool { return p.waitsForTimer() && !f.inLibraryCall(p.Stack) })
 	// A source that has fallen behind its ticker no longer waits for it, so a few waits at any time must do.
-	timed := slices.ContainsFunc(f.Timed, func(w analysis.Weighted) bool {
+	timed := slices.ContainsFunc(f.Timed, func(w tally.Weighted) bool {
 		return w.Weight > 1 && !slices.Contains(q.groups, w.Stack.Group())
 	})
 	return ratio(asleep.total(), work.total()) > most && !timed && len(f.servers) == 0
 }
 
 // handsOver reports whether the waiter had something to hand over, and was not idle for want of work.
-func (f *facts) handsOver(h *analysis.Handoff) bool {
+func (f *facts) handsOver(h *watch.Handoff) bool {
 	switch library := h.Waker.Library(); {
 	case h.State == trace.BlockedChanSend || library.Calls("runtime.chanrecv"):
 		return true
@@ -77,13 +78,13 @@ func (f *facts) handsOver(h *analysis.Handoff) bool {
 }
 
 // awaitsReply reports whether several goroutines queue for the answers of one that does nothing else.
-func (f *facts) awaitsReply(h *analysis.Handoff) bool {
+func (f *facts) awaitsReply(h *watch.Handoff) bool {
 	server := h.Waker.Group()
 	if server == h.Waiter.Group() || ratio(h.Total, h.Span.Length()) < 2 {
 		return false
 	}
 	// It was a client that last woke the server, or waited for it, earlier in the code that now waits.
-	return slices.ContainsFunc(f.Handoffs, func(request analysis.Handoff) bool {
+	return slices.ContainsFunc(f.Handoffs, func(request watch.Handoff) bool {
 		woke := request.Waiter.Group() == server && request.Waker.Precedes(h.Waiter) &&
 			request.State != trace.BlockedChanSend
 		return woke && request.Waker.Place().Func == h.Waiter.Place().Func

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/procs"
 )
 
 func isCollecting(p *part) bool { return strings.Contains(p.State, "GC") }
@@ -21,14 +21,14 @@ func (f *facts) gcPauses() (paused time.Duration) {
 
 // gcShare returns the GC's part of the processors' busy time.
 func (f *facts) gcShare() float64 {
-	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(analysis.Processors))
+	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(procs.Processors))
 	work := gc.Background + gc.Assist + gc.Sweep
 	return min(1, ratio(work+f.gcPauses(), work+p.Program+p.Syscall))
 }
 
 // gcTime returns the elapsed time that collecting takes.
 func (f *facts) gcTime() time.Duration {
-	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(analysis.Processors))
+	gc, p := &f.Trace.GC, cmp.Or(f.Trace.Processors, new(procs.Processors))
 	work, program := gc.Background+gc.Assist+gc.Sweep, p.Program+p.Syscall
 	// Workers only hold the program up as far as there is no core to spare for them.
 	full := min(1, f.share(work+program)/f.cores)

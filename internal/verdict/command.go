@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // command completes a command line, whose arguments are quoted as needed.
@@ -33,7 +33,7 @@ func (f *facts) peek(profileType string, at Places) string {
 	return f.command("profile", "-type", profileType, "-peek", "^"+regexp.QuoteMeta(function)+"$")
 }
 
-func windowFlags(w analysis.Window) []string {
+func windowFlags(w trace.Window) []string {
 	milliseconds := func(d time.Duration) string { return fmt.Sprintf("%.3fms", float64(d)/1e6) }
 	return []string{"-from", milliseconds(w.From), "-to", milliseconds(max(w.To, w.From+time.Microsecond))}
 }

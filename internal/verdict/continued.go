@@ -3,7 +3,7 @@ package verdict
 import (
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -48,12 +48,12 @@ func (f *facts) callersOf(function string) stack.Stack {
 
 // sponsorOf returns the user's code that had a group's goroutines started.
 func (f *facts) sponsorOf(group string) stack.Stack {
-	if i := slices.IndexFunc(f.Births, func(b analysis.Births) bool { return b.Group == group }); i >= 0 {
-		return f.Births[i].Sponsor
+	if i := slices.IndexFunc(f.Births, func(b watch.Births) bool { return b.Group == group }); i >= 0 {
+		return f.Births[i].Creator
 	}
 	for _, s := range f.Survivors {
 		if s.Stack.Group() == group {
-			return s.Sponsor
+			return s.Creator
 		}
 	}
 	return nil

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -51,14 +52,14 @@ func (f *facts) deadlockInTrace() *Finding {
 		return nil
 	}
 	certain := !f.Windowed && f.Manifest.Exit.Reason == recording.ExitDeadlock ||
-		slices.ContainsFunc(f.Pauses, func(p analysis.Cause) bool {
+		slices.ContainsFunc(f.Pauses, func(p gc.Cause) bool {
 			return p.Stack.Calls("runtime.goscopeConfirmDeadlock")
 		})
 	var waits []blocked
 	var since trace.Time
 	for _, s := range f.Survivors {
 		b := blocked{f.locateOne(s.Stack), cmp.Or(dump.StateOf(s.Stack), s.State.String()), int64(len(s.Each))}
-		last := slices.MaxFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
+		last := slices.MaxFunc(s.Each, func(a, b trace.Window) int { return cmp.Compare(a.To, b.To) }).To
 		if s.State.Blocked() && (certain || s.Stack.WaitsForLock() && f.isStuck(s)) {
 			waits = append(waits, b)
 			if certain || len(waits) == 1 {
@@ -66,7 +67,7 @@ func (f *facts) deadlockInTrace() *Finding {
 			}
 		}
 	}
-	span := analysis.Window{From: max(since, f.window.From), To: f.window.To}
+	span := trace.Window{From: max(since, f.window.From), To: f.window.To}
 	// With waiters at one place only, whoever is running may be the holder.
 	if !certain && (len(waits) == 0 || len(waits) == 1 &&
 		(f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > most)) {
@@ -83,10 +84,10 @@ func (f *facts) deadlockInTrace() *Finding {
 }
 
 // isStuck reports whether one has waited for long, with no goroutine getting past that place meanwhile.
-func (f *facts) isStuck(s *analysis.Survivors) bool {
-	first := slices.MinFunc(s.Each, func(a, b analysis.Window) int { return cmp.Compare(a.To, b.To) }).To
+func (f *facts) isStuck(s *watch.Survivors) bool {
+	first := slices.MinFunc(s.Each, func(a, b trace.Window) int { return cmp.Compare(a.To, b.To) }).To
 	return f.window.To-max(first, f.window.From) >= stuckAfter &&
-		!slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		!slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 			return h.Waiter.Place() == s.Stack.Place() &&
 				(h.Span.To > f.window.To-stuckAfter || h.Longest.Length() > stuckAfter/2)
 		})

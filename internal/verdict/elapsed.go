@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -15,7 +16,7 @@ func (f *facts) elapsedAccount() *account {
 	if f.Program == nil {
 		return f.accountWithoutPath()
 	}
-	a := &account{parts: f.partsOf(f.Program.Legs), time: f.Program.Duration, whole: f.Program.Duration}
+	a := &account{parts: f.partsOf(f.Program.ByStack), time: f.Program.Duration, whole: f.Program.Duration}
 	idle, calls := a.parts.where(f.onlyWaits), a.parts.where(func(p *part) bool { return p.Call })
 	queued := a.parts.where(func(p *part) bool {
 		// With every core taken timers fire late, and nothing would end sooner without them.
@@ -30,8 +31,8 @@ func (f *facts) elapsedAccount() *account {
 	a.standIn(calls, served, f.servedShare)
 	for _, p := range idle {
 		// Which of a server's goroutines happened to run last says nothing of a time in which none did.
-		if f.Program.Of != analysis.OfMain && (!p.Stack.InModule() || p.meaning.Has(stack.AwaitsRequest)) {
-			p.State, p.Stack, p.Waiter = analysis.StateIdle, nil, nil
+		if f.Program.Of != critical.OfMain && (!p.Stack.InModule() || p.meaning.Has(stack.AwaitsRequest)) {
+			p.State, p.Stack, p.Waiter = critical.StateIdle, nil, nil
 		}
 	}
 	a.parts = a.parts.where(func(p *part) bool { return p.Total > 0 })
@@ -41,10 +42,10 @@ func (f *facts) elapsedAccount() *account {
 // onlyWaits reports whether a part of the path is no wait for any one piece
 // of work: for a signal, a client or the time to end.
 func (f *facts) onlyWaits(p *part) bool {
-	if !p.Reason.Blocked() && p.State != analysis.StateIdle || p.Call || p.BehindLock || isCollecting(p) {
+	if !p.Reason.Blocked() && p.State != critical.StateIdle || p.Call || p.BehindLock || isCollecting(p) {
 		return false
 	}
-	return f.Program.Of != analysis.OfMain || p.Count <= 2 || p.meaning.Has(stack.AwaitsRequest)
+	return f.Program.Of != critical.OfMain || p.Count <= 2 || p.meaning.Has(stack.AwaitsRequest)
 }
 
 // standIn replaces a share of some waits by work, in its proportions.
@@ -82,7 +83,7 @@ func (f *facts) accountWithoutPath() *account {
 		length = cmp.Or(cpu.Duration, work.total())
 		busy = min(length, work.total())
 	case m != nil && m.CPUTime != nil:
-		work = parts{{Leg: legAt(nil, trace.Running, *m.CPUTime)}}
+		work = parts{{StackTime: legAt(nil, trace.Running, *m.CPUTime)}}
 		length, busy = m.Duration, min(m.Duration, *m.CPUTime)
 	case m != nil:
 		length = m.Duration
@@ -90,13 +91,13 @@ func (f *facts) accountWithoutPath() *account {
 	a := &account{parts: work.scaledTo(busy), time: length}
 	a.whole = a.parts.total()
 	if a.whole < length {
-		rest := &part{Leg: legAt(nil, trace.BlockedUnknown, length-a.whole)}
+		rest := &part{StackTime: legAt(nil, trace.BlockedUnknown, length-a.whole)}
 		rest.State = stateOffCPU
 		a.parts = append(a.parts, rest)
 	}
 	return a
 }
 
-func legAt(s stack.Stack, state trace.State, total time.Duration) analysis.Leg {
-	return analysis.Leg{Stack: s, State: state.String(), Reason: state, Tally: analysis.Tally{Count: 1, Total: total}}
+func legAt(s stack.Stack, state trace.State, total time.Duration) critical.StackTime {
+	return critical.StackTime{Stack: s, State: state.String(), Reason: state, Tally: tally.Tally{Count: 1, Total: total}}
 }

@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -17,10 +20,10 @@ type facts struct {
 	Input
 	// Signals are empty without a trace.
 	*analysis.Signals
-	window analysis.Window
+	window trace.Window
 	// cores is how many goroutines can truly run at once.
 	cores  float64
-	groups map[string]*analysis.Group
+	groups map[string]*groups.Group
 	owners map[string]ownership
 
 	// work is all goroutines' time on the CPU and in system calls, and servers are the groups that answer requests.
@@ -39,11 +42,11 @@ type facts struct {
 func factsOf(in Input) *facts {
 	f := &facts{
 		Input: in, Signals: new(analysis.Signals), cores: 1,
-		groups: map[string]*analysis.Group{}, owners: map[string]ownership{},
+		groups: map[string]*groups.Group{}, owners: map[string]ownership{},
 	}
 	f.Manifest = cmp.Or(f.Manifest, new(recording.Manifest))
 	if t := in.Trace; t != nil {
-		f.Signals, f.window = t.Signals, analysis.Window{From: t.Trace.From, To: t.Trace.To}
+		f.Signals, f.window = t.Signals, trace.Window{From: t.Trace.From, To: t.Trace.To}
 		if t.Processors != nil {
 			f.cores = ratio(t.Processors.Capacity, f.window.Length())
 		}
@@ -101,11 +104,11 @@ func ratio[N ~int64 | ~uint64 | ~float64](part, whole N) float64 {
 func scaled(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }
 
 // steps divides a span as finely as gauges divide the window.
-func (f *facts) steps(span analysis.Window) iter.Seq[analysis.Window] {
-	return func(yield func(analysis.Window) bool) {
-		step := f.window.Length()/analysis.GaugeSteps + 1
+func (f *facts) steps(span trace.Window) iter.Seq[trace.Window] {
+	return func(yield func(trace.Window) bool) {
+		step := f.window.Length()/tally.GaugeSteps + 1
 		for from := span.From; from < span.To; from += step {
-			if !yield(analysis.Window{From: from, To: min(from+step, span.To)}) {
+			if !yield(trace.Window{From: from, To: min(from+step, span.To)}) {
 				return
 			}
 		}
@@ -113,12 +116,12 @@ func (f *facts) steps(span analysis.Window) iter.Seq[analysis.Window] {
 }
 
 // spareCores returns the mean number that were idle in a span.
-func (f *facts) spareCores(span analysis.Window) float64 { return max(0, f.cores-f.Busy.Mean(span)) }
+func (f *facts) spareCores(span trace.Window) float64 { return max(0, f.cores-f.Busy.Mean(span)) }
 
-func (f *facts) coresAreFull(span analysis.Window) bool { return f.spareCores(span) < f.cores/8 }
+func (f *facts) coresAreFull(span trace.Window) bool { return f.spareCores(span) < f.cores/8 }
 
 // busyTime returns the time in a span for which any goroutine was at work.
-func (f *facts) busyTime(span analysis.Window) (busy time.Duration) {
+func (f *facts) busyTime(span trace.Window) (busy time.Duration) {
 	for step := range f.steps(span) {
 		busy += scaled(step.Length(), min(1, f.Busy.Mean(step)))
 	}

@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 // forcedGC proposes the cycles that the program asks for.
 func forcedGC(f *facts) []candidate {
-	var callers []analysis.Weighted
+	var callers []tally.Weighted
 	for _, c := range f.Begun {
 		if forcesGC(c.Stack) {
-			callers = append(callers, analysis.Weighted{Stack: c.Stack, Weight: int64(c.Total)})
+			callers = append(callers, tally.Weighted{Stack: c.Stack, Weight: int64(c.Total)})
 		}
 	}
 	forced := f.forcedCycles()
@@ -40,7 +40,7 @@ func forcedGC(f *facts) []candidate {
 	return []candidate{c.during(forced.Span)}
 }
 
-func (f *facts) forcedCycles() (forced analysis.Tally) {
+func (f *facts) forcedCycles() (forced tally.Tally) {
 	for _, c := range f.Begun {
 		if forcesGC(c.Stack) {
 			forced.Merge(c.Tally)

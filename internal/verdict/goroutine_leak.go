@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -18,9 +18,9 @@ const leakAdvice = "Make sure that each has a way out: a buffered channel for a 
 
 // leak is the goroutines at one place that have outlived their kind.
 type leak struct {
-	*analysis.Survivors // the largest part
-	at                  Places
-	births              []trace.Time
+	*watch.Survivors // the largest part
+	at               Places
+	births           []trace.Time
 	// restless counts those that still wake up.
 	restless int
 }
@@ -36,7 +36,7 @@ func goroutineLeak(f *facts) (found []candidate) {
 }
 
 func (f *facts) proposeLeak(l *leak) candidate {
-	span := analysis.Window{From: l.births[0], To: l.births[len(l.births)-1]}
+	span := trace.Window{From: l.births[0], To: l.births[len(l.births)-1]}
 	rate := float64(len(l.births)) / span.Length().Seconds()
 	var c candidate
 	c.Places, c.CostKind, c.Severity = l.at, NoCost, High
@@ -45,13 +45,13 @@ func (f *facts) proposeLeak(l *leak) candidate {
 		fate, c.Severity = "waking now and then but never ending", Medium
 	}
 	place := name(l.Stack.Place())
-	if !f.hasOwn(l.Stack) && f.hasOwn(l.Sponsor) {
+	if !f.hasOwn(l.Stack) && f.hasOwn(l.Creator) {
 		place += ", on behalf of " + name(l.at.Culprit)
 	}
 	c.Summary = fmt.Sprintf("Goroutines pile up in %s, %s: %s so far, and %s more each second.",
 		place, fate, units.Count(len(l.births)), units.Count(int64(rate+0.5)))
-	if f.hasOwn(l.Stack) && f.hasOwn(l.Sponsor) {
-		c.Summary += fmt.Sprintf(" They are started by %v.", f.locateOne(f.withoutWrappers(l.Sponsor)).Culprit)
+	if f.hasOwn(l.Stack) && f.hasOwn(l.Creator) {
+		c.Summary += fmt.Sprintf(" They are started by %v.", f.locateOne(f.withoutWrappers(l.Creator)).Culprit)
 	}
 	c.Advice = leakAdvice
 	switch {
@@ -69,10 +69,10 @@ func (f *facts) proposeLeak(l *leak) candidate {
 }
 
 // locateLeak names where goroutines wait, unless that is in a wrapper: then its caller has left them there.
-func (f *facts) locateLeak(s *analysis.Survivors) Places {
-	sponsor := f.withoutWrappers(s.Sponsor)
+func (f *facts) locateLeak(s *watch.Survivors) Places {
+	sponsor := f.withoutWrappers(s.Creator)
 	at := f.locateOne(f.continued(s.Stack, sponsor))
-	wrappers := s.Sponsor[:len(s.Sponsor)-len(sponsor)]
+	wrappers := s.Creator[:len(s.Creator)-len(sponsor)]
 	if slices.ContainsFunc(wrappers, func(w stack.Frame) bool { return isClosureOf(w.Func, at.Culprit.Func) }) {
 		at.Culprit = f.locateOne(sponsor).Culprit
 	}
@@ -146,8 +146,8 @@ func (f *facts) mayBeLeftByMain(g digest.StackGroup) bool {
 	if g.Count < fewestLeaked {
 		return true
 	}
-	hadWork := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool { return h.Waiter.Place() == g.Place })
-	someEnded := slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+	hadWork := slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool { return h.Waiter.Place() == g.Place })
+	someEnded := slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool {
 		return s.Stack.Place() == g.Place && s.Siblings.Lives.Count > 0
 	})
 	return g.State != trace.BlockedChanSend.String() && (f.Trace == nil || hadWork && !someEnded)

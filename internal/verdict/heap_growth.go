@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // reading is the size of the live heap at a time.
@@ -33,7 +34,7 @@ func (f *facts) growthInTrace() []candidate {
 	last := f.Cycles[len(f.Cycles)-1]
 	survival := min(1, max(0, ratio(float64(last.Live)-float64(last.Previous),
 		float64(last.Before)-float64(last.Previous))))
-	if slices.ContainsFunc(f.Begun, func(c analysis.Cause) bool {
+	if slices.ContainsFunc(f.Begun, func(c gc.Cause) bool {
 		return forcesGC(c.Stack) && c.Span.To > f.Cycles[len(f.Cycles)-2].End
 	}) {
 		survival = 0 // a forced cycle tends to mark the end of a phase
@@ -43,7 +44,7 @@ func (f *facts) growthInTrace() []candidate {
 		f.window.Length()) {
 		return nil
 	}
-	span := analysis.Window{From: f.Cycles[0].End, To: last.End}
+	span := trace.Window{From: f.Cycles[0].End, To: last.End}
 	return f.proposeGrowth(readings[0], readings[len(readings)-1], f.window.Length(), span)
 }
 
@@ -66,7 +67,7 @@ func (f *facts) growthInMetrics() []candidate {
 	if len(readings) < 3 || !keepsGrowing(readings, m.Duration) {
 		return nil
 	}
-	return f.proposeGrowth(readings[0], readings[len(readings)-1], m.Duration, analysis.Window{})
+	return f.proposeGrowth(readings[0], readings[len(readings)-1], m.Duration, trace.Window{})
 }
 
 // keepsGrowing reports whether each quarter of the time adds its part. A cache that warms up does not.
@@ -91,7 +92,7 @@ func keepsGrowing(readings []reading, elapsed time.Duration) bool {
 	return growth > 0
 }
 
-func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span analysis.Window) []candidate {
+func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span trace.Window) []candidate {
 	growth := last.live - first.live
 	if growth < leastGrowth || growth < first.live/4 || watched < time.Second/2 {
 		return nil

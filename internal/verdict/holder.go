@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/locks"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 // holder returns the function that has the lock during a hold. An unlock that wakes
 // nobody leaves no mark, so the one that does may come from a later, quick use of the lock.
-func (f *facts) holder(h *analysis.Hold) Places {
-	work := f.partsOf(h.Legs).where(func(p *part) bool { return p.Reason != trace.Runnable })
+func (f *facts) holder(h *locks.Hold) Places {
+	work := f.partsOf(h.ByStack).where(func(p *part) bool { return p.Reason != trace.Runnable })
 	frames := f.locker(h.Unlock, work)
 	if len(frames) > 0 && work.shareUnder(frames[0].Func) < goodPart {
 		for _, wait := range f.Handoffs {
@@ -34,11 +35,11 @@ func (f *facts) locker(s stack.Stack, work parts) stack.Stack {
 	const helpers = 2
 	s = s[max(0, s.Responsible()):]
 	for i, frame := range s[:min(len(s), max(f.innermost(s, stack.Own), helpers)+1)] {
-		locks := slices.ContainsFunc(f.Handoffs, func(wait analysis.Handoff) bool {
+		takes := slices.ContainsFunc(f.Handoffs, func(wait watch.Handoff) bool {
 			return wait.State == trace.BlockedSync && wait.Waiter.Has(frame.Func) && wait.Waiter.WaitsForLock()
 		})
-		unlocks := slices.ContainsFunc(f.Locks.Holds, func(h *analysis.Hold) bool { return h.Unlock.Has(frame.Func) })
-		if locks && unlocks || work.shareUnder(frame.Func) >= goodPart {
+		unlocks := slices.ContainsFunc(f.Locks.Holds, func(h *locks.Hold) bool { return h.Unlock.Has(frame.Func) })
+		if takes && unlocks || work.shareUnder(frame.Func) >= goodPart {
 			return s[i:]
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 // locate names the places behind some stacks, at the level where an engineer would make the fix.
-func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
+func (f *facts) locate(stacks []tally.Weighted) (at Places) {
 	at.Culprit = f.ownCulprit(stacks)
 	if at.Culprit.Func != "" {
 		stacks = under(stacks, at.Culprit.Func)
@@ -20,7 +20,7 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	dependencyFrames := func(s stack.Stack) stack.Stack {
 		return f.framesOf(s[:f.innermost(s, stack.Own)], stack.Dependency)
 	}
-	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool {
+	dependencies := slices.DeleteFunc(slices.Clone(stacks), func(w tally.Weighted) bool {
 		return !f.inDependency(w.Stack)
 	})
 	if ratio(weight(dependencies), weight(stacks)) >= most {
@@ -34,7 +34,7 @@ func (f *facts) locate(stacks []analysis.Weighted) (at Places) {
 	return at
 }
 
-func (f *facts) ownCulprit(stacks []analysis.Weighted) stack.Place {
+func (f *facts) ownCulprit(stacks []tally.Weighted) stack.Place {
 	return level(stacks, func(s stack.Stack) stack.Stack { return f.framesOf(s, stack.Own) })
 }
 
@@ -59,7 +59,7 @@ func (f *facts) inDependency(s stack.Stack) bool {
 }
 
 func (f *facts) locateOne(s stack.Stack) Places {
-	return f.locate([]analysis.Weighted{{Stack: f.continued(s, nil), Weight: 1}})
+	return f.locate([]tally.Weighted{{Stack: f.continued(s, nil), Weight: 1}})
 }
 
 // framesOf copies no frames where they are adjacent, as they mostly are.
@@ -86,11 +86,11 @@ func responsibleFrame(s stack.Stack) stack.Stack {
 	return nil
 }
 
-func under(stacks []analysis.Weighted, function string) []analysis.Weighted {
-	return slices.DeleteFunc(slices.Clone(stacks), func(w analysis.Weighted) bool { return !w.Stack.Has(function) })
+func under(stacks []tally.Weighted, function string) []tally.Weighted {
+	return slices.DeleteFunc(slices.Clone(stacks), func(w tally.Weighted) bool { return !w.Stack.Has(function) })
 }
 
-func weight(stacks []analysis.Weighted) (sum int64) {
+func weight(stacks []tally.Weighted) (sum int64) {
 	for _, s := range stacks {
 		sum += s.Weight
 	}
@@ -99,10 +99,10 @@ func weight(stacks []analysis.Weighted) (sum int64) {
 
 // level returns the function, among the frames that may be named, that has a large share of the
 // weight by itself. If the weight is spread thinly, it is the one that has most of it under it.
-func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
+func level(stacks []tally.Weighted, nameable func(stack.Stack) stack.Stack) stack.Place {
 	const large = 0.4
 	var itself blame
-	named := make([]analysis.Weighted, 0, len(stacks))
+	named := make([]tally.Weighted, 0, len(stacks))
 	for _, s := range stacks {
 		s.Stack = nameable(s.Stack)
 		if len(s.Stack) > 0 {
@@ -118,7 +118,7 @@ func level(stacks []analysis.Weighted, nameable func(stack.Stack) stack.Stack) s
 }
 
 // via returns the function of Go's library that most of the weight is under, as called from a module.
-func (f *facts) via(stacks []analysis.Weighted) stack.Place {
+func (f *facts) via(stacks []tally.Weighted) stack.Place {
 	var called blame
 	for _, s := range stacks {
 		i := f.innermost(s.Stack, stack.Own, stack.Dependency)
@@ -175,19 +175,19 @@ func (f *facts) byPlace(ps parts) (sites []site) {
 }
 
 // weighSamples returns the program's stacks in a profile, which may be nil.
-func weighSamples(p *profile.Profile) (stacks []analysis.Weighted) {
+func weighSamples(p *profile.Profile) (stacks []tally.Weighted) {
 	if p == nil {
 		return nil
 	}
 	for _, s := range p.Samples {
 		if s.Value > 0 && s.Stack.IsPrograms() {
-			stacks = append(stacks, analysis.Weighted{Stack: s.Stack.WithoutRuntimeRoot(), Weight: s.Value})
+			stacks = append(stacks, tally.Weighted{Stack: s.Stack.WithoutRuntimeRoot(), Weight: s.Value})
 		}
 	}
 	return stacks
 }
 
 // shareUnder returns the part of the weight that is the culprit's.
-func shareUnder(stacks []analysis.Weighted, at Places) float64 {
+func shareUnder(stacks []tally.Weighted, at Places) float64 {
 	return ratio(weight(under(stacks, at.Culprit.Func)), weight(stacks))
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/locks"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -22,7 +23,7 @@ func lockContention(f *facts) []candidate {
 }
 
 func behindLocks(f *facts, a *account) (found []candidate) {
-	var held analysis.Tally
+	var held tally.Tally
 	for _, h := range f.Locks.Holds {
 		held.Merge(h.Tally)
 	}
@@ -52,7 +53,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 	saving, span := f.lockSaving()
 	waiters, contended := f.Locks.Waiters.Mean(f.window), f.Locks.Contended.Mean(f.window)
 	// A trace does not tell one lock from another. The holders of little are taken to share that of the first.
-	others := slices.DeleteFunc(slices.Clone(f.Locks.Holds[1:]), func(h *analysis.Hold) bool {
+	others := slices.DeleteFunc(slices.Clone(f.Locks.Holds[1:]), func(h *locks.Hold) bool {
 		return ratio(h.Total, held.Total) < goodPart
 	})
 	rest := held.Total
@@ -71,7 +72,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		c.Summary = fmt.Sprintf("For %s of the time goroutines queued for a lock, %.1f on average. "+
 			"For %s of that it was held in %s%s.",
 			units.Percent(contended), ratio(waiters, contended), units.Share(hold.Total, held.Total), where(at),
-			f.mostly(f.partsOf(hold.Legs), at))
+			f.mostly(f.partsOf(hold.ByStack), at))
 		c.Advice = adviceAt(at, lockAdvice)
 		c.Evidence = evidence{
 			"contended_share": contended, "mean_waiters": ratio(waiters, contended),
@@ -84,7 +85,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 }
 
 // lockSaving returns how much sooner the work would be done if the waiters ran, as far as they would find a core.
-func (f *facts) lockSaving() (saving time.Duration, span analysis.Window) {
+func (f *facts) lockSaving() (saving time.Duration, span trace.Window) {
 	for step := range f.steps(f.window) {
 		contended := f.Locks.Contended.Mean(step)
 		if contended <= 0 {
@@ -103,7 +104,7 @@ func (f *facts) lockSaving() (saving time.Duration, span analysis.Window) {
 // longLockWaits needs neither tasks nor a main that waits: it finds the long holds, and the long queues.
 func (f *facts) longLockWaits() (found []candidate) {
 	for _, hold := range f.Locks.Holds {
-		section := f.partsOf(hold.Legs)
+		section := f.partsOf(hold.ByStack)
 		excused := section.where(func(p *part) bool { return p.Reason == trace.Runnable || p.paces() })
 		if len(section) == 0 || ratio(excused.total(), section.total()) > most {
 			continue
@@ -128,7 +129,7 @@ func (f *facts) longLockWaits() (found []candidate) {
 	return found
 }
 
-func (f *facts) waitsEndedBy(hold *analysis.Hold) (waits analysis.Tally) {
+func (f *facts) waitsEndedBy(hold *locks.Hold) (waits tally.Tally) {
 	unlock := hold.Unlock.Place()
 	for _, h := range f.Handoffs {
 		if h.State == trace.BlockedSync && h.Waker.Place() == unlock && !h.Waiter.Calls("sync.(*Once).") {
@@ -144,7 +145,7 @@ func (f *facts) lockInProfile() []candidate {
 	if p == nil || p.Duration == 0 || f.tracedMostOf(p.Duration) {
 		return nil
 	}
-	holders := slices.DeleteFunc(weighSamples(p), func(w analysis.Weighted) bool { return !w.Stack.WaitsForLock() })
+	holders := slices.DeleteFunc(weighSamples(p), func(w tally.Weighted) bool { return !w.Stack.WaitsForLock() })
 	var c candidate
 	c.Places = f.locate(holders)
 	c.Via = stack.Place{}

@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // memoryLimit proposes the cost of collecting, if a limit leaves the heap far less room than GOGC would.
@@ -23,7 +24,7 @@ func memoryLimit(f *facts) []candidate {
 	if gogc, ok := f.metric("/gc/gogc:percent"); ok {
 		percent = min(percent, gogc.Last) // huge if the GC is otherwise off
 	}
-	tight := slices.DeleteFunc(slices.Clone(f.Cycles), func(c analysis.Cycle) bool {
+	tight := slices.DeleteFunc(slices.Clone(f.Cycles), func(c gc.Cycle) bool {
 		return float64(c.Goal) >= float64(c.Live)*(1+percent/100/2)
 	})
 	if len(tight) < often/2 || len(tight) < len(f.Cycles)/2 || !known && goalFollowsHeap(tight) {
@@ -32,7 +33,7 @@ func memoryLimit(f *facts) []candidate {
 	// The heap profile would blame whoever built the live heap, which may have been long before.
 	allocated := f.weightsAsParts(f.AllocatedIn)
 	c := f.allocator(site{f.locate(allocated.weighted()), allocated}, f.gcTime(), 1)
-	span := analysis.Window{From: tight[0].End, To: tight[len(tight)-1].End}
+	span := trace.Window{From: tight[0].End, To: tight[len(tight)-1].End}
 	c.Cost = min(c.Cost, scaled(span.Length(), ratio(int64(len(tight)), int64(len(tight)-1))))
 	middle, cycles := tight[len(tight)/2], f.Trace.GC.Cycles
 	c.Evidence = evidence{
@@ -63,7 +64,7 @@ func memoryLimit(f *facts) []candidate {
 
 // goalFollowsHeap tells a low GOGC from a limit. Under GOGC the room is a fixed
 // part of the live heap, and under a limit it shrinks as much as the heap grows.
-func goalFollowsHeap(cycles []analysis.Cycle) bool {
+func goalFollowsHeap(cycles []gc.Cycle) bool {
 	followed := 0
 	for i := 1; i < len(cycles); i++ {
 		before, c := cycles[i-1], cycles[i]

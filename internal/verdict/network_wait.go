@@ -3,7 +3,7 @@ package verdict
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 )
@@ -40,7 +40,7 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 }
 
 // excessShare returns the part of a call's time that is no steady wait for an answer.
-func excessShare(call *analysis.NetworkCall) float64 {
+func excessShare(call *watch.NetworkCall) float64 {
 	// Up to a few times the median is the spread that every call has.
 	const spread = 3
 	usual := call.Lengths.Quantile(50)
@@ -67,7 +67,7 @@ func (f *facts) slowCalls() (found []candidate) {
 			continue
 		}
 		var c candidate
-		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.Places = f.locateCall(parts{{StackTime: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(cost, f.unserved(call))
 		c.Summary = fmt.Sprintf("A wait for an answer over the network in %s takes %s at p99 and %s at p50, over %s.",
 			where(c.Places), units.Duration(p99), units.Duration(p50), units.Plural(call.Count, "wait"))

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 // part is an account's time at one stack, in one state.
 type part struct {
-	analysis.Leg
+	critical.StackTime
 	// meaning is that of the frames inside the innermost of the user's own.
 	meaning stack.Meaning
 	// standsIn says that it is the work of other goroutines, which takes the place of a wait for them.
@@ -24,10 +26,10 @@ type part struct {
 
 type parts []*part
 
-func (f *facts) partsOf(legs []analysis.Leg) parts {
+func (f *facts) partsOf(legs []critical.StackTime) parts {
 	list := make(parts, len(legs))
 	for i, leg := range legs {
-		list[i] = &part{Leg: leg, meaning: leg.Stack[:f.innermost(leg.Stack, stack.Own)].Meaning()}
+		list[i] = &part{StackTime: leg, meaning: leg.Stack[:f.innermost(leg.Stack, stack.Own)].Meaning()}
 	}
 	return list
 }
@@ -35,7 +37,7 @@ func (f *facts) partsOf(legs []analysis.Leg) parts {
 func (p *part) runs() bool { return p.Reason == trace.Running }
 
 func (p *part) waitsForTimer() bool {
-	return p.State == analysis.StateTimer || p.Reason == trace.BlockedSleep
+	return p.State == critical.StateTimer || p.Reason == trace.BlockedSleep
 }
 
 // paces reports whether it is a wait that holds a goroutine to a rate on purpose.
@@ -53,7 +55,7 @@ func (ps parts) where(test func(*part) bool) (kept parts) {
 	return kept
 }
 
-func (ps parts) tally() (sum analysis.Tally) {
+func (ps parts) tally() (sum tally.Tally) {
 	for _, p := range ps {
 		sum.Merge(p.Tally)
 	}
@@ -101,10 +103,10 @@ func (p *part) scale(factor float64) {
 }
 
 // weighted returns the located stacks.
-func (ps parts) weighted() []analysis.Weighted {
-	stacks := make([]analysis.Weighted, len(ps))
+func (ps parts) weighted() []tally.Weighted {
+	stacks := make([]tally.Weighted, len(ps))
 	for i, p := range ps {
-		stacks[i] = analysis.Weighted{Stack: p.located, Weight: int64(p.Total)}
+		stacks[i] = tally.Weighted{Stack: p.located, Weight: int64(p.Total)}
 		if p.located == nil {
 			stacks[i].Stack = p.Stack
 		}
@@ -113,8 +115,8 @@ func (ps parts) weighted() []analysis.Weighted {
 }
 
 // weightsAsParts returns parts whose times are only weights.
-func (f *facts) weightsAsParts(stacks []analysis.Weighted) parts {
-	legs := make([]analysis.Leg, len(stacks))
+func (f *facts) weightsAsParts(stacks []tally.Weighted) parts {
+	legs := make([]critical.StackTime, len(stacks))
 	for i, s := range stacks {
 		legs[i] = legAt(s.Stack, trace.Running, time.Duration(s.Weight))
 	}
@@ -125,10 +127,10 @@ func (f *facts) weightsAsParts(stacks []analysis.Weighted) parts {
 	return list
 }
 
-func legOf(h *analysis.Handoff) analysis.Leg {
-	leg := analysis.Leg{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
+func legOf(h *watch.Handoff) critical.StackTime {
+	leg := critical.StackTime{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
 	if h.Timer != nil && h.State != trace.BlockedSleep {
-		leg.State = analysis.StateTimer
+		leg.State = critical.StateTimer
 	}
 	return leg
 }

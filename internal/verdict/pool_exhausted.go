@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -48,7 +48,7 @@ func (f *facts) poolUser(q *queue) Places {
 	at := f.locateOne(takes)
 	own := f.framesOf(takes, stack.Own)
 	for _, frame := range own[:min(len(own), 2)] {
-		if slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		if slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 			return h.Waiter.Place() == takes.Place() && h.Waker.Has(frame.Func)
 		}) {
 			at.Culprit = frame.Place()
@@ -59,7 +59,7 @@ func (f *facts) poolUser(q *queue) Places {
 }
 
 // poolOf returns the function in which a wait for a pool is, or "" if it is no such wait.
-func (f *facts) poolOf(h *analysis.Handoff) string {
+func (f *facts) poolOf(h *watch.Handoff) string {
 	if !f.awaitsPool(h) {
 		return ""
 	}
@@ -67,14 +67,14 @@ func (f *facts) poolOf(h *analysis.Handoff) string {
 }
 
 // takesItself reports whether the waker, earlier in its code, waits at the same place as the waiter does.
-func (f *facts) takesItself(h *analysis.Handoff) bool {
-	return slices.ContainsFunc(f.Handoffs, func(own analysis.Handoff) bool {
+func (f *facts) takesItself(h *watch.Handoff) bool {
+	return slices.ContainsFunc(f.Handoffs, func(own watch.Handoff) bool {
 		return own.State == h.State && own.Waiter.Precedes(h.Waker) && own.Waiter.Place() == h.Waiter.Place()
 	})
 }
 
 // awaitsPool reports whether a wait ends when another goroutine gives back what it took for its own work.
-func (f *facts) awaitsPool(h *analysis.Handoff) bool {
+func (f *facts) awaitsPool(h *watch.Handoff) bool {
 	switch {
 	case h.Waiter.Meaning().Has(stack.AwaitsPool):
 		return !h.Waiter.Meaning().Has(stack.Connects | stack.RoundTrip) // as when the pool opens one

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -14,14 +16,14 @@ type queue struct {
 	key string
 	// groups are those of the others.
 	groups []string
-	waits  analysis.Tally
+	waits  tally.Tally
 	// forBusy is the part of them that was for goroutines with no idle time.
 	forBusy time.Duration
-	top     *analysis.Handoff
+	top     *watch.Handoff
 }
 
 // queues returns the hand-offs of one kind, by a key that is "" for any other.
-func (f *facts) queues(keyOf func(*analysis.Handoff) string) (list []*queue) {
+func (f *facts) queues(keyOf func(*watch.Handoff) string) (list []*queue) {
 	for i := range f.Handoffs {
 		h := &f.Handoffs[i]
 		group := h.Waker.Group()
@@ -47,8 +49,8 @@ func (f *facts) queues(keyOf func(*analysis.Handoff) string) (list []*queue) {
 }
 
 // isQueueWait reports whether a module's code, or a pipe, waited for another of the program's goroutines.
-func isQueueWait(h *analysis.Handoff) bool {
-	if !analysis.QueueWaits.Has(h.State) || len(h.Waker) == 0 || !h.Waiter.InModule() {
+func isQueueWait(h *watch.Handoff) bool {
+	if !watch.QueueWaits.Has(h.State) || len(h.Waker) == 0 || !h.Waiter.InModule() {
 		return false
 	}
 	return h.Waiter.Meaning().Has(stack.AwaitsPool) ||
@@ -72,7 +74,7 @@ func (f *facts) heldUp(q *queue) time.Duration {
 
 // workOf returns what groups do apart from waiting in queues, summed over their goroutines.
 func (f *facts) workOf(groups ...string) parts {
-	var waits []analysis.Leg
+	var waits []critical.StackTime
 	for i := range f.Handoffs {
 		if h := &f.Handoffs[i]; slices.Contains(groups, h.Waiter.Group()) && !isQueueWait(h) {
 			waits = append(waits, legOf(h))
@@ -85,7 +87,7 @@ func (f *facts) workOf(groups ...string) parts {
 
 // takesBeforeWork reports whether a hand-off stands before the waker's main work in its code,
 // as when it takes an item. One that stands after the work delivers a result, or gives back a slot.
-func (f *facts) takesBeforeWork(h *analysis.Handoff) bool {
+func (f *facts) takesBeforeWork(h *watch.Handoff) bool {
 	work := f.workOf(h.Waker.Group())
 	before := work.where(func(p *part) bool { return h.Waker.Precedes(p.Stack) })
 	after := work.where(func(p *part) bool { return p.Stack.Precedes(h.Waker) })
@@ -101,7 +103,7 @@ func (f *facts) proposeQueue(q *queue, at Places) *candidate {
 	})
 	c := f.elapsed.propose(f, onPath, at)
 	c.Cost, c.movesWork = min(c.Cost, f.heldUp(q)), true
-	if f.share(onPath.total()) < worthShowing || f.Program != nil && f.Program.Of != analysis.OfMain {
+	if f.share(onPath.total()) < worthShowing || f.Program != nil && f.Program.Of != critical.OfMain {
 		c.account, c.CostKind, c.Cost = nil, Latency, q.top.Mean()
 		if f.coresAreFull(q.waits.Span) {
 			c.Cost = 0

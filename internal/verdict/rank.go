@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // candidate is a detector's proposal: this mechanism, at this place, accounts for
@@ -23,7 +23,7 @@ type candidate struct {
 	symptoms []*candidate
 }
 
-func (c *candidate) during(w analysis.Window) candidate {
+func (c *candidate) during(w trace.Window) candidate {
 	if w.Length() > 0 {
 		c.From, c.To = &w.From, &w.To
 	}
@@ -65,7 +65,7 @@ func (f *facts) weigh(c *candidate) {
 		return
 	}
 	if c.movesWork && c.From != nil {
-		span := analysis.Window{From: *c.From, To: *c.To}
+		span := trace.Window{From: *c.From, To: *c.To}
 		c.Cost = max(1, min(c.Cost, scaled(span.Length(), f.spareCores(span)/f.cores)))
 	}
 	c.Cost = min(c.Cost, max(1, f.elapsed.time))

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -73,7 +74,7 @@ func (f *facts) roundTrips(a *account, s site) (parts, time.Duration) {
 func isSending(s stack.Stack) bool { return s.Library().Calls("internal/poll.(*FD).Write") }
 
 // callsUnder returns all goroutines' waits for answers under a function.
-func (f *facts) callsUnder(culprit stack.Place) (all analysis.Tally) {
+func (f *facts) callsUnder(culprit stack.Place) (all tally.Tally) {
 	for _, call := range f.Calls {
 		if call.Stack.Has(culprit.Func) {
 			all.Merge(call.Tally)
@@ -93,7 +94,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 		}
 		usual := call.Lengths.Quantile(50)
 		var c candidate
-		c.Places = f.locateCall(parts{{Leg: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.Places = f.locateCall(parts{{StackTime: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(usual, (length-1)*f.unserved(call))
 		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s "+
 			"pieces of work.",
@@ -106,7 +107,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 }
 
 // seriesOf returns how many times goroutines began a row of calls in a call's function.
-func (f *facts) seriesOf(call *analysis.NetworkCall) (series int64) {
+func (f *facts) seriesOf(call *watch.NetworkCall) (series int64) {
 	for _, other := range f.Calls {
 		if other.Stack.Place().Func == call.Stack.Place().Func {
 			series += other.Series
@@ -116,7 +117,7 @@ func (f *facts) seriesOf(call *analysis.NetworkCall) (series int64) {
 }
 
 // neverRests reports whether the callers do little else for as long as they live, as a watch or a load generator does.
-func (f *facts) neverRests(call *analysis.NetworkCall) bool {
+func (f *facts) neverRests(call *watch.NetworkCall) bool {
 	row := call.Total / time.Duration(max(1, f.seriesOf(call)))
 	return ratio(row, call.Span.Length()) > goodPart
 }

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 )
 
 // schedulerLatency proposes the waits for a processor of goroutines that have little to do, when every core is taken.
 func schedulerLatency(f *facts) []candidate {
-	var victim *analysis.Wakeups
+	var victim *watch.Wakeups
 	for _, w := range f.Wakeups {
 		if f.isStarved(w) && (victim == nil || f.worseOff(w, victim)) {
 			victim = w
@@ -28,7 +28,7 @@ func schedulerLatency(f *facts) []candidate {
 		"%s of %s waited over %v. Meanwhile %s had %s of the processors' time.",
 		name(f.locateOne(victim.Stack).Culprit), units.Duration(victim.Ran/time.Duration(count)),
 		units.Duration(victim.Worst.Length()),
-		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), analysis.LateWakeup, name(c.Culprit),
+		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), watch.LateWakeup, name(c.Culprit),
 		units.Percent(share))
 	c.Advice = "Go has no priorities, so keep the queue short: run the heavy work on no more goroutines than there " +
 		"are cores, " +
@@ -42,9 +42,9 @@ func schedulerLatency(f *facts) []candidate {
 }
 
 // lateness is how long a late wake-up waits, however few they are.
-func lateness(w *analysis.Wakeups) time.Duration { return max(w.Delays.Quantile(99), w.Late.Mean()) }
+func lateness(w *watch.Wakeups) time.Duration { return max(w.Delays.Quantile(99), w.Late.Mean()) }
 
-func (f *facts) isStarved(w *analysis.Wakeups) bool {
+func (f *facts) isStarved(w *watch.Wakeups) bool {
 	const light = 20 // times less than it waits
 	// One hiccup of the machine makes many goroutines late at once.
 	again := w.Late.Count >= 3 && (w.Late.Span.Length() > 2*w.Worst.Length() || w.Worst.Length() > severeLatency)
@@ -52,7 +52,7 @@ func (f *facts) isStarved(w *analysis.Wakeups) bool {
 }
 
 // worseOff prefers the user's own code as the victim to name.
-func (f *facts) worseOff(a, b *analysis.Wakeups) bool {
+func (f *facts) worseOff(a, b *watch.Wakeups) bool {
 	if f.hasOwn(a.Stack) != f.hasOwn(b.Stack) {
 		return f.hasOwn(a.Stack)
 	}

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -14,11 +15,11 @@ import (
 func (f *facts) serving() (served parts, callTime time.Duration) {
 	servers := f.servers
 	clients := map[string]bool{}
-	var waits []analysis.Leg
+	var waits []critical.StackTime
 	for _, call := range f.Calls {
 		if servers[call.Stack.Group()] {
 			state := trace.BlockedNetwork
-			waits = append(waits, analysis.Leg{Stack: call.Stack, State: state.String(), Reason: state,
+			waits = append(waits, critical.StackTime{Stack: call.Stack, State: state.String(), Reason: state,
 				Tally: call.Tally, Call: true})
 		} else {
 			clients[call.Stack.Group()] = true
@@ -69,11 +70,11 @@ func (f *facts) findServers() map[string]bool {
 
 // accepts reports whether the process listens for connections.
 func (f *facts) accepts() bool {
-	return slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+	return slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool {
 		return s.Stack.Meaning().
 			Has(stack.AwaitsRequest)
 	}) ||
-		slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 			return h.Waiter.Meaning().Has(stack.AwaitsRequest)
 		})
 }
@@ -81,9 +82,9 @@ func (f *facts) accepts() bool {
 func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }
 
 // callAt returns the waits for an answer at a stack's place, or nil if it waits for none.
-func (f *facts) callAt(s stack.Stack) *analysis.NetworkCall {
+func (f *facts) callAt(s stack.Stack) *watch.NetworkCall {
 	place := s.Place()
-	i := slices.IndexFunc(f.Calls, func(c *analysis.NetworkCall) bool { return c.Stack.Place() == place })
+	i := slices.IndexFunc(f.Calls, func(c *watch.NetworkCall) bool { return c.Stack.Place() == place })
 	if i < 0 {
 		return nil
 	}
@@ -91,7 +92,7 @@ func (f *facts) callAt(s stack.Stack) *analysis.NetworkCall {
 }
 
 // unserved returns the share of a call's time that no goroutine of this process accounts for.
-func (f *facts) unserved(call *analysis.NetworkCall) float64 {
+func (f *facts) unserved(call *watch.NetworkCall) float64 {
 	if f.servers[call.Stack.Group()] {
 		return 1
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -45,7 +45,7 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 }
 
 // waitsInKernel reports whether CPU samples show that system calls were mostly off the CPU, and so not just copying.
-func (f *facts) waitsInKernel(s stack.Stack, calls analysis.Tally) bool {
+func (f *facts) waitsInKernel(s stack.Stack, calls tally.Tally) bool {
 	if f.Trace.CPU == nil && f.Manifest.Rates.CPUHz == 0 {
 		return false
 	}

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -70,10 +71,10 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 	if !p.waitsForTimer() || p.meaning.Has(stack.Paces|stack.AwaitsRequest) || len(p.Stack) == 0 {
 		return nil
 	}
-	if a.of == nil && f.Program.Of != analysis.OfMain && !p.standsIn {
+	if a.of == nil && f.Program.Of != critical.OfMain && !p.standsIn {
 		return nil // that a goroutine ran last does not mean that anybody waited for it
 	}
-	t := cmp.Or(p.Timer, &analysis.Timer{Tally: p.Tally})
+	t := cmp.Or(p.Timer, &watch.Timer{Tally: p.Tally})
 	joins := p.Waiter.Calls("sync.(*WaitGroup).Wait") || p.Count == 1 && p.Waiter.Place().Func != "main.main"
 	switch {
 	case t.Grown.Count >= 2 && ratio(t.Grown.Total, t.Total) > most+0.1:
@@ -125,7 +126,7 @@ func (f *facts) isTimeToRun(p *part) bool {
 	if notifier == p.Stack.Place().Func || nearlyAll && (notifier != "" || inMain) {
 		return true
 	}
-	othersWork := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+	othersWork := slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 		overlap := min(h.Span.To, p.Span.To) - max(h.Span.From, p.Span.From)
 		return h.Count >= 3 && ratio(overlap, p.Span.Length()) > most &&
 			ratio(h.Longest.Length(), p.Span.Length()) < most
@@ -139,22 +140,22 @@ func (a *account) goesOnAfter(p *part) bool {
 	later := a.parts.where(func(q *part) bool {
 		return !q.Reason.Blocked() && !q.Stack.Has(looping) && q.Span.To > p.Span.To
 	})
-	return later.total() > max(time.Millisecond, 2*analysis.EmptyRun*time.Duration(p.Count))
+	return later.total() > max(time.Millisecond, 2*watch.EmptyRun*time.Duration(p.Count))
 }
 
 // isOneOff reports whether a select waits for one piece of work, and is no
 // loop that a timer paces until it is told to stop.
-func (f *facts) isOneOff(p *part, t *analysis.Timer) bool {
+func (f *facts) isOneOff(p *part, t *watch.Timer) bool {
 	if t.Repeats > 0 {
 		// A few times over, it started a goroutine and then waited.
-		return t.Count < often && slices.ContainsFunc(f.Births, func(b analysis.Births) bool {
+		return t.Count < often && slices.ContainsFunc(f.Births, func(b watch.Births) bool {
 			return b.Lives.Count == t.Count && b.Stack.Precedes(p.Stack)
 		})
 	}
-	stopped := slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+	stopped := slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 		return h.Longest.From >= p.Span.To && slices.Equal(h.Waiter, p.Stack)
 	})
-	waitsOn := slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool {
+	waitsOn := slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool {
 		return s.State.Blocked() && slices.Equal(s.Stack, p.Stack)
 	})
 	return t.Count > 1 || !stopped && !waitsOn
@@ -163,7 +164,7 @@ func (f *facts) isOneOff(p *part, t *analysis.Timer) bool {
 // isAnsweredAtTimes reports whether a value ends some of the waits at a
 // place, so that the timer is not what they are for.
 func (f *facts) isAnsweredAtTimes(p *part) bool {
-	return slices.ContainsFunc(f.Handoffs, func(h analysis.Handoff) bool {
+	return slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
 		return len(h.Waker) > 0 && !h.Waker.Calls("runtime.closechan") && slices.Equal(h.Waiter, p.Stack)
 	})
 }

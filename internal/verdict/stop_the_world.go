@@ -5,18 +5,20 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 )
 
 // stopTheWorld proposes the pauses that the program asks for.
 func stopTheWorld(f *facts) []candidate {
-	var callers []analysis.Weighted
-	var all analysis.Tally
-	var worst *analysis.Cause
+	var callers []tally.Weighted
+	var all tally.Tally
+	var worst *gc.Cause
 	for i, p := range f.Pauses {
 		if !isGCPause(p.Reason) && p.Stack.IsPrograms() && !p.Stack.Library().Calls("testing.") {
-			callers = append(callers, analysis.Weighted{Stack: p.Stack, Weight: int64(p.Total)})
+			callers = append(callers, tally.Weighted{Stack: p.Stack, Weight: int64(p.Total)})
 			all.Merge(p.Tally)
 			worst = cmp.Or(worst, &f.Pauses[i])
 		}
@@ -27,7 +29,7 @@ func stopTheWorld(f *facts) []candidate {
 	at := f.locate(callers)
 	// Stopping and starting the world takes time before and after the pause itself.
 	paused := f.elapsed.parts.where(func(p *part) bool {
-		return p.State == analysis.StatePause || p.Stack.Place() == worst.Stack.Place()
+		return p.State == critical.StatePause || p.Stack.Place() == worst.Stack.Place()
 	})
 	c := f.elapsed.propose(f, paused, at)
 	c.Cost = min(max(c.Cost, all.Total), 3*all.Total)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -59,7 +59,7 @@ func fillsBuffer(s stack.Stack) bool {
 }
 
 // syscallsAt returns all goroutines' system calls at a part's stack. A path has only some, and splits the long ones.
-func (f *facts) syscallsAt(p *part) analysis.Tally {
+func (f *facts) syscallsAt(p *part) tally.Tally {
 	for _, s := range f.Syscalls {
 		// A part's stack may go on with its waiter's. Addresses tell most stacks apart sooner than names do.
 		if n := len(s.Stack); n <= len(p.Stack) && s.Stack[n/2].PC == p.Stack[n/2].PC &&

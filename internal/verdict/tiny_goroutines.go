@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -14,13 +15,13 @@ import (
 func tinyGoroutines(f *facts) []candidate {
 	// With its wake-up and its end, a traced goroutine costs up to this much, and can be no part of a slower time.
 	const dearest = 10 * time.Microsecond
-	var sites []analysis.Weighted
-	var lives analysis.Tally
+	var sites []tally.Weighted
+	var lives tally.Tally
 	var brief int64
 	var ran time.Duration
 	for _, b := range f.Births {
 		if startedByModule(b.Stack) && ratio(b.Brief, b.Lives.Count) > most {
-			sites = append(sites, analysis.Weighted{Stack: b.Stack, Weight: b.Brief})
+			sites = append(sites, tally.Weighted{Stack: b.Stack, Weight: b.Brief})
 			lives.Merge(b.Lives)
 			brief, ran = brief+b.Brief, ran+b.BriefTotal
 		}
@@ -40,7 +41,7 @@ func tinyGoroutines(f *facts) []candidate {
 	rate, mean := float64(brief)/max(span, time.Millisecond).Seconds(), ran/time.Duration(brief)
 	c.Summary = fmt.Sprintf("The program starts %s goroutines, %s a second, that run for under %v (%s on average); "+
 		"%s starts %s of them.",
-		units.Count(brief), units.Count(int64(rate)), analysis.BriefRun, units.Duration(mean), where(at),
+		units.Count(brief), units.Count(int64(rate)), watch.BriefRun, units.Duration(mean), where(at),
 		units.Percent(shareUnder(sites, at)))
 	c.Advice = adviceAt(at, "Give each goroutine a batch of the work, or feed a fixed pool of workers with batches. "+
 		"Recording itself makes each goroutine dearer, so time the fix without it.")

@@ -16,6 +16,7 @@ import (
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/testenv"
@@ -89,7 +90,7 @@ func FuzzVerdict(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, from uint8) {
 		summary, err := analysis.Summarize(context.Background(), bytes.NewReader(data),
-			analysis.Options{Top: 1, Window: analysis.Window{From: time.Duration(from) * ms}})
+			analysis.Options{Top: 1, Window: trace.Window{From: time.Duration(from) * ms}})
 		if err != nil {
 			return
 		}

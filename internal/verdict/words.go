@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -45,15 +45,15 @@ func activity(state string) string {
 		return "waiting on channels"
 	case trace.BlockedUnknown.String():
 		return "waiting for something that the recording does not show"
-	case analysis.StateTimer:
+	case critical.StateTimer:
 		return "waiting for a timer"
-	case analysis.StatePause:
+	case critical.StatePause:
 		return "with the world stopped"
 	case stateRuntime:
 		return "in Go's scheduler"
 	case stateOffCPU:
 		return "or more off the CPU"
-	case analysis.StateIdle:
+	case critical.StateIdle:
 		return "idle"
 	}
 	if strings.Contains(state, "GC") {

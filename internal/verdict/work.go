@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -14,7 +14,7 @@ import (
 const stateRuntime = "runtime"
 
 // sampledLegs returns a CPU profile, less the recorder's own work.
-func (f *facts) sampledLegs(cpu *profile.Profile) (legs []analysis.Leg) {
+func (f *facts) sampledLegs(cpu *profile.Profile) (legs []critical.StackTime) {
 	for _, s := range cpu.Samples {
 		state := trace.Running
 		switch {
@@ -41,9 +41,9 @@ func inKernel(s stack.Stack) bool {
 }
 
 // running returns where goroutines computed, by the trace's samples or failing those by the CPU profile's.
-func (f *facts) running() (legs []analysis.Leg) {
+func (f *facts) running() (legs []critical.StackTime) {
 	if cpu := f.Digest.Whole.CPU; f.Trace.CPU == nil && cpu != nil && !cpu.IsDifference() {
-		return slices.DeleteFunc(f.sampledLegs(cpu), func(l analysis.Leg) bool {
+		return slices.DeleteFunc(f.sampledLegs(cpu), func(l critical.StackTime) bool {
 			return l.Reason != trace.Running || !l.Stack.IsPrograms()
 		})
 	}
@@ -59,7 +59,7 @@ func (f *facts) running() (legs []analysis.Leg) {
 }
 
 // runningUnseen returns the running time that no preemption showed, in the function that its goroutines run.
-func (f *facts) runningUnseen(seen []analysis.Leg) (legs []analysis.Leg) {
+func (f *facts) runningUnseen(seen []critical.StackTime) (legs []critical.StackTime) {
 	unseen := map[string]time.Duration{}
 	for _, g := range f.Groups {
 		unseen[g.Name] = g.Exec
@@ -87,11 +87,11 @@ func (f *facts) allWork() parts {
 			executing += g.Exec
 		}
 	}
-	var calls, marking []analysis.Leg
+	var calls, marking []critical.StackTime
 	for _, s := range f.Syscalls {
 		// A longer one, such as a read of a terminal, may be no work at all.
 		if s.Mean() <= quickSyscall || s.Stack.Meaning().Has(stack.SyncsDisk|stack.UsesFile) {
-			calls = append(calls, analysis.Leg{Stack: s.Stack, State: trace.Syscall.String(), Reason: trace.Syscall,
+			calls = append(calls, critical.StackTime{Stack: s.Stack, State: trace.Syscall.String(), Reason: trace.Syscall,
 				Tally: s.Tally})
 		}
 	}

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -45,8 +46,8 @@ func (f *facts) passesOn(starter string, callers stack.Stack) bool {
 		n := len(own)
 		return n >= 2 && isClosureOf(starter, own[n-1].Func) && callers.Has(stack.Enclosing(own[n-2].Func))
 	}
-	return passes || slices.ContainsFunc(f.Sampled, func(w analysis.Weighted) bool { return runsClosure(w.Stack) }) ||
-		slices.ContainsFunc(f.Survivors, func(s *analysis.Survivors) bool { return runsClosure(s.Stack) })
+	return passes || slices.ContainsFunc(f.Sampled, func(w tally.Weighted) bool { return runsClosure(w.Stack) }) ||
+		slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool { return runsClosure(s.Stack) })
 }
 
 // isClosureOf allows for inlining, after which main.(*T).Go's closure is called main.f.(*T).Go.func1.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/analysis/timeline"
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -105,7 +105,7 @@ func (one *subject) profileQuery(q *query) session.ProfileQuery {
 	types := slices.Concat(profile.Types, []profile.Type{profile.Other}, one.perfTypes())
 	return session.ProfileQuery{Type: oneOf(q, "type", q.Get("type"), types...), Selection: session.Selection{
 		Window: one.windowOf(q),
-		Filter: analysis.Filter{Group: q.Get("group"), Task: q.Get("task"), Region: q.Get("region")},
+		Filter: filter.Names{Group: q.Get("group"), Task: q.Get("task"), Region: q.Get("region")},
 	}}
 }
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/model"
@@ -13,10 +13,10 @@ import (
 )
 
 // windowOf refuses a window that the trace does not reach.
-func (one *subject) windowOf(q *query) analysis.Window {
+func (one *subject) windowOf(q *query) trace.Window {
 	w := q.window()
 	whole, err := one.whole()
-	if err == nil && w != (analysis.Window{}) && (whole.Summary == nil || w.From >= whole.Trace.Duration) {
+	if err == nil && w != (trace.Window{}) && (whole.Summary == nil || w.From >= whole.Trace.Duration) {
 		q.failf("from and to must lie in an execution trace")
 	}
 	return w
@@ -24,7 +24,7 @@ func (one *subject) windowOf(q *query) analysis.Window {
 
 // reportChoice is what the page can vary in a report. Its zero value is the whole of one.
 type reportChoice struct {
-	window analysis.Window
+	window trace.Window
 	task   trace.TaskID
 	mmu    string // with commas, or "" for the default
 	trail  bool
@@ -50,7 +50,7 @@ type reportKey struct {
 // reportWithTrail adds what the timeline highlights.
 type reportWithTrail struct {
 	*model.Report
-	Trail *analysis.Trail `json:"trail,omitempty"`
+	Trail *critical.Goroutines `json:"trail,omitempty"`
 }
 
 func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error) {
@@ -73,7 +73,7 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error
 			return &reportWithTrail{Report: r}, err
 		}
 		r.Signals = nil // they can be large, and the findings are made
-		return &reportWithTrail{r, &r.Path.Trail}, nil
+		return &reportWithTrail{r, &r.Path.Goroutines}, nil
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // badRequest is a fault in a request's parameters.
@@ -57,8 +57,8 @@ const (
 
 func (q *query) time(name string) time.Duration { return time.Duration(q.number(name, 0, maxTime)) }
 
-func (q *query) window() analysis.Window {
-	w := analysis.Window{From: q.time("from"), To: q.time("to")}
+func (q *query) window() trace.Window {
+	w := trace.Window{From: q.time("from"), To: q.time("to")}
 	if q.Has("to") && w.To <= w.From {
 		q.failf("to must be later than from")
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/procs"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
@@ -51,7 +52,7 @@ func TestCaveats(t *testing.T) {
 			recording.WriteManifest(dir, &recording.Manifest{Format: 1, Start: start, End: start.Add(window), CPUTime: tc.used}) != nil {
 			t.Fatal("cannot write the recording")
 		}
-		summary := &analysis.Summary{Trace: analysis.Trace{Duration: window}, Processors: &analysis.Processors{Program: tc.held}}
+		summary := &analysis.Summary{Trace: analysis.Trace{Duration: window}, Processors: &procs.Processors{Program: tc.held}}
 		if got := idsOf(t, dir, summary); got != tc.want {
 			t.Errorf("%+v gives %q", tc, got)
 		}

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/spans"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -38,8 +39,8 @@ type search struct {
 
 	traces   int
 	spans    int64
-	from, to time.Time        // of the traces that have a wall clock
-	ofSpan   analysis.TraceID // the trace, if the id proves to be a span's
+	from, to time.Time     // of the traces that have a wall clock
+	ofSpan   tasks.TraceID // the trace, if the id proves to be a span's
 }
 
 // Find looks for a request in every recording. One that cannot be read is a warning, as long as another has the request.
@@ -85,7 +86,7 @@ func (s *search) lookIn(ctx context.Context, r *recording.Recording, index int) 
 	}
 	var all, wanted int64
 	update, done := progress()
-	info, err := analysis.EachSpan(ctx, file, r.TraceOptions(update), func() { all, wanted = 0, 0 }, func(ids analysis.SpanIDs) {
+	info, err := spans.Each(ctx, file, r.TraceOptions(update), func() { all, wanted = 0, 0 }, func(ids tasks.SpanIDs) {
 		all++
 		if s.id.matches(ids.Trace) {
 			wanted++
@@ -106,7 +107,7 @@ func (s *search) lookIn(ctx context.Context, r *recording.Recording, index int) 
 		return nil
 	}
 	update, done = progress()
-	spans, err := analysis.FindSpans(ctx, file, r.TraceOptions(update), r.CPUHz(), s.id.matches)
+	spans, err := spans.Find(ctx, file, r.TraceOptions(update), r.CPUHz(), s.id.matches)
 	done()
 	if err != nil || len(spans.List) == 0 {
 		return err
@@ -135,11 +136,11 @@ func (s *search) cover(start time.Time, length time.Duration) {
 }
 
 // traceID returns the longest form of the id, and fails if what was given fits several traces.
-func (s *search) traceID() (id analysis.TraceID, err error) {
+func (s *search) traceID() (id tasks.TraceID, err error) {
 	id = s.found[0].spans.List[0].IDs.Trace
 	for _, r := range s.found {
 		for _, span := range r.spans.List {
-			if other := analysis.TraceID(span.IDs.Trace); !same(id, other) {
+			if other := tasks.TraceID(span.IDs.Trace); !same(id, other) {
 				return id, fmt.Errorf("%s fits more than one trace, such as %s and %s\nGive all 32 digits", s.id, id, other)
 			} else if isShort(id) {
 				id = other
@@ -165,7 +166,7 @@ func (s *search) notFound() error {
 	}
 	advice := "Only spans that began during a recording are in it; 'goscope report -show tasks' lists the ids of the slowest"
 	switch {
-	case s.ofSpan != analysis.TraceID{}:
+	case s.ofSpan != tasks.TraceID{}:
 		advice = fmt.Sprintf("That is the id of a span; its trace is %s", s.ofSpan)
 	case s.spans == 0:
 		advice = "Spans are recorded once the TracerProvider is wrapped with github.com/goscope/goscope/otelbridge; an anonymized zip has none"

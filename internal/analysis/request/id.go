@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
@@ -17,7 +17,7 @@ import (
 type ID struct {
 	text string
 	// A short text of digits can be read in two ways. A reading that does not apply is zero.
-	hex, decimal analysis.TraceID
+	hex, decimal tasks.TraceID
 }
 
 var (
@@ -48,7 +48,7 @@ func ParseID(given string) (ID, error) {
 		if n, err := strconv.ParseUint(text, 10, 64); err == nil && text[0] != '0' {
 			binary.BigEndian.PutUint64(id.decimal[8:], n)
 		}
-		if id.hex == (analysis.TraceID{}) {
+		if id.hex == (tasks.TraceID{}) {
 			return ID{}, fmt.Errorf("%q is the trace id of no trace: the service that gave it had none", id.text)
 		}
 		return id, nil
@@ -58,8 +58,8 @@ func ParseID(given string) (ID, error) {
 
 func (id ID) String() string { return id.text }
 
-func (id ID) matches(recorded analysis.TraceID) bool {
-	return same(id.hex, recorded) || id.decimal != analysis.TraceID{} && same(id.decimal, recorded)
+func (id ID) matches(recorded tasks.TraceID) bool {
+	return same(id.hex, recorded) || id.decimal != tasks.TraceID{} && same(id.decimal, recorded)
 }
 
 func (id ID) isSpan(span [8]byte) bool {
@@ -67,8 +67,8 @@ func (id ID) isSpan(span [8]byte) bool {
 }
 
 // same lets a 64-bit id stand for any that ends in it, since systems that have such ids keep the lower half.
-func same(a, b analysis.TraceID) bool {
+func same(a, b tasks.TraceID) bool {
 	return a == b || [8]byte(a[8:]) == [8]byte(b[8:]) && (isShort(a) || isShort(b))
 }
 
-func isShort(id analysis.TraceID) bool { return [8]byte(id[:8]) == [8]byte{} }
+func isShort(id tasks.TraceID) bool { return [8]byte(id[:8]) == [8]byte{} }

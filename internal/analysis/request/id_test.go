@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 )
 
 func TestIDsAsTheyArePasted(t *testing.T) {
-	var want, other analysis.TraceID
+	var want, other tasks.TraceID
 	if err := want.UnmarshalText([]byte(traceID)); err != nil {
 		t.Fatal(err)
 	}

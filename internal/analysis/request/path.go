@@ -6,14 +6,14 @@ import (
 	"sort"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/spans"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // step is a step in some recording, with its window in the request's time.
 type step struct {
-	analysis.SpanStep
+	spans.Step
 	in   *Recording
 	span *Span
 }
@@ -39,7 +39,7 @@ func (r *Request) followPath(mostSteps int) {
 	if first := r.Spans[0]; first.Parent != "" {
 		first.Queued = first.task.Start - first.task.Arrival
 	}
-	sp.follow(r.Spans[0], analysis.Window{To: r.Duration})
+	sp.follow(r.Spans[0], trace.Window{To: r.Duration})
 	slices.Reverse(sp.steps)
 	r.Path = Path{States: map[string]time.Duration{}, Services: map[string]time.Duration{}, Parts: partsOf(sp.steps), Steps: longest(sp.steps, mostSteps)}
 	for _, s := range sp.steps {
@@ -71,8 +71,8 @@ func (s *Span) queuedCall() time.Duration {
 }
 
 // calling covers a span's own waits for another process.
-func (s *Span) calling() analysis.Window {
-	return analysis.Window{From: s.in.Start + s.task.Calling.From, To: s.in.Start + s.task.Calling.To}
+func (s *Span) calling() trace.Window {
+	return trace.Window{From: s.in.Start + s.task.Calling.From, To: s.in.Start + s.task.Calling.To}
 }
 
 // unrecorded returns how much of a wait that stayed the caller's may be a callee's. The rest is the network's.
@@ -104,12 +104,12 @@ func (r *Request) warnOfUnrecorded() {
 }
 
 // extent is the time for which a span has a path.
-func (s *Span) extent() analysis.Window {
-	return analysis.Window{From: s.Start - s.Queued, To: s.Start + s.Duration}
+func (s *Span) extent() trace.Window {
+	return trace.Window{From: s.Start - s.Queued, To: s.Start + s.Duration}
 }
 
 // follow adds the steps of a span that lie in a window.
-func (sp *splicer) follow(of *Span, window analysis.Window) {
+func (sp *splicer) follow(of *Span, window trace.Window) {
 	sp.following[of] = true
 	defer delete(sp.following, of)
 	steps, start := of.task.Steps, of.in.Start
@@ -147,7 +147,7 @@ func (sp *splicer) wait(rest step) {
 			sp.steps = append(sp.steps, after)
 		}
 		from := max(extent.From, rest.From)
-		sp.follow(callee, analysis.Window{From: from, To: rest.To})
+		sp.follow(callee, trace.Window{From: from, To: rest.To})
 		rest.To = from
 	}
 }
@@ -175,13 +175,13 @@ func partsOf(steps []step) []Part {
 		name string
 	}
 	var groups []group
-	members := map[group][]analysis.SpanStep{}
+	members := map[group][]spans.Step{}
 	for _, s := range steps {
 		g := group{s.in, s.span.Name}
 		if members[g] == nil {
 			groups = append(groups, g)
 		}
-		members[g] = append(members[g], s.SpanStep)
+		members[g] = append(members[g], s.Step)
 	}
 	parts, index := []Part{}, map[[4]string]int{}
 	for _, g := range groups {
@@ -203,13 +203,13 @@ func partsOf(steps []step) []Part {
 // longest returns the longest runs of steps that have one span and one state.
 func longest(steps []step, most int) []Step {
 	type run struct {
-		analysis.Window
+		trace.Window
 		steps []step
 	}
 	var runs []run
 	for len(steps) > 0 {
 		n, first := 0, &steps[0]
-		var window analysis.Window
+		var window trace.Window
 		for ; n < len(steps) && steps[n].span == first.span && steps[n].in == first.in && steps[n].State() == first.State(); n++ {
 			if steps[n].Length() > 0 { // a sample says nothing of where its run ends
 				window = window.Cover(steps[n].Window)

@@ -4,19 +4,22 @@ package request
 import (
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/spans"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // Request is the model behind 'report -trace-id' and the viewer's page. docs/reference/json.md documents its fields.
 // Points in time are measured from the start of its first span, unless a field says otherwise.
 type Request struct {
-	Warnings   []string         `json:"-"`
-	TraceID    analysis.TraceID `json:"trace_id"`
-	Start      time.Time        `json:"start,omitzero"`
-	Duration   time.Duration    `json:"duration_ns"`
-	Incomplete bool             `json:"incomplete"`
-	Recordings []*Recording     `json:"recordings"`
+	Warnings   []string      `json:"-"`
+	TraceID    tasks.TraceID `json:"trace_id"`
+	Start      time.Time     `json:"start,omitzero"`
+	Duration   time.Duration `json:"duration_ns"`
+	Incomplete bool          `json:"incomplete"`
+	Recordings []*Recording  `json:"recordings"`
 	// Spans has each parent before its children, and those in the order of time.
 	Spans []*Span `json:"spans"`
 	Path  Path    `json:"critical_path"`
@@ -36,7 +39,7 @@ type Recording struct {
 	// Shift is how far from its wall clock's time it was put.
 	Shift time.Duration `json:"shift_ns,omitempty"`
 
-	spans *analysis.Spans
+	spans *spans.Spans
 }
 
 // What a recording's place in time may come from.
@@ -62,14 +65,14 @@ type Span struct {
 	// Cut is "start" or "end" if its recording lacks that.
 	Cut string `json:"cut,omitempty"`
 	// Queued is the time from the arrival of a call until its span began.
-	Queued time.Duration       `json:"queued_ns,omitempty"`
-	States *analysis.Breakdown `json:"states,omitempty"`
+	Queued time.Duration    `json:"queued_ns,omitempty"`
+	States *tally.Breakdown `json:"states,omitempty"`
 	// OnPath is the part of the critical path that is its own, and not a child's.
 	OnPath time.Duration `json:"path_ns"`
 	// Unrecorded is the part of that in which it waits for another process, and no recording shows why.
 	Unrecorded time.Duration `json:"unrecorded_ns,omitempty"`
 
-	task     *analysis.Span
+	task     *spans.Span
 	in       *Recording
 	parent   *Span
 	children []*Span
@@ -88,7 +91,7 @@ type Path struct {
 type Part struct {
 	Service string `json:"service"`
 	Span    string `json:"span"`
-	analysis.PathPart
+	critical.Part
 	// Rough marks running time whose function is only a guess, for lack of CPU samples.
 	Rough bool `json:"rough,omitempty"`
 }

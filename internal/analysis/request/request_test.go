@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
@@ -182,7 +182,7 @@ func TestWhyNothingIsFound(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", c.id, err, c.want)
 		}
 	}
-	twin := frontend().Task(1, 7, "twin").Note(1, "UserLog", 7, analysis.SpanCategory, "ff"+traceID[2:]+"-0000000000000007", tracetest.Stack(""))
+	twin := frontend().Task(1, 7, "twin").Note(1, "UserLog", 7, tasks.SpanCategory, "ff"+traceID[2:]+"-0000000000000007", tracetest.Stack(""))
 	if _, err := lookFor(t, traceID[16:], on("frontend", twin)); err == nil || !strings.Contains(err.Error(), "more than one trace") {
 		t.Errorf("half of an id: got %v", err)
 	}

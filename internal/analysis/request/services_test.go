@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
@@ -37,7 +37,7 @@ func begin(s *sim, by g, id, parent int, isLocal bool, name string) *sim {
 		ids += fmt.Sprintf("-%016x", parent)
 	}
 	s.Note(by, "UserTaskBegin", id, parentTask, name, tracetest.Stack("main.handle:5"))
-	return s.Note(by, "UserLog", id, analysis.SpanCategory, ids, tracetest.Stack(""))
+	return s.Note(by, "UserLog", id, tasks.SpanCategory, ids, tracetest.Stack(""))
 }
 
 // frontend has span 1 from 10 ms to 120 ms. In span 2 it waits for an answer from 15 ms to 115 ms.

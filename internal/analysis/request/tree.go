@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/spans"
 	"github.com/goscope/goscope/internal/base/units"
 )
 
@@ -64,11 +64,11 @@ func distinctSpans(recordings []*Recording) (all []*Span, byID map[[8]byte]*Span
 	return all, byID
 }
 
-func isFuller(a, b *analysis.Span) bool {
+func isFuller(a, b *spans.Span) bool {
 	return b.Incomplete && cmp.Or(trueFirst(!a.Incomplete, false), trueFirst(!a.CutAtStart, !b.CutAtStart), cmp.Compare(b.Duration, a.Duration)) < 0
 }
 
-func newSpan(task *analysis.Span, in *Recording) Span {
+func newSpan(task *spans.Span, in *Recording) Span {
 	s := Span{
 		ID: hex.EncodeToString(task.IDs.Span[:]), Name: task.Name, Service: in.Service, Task: task.Task, Goroutine: task.Goroutine,
 		Duration: task.Duration, States: task.States, task: task, in: in,

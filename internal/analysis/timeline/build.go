@@ -7,7 +7,7 @@ import (
 	"context"
 	"encoding/binary"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 )
@@ -21,7 +21,7 @@ func Build(ctx context.Context, src trace.Source, opts trace.Options) (*Index, e
 	var b *builder
 	info, err := trace.Read(ctx, src, opts, func() []trace.Consumer {
 		b = &builder{
-			Index: &Index{store: s, shared: map[string]track{}}, grouper: analysis.NewGrouper(), live: make([]goroutine, 1),
+			Index: &Index{store: s, shared: map[string]track{}}, grouper: groups.NewGrouper(), live: make([]goroutine, 1),
 			threads: map[uint64]*lane{}, open: slab.New[openTask](),
 		}
 		return []trace.Consumer{b}
@@ -38,7 +38,7 @@ func Build(ctx context.Context, src trace.Source, opts trace.Options) (*Index, e
 
 type builder struct {
 	*Index
-	grouper *analysis.Grouper
+	grouper *groups.Grouper
 	live    []goroutine // by slot
 	procs   []*processor
 	threads map[uint64]*lane

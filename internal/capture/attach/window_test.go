@@ -7,6 +7,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+
+	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/profiles"
+
 	_ "net/http/pprof"
 	"net/url"
 	"runtime"
@@ -141,7 +145,7 @@ func TestProfilesAreOfTheProgramInTheWindow(t *testing.T) {
 		"allocs": allocs,
 		"block":  profileOf(t, r, recording.KindBlock, profile.Block),
 		"path":   summary.Path.Profile(),
-		"wall":   must(analysis.Profile(t.Context(), file, analysis.ProfileOptions{Type: profile.Wall})),
+		"wall":   must(analysis.Profile(t.Context(), file, profiles.Options{Type: profile.Wall})),
 	} {
 		own := under(p, "net/http/pprof.") + under(p, "profileWriter")
 		if name == "path" || name == "wall" { // only a trace shows that the server has such requests
@@ -151,7 +155,7 @@ func TestProfilesAreOfTheProgramInTheWindow(t *testing.T) {
 			t.Errorf("%s has %d of the profilers' own", name, own)
 		}
 	}
-	isSleeper := func(g analysis.Group) bool { return g.Name == "net/http/pprof.Profile" && g.Runtime }
+	isSleeper := func(g groups.Group) bool { return g.Name == "net/http/pprof.Profile" && g.Runtime }
 	if !slices.ContainsFunc(summary.Groups, isSleeper) {
 		t.Error("the connection that served the CPU profile counts as the program's")
 	}

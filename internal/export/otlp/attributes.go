@@ -5,7 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -33,7 +34,7 @@ func snakeCase(name string) string {
 	}), "_")
 }
 
-func (a *spanAttributes) append(span pb.Message, c *analysis.Closed) pb.Message {
+func (a *spanAttributes) append(span pb.Message, c *stream.Closed) pb.Message {
 	kind := "region"
 	if c.IsTask {
 		kind = "task"
@@ -50,7 +51,7 @@ func (a *spanAttributes) append(span pb.Message, c *analysis.Closed) pb.Message 
 	return append(span, a.site(c)...)
 }
 
-func (a *spanAttributes) appendStates(span pb.Message, b *analysis.Breakdown) pb.Message {
+func (a *spanAttributes) appendStates(span pb.Message, b *tally.Breakdown) pb.Message {
 	span = appendInt(span, "goscope.total_ns", b.Total)
 	span = appendInt(span, "goscope.exec_ns", b.Exec)
 	span = appendInt(span, "goscope.sched_wait_ns", b.SchedWait)
@@ -69,7 +70,7 @@ func (a *spanAttributes) appendStates(span pb.Message, b *analysis.Breakdown) pb
 }
 
 // site names the statement that began a task or region.
-func (a *spanAttributes) site(c *analysis.Closed) pb.Message {
+func (a *spanAttributes) site(c *stream.Closed) pb.Message {
 	site, known := a.sites[c.Stack]
 	if !known {
 		frames := c.Symbols.Stack(c.Stack)

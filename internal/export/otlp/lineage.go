@@ -6,7 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -32,20 +33,20 @@ type node struct {
 	trace      traceID // unsampled if it is not to be sent
 	id, parent spanID
 
-	logs        []analysis.LogEntry
+	logs        []tasks.LogEntry
 	droppedLogs uint32
 	// settled says that trace is final, as a child has it already or a real span gave it.
 	settled bool
 	// link is the real span of a task that named it too late to join its trace.
-	link *analysis.SpanIDs
+	link *tasks.SpanIDs
 }
 
-// lineage gives tasks and regions their ids and parents. It is an analysis.Nesting.
+// lineage gives tasks and regions their ids and parents. It is an tasks.Nesting.
 type lineage struct {
 	ids     cipher.Block
 	block   [aes.BlockSize]byte
 	tasks   map[trace.TaskID]*node
-	regions map[analysis.RegionID]*node
+	regions map[tasks.RegionID]*node
 	// ended has two generations of the tasks whose trace cannot be derived from their own id.
 	ended        [2]map[trace.TaskID]traceID
 	olderRegions uint64
@@ -57,7 +58,7 @@ func newLineage(fingerprint []byte) *lineage {
 	key := sha256.Sum256(fingerprint)
 	ids, _ := aes.NewCipher(key[:16]) // it has a valid size
 	return &lineage{
-		ids: ids, tasks: map[trace.TaskID]*node{}, regions: map[analysis.RegionID]*node{}, ended: [2]map[trace.TaskID]traceID{{}, {}},
+		ids: ids, tasks: map[trace.TaskID]*node{}, regions: map[tasks.RegionID]*node{}, ended: [2]map[trace.TaskID]traceID{{}, {}},
 	}
 }
 
@@ -105,7 +106,7 @@ func (l *lineage) BeginTask(task, parent trace.TaskID) {
 	l.tasks[task] = &n
 }
 
-func (l *lineage) BeginRegion(region, within analysis.RegionID, task trace.TaskID) {
+func (l *lineage) BeginRegion(region, within tasks.RegionID, task trace.TaskID) {
 	n := l.root(ofRegion, uint64(region))
 	if outer := l.regions[within]; outer != nil {
 		n.trace, n.parent = outer.trace, outer.id
@@ -115,7 +116,7 @@ func (l *lineage) BeginRegion(region, within analysis.RegionID, task trace.TaskI
 	l.regions[region] = &n
 }
 
-func (l *lineage) Log(log analysis.LogEntry, within analysis.RegionID, span analysis.SpanIDs) {
+func (l *lineage) Log(log tasks.LogEntry, within tasks.RegionID, span tasks.SpanIDs) {
 	n := l.tasks[log.Task]
 	if n != nil && span.Trace != (traceID{}) && span.Span != (spanID{}) {
 		if n.settled {
@@ -143,7 +144,7 @@ func (l *lineage) Log(log analysis.LogEntry, within analysis.RegionID, span anal
 }
 
 // close forgets a task or region, and returns its node.
-func (l *lineage) close(c *analysis.Closed) *node {
+func (l *lineage) close(c *stream.Closed) *node {
 	switch n := l.tasks[c.Task]; {
 	case c.Region != 0:
 		n = l.regions[c.Region]

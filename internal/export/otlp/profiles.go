@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/profiles"
+
 	resourcepb "go.opentelemetry.io/proto/slim/otlp/resource/v1"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -102,7 +103,7 @@ func (w *profileWriter) addFromTrace(ctx context.Context, t profile.Type) error 
 		return nil
 	}
 	p, err := w.source.TraceProfile(ctx, session.ProfileQuery{Type: t})
-	if errors.Is(err, analysis.ErrNoCPUSamples) {
+	if errors.Is(err, profiles.ErrNoCPUSamples) {
 		return nil
 	} else if err != nil {
 		return err

@@ -5,10 +5,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/stream"
+
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/pb"
@@ -38,7 +39,7 @@ func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox
 		opts.Preview = func(info *trace.Info) {
 			w.start, dated = x.startOf(source, source.TraceStart(info.Start), info.Duration)
 		}
-		return analysis.Stream(ctx, file, opts, analysis.Sink{Closed: w.add, Nesting: w.lineage})
+		return stream.Read(ctx, file, opts, stream.Sink{Closed: w.add, Nesting: w.lineage})
 	})
 	if err != nil {
 		return err
@@ -74,7 +75,7 @@ type spanWriter struct {
 	unsampled              int64
 }
 
-func (w *spanWriter) add(c *analysis.Closed) (err error) {
+func (w *spanWriter) add(c *stream.Closed) (err error) {
 	n := w.lineage.close(c)
 	if n.trace == unsampled { // the backend never gets its parent
 		w.unsampled++
@@ -90,7 +91,7 @@ func (w *spanWriter) add(c *analysis.Closed) (err error) {
 	return err
 }
 
-func (w *spanWriter) encode(span pb.Message, c *analysis.Closed, n *node) pb.Message {
+func (w *spanWriter) encode(span pb.Message, c *stream.Closed, n *node) pb.Message {
 	at := func(t trace.Time) uint64 { return unixNano(w.start) + uint64(t) }
 	span = span.Bytes(spanTraceID, n.trace[:]).Bytes(spanSpanID, n.id[:])
 	if n.parent != (spanID{}) {

@@ -11,11 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/tasks"
+
 	tracepb "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
@@ -100,11 +101,11 @@ func TestParents(t *testing.T) {
 
 func TestBridgedTasksJoinTheirTrace(t *testing.T) {
 	s := tracetest.NewSim(1).Task(1, 1, "connection")
-	logIn(subtask(s, 1, 2, 1, "GET /"), 2, analysis.SpanCategory, realTrace+"-"+realSpan+"-00f067aa0ba902b7")
+	logIn(subtask(s, 1, 2, 1, "GET /"), 2, tasks.SpanCategory, realTrace+"-"+realSpan+"-00f067aa0ba902b7")
 	subtask(s, 1, 3, 2, "plain child").Region(1, 3, "render", "").EndRegion(1, 3, "render", "").EndTask(1, 3).EndTask(1, 2)
 	s.Region(1, 2, "afterwards", "").EndRegion(1, 2, "afterwards", "")
-	logIn(s.Task(1, 4, "late").Region(1, 4, "early", ""), 4, analysis.SpanCategory, realTrace+"-"+realSpan)
-	logIn(s.Task(1, 5, "invalid"), 5, analysis.SpanCategory, strings.Repeat("0", 32)+"-"+realSpan)
+	logIn(s.Task(1, 4, "late").Region(1, 4, "early", ""), 4, tasks.SpanCategory, realTrace+"-"+realSpan)
+	logIn(s.Task(1, 5, "invalid"), 5, tasks.SpanCategory, strings.Repeat("0", 32)+"-"+realSpan)
 	spans := spansOf(t, run(t, wire.Traces, s.At(ms).Bytes(), nil))
 	checkParents(t, spans, map[string]string{
 		"connection": "", "GET /": "the real span", "plain child": "GET /", "render": "plain child", "afterwards": "GET /",
@@ -121,9 +122,9 @@ func TestBridgedTasksJoinTheirTrace(t *testing.T) {
 
 func TestWhatTheSamplerDroppedIsNotSent(t *testing.T) {
 	s := tracetest.NewSim(1).Task(1, 1, "dropped")
-	logIn(logIn(s, 1, analysis.SpanCategory, realTrace+"-00f067aa0ba902b7"), 1, sampledCategory, "false")
+	logIn(logIn(s, 1, tasks.SpanCategory, realTrace+"-00f067aa0ba902b7"), 1, sampledCategory, "false")
 	subtask(s, 1, 2, 1, "its child").Region(1, 2, "its region", "").EndRegion(1, 2, "its region", "").EndTask(1, 2)
-	logIn(subtask(s, 1, 3, 1, "sampled"), 3, analysis.SpanCategory, realTrace+"-"+realSpan).EndTask(1, 3).EndTask(1, 1)
+	logIn(subtask(s, 1, 3, 1, "sampled"), 3, tasks.SpanCategory, realTrace+"-"+realSpan).EndTask(1, 3).EndTask(1, 1)
 	s.Region(1, 1, "afterwards", "").EndRegion(1, 1, "afterwards", "").Task(1, 4, "plain")
 	e := run(t, wire.Traces, s.At(ms).Bytes(), nil)
 	checkParents(t, spansOf(t, e), map[string]string{"sampled": "the real span", "plain": ""})

@@ -4,16 +4,16 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
 )
 
 // annotationSink returns nil if neither tasks nor regions are wanted.
-func annotationSink(files *drafts, stacks *stackTable) func(*analysis.Closed) error {
+func annotationSink(files *drafts, stacks *stackTable) func(*stream.Closed) error {
 	tasks, regions := newWriter[taskRow](files, Tasks), newWriter[regionRow](files, Regions)
 	if tasks == nil && regions == nil {
 		return nil
 	}
-	return func(c *analysis.Closed) error {
+	return func(c *stream.Closed) error {
 		switch {
 		case c.IsTask && tasks != nil:
 			tasks.add(taskRow{
@@ -27,7 +27,7 @@ func annotationSink(files *drafts, stacks *stackTable) func(*analysis.Closed) er
 	}
 }
 
-func annotationRow(c *analysis.Closed, stacks *stackTable) regionRow {
+func annotationRow(c *stream.Closed, stacks *stackTable) regionRow {
 	row := regionRow{
 		Name: c.Name, Task: int64(c.Task), Goroutine: int64(c.Goroutine), End: int64(c.Start + c.Duration), Duration: int64(c.Duration),
 		Incomplete: c.Incomplete, Stack: stacks.ofTrace(c.Stack, c.Symbols),

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/base/tempfile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -14,7 +14,7 @@ import (
 // goroutineTable parks the goroutines in a temporary file, since groups have no names until the trace has ended.
 type goroutineTable struct {
 	rows    *writer[goroutineRow]
-	grouper *analysis.Grouper
+	grouper *groups.Grouper
 	file    *tempfile.File
 	parked  *bufio.Writer
 	count   int
@@ -47,7 +47,7 @@ func newGoroutineTable(rows *writer[goroutineRow]) (*goroutineTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &goroutineTable{rows: rows, grouper: analysis.NewGrouper(), file: file, parked: bufio.NewWriterSize(file, 64<<10)}, nil
+	return &goroutineTable{rows: rows, grouper: groups.NewGrouper(), file: file, parked: bufio.NewWriterSize(file, 64<<10)}, nil
 }
 
 func (t *goroutineTable) close() { _ = t.file.Close() }

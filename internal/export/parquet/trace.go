@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -41,7 +41,7 @@ func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *expor
 		}
 		defer t.goroutines.close()
 	}
-	sink := analysis.Sink{Closed: annotationSink(files, stacks)}
+	sink := stream.Sink{Closed: annotationSink(files, stacks)}
 	if sink.Closed == nil && t.spans == nil && t.samples == nil && t.goroutines == nil && t.gc.cycles == nil && t.gc.pauses == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
@@ -20,7 +20,7 @@ const noStack = tracetest.Stack("")
 func request() []byte {
 	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, "runtime.gopark:1 < runtime.bgsweep:2").Note(1, "HeapGoal", 8000).Note(1, "HeapAlloc", 2000)
 	s.At(10*ms).Go(1, 7, "main.work:1", "main.main:10").At(12*ms).Run(7, 1).Task(7, 1, "request")
-	s.Note(7, "UserLog", 1, analysis.SpanCategory, "0102030405060708090a0b0c0d0e0f10-1112131415161718", noStack)
+	s.Note(7, "UserLog", 1, tasks.SpanCategory, "0102030405060708090a0b0c0d0e0f10-1112131415161718", noStack)
 	s.At(15*ms).Sample(7, "main.hash:3 < main.work:2").At(20*ms).Region(7, 1, "wait", "main.work:4").Block(7, "chan receive", "main.work:5").Idle(1)
 	s.At(30*ms).Wake(1, 7, "main.main:11").At(35*ms).Run(7, 1).EndRegion(7, 1, "wait", "").NextGeneration()
 	s.At(40*ms).Syscall(7, "main.work:6").At(42*ms).Steal(7).At(50*ms).Return(7).At(51*ms).Run(7, 1)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -38,7 +38,7 @@ type process struct {
 func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) error {
 	p := &process{sequence: seq, survey: s, maxTracks: maxTracks, live: make([]goroutine, 1), tasks: map[string]*lanes{}}
 	p.layOut()
-	info, err := s.source.Stream(ctx, analysis.Sink{Chunk: p.consume, Closed: p.closed})
+	info, err := s.source.Stream(ctx, stream.Sink{Chunk: p.consume, Closed: p.closed})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -27,7 +27,7 @@ type survey struct {
 
 type surveyor struct {
 	*survey
-	grouper *analysis.Grouper
+	grouper *groups.Grouper
 	places  []int // in the roster, by slot
 }
 
@@ -37,7 +37,7 @@ func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
 	info, err := session.ReadTrace(source.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return trace.Read(ctx, file, opts, func() []trace.Consumer {
 			s.roster.close()
-			s = &surveyor{survey: &survey{source: source}, grouper: analysis.NewGrouper()}
+			s = &surveyor{survey: &survey{source: source}, grouper: groups.NewGrouper()}
 			return []trace.Consumer{s}
 		})
 	})

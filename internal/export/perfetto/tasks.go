@@ -3,14 +3,15 @@ package perfetto
 import (
 	"encoding/hex"
 
-	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/stream"
+	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // maxFreeLanes bounds the lanes that are kept for the tasks of one name. More are used once.
 const maxFreeLanes = 4096
 
-func (p *process) closed(c *analysis.Closed) error {
+func (p *process) closed(c *stream.Closed) error {
 	if c.IsTask {
 		p.writeTask(c)
 	} else if c.Incomplete && c.Start == 0 && c.Stack == trace.NoStack {
@@ -20,7 +21,7 @@ func (p *process) closed(c *analysis.Closed) error {
 }
 
 // writeTask puts the tasks of one name on tracks that Perfetto shows as one.
-func (p *process) writeTask(c *analysis.Closed) {
+func (p *process) writeTask(c *stream.Closed) {
 	start, end, ok := p.clip(c.Start, c.Start+c.Duration)
 	if !ok {
 		return
@@ -43,7 +44,7 @@ func (p *process) writeTask(c *analysis.Closed) {
 	p.number(parentArg, uint64(c.Parent))
 	p.number(goroutineArg, c.Goroutine)
 	p.flag(incompleteArg, !whole)
-	if c.Span != (analysis.SpanIDs{}) {
+	if c.Span != (tasks.SpanIDs{}) {
 		p.text(traceArg, hex.EncodeToString(c.Span.Trace[:]))
 		p.text(spanArg, hex.EncodeToString(c.Span.Span[:]))
 	}

@@ -1,0 +1,43 @@
+// Package annotation sums up tasks and regions by name, and logs by category.
+package annotation
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/history"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/tasks"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// Annotation sums up the tasks, or the regions, of one name. An incomplete one counts in the
+// percentiles and the maximum with what it is known to have lasted, and in nothing else.
+type Annotation struct {
+	Name       string `json:"name"`
+	Count      int64  `json:"count"`
+	Incomplete int64  `json:"incomplete"`
+	*histogram.Distribution
+	AtLeast AtLeast `json:"at_least,omitzero"`
+	// SoFar is the distribution of the incomplete ones alone.
+	SoFar   *histogram.Distribution `json:"-"`
+	States  *tally.Breakdown        `json:"states,omitempty"`
+	Sites   []Site                  `json:"sites"`
+	Slowest []tasks.Instance        `json:"slowest"`
+	Tail    *critical.Tail          `json:"tail,omitempty"`
+	// Kind is "task" or "region".
+	Kind string `json:"-"`
+	// ByStack are the critical paths of an even sample of a task's instances.
+	ByStack []critical.StackTime `json:"-"`
+
+	sample *history.Sample
+}
+
+// Site is a statement that begins tasks or regions, with its complete ones.
+type Site struct {
+	stack.Place
+	Count int64         `json:"count"`
+	Total time.Duration `json:"total_ns"`
+	Max   time.Duration `json:"max_ns"`
+}

@@ -1,0 +1,189 @@
+package annotation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/history"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/tasks"
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+type nameTotals struct {
+	incomplete histogram.Histogram
+	durations  histogram.Histogram
+	times      tally.States
+	slowest    tally.Top[tasks.Record]
+	sample     history.Sample
+
+	sites     map[trace.StackID]*Site
+	lastSite  *Site
+	lastStack trace.StackID
+}
+
+// Limits on the time and memory that the paths of all tasks and regions together may take.
+const (
+	sampledPerName  = 4096
+	sampledInAll    = 1 << 20
+	entriesPerTails = 1 << 20
+)
+
+// Consumer adds up tasks and regions by name.
+type Consumer struct {
+	opts           Options
+	tracker        *tasks.Tracker
+	history        *history.History
+	chunk          *trace.Chunk
+	tasks, regions []*nameTotals // by NameID
+	names          int
+	chosen         history.Stretch
+}
+
+// Options choose what the totals cover.
+type Options struct {
+	Window trace.Window
+	// Top is how many of the slowest instances to keep for each name.
+	Top int
+	// Task, if set, is the one that the result has as Chosen.
+	Task trace.TaskID
+}
+
+// Result is the tasks and regions of a trace, by falling time.
+type Result struct {
+	Tasks, Regions []Annotation
+	// Chosen is zero unless the task of the options both begins and ends in the window.
+	Chosen   history.Stretch
+	Warnings []string
+}
+
+// NewConsumer returns a consumer that must follow the history, in step.
+func NewConsumer(opts Options, h *history.History) *Consumer {
+	a := &Consumer{opts: opts, history: h}
+	a.tracker = tasks.NewTracker(opts.Window, a)
+	return a
+}
+
+func (a *Consumer) Consume(c *trace.Chunk) {
+	a.chunk = c
+	a.tracker.Consume(c)
+}
+
+// Works implements [tasks.Observer].
+func (*Consumer) Works(slab.Slot, tasks.Role, trace.TaskID, trace.NameID, trace.Time, int) {}
+
+// Closed counts an instance. One that reaches out of the window is incomplete,
+// just as if the trace had no more than the window.
+func (a *Consumer) Closed(in *tasks.Record) {
+	window := a.opts.Window
+	if !window.Touches(in.Start, in.End) {
+		return
+	}
+	totals, duration := a.totalsOf(in), window.Overlap(in.Start, in.End)
+	if in.Complete && window.Holds(in.Start, in.End) {
+		end := a.history.At(a.chunk, in.Event)
+		totals.durations.Add(duration)
+		in.States.AddTo(&totals.times)
+		totals.site(in.Stack).add(Site{Count: 1, Total: duration, Max: duration})
+		totals.sample.Add(min(sampledPerName, sampledInAll/a.names), end, duration)
+		if in.IsTask && in.Task == a.opts.Task {
+			a.chosen = history.Stretch{End: end, Length: duration}
+		}
+	} else {
+		totals.incomplete.Add(duration)
+	}
+	if totals.slowest.Wants(duration) {
+		totals.slowest.Add(a.opts.Top, duration, in.Within(window))
+	}
+}
+
+func (a *Consumer) totalsOf(in *tasks.Record) *nameTotals {
+	byName := &a.regions
+	if in.IsTask {
+		byName = &a.tasks
+	}
+	totals := slab.Grow(byName, slab.Slot(in.Name))
+	if *totals == nil {
+		*totals = &nameTotals{sites: map[trace.StackID]*Site{}}
+		a.names++
+	}
+	return *totals
+}
+
+func (t *nameTotals) site(stack trace.StackID) *Site {
+	if t.lastSite == nil || t.lastStack != stack {
+		if t.sites[stack] == nil {
+			t.sites[stack] = new(Site)
+		}
+		t.lastSite, t.lastStack = t.sites[stack], stack
+	}
+	return t.lastSite
+}
+
+func (s *Site) add(other Site) {
+	s.Count += other.Count
+	s.Total += other.Total
+	s.Max = max(s.Max, other.Max)
+}
+
+// Result is good once the trace has ended. The walker finds the tails.
+func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
+	result := Result{
+		Tasks: a.list("task", a.tasks, w, symbols), Regions: a.list("region", a.regions, w, symbols),
+		Chosen: a.chosen, Warnings: a.tracker.Warnings(symbols),
+	}
+	for i := range result.Tasks {
+		task := &result.Tasks[i]
+		task.ByStack = w.EvenSample(task.sample, len(result.Tasks))
+	}
+	return result
+}
+
+func (a *Consumer) list(kind string, byName []*nameTotals, w *critical.Walker, symbols trace.Symbols) []Annotation {
+	list := []Annotation{}
+	weight := map[string]time.Duration{}
+	for id, totals := range byName {
+		if totals == nil {
+			continue
+		}
+		one := Annotation{
+			Name: tasks.NameOf(trace.NameID(id), symbols), Kind: kind,
+			Count:      totals.durations.Count() + totals.incomplete.Count(),
+			Incomplete: totals.incomplete.Count(), SoFar: totals.incomplete.Distribution(),
+			States: totals.times.Breakdown().Measured(), Sites: totals.mergedSites(symbols),
+			Slowest: tally.Best(&totals.slowest, a.opts.Top, func(in *tasks.Record) tasks.Instance { return in.Export(symbols) }),
+			Tail:    w.Tail(&totals.sample, entriesPerTails/a.names), sample: &totals.sample,
+		}
+		one.Distribution, one.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
+		weight[one.Name] = totals.incomplete.Max()
+		if one.Distribution != nil {
+			weight[one.Name] += one.Total
+		}
+		list = append(list, one)
+	}
+	slices.SortStableFunc(list, func(a, b Annotation) int { return cmp.Compare(weight[b.Name], weight[a.Name]) })
+	return list
+}
+
+func (t *nameTotals) mergedSites(symbols trace.Symbols) []Site {
+	byPlace := map[stack.Place]Site{}
+	for frames, totals := range t.sites {
+		place := symbols.Stack(frames).Innermost(func(f stack.Frame) bool {
+			return stack.Package(f.Func) != "runtime/trace" && !tasks.IsSpanMachinery(f.Func)
+		})
+		if site := byPlace[place]; place != (stack.Place{}) {
+			site.Place = place
+			site.add(*totals)
+			byPlace[place] = site
+		}
+	}
+	sites := slices.AppendSeq([]Site{}, maps.Values(byPlace))
+	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(b.Total, a.Total), a.Compare(b.Place)) })
+	return sites
+}

@@ -1,0 +1,59 @@
+package critical
+
+import "github.com/goscope/goscope/internal/format/trace"
+
+// Cause says what a step of a critical path was spent on.
+type Cause struct {
+	// A running goroutine went from stack to endStack.
+	Stack, endStack trace.StackID
+	// waiter is the nearest code of the user's that was waiting for this.
+	waiter trace.StackID
+	State  trace.State
+	how    manner
+}
+
+// manner qualifies a leg's state.
+type manner uint8
+
+const (
+	byTimer    manner = 1 << iota // a timer ended the wait
+	inPause                       // runnable while the world was stopped
+	behindLock                    // a goroutine further along was waiting for a lock
+	sampled                       // a CPU sample, which takes no time
+	idle                          // after the last goroutine ended
+	joinedLate                    // the rest of a timer's wait, from when another goroutine came to wait for it
+)
+
+// StateName returns the state as a path shows it.
+func (l Cause) StateName() string {
+	switch {
+	case l.how&idle != 0:
+		return StateIdle
+	case l.how&inPause != 0:
+		return StatePause
+	case l.how&byTimer != 0 && l.State != trace.BlockedSleep:
+		return StateTimer
+	case l.State == trace.NotExist: // before a timer's goroutine began, or while a C thread was outside Go
+		return trace.BlockedUnknown.String()
+	}
+	return l.State.String()
+}
+
+// TimedOut reports whether a timer ended the wait.
+func (l Cause) TimedOut() bool { return l.how&byTimer != 0 }
+
+// SplitAt divides a leg where its goroutine was seen at a stack. Without that, all of
+// a run through several spans would be charged to the function that calls them.
+func (l Cause) SplitAt(seen trace.StackID) (before, after Cause) {
+	before, after = l, l
+	if l.State != trace.Running || seen == trace.NoStack {
+		return before, after
+	}
+	before.endStack = seen
+	if l.endStack == trace.NoStack { // only its end was known
+		before.Stack = seen
+	} else {
+		after.Stack = seen
+	}
+	return before, after
+}

@@ -1,0 +1,146 @@
+// Package critical follows a history backwards to find what elapsed time was spent on: for the
+// program, for a task, and for the slow instances of a task beside the typical ones.
+package critical
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/history"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// Path is a critical path: what the elapsed time was spent on, by whichever
+// goroutine held things up at each moment. States, and Parts, add up to Duration.
+type Path struct {
+	// Of is what the path ends in: "main", "last goroutine" or "task".
+	Of       string                   `json:"of"`
+	Task     trace.TaskID             `json:"task,omitempty"`
+	From     trace.Time               `json:"from_ns"`
+	Duration time.Duration            `json:"duration_ns"`
+	States   map[string]time.Duration `json:"states_ns"`
+	Parts    []Part                   `json:"parts"`
+	// Steps are the longest unbroken stretches, in the order of time.
+	Steps []Step `json:"longest_steps"`
+
+	ByStack    []StackTime `json:"-"`
+	Goroutines Goroutines  `json:"-"` // if the options ask for it
+}
+
+// What a path may end in.
+const (
+	OfMain          = "main"
+	OfLastGoroutine = "last goroutine"
+	OfTask          = "task"
+)
+
+// The states that only paths have.
+const (
+	StateTimer = "timer"
+	StatePause = "stop-the-world"
+	StateIdle  = "idle"
+)
+
+// Part is the time of one function in one state. Its place is the line with the most.
+type Part struct {
+	stack.Place
+	State string        `json:"state"`
+	Time  time.Duration `json:"time_ns"`
+	// Waiter is the code that was waiting for most of it, on another goroutine.
+	Waiter stack.Place `json:"waiter,omitzero"`
+}
+
+// Step is a part's time from Start on.
+type Step struct {
+	Start trace.Time `json:"start_ns"`
+	Part
+}
+
+// PartsOf adds up legs, which must be in falling order, by function and state.
+func PartsOf(legs []StackTime) []Part {
+	parts, index := []Part{}, map[[2]string]int{}
+	for i := range legs {
+		part := legs[i].part()
+		if at, ok := index[[2]string{part.Func, part.State}]; ok {
+			parts[at].Time += part.Time
+		} else {
+			index[[2]string{part.Func, part.State}], parts = len(parts), append(parts, part)
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Time, a.Time) })
+	return parts
+}
+
+// Options choose what a path lists.
+type Options struct {
+	// Top is how many of the longest steps it has.
+	Top int
+	// Goroutines asks which it goes through. The history must have Owners.
+	Goroutines bool
+}
+
+// Program returns the program's path through a window.
+func (w *Walker) Program(window trace.Window, opts Options) *Path {
+	end, isMain := w.history.ProgramEnd(*w.symbols)
+	p := w.path(end, window, opts)
+	p.Of = OfLastGoroutine
+	if isMain {
+		p.Of = OfMain
+	}
+	return p
+}
+
+// Task returns the path of a task.
+func (w *Walker) Task(id trace.TaskID, run history.Stretch, opts Options) *Path {
+	p := w.path(run.End, run.Window(), opts)
+	p.Of, p.Task = OfTask, id
+	return p
+}
+
+func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Path {
+	type step struct {
+		Cause
+		trace.Window
+	}
+	p := &Path{From: window.From, Duration: window.Length(), States: map[string]time.Duration{}}
+	p.Goroutines.Stays = []Stay{}
+	var totals Totals
+	var longest tally.Top[step]
+	w.Follow(end, window, func(k *Walk, l Cause, stretch trace.Window) {
+		totals.Add(k, l, stretch)
+		if opts.Goroutines {
+			p.Goroutines.add(k.Goroutine, stretch)
+		}
+		if length := stretch.Length(); length > 0 && longest.Wants(length) {
+			longest.Add(opts.Top, length, step{l, stretch})
+		}
+	})
+	slices.Reverse(p.Goroutines.Stays)
+	p.ByStack = w.ByStack(&totals, totals.HasSamples())
+	p.Parts = PartsOf(p.ByStack)
+	for _, part := range p.Parts {
+		p.States[part.State] += part.Time
+	}
+	p.Steps = tally.Best(&longest, opts.Top, func(s *step) Step {
+		l := w.export(s.Cause, tally.Tally{Total: s.Length()})
+		return Step{s.From, l.part()}
+	})
+	slices.SortFunc(p.Steps, func(a, b Step) int { return cmp.Compare(a.Start, b.Start) })
+	return p
+}
+
+// Profile returns the path by stack, with the state as a label.
+func (p *Path) Profile() *profile.Profile {
+	out := &profile.Profile{Type: profile.Critical, Measure: profile.Time(profile.Wall), Duration: p.Duration}
+	for _, l := range p.ByStack {
+		out.Samples = append(out.Samples, profile.Sample{
+			Stack: l.Stack.Named(profile.NoStack), Value: int64(l.Total), Count: l.Count,
+			State: l.State, OnCPU: l.Reason.Executing(),
+		})
+	}
+	return out
+}

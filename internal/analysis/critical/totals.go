@@ -1,0 +1,120 @@
+package critical
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/watch"
+	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// StackTime is a path's time at one stack.
+type StackTime struct {
+	Stack, Waiter stack.Stack
+	State         string
+	// Reason is the goroutine's own state, which for a timer tells a sleep from a timeout.
+	Reason trace.State
+	tally.Tally
+	// BehindLock says that the path went on through a lock that this goroutine held.
+	BehindLock bool
+	// Call says that it is a wait for an answer over the network.
+	Call bool
+	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
+	Timer *watch.Timer
+	// JoinedLate says that it is the rest of a wait for a timer, which was well under way when the waiter came.
+	JoinedLate bool
+	// OnBehalf says that the goroutine runs none of the user's own code, so its stack goes on with the waiter's.
+	OnBehalf bool
+}
+
+// Totals adds up steps. A path may have millions, so a small cache spares most lookups in the map.
+type Totals struct {
+	all    map[Cause]*tally.Tally
+	recent [256]struct {
+		stacks, rest uint64 // a leg, packed, since comparing it field by field took most of the time
+		*tally.Tally
+	}
+}
+
+// Add takes a step. It fits [Walker.Follow].
+func (t *Totals) Add(_ *Walk, l Cause, w trace.Window) {
+	stacks, rest := uint64(l.Stack)<<32|uint64(l.endStack), uint64(l.waiter)<<32|uint64(l.State)<<8|uint64(l.how)
+	cached := &t.recent[(stacks*0x9e3779b97f4a7c15+rest)*0xd6e8feb86659fd93>>56]
+	if cached.stacks != stacks || cached.rest != rest || cached.Tally == nil {
+		if t.all == nil {
+			t.all = map[Cause]*tally.Tally{}
+		}
+		cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]
+		if cached.Tally == nil {
+			cached.Tally = &tally.Tally{Span: w}
+			t.all[l] = cached.Tally
+		}
+	}
+	sum := cached.Tally
+	sum.Count++
+	sum.Total += w.Length()
+	sum.Span.From, sum.Span.To = min(sum.Span.From, w.From), max(sum.Span.To, w.To)
+}
+
+func (w *Walker) export(l Cause, sum tally.Tally) StackTime {
+	out := StackTime{
+		Stack: tally.Charge{Stack: l.Stack, EndStack: l.endStack}.Frames(*w.symbols), Waiter: w.symbols.Stack(l.waiter),
+		State: l.StateName(), Reason: l.State, Tally: sum,
+		BehindLock: l.how&behindLock != 0, Call: l.State == trace.BlockedNetwork && !l.TimedOut() && w.watched.IsCall(l.Stack),
+		Timer: w.watched.Timer(l.Stack), JoinedLate: l.how&joinedLate != 0,
+	}
+	const mayBeCutShort = 60
+	if len(out.Waiter) > 0 && len(out.Stack) < mayBeCutShort && !w.isOwn.Find(out.Stack) {
+		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
+	}
+	return out
+}
+
+// HasSamples reports whether enough CPU samples fell on the path to say where it ran.
+func (t *Totals) HasSamples() bool {
+	const fewest = 10
+	var samples int64
+	for l, sum := range t.all {
+		if l.how&sampled != 0 {
+			samples += sum.Count
+		}
+	}
+	return samples >= fewest
+}
+
+// ByStack places the running time by those samples if asked, as the wall profile does.
+func (w *Walker) ByStack(totals *Totals, bySamples bool) (legs []StackTime) {
+	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b Cause) int {
+		return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
+			cmp.Compare(a.State, b.State), cmp.Compare(a.how, b.how))
+	})
+	charges := make([]tally.Booked, len(keys))
+	for i, l := range keys {
+		sum := totals.all[l]
+		charges[i] = tally.Booked{Charge: tally.Charge{State: l.State, Sampled: l.how&sampled != 0}, Count: sum.Count, Time: sum.Total}
+	}
+	if bySamples {
+		tally.PlaceRunningTime(charges, w.period)
+	}
+	for i, l := range keys {
+		if sum := *totals.all[l]; charges[i].Time > 0 {
+			sum.Total = charges[i].Time
+			legs = append(legs, w.export(l, sum))
+		}
+	}
+	slices.SortStableFunc(legs, func(a, b StackTime) int { return cmp.Compare(b.Total, a.Total) })
+	return legs
+}
+
+func (l *StackTime) part() Part {
+	part := Part{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
+	part.Func = cmp.Or(part.Func, profile.NoStack)
+	if part.Waiter == part.Place {
+		part.Waiter = stack.Place{}
+	}
+	return part
+}

@@ -1,0 +1,125 @@
+package critical
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/history/journal"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// lateJoin is longer than goroutines that are started together take to reach their first waits.
+const lateJoin = 5 * time.Millisecond
+
+// cross accounts for the wait of an entry, after which its goroutine was next seen at a stack. It returns where the path goes on.
+func (k *Walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.StackID) {
+	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+	var left *departure
+	if len(k.left) > 0 {
+		left = &k.left[len(k.left)-1]
+	}
+	own := Cause{State: e.State, Stack: e.Stack}
+	switch {
+	case e.Kind == journal.Birth && e.Waker == journal.None && left != nil: // time.AfterFunc, as under a context's deadline
+		return k.goBack(Cause{State: left.state, Stack: left.stack, how: byTimer})
+	case e.Kind == journal.Birth:
+		return e.Waker, e.WakerStack
+	case e.Stopped >= k.now:
+	case e.Waker != journal.None && wakerMatters.Has(e.State) && (e.WakerStack == trace.NoStack || k.isPrograms.Of(e.WakerStack, k.symbols)):
+		k.leave(e)
+		return e.Waker, e.WakerStack
+	case left != nil && e.State == trace.BlockedNetwork && k.watched.IsCall(left.stack) && !k.watched.IsCall(e.Stack): // a connection's reader
+		return k.goBack(Cause{State: trace.BlockedNetwork, Stack: left.stack})
+	case left != nil && e.Stopped < left.stopped && k.waitsForWork(e): // idle since before anyone waited for it
+		return k.goBack(own)
+	default:
+		if e.State == trace.BlockedSleep || e.Waker == journal.None && (timed.Has(e.State) || e.State == trace.BlockedNetwork && k.timedOut(e.Stack, next)) {
+			own.how = byTimer
+		}
+		if e.Kind == journal.Unfinished {
+			own.how = 0
+		}
+		if own.how == byTimer && left != nil && e.Stopped < left.stopped {
+			awaited := own
+			if left.stopped-e.Stopped > lateJoin {
+				awaited.how |= joinedLate
+			}
+			if k.isBackgroundLoop(e, left) {
+				return k.goBack(awaited)
+			}
+			if awaited != own {
+				k.book(awaited, left.stopped)
+			}
+		}
+		k.book(own, e.Stopped)
+	}
+	return e.Previous, e.Stack
+}
+
+// isBackgroundLoop reports whether a timer wait is that of a loop which the waiter only joined
+// at the end, as after telling it to stop. A consumer of the loop's results waits for it all along.
+func (w *Walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
+	const periods = 3
+	if !waiter.lookedUp {
+		waiter.habitSince, waiter.lookedUp = w.earliestAt(waiter.stack, waiter.previous, waiter.stopped), true
+	}
+	timer := w.watched.Timer(e.Stack)
+	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 && timer.Span.From < e.Stopped
+}
+
+// earliestAt looks a little way back in one goroutine's history for the first wait at a stack.
+func (w *Walker) earliestAt(stack trace.StackID, at journal.Ref, otherwise trace.Time) trace.Time {
+	const entries = 64
+	var e journal.Entry
+	for i := 0; i < entries && at != journal.None; i, at = i+1, e.Previous {
+		w.history.Journal.Read(at, &e)
+		if e.Stack == stack && e.Kind == journal.Wait {
+			otherwise = e.Stopped
+		}
+	}
+	return otherwise
+}
+
+// timedOut reports whether a deadline ended a wait for the network. When data ends
+// one, the system call is tried again, so the same function of the poller shows next.
+func (w *Walker) timedOut(wait, next trace.StackID) bool {
+	polling := w.polling.Of(wait, w.symbols)
+	return polling != "" && next != trace.NoStack && w.polling.Of(next, w.symbols) != polling
+}
+
+func pollingFunction(s stack.Stack) string {
+	for _, name := range []string{"internal/poll.(*FD).Read", "internal/poll.(*FD).Write", "internal/poll.(*FD).Accept", "net.(*netFD).connect"} {
+		if s.Calls(name) && !s.Calls("internal/poll.execIO", "internal/poll.(*FD).execIO") { // Windows does not try again
+			return name
+		}
+	}
+	return ""
+}
+
+func (k *Walk) waitsForWork(e *journal.Entry) bool {
+	return e.State == trace.BlockedNetwork && !k.watched.IsCall(e.Stack) || !k.inModule.Of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
+}
+
+func (k *Walk) leave(e *journal.Entry) {
+	const kept = 16
+	if len(k.left) == 2*kept {
+		k.left = append(k.left[:0], k.left[kept:]...)
+	}
+	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State, owner: e.Owner})
+	if k.isOwn.Of(e.Stack, k.symbols) {
+		k.waiter, k.waiterSince = e.Stack, e.Stopped
+	}
+	if e.State == trace.BlockedSync && k.locks.Of(e.Stack, k.symbols) {
+		k.lockSince = min(k.lockSince, e.Stopped)
+	}
+}
+
+// goBack books the rest of the wait at which the path last left a goroutine, and returns to that one.
+func (k *Walk) goBack(rest Cause) (journal.Ref, trace.StackID) {
+	left := k.left[len(k.left)-1]
+	k.left = k.left[:len(k.left)-1]
+	k.Goroutine, k.EndedBy = left.owner, left.endedBy
+	k.book(rest, left.stopped)
+	k.EndedBy = trace.NoStack
+	return left.previous, left.stack
+}

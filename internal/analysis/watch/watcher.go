@@ -1,0 +1,175 @@
+// Package watch keeps sums over all goroutines, since the problems of a server need not lie on any
+// one path: who woke whom, calls over the network, timers, late wake-ups, and who is left at the end.
+package watch
+
+import (
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/base/slab"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// Result is what all the program's goroutines did, whether on a critical path or not.
+type Result struct {
+	Load
+	Handoffs []Handoff
+	Calls    []*NetworkCall
+	Syscalls []Syscalls
+	// Timed counts the waits that a timer ended, in the whole trace.
+	Timed     []tally.Weighted
+	Births    []Births
+	Survivors []*Survivors
+	// Notifier is where the program asked for signals, if it did so in the trace.
+	Notifier stack.Stack
+	Wakeups  []*Wakeups
+	// AheadOfWakeups is what ran while those waited: by CPU samples, or else by preemptions.
+	AheadOfWakeups []tally.Weighted
+}
+
+// Watcher feeds the sums that follow every goroutine. They share one loop and
+// one record for each goroutine: as consumers of their own, each paid for the same
+// mispredicted branches and cache misses, and together they took twice as long.
+type Watcher struct {
+	window trace.Window
+	live   []goroutine // by slot
+
+	load     *load
+	handoffs *handoffs
+	calls    *networkCalls
+	syscalls *syscalls
+	lives    *lives
+	wakeups  *wakeups
+	timers   *timers
+}
+
+// goroutine is what is known of a live goroutine.
+type goroutine struct {
+	born, since trace.Time    // since is when it entered its state
+	ran         time.Duration // executing, or in a system call with a processor
+	idle        time.Duration // on channels and conditions, but not for an answer over the network
+	// heard is when the network ended its last wait, or 0 if something else did.
+	heard trace.Time
+	// stack is where it last blocked, and sent where it last wrote to the network or woke another.
+	stack, sent trace.StackID
+	// call is the function in which it last waited for an answer, unless it has since waited for a request or a timer.
+	call   int32
+	state  trace.State
+	waited bool
+	// acted says that it has made a system call, or woken or started another, since a timer last woke it.
+	acted bool
+	// answers counts those that it has had over the network since then, up to a few.
+	answers uint8
+	openWakeup
+	openCall
+	created, ownCreation trace.StackID
+}
+
+// NewWatcher returns a consumer that has seen no event.
+func NewWatcher(window trace.Window, modules stack.Modules) *Watcher {
+	return &Watcher{
+		window: window, live: make([]goroutine, 1), load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
+		syscalls: &syscalls{window: window}, lives: newLives(window, modules), wakeups: newWakeups(window),
+		timers: &timers{window: window},
+	}
+}
+
+func (w *Watcher) Consume(c *trace.Chunk) {
+	trace.Warm(w.live, c)
+	events := c.Events()
+	w.load.count(events)
+	for i := range events {
+		e := &events[i]
+		if e.Time > w.window.To || e.Kind == trace.GoCut {
+			w.lives.cut(w.live, &c.Symbols)
+		}
+		if !trace.Transitions.Has(e.Kind) {
+			w.note(i, e, &c.Symbols)
+			continue
+		}
+		g := &w.live[e.G]
+		g.ran += time.Duration(isWorking[e.From%32]) * (e.Time - e.Since())
+		g.state, g.since = e.To, e.Time
+		switch e.Kind {
+		case trace.GoStart:
+			if g.queued {
+				w.wakeups.start(g, e)
+			}
+		case trace.GoUnblock:
+			waker := &w.live[e.By()]
+			answered := w.calls.wake(g, waker, e, &c.Symbols)
+			w.handoffs.wake(g, waker, e, answered)
+			w.wakeups.wake(g, waker, e, &c.Symbols)
+			waker.acted = true
+			if e.By() == slab.None && timerWaits.Has(e.From) {
+				w.timers.wake(g, e)
+			}
+		case trace.GoBlock:
+			g.stack = e.Stack
+			w.wakeups.rest(g)
+			w.sawActivity(i, e)
+		case trace.GoStop:
+			w.sawActivity(i, e)
+		case trace.SyscallBegin:
+			g.openCall, g.acted = openCall{e.Time, e.Stack}, true
+			w.calls.enterSyscall(g, e, &c.Symbols)
+			w.sawActivity(i, e)
+		case trace.SyscallEnd:
+			w.syscalls.end(&g.openCall, e.Time)
+		case trace.GoExit:
+			w.wakeups.rest(g)
+			w.lives.end(g, e.Time)
+		}
+	}
+}
+
+func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
+	switch e.Kind {
+	case trace.GoCreate:
+		sponsor := w.lives.ownCreationOf(e, &w.live[e.By()], symbols)
+		w.live[e.By()].acted = true
+		g := slab.Grow(&w.live, e.G)
+		*g = goroutine{}
+		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, sponsor
+	case trace.GoFound:
+		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}
+	case trace.GoStack:
+		if g := &w.live[e.G]; g.stack == trace.NoStack {
+			g.stack = e.Stack
+		}
+	case trace.CPUSample:
+		w.sawActivity(i, e)
+	case trace.TraceEnd:
+		w.lives.cut(w.live, symbols)
+	}
+}
+
+// sawActivity takes the chunk's event with the given index, which shows where a goroutine ran.
+func (w *Watcher) sawActivity(i int, e *trace.Event) {
+	if !w.window.Holds(e.Time, e.Time) {
+		return
+	}
+	if w.load.workingBefore[i] == 1 {
+		w.load.alone.Add(e)
+	}
+	if w.wakeups.queued > 0 {
+		w.wakeups.ahead.Add(e)
+	}
+}
+
+// Result takes the window that the trace covered.
+func (w *Watcher) Result(window trace.Window, symbols trace.Symbols) Result {
+	return Result{
+		Load: w.load.result(window, symbols), Handoffs: w.handoffs.result(w.timers, symbols),
+		Calls: w.calls.result(), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.Result(symbols),
+		Births: w.lives.result(symbols), Survivors: w.lives.survivors, Notifier: w.lives.notifier,
+		Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
+	}
+}
+
+// IsCall reports whether a goroutine has waited at a stack for an answer over the network.
+func (w *Watcher) IsCall(id trace.StackID) bool { return w.calls.stacks[id] }
+
+// Timer returns the rhythm of the waits at a stack that a timer ended, or nil if there were none.
+func (w *Watcher) Timer(id trace.StackID) *Timer { return w.timers.at(id) }
