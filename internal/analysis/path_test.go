@@ -47,14 +47,14 @@ func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
 	wantEqual(t, "steps", fmt.Sprint(millis(p.Steps[1].Start), p.Steps[1].State), "20sleep")
 }
 
-func TestTrailNamesTheGoroutinesOfThePath(t *testing.T) {
+func TestPathNamesTheGoroutinesThatItIsOn(t *testing.T) {
 	opts := defaultOptions(trace.Window{})
 	opts.PathGoroutines = true
-	var hops []string
-	for _, hop := range summarize(t, forkAndJoin().Reader(), opts).Path.Goroutines.Stays {
-		hops = append(hops, fmt.Sprint(hop.Goroutine, " until ", millis(hop.End)))
+	var stays []string
+	for _, stay := range summarize(t, forkAndJoin().Reader(), opts).Path.Goroutines.Stays {
+		stays = append(stays, fmt.Sprint(stay.Goroutine, " until ", millis(stay.End)))
 	}
-	wantEqual(t, "hops", strings.Join(hops, ", "), "1 until 10, 3 until 60, 1 until 63")
+	wantEqual(t, "stays", strings.Join(stays, ", "), "1 until 10, 3 until 60, 1 until 63")
 }
 
 func TestPathOfAWindowKnowsWhoWakesMainLater(t *testing.T) {

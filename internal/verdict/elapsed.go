@@ -79,11 +79,11 @@ func (f *facts) accountWithoutPath() *account {
 	case f.Trace != nil:
 		work, length, busy = f.work, f.window.Length(), f.busyTime(f.window)
 	case cpu != nil && !cpu.IsDifference():
-		work = f.partsOf(f.sampledLegs(cpu))
+		work = f.partsOf(f.sampledTimes(cpu))
 		length = cmp.Or(cpu.Duration, work.total())
 		busy = min(length, work.total())
 	case m != nil && m.CPUTime != nil:
-		work = parts{{StackTime: legAt(nil, trace.Running, *m.CPUTime)}}
+		work = parts{{StackTime: timeAt(nil, trace.Running, *m.CPUTime)}}
 		length, busy = m.Duration, min(m.Duration, *m.CPUTime)
 	case m != nil:
 		length = m.Duration
@@ -91,13 +91,13 @@ func (f *facts) accountWithoutPath() *account {
 	a := &account{parts: work.scaledTo(busy), time: length}
 	a.whole = a.parts.total()
 	if a.whole < length {
-		rest := &part{StackTime: legAt(nil, trace.BlockedUnknown, length-a.whole)}
+		rest := &part{StackTime: timeAt(nil, trace.BlockedUnknown, length-a.whole)}
 		rest.State = stateOffCPU
 		a.parts = append(a.parts, rest)
 	}
 	return a
 }
 
-func legAt(s stack.Stack, state trace.State, total time.Duration) critical.StackTime {
+func timeAt(s stack.Stack, state trace.State, total time.Duration) critical.StackTime {
 	return critical.StackTime{Stack: s, State: state.String(), Reason: state, Tally: tally.Tally{Count: 1, Total: total}}
 }

@@ -70,11 +70,11 @@ func (f *facts) proposeLeak(l *leak) candidate {
 
 // locateLeak names where goroutines wait, unless that is in a wrapper: then its caller has left them there.
 func (f *facts) locateLeak(s *watch.Survivors) Places {
-	sponsor := f.withoutWrappers(s.Creator)
-	at := f.locateOne(f.continued(s.Stack, sponsor))
-	wrappers := s.Creator[:len(s.Creator)-len(sponsor)]
+	creator := f.withoutWrappers(s.Creator)
+	at := f.locateOne(f.continued(s.Stack, creator))
+	wrappers := s.Creator[:len(s.Creator)-len(creator)]
 	if slices.ContainsFunc(wrappers, func(w stack.Frame) bool { return isClosureOf(w.Func, at.Culprit.Func) }) {
-		at.Culprit = f.locateOne(sponsor).Culprit
+		at.Culprit = f.locateOne(creator).Culprit
 	}
 	return at
 }

@@ -26,10 +26,10 @@ type part struct {
 
 type parts []*part
 
-func (f *facts) partsOf(legs []critical.StackTime) parts {
-	list := make(parts, len(legs))
-	for i, leg := range legs {
-		list[i] = &part{StackTime: leg, meaning: leg.Stack[:f.innermost(leg.Stack, stack.Own)].Meaning()}
+func (f *facts) partsOf(byStack []critical.StackTime) parts {
+	list := make(parts, len(byStack))
+	for i, spent := range byStack {
+		list[i] = &part{StackTime: spent, meaning: spent.Stack[:f.innermost(spent.Stack, stack.Own)].Meaning()}
 	}
 	return list
 }
@@ -116,21 +116,21 @@ func (ps parts) weighted() []tally.Weighted {
 
 // weightsAsParts returns parts whose times are only weights.
 func (f *facts) weightsAsParts(stacks []tally.Weighted) parts {
-	legs := make([]critical.StackTime, len(stacks))
+	byStack := make([]critical.StackTime, len(stacks))
 	for i, s := range stacks {
-		legs[i] = legAt(s.Stack, trace.Running, time.Duration(s.Weight))
+		byStack[i] = timeAt(s.Stack, trace.Running, time.Duration(s.Weight))
 	}
-	list := f.partsOf(legs)
+	list := f.partsOf(byStack)
 	for _, p := range list {
 		p.located = f.continued(p.Stack, nil)
 	}
 	return list
 }
 
-func legOf(h *watch.Handoff) critical.StackTime {
-	leg := critical.StackTime{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
+func timeOf(h *watch.Handoff) critical.StackTime {
+	spent := critical.StackTime{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
 	if h.Timer != nil && h.State != trace.BlockedSleep {
-		leg.State = critical.StateTimer
+		spent.State = critical.StateTimer
 	}
-	return leg
+	return spent
 }

@@ -77,7 +77,7 @@ func (f *facts) workOf(groups ...string) parts {
 	var waits []critical.StackTime
 	for i := range f.Handoffs {
 		if h := &f.Handoffs[i]; slices.Contains(groups, h.Waiter.Group()) && !isQueueWait(h) {
-			waits = append(waits, legOf(h))
+			waits = append(waits, timeOf(h))
 		}
 	}
 	return slices.Concat(f.partsOf(waits), f.work.where(func(p *part) bool {

@@ -94,7 +94,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 		}
 		usual := call.Lengths.Quantile(50)
 		var c candidate
-		c.Places = f.locateCall(parts{{StackTime: legAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.Places = f.locateCall(parts{{StackTime: timeAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(usual, (length-1)*f.unserved(call))
 		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s "+
 			"pieces of work.",

@@ -35,7 +35,7 @@ func (f *facts) serving() (served parts, callTime time.Duration) {
 			f.callAt(h.Waiter) != nil {
 			continue
 		}
-		waits = append(waits, legOf(&h))
+		waits = append(waits, timeOf(&h))
 	}
 	work := f.work.where(func(p *part) bool { return !clients[p.Stack.Group()] })
 	var queued time.Duration

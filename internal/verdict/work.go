@@ -13,8 +13,8 @@ import (
 // stateRuntime is a CPU profile's time in the scheduler, and in the runtime's goroutines apart from the GC.
 const stateRuntime = "runtime"
 
-// sampledLegs returns a CPU profile, less the recorder's own work.
-func (f *facts) sampledLegs(cpu *profile.Profile) (legs []critical.StackTime) {
+// sampledTimes returns a CPU profile, less the recorder's own work.
+func (f *facts) sampledTimes(cpu *profile.Profile) (byStack []critical.StackTime) {
 	for _, s := range cpu.Samples {
 		state := trace.Running
 		switch {
@@ -23,16 +23,16 @@ func (f *facts) sampledLegs(cpu *profile.Profile) (legs []critical.StackTime) {
 		case s.Stack.Calls("runtime.gcBgMarkWorker", "runtime.bgsweep"):
 			state = trace.Marking
 		case !s.Stack.IsPrograms() && !hasCaller(s.Stack):
-			leg := legAt(nil, trace.NotExist, time.Duration(s.Value))
-			leg.State = stateRuntime
-			legs = append(legs, leg)
+			spent := timeAt(nil, trace.NotExist, time.Duration(s.Value))
+			spent.State = stateRuntime
+			byStack = append(byStack, spent)
 			continue
 		case inKernel(s.Stack):
 			state = trace.Syscall
 		}
-		legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), state, time.Duration(s.Value)))
+		byStack = append(byStack, timeAt(s.Stack.WithoutRuntimeRoot(), state, time.Duration(s.Value)))
 	}
-	return legs
+	return byStack
 }
 
 func inKernel(s stack.Stack) bool {
@@ -41,25 +41,25 @@ func inKernel(s stack.Stack) bool {
 }
 
 // running returns where goroutines computed, by the trace's samples or failing those by the CPU profile's.
-func (f *facts) running() (legs []critical.StackTime) {
+func (f *facts) running() (byStack []critical.StackTime) {
 	if cpu := f.Digest.Whole.CPU; f.Trace.CPU == nil && cpu != nil && !cpu.IsDifference() {
-		return slices.DeleteFunc(f.sampledLegs(cpu), func(l critical.StackTime) bool {
+		return slices.DeleteFunc(f.sampledTimes(cpu), func(l critical.StackTime) bool {
 			return l.Reason != trace.Running || !l.Stack.IsPrograms()
 		})
 	}
 	for _, s := range f.Sampled {
 		if !inKernel(s.Stack) {
-			legs = append(legs, legAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)))
+			byStack = append(byStack, timeAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)))
 		}
 	}
 	if f.Trace.CPU == nil {
-		legs = append(legs, f.runningUnseen(legs)...)
+		byStack = append(byStack, f.runningUnseen(byStack)...)
 	}
-	return legs
+	return byStack
 }
 
 // runningUnseen returns the running time that no preemption showed, in the function that its goroutines run.
-func (f *facts) runningUnseen(seen []critical.StackTime) (legs []critical.StackTime) {
+func (f *facts) runningUnseen(seen []critical.StackTime) (byStack []critical.StackTime) {
 	unseen := map[string]time.Duration{}
 	for _, g := range f.Groups {
 		unseen[g.Name] = g.Exec
@@ -70,12 +70,12 @@ func (f *facts) runningUnseen(seen []critical.StackTime) (legs []critical.StackT
 	for _, h := range f.Handoffs {
 		for _, s := range []stack.Stack{h.Waiter, h.Waker} {
 			if group := s.Group(); unseen[group] > 0 && s.IsPrograms() {
-				legs = append(legs, legAt(s[s.Entry():], trace.Running, unseen[group]))
+				byStack = append(byStack, timeAt(s[s.Entry():], trace.Running, unseen[group]))
 				delete(unseen, group)
 			}
 		}
 	}
-	return legs
+	return byStack
 }
 
 // allWork returns the time that goroutines spent computing and in system calls, summed
@@ -96,7 +96,7 @@ func (f *facts) allWork() parts {
 		}
 	}
 	for _, s := range f.AllocatedIn {
-		marking = append(marking, legAt(s.Stack, trace.Marking, time.Duration(s.Weight)))
+		marking = append(marking, timeAt(s.Stack, trace.Marking, time.Duration(s.Weight)))
 	}
 	return slices.Concat(
 		f.partsOf(f.running()).scaledTo(executing), f.partsOf(calls),

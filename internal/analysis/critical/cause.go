@@ -12,7 +12,7 @@ type Cause struct {
 	how    manner
 }
 
-// manner qualifies a leg's state.
+// manner qualifies a Cause's state.
 type manner uint8
 
 const (
@@ -25,32 +25,32 @@ const (
 )
 
 // StateName returns the state as a path shows it.
-func (l Cause) StateName() string {
+func (c Cause) StateName() string {
 	switch {
-	case l.how&idle != 0:
+	case c.how&idle != 0:
 		return StateIdle
-	case l.how&inPause != 0:
+	case c.how&inPause != 0:
 		return StatePause
-	case l.how&byTimer != 0 && l.State != trace.BlockedSleep:
+	case c.how&byTimer != 0 && c.State != trace.BlockedSleep:
 		return StateTimer
-	case l.State == trace.NotExist: // before a timer's goroutine began, or while a C thread was outside Go
+	case c.State == trace.NotExist: // before a timer's goroutine began, or while a C thread was outside Go
 		return trace.BlockedUnknown.String()
 	}
-	return l.State.String()
+	return c.State.String()
 }
 
 // TimedOut reports whether a timer ended the wait.
-func (l Cause) TimedOut() bool { return l.how&byTimer != 0 }
+func (c Cause) TimedOut() bool { return c.how&byTimer != 0 }
 
-// SplitAt divides a leg where its goroutine was seen at a stack. Without that, all of
+// SplitAt divides a Cause where its goroutine was seen at a stack. Without that, all of
 // a run through several spans would be charged to the function that calls them.
-func (l Cause) SplitAt(seen trace.StackID) (before, after Cause) {
-	before, after = l, l
-	if l.State != trace.Running || seen == trace.NoStack {
+func (c Cause) SplitAt(seen trace.StackID) (before, after Cause) {
+	before, after = c, c
+	if c.State != trace.Running || seen == trace.NoStack {
 		return before, after
 	}
 	before.endStack = seen
-	if l.endStack == trace.NoStack { // only its end was known
+	if c.endStack == trace.NoStack { // only its end was known
 		before.Stack = seen
 	} else {
 		after.Stack = seen

@@ -60,11 +60,11 @@ type Step struct {
 	Part
 }
 
-// PartsOf adds up legs, which must be in falling order, by function and state.
-func PartsOf(legs []StackTime) []Part {
+// PartsOf adds up times by stack, which must be in falling order, by function and state.
+func PartsOf(byStack []StackTime) []Part {
 	parts, index := []Part{}, map[[2]string]int{}
-	for i := range legs {
-		part := legs[i].part()
+	for i := range byStack {
+		part := byStack[i].part()
 		if at, ok := index[[2]string{part.Func, part.State}]; ok {
 			parts[at].Time += part.Time
 		} else {
@@ -110,13 +110,13 @@ func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Pa
 	p.Goroutines.Stays = []Stay{}
 	var totals Totals
 	var longest tally.Top[step]
-	w.Follow(end, window, func(k *Walk, l Cause, stretch trace.Window) {
-		totals.Add(k, l, stretch)
+	w.Follow(end, window, func(k *Walk, cause Cause, stretch trace.Window) {
+		totals.Add(k, cause, stretch)
 		if opts.Goroutines {
 			p.Goroutines.add(k.Goroutine, stretch)
 		}
 		if length := stretch.Length(); length > 0 && longest.Wants(length) {
-			longest.Add(opts.Top, length, step{l, stretch})
+			longest.Add(opts.Top, length, step{cause, stretch})
 		}
 	})
 	slices.Reverse(p.Goroutines.Stays)
@@ -126,8 +126,8 @@ func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Pa
 		p.States[part.State] += part.Time
 	}
 	p.Steps = tally.Best(&longest, opts.Top, func(s *step) Step {
-		l := w.export(s.Cause, tally.Tally{Total: s.Length()})
-		return Step{s.From, l.part()}
+		at := w.export(s.Cause, tally.Tally{Total: s.Length()})
+		return Step{s.From, at.part()}
 	})
 	slices.SortFunc(p.Steps, func(a, b Step) int { return cmp.Compare(a.Start, b.Start) })
 	return p
@@ -136,10 +136,10 @@ func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Pa
 // Profile returns the path by stack, with the state as a label.
 func (p *Path) Profile() *profile.Profile {
 	out := &profile.Profile{Type: profile.Critical, Measure: profile.Time(profile.Wall), Duration: p.Duration}
-	for _, l := range p.ByStack {
+	for _, at := range p.ByStack {
 		out.Samples = append(out.Samples, profile.Sample{
-			Stack: l.Stack.Named(profile.NoStack), Value: int64(l.Total), Count: l.Count,
-			State: l.State, OnCPU: l.Reason.Executing(),
+			Stack: at.Stack.Named(profile.NoStack), Value: int64(at.Total), Count: at.Count,
+			State: at.State, OnCPU: at.Reason.Executing(),
 		})
 	}
 	return out

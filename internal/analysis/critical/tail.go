@@ -20,7 +20,7 @@ type Tail struct {
 	// Parts add up to Typical and to Slow. The one that grows most is first.
 	Parts []TailPart `json:"parts"`
 
-	// The legs are sums over the instances. Slowest is the slowest of them.
+	// These are sums over the instances. Slowest is the slowest of them.
 	TypicalByStack, SlowByStack []StackTime  `json:"-"`
 	Slowest                     trace.Window `json:"-"`
 }
@@ -39,7 +39,7 @@ const (
 	entriesPerSample = 1 << 16
 )
 
-// sum adds up the paths of episodes, and of at least one, until it has read its share of the journal.
+// sum adds up the paths of stretches, and of at least one, until it has read its share of the journal.
 func (w *Walker) sum(list []history.Stretch, entries int) (totals *Totals, count int, total time.Duration) {
 	totals = new(Totals)
 	for limit := w.entries + entries; count < len(list) && (count == 0 || w.entries < limit); count++ {

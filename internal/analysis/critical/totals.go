@@ -35,23 +35,23 @@ type StackTime struct {
 type Totals struct {
 	all    map[Cause]*tally.Tally
 	recent [256]struct {
-		stacks, rest uint64 // a leg, packed, since comparing it field by field took most of the time
+		stacks, rest uint64 // a Cause, packed, since comparing it field by field took most of the time
 		*tally.Tally
 	}
 }
 
 // Add takes a step. It fits [Walker.Follow].
-func (t *Totals) Add(_ *Walk, l Cause, w trace.Window) {
-	stacks, rest := uint64(l.Stack)<<32|uint64(l.endStack), uint64(l.waiter)<<32|uint64(l.State)<<8|uint64(l.how)
+func (t *Totals) Add(_ *Walk, cause Cause, w trace.Window) {
+	stacks, rest := uint64(cause.Stack)<<32|uint64(cause.endStack), uint64(cause.waiter)<<32|uint64(cause.State)<<8|uint64(cause.how)
 	cached := &t.recent[(stacks*0x9e3779b97f4a7c15+rest)*0xd6e8feb86659fd93>>56]
 	if cached.stacks != stacks || cached.rest != rest || cached.Tally == nil {
 		if t.all == nil {
 			t.all = map[Cause]*tally.Tally{}
 		}
-		cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[l]
+		cached.stacks, cached.rest, cached.Tally = stacks, rest, t.all[cause]
 		if cached.Tally == nil {
 			cached.Tally = &tally.Tally{Span: w}
-			t.all[l] = cached.Tally
+			t.all[cause] = cached.Tally
 		}
 	}
 	sum := cached.Tally
@@ -60,12 +60,12 @@ func (t *Totals) Add(_ *Walk, l Cause, w trace.Window) {
 	sum.Span.From, sum.Span.To = min(sum.Span.From, w.From), max(sum.Span.To, w.To)
 }
 
-func (w *Walker) export(l Cause, sum tally.Tally) StackTime {
+func (w *Walker) export(cause Cause, sum tally.Tally) StackTime {
 	out := StackTime{
-		Stack: tally.Charge{Stack: l.Stack, EndStack: l.endStack}.Frames(*w.symbols), Waiter: w.symbols.Stack(l.waiter),
-		State: l.StateName(), Reason: l.State, Tally: sum,
-		BehindLock: l.how&behindLock != 0, Call: l.State == trace.BlockedNetwork && !l.TimedOut() && w.watched.IsCall(l.Stack),
-		Timer: w.watched.Timer(l.Stack), JoinedLate: l.how&joinedLate != 0,
+		Stack: tally.Charge{Stack: cause.Stack, EndStack: cause.endStack}.Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
+		State: cause.StateName(), Reason: cause.State, Tally: sum,
+		BehindLock: cause.how&behindLock != 0, Call: cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
+		Timer: w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
 	}
 	const mayBeCutShort = 60
 	if len(out.Waiter) > 0 && len(out.Stack) < mayBeCutShort && !w.isOwn.Find(out.Stack) {
@@ -78,8 +78,8 @@ func (w *Walker) export(l Cause, sum tally.Tally) StackTime {
 func (t *Totals) HasSamples() bool {
 	const fewest = 10
 	var samples int64
-	for l, sum := range t.all {
-		if l.how&sampled != 0 {
+	for cause, sum := range t.all {
+		if cause.how&sampled != 0 {
 			samples += sum.Count
 		}
 	}
@@ -87,31 +87,31 @@ func (t *Totals) HasSamples() bool {
 }
 
 // ByStack places the running time by those samples if asked, as the wall profile does.
-func (w *Walker) ByStack(totals *Totals, bySamples bool) (legs []StackTime) {
+func (w *Walker) ByStack(totals *Totals, bySamples bool) (byStack []StackTime) {
 	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b Cause) int {
 		return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
 			cmp.Compare(a.State, b.State), cmp.Compare(a.how, b.how))
 	})
 	charges := make([]tally.Booked, len(keys))
-	for i, l := range keys {
-		sum := totals.all[l]
-		charges[i] = tally.Booked{Charge: tally.Charge{State: l.State, Sampled: l.how&sampled != 0}, Count: sum.Count, Time: sum.Total}
+	for i, cause := range keys {
+		sum := totals.all[cause]
+		charges[i] = tally.Booked{Charge: tally.Charge{State: cause.State, Sampled: cause.how&sampled != 0}, Count: sum.Count, Time: sum.Total}
 	}
 	if bySamples {
 		tally.PlaceRunningTime(charges, w.period)
 	}
-	for i, l := range keys {
-		if sum := *totals.all[l]; charges[i].Time > 0 {
+	for i, cause := range keys {
+		if sum := *totals.all[cause]; charges[i].Time > 0 {
 			sum.Total = charges[i].Time
-			legs = append(legs, w.export(l, sum))
+			byStack = append(byStack, w.export(cause, sum))
 		}
 	}
-	slices.SortStableFunc(legs, func(a, b StackTime) int { return cmp.Compare(b.Total, a.Total) })
-	return legs
+	slices.SortStableFunc(byStack, func(a, b StackTime) int { return cmp.Compare(b.Total, a.Total) })
+	return byStack
 }
 
-func (l *StackTime) part() Part {
-	part := Part{Place: l.Stack.Place(), State: l.State, Time: l.Total, Waiter: l.Waiter.Place()}
+func (cause *StackTime) part() Part {
+	part := Part{Place: cause.Stack.Place(), State: cause.State, Time: cause.Total, Waiter: cause.Waiter.Place()}
 	part.Func = cmp.Or(part.Func, profile.NoStack)
 	if part.Waiter == part.Place {
 		part.Waiter = stack.Place{}

@@ -119,10 +119,10 @@ func (w *Walker) Follow(end history.Moment, window trace.Window, visit func(*Wal
 }
 
 // book accounts for the time from a moment up to now, if there is any.
-func (k *Walk) book(l Cause, from trace.Time) {
+func (k *Walk) book(cause Cause, from trace.Time) {
 	from = max(from, k.window.From)
 	if from < k.now {
-		k.emit(l, trace.Window{From: from, To: k.now})
+		k.emit(cause, trace.Window{From: from, To: k.now})
 		k.now = from
 	}
 }
@@ -136,14 +136,14 @@ func (k *Walk) sample(e *journal.Entry) {
 	}
 }
 
-func (k *Walk) emit(l Cause, w trace.Window) {
+func (k *Walk) emit(cause Cause, w trace.Window) {
 	if middle := w.From + w.Length()/2; middle > k.lockSince {
-		l.how |= behindLock
+		cause.how |= behindLock
 	}
-	if w.To > k.waiterSince && k.waiter != l.Stack {
-		l.waiter = k.waiter
+	if w.To > k.waiterSince && k.waiter != cause.Stack {
+		cause.waiter = k.waiter
 	}
-	k.visit(k, l, w)
+	k.visit(k, cause, w)
 }
 
 // Goroutines yields the one that the path is on, and then those that wait for it, nearest first.

@@ -36,12 +36,12 @@ func (s *Spans) Parts(steps []Step) (parts []critical.Part, bySamples bool) {
 		totals.Add(nil, step.cause, step.Window)
 	}
 	bySamples = totals.HasSamples()
-	legs := s.walker.ByStack(&totals, bySamples)
-	for i := range legs {
-		legs[i].Stack = withoutInstrumentation(legs[i].Stack)
-		legs[i].Waiter = withoutInstrumentation(legs[i].Waiter)
+	byStack := s.walker.ByStack(&totals, bySamples)
+	for i := range byStack {
+		byStack[i].Stack = withoutInstrumentation(byStack[i].Stack)
+		byStack[i].Waiter = withoutInstrumentation(byStack[i].Waiter)
 	}
-	return critical.PartsOf(legs), bySamples
+	return critical.PartsOf(byStack), bySamples
 }
 
 // withoutInstrumentation drops OpenTelemetry's functions. Its wrappers around handlers and clients would be blamed for every call.
@@ -142,13 +142,13 @@ func (w *spanWalker) turnBefore(k *critical.Walk, now trace.Time) (last turn) {
 
 // followSpan notes a span's steps, last first.
 func (w *spanWalker) followSpan(s *Span) {
-	w.Follow(s.end, trace.Window{From: s.Start, To: s.End()}, func(k *critical.Walk, l critical.Cause, rest trace.Window) {
-		call := l.State == trace.BlockedNetwork || watch.QueueWaits.Has(l.State) && (w.watcher.IsCall(l.Stack) || w.clients.Of(l.Stack, w.stacks))
+	w.Follow(s.end, trace.Window{From: s.Start, To: s.End()}, func(k *critical.Walk, cause critical.Cause, rest trace.Window) {
+		call := cause.State == trace.BlockedNetwork || watch.QueueWaits.Has(cause.State) && (w.watcher.IsCall(cause.Stack) || w.clients.Of(cause.Stack, w.stacks))
 		for more := true; more; more = rest.Length() > 0 {
 			last := w.turnBefore(k, rest.To)
-			step := Step{trace.Window{From: max(rest.From, last.since), To: rest.To}, cmp.Or(last.span, s), call, l}
+			step := Step{trace.Window{From: max(rest.From, last.since), To: rest.To}, cmp.Or(last.span, s), call, cause}
 			if last.since >= rest.From {
-				l, step.cause = l.SplitAt(last.stack)
+				cause, step.cause = cause.SplitAt(last.stack)
 			}
 			rest.To = step.From
 			if !s.Nested {
@@ -158,7 +158,7 @@ func (w *spanWalker) followSpan(s *Span) {
 				continue
 			}
 			if s.Calling == (trace.Window{}) {
-				s.Answered = !s.CutAtEnd && l.State == trace.BlockedNetwork && !l.TimedOut() && !w.cancels.Of(k.EndedBy, w.stacks)
+				s.Answered = !s.CutAtEnd && cause.State == trace.BlockedNetwork && !cause.TimedOut() && !w.cancels.Of(k.EndedBy, w.stacks)
 			}
 			s.Calling = s.Calling.Cover(step.Window)
 		}
@@ -175,13 +175,13 @@ func (w *spanWalker) followArrival(s *Span) {
 		return
 	}
 	var steps []Step
-	w.Follow(s.begin, trace.Window{From: 0, To: s.Start}, func(k *critical.Walk, l critical.Cause, stretch trace.Window) {
-		if l.State != trace.NotExist && (!l.State.Blocked() || incidental.Has(l.State)) && len(steps) < mostSteps {
-			steps = append(steps, Step{Window: stretch, Span: s, cause: l})
+	w.Follow(s.begin, trace.Window{From: 0, To: s.Start}, func(k *critical.Walk, cause critical.Cause, stretch trace.Window) {
+		if cause.State != trace.NotExist && (!cause.State.Blocked() || incidental.Has(cause.State)) && len(steps) < mostSteps {
+			steps = append(steps, Step{Window: stretch, Span: s, cause: cause})
 			return
 		}
 		// The trace gives no reason for the wait of a connection that has been idle since before it began.
-		if (l.State == trace.BlockedNetwork || l.State == trace.BlockedUnknown) && !l.TimedOut() && !w.watcher.IsCall(l.Stack) {
+		if (cause.State == trace.BlockedNetwork || cause.State == trace.BlockedUnknown) && !cause.TimedOut() && !w.watcher.IsCall(cause.Stack) {
 			s.Arrival, s.Steps = stretch.To, append(s.Steps, steps...)
 		}
 		k.Stop()

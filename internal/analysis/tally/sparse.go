@@ -25,94 +25,94 @@ type layout struct {
 }
 
 // add books time to a state other than NotExist.
-func (l *Sparse) add(s trace.State, d time.Duration) {
-	if !l.AddToColumn(s, d) {
-		l.AddNew(s, d)
+func (p *Sparse) add(s trace.State, d time.Duration) {
+	if !p.AddToColumn(s, d) {
+		p.AddNew(s, d)
 	}
 }
 
 // AddToColumn is the part of add that is small enough to be inlined.
-func (l *Sparse) AddToColumn(s trace.State, d time.Duration) bool {
-	i := l.columnOf[s] - 1
+func (p *Sparse) AddToColumn(s trace.State, d time.Duration) bool {
+	i := p.columnOf[s] - 1
 	if i >= sparseColumns {
 		return false
 	}
-	l.columns[i] += d
+	p.columns[i] += d
 	return true
 }
 
-func (l *Sparse) AddNew(s trace.State, d time.Duration) {
-	if i := l.used; i < sparseColumns {
-		l.states[i], l.columns[i], l.columnOf[s], l.used = s, d, i+1, i+1
+func (p *Sparse) AddNew(s trace.State, d time.Duration) {
+	if i := p.used; i < sparseColumns {
+		p.states[i], p.columns[i], p.columnOf[s], p.used = s, d, i+1, i+1
 		return
 	}
-	if l.spill == nil {
-		l.spill = new(States)
+	if p.spill == nil {
+		p.spill = new(States)
 	}
-	l.spill[s] += d
+	p.spill[s] += d
 }
 
-func (l *Sparse) All() iter.Seq2[trace.State, time.Duration] {
+func (p *Sparse) All() iter.Seq2[trace.State, time.Duration] {
 	return func(yield func(trace.State, time.Duration) bool) {
-		for i, d := range l.columns[:l.used] {
-			if !yield(l.states[i], d) {
+		for i, d := range p.columns[:p.used] {
+			if !yield(p.states[i], d) {
 				return
 			}
 		}
-		for s := trace.Running; l.spill != nil && s < trace.NumStates; s++ {
-			if l.spill[s] != 0 && !yield(s, l.spill[s]) {
+		for s := trace.Running; p.spill != nil && s < trace.NumStates; s++ {
+			if p.spill[s] != 0 && !yield(s, p.spill[s]) {
 				return
 			}
 		}
 	}
 }
 
-func (l *Sparse) AddTo(t *States) {
-	for s, d := range l.All() {
+func (p *Sparse) AddTo(t *States) {
+	for s, d := range p.All() {
 		t[s] += d
 	}
 }
 
-func (l *Sparse) Merge(other *Sparse) {
+func (p *Sparse) Merge(other *Sparse) {
 	for s, d := range other.All() {
-		l.add(s, d)
+		p.add(s, d)
 	}
 }
 
-func (l *Sparse) Reset() { l.layout, l.spill = layout{}, nil }
+func (p *Sparse) Reset() { p.layout, p.spill = layout{}, nil }
 
-// Set makes l a copy of other.
-func (l *Sparse) Set(other *Sparse) {
-	l.layout = other.layout
-	l.spill = nil
-	l.columns = other.columns
+// Set makes p a copy of other.
+func (p *Sparse) Set(other *Sparse) {
+	p.layout = other.layout
+	p.spill = nil
+	p.columns = other.columns
 	if other.spill != nil {
-		l.spill = new(*other.spill)
+		p.spill = new(*other.spill)
 	}
 }
 
-// SetToGrowth turns l, an earlier copy of now, into what was booked since.
-func (l *Sparse) SetToGrowth(now *Sparse) {
+// SetToGrowth turns p, an earlier copy of now, into what was booked since.
+func (p *Sparse) SetToGrowth(now *Sparse) {
 	for i, d := range now.columns[:now.used] {
-		if i < int(l.used) {
-			d -= l.columns[i]
+		if i < int(p.used) {
+			d -= p.columns[i]
 		}
-		l.columns[i] = d
+		p.columns[i] = d
 	}
-	l.layout = now.layout
+	p.layout = now.layout
 	if now.spill == nil {
 		return
 	}
-	if l.spill == nil {
-		l.spill = new(States)
+	if p.spill == nil {
+		p.spill = new(States)
 	}
 	for s, d := range now.spill {
-		l.spill[s] = d - l.spill[s]
+		p.spill[s] = d - p.spill[s]
 	}
 }
 
-func (l *Sparse) Breakdown() Breakdown {
+func (p *Sparse) Breakdown() Breakdown {
 	var t States
-	l.AddTo(&t)
+	p.AddTo(&t)
 	return t.Breakdown()
 }

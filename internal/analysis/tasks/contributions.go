@@ -24,7 +24,7 @@ type contribution struct {
 	atStart tally.Sparse
 }
 
-// contributionID is never reused, so it is safe to hold after the stint has ended.
+// contributionID is never reused, so it is safe to hold after the contribution has ended.
 type contributionID uint64
 
 // appendOpen appends an id to a list of ids in a table. Before the list would
@@ -44,9 +44,9 @@ func (a *Tracker) inherit(e *trace.Event, creator *work) {
 		if s == slab.None {
 			return nil
 		}
-		stint := a.beginContribution(e, e.To, s, as)
+		c := a.beginContribution(e, e.To, s, as)
 		t := a.live[e.G].work
-		t.inherited, t.inheritedAs, t.bornAs = id, as, stint
+		t.inherited, t.inheritedAs, t.bornAs = id, as, c
 		return a.tasks.At(s)
 	}
 	if n := len(creator.regions); n > 0 && join(creator.regions[n-1].task, certain) != nil {
@@ -82,7 +82,7 @@ func (a *Tracker) noteService(g, s slab.Slot) {
 func (a *Tracker) workInRegion(e *trace.Event, t *work, r *region) {
 	switch s := a.tasks.Find(uint64(r.task)); {
 	case s == slab.None:
-	case a.tasks.At(s).ownerSerial == a.live[e.G].serial: // by far the commonest, and cheaper than a stint
+	case a.tasks.At(s).ownerSerial == a.live[e.G].serial: // by far the commonest, and cheaper than a contribution
 		r.ownTask = s
 		a.observer.Works(e.G, certain, r.task, a.tasks.At(s).name, e.Time, +1)
 	case r.task != t.inherited:
@@ -112,22 +112,22 @@ func (a *Tracker) beginContribution(e *trace.Event, state trace.State, s slab.Sl
 	}
 	a.lastContribution++
 	t.contributions = appendOpen(t.contributions, a.lastContribution, &a.contributions)
-	stint := a.contributions.At(a.contributions.Add(uint64(a.lastContribution)))
-	stint.g, stint.task, stint.role = e.G, s, as
-	stint.atStart.Set(&a.open(e, state).states)
+	c := a.contributions.At(a.contributions.Add(uint64(a.lastContribution)))
+	c.g, c.task, c.role = e.G, s, as
+	c.atStart.Set(&a.open(e, state).states)
 	a.observer.Works(e.G, as, trace.TaskID(a.tasks.ID(s)), t.name, e.Time, +1)
 	return a.lastContribution
 }
 
-// endContribution does nothing if the stint has ended already.
+// endContribution does nothing if the contribution has ended already.
 func (a *Tracker) endContribution(id contributionID, now trace.Time) {
 	s := a.contributions.Find(uint64(id))
 	if s == slab.None {
 		return
 	}
-	stint := a.contributions.At(s)
-	t := a.tasks.At(stint.task)
-	t.others.byRole[stint.role].Merge(a.close(stint.g, now, &stint.atStart))
-	a.observer.Works(stint.g, stint.role, trace.TaskID(a.tasks.ID(stint.task)), t.name, now, -1)
+	c := a.contributions.At(s)
+	t := a.tasks.At(c.task)
+	t.others.byRole[c.role].Merge(a.close(c.g, now, &c.atStart))
+	a.observer.Works(c.g, c.role, trace.TaskID(a.tasks.ID(c.task)), t.name, now, -1)
 	a.contributions.Remove(s)
 }

@@ -31,7 +31,7 @@ type task struct {
 	ownerRegions tally.Sparse
 
 	contributions []contributionID // some may have ended
-	others        *others          // good only while there are stints
+	others        *others          // good only while there are contributions
 
 	logs     []taskLog
 	messages []byte
@@ -97,8 +97,8 @@ func (a *Tracker) endTask(e *trace.Event) {
 
 func (a *Tracker) closeTask(s slab.Slot, now trace.Time, ended, handedOn bool) {
 	t, id := a.tasks.At(s), trace.TaskID(a.tasks.ID(s))
-	for _, stint := range t.contributions {
-		a.endContribution(stint, now)
+	for _, c := range t.contributions {
+		a.endContribution(c, now)
 	}
 	in := &a.closedTask
 	in.Name, in.Task, in.parent = t.name, id, t.parent

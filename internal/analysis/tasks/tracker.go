@@ -41,7 +41,7 @@ type goroutine struct {
 }
 
 type work struct {
-	open   int // regions and stints
+	open   int // regions and contributions
 	states tally.Sparse
 	state  trace.State
 	since  trace.Time
@@ -146,8 +146,8 @@ func (a *Tracker) introduce(e *trace.Event) {
 	}
 }
 
-// open starts one more region or stint on goroutine e.G, which has just entered
-// state, and returns its tracker with the ledger up to date.
+// open starts one more region or contribution on goroutine e.G, which has just entered
+// state, and returns its work with its states up to date.
 func (a *Tracker) open(e *trace.Event, state trace.State) *work {
 	t := a.workOf(e.G)
 	t.open++
@@ -169,7 +169,7 @@ func (a *Tracker) workOf(g slab.Slot) *work {
 	return w.work
 }
 
-// close ends a region or stint, and turns the copy of the ledger from its start into its time by state.
+// close ends a region or contribution, and turns the copy of the states from its start into its time by state.
 func (a *Tracker) close(g slab.Slot, now trace.Time, atStart *tally.Sparse) *tally.Sparse {
 	t := a.live[g].work
 	if now != t.since {

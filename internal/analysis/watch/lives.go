@@ -31,7 +31,7 @@ type Births struct {
 
 // Survivors are goroutines of the program that are alike, and alive at the window's end.
 type Survivors struct {
-	// Stack is where they last blocked. Sponsor is the nearest go statement under the
+	// Stack is where they last blocked. Creator is the nearest go statement under the
 	// user's own code that led to them, and Siblings are the ended ones from their own.
 	Stack, Creator stack.Stack
 	Siblings       Births
@@ -83,7 +83,7 @@ func (a *lives) cut(live []goroutine, symbols *trace.Symbols) {
 
 func (a *lives) noteSurvivors(live []goroutine, symbols *trace.Symbols) {
 	type likeness struct {
-		created, sponsor, stack trace.StackID
+		created, ownCreation, stack trace.StackID
 		state                   trace.State
 	}
 	alike := map[likeness]*Survivors{}

@@ -127,11 +127,11 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 	switch e.Kind {
 	case trace.GoCreate:
-		sponsor := w.lives.ownCreationOf(e, &w.live[e.By()], symbols)
+		ownCreation := w.lives.ownCreationOf(e, &w.live[e.By()], symbols)
 		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
 		*g = goroutine{}
-		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, sponsor
+		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, ownCreation
 	case trace.GoFound:
 		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}
 	case trace.GoStack:
