@@ -9,6 +9,7 @@ build:
 
 # The bundle is committed, so that go install needs no Node.
 web: $(WEB_MODULES)
+	go run ./internal/viewer/typescript >web/src/model.ts
 	cd web && npm run build
 
 $(WEB_MODULES): web/package-lock.json
@@ -48,6 +49,7 @@ lint: $(LINTER) $(WEB_MODULES)
 	cd record && go mod tidy -diff && go vet ./... && ../$(LINTER) run
 	cd otelbridge && go mod tidy -diff && go vet ./... && ../$(LINTER) run
 	cd otelbridge/example && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
+	@go run ./internal/viewer/typescript | cmp - web/src/model.ts || { echo "the page's types are stale: run 'make web'"; exit 1; }
 	cd web && npm run lint && npm run build -- --outdir=../bin/page
 	@for file in viewer.js viewer.css; do cmp bin/page/$$file internal/viewer/page/$$file || { echo "the bundle is stale: run 'make web'"; exit 1; }; done
 

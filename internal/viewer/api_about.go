@@ -18,7 +18,7 @@ type About struct {
 	TraceTypes []profile.Type `json:"trace_types"`
 }
 
-func (s *Server) about(_ context.Context, one *subject, q *query) (any, error) {
+func (s *Server) about(_ context.Context, one *subject, q *query) (*About, error) {
 	about := &About{Profiles: []profile.Type{}, TraceTypes: profile.TraceTypes}
 	for _, other := range s.subjects {
 		about.Recordings = append(about.Recordings, other.Name)

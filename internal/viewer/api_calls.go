@@ -27,18 +27,13 @@ func (one *subject) readKeptCalls() (*keptCalls, error) {
 }
 
 // callDepths says, by goroutine, how many levels its flame chart has.
-func (s *Server) callDepths(_ context.Context, one *subject, _ *query) (any, error) {
+func (s *Server) callDepths(_ context.Context, one *subject, _ *query) (map[uint64]int, error) {
 	kept, err := one.keptCalls()
 	depths := map[uint64]int{}
 	for goroutine, levels := range kept.chart {
 		depths[goroutine] = len(levels)
 	}
 	return depths, err
-}
-
-// CallsRow is a goroutine's flame chart in a view.
-type CallsRow struct {
-	Calls []CallBar `json:"calls"`
 }
 
 // CallBar is a call, or several that are too narrow to tell apart. Those of different functions have no Func.
@@ -52,12 +47,16 @@ type CallBar struct {
 }
 
 // callsRow serves the tracks "c17" and the like.
-func (one *subject) callsRow(number string, v timeline.View) (*CallsRow, error) {
+func (one *subject) callsRow(number string, v timeline.View) (RowData, error) {
 	goroutine, _ := strconv.ParseUint(number, 10, 64) // there is no goroutine 0
 	kept, err := one.keptCalls()
-	row := &CallsRow{Calls: []CallBar{}}
-	for _, bar := range kept.chart.Bars(goroutine, kept.origin+int64(v.From), kept.origin+int64(v.To), int64(v.To-v.From)/int64(v.Width)) {
-		shown := CallBar{Start: bar.Start - kept.origin, End: bar.End - kept.origin, Depth: bar.Depth, Count: bar.Count, Incomplete: bar.Incomplete}
+	row := RowData{Calls: []CallBar{}}
+	from, to := kept.origin+int64(v.From), kept.origin+int64(v.To)
+	for _, bar := range kept.chart.Bars(goroutine, from, to, (to-from)/int64(v.Width)) {
+		shown := CallBar{
+			Start: bar.Start - kept.origin, End: bar.End - kept.origin,
+			Depth: bar.Depth, Count: bar.Count, Incomplete: bar.Incomplete,
+		}
 		if !bar.Mixed {
 			shown.Func = kept.function(bar.Function).Func
 		}

@@ -115,7 +115,7 @@ func (s *Server) profile(ctx context.Context, one *subject, request session.Prof
 	})
 }
 
-func (s *Server) flame(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) flame(ctx context.Context, one *subject, q *query) (*Flame, error) {
 	request := one.profileQuery(q)
 	if q.err != nil {
 		return nil, q.err
@@ -164,7 +164,7 @@ type ListingLine struct {
 }
 
 // source takes a function of a profile, and never a path. Only that function's lines are served.
-func (s *Server) source(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) source(ctx context.Context, one *subject, q *query) (*Listing, error) {
 	request := one.profileQuery(q)
 	pattern, err := regexp.Compile("^" + regexp.QuoteMeta(q.Get("func")) + "$")
 	q.need("func")

@@ -47,13 +47,13 @@ type reportKey struct {
 	reportChoice
 }
 
-// reportWithTrail adds what the timeline highlights.
-type reportWithTrail struct {
-	*model.Report
+// PageReport adds what the timeline highlights.
+type PageReport struct {
+	model.Report
 	Trail *critical.Goroutines `json:"trail,omitempty"`
 }
 
-func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageReport, error) {
 	choice := reportChoice{
 		window: one.windowOf(q), task: trace.TaskID(q.number("task", 0, maxID)),
 		mmu: q.Get("mmu"), trail: q.number("trail", 0, 1) == 1,
@@ -65,19 +65,26 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (any, error
 		return nil, q.err
 	}
 	if choice == (reportChoice{}) {
-		return one.whole()
+		return forPage(one.whole())
 	}
-	return cached(ctx, s.answers, reportKey{one, choice}, func() (*reportWithTrail, error) {
-		r, err := one.Report(ctx, choice.query())
-		if err != nil || r.Summary == nil || r.Path == nil {
-			return &reportWithTrail{Report: r}, err
+	return cached(ctx, s.answers, reportKey{one, choice}, func() (*PageReport, error) {
+		r, err := forPage(one.Report(ctx, choice.query()))
+		if err == nil && r.Summary != nil && r.Path != nil {
+			r.Signals = nil // they can be large, and the findings are made
+			r.Trail = &r.Path.Goroutines
 		}
-		r.Signals = nil // they can be large, and the findings are made
-		return &reportWithTrail{r, &r.Path.Goroutines}, nil
+		return r, err
 	})
 }
 
-func (s *Server) metrics(_ context.Context, one *subject, q *query) (any, error) {
+func forPage(r *model.Report, err error) (*PageReport, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &PageReport{Report: *r}, nil
+}
+
+func (s *Server) metrics(_ context.Context, one *subject, q *query) ([]metrics.Line, error) {
 	whole, err := one.whole()
 	if q.err != nil || err != nil {
 		return nil, cmp.Or(q.err, err)

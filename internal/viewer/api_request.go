@@ -13,9 +13,9 @@ import (
 // requestSteps is about as many as the page has room to draw.
 const requestSteps = 500
 
-// requestAnswer is a request, or why there is none.
+// RequestAnswer is a request, or why there is none.
 // A mistyped id is no fault of the page's, so it is not an HTTP error.
-type requestAnswer struct {
+type RequestAnswer struct {
 	*model.Request
 	Missing string `json:"missing,omitempty"`
 }
@@ -40,18 +40,18 @@ func (s *Server) RequestFragment(ctx context.Context, id request.ID) (string, er
 	return fmt.Sprintf("#/request?rec=%d&trace=%s", found.Request.Recordings[0].Index, id), nil
 }
 
-func (s *Server) request(ctx context.Context, _ *subject, q *query) (any, error) {
+func (s *Server) request(ctx context.Context, _ *subject, q *query) (*RequestAnswer, error) {
 	q.need("trace")
 	if q.err != nil {
 		return nil, q.err
 	}
 	id, err := request.ParseID(q.Get("trace"))
 	if err != nil {
-		return requestAnswer{Missing: err.Error()}, nil
+		return &RequestAnswer{Missing: err.Error()}, nil
 	}
 	found, err := s.findRequest(ctx, id)
 	if missing, ok := errors.AsType[*request.NotFoundError](err); ok {
-		return requestAnswer{Missing: missing.Error()}, nil
+		return &RequestAnswer{Missing: missing.Error()}, nil
 	}
-	return requestAnswer{Request: found}, err
+	return &RequestAnswer{Request: found}, err
 }

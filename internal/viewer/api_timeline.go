@@ -54,7 +54,7 @@ type Progress struct {
 	Index *timeline.Index `json:"index,omitempty"`
 }
 
-func (s *Server) timeline(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) timeline(ctx context.Context, one *subject, q *query) (Progress, error) {
 	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
 	index, err := one.indexFor(soon, q)
@@ -71,7 +71,13 @@ const (
 	maxItems = 10_000
 )
 
-func (s *Server) rows(ctx context.Context, one *subject, q *query) (any, error) {
+// RowData is a track in a view: one of the index, or a goroutine's flame chart, or none that the trace has.
+type RowData struct {
+	*timeline.Row
+	Calls []CallBar `json:"calls,omitzero"`
+}
+
+func (s *Server) rows(ctx context.Context, one *subject, q *query) ([]RowData, error) {
 	q.need("from", "to", "width", "ids")
 	w, ids := one.windowOf(q), q.list("ids")
 	view := timeline.View{From: w.From, To: w.To, Width: int(q.number("width", 1, maxWidth))}
@@ -82,7 +88,7 @@ func (s *Server) rows(ctx context.Context, one *subject, q *query) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	rows, errs := make([]any, len(ids)), make([]error, len(ids))
+	rows, errs := make([]RowData, len(ids)), make([]error, len(ids))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
@@ -96,16 +102,16 @@ func (s *Server) rows(ctx context.Context, one *subject, q *query) (any, error) 
 	return rows, cmp.Or(errs...)
 }
 
-func (one *subject) row(index *timeline.Index, id string, view timeline.View) (any, error) {
+func (one *subject) row(index *timeline.Index, id string, view timeline.View) (RowData, error) {
 	if goroutine, isCalls := strings.CutPrefix(id, "c"); isCalls {
 		return one.callsRow(goroutine, view)
 	}
 	row, err := index.Row(id, view)
 	// A link may name a goroutine of another trace, and the other rows should still show.
 	if errors.Is(err, timeline.ErrNotFound) {
-		return new(timeline.Row), nil
+		return RowData{}, nil
 	}
-	return row, err
+	return RowData{Row: row}, err
 }
 
 // Items are some of those that match.
@@ -114,20 +120,23 @@ type Items struct {
 	More  bool            `json:"more"`
 }
 
-func (s *Server) items(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) items(ctx context.Context, one *subject, q *query) (*Items, error) {
 	q.need("name", "limit")
 	list, w := oneOf(q, "list", q.Get("list"), timeline.Goroutines, timeline.Tasks, timeline.Regions), q.window()
-	search := timeline.Search{From: w.From, To: w.To, AtLeast: q.time("at_least"), Below: q.time("below"), Limit: int(q.number("limit", 1, maxItems))}
+	search := timeline.Search{
+		From: w.From, To: w.To, AtLeast: q.time("at_least"), Below: q.time("below"),
+		Limit: int(q.number("limit", 1, maxItems)),
+	}
 	index, err := one.indexFor(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	items, more, err := index.Find(list, q.Get("name"), search)
-	return Items{items, more}, err
+	return &Items{items, more}, err
 }
 
 // span answers with null where a track has a gap.
-func (s *Server) span(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) span(ctx context.Context, one *subject, q *query) (*timeline.Detail, error) {
 	q.need("id", "at")
 	at := q.time("at")
 	index, err := one.indexFor(ctx, q)
@@ -141,11 +150,12 @@ func (s *Server) span(ctx context.Context, one *subject, q *query) (any, error) 
 	return detail, err
 }
 
-func (s *Server) example(ctx context.Context, one *subject, q *query) (any, error) {
+func (s *Server) example(ctx context.Context, one *subject, q *query) (*timeline.Example, error) {
 	q.need("from", "to")
 	w := q.window()
 	like := timeline.Likeness{
-		From: w.From, To: w.To, Track: oneOf(q, "track", q.Get("track"), "", timeline.CyclesTrack, timeline.PausesTrack), Class: timeline.Classes, Calls: q.Get("calls"),
+		From: w.From, To: w.To, Class: timeline.Classes, Calls: q.Get("calls"),
+		Track: oneOf(q, "track", q.Get("track"), "", timeline.CyclesTrack, timeline.PausesTrack),
 	}
 	if q.Has("class") {
 		like.Class = timeline.Class(q.number("class", 0, int64(timeline.Classes)))

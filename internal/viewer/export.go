@@ -10,15 +10,16 @@ import (
 	"net/url"
 )
 
-// WriteHTML writes one page that needs no server, with the answers that it would ask for. It has no timeline and no source code.
+// WriteHTML writes one page that needs no server, with the answers that it would ask for.
+// It has no timeline and no source code.
 func (s *Server) WriteHTML(ctx context.Context, w io.Writer) error {
-	answers, routes := map[string]any{}, s.routes()
+	answers := map[string]any{}
 	for rec, one := range s.subjects {
 		ask := func(name string, values url.Values) any {
 			if rec > 0 {
 				values.Set("rec", fmt.Sprint(rec))
 			}
-			value, err := routes[name](ctx, one, &query{Values: values})
+			value, err := routes[name].answer(ctx, s, one, &query{Values: values})
 			if err != nil {
 				value = map[string]string{"failure": err.Error()}
 			}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"reflect"
 	"sync"
 
 	"github.com/goscope/goscope/internal/analysis/timeline"
@@ -92,10 +93,11 @@ func (s *Server) handler(guard *Guard) http.Handler {
 	files, _ := fs.Sub(page, "page") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
-	for name, answer := range s.routes() {
+	for name, route := range routes {
 		mux.HandleFunc("GET /api/"+name, func(w http.ResponseWriter, r *http.Request) {
 			q := parseQuery(r.URL.RawQuery)
-			value, err := answer(r.Context(), s.subjects[q.number("rec", 0, int64(len(s.subjects)-1))], q)
+			one := s.subjects[q.number("rec", 0, int64(len(s.subjects)-1))]
+			value, err := route.answer(r.Context(), s, one, q)
 			if err != nil {
 				http.Error(w, err.Error(), statusOf(err))
 				return
@@ -107,14 +109,41 @@ func (s *Server) handler(guard *Guard) http.Handler {
 	return guard.Protect(mux)
 }
 
-type route func(context.Context, *subject, *query) (any, error)
+// route answers the page at api/NAME.
+type route struct {
+	answer func(context.Context, *Server, *subject, *query) (any, error)
+	gives  reflect.Type
+}
 
-func (s *Server) routes() map[string]route {
-	return map[string]route{
-		"about": s.about, "report": s.report, "metrics": s.metrics, "flame": s.flame, "source": s.source,
-		"timeline": s.timeline, "rows": s.rows, "items": s.items, "span": s.span, "example": s.example,
-		"call-depths": s.callDepths, "request": s.request,
+var routes = map[string]route{
+	"about":       routeOf((*Server).about),
+	"report":      routeOf((*Server).report),
+	"metrics":     routeOf((*Server).metrics),
+	"flame":       routeOf((*Server).flame),
+	"source":      routeOf((*Server).source),
+	"timeline":    routeOf((*Server).timeline),
+	"rows":        routeOf((*Server).rows),
+	"items":       routeOf((*Server).items),
+	"span":        routeOf((*Server).span),
+	"example":     routeOf((*Server).example),
+	"call-depths": routeOf((*Server).callDepths),
+	"request":     routeOf((*Server).request),
+}
+
+func routeOf[T any](answer func(*Server, context.Context, *subject, *query) (T, error)) route {
+	untyped := func(ctx context.Context, s *Server, one *subject, q *query) (any, error) {
+		return answer(s, ctx, one, q)
 	}
+	return route{untyped, reflect.TypeFor[T]()}
+}
+
+// AnswerTypes has the type of each route's answer, from which the page's types are generated.
+func AnswerTypes() map[string]reflect.Type {
+	types := map[string]reflect.Type{}
+	for name, route := range routes {
+		types[name] = route.gives
+	}
+	return types
 }
 
 func statusOf(err error) int {

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Answers } from "./model";
 import { type Changes, currentRoute } from "./route";
 
 // A page from 'report -html' carries its answers with it.
@@ -16,7 +17,9 @@ function pathOf(name: string, params: Changes): string {
 
 async function fetchPath<T>(path: string, signal?: AbortSignal): Promise<T> {
   if (embedded) {
-    const answer = embedded[path] ?? { failure: "A saved page does not have this. Open the recording with 'goscope view'." };
+    const answer = embedded[path] ?? {
+      failure: "A saved page does not have this. Open the recording with 'goscope view'.",
+    };
     if (typeof answer === "object" && "failure" in answer) throw new Error(String(answer.failure));
     return answer as T;
   }
@@ -27,7 +30,7 @@ async function fetchPath<T>(path: string, signal?: AbortSignal): Promise<T> {
   return response.json();
 }
 
-export function ask<T>(name: string, params: Changes, signal?: AbortSignal): Promise<T> {
+export function ask<N extends keyof Answers>(name: N, params: Changes, signal?: AbortSignal): Promise<Answers[N]> {
   return fetchPath(pathOf(name, params), signal);
 }
 
@@ -36,15 +39,15 @@ export interface Answer<T> {
   error?: string;
 }
 
-/** Asks whenever the parameters change, and not at all without them. The answer is empty meanwhile. */
-export function useAnswer<T>(name: string, params: Changes | undefined): Answer<T> {
+/** Asks whenever the parameters change, and not at all without them. The answer is empty meanwhile, and for null. */
+export function useAnswer<N extends keyof Answers>(name: N, params: Changes | undefined): Answer<Answers[N]> {
   const path = params && pathOf(name, params);
-  const [answer, setAnswer] = useState<Answer<T> & { path?: string }>({});
+  const [answer, setAnswer] = useState<Answer<Answers[N]> & { path?: string }>({});
   useEffect(() => {
     if (!path) return;
     const request = new AbortController();
-    fetchPath<T>(path, request.signal).then(
-      (value) => request.signal.aborted || setAnswer({ path, value }),
+    fetchPath<Answers[N] | null>(path, request.signal).then(
+      (value) => request.signal.aborted || setAnswer({ path, value: value ?? undefined }),
       (error: Error) => request.signal.aborted || setAnswer({ path, error: error.message }),
     );
     return () => request.abort();

@@ -1,10 +1,10 @@
 import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
 import { isExported, useAnswer } from "./api";
-import { CallsPage } from "./calls/page";
 import { FlamePage } from "./flame/page";
 import { duration, instant } from "./format";
-import type { About, Report } from "./model";
+import type { Report } from "./model";
+import { CallsPage } from "./pages/calls";
 import { GCPage } from "./pages/gc";
 import { GoroutinesPage } from "./pages/goroutines";
 import { OverviewPage } from "./pages/overview";
@@ -40,11 +40,11 @@ export function App() {
   const route = useRoute();
   const { name, title, Body, followsRange } = pages.find((p) => p.name === route.page) ?? overview;
   const range = parseStretch(route.params.get("range"));
-  const about = useAnswer<About>("about", {});
-  const whole = useAnswer<Report>("report", {});
-  const ranged = useAnswer<Report>("report", range && followsRange ? { ...range } : undefined);
+  const about = useAnswer("about", {});
+  const whole = useAnswer("report", {});
+  const ranged = useAnswer("report", range && followsRange ? { ...range } : undefined);
   const shown = range && followsRange ? ranged : whole;
-  const subject = whole.value?.recording.service ?? whole.value?.recording.path;
+  const subject = whole.value?.recording?.service ?? whole.value?.recording?.path;
   const listed = pages.filter((page) => !page.isListed || (whole.value && page.isListed(whole.value)));
   useEffect(() => {
     document.title = [subject, title, "goscope"].filter(Boolean).join(" · ");
@@ -71,7 +71,9 @@ export function App() {
           <select
             aria-label="Recording"
             value={route.params.get("rec") ?? "0"}
-            onChange={(e) => location.assign(linkTo(name, { rec: Number(e.currentTarget.value) || undefined, range: undefined }))}
+            onChange={(e) =>
+              location.assign(linkTo(name, { rec: Number(e.currentTarget.value) || undefined, range: undefined }))
+            }
           >
             {about.value.recordings.map((recording, i) => (
               <option key={recording} value={i}>
@@ -94,7 +96,10 @@ export function App() {
             range={range}
           />
         ) : (
-          <Pending error={whole.error ?? shown.error ?? about.error} doing={range ? "Analysing the range" : "Analysing"} />
+          <Pending
+            error={whole.error ?? shown.error ?? about.error}
+            doing={range ? "Analysing the range" : "Analysing"}
+          />
         )}
       </main>
     </>

@@ -29,7 +29,11 @@ function hrefOf(page: string, params: URLSearchParams, changes: Changes): string
 
 /** A link to a page as it first opens, but for the changes. */
 export function linkTo(page: string, changes: Changes = {}): string {
-  return hrefOf(page, new URLSearchParams([...currentRoute().params].filter(([name]) => sharedParams.includes(name))), changes);
+  return hrefOf(
+    page,
+    new URLSearchParams([...currentRoute().params].filter(([name]) => sharedParams.includes(name))),
+    changes,
+  );
 }
 
 /** A link to the present view with some changes. */

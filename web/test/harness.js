@@ -44,7 +44,10 @@ export async function visit(browser, address, steps) {
   page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on(
     "request",
-    (request) => request.url().startsWith(address) || request.url().startsWith("data:") || faults.push(`a request to ${request.url()}`),
+    (request) =>
+      request.url().startsWith(address) ||
+      request.url().startsWith("data:") ||
+      faults.push(`a request to ${request.url()}`),
   );
   try {
     await page.goto(address);
@@ -61,7 +64,10 @@ export const paramOf = (page, name) => new URLSearchParams(new URL(page.url()).h
 export async function changing(page, name, action) {
   const before = paramOf(page, name);
   await action();
-  await page.waitForFunction(([name, before]) => new URLSearchParams(location.hash.split("?")[1]).get(name) !== before, [name, before]);
+  await page.waitForFunction(
+    ([name, before]) => new URLSearchParams(location.hash.split("?")[1]).get(name) !== before,
+    [name, before],
+  );
   return paramOf(page, name);
 }
 

@@ -15,7 +15,9 @@ let id;
 
 /** Runs one of the bridge's example services for as long as a function takes, and gives that its address. */
 async function withService(name, args, use) {
-  const service = spawn(join(temp, name), ["-http", "localhost:0", "-o", recordings, ...args], { stdio: ["ignore", "pipe", "inherit"] });
+  const service = spawn(join(temp, name), ["-http", "localhost:0", "-o", recordings, ...args], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const exited = once(service, "exit");
   try {
     for await (const address of createInterface({ input: service.stdout })) return await use(address);
@@ -59,7 +61,12 @@ test("from a pasted trace id to the wait in another service's timeline, and back
     await page.reload();
     await page.getByRole("heading", { name: `Request ${id}` }).waitFor();
     assert.equal(await page.getByLabel("Trace id").inputValue(), traceparent);
-    assert.deepEqual(await page.locator(".waterfall .name a").allInnerTexts(), ["GET /checkout", "GET", "GET /reserve", "sign ticket"]);
+    assert.deepEqual(await page.locator(".waterfall .name a").allInnerTexts(), [
+      "GET /checkout",
+      "GET",
+      "GET /reserve",
+      "sign ticket",
+    ]);
 
     const waits = await page
       .locator(".waterfall .fill-runnable")

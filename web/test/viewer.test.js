@@ -105,7 +105,8 @@ test("each event of perf's text has a flame graph", async (t) => {
   const sample = (event, leaf) => `app 7/7 1.0: 1000 ${event}:\n\t${leaf}\n\t4b1300 main.load (/srv/app)\n\n`;
   writeFileSync(
     file,
-    sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") + sample("page-faults", "4b1244 memset (/lib/libc.so.6)"),
+    sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") +
+      sample("page-faults", "4b1244 memset (/lib/libc.so.6)"),
   );
   await visit(browser, await serve(t, file), async (page) => {
     await open(page, "Flame graphs");
@@ -125,13 +126,20 @@ test("from a function's slowest call to the flame chart under its goroutine", as
     const slowest = await cells.nth(6).innerText();
     await cells.nth(6).getByRole("link").click();
 
-    const [row, box] = [await page.locator("[data-track=c1]").first().boundingBox(), await canvasOf(page).boundingBox()];
+    const [row, box] = [
+      await page.locator("[data-track=c1]").first().boundingBox(),
+      await canvasOf(page).boundingBox(),
+    ];
     await page.locator(".surface[aria-busy=false]").waitFor();
     for (const [level, name] of ["main.main", "main.times", "main.request", "main.sleeps"].entries()) {
       await page.mouse.move(box.x + box.width / 2, row.y + 14 * level + 7);
       await page.locator(".tip").getByText(name).waitFor();
     }
-    assert(Math.abs(Number.parseFloat((await page.locator(".tip").innerText()).split("\n")[1]) - Number.parseFloat(slowest)) <= 1);
+    assert(
+      Math.abs(
+        Number.parseFloat((await page.locator(".tip").innerText()).split("\n")[1]) - Number.parseFloat(slowest),
+      ) <= 1,
+    );
     // The trace has the goroutine asleep at that point, so both are on one clock.
     await page.mouse.down();
     await page.mouse.up();
@@ -147,7 +155,11 @@ test("from a function's slowest call to the flame chart under its goroutine", as
 });
 
 test("every page of a new recording, live and saved, keeps names as text", async (t) => {
-  const [recording, saved, markup] = [join(temp, "markup"), join(temp, "saved.html"), "</script><!--<img src=x onerror=alert(1)>"];
+  const [recording, saved, markup] = [
+    join(temp, "markup"),
+    join(temp, "saved.html"),
+    "</script><!--<img src=x onerror=alert(1)>",
+  ];
   goscope("run", "-o", recording, "./web/test/testdata/markup");
   goscope("report", "-html", saved, recording);
   for (const address of [await serve(t, recording), pathToFileURL(saved).href]) {
@@ -187,7 +199,10 @@ test("two recordings give a differential flame graph", async (t) => {
     await open(page, "wall");
     await page.getByText(/against .*pipeline\.trace\.gz, in totals/).waitFor();
     await page.getByRole("row", { name: /^runtime\.chansend1 1\.\d\ds .* -1\.\d\ds$/ }).waitFor();
-    assert.equal(await changing(page, "zoom", () => page.locator(".flame canvas").click({ position: { x: 5, y: 28 } })), "0");
+    assert.equal(
+      await changing(page, "zoom", () => page.locator(".flame canvas").click({ position: { x: 5, y: 28 } })),
+      "0",
+    );
   });
 });
 
@@ -195,7 +210,8 @@ test("a dump opens, and the other pages say what they lack", async (t) => {
   const dump = join(temp, "dump.txt");
   writeFileSync(
     dump,
-    "fatal error: all goroutines are asleep - deadlock!\n\ngoroutine 1 [chan send]:\nmain.main()\n\t/app/main.go:5 +0x1e\n",
+    "fatal error: all goroutines are asleep - deadlock!\n\n" +
+      "goroutine 1 [chan send]:\nmain.main()\n\t/app/main.go:5 +0x1e\n",
   );
   await visit(browser, await serve(t, dump), async (page) => {
     await page.getByRole("heading", { name: /deadlock/ }).waitFor();

@@ -19,7 +19,8 @@ export function CallGraph({ flame, totals, total }: { flame: Flame; totals: Tota
     const graph = new graphlib.Graph().setGraph({ nodesep: 16, ranksep: 28, marginx: 8, marginy: 8 });
     const heaviest = [...totals.cum].sort((a, b) => weightOf(b[1]) - weightOf(a[1])).slice(0, mostFunctions);
     const nameOf = (func: number) => shortName(flame.functions[func] ?? "").slice(-44);
-    for (const [func] of heaviest) graph.setNode(String(func), { width: Math.max(150, 6.8 * nameOf(func).length + 16), height: 38 });
+    for (const [func] of heaviest)
+      graph.setNode(String(func), { width: Math.max(150, 6.8 * nameOf(func).length + 16), height: 38 });
     const calls = totals.calls
       .filter((call) => graph.hasNode(String(call.caller)) && graph.hasNode(String(call.callee)))
       .slice(0, mostCalls);
@@ -42,7 +43,16 @@ export function CallGraph({ flame, totals, total }: { flame: Flame; totals: Tota
   return (
     <div class="callgraph">
       <svg width={size.width} height={size.height} role="img" aria-label="Call graph">
-        <marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
+        <marker
+          id="head"
+          viewBox="0 0 8 8"
+          refX="8"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
           <path d="M0 0L8 4L0 8z" />
         </marker>
         {arrows.map(({ caller, callee, amount, points }) => (
@@ -57,7 +67,14 @@ export function CallGraph({ flame, totals, total }: { flame: Flame; totals: Tota
         ))}
         {boxes.map(({ func, cum, name, x, y, width, height }) => (
           <a key={func} href={linkWith({ func: flame.functions[func] })}>
-            <rect x={x - width / 2} y={y - height / 2} width={width} height={height} rx="4" class={flame.users[func] ? "own" : undefined} />
+            <rect
+              x={x - width / 2}
+              y={y - height / 2}
+              width={width}
+              height={height}
+              rx="4"
+              class={flame.users[func] ? "own" : undefined}
+            />
             <text x={x} y={y - 3}>
               {name}
             </text>

@@ -1,6 +1,6 @@
 import { isExported, useAnswer } from "../api";
 import { inUnit, shortName } from "../format";
-import type { Flame, Listing } from "../model";
+import type { Flame } from "../model";
 import { Card, Pending } from "../parts/notices";
 import { Table } from "../parts/table";
 import { type Changes, linkWith } from "../route";
@@ -15,7 +15,17 @@ export function FunctionLink({ flame, func }: { flame: Flame; func: number }) {
   );
 }
 
-export function FunctionCard({ flame, totals, func, request }: { flame: Flame; totals: Totals; func: number; request: Changes }) {
+export function FunctionCard({
+  flame,
+  totals,
+  func,
+  request,
+}: {
+  flame: Flame;
+  totals: Totals;
+  func: number;
+  request: Changes;
+}) {
   const name = flame.functions[func] ?? "";
   const format = (value: number) => inUnit(value, flame.unit);
   const hasLines = !String(request.type).startsWith("perf");
@@ -40,13 +50,23 @@ export function FunctionCard({ flame, totals, func, request }: { flame: Flame; t
         {others("callers", "callee", "caller")}
         {others("callees", "caller", "callee")}
       </div>
-      {!isExported && hasLines && <Source request={{ ...request, func: name }} format={format} compared={flame.basis !== undefined} />}
+      {!isExported && hasLines && (
+        <Source request={{ ...request, func: name }} format={format} compared={flame.basis !== undefined} />
+      )}
     </Card>
   );
 }
 
-function Source({ request, format, compared }: { request: Changes; format: (value: number) => string; compared: boolean }) {
-  const { value: listing, error } = useAnswer<Listing>("source", request);
+function Source({
+  request,
+  format,
+  compared,
+}: {
+  request: Changes;
+  format: (value: number) => string;
+  compared: boolean;
+}) {
+  const { value: listing, error } = useAnswer("source", request);
   if (!listing) return <Pending error={error} doing="Reading the source" />;
   const most = Math.max(...listing.lines.map((line) => line.cum));
   return (
@@ -56,7 +76,9 @@ function Source({ request, format, compared }: { request: Changes; format: (valu
         {compared && " (totals of the new recording)"}
       </h3>
       {!listing.has_source && (
-        <p class="faint">The source is not on this machine, or has changed since. Run goscope in the program's module to see it.</p>
+        <p class="faint">
+          The source is not on this machine, or has changed since. Run goscope in the program's module to see it.
+        </p>
       )}
       {listing.not_inlined && <p class="note">Not inlined: {listing.not_inlined}</p>}
       <table class="source">

@@ -16,7 +16,8 @@ interface Frame {
   isAbove: boolean;
 }
 
-const childrenOf = (node: Node) => [...node.children.values()].sort((a, b) => weightOf(b) - weightOf(a) || a.func - b.func);
+const childrenOf = (node: Node) =>
+  [...node.children.values()].sort((a, b) => weightOf(b) - weightOf(a) || a.func - b.func);
 
 function layOut(root: Node, zoom: number[], widthPx: number): Frame[] {
   const frames: Frame[] = [];
@@ -47,7 +48,8 @@ function paint(
   const { node, xPx, widthPx } = frame;
   const name = flame.functions[node.func] ?? "all";
   const box = [xPx, frame.way.length * rowPx, Math.max(0.5, widthPx - 1), rowPx - 1] as const;
-  const state = !flame.basis && isState(name) ? classes.findIndex((c) => c.key === classOfState(name.slice(1, -1))) : -1;
+  const state =
+    !flame.basis && isState(name) ? classes.findIndex((c) => c.key === classOfState(name.slice(1, -1))) : -1;
   const found = matches?.(name);
   context.globalAlpha = frame.isAbove || found === false ? 0.45 : 1;
   context.fillStyle = found
@@ -86,7 +88,9 @@ export function FlameGraph({ flame, root, zoom, matches, onChoose }: Props) {
     if (context) for (const frame of frames) paint(context, theme, flame, frame, matches);
   }, [frames, widthPx, theme, flame, matches]);
   const frameAt = (e: MouseEvent) =>
-    frames.find((f) => f.way.length === Math.floor(e.offsetY / rowPx) && e.offsetX >= f.xPx && e.offsetX < f.xPx + f.widthPx);
+    frames.find(
+      (f) => f.way.length === Math.floor(e.offsetY / rowPx) && e.offsetX >= f.xPx && e.offsetX < f.xPx + f.widthPx,
+    );
   const choose = (e: MouseEvent) => {
     const frame = frameAt(e);
     const name = frame && flame.functions[frame.node.func];
@@ -104,7 +108,12 @@ export function FlameGraph({ flame, root, zoom, matches, onChoose }: Props) {
         {flame.functions[node.func] ?? "in all. Click a frame to zoom in, and the top one to zoom out."}
       </p>
       <div class="flame" ref={box}>
-        <canvas ref={canvas} onMouseMove={(e) => setPointed(frameAt(e))} onMouseLeave={() => setPointed(undefined)} onClick={choose} />
+        <canvas
+          ref={canvas}
+          onMouseMove={(e) => setPointed(frameAt(e))}
+          onMouseLeave={() => setPointed(undefined)}
+          onClick={choose}
+        />
       </div>
     </>
   );

@@ -29,7 +29,8 @@ const meanings: Record<string, string> = {
   goroutine: "goroutines at the end",
   goroutineleak: "goroutines that can never wake",
 };
-const meaningOf = (type: string) => meanings[type] ?? (type.startsWith("perf:") ? `of ${type.slice(5)}, sampled by perf` : "");
+const meaningOf = (type: string) =>
+  meanings[type] ?? (type.startsWith("perf:") ? `of ${type.slice(5)}, sampled by perf` : "");
 const filters = ["group", "task", "region"];
 
 export function FlamePage({ params, about, range }: PageProps) {
@@ -37,7 +38,7 @@ export function FlamePage({ params, about, range }: PageProps) {
   const inTrace = type !== undefined && about.trace_types.includes(type);
   const filter = Object.fromEntries([...params].filter(([name]) => filters.includes(name)));
   const request: Changes = { type, ...(inTrace && range), ...filter };
-  const { value: flame, error } = useAnswer<Flame>("flame", type ? request : undefined);
+  const { value: flame, error } = useAnswer("flame", type ? request : undefined);
   if (!type)
     return (
       <Empty why="The input has no profile">
@@ -59,7 +60,12 @@ export function FlamePage({ params, about, range }: PageProps) {
       <div class="toolbar wide">
         <nav class="segments" aria-label="Type of profile">
           {about.profiles.map((t) => (
-            <a key={t} href={linkTo("flame", { type: t })} title={meaningOf(t)} aria-current={t === type ? "true" : undefined}>
+            <a
+              key={t}
+              href={linkTo("flame", { type: t })}
+              title={meaningOf(t)}
+              aria-current={t === type ? "true" : undefined}
+            >
               {t}
             </a>
           ))}
@@ -73,14 +79,18 @@ export function FlamePage({ params, about, range }: PageProps) {
           </a>
         ))}
       </div>
-      {range && !inTrace && <p class="note wide">This profile cannot be cut to the range, so it covers the whole recording.</p>}
+      {range && !inTrace && (
+        <p class="note wide">This profile cannot be cut to the range, so it covers the whole recording.</p>
+      )}
       {!flame ? (
         <div class="wide">
           <Pending error={error} doing="Making the profile" />
         </div>
       ) : flame.stacks.length === 0 ? (
         <div class="wide">
-          <Empty why={`Nothing was recorded in the ${type} profile`}>The program did none of that here, or that profiler was off.</Empty>
+          <Empty why={`Nothing was recorded in the ${type} profile`}>
+            The program did none of that here, or that profiler was off.
+          </Empty>
         </div>
       ) : (
         <Profile flame={flame} params={params} request={request} older={about.older} meaning={meaningOf(type)} />
@@ -115,12 +125,19 @@ function Profile({
   const zoom = useMemo(() => zoomText?.split(".").map(Number) ?? [], [zoomText]);
   const matches = useMemo(() => (search ? (name: string) => mentions(name, search) : undefined), [search]);
   const matching = flame.functions.map((name) => matches?.(name) ?? true);
-  const matched = flame.stacks.reduce((sum, stack) => sum + (stack.calls.some((func) => matching[func]) ? stack.value : 0), 0);
+  const matched = flame.stacks.reduce(
+    (sum, stack) => sum + (stack.calls.some((func) => matching[func]) ? stack.value : 0),
+    0,
+  );
   const format = (value: number) => inUnit(value, flame.unit);
   const rows = [...totals.cum]
     .filter(([func]) => matching[func])
     .map(([func, cum]) => ({ func, cum, flat: totals.flat.get(func) ?? { value: 0, older: 0 } }))
-    .sort((a, b) => (flame.basis ? changeOf(b.cum) - changeOf(a.cum) : b.flat.value - a.flat.value) || weightOf(b.cum) - weightOf(a.cum));
+    .sort(
+      (a, b) =>
+        (flame.basis ? changeOf(b.cum) - changeOf(a.cum) : b.flat.value - a.flat.value) ||
+        weightOf(b.cum) - weightOf(a.cum),
+    );
   const asked = flame.functions.indexOf(params.get("func") ?? "");
   const chosen = asked >= 0 ? asked : rows.find((row) => flame.users[row.func] && row.cum.value > 0)?.func;
   const figures: Column<(typeof rows)[number]>[] = flame.basis
@@ -180,7 +197,10 @@ function Profile({
           most={15}
           rows={rows}
           selected={(row) => row.func === chosen}
-          columns={[{ title: "function", kind: "name", cell: (row) => <FunctionLink flame={flame} func={row.func} /> }, ...figures]}
+          columns={[
+            { title: "function", kind: "name", cell: (row) => <FunctionLink flame={flame} func={row.func} /> },
+            ...figures,
+          ]}
         />
       </Card>
       {chosen !== undefined && <FunctionCard flame={flame} totals={totals} func={chosen} request={request} />}

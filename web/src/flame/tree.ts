@@ -60,8 +60,13 @@ export function totalsOf(flame: Flame): Totals {
     const funcs = stack.calls.filter((func) => !states[func]);
     add(amountIn(flat, funcs.at(-1) ?? -1), stack);
     for (const func of new Set(funcs)) add(amountIn(cum, func), stack);
-    for (const pair of new Set(funcs.slice(1).map((callee, i) => (funcs[i] ?? 0) * n + callee))) add(amountIn(calls, pair), stack);
+    for (const pair of new Set(funcs.slice(1).map((callee, i) => (funcs[i] ?? 0) * n + callee)))
+      add(amountIn(calls, pair), stack);
   }
   const edges = [...calls].map(([pair, amount]) => ({ caller: Math.floor(pair / n), callee: pair % n, amount }));
-  return { flat, cum, calls: edges.filter((call) => call.caller !== call.callee).sort((a, b) => weightOf(b.amount) - weightOf(a.amount)) };
+  return {
+    flat,
+    cum,
+    calls: edges.filter((call) => call.caller !== call.callee).sort((a, b) => weightOf(b.amount) - weightOf(a.amount)),
+  };
 }

@@ -1,6 +1,6 @@
 import { isExported, useAnswer } from "../api";
 import { bytes, count, duration, inUnit, percent, plural } from "../format";
-import type { GC, MetricLine, Report } from "../model";
+import type { GC, Line } from "../model";
 import { PlaceName } from "../parts/bars";
 import { Chart } from "../parts/chart";
 import { Card, Empty, Pending, TimelineLink } from "../parts/notices";
@@ -14,9 +14,10 @@ const costs = { stw: "pauses", background: "background workers", assist: "assist
 export function GCPage({ report, params, range }: PageProps) {
   const { gc } = report;
   const counted = params.get("mmu")?.split(",");
-  const recounted = useAnswer<Report>("report", counted && { mmu: counted.join(), ...range });
+  const recounted = useAnswer("report", counted && { mmu: counted.join(), ...range });
   const mmu = counted ? recounted.value?.gc?.mmu : gc?.mmu;
   const steps = gc?.heap?.timeline;
+  const tracedNs = report.trace?.duration_ns ?? 0;
   return (
     <div class="cards">
       {gc && (
@@ -28,7 +29,7 @@ export function GCPage({ report, params, range }: PageProps) {
       {gc && (
         <Card
           title="Heap and pauses"
-          note={`${plural(gc.cycles, "cycle")}, under way for ${percent(gc.active_ns, report.trace?.duration_ns ?? 0)} of the time`}
+          note={`${plural(gc.cycles, "cycle")}, under way for ${percent(gc.active_ns, tracedNs)} of the time`}
         >
           {steps && (
             <Chart
@@ -38,7 +39,14 @@ export function GCPage({ report, params, range }: PageProps) {
               curves={[
                 { label: "heap", color: "running", ys: steps.map((step) => step.heap_bytes ?? 0) },
                 ...(steps.some((step) => step.goal_bytes)
-                  ? [{ label: "goal (dashed)", color: "gc" as const, dashed: true, ys: steps.map((step) => step.goal_bytes ?? 0) }]
+                  ? [
+                      {
+                        label: "goal (dashed)",
+                        color: "gc" as const,
+                        dashed: true,
+                        ys: steps.map((step) => step.goal_bytes ?? 0),
+                      },
+                    ]
                   : []),
               ]}
             />
@@ -54,7 +62,9 @@ export function GCPage({ report, params, range }: PageProps) {
                 title: "longest",
                 value: (p) => p.max_ns ?? 0,
                 cell: (p) => (
-                  <TimelineLink href={timelineLink({ from: p.longest_start_ns, to: p.longest_start_ns + (p.max_ns ?? 0) })}>
+                  <TimelineLink
+                    href={timelineLink({ from: p.longest_start_ns, to: p.longest_start_ns + (p.max_ns ?? 0) })}
+                  >
                     {duration(p.max_ns)}
                   </TimelineLink>
                 ),
@@ -80,7 +90,12 @@ function Costs({ counted }: { counted: string[] }) {
     <p class="legend">
       {Object.entries(costs).map(([cost, label]) => (
         <label key={cost}>
-          <input type="checkbox" checked={counted.includes(cost)} disabled={counted.join() === cost} onChange={() => toggle(cost)} />{" "}
+          <input
+            type="checkbox"
+            checked={counted.includes(cost)}
+            disabled={counted.join() === cost}
+            onChange={() => toggle(cost)}
+          />{" "}
           {label}
         </label>
       ))}
@@ -101,7 +116,10 @@ function Utilization({ mmu }: { mmu: GC["mmu"] }) {
       <p class="legend">
         <span>Worst windows:</span>
         {mmu.map((p) => (
-          <TimelineLink key={p.window_ns} href={timelineLink({ from: p.worst_start_ns, to: p.worst_start_ns + p.window_ns })}>
+          <TimelineLink
+            key={p.window_ns}
+            href={timelineLink({ from: p.worst_start_ns, to: p.worst_start_ns + p.window_ns })}
+          >
             {duration(p.window_ns).replace(/\.0+/, "")} <b>{percent(p.utilization, 1)}</b>
           </TimelineLink>
         ))}
@@ -120,7 +138,7 @@ const leading = [
 ];
 
 function Metrics({ params, ofWhole }: { params: URLSearchParams; ofWhole: boolean }) {
-  const { value: lines, error } = useAnswer<MetricLine[]>("metrics", {});
+  const { value: lines, error } = useAnswer("metrics", {});
   const search = params.get("search") ?? "";
   const withConstant = params.has("constant");
   if (!lines)
@@ -133,25 +151,36 @@ function Metrics({ params, ofWhole }: { params: URLSearchParams; ofWhole: boolea
     return (
       <div class="wide">
         <Empty why="The input has no runtime metrics">
-          <code>goscope run</code> records them. For <code>goscope attach</code>, the server must mount the handler of the record module.
+          <code>goscope run</code> records them. For <code>goscope attach</code>, the server must mount the handler of
+          the record module.
         </Empty>
       </div>
     );
   }
-  const rank = (line: MetricLine) =>
+  const rank = (line: Line) =>
     (leading.findIndex((prefix) => line.name.startsWith(prefix)) + leading.length + 1) % (leading.length + 1);
   const shown = lines
     .filter(
-      (line) => line.name.includes(search) && (withConstant || search !== "" || line.values.some((value) => value !== line.values[0])),
+      (line) =>
+        line.name.includes(search) &&
+        (withConstant || search !== "" || line.values.some((value) => value !== line.values[0])),
     )
     .sort((a, b) => rank(a) - rank(b));
   return (
-    <Card wide title="Runtime metrics" note={`${shown.length} of ${lines.length}${ofWhole ? ", over the whole recording" : ""}`}>
+    <Card
+      wide
+      title="Runtime metrics"
+      note={`${shown.length} of ${lines.length}${ofWhole ? ", over the whole recording" : ""}`}
+    >
       <div class="toolbar">
         <SearchBox label="Filter by name" params={params} />
         <label>
-          <input type="checkbox" checked={withConstant} onChange={() => change({ constant: withConstant ? undefined : 1 })} /> those that
-          never change too
+          <input
+            type="checkbox"
+            checked={withConstant}
+            onChange={() => change({ constant: withConstant ? undefined : 1 })}
+          />{" "}
+          those that never change too
         </label>
       </div>
       <div class="multiples">

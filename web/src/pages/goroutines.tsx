@@ -29,8 +29,12 @@ export function GoroutinesPage({ report, params }: PageProps) {
       <div class="toolbar wide">
         <SearchBox label="Filter by function" params={params} />
         <label>
-          <input type="checkbox" checked={withRuntime} onChange={() => change({ runtime: withRuntime ? undefined : 1 })} /> the runtime's
-          too
+          <input
+            type="checkbox"
+            checked={withRuntime}
+            onChange={() => change({ runtime: withRuntime ? undefined : 1 })}
+          />{" "}
+          the runtime's too
         </label>
         {report.groups && <Legend />}
       </div>
@@ -92,7 +96,8 @@ function GroupCard({ group }: { group: Group }) {
         rows={group.goroutines}
         columns={[
           {
-            title: group.count > group.goroutines.length ? `the ${group.goroutines.length} that ran longest` : "goroutine",
+            title:
+              group.count > group.goroutines.length ? `the ${group.goroutines.length} that ran longest` : "goroutine",
             kind: "name",
             cell: (g) => <TimelineLink href={timelineLink(lifeOf(g), { pin: g.id })}>goroutine {g.id}</TimelineLink>,
           },
@@ -106,10 +111,22 @@ function GroupCard({ group }: { group: Group }) {
 
 type StackGroups = NonNullable<Report["stacks"]>;
 
-function Stacks({ stacks, keep, open }: { stacks: StackGroups; keep: (group: StackGroups["groups"][number]) => boolean; open: boolean }) {
+function Stacks({
+  stacks,
+  keep,
+  open,
+}: {
+  stacks: StackGroups;
+  keep: (group: StackGroups["groups"][number]) => boolean;
+  open: boolean;
+}) {
   const groups = stacks.groups.filter(keep);
   return groups.length === 0 && !open ? null : (
-    <Card wide title="Stacks" note={`${plural(stacks.goroutines, "goroutine")} at the end${stacks.cause ? `; ${stacks.cause}` : ""}`}>
+    <Card
+      wide
+      title="Stacks"
+      note={`${plural(stacks.goroutines, "goroutine")} at the end${stacks.cause ? `; ${stacks.cause}` : ""}`}
+    >
       <Table
         most={20}
         rows={groups}

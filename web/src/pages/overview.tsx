@@ -16,7 +16,7 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
   const cpu =
     report.cpu?.functions.map((f) => ({ ...f, value: f.samples })) ??
     report.cpu_profile?.with_library.map((f) => ({ ...f, value: f.flat }));
-  const notes = [...report.warnings, ...report.caveats.map((caveat) => caveat.text)];
+  const notes = [...report.warnings, ...(report.caveats ?? []).map((caveat) => caveat.text)];
   const capacity: Part[] = p
     ? [
         { label: "program", value: p.program_ns, color: "running" },
@@ -54,7 +54,9 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
               {
                 title: "function",
                 kind: "name",
-                cell: (part) => <PlaceName place={part} href={linkTo("flame", { type: "critical", func: part.func })} />,
+                cell: (part) => (
+                  <PlaceName place={part} href={linkTo("flame", { type: "critical", func: part.func })} />
+                ),
               },
               {
                 title: "state",
@@ -122,7 +124,7 @@ function Figures({ report: { trace, gc, sched_latency, recording, stacks } }: { 
     ["GC", gc && plural(gc.cycles, "cycle")],
     ["Paused", gc && duration(gc.stw_ns)],
     ["Peak heap", gc?.heap && bytes(gc.heap.peak_bytes)],
-    ["Go", recording.go_version],
+    ["Go", recording?.go_version],
   ];
   return (
     <dl class="figures wide">
@@ -157,7 +159,11 @@ function Top({
         most={7}
         rows={rows}
         columns={[
-          { title: "function", kind: "name", cell: (row) => <PlaceName place={row} href={linkTo("flame", { type, func: row.func })} /> },
+          {
+            title: "function",
+            kind: "name",
+            cell: (row) => <PlaceName place={row} href={linkTo("flame", { type, func: row.func })} />,
+          },
           {
             title: "",
             kind: "bar",

@@ -1,7 +1,7 @@
 import { isExported, useAnswer } from "../api";
 import { classOfState, partsOfBreakdown } from "../classes";
 import { count, duration, plural } from "../format";
-import type { Annotation, Bucket, Instance, Items, Tail } from "../model";
+import type { Annotation, Bucket, Instance, Tail } from "../model";
 import { Legend, PlaceName, StackedBar, Swatch } from "../parts/bars";
 import { Card, Empty, NoTrace, Pending, TimelineLink } from "../parts/notices";
 import { Table } from "../parts/table";
@@ -20,8 +20,8 @@ export function TasksPage({ report, params, range }: PageProps) {
   if (!chosen) {
     return (
       <Empty why="The program marked no tasks or regions here">
-        Wrap a request in <code>trace.NewTask</code> and its steps in <code>trace.WithRegion</code>, from <code>runtime/trace</code>, and
-        record it again.
+        Wrap a request in <code>trace.NewTask</code> and its steps in <code>trace.WithRegion</code>, from{" "}
+        <code>runtime/trace</code>, and record it again.
       </Empty>
     );
   }
@@ -43,7 +43,9 @@ export function TasksPage({ report, params, range }: PageProps) {
             {
               title: "name",
               kind: "name",
-              cell: (a) => <a href={linkWith({ kind: a.kind, name: a.name, lengths: undefined })}>{a.name || "(unnamed)"}</a>,
+              cell: (a) => (
+                <a href={linkWith({ kind: a.kind, name: a.name, lengths: undefined })}>{a.name || "(unnamed)"}</a>
+              ),
             },
             { title: "count", value: (a) => a.count, format: count },
             { title: "incomplete", value: (a) => a.incomplete, format: count },
@@ -51,7 +53,11 @@ export function TasksPage({ report, params, range }: PageProps) {
             percentile("p90"),
             percentile("p99"),
             percentile("max"),
-            { title: "time by state", kind: "bar", cell: (a) => a.states && <StackedBar parts={partsOfBreakdown(a.states)} /> },
+            {
+              title: "time by state",
+              kind: "bar",
+              cell: (a) => a.states && <StackedBar parts={partsOfBreakdown(a.states)} />,
+            },
           ]}
         />
         <Legend />
@@ -87,7 +93,11 @@ function Histogram({ buckets, chosen }: { buckets: Bucket[]; chosen: Stretch | u
       {buckets.map(({ from_ns: from, to_ns: to, count: n }) => (
         <a
           key={from}
-          href={isExported || n === 0 ? undefined : linkWith({ lengths: chosen?.from === from ? undefined : stretchText({ from, to }) })}
+          href={
+            isExported || n === 0
+              ? undefined
+              : linkWith({ lengths: chosen?.from === from ? undefined : stretchText({ from, to }) })
+          }
           class={chosen && chosen.from !== from ? "dim" : undefined}
           title={`${count(n)} from ${duration(from)} to below ${duration(to)}`}
         >
@@ -104,7 +114,10 @@ function TailCard({ tail }: { tail: Tail }) {
   const parts = (side: "slow_ns" | "typical_ns") =>
     tail.parts.map((p) => ({ label: `${p.state} in ${p.func}`, value: p[side], color: classOfState(p.state) }));
   return (
-    <Card title="p99 against p50" note={`mean critical path of ${count(tail.slow_count)} slow and ${count(tail.typical_count)} typical`}>
+    <Card
+      title="p99 against p50"
+      note={`mean critical path of ${count(tail.slow_count)} slow and ${count(tail.typical_count)} typical`}
+    >
       <div class="versus">
         <span>from p99 up</span>
         <StackedBar parts={parts("slow_ns")} />
@@ -137,7 +150,7 @@ function TailCard({ tail }: { tail: Tail }) {
 }
 
 function InBucket({ of, lengths, range }: { of: Named; lengths: Stretch; range: Stretch | undefined }) {
-  const { value, error } = useAnswer<Items>("items", {
+  const { value, error } = useAnswer("items", {
     list: `${of.kind}s`,
     name: of.name,
     at_least: lengths.from,
@@ -149,7 +162,11 @@ function InBucket({ of, lengths, range }: { of: Named; lengths: Stretch; range: 
     .filter((item) => !range || (item.start_ns >= range.from && item.end_ns <= range.to))
     .map(
       (item) =>
-        of.slowest.find((slow) => slow.start_ns === item.start_ns) ?? { ...item, task: item.id, duration_ns: item.end_ns - item.start_ns },
+        of.slowest.find((slow) => slow.start_ns === item.start_ns) ?? {
+          ...item,
+          task: item.id,
+          duration_ns: item.end_ns - item.start_ns,
+        },
     );
   return (
     <Card
@@ -186,7 +203,11 @@ function Instances({ of, rows }: { of: Named; rows: Instance[] }) {
         { title: "start", value: (i) => i.start_ns, format: duration },
         { title: "goroutine", value: (i) => i.goroutine, format: String },
         { title: "task", value: (i) => i.task ?? 0, format: (id) => String(id || "–") },
-        { title: "time by state", kind: "bar", cell: (i) => i.states && <StackedBar parts={partsOfBreakdown(i.states)} /> },
+        {
+          title: "time by state",
+          kind: "bar",
+          cell: (i) => i.states && <StackedBar parts={partsOfBreakdown(i.states)} />,
+        },
         {
           title: "logs",
           kind: "name",

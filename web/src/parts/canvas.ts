@@ -12,7 +12,9 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size {
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return;
-    const observer = new ResizeObserver(() => setSize({ widthPx: element.clientWidth, heightPx: element.clientHeight }));
+    const observer = new ResizeObserver(() =>
+      setSize({ widthPx: element.clientWidth, heightPx: element.clientHeight }),
+    );
     observer.observe(element);
     return () => observer.disconnect();
   }, [ref]);
@@ -20,7 +22,10 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size {
 }
 
 /** Clears a canvas, and scales it so that drawing is in CSS pixels. */
-export function prepare(canvas: HTMLCanvasElement | null, { widthPx, heightPx }: Size): CanvasRenderingContext2D | undefined {
+export function prepare(
+  canvas: HTMLCanvasElement | null,
+  { widthPx, heightPx }: Size,
+): CanvasRenderingContext2D | undefined {
   const context = canvas?.getContext("2d");
   if (!canvas || !context || widthPx <= 0 || heightPx <= 0) return undefined;
   const [width, height] = [Math.round(widthPx * devicePixelRatio), Math.round(heightPx * devicePixelRatio)];
@@ -36,7 +41,13 @@ export function prepare(canvas: HTMLCanvasElement | null, { widthPx, heightPx }:
 }
 
 /** Writes text within a width, or nothing if hardly any would fit. */
-export function fitText(context: CanvasRenderingContext2D, text: string, xPx: number, yPx: number, widthPx: number): void {
+export function fitText(
+  context: CanvasRenderingContext2D,
+  text: string,
+  xPx: number,
+  yPx: number,
+  widthPx: number,
+): void {
   if (widthPx < 24) return;
   const fits = Math.floor((text.length * widthPx) / context.measureText(text).width);
   context.fillText(fits >= text.length ? text : `${text.slice(0, fits - 2)}…`, xPx, yPx);
@@ -60,7 +71,12 @@ export function useTheme(): Theme {
   return useMemo(() => {
     const style = getComputedStyle(document.documentElement);
     const known = new Map<string, string>([["changes", String(changes)]]);
-    const color = (name: string) => known.get(name) ?? known.set(name, style.getPropertyValue(`--${name}`).trim()).get(name) ?? "";
-    return { color, fills: classes.map((c) => color(c.key)), inks: classes.map((c) => color(`on-${c.key}`) || color("on-fill")) };
+    const color = (name: string) =>
+      known.get(name) ?? known.set(name, style.getPropertyValue(`--${name}`).trim()).get(name) ?? "";
+    return {
+      color,
+      fills: classes.map((c) => color(c.key)),
+      inks: classes.map((c) => color(`on-${c.key}`) || color("on-fill")),
+    };
   }, [changes]);
 }

@@ -25,7 +25,8 @@ export function Empty({ why, children }: { why: string; children: ComponentChild
 export function NoTrace() {
   return (
     <Empty why="This needs an execution trace, and the input has none">
-      Record one with <code>goscope run ./your/program</code>, or from a live server with <code>goscope attach host:port</code>.
+      Record one with <code>goscope run ./your/program</code>, or from a live server with{" "}
+      <code>goscope attach host:port</code>.
     </Empty>
   );
 }

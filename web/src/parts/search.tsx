@@ -14,5 +14,13 @@ export function SearchBox({ label, params }: { label: string; params: URLSearchP
     typed.current.add(value);
     change({ search: value || undefined }, "replace");
   };
-  return <input type="search" ref={box} placeholder={label} aria-label={label} onInput={(e) => input(e.currentTarget.value)} />;
+  return (
+    <input
+      type="search"
+      ref={box}
+      placeholder={label}
+      aria-label={label}
+      onInput={(e) => input(e.currentTarget.value)}
+    />
+  );
 }

@@ -35,7 +35,11 @@ export function Table<T>({ rows, columns, selected, most = 50 }: Props<T>) {
             {columns.map((column) => {
               const sign = order?.title === column.title ? order.sign : 0;
               return (
-                <th key={column.title} class={classOf(column)} aria-sort={sign ? (sign > 0 ? "ascending" : "descending") : undefined}>
+                <th
+                  key={column.title}
+                  class={classOf(column)}
+                  aria-sort={sign ? (sign > 0 ? "ascending" : "descending") : undefined}
+                >
                   {column.value ? (
                     <button type="button" onClick={() => setOrder({ title: column.title, sign: -sign || -1 })}>
                       {column.title}

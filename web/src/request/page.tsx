@@ -2,25 +2,24 @@ import { useEffect, useRef } from "preact/hooks";
 import { useAnswer } from "../api";
 import { classOfState, partsOfBreakdown, partsOfStates } from "../classes";
 import { duration, percent, plural } from "../format";
-import type { Report } from "../model";
+import type { Report, Request, RequestRecording } from "../model";
 import type { PageProps } from "../pages/props";
 import { Legend, PlaceName, Shares, StackedBar, Swatch } from "../parts/bars";
 import { Card, Empty, Pending } from "../parts/notices";
 import { Table } from "../parts/table";
 import { change, linkWith } from "../route";
-import type { RequestAnswer, RequestRecording, TracedRequest } from "./model";
 import { Waterfall } from "./waterfall";
 
 export function RequestPage({ params, whole, about }: PageProps) {
   const id = params.get("trace") ?? "";
-  const { value, error } = useAnswer<RequestAnswer>("request", id ? { trace: id } : undefined);
+  const { value, error } = useAnswer("request", id ? { trace: id } : undefined);
   return (
     <div class="cards">
       <IDForm id={id} recordings={about.recordings.length} />
       {!id ? (
         <Slowest report={whole} />
-      ) : value && "request" in value ? (
-        <Found request={value.request} warnings={value.warnings} />
+      ) : value?.request ? (
+        <Found request={value.request} warnings={value.warnings ?? []} />
       ) : (
         <div class="wide">
           <Pending error={value?.missing ?? error} doing="Searching" />
@@ -42,7 +41,13 @@ function IDForm({ id, recordings }: { id: string; recordings: number }) {
   };
   return (
     <form class="toolbar wide trace-id" onSubmit={submit}>
-      <input type="search" ref={box} aria-label="Trace id" placeholder="Paste a trace id or a traceparent" spellcheck={false} />
+      <input
+        type="search"
+        ref={box}
+        aria-label="Trace id"
+        placeholder="Paste a trace id or a traceparent"
+        spellcheck={false}
+      />
       <button type="submit">Find</button>
       <small>in {plural(recordings, "recording")}</small>
     </form>
@@ -59,14 +64,18 @@ function Slowest({ report }: { report: Report }) {
     return (
       <div class="wide">
         <Empty why="This recording has no spans of a distributed trace">
-          Wrap the OpenTelemetry provider with <code>otelbridge.Wrap</code>, from <code>github.com/goscope/goscope/otelbridge</code>,
-          and record each service again.
+          Wrap the OpenTelemetry provider with <code>otelbridge.Wrap</code>, from{" "}
+          <code>github.com/goscope/goscope/otelbridge</code>, and record each service again.
         </Empty>
       </div>
     );
   }
   return (
-    <Card wide title="Slowest requests" note={`by their longest span in ${report.recording.service ?? report.recording.path}`}>
+    <Card
+      wide
+      title="Slowest requests"
+      note={`by their longest span in ${report.recording?.service ?? report.recording?.path}`}
+    >
       <Table
         most={20}
         rows={rows}
@@ -80,8 +89,16 @@ function Slowest({ report }: { report: Report }) {
             ),
           },
           { title: "span", kind: "name", cell: (s) => s.name },
-          { title: "time", value: (s) => s.duration_ns, cell: (s) => `${s.incomplete ? "at least " : ""}${duration(s.duration_ns)}` },
-          { title: "time by state", kind: "bar", cell: (s) => s.states && <StackedBar parts={partsOfBreakdown(s.states)} /> },
+          {
+            title: "time",
+            value: (s) => s.duration_ns,
+            cell: (s) => `${s.incomplete ? "at least " : ""}${duration(s.duration_ns)}`,
+          },
+          {
+            title: "time by state",
+            kind: "bar",
+            cell: (s) => s.states && <StackedBar parts={partsOfBreakdown(s.states)} />,
+          },
         ]}
       />
       <Legend />
@@ -92,16 +109,22 @@ function Slowest({ report }: { report: Report }) {
 function alignmentOf({ aligned_by, shift_ns }: RequestRecording): string {
   if (aligned_by === "clock") return "its wall clock";
   if (aligned_by === "nothing") return "nothing: it has no wall clock";
-  return shift_ns ? `its calls, ${duration(Math.abs(shift_ns))} ${shift_ns < 0 ? "earlier" : "later"} than its clock says` : "its calls";
+  return shift_ns
+    ? `its calls, ${duration(Math.abs(shift_ns))} ${shift_ns < 0 ? "earlier" : "later"} than its clock says`
+    : "its calls";
 }
 
-function Found({ request, warnings }: { request: TracedRequest; warnings: string[] }) {
+function Found({ request, warnings }: { request: Request; warnings: string[] }) {
   const { duration_ns: whole, critical_path: path } = request;
   const began = request.start ? `, from ${request.start.replace(/T(.{8}(\.\d{1,3})?).*/, " $1 UTC")}` : "";
   const services = Object.entries(path.services_ns).sort(([, a], [, b]) => b - a);
   return (
     <>
-      <Card wide title={`Request ${request.trace_id}`} note={`${request.incomplete ? "at least " : ""}${duration(whole)}${began}`}>
+      <Card
+        wide
+        title={`Request ${request.trace_id}`}
+        note={`${request.incomplete ? "at least " : ""}${duration(whole)}${began}`}
+      >
         <Shares parts={partsOfStates(path.states_ns)} />
         <p class="legend">
           {services.map(([service, ns]) => (
@@ -152,7 +175,9 @@ function Found({ request, warnings }: { request: TracedRequest; warnings: string
           ]}
         />
         {path.parts.some((p) => p.rough) && (
-          <p class="legend">~ Too few CPU samples to say where the span ran: the time may belong to another function.</p>
+          <p class="legend">
+            ~ Too few CPU samples to say where the span ran: the time may belong to another function.
+          </p>
         )}
       </Card>
       <Card wide title="Recordings">

@@ -2,7 +2,7 @@
 import { instant } from "../format";
 import type { Detail, Hop } from "../model";
 import type { Stretch } from "../route";
-import type { Brush } from "./draw-tracks";
+import type { Brush } from "./brush";
 import { type Row, rowOfGoroutine } from "./rows";
 import { lengthOf, roundStep } from "./view";
 
@@ -21,7 +21,12 @@ export function drawRuler({ context, theme, xOf, widthPx }: Brush, view: Stretch
   }
 }
 
-export function drawStretch({ context, theme, xOf, widthPx }: Brush, stretch: Stretch, heightPx: number, how: "shaded" | "marked"): void {
+export function drawStretch(
+  { context, theme, xOf, widthPx }: Brush,
+  stretch: Stretch,
+  heightPx: number,
+  how: "shaded" | "marked",
+): void {
   const [left, right] = [Math.max(-2, xOf(stretch.from)), Math.min(widthPx + 2, xOf(stretch.to))];
   if (right < left) return;
   context.fillStyle = theme.color(how === "shaded" ? "accent" : "runnable");
@@ -33,7 +38,12 @@ export function drawStretch({ context, theme, xOf, widthPx }: Brush, stretch: St
 }
 
 /** Underlines each goroutine's row while the path is on it. */
-export function drawTrail({ context, theme, xOf, widthPx }: Brush, hops: Hop[], rows: Row[], yOf: (row: Row) => number): void {
+export function drawTrail(
+  { context, theme, xOf, widthPx }: Brush,
+  hops: Hop[],
+  rows: Row[],
+  yOf: (row: Row) => number,
+): void {
   context.fillStyle = theme.color("trail");
   for (const row of rows) {
     const id = row.task ? Number.NaN : Number(row.track?.replace(/^g/, ""));

@@ -1,24 +1,18 @@
-import { drawCalls } from "../calls/chart";
 import { classes } from "../classes";
 import { bytes, count } from "../format";
 import type { Layer } from "../model";
 import { fitText, type Theme } from "../parts/canvas";
+import type { Brush } from "./brush";
+import { drawCalls } from "./draw-calls";
 import type { Row } from "./rows";
 import type { Tile } from "./tiles";
-
-export interface Brush {
-  context: CanvasRenderingContext2D;
-  theme: Theme;
-  xOf: (ns: number) => number;
-  widthPx: number;
-}
 
 const imageRows = 18;
 const images = new WeakMap<Layer, { theme: Theme; image: HTMLCanvasElement }>();
 
 export const sharesOf = (layer: Layer): string => atob(layer.shares ?? "");
 
-/** Stacks each pixel's classes from the bottom. One too thin for a line of its own is drawn fainter, and never left out. */
+/** Stacks each pixel's classes from the bottom. One too thin for a line is drawn fainter, and never left out. */
 function imageOf(layer: Layer, width: number, theme: Theme): HTMLCanvasElement {
   const known = images.get(layer);
   if (known?.theme === theme) return known.image;
@@ -43,7 +37,13 @@ function imageOf(layer: Layer, width: number, theme: Theme): HTMLCanvasElement {
   return image;
 }
 
-function drawLayer({ context, theme, xOf, widthPx }: Brush, tile: Tile, layer: Layer | undefined, yPx: number, heightPx: number): void {
+function drawLayer(
+  { context, theme, xOf, widthPx }: Brush,
+  tile: Tile,
+  layer: Layer | undefined,
+  yPx: number,
+  heightPx: number,
+): void {
   if (layer?.shares) {
     context.imageSmoothingEnabled = false;
     context.drawImage(imageOf(layer, tile.width, theme), xOf(tile.from), yPx, xOf(tile.to) - xOf(tile.from), heightPx);
@@ -56,7 +56,9 @@ function drawLayer({ context, theme, xOf, widthPx }: Brush, tile: Tile, layer: L
       context.fillStyle = theme.fills[span.class] ?? "";
       context.fillRect(left, yPx, right - left > 4 ? right - left - 0.5 : Math.max(1, right - left), heightPx);
       context.fillStyle = theme.inks[span.class] ?? "";
-      const label = span.goroutine ? `g${span.goroutine}${span.label === "running" ? "" : ` ${span.label}`}` : span.label;
+      const label = span.goroutine
+        ? `g${span.goroutine}${span.label === "running" ? "" : ` ${span.label}`}`
+        : span.label;
       fitText(context, label, left + 4, yPx + heightPx / 2 + 0.5, right - left - 8);
     }
   }
@@ -87,7 +89,13 @@ function drawTrack(brush: Brush, row: Row, tile: Tile, yPx: number): void {
 /** The classes that each counter stacks. The blocked have their own, since idle thousands would flatten the rest. */
 const stackedClasses = { counts: [0, 1, 3, 2], blocked: [4, 5, 6], threads: [0, 1, 3], heap: [0] };
 
-function drawCounter({ context, theme, xOf }: Brush, row: Row, kind: keyof typeof stackedClasses, tile: Tile, yPx: number): void {
+function drawCounter(
+  { context, theme, xOf }: Brush,
+  row: Row,
+  kind: keyof typeof stackedClasses,
+  tile: Tile,
+  yPx: number,
+): void {
   const levels = tile.data.levels ?? [];
   const stacks: { color: string; tops: number[] }[] = [];
   for (const c of stackedClasses[kind]) {

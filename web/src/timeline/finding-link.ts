@@ -31,11 +31,19 @@ export function linkOfFinding(finding: Finding, report: Report): string | undefi
   const { from_ns: from, to_ns: to } = finding;
   if (from === undefined || to === undefined) return undefined;
   if (finding.id === "heap-growth") return timelineLink({ from, to });
-  const task = report.tasks?.flatMap((t) => t.slowest).find((slow) => slow.start_ns === from && slow.duration_ns === to - from)?.task;
+  const task = report.tasks
+    ?.flatMap((t) => t.slowest)
+    .find((slow) => slow.start_ns === from && slow.duration_ns === to - from)?.task;
   const likeness = likenessOf(finding);
-  if (task || !likeness) return timelineLink({ from, to }, { path: task ? `task${task}` : stretchText({ from, to }), seek: 1 });
-  const given = Object.entries({ ...likeness, from, to: Math.max(to, from + 1) }).filter(([, value]) => value !== undefined);
-  return timelineLink({ from, to }, { like: String(new URLSearchParams(given.map(([name, value]) => [name, String(value)]))) });
+  if (task || !likeness)
+    return timelineLink({ from, to }, { path: task ? `task${task}` : stretchText({ from, to }), seek: 1 });
+  const given = Object.entries({ ...likeness, from, to: Math.max(to, from + 1) }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return timelineLink(
+    { from, to },
+    { like: String(new URLSearchParams(given.map(([name, value]) => [name, String(value)]))) },
+  );
 }
 
 /** What to seek if no span is alike. A span has only the stack of its start, which may lack the function. */

@@ -14,13 +14,14 @@ export function Minimap({ report, shown, onChoose }: Props) {
   const [drag, setDrag] = useState<[number, number]>();
   const durationNs = report.trace?.duration_ns || 1;
   const steps = report.processors?.timeline ?? [];
+  const gomaxprocs = report.processors?.gomaxprocs ?? 1;
   const across = (ns: number) => (100 * ns) / durationNs;
   const timeAt = (e: PointerEvent) => {
     const box = (e.currentTarget as Element).getBoundingClientRect();
     return durationNs * Math.min(1, Math.max(0, (e.clientX - box.left) / box.width));
   };
   const outline = steps.map(
-    (step, i) => `V${100 - (100 * step.mean_busy) / (report.processors?.gomaxprocs ?? 1)}H${across(steps[i + 1]?.start_ns ?? durationNs)}`,
+    (step, i) => `V${100 - (100 * step.mean_busy) / gomaxprocs}H${across(steps[i + 1]?.start_ns ?? durationNs)}`,
   );
   const release = (e: PointerEvent) => {
     if (!drag) return;

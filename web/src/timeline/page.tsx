@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api";
 import { percent } from "../format";
-import type { Detail, Example, Hop, Link, Report, TimelineIndex } from "../model";
+import type { Hop, Index, Link } from "../model";
 import type { PageProps } from "../pages/props";
 import { Legend } from "../parts/bars";
 import { NoTrace, Pending } from "../parts/notices";
@@ -17,7 +17,7 @@ import { lengthOf, panned, zoomed } from "./view";
 
 export function TimelinePage(props: PageProps) {
   const [polls, setPolls] = useState({ count: 0, done: 0 });
-  const { value, error } = useAnswer<{ done: number; index?: TimelineIndex }>("timeline", props.report.trace && { poll: polls.count });
+  const { value, error } = useAnswer("timeline", props.report.trace && { poll: polls.count });
   useEffect(() => {
     if (value && !value.index) setPolls((last) => ({ count: last.count + 1, done: value.done }));
   }, [value]);
@@ -37,24 +37,25 @@ function trailRequest(path: string | null): Changes | undefined {
 /** The goroutines that have most of a path get rows at the top. */
 function mainGoroutines(hops: Hop[]): number[] {
   const times = new Map<number, number>();
-  for (const hop of hops) if (hop.goroutine) times.set(hop.goroutine, (times.get(hop.goroutine) ?? 0) + hop.end_ns - hop.start_ns);
+  for (const hop of hops)
+    if (hop.goroutine) times.set(hop.goroutine, (times.get(hop.goroutine) ?? 0) + hop.end_ns - hop.start_ns);
   return [...times]
     .sort((a, b) => b[1] - a[1])
     .slice(0, 8)
     .map(([id]) => id);
 }
 
-function Timeline({ report, params, range, index }: PageProps & { index: TimelineIndex }) {
+function Timeline({ report, params, range, index }: PageProps & { index: Index }) {
   const durationNs = Math.max(1, index.duration_ns);
   const { view, settled, move } = useView(params.get("view"), durationNs);
   const [limits, setLimits] = useState<Record<string, number>>({});
   const [showsKeys, setShowsKeys] = useState(false);
   const pointer = useRef(0.5);
 
-  const path = useAnswer<Report>("report", trailRequest(params.get("path")));
+  const path = useAnswer("report", trailRequest(params.get("path")));
   const trail = path.value?.trail;
   const [, track, at] = /^(\w+)@(\d{1,15})$/.exec(params.get("span") ?? "") ?? [];
-  const detail = useAnswer<Detail | null>("span", track ? { id: track, at } : undefined).value ?? undefined;
+  const detail = useAnswer("span", track ? { id: track, at } : undefined).value;
 
   const search = params.get("search") ?? "";
   const sought = Number(/^g?(\d{1,15})$/.exec(search)?.[1]);
@@ -66,27 +67,36 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
     .map(Number)
     .filter((id) => Number.isSafeInteger(id) && id > 0);
   const onPath = useMemo(() => mainGoroutines(trail?.hops ?? []), [trail]);
-  const callDepths = useAnswer<Record<string, number>>("call-depths", report.calls && {}).value ?? {};
+  const callDepths = useAnswer("call-depths", report.calls && {}).value ?? {};
   const rows = rowsOf(sections, index, members, [...new Set([sought, ...onPath, ...pins].filter(Boolean))], callDepths);
   const selectedRow = rows.find((row) => row.track === track && !row.task) ?? rows.find((row) => row.track === track);
 
   const seeks = params.has("seek");
   useEffect(() => {
-    const longest = seeks && trail?.hops.filter((hop) => hop.goroutine).sort((a, b) => b.end_ns - b.start_ns - (a.end_ns - a.start_ns))[0];
+    const longest =
+      seeks &&
+      trail?.hops.filter((hop) => hop.goroutine).sort((a, b) => b.end_ns - b.start_ns - (a.end_ns - a.start_ns))[0];
     if (longest)
       change(
-        { seek: undefined, pin: longest.goroutine, span: `g${longest.goroutine}@${Math.floor((longest.start_ns + longest.end_ns) / 2)}` },
+        {
+          seek: undefined,
+          pin: longest.goroutine,
+          span: `g${longest.goroutine}@${Math.floor((longest.start_ns + longest.end_ns) / 2)}`,
+        },
         "replace",
       );
   }, [seeks, trail]);
 
   const like = params.get("like");
-  const example = useAnswer<Example | null>("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
+  const example = useAnswer("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
   useEffect(() => {
     if (example === null) change(nextBest(params), "replace");
     if (!example) return;
     const stretch = { from: example.start_ns, to: example.end_ns };
-    const [span, view] = [`${example.track}@${Math.floor((stretch.from + stretch.to) / 2)}`, stretchText(zoomed(stretch, 6, 0.5))];
+    const [span, view] = [
+      `${example.track}@${Math.floor((stretch.from + stretch.to) / 2)}`,
+      stretchText(zoomed(stretch, 6, 0.5)),
+    ];
     change({ like: undefined, span, view, pin: /^g(\d+)$/.exec(example.track)?.[1] }, "replace");
   }, [example]);
 
@@ -101,7 +111,8 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
       view: stretchText(isVisible ? view : { from: ns - lengthOf(view) / 2, to: ns + lengthOf(view) / 2 }),
     });
   };
-  const togglePath = () => change({ path: params.has("path") ? undefined : range ? stretchText(range) : "all", seek: undefined });
+  const togglePath = () =>
+    change({ path: params.has("path") ? undefined : range ? stretchText(range) : "all", seek: undefined });
   const focus = (stretch: Stretch | undefined) => stretch && move(() => zoomed(stretch, 1.4, 0.5));
   const actions: Record<string, () => void> = {
     w: () => move((v) => zoomed(v, 0.8, pointer.current)),
@@ -115,7 +126,8 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
     "]": () => follow(detail?.woke[0]),
     "/": () => document.querySelector<HTMLElement>("input[type=search]")?.focus(),
     "?": () => setShowsKeys(!showsKeys),
-    escape: () => (showsKeys ? setShowsKeys(false) : change(track ? { span: undefined } : { range: undefined, mark: undefined })),
+    escape: () =>
+      showsKeys ? setShowsKeys(false) : change(track ? { span: undefined } : { range: undefined, mark: undefined }),
   };
   const latestActions = useRef(actions);
   latestActions.current = actions;
@@ -134,7 +146,11 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
     if (action === "more") setLimits({ ...limits, [key]: Math.min(10_000, 4 * (limits[key] ?? firstItems)) });
     else
       change(
-        { toggled: (toggled.includes(key) ? toggled.filter((other) => other !== key) : [...toggled, key]).join("\n") || undefined },
+        {
+          toggled:
+            (toggled.includes(key) ? toggled.filter((other) => other !== key) : [...toggled, key]).join("\n") ||
+            undefined,
+        },
         "replace",
       );
   };
@@ -148,7 +164,8 @@ function Timeline({ report, params, range, index }: PageProps & { index: Timelin
         </label>
         {params.has("path") && (
           <small role="status">
-            {path.error ?? (!path.value ? "following it…" : trail?.cut && "only its end is shown; select a shorter range")}
+            {path.error ??
+              (!path.value ? "following it…" : trail?.cut && "only its end is shown; select a shorter range")}
           </small>
         )}
         <Legend />

@@ -1,20 +1,31 @@
 // What is under the pointer.
-import { describeCall } from "../calls/chart";
+
 import { classes } from "../classes";
 import { bytes, count, duration, percent } from "../format";
-import type { Layer, Span } from "../model";
+import type { Layer, TimelineSpan } from "../model";
+import { describeCall } from "./draw-calls";
 import { sharesOf } from "./draw-tracks";
 import type { Row } from "./rows";
 import type { Tile } from "./tiles";
 
 /** Prefers a span too short to hit exactly. */
-export function spanNear(layer: Layer | undefined, ns: number, slackNs: number): Span | undefined {
+export function spanNear(layer: Layer | undefined, ns: number, slackNs: number): TimelineSpan | undefined {
   const near = layer?.spans?.filter((span) => span.start_ns - slackNs <= ns && ns < span.end_ns + slackNs);
-  return near?.find((span) => span.end_ns - span.start_ns < slackNs) ?? near?.find((span) => span.start_ns <= ns && ns < span.end_ns);
+  return (
+    near?.find((span) => span.end_ns - span.start_ns < slackNs) ??
+    near?.find((span) => span.start_ns <= ns && ns < span.end_ns)
+  );
 }
 
-export function describe(row: Row, tile: Tile | undefined, ns: number, slackNs: number, yPx: number): string | undefined {
-  if (!tile || ns < tile.from || ns >= tile.to || (row.task && (ns < row.task.start_ns || ns > row.task.end_ns))) return undefined;
+export function describe(
+  row: Row,
+  tile: Tile | undefined,
+  ns: number,
+  slackNs: number,
+  yPx: number,
+): string | undefined {
+  if (!tile || ns < tile.from || ns >= tile.to || (row.task && (ns < row.task.start_ns || ns > row.task.end_ns)))
+    return undefined;
   if (tile.data.calls) return describeCall(tile.data.calls, ns, slackNs, yPx);
   const x = Math.floor((tile.width * (ns - tile.from)) / (tile.to - tile.from));
   const { levels, states, regions } = tile.data;

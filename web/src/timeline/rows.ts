@@ -1,10 +1,10 @@
 // The list of rows: which tracks there are, and where each lies.
 import { useEffect, useState } from "preact/hooks";
 import { ask } from "../api";
-import { levelPx } from "../calls/chart";
 import { count, shortName } from "../format";
-import type { Item, Items, Report, TimelineIndex } from "../model";
+import type { Index, Item, Items, Report } from "../model";
 import type { Stretch } from "../route";
+import { levelPx } from "./draw-calls";
 
 export interface Row {
   key: string;
@@ -31,18 +31,32 @@ export interface Section {
 export const firstItems = 50;
 
 /** Small groups of the program's begin open. The URL names the sections that differ from how they begin. */
-export function sectionsOf(report: Report, index: TimelineIndex, toggled: string[], search: string): Section[] {
+export function sectionsOf(report: Report, index: Index, toggled: string[], search: string): Section[] {
   let room = 40;
   const sections: Section[] = [
     { key: "processors", label: "Processors", count: index.processors.length, isOpen: index.processors.length <= 16 },
     { key: "threads", label: "Threads", count: index.threads.length, isOpen: false },
     ...(report.tasks ?? []).map(
-      (t): Section => ({ key: `task ${t.name}`, label: `Task ${t.name}`, count: t.count, isOpen: false, list: "tasks", name: t.name }),
+      (t): Section => ({
+        key: `task ${t.name}`,
+        label: `Task ${t.name}`,
+        count: t.count,
+        isOpen: false,
+        list: "tasks",
+        name: t.name,
+      }),
     ),
     ...(report.groups ?? []).map((g): Section => {
       const isOpen = !g.runtime && g.count <= room;
       room -= isOpen ? g.count : 0;
-      return { key: `group ${g.name}`, label: shortName(g.name), count: g.count, isOpen, list: "goroutines", name: g.name };
+      return {
+        key: `group ${g.name}`,
+        label: shortName(g.name),
+        count: g.count,
+        isOpen,
+        list: "goroutines",
+        name: g.name,
+      };
     }),
   ];
   return sections
@@ -65,8 +79,9 @@ export function useMembers(sections: Section[], limits: Record<string, number>, 
     const batch = new AbortController();
     for (const [key, params] of JSON.parse(requests)) {
       const asked = JSON.stringify(params);
-      ask<Items>("items", params, batch.signal).then(
-        (items) => setMembers((known) => (known[key]?.asked === asked ? known : { ...known, [key]: { ...items, asked } })),
+      ask("items", params, batch.signal).then(
+        (items) =>
+          setMembers((known) => (known[key]?.asked === asked ? known : { ...known, [key]: { ...items, asked } })),
         () => undefined, // the tracks fail too, and say why
       );
     }
@@ -80,7 +95,7 @@ const firstLevels = 8;
 
 export function rowsOf(
   sections: Section[],
-  index: TimelineIndex,
+  index: Index,
   members: Record<string, Items>,
   pinned: number[],
   callDepths: Record<string, number>,
@@ -98,7 +113,13 @@ export function rowsOf(
     const depth = callDepths[id] ?? 0;
     const note = depth > mostLevels ? `search ${id} for all ${depth} levels` : undefined;
     if (depth > 0)
-      add(levelPx * Math.min(depth, mostLevels) + 3, { key: `calls ${key}`, kind: "calls", track: `c${id}`, label: "calls", note });
+      add(levelPx * Math.min(depth, mostLevels) + 3, {
+        key: `calls ${key}`,
+        kind: "calls",
+        track: `c${id}`,
+        label: "calls",
+        note,
+      });
   };
   add(40, { key: "counts", kind: "counts", track: "goroutines", label: "Goroutines", note: "not blocked" });
   add(30, { key: "blocked", kind: "blocked", track: "goroutines", label: "Goroutines", note: "blocked" });
@@ -115,7 +136,14 @@ export function rowsOf(
     if (key === "threads") for (const id of index.threads) track(id, `thread ${id.slice(1)}`);
     for (const item of members[key]?.items ?? []) {
       if (list === "goroutines") goroutine(item.id, `g${item.id}`, firstLevels);
-      else add(30, { key: `${key} ${item.id}`, kind: "track", track: `g${item.goroutine}`, label: `task ${item.id}`, task: item });
+      else
+        add(30, {
+          key: `${key} ${item.id}`,
+          kind: "track",
+          track: `g${item.goroutine}`,
+          label: `task ${item.id}`,
+          task: item,
+        });
     }
     if (members[key]?.more) add(22, { key: `${key} more`, kind: "more", label: "more in this view…", section });
   }

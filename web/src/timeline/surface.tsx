@@ -85,11 +85,17 @@ export function Surface({
   const soughtPx = soughtRow?.topPx;
   useEffect(() => {
     const box = scroller.current;
-    if (box && heightPx > 0 && soughtPx !== undefined && (soughtPx < box.scrollTop || soughtPx > box.scrollTop + heightPx - 60))
+    if (
+      box &&
+      heightPx > 0 &&
+      soughtPx !== undefined &&
+      (soughtPx < box.scrollTop || soughtPx > box.scrollTop + heightPx - 60)
+    )
       box.scrollTop = soughtPx - heightPx / 2;
   }, [soughtPx, heightPx]);
 
-  const rowAt = (yPx: number) => (yPx < rulerPx ? undefined : visible.find((row) => yPx >= yOf(row) && yPx < yOf(row) + row.heightPx));
+  const rowAt = (yPx: number) =>
+    yPx < rulerPx ? undefined : visible.find((row) => yPx >= yOf(row) && yPx < yOf(row) + row.heightPx);
   const slackNs = (3 * lengthOf(view)) / widthPx;
 
   const wheel = (e: WheelEvent) => {
@@ -97,18 +103,26 @@ export function Surface({
     // A trackpad's pinch comes as a wheel with Control.
     if (e.ctrlKey || e.metaKey || e.offsetY < rulerPx)
       move((v) => zoomed(v, Math.exp(Math.max(-50, Math.min(50, e.deltaY * scale)) / 120), e.offsetX / widthPx));
-    else if (e.shiftKey || Math.abs(e.deltaX) > Math.abs(e.deltaY)) move((v) => panned(v, ((e.deltaX || e.deltaY) * scale) / widthPx));
+    else if (e.shiftKey || Math.abs(e.deltaX) > Math.abs(e.deltaY))
+      move((v) => panned(v, ((e.deltaX || e.deltaY) * scale) / widthPx));
     else return;
     e.preventDefault();
   };
   const press = (e: PointerEvent) => {
     canvas.current?.setPointerCapture(e.pointerId);
-    drag.current = { startNs: timeAt(e.offsetX), xPx: e.offsetX, yPx: e.offsetY, selects: e.shiftKey || e.offsetY < rulerPx, moved: false };
+    drag.current = {
+      startNs: timeAt(e.offsetX),
+      xPx: e.offsetX,
+      yPx: e.offsetY,
+      selects: e.shiftKey || e.offsetY < rulerPx,
+      moved: false,
+    };
   };
   const point = (e: PointerEvent) => {
     const [d, row] = [drag.current, rowAt(e.offsetY)];
     pointer.current = e.offsetX / widthPx;
-    const text = !d && row && describe(row, tiles.byTrack.get(row.track ?? ""), timeAt(e.offsetX), slackNs, e.offsetY - yOf(row));
+    const text =
+      !d && row && describe(row, tiles.byTrack.get(row.track ?? ""), timeAt(e.offsetX), slackNs, e.offsetY - yOf(row));
     setTip(text ? { text, xPx: e.clientX, yPx: e.clientY } : undefined);
     if (!d || (!d.moved && Math.hypot(e.offsetX - d.xPx, e.offsetY - d.yPx) < 4)) return;
     const share = (d.xPx - e.offsetX) / widthPx;
@@ -129,18 +143,31 @@ export function Surface({
     if (row?.section) return onSection(row.section, row.kind === "more" ? "more" : "heading");
     if (row?.kind === "calls") return onSelect(row.track?.replace("c", "g"), ns);
     const span = spanNear(tiles.byTrack.get(row?.track ?? "")?.data.states, ns, slackNs);
-    onSelect(row?.kind === "track" ? row.track : undefined, span ? Math.min(span.end_ns - 1, Math.max(span.start_ns, ns)) : ns);
+    onSelect(
+      row?.kind === "track" ? row.track : undefined,
+      span ? Math.min(span.end_ns - 1, Math.max(span.start_ns, ns)) : ns,
+    );
   };
 
   const last = rows.at(-1);
   return (
-    <div class="surface" ref={scroller} onScroll={(e) => setScrollPx(e.currentTarget.scrollTop)} aria-busy={tiles.isLoading}>
-      <div class="labels" style={{ width: `${labelsPx}px`, height: `${rulerPx + (last ? last.topPx + last.heightPx : 0)}px` }}>
+    <div
+      class="surface"
+      ref={scroller}
+      onScroll={(e) => setScrollPx(e.currentTarget.scrollTop)}
+      aria-busy={tiles.isLoading}
+    >
+      <div
+        class="labels"
+        style={{ width: `${labelsPx}px`, height: `${rulerPx + (last ? last.topPx + last.heightPx : 0)}px` }}
+      >
         <div class="corner" />
         {visible.map((row) => {
           const style = { top: `${rulerPx + row.topPx}px`, height: `${row.heightPx}px` };
           const { section } = row;
-          const note = row.key.startsWith("pinned") ? shortName(tiles.byTrack.get(row.track ?? "")?.data.group ?? "") : row.note;
+          const note = row.key.startsWith("pinned")
+            ? shortName(tiles.byTrack.get(row.track ?? "")?.data.group ?? "")
+            : row.note;
           return section ? (
             <button
               type="button"
@@ -154,7 +181,12 @@ export function Surface({
               <span>{row.label}</span> <small>{note}</small>
             </button>
           ) : (
-            <div key={row.key} class={row === selectedRow ? "label selected" : "label"} style={style} data-track={row.track}>
+            <div
+              key={row.key}
+              class={row === selectedRow ? "label selected" : "label"}
+              style={style}
+              data-track={row.track}
+            >
               <span>{row.label}</span> <small>{note}</small>
             </div>
           );

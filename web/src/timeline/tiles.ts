@@ -57,7 +57,7 @@ class Tiles {
     const margin = lengthOf(view) / 5;
     const [from, to] = [Math.max(0, Math.floor(view.from - margin)), Math.min(durationNs, Math.ceil(view.to + margin))];
     const width = Math.max(1, Math.min(8192, to - from, Math.round((to - from) / madeFor)));
-    const rows = await ask<RowData[]>("rows", { from, to, width, ids: ids.join() });
+    const rows = await ask("rows", { from, to, width, ids: ids.join() });
     for (const [i, id] of ids.entries()) {
       this.byTrack.delete(id);
       this.byTrack.set(id, { from, to, width, madeFor, data: rows[i] ?? {} });

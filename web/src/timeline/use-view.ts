@@ -6,7 +6,10 @@ const restMs = 300;
 
 /** The view moves at once, and goes into the URL when it comes to rest, so that Back undoes a whole gesture. */
 export function useView(inURL: string | null, durationNs: number) {
-  const settled = useMemo(() => clamped(parseStretch(inURL) ?? { from: 0, to: durationNs }, durationNs), [inURL, durationNs]);
+  const settled = useMemo(
+    () => clamped(parseStretch(inURL) ?? { from: 0, to: durationNs }, durationNs),
+    [inURL, durationNs],
+  );
   const [moving, setMoving] = useState<Stretch>();
   const latest = useRef(settled);
   const timer = useRef<number | undefined>(undefined);

@@ -9,14 +9,15 @@ import { linkOfFinding } from "../timeline/finding-link";
 import { linkOfCommand, linkOfPlace, linkOfTask, profilesOf } from "./links";
 
 export function Verdict({ report, about }: { report: Report; about: About }) {
+  const findings = report.findings ?? [];
   return (
     <>
       {report.answer && <AnswerCard answer={report.answer} about={about} />}
       <section class="wide findings" aria-label="Findings">
-        {report.findings.map((finding, rank) => (
+        {findings.map((finding, rank) => (
           <FindingCard key={`${rank} ${finding.id}`} finding={finding} report={report} about={about} />
         ))}
-        {report.findings.length === 0 && (
+        {findings.length === 0 && (
           <p class="faint">
             {report.trace
               ? "No findings: goscope knows of no fix that would save much."

@@ -1,16 +1,26 @@
 // A goroutine's flame chart in the timeline.
 import { count, duration, shortName } from "../format";
+import type { CallBar } from "../model";
 import { fitText } from "../parts/canvas";
-import type { Brush } from "../timeline/draw-tracks";
-import type { CallBar } from "./model";
+import type { Brush } from "./brush";
 
 export const levelPx = 14;
 
-const nameOf = (bar: CallBar) => (bar.count === 1 ? shortName(bar.func) : `${count(bar.count)} × ${shortName(bar.func) || "various"}`);
+const nameOf = (bar: CallBar) =>
+  bar.count === 1 ? shortName(bar.func) : `${count(bar.count)} × ${shortName(bar.func) || "various"}`;
 
-export function drawCalls({ context, theme, xOf, widthPx }: Brush, bars: CallBar[], yPx: number, heightPx: number): void {
+export function drawCalls(
+  { context, theme, xOf, widthPx }: Brush,
+  bars: CallBar[],
+  yPx: number,
+  heightPx: number,
+): void {
   for (const bar of bars) {
-    const [left, right, top] = [Math.max(-1, xOf(bar.start_ns)), Math.min(widthPx + 1, xOf(bar.end_ns)), bar.depth * levelPx];
+    const [left, right, top] = [
+      Math.max(-1, xOf(bar.start_ns)),
+      Math.min(widthPx + 1, xOf(bar.end_ns)),
+      bar.depth * levelPx,
+    ];
     if (right < left || top + levelPx > heightPx) continue;
     context.fillStyle = theme.color(bar.count === 1 ? "own-code" : "library-code");
     context.fillRect(left, yPx + top, Math.max(1, right - left - 0.5), levelPx - 1);

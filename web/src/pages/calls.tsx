@@ -1,12 +1,12 @@
 import type { Part } from "../classes";
 import { count, duration, plural } from "../format";
+import type { Timed } from "../model";
 import type { PageProps } from "../pages/props";
 import { PlaceName, StackedBar, Swatch } from "../parts/bars";
 import { Card, Empty, TimelineLink } from "../parts/notices";
 import { SearchBox } from "../parts/search";
 import { type Column, Table } from "../parts/table";
 import { linkTo, timelineLink } from "../route";
-import type { TimedFunction } from "./model";
 
 const states = [
   { field: "exec_ns", label: "running", color: "running" },
@@ -15,15 +15,16 @@ const states = [
   { field: "blocked_ns", label: "blocked", color: "resting" },
 ] as const;
 
-const partsOf = (f: TimedFunction): Part[] => states.map(({ field, label, color }) => ({ label, color, value: f[field] ?? 0 }));
-const sum = (f: TimedFunction, ns: number | undefined) => (f.too_small ? "~" : "") + duration(ns);
-const single = (f: TimedFunction, ns: number | undefined) => (ns !== undefined && ns < f.probes_ns / f.count ? "~" : "") + duration(ns);
+const partsOf = (f: Timed): Part[] => states.map(({ field, label, color }) => ({ label, color, value: f[field] ?? 0 }));
+const sum = (f: Timed, ns: number | undefined) => (f.too_small ? "~" : "") + duration(ns);
+const single = (f: Timed, ns: number | undefined) =>
+  (ns !== undefined && ns < f.probes_ns / f.count ? "~" : "") + duration(ns);
 
-function timeColumn(title: "self" | "total" | "p50" | "p99", text: typeof sum): Column<TimedFunction> {
+function timeColumn(title: "self" | "total" | "p50" | "p99", text: typeof sum): Column<Timed> {
   return { title, value: (f) => f[`${title}_ns`] ?? 0, cell: (f) => text(f, f[`${title}_ns`]) };
 }
 
-function Slowest({ of }: { of: TimedFunction }) {
+function Slowest({ of }: { of: Timed }) {
   const slowest = of.slowest?.[0];
   const ns = of.max_ns;
   if (!slowest || !ns) return <>{single(of, ns)}</>;
@@ -41,6 +42,7 @@ export function CallsPage({ report, params }: PageProps) {
     );
   const search = (params.get("search") ?? "").toLowerCase();
   const total = calls.reduce((n, f) => n + f.count, 0);
+  const probe = duration(report.call_probe_ns);
   return (
     <div class="cards">
       <div class="toolbar wide">
@@ -50,7 +52,7 @@ export function CallsPage({ report, params }: PageProps) {
       <Card
         wide
         title={`${plural(total, "call")} of ${plural(calls.length, "function")}`}
-        note={`time summed over goroutines and the whole recording, less ${duration(report.call_probe_ns)} a call for the probes`}
+        note={`time summed over goroutines and the whole recording, less ${probe} a call for the probes`}
       >
         <Table
           rows={calls.filter((f) => f.func.toLowerCase().includes(search))}
@@ -66,7 +68,11 @@ export function CallsPage({ report, params }: PageProps) {
             timeColumn("p50", single),
             timeColumn("p99", single),
             { title: "slowest", value: (f) => f.max_ns ?? 0, cell: (f) => <Slowest of={f} /> },
-            { title: "total by state", kind: "bar", cell: (f) => !!f.total_ns && !f.too_small && <StackedBar parts={partsOf(f)} /> },
+            {
+              title: "total by state",
+              kind: "bar",
+              cell: (f) => !!f.total_ns && !f.too_small && <StackedBar parts={partsOf(f)} />,
+            },
           ]}
         />
         <p class="legend">
