@@ -63,7 +63,7 @@ func TestViewAnswers(t *testing.T) {
 	for path, words := range map[string]string{
 		"about":                                              `"profiles":["cpu","wall","critical"`,
 		"report?from=100000000&to=200000000":                 `"duration_ns":100000000`,
-		"report?task=3&trail=1":                              `"hops":[{"goroutine":12,`,
+		"report?task=3&goroutines=1":                         `"stays":[{"goroutine":12,`,
 		"flame?type=wall&task=checkout":                      `"[select]"`,
 		"rows?from=0&to=400000000&width=400&ids=g11,g99":     `"label":"select"`,
 		"span?id=g11&at=130000000":                           `"region":"price"`,

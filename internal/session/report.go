@@ -24,8 +24,8 @@ type ReportQuery struct {
 	Goroutine uint64
 	// Task, if set, is the task whose critical path the report has, instead of the program's.
 	Task trace.TaskID
-	// Trail asks which goroutines that path goes through.
-	Trail bool
+	// PathGoroutines asks which goroutines that path goes through.
+	PathGoroutines bool
 	// Top is how many instances of each thing to list: at least 1.
 	Top int
 	// RankBy are the states by whose time groups and goroutines are ranked.
@@ -143,7 +143,7 @@ func (r *Recording) addSummary(ctx context.Context, one *model.Report, q ReportQ
 	one.Summary, err = ReadTrace(r, func(file *recording.File, read trace.Options) (*analysis.Summary, error) {
 		return analysis.Summarize(ctx, file, analysis.Options{
 			Read: read, CPUHz: r.CPUHz(), Modules: r.Modules(),
-			Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, PathGoroutines: q.Trail,
+			Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, PathGoroutines: q.PathGoroutines,
 			Top: q.Top, RankBy: q.RankBy, MMU: q.MMU,
 		})
 	})

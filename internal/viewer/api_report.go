@@ -24,15 +24,15 @@ func (one *subject) windowOf(q *query) trace.Window {
 
 // reportChoice is what the page can vary in a report. Its zero value is the whole of one.
 type reportChoice struct {
-	window trace.Window
-	task   trace.TaskID
-	mmu    string // with commas, or "" for the default
-	trail  bool
+	window     trace.Window
+	task       trace.TaskID
+	mmu        string // with commas, or "" for the default
+	goroutines bool
 }
 
 func (c reportChoice) query() session.ReportQuery {
 	q := session.DefaultReport()
-	q.Top, q.Window, q.Task, q.Trail = pageTop, c.window, c.task, c.trail
+	q.Top, q.Window, q.Task, q.PathGoroutines = pageTop, c.window, c.task, c.goroutines
 	if c.mmu != "" {
 		q.MMU = strings.Split(c.mmu, ",")
 	}
@@ -50,13 +50,13 @@ type reportKey struct {
 // PageReport adds what the timeline highlights.
 type PageReport struct {
 	model.Report
-	Trail *critical.Goroutines `json:"trail,omitempty"`
+	Goroutines *critical.Goroutines `json:"goroutines,omitempty"`
 }
 
 func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageReport, error) {
 	choice := reportChoice{
 		window: one.windowOf(q), task: trace.TaskID(q.number("task", 0, maxID)),
-		mmu: q.Get("mmu"), trail: q.number("trail", 0, 1) == 1,
+		mmu: q.Get("mmu"), goroutines: q.number("goroutines", 0, 1) == 1,
 	}
 	for _, cost := range q.list("mmu") {
 		oneOf(q, "mmu", cost, session.MMUCosts...)
@@ -71,7 +71,7 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageRepor
 		r, err := forPage(one.Report(ctx, choice.query()))
 		if err == nil && r.Summary != nil && r.Path != nil {
 			r.Signals = nil // they can be large, and the findings are made
-			r.Trail = &r.Path.Goroutines
+			r.Goroutines = &r.Path.Goroutines
 		}
 		return r, err
 	})

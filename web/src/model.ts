@@ -34,16 +34,6 @@ export interface Allocation extends Place {
   escapes?: string[];
 }
 
-export interface AnalysisPath {
-  of: string;
-  task?: number;
-  from_ns: number;
-  duration_ns: number;
-  states_ns: Record<string, number>;
-  parts: PathPart[];
-  longest_steps: PathStep[];
-}
-
 export interface AnalysisSummary {
   trace: Trace;
   groups: Group[];
@@ -54,7 +44,7 @@ export interface AnalysisSummary {
   processors?: Processors;
   sched_latency: SchedLatency;
   cpu?: CPU;
-  critical_path?: AnalysisPath;
+  critical_path?: CriticalPath;
 }
 
 export interface Annotation extends Partial<Distribution> {
@@ -182,6 +172,26 @@ export interface Contention {
   lock_holders?: Waits;
   lock_waiters?: Waits;
   other_waiters?: Waits;
+}
+
+export interface CriticalPart extends Place {
+  state: string;
+  time_ns: number;
+  waiter?: Place;
+}
+
+export interface CriticalPath {
+  of: string;
+  task?: number;
+  from_ns: number;
+  duration_ns: number;
+  states_ns: Record<string, number>;
+  parts: CriticalPart[];
+  longest_steps: CriticalStep[];
+}
+
+export interface CriticalStep extends CriticalPart {
+  start_ns: number;
 }
 
 export interface Detail extends TimelineSpan {
@@ -316,6 +326,11 @@ export interface Goroutine extends Breakdown {
   alive: boolean;
 }
 
+export interface Goroutines {
+  stays: Stay[];
+  cut: boolean;
+}
+
 export interface Group extends Breakdown {
   name: string;
   count: number;
@@ -335,12 +350,6 @@ export interface HeapStep {
   start_ns: number;
   heap_bytes?: number;
   goal_bytes?: number;
-}
-
-export interface Hop {
-  goroutine: number;
-  start_ns: number;
-  end_ns: number;
 }
 
 export interface Hotspot extends Place {
@@ -493,23 +502,7 @@ export interface Objects {
 }
 
 export interface PageReport extends Report {
-  trail?: Trail;
-}
-
-export interface Part extends PathPart {
-  service: string;
-  span: string;
-  rough?: boolean;
-}
-
-export interface PathPart extends Place {
-  state: string;
-  time_ns: number;
-  waiter?: Place;
-}
-
-export interface PathStep extends PathPart {
-  start_ns: number;
+  goroutines?: Goroutines;
 }
 
 export interface Pauses extends Partial<Distribution> {
@@ -596,11 +589,17 @@ export interface RequestAnswer extends Partial<ModelRequest> {
   missing?: string;
 }
 
+export interface RequestPart extends CriticalPart {
+  service: string;
+  span: string;
+  rough?: boolean;
+}
+
 export interface RequestPath {
   states_ns: Record<string, number>;
   services_ns: Record<string, number>;
-  parts: Part[];
-  longest_steps: Step[];
+  parts: RequestPart[];
+  longest_steps: RequestStep[];
 }
 
 export interface RequestRecording {
@@ -629,6 +628,11 @@ export interface RequestSpan {
   states?: Breakdown;
   path_ns: number;
   unrecorded_ns?: number;
+}
+
+export interface RequestStep extends RequestPart {
+  start_ns: number;
+  span_id: string;
 }
 
 export interface Row {
@@ -710,9 +714,10 @@ export interface States {
   blocked_ns: number;
 }
 
-export interface Step extends Part {
+export interface Stay {
+  goroutine: number;
   start_ns: number;
-  span_id: string;
+  end_ns: number;
 }
 
 export interface Tail {
@@ -751,11 +756,6 @@ export interface Trace {
   format: string;
   start?: string;
   partial?: boolean;
-}
-
-export interface Trail {
-  hops: Hop[];
-  cut: boolean;
 }
 
 export interface Verdict {

@@ -7,7 +7,7 @@ import (
 // Goroutines says which goroutine a critical path is on, and when.
 type Goroutines struct {
 	// Stays are in the order of time. Of a very long path they are only the last, and it is Cut.
-	Stays []Stay `json:"hops"`
+	Stays []Stay `json:"stays"`
 	Cut   bool   `json:"cut"`
 }
 

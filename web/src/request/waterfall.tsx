@@ -1,6 +1,6 @@
 import { classOfState } from "../classes";
 import { duration, shortName } from "../format";
-import type { Request, RequestSpan, Step } from "../model";
+import type { Request, RequestSpan, RequestStep } from "../model";
 import { Table } from "../parts/table";
 import { timelineLink } from "../route";
 
@@ -33,7 +33,7 @@ function remarksOn(span: RequestSpan, request: Request): string[] {
 
 /** Each span as a line on one axis of time, with the steps of the critical path that are its own. */
 export function Waterfall({ request }: { request: Request }) {
-  const steps = new Map<string, Step[]>();
+  const steps = new Map<string, RequestStep[]>();
   for (const step of request.critical_path.longest_steps)
     steps.set(step.span_id, [...(steps.get(step.span_id) ?? []), step]);
   const share = (ns: number) => `${(100 * ns) / Math.max(1, request.duration_ns)}%`;
@@ -88,6 +88,6 @@ export function Waterfall({ request }: { request: Request }) {
   );
 }
 
-function describe(step: Step): string {
+function describe(step: RequestStep): string {
   return `${step.state} for ${duration(step.time_ns)} ${step.rough ? "perhaps " : ""}in ${shortName(step.func)}`;
 }

@@ -1,6 +1,6 @@
 // What is drawn around and over the tracks: the ruler, marked stretches, the critical path and the arrows.
 import { instant } from "../format";
-import type { Detail, Hop } from "../model";
+import type { Detail, Stay } from "../model";
 import type { Stretch } from "../route";
 import type { Brush } from "./brush";
 import { type Row, rowOfGoroutine } from "./rows";
@@ -38,19 +38,19 @@ export function drawStretch(
 }
 
 /** Underlines each goroutine's row while the path is on it. */
-export function drawTrail(
+export function drawPath(
   { context, theme, xOf, widthPx }: Brush,
-  hops: Hop[],
+  stays: Stay[],
   rows: Row[],
   yOf: (row: Row) => number,
 ): void {
-  context.fillStyle = theme.color("trail");
+  context.fillStyle = theme.color("path");
   for (const row of rows) {
     const id = row.task ? Number.NaN : Number(row.track?.replace(/^g/, ""));
     let drawnTo = -1;
-    for (const hop of id ? hops : []) {
-      if (hop.goroutine !== id) continue;
-      const [left, right] = [Math.max(0, xOf(hop.start_ns)), Math.min(widthPx, xOf(hop.end_ns))];
+    for (const stay of id ? stays : []) {
+      if (stay.goroutine !== id) continue;
+      const [left, right] = [Math.max(0, xOf(stay.start_ns)), Math.min(widthPx, xOf(stay.end_ns))];
       if (right < left || right <= drawnTo) continue;
       context.fillRect(left, yOf(row) + row.heightPx - 4, Math.max(1, right - left), 4);
       drawnTo = Math.max(left + 1, right);

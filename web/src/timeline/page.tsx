@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api";
 import { percent } from "../format";
-import type { Hop, Index, Link } from "../model";
+import type { Index, Link, Stay } from "../model";
 import type { PageProps } from "../pages/props";
 import { Legend } from "../parts/bars";
 import { NoTrace, Pending } from "../parts/notices";
@@ -29,16 +29,16 @@ export function TimelinePage(props: PageProps) {
   );
 }
 
-function trailRequest(path: string | null): Changes | undefined {
+function pathRequest(path: string | null): Changes | undefined {
   if (path === null) return undefined;
-  return { trail: 1, task: /^task(\d+)$/.exec(path)?.[1], ...parseStretch(path) };
+  return { goroutines: 1, task: /^task(\d+)$/.exec(path)?.[1], ...parseStretch(path) };
 }
 
 /** The goroutines that have most of a path get rows at the top. */
-function mainGoroutines(hops: Hop[]): number[] {
+function mainGoroutines(stays: Stay[]): number[] {
   const times = new Map<number, number>();
-  for (const hop of hops)
-    if (hop.goroutine) times.set(hop.goroutine, (times.get(hop.goroutine) ?? 0) + hop.end_ns - hop.start_ns);
+  for (const stay of stays)
+    if (stay.goroutine) times.set(stay.goroutine, (times.get(stay.goroutine) ?? 0) + stay.end_ns - stay.start_ns);
   return [...times]
     .sort((a, b) => b[1] - a[1])
     .slice(0, 8)
@@ -52,8 +52,8 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
   const [showsKeys, setShowsKeys] = useState(false);
   const pointer = useRef(0.5);
 
-  const path = useAnswer("report", trailRequest(params.get("path")));
-  const trail = path.value?.trail;
+  const path = useAnswer("report", pathRequest(params.get("path")));
+  const followed = path.value?.goroutines;
   const [, track, at] = /^(\w+)@(\d{1,15})$/.exec(params.get("span") ?? "") ?? [];
   const detail = useAnswer("span", track ? { id: track, at } : undefined).value;
 
@@ -66,7 +66,7 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
     .split(",")
     .map(Number)
     .filter((id) => Number.isSafeInteger(id) && id > 0);
-  const onPath = useMemo(() => mainGoroutines(trail?.hops ?? []), [trail]);
+  const onPath = useMemo(() => mainGoroutines(followed?.stays ?? []), [followed]);
   const callDepths = useAnswer("call-depths", report.calls && {}).value ?? {};
   const rows = rowsOf(sections, index, members, [...new Set([sought, ...onPath, ...pins].filter(Boolean))], callDepths);
   const selectedRow = rows.find((row) => row.track === track && !row.task) ?? rows.find((row) => row.track === track);
@@ -75,7 +75,9 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
   useEffect(() => {
     const longest =
       seeks &&
-      trail?.hops.filter((hop) => hop.goroutine).sort((a, b) => b.end_ns - b.start_ns - (a.end_ns - a.start_ns))[0];
+      followed?.stays
+        .filter((stay) => stay.goroutine)
+        .sort((a, b) => b.end_ns - b.start_ns - (a.end_ns - a.start_ns))[0];
     if (longest)
       change(
         {
@@ -85,7 +87,7 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
         },
         "replace",
       );
-  }, [seeks, trail]);
+  }, [seeks, followed]);
 
   const like = params.get("like");
   const example = useAnswer("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
@@ -159,13 +161,13 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
       <div class="toolbar">
         <SearchBox label="Group, task or goroutine id" params={params} />
         <label>
-          <input type="checkbox" checked={params.has("path")} onChange={togglePath} /> <i class="swatch trail" />
+          <input type="checkbox" checked={params.has("path")} onChange={togglePath} /> <i class="swatch path" />
           critical path
         </label>
         {params.has("path") && (
           <small role="status">
             {path.error ??
-              (!path.value ? "following it…" : trail?.cut && "only its end is shown; select a shorter range")}
+              (!path.value ? "following it…" : followed?.cut && "only its end is shown; select a shorter range")}
           </small>
         )}
         <Legend />
@@ -180,7 +182,7 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
         durationNs={durationNs}
         range={range}
         mark={parseStretch(params.get("mark"))}
-        hops={trail?.hops}
+        stays={followed?.stays}
         detail={detail}
         selectedRow={selectedRow}
         soughtRow={selectedRow ?? rowOfGoroutine(rows, sought || pins.at(-1))}

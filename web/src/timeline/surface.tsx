@@ -1,10 +1,10 @@
 // The scrolling rows: labels as elements, and one canvas that stays in place for the tracks.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { shortName } from "../format";
-import type { Detail, Hop } from "../model";
+import type { Detail, Stay } from "../model";
 import { prepare, useSize, useTheme } from "../parts/canvas";
 import type { Stretch } from "../route";
-import { drawRuler, drawSelection, drawStretch, drawTrail, rulerPx } from "./draw-overlays";
+import { drawPath, drawRuler, drawSelection, drawStretch, rulerPx } from "./draw-overlays";
 import { drawRow } from "./draw-tracks";
 import { describe, spanNear } from "./pointing";
 import type { Row, Section } from "./rows";
@@ -17,7 +17,7 @@ interface Props {
   durationNs: number;
   range?: Stretch;
   mark?: Stretch;
-  hops?: Hop[];
+  stays?: Stay[];
   detail?: Detail;
   selectedRow?: Row;
   /** Is scrolled into view when it changes. */
@@ -44,7 +44,7 @@ export function Surface({
   durationNs,
   range,
   mark,
-  hops,
+  stays,
   detail,
   selectedRow,
   soughtRow,
@@ -74,7 +74,7 @@ export function Surface({
     if (!context) return;
     const brush = { context, theme, widthPx, xOf: (ns: number) => ((ns - view.from) * widthPx) / lengthOf(view) };
     for (const row of visible) drawRow(brush, row, tiles.byTrack.get(row.track ?? ""), yOf(row));
-    if (hops) drawTrail(brush, hops, visible, yOf);
+    if (stays) drawPath(brush, stays, visible, yOf);
     if (detail && selectedRow) drawSelection(brush, detail, selectedRow, rows, yOf);
     drawRuler(brush, view);
     if (mark) drawStretch(brush, mark, heightPx, "marked");
