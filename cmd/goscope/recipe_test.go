@@ -59,7 +59,9 @@ func followRecipe(t *testing.T, source []string) {
 	repository.write(t, "go.mod", "module example.com/store\n\ngo 1.26\n")
 	commit("")
 	// No load on the machine reaches these limits of time.
-	maps.Copy(job.Env, map[string]any{"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "8s"})
+	maps.Copy(job.Env, map[string]any{
+		"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "8s",
+	})
 	for name, value := range job.Env {
 		repository = repository.with(fmt.Sprint(name, "=", value))
 	}
@@ -69,7 +71,10 @@ func followRecipe(t *testing.T, source []string) {
 		statuses  map[string]int
 	}{
 		{"// harmless", map[string]int{"Install": 0, "Record": 0, "Findings": 0, "Growth": 0, "Overhead": 0}},
-		{"sink = make([]byte, 1<<20); go func() { <-make(chan bool) }()", map[string]int{"Record": 0, "Findings": 3, "Growth": 3}},
+		{
+			"sink = make([]byte, 1<<20); go func() { <-make(chan bool) }()",
+			map[string]int{"Record": 0, "Findings": 3, "Growth": 3},
+		},
 	} {
 		commit(change.statement)
 		temp := t.TempDir()
