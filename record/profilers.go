@@ -162,8 +162,11 @@ func (p *profilers) stopCPU() *profile {
 		end = time.Now()
 		pprof.StopCPUProfile()
 		data, _ = out.read()
-	} else if p.fail("the CPU profile", errCPUStopped); !isWhole(data) { // the profiler may be another's by now
-		return nil
+	} else { // the profiler may be another's by now
+		p.fail("the CPU profile", errCPUStopped)
+		if !isWhole(data) {
+			return nil
+		}
 	}
 	return &profile{kind: "cpu", start: p.cpuSince, end: end, data: data}
 }

@@ -78,7 +78,7 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 	if err := b.preparePerf(); err != nil {
 		return nil, err
 	}
-	b.folder, err = createFolder(opts)
+	b.folder, err = recording.NewFolder(opts.Dir, label(opts.Command))
 	if err != nil {
 		return nil, err
 	}
@@ -198,15 +198,21 @@ func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (
 	return cmd, nil
 }
 
+// goList prepares go list -deps. Its flags override those of the build.
+func (b *build) goList(flags, packages []string) *exec.Cmd {
+	args := slices.Concat([]string{"list", "-deps"}, b.flags.Compilation().Args(), flags, packages)
+	cmd := exec.Command("go", args...)
+	cmd.Dir = b.workDir
+	return cmd
+}
+
 // compile runs a go command that only builds. If a signal stopped it, the
 // result is the status to exit with.
 func (b *build) compile(cmd *exec.Cmd) (interrupted int, err error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	if b.opts.SlowBuild != nil {
-		defer time.AfterFunc(2*time.Second, b.opts.SlowBuild).Stop()
-	}
+	defer time.AfterFunc(2*time.Second, b.opts.SlowBuild).Stop()
 	err = b.signals.wait(cmd, func(sig os.Signal, toGroup bool) {
 		if !toGroup && isStopSignal(sig) {
 			sendSignal(cmd.Process, sig)

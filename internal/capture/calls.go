@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	gobuild "go/build"
-	"io"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -71,19 +69,17 @@ func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
 	if slices.ContainsFunc(b.opts.Command.Packages, goflags.HasVersion) {
 		return nil, errors.New("-calls cannot list the packages of PACKAGE@VERSION\nRun it from a module that requires that version")
 	}
-	args := []string{"list", "-deps", fmt.Sprint("-test=", withTests), "-json=ImportPath,Dir,ForTest,Standard,DepOnly,Deps,Module"}
-	cmd := exec.Command("go", slices.Concat(args, b.flags.Compilation().Without("pgo").Args(), []string{"-pgo=off"}, b.opts.Command.Packages)...)
-	cmd.Dir, cmd.Stderr = b.workDir, b.opts.Stderr
+	const fields = "-json=ImportPath,Dir,ForTest,Standard,DepOnly,Deps,Module"
+	cmd := b.goList([]string{fmt.Sprint("-test=", withTests), "-pgo=off", fields}, b.opts.Command.Packages)
+	cmd.Stderr = b.opts.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, ErrBuild
 	}
 	var packages []listedPackage
-	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
 		var p listedPackage
-		if err := decoder.Decode(&p); errors.Is(err, io.EOF) {
-			return packages, nil
-		} else if err != nil {
+		if err := decoder.Decode(&p); err != nil {
 			return nil, fmt.Errorf("go list: %w", err)
 		}
 		// A test's own copies of a package go by the original, and its generated main is no one's code.
@@ -91,6 +87,7 @@ func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
 			packages = append(packages, p)
 		}
 	}
+	return packages, nil
 }
 
 // besideRuntime are the packages that run where a probe cannot, though the runtime does not import them.

@@ -71,7 +71,7 @@ type Options struct {
 	Dir     string // where to record; "" for a new folder under recording.DefaultRoot
 	// Warn is told what cannot wait for the report, or is not in a manifest.
 	Warn func(message string)
-	// SlowBuild, if set, is called from another goroutine when a build takes a while.
+	// SlowBuild is called from another goroutine when a build takes a while.
 	SlowBuild func()
 }
 
@@ -82,10 +82,6 @@ type Result struct {
 	HasData bool   // Dir holds more than manifests
 	// Warnings are those of the manifests that Warn was not told.
 	Warnings []string
-}
-
-func createFolder(opts Options) (recording.Folder, error) {
-	return recording.NewFolder(opts.Dir, label(opts.Command))
 }
 
 // label names a command's folder after its first package.

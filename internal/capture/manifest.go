@@ -52,7 +52,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	wentOn := progress.Cause == inject.CauseSize || progress.Cause == inject.CauseGuest ||
 		progress.Cause == inject.CauseExec
 	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && !wentOn
-	m.Exit = exitOf(state)
+	m.Exit = ExitOf(state)
 	switch {
 	case timeWasUp:
 		m.Exit.Reason = recording.ExitDuration

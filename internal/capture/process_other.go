@@ -20,7 +20,8 @@ func (*witness) saw(os.Signal) bool { return true }
 func (*witness) collect() os.Signal { return nil }
 func (*witness) dismiss() os.Signal { return nil }
 
-func exitOf(state *os.ProcessState) recording.Exit {
+// ExitOf says how a process ended.
+func ExitOf(state *os.ProcessState) recording.Exit {
 	return recording.Exit{Reason: recording.ExitNormal, Status: state.ExitCode()}
 }
 

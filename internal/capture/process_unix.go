@@ -80,7 +80,8 @@ func fatalSignal(state *os.ProcessState) (syscall.Signal, bool) {
 	return status.Signal(), ok && status.Signaled()
 }
 
-func exitOf(state *os.ProcessState) recording.Exit {
+// ExitOf says how a process ended.
+func ExitOf(state *os.ProcessState) recording.Exit {
 	if sig, ok := fatalSignal(state); ok {
 		return recording.Exit{Reason: recording.ExitSignal, Status: 128 + int(sig), Signal: unix.SignalName(sig)}
 	}

@@ -96,13 +96,11 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err := recording.WriteManifest(p.dir, manifest); err != nil {
 		return err
 	}
-	if err := p.launch(cmd, manifest); err != nil {
-		if errors.Is(err, syscall.ENOEXEC) {
-			return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
-		}
-		return err
+	err = p.launch(cmd, manifest)
+	if errors.Is(err, syscall.ENOEXEC) {
+		return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
 	}
-	return nil
+	return err
 }
 
 // placeOrder asks the recorder for as much of what was chosen as it can give, and notes that in the manifest.
@@ -148,7 +146,9 @@ func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) b
 	}
 	// The recorder keeps the time itself, so the trace is whole however the program takes this.
 	for deadline := time.Now().Add(flushGrace); p.Method != inject.None && time.Now().Before(deadline); {
-		if progress, err := inject.ReadProgress(p.executable); err != nil || progress.Finished || progress.Cause == inject.CauseExec || progress.Start.IsZero() && p.stream == nil {
+		progress, err := inject.ReadProgress(p.executable)
+		neverStarted := progress.Start.IsZero() && p.stream == nil
+		if err != nil || progress.Finished || progress.Cause == inject.CauseExec || neverStarted {
 			break
 		}
 		if !survives(pollInterval) {

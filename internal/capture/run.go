@@ -2,7 +2,6 @@ package capture
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -68,15 +67,9 @@ func handOver(scratch, executable string) error {
 	if os.Link(executable, kept) == nil {
 		return nil
 	}
-	from, err := os.Open(executable)
+	data, err := os.ReadFile(executable)
 	if err != nil {
 		return err
 	}
-	defer from.Close()
-	to, err := os.OpenFile(kept, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	return os.WriteFile(kept, data, 0o700)
 }

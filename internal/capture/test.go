@@ -155,7 +155,7 @@ func (b *build) testResult(goErr error) (Result, error) {
 	case b.signals.stopStatus() != 0:
 		result.Status = b.signals.stopStatus()
 	case testFailed || !exit.Exited():
-		result.Status = exitOf(exit.ProcessState).Status
+		result.Status = ExitOf(exit.ProcessState).Status
 	default:
 		return result, ErrBuild
 	}

@@ -2,22 +2,16 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
-	"regexp"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/capture/attach"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func (a *app) attachCommand() *cli.Command {
@@ -34,7 +28,7 @@ Examples:
   goscope attach -duration 30s -profilers no-trace https://shop.example/admin/debug/pprof
   goscope attach -header @token.txt -ca-cert ca.pem shop.example:8443`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "o", Usage: "record into `DIR`, which must be new or empty", DefaultText: "a new folder under .goscope"},
+			folderFlag(),
 			&cli.DurationFlag{Name: "duration", Value: 10 * time.Second, Usage: "record for `D`, rounded up to whole seconds"},
 			profilersFlag(),
 			&cli.StringFlag{Name: "max-size", Usage: "stop the trace at `SIZE`", Value: "2GB"},
@@ -62,11 +56,19 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return usageErrorf(cmd, "%v", err)
 	}
-	opts.Header, err = headersOf(cmd)
-	if err != nil {
+	opts.Header, err = attach.ParseHeaders(cmd.StringSlice("header"))
+	if errors.Is(err, attach.ErrHeader) {
+		return usageErrorf(cmd, "%v", err)
+	} else if err != nil {
 		return err
 	}
-	opts.TLS, err = tlsOf(cmd)
+	pemFiles := map[string]string{}
+	for _, flag := range []string{attach.CACertFlag, attach.CertFlag, attach.KeyFlag} {
+		if cmd.IsSet(flag) {
+			pemFiles[flag] = cmd.String(flag)
+		}
+	}
+	opts.TLS, err = attach.LoadTLS(pemFiles, cmd.Bool("insecure"))
 	if err != nil {
 		return err
 	}
@@ -81,10 +83,7 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	a.sayf("the recording is in %s", dir)
-	if err := a.printReport(ctx, a.stdout, dir); err != nil {
-		a.warn("no report: " + err.Error())
-	}
+	a.reportOnNew(ctx, a.stdout, dir)
 	return nil
 }
 
@@ -105,65 +104,11 @@ func attachOptions(cmd *cli.Command) (opts attach.Options, err error) {
 	if err != nil {
 		return opts, err
 	}
-	opts.Profilers, err = profilersOf(cmd)
+	opts.Profilers, err = recording.ParseProfilers(cmd.String("profilers"))
 	if err != nil {
 		return opts, err
 	}
-	opts.Places, err = attach.ParseURL(cmd.Args().First(), cmd.IsSet("ca-cert") || cmd.IsSet("cert") || cmd.Bool("insecure"))
+	secure := cmd.IsSet("ca-cert") || cmd.IsSet("cert") || cmd.Bool("insecure")
+	opts.Places, err = attach.ParseURL(cmd.Args().First(), secure)
 	return opts, err
-}
-
-var headerLine = regexp.MustCompile(`^([\w!#$%&'*+.^|~-]+):[ \t]*([^\x00-\x1f\x7f]*)$`)
-
-func headersOf(cmd *cli.Command) (http.Header, error) {
-	header := http.Header{}
-	for _, text := range cmd.StringSlice("header") {
-		if name, ok := strings.CutPrefix(text, "@"); ok {
-			var err error
-			text, err = plaintext.ReadFile(name)
-			if err != nil {
-				return nil, fmt.Errorf("-header: %w", err)
-			}
-		}
-		for line := range strings.Lines(text) {
-			line = strings.TrimSpace(line)
-			if line == "" {
-				continue
-			}
-			match := headerLine.FindStringSubmatch(line)
-			if match == nil { // not quoted, since it may be a secret
-				return nil, usageErrorf(cmd, "-header takes 'Name: value', or @FILE with one on each line")
-			}
-			header.Add(match[1], match[2])
-		}
-	}
-	return header, nil
-}
-
-func tlsOf(cmd *cli.Command) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: cmd.Bool("insecure")}
-	pems := map[string]string{}
-	for _, flag := range []string{"ca-cert", "cert", "key"} {
-		if cmd.IsSet(flag) {
-			var err error
-			pems[flag], err = plaintext.ReadFile(cmd.String(flag))
-			if err != nil {
-				return nil, fmt.Errorf("-%s: %w", flag, err)
-			}
-		}
-	}
-	if cmd.IsSet("ca-cert") {
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM([]byte(pems["ca-cert"])) {
-			return nil, fmt.Errorf("-ca-cert: %s holds no PEM certificate", cmd.String("ca-cert"))
-		}
-	}
-	if cmd.IsSet("cert") {
-		pair, err := tls.X509KeyPair([]byte(pems["cert"]), []byte(pems["key"]+"\n"+pems["cert"]))
-		if err != nil {
-			return nil, fmt.Errorf("-cert and -key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/capture/probe/script"
+
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -118,7 +120,7 @@ func flagValues() map[string][]string {
 		"export -format":     slices.Sorted(maps.Keys(exportFormats)),
 		"overhead -workload": append(asStrings(lab.Workloads), "all"),
 		"overhead -show":     append(asStrings(render.OverheadSections), "all"),
-		"probe -print":       slices.Sorted(maps.Keys(scriptWriters)),
+		"probe -print":       slices.Sorted(maps.Keys(script.Writers)),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"syscall"
 	"time"
@@ -20,9 +19,8 @@ import (
 	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/capture/probe"
 	"github.com/goscope/goscope/internal/capture/probe/script"
+	"github.com/goscope/goscope/internal/render"
 )
-
-var scriptWriters = map[string]func(*probe.Plan, script.Target) (string, error){"bpftrace": script.Bpftrace, "delve": script.Delve}
 
 func (a *app) probeCommand() *cli.Command {
 	return &cli.Command{
@@ -56,17 +54,18 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 		return usageErrorf(cmd, "%v", err)
 	}
 	notStarted := func(err error) error {
-		if err = errors.New(plaintext.Clean(err.Error())); len(program) > 0 && !cmd.IsSet("print") {
+		err = errors.New(plaintext.Clean(err.Error()))
+		if len(program) > 0 && !cmd.IsSet("print") {
 			return &exitError{capture.StatusFailed, err}
 		}
 		return err
 	}
-	plan, target, err := planProbes(cmd.Int("pid"), program, pattern)
+	plan, target, err := probe.PlanTarget(cmd.Int("pid"), program, pattern)
 	if err != nil {
 		return notStarted(err)
 	}
 	defer plan.Close()
-	if write := scriptWriters[cmd.String("print")]; write != nil {
+	if write := script.Writers[cmd.String("print")]; write != nil {
 		text, err := write(plan, target)
 		if err != nil {
 			return err
@@ -89,13 +88,16 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 			if cost > 0 {
 				price = ", at up to " + units.Duration(cost) + " a call"
 			}
-			fmt.Fprintf(a.stderr, "Probing %s of process %d%s. Ctrl-C stops.\n", units.Plural(len(plan.Funcs), "function"), pid, price)
+			functions := units.Plural(len(plan.Funcs), "function")
+			fmt.Fprintf(a.stderr, "Probing %s of process %d%s. Ctrl-C stops.\n", functions, pid, price)
 		}
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if len(program) > 0 {
-		return a.probeProgram(ctx, out, plan, &exec.Cmd{Path: target.Path, Args: program}, opts)
+		binary := &exec.Cmd{Path: target.Path, Args: program, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
+		show := func(result *probe.Result) error { return a.showProbes(out, result) }
+		return captureExit(plan.Supervise(ctx, binary, opts, show))
 	}
 	result, err := plan.Process(ctx, target.PID, opts)
 	if err != nil {
@@ -117,7 +119,7 @@ func probeArguments(cmd *cli.Command) (pattern *regexp.Regexp, program []string,
 		err = errors.New("-duration must not be negative")
 	case cmd.Int("top") < 1:
 		err = errors.New("-top must be at least 1")
-	case cmd.IsSet("print") && scriptWriters[tool] == nil:
+	case cmd.IsSet("print") && script.Writers[tool] == nil:
 		err = fmt.Errorf("-print takes bpftrace or delve, not %q", tool)
 	case cmd.IsSet("print") && (cmd.IsSet("json") || cmd.IsSet("duration") || cmd.IsSet("top") || cmd.IsSet("o")):
 		err = errors.New("-print probes nothing, so it takes no -json, -duration, -top or -o")
@@ -127,18 +129,50 @@ func probeArguments(cmd *cli.Command) (pattern *regexp.Regexp, program []string,
 	return pattern, program, err
 }
 
-func planProbes(pid int, program []string, pattern *regexp.Regexp) (*probe.Plan, script.Target, error) {
-	if len(program) == 0 {
-		plan, err := probe.PlanProcess(pid, pattern)
-		return plan, script.Target{PID: pid}, err
+// probeOutput is where and how the result is written.
+type probeOutput struct {
+	to       io.Writer
+	unused   *os.File // the file of -o, until it is written
+	onStderr bool
+	json     bool
+	top      int
+}
+
+// probeOutputOf creates the file of -o at once, so that a bad name costs no measurement.
+func (a *app) probeOutputOf(cmd *cli.Command) (*probeOutput, error) {
+	out := &probeOutput{to: a.stdout, json: cmd.Bool("json"), top: cmd.Int("top")}
+	switch name := cmd.String("o"); {
+	case name != "" && name != "-":
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
+			return nil, fmt.Errorf("%w; give -o the name of a new file", err)
+		}
+		out.to, out.unused = file, file
+	case name == "" && !cmd.IsSet("pid"):
+		out.to, out.onStderr = a.stderr, true
 	}
-	path, err := exec.LookPath(program[0])
-	if err == nil {
-		path, err = filepath.Abs(path)
+	return out, nil
+}
+
+func (out *probeOutput) discardUnused() {
+	if out.unused != nil {
+		_, _ = out.unused.Close(), os.Remove(out.unused.Name())
 	}
-	if err != nil {
-		return nil, script.Target{}, fmt.Errorf("%w; give the path of a binary that 'go build' made, such as ./server", err)
+}
+
+func (a *app) showProbes(out *probeOutput, result *probe.Result) (err error) {
+	if !out.json || !out.onStderr { // where the JSON goes to standard error, nothing else of ours does
+		for _, warning := range result.Warnings {
+			a.warn(warning)
+		}
 	}
-	plan, err := probe.PlanFile(path, pattern)
-	return plan, script.Target{Path: path}, err
+	if out.json {
+		err = render.Probe{Result: result}.WriteJSON(out.to)
+	} else {
+		err = render.Probe{Result: result}.WriteText(out.to, terminalOf(out.to), out.top)
+	}
+	if out.unused != nil {
+		err, out.unused = errors.Join(err, out.unused.Close()), nil
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -27,7 +28,7 @@ type recorder struct {
 // recordCommand completes cmd with all that run and test share.
 func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 	cmd.Flags = []cli.Flag{
-		&cli.StringFlag{Name: "o", Usage: "record into `DIR`, which must be new or empty", DefaultText: "a new folder under .goscope"},
+		folderFlag(),
 		&cli.DurationFlag{Name: "duration", Usage: "end the recording and the program after `D`, such as 30s", HideDefault: true},
 		&cli.StringFlag{Name: "max-size", Usage: "stop the trace, but not the program, at `SIZE`", Value: "2GB"},
 		&cli.BoolFlag{Name: "view", Usage: "after the report, show the recording in the browser until interrupted"},
@@ -37,95 +38,104 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 	cmd.Flags = slices.Concat(cmd.Flags, rateFlags(""), callFlags(), perfFlags())
 	// The go command's flags are mixed in with these, and must get through as typed.
 	cmd.SkipFlagParsing = true
-	cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
-		opts, err := a.recordOptions(cmd, r)
-		if errors.Is(err, errHelpWanted) {
-			return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
-		}
-		if err != nil {
-			// Not exitUsage, which could be the program's own status.
-			return &exitError{capture.StatusFailed, fmt.Errorf("%w\nRun '%s -help' for usage", err, cmd.FullName())}
-		}
-		result, err := r.record(opts)
-		if result.Dir != "" {
-			a.showRecording(ctx, result)
-			if cmd.Bool("view") && result.HasData {
-				if err := a.view(ctx, a.stderr, viewingOf(result.Dir)); err != nil {
-					a.warn("no viewer: " + err.Error())
-				}
-			}
-		} else if err == nil && result.Status == 0 {
-			a.sayf("nothing ran, so there is no recording")
-		}
-		return captureExit(result.Status, err)
-	}
+	cmd.Action = func(ctx context.Context, cmd *cli.Command) error { return a.record(ctx, cmd, r) }
 	return cmd
+}
+
+func (a *app) record(ctx context.Context, cmd *cli.Command, r recorder) error {
+	opts, err := a.recordOptions(cmd, r)
+	if errors.Is(err, errHelpWanted) {
+		return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
+	}
+	if err != nil {
+		// Not exitUsage, which could be the program's own status.
+		return &exitError{capture.StatusFailed, fmt.Errorf("%w\nRun '%s -help' for usage", err, cmd.FullName())}
+	}
+	result, err := r.record(opts)
+	if result.Dir != "" {
+		a.showRecording(ctx, result, cmd.Bool("view"))
+	} else if err == nil && result.Status == 0 {
+		a.sayf("nothing ran, so there is no recording")
+	}
+	return captureExit(result.Status, err)
 }
 
 var errHelpWanted = errors.New("help wanted")
 
-func (a *app) recordOptions(cmd *cli.Command, r recorder) (capture.Options, error) {
-	own := slices.Concat([]string{"o", "duration", "max-size", "profilers", "period"}, rateFlagNames, callFlagNames, perfValueFlags)
-	flags, rest, err := goflags.Leading(cmd.Args().Slice(), own...)
-	if err != nil {
-		return capture.Options{}, err
-	}
-	if len(flags.Without("h", "help")) < len(flags) {
-		return capture.Options{}, errHelpWanted
-	}
-	own = append(own, "view", "perf") // which take no value
-	for _, flag := range flags {
-		if name, value := flag.Name, flag.Value; slices.Contains(own, name) {
-			if name == "view" || name == "perf" {
-				value = cmp.Or(value, "true")
-			}
-			if err := cmd.Set(name, value); err != nil {
-				return capture.Options{}, fmt.Errorf("invalid value %q for -%s", value, name)
-			}
+// takeOwnFlags sets the command's own flags, and returns the go command's and what follows them.
+func takeOwnFlags(cmd *cli.Command) (others goflags.Flags, rest []string, err error) {
+	var withValue, switches []string
+	for _, flag := range cmd.Flags {
+		if _, isSwitch := flag.(*cli.BoolFlag); isSwitch {
+			switches = append(switches, flag.Names()...)
+		} else {
+			withValue = append(withValue, flag.Names()...)
 		}
 	}
-	opts := capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
-	if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
-		opts.SlowBuild = sync.OnceFunc(func() {
-			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
-		})
+	flags, rest, err := goflags.Leading(cmd.Args().Slice(), withValue...)
+	if len(flags.Without("h", "help")) < len(flags) {
+		return nil, nil, errHelpWanted
 	}
+	for _, flag := range flags {
+		if slices.Contains(switches, flag.Name) {
+			flag.Value = cmp.Or(flag.Value, "true")
+		} else if !slices.Contains(withValue, flag.Name) {
+			others = append(others, flag)
+			continue
+		}
+		if cmd.Set(flag.Name, flag.Value) != nil {
+			return nil, nil, fmt.Errorf("invalid value %q for -%s", flag.Value, flag.Name)
+		}
+	}
+	return others, rest, err
+}
+
+func (a *app) recordOptions(cmd *cli.Command, r recorder) (opts capture.Options, err error) {
+	goFlags, rest, err := takeOwnFlags(cmd)
+	if err != nil {
+		return opts, err
+	}
+	opts = capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
+	opts.SlowBuild = sync.OnceFunc(func() {
+		if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
+			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
+		}
+	})
 	opts.Duration = cmd.Duration("duration")
 	if opts.Duration < 0 {
-		return capture.Options{}, errors.New("-duration cannot be negative")
+		return opts, errors.New("-duration cannot be negative")
 	}
-	opts.MaxBytes, err = maxSizeOf(cmd)
-	if err != nil {
-		return capture.Options{}, err
-	}
-	opts.Profiling, err = profilingOf(cmd)
-	if err != nil {
-		return capture.Options{}, err
-	}
-	opts.Calls, err = callTracingOf(cmd)
-	if err != nil {
-		return capture.Options{}, err
-	}
-	opts.Perf, err = perfOptionsOf(cmd)
-	if err != nil {
-		return capture.Options{}, err
-	}
-	opts.Command, err = r.parse(flags.Without(own...), rest)
-	return opts, err
+	var sizeErr, profilingErr, callsErr, perfErr error
+	opts.MaxBytes, sizeErr = maxSizeOf(cmd)
+	opts.Profiling, profilingErr = profilingOf(cmd)
+	opts.Calls, callsErr = callTracingOf(cmd)
+	opts.Perf, perfErr = perfOptionsOf(cmd)
+	opts.Command, err = r.parse(goFlags, rest)
+	return opts, cmp.Or(sizeErr, profilingErr, callsErr, perfErr, err)
 }
 
 // showRecording reports on a recording. Nothing here changes the exit status.
-func (a *app) showRecording(ctx context.Context, result capture.Result) {
+func (a *app) showRecording(ctx context.Context, result capture.Result, inBrowser bool) {
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
-	a.sayf("the recording is in %s", result.Dir)
-	if result.HasData {
-		if err := a.printReport(ctx, a.stderr, result.Dir); err != nil {
-			a.warn("no report: " + err.Error())
+	if !result.HasData {
+		a.sayf("the recording is in %s", result.Dir)
+		for _, warning := range result.Warnings { // which a report would have shown
+			a.warn(warning)
 		}
-		return // the report has shown the warnings
+		return
 	}
-	for _, warning := range result.Warnings {
-		a.warn(warning)
+	a.reportOnNew(ctx, a.stderr, result.Dir)
+	if inBrowser {
+		if err := a.view(ctx, a.stderr, viewingOf(result.Dir)); err != nil {
+			a.warn("no viewer: " + err.Error())
+		}
+	}
+}
+
+func (a *app) reportOnNew(ctx context.Context, w io.Writer, dir string) {
+	a.sayf("the recording is in %s", dir)
+	if err := a.printReport(ctx, w, dir); err != nil {
+		a.warn("no report: " + err.Error())
 	}
 }
 

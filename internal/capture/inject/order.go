@@ -66,7 +66,6 @@ type Cause string
 const (
 	CausePanic    Cause = "panic"
 	CauseDeadlock Cause = "deadlock"
-	CauseDuration Cause = "duration"
 	CauseExec     Cause = "exec"  // the program replaced itself with another
 	CauseGuest    Cause = "guest" // the program wanted the tracer for itself
 	CauseSize     Cause = "size"  // the cap was near

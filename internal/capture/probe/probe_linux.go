@@ -118,8 +118,8 @@ func (s *session) watch(ctx context.Context) error {
 	return nil
 }
 
-// Relay passes a signal to a started program, unless the terminal has sent it there too.
-func Relay(to *os.Process, signal os.Signal) {
+// relay passes a signal to a started program, unless the terminal has sent it there too.
+func relay(to *os.Process, signal os.Signal) {
 	if tty, err := os.Open("/dev/tty"); err == nil {
 		group, err := unix.IoctlGetUint32(int(tty.Fd()), unix.TIOCGPGRP)
 		_ = tty.Close()

@@ -20,5 +20,4 @@ func (p *Plan) Process(context.Context, int, Options) (*Result, error) { return 
 // Command needs Linux.
 func (p *Plan) Command(context.Context, *exec.Cmd, Options) (*Result, error) { return nil, supported() }
 
-// Relay needs Linux.
-func Relay(*os.Process, os.Signal) {}
+func relay(*os.Process, os.Signal) {}

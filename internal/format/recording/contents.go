@@ -30,26 +30,20 @@ func (r *Recording) HasTrace() bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// manifest is empty if there is none, since either way nothing is known.
+func (r *Recording) manifest() *Manifest { return cmp.Or(r.Manifest, &Manifest{}) }
+
 // HasMoreThanTrace reports whether the manifest lists profiles or metrics.
 func (r *Recording) HasMoreThanTrace() bool {
-	return r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Kind != KindTrace && f.Kind != KindPerf })
+	isMore := func(f FileEntry) bool { return f.Kind != KindTrace && f.Kind != KindPerf }
+	return slices.ContainsFunc(r.manifest().Files, isMore)
 }
 
 // CPUHz returns the rate of the trace's CPU samples, or 0 if the manifest does not say.
-func (r *Recording) CPUHz() int {
-	if r.Manifest == nil {
-		return 0
-	}
-	return min(max(0, r.Manifest.Rates.CPUHz), 1e9)
-}
+func (r *Recording) CPUHz() int { return min(max(0, r.manifest().Rates.CPUHz), 1e9) }
 
 // Modules returns those that the program was built from, or none if the manifest does not say.
-func (r *Recording) Modules() stack.Modules {
-	if r.Manifest == nil {
-		return stack.Modules{}
-	}
-	return r.Manifest.Modules
-}
+func (r *Recording) Modules() stack.Modules { return r.manifest().Modules }
 
 // LoneType returns the type of profile that the input is, if it is a single profile or dump.
 func (r *Recording) LoneType() profile.Type {

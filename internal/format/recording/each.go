@@ -5,7 +5,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // OpenEach opens an input piece by piece, for a caller that may meet very many recordings and closes each piece.
@@ -32,7 +31,7 @@ func walk(name string, visit func(name string) bool) (more bool) {
 		return visit(name)
 	}
 	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "__MACOSX" && !walk(filepath.Join(name, entry.Name()), visit) {
+		if mayHoldRecordings(entry) && !walk(filepath.Join(name, entry.Name()), visit) {
 			return false
 		}
 	}

@@ -49,7 +49,7 @@ func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 	if r.folder == nil {
 		return []Entry{{r.loneName(), func() (io.ReadCloser, error) { return io.NopCloser(r.lone.reader()), nil }}}, nil, nil
 	}
-	isRecorders := r.Manifest != nil && r.Manifest.Format > 0
+	isRecorders := r.manifest().Format > 0
 	var walk fs.WalkDirFunc
 	walk = func(name string, entry fs.DirEntry, err error) error {
 		hidden := !isRecorders && name != "." && strings.HasPrefix(path.Base(name), ".")
@@ -110,7 +110,7 @@ func (r *Recording) Owns(name string) bool {
 		return name == r.loneName()
 	}
 	return name == ManifestFile || KindOf(name) != "" ||
-		r.Manifest != nil && slices.ContainsFunc(r.Manifest.Files, func(f FileEntry) bool { return f.Name == name })
+		slices.ContainsFunc(r.manifest().Files, func(f FileEntry) bool { return f.Name == name })
 }
 
 // KindOf returns the kind of file that a name inside a recording stands for, or "".

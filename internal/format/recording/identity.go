@@ -22,9 +22,9 @@ type Identity struct {
 // Identify reads little of a recording that has a manifest or a trace.
 // Exported tables keep the IDs, so a change to them would make duplicates there.
 func (r *Recording) Identify() Identity {
-	id, m := Identity{Bytes: r.storedBytes()}, r.Manifest
+	id, m := Identity{Bytes: r.storedBytes()}, r.manifest()
 	byTrace := r.idByTrace()
-	if m == nil || m.Start.IsZero() {
+	if m.Start.IsZero() {
 		id.ID = byTrace
 		if byTrace == "" {
 			id.ID = r.idByOtherFiles()
@@ -45,14 +45,11 @@ func (r *Recording) Identify() Identity {
 
 // ProcessStart returns when the recorded process started, or zero.
 func (r *Recording) ProcessStart() time.Time {
-	switch m := r.Manifest; {
-	case m == nil:
-		return time.Time{}
-	case m.Producer == ByRun:
+	m := r.manifest()
+	if m.Producer == ByRun {
 		return m.Start
-	default:
-		return m.ProcessStart
 	}
+	return m.ProcessStart
 }
 
 // ProcessID is the same for all recordings of one process. Where its start is not known, it is the recording's ID.

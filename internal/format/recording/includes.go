@@ -33,10 +33,9 @@ func ownFiles(folder fs.FS) (names []string) {
 		return []string{entries[0].Name()}
 	}
 	r := &Recording{folder: folder}
-	if r.readManifest() == nil && r.Manifest != nil {
-		for _, listed := range r.Manifest.Files {
-			names = append(names, listed.Name)
-		}
+	_ = r.readManifest() // one of a later format lists nothing
+	for _, listed := range r.manifest().Files {
+		names = append(names, listed.Name)
 	}
 	for _, dir := range append([]FileKind{"."}, ProfileKinds...) {
 		entries, _ := fs.ReadDir(folder, string(dir))

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // checkListed compares the folder with the manifest's list of files.
@@ -31,10 +31,6 @@ func (r *Recording) lack(names []string, format string) {
 	if len(names) == 0 {
 		return
 	}
-	list := strings.Join(names[:min(len(names), mostNamed)], ", ")
-	if len(names) > mostNamed {
-		list += fmt.Sprintf(" and %d more", len(names)-mostNamed)
-	}
 	r.Lacks = append(r.Lacks, names...)
-	r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf(format, list)))
+	r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf(format, units.FirstFew(names, mostNamed))))
 }

@@ -3,7 +3,6 @@ package recording
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/stack"
@@ -138,9 +137,6 @@ const (
 
 // ProfileKinds are the kinds that are pprof files.
 var ProfileKinds = []FileKind{KindCPU, KindHeap, KindBlock, KindMutex, KindGoroutine, KindLeak}
-
-// Profilers are all that can be recorded by choice.
-var Profilers = slices.Concat([]FileKind{KindTrace}, ProfileKinds, []FileKind{KindMetrics})
 
 // Aggregation is how the figures in a file relate to its window.
 type Aggregation string

@@ -146,8 +146,7 @@ func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
 	}
 	var dirs []string
 	for _, entry := range entries {
-		// The second is the litter that macOS leaves in a zip.
-		if !entry.IsDir() || depth == 0 || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" {
+		if depth == 0 || !mayHoldRecordings(entry) {
 			continue
 		}
 		found, err := findRecordings(fsys, path.Join(dir, entry.Name()), depth-1)
@@ -157,6 +156,11 @@ func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
 		dirs = append(dirs, found...)
 	}
 	return dirs, nil
+}
+
+// mayHoldRecordings leaves out hidden folders, and the litter that macOS leaves in a zip.
+func mayHoldRecordings(entry fs.DirEntry) bool {
+	return entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "__MACOSX"
 }
 
 func isRecording(entries []fs.DirEntry) bool {
@@ -186,11 +190,14 @@ func (r *Recording) readManifest() error {
 	case m.Format > Format:
 		return fmt.Errorf("the recording has format %d, and this goscope reads formats up to %d\nUpgrade goscope", m.Format, Format)
 	case err != nil:
-		r.Warnings = append(r.Warnings, plaintext.Clean(fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)))
+		warning := fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)
+		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
 		r.Lacks = append(r.Lacks, ManifestFile)
 		return nil
 	}
-	m.Service, m.GoVersion, m.Trigger = plaintext.Clean(m.Service), plaintext.Clean(m.GoVersion), plaintext.Clean(m.Trigger)
+	m.Service = plaintext.Clean(m.Service)
+	m.GoVersion = plaintext.Clean(m.GoVersion)
+	m.Trigger = plaintext.Clean(m.Trigger)
 	for _, warning := range m.Warnings {
 		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
 	}
@@ -222,7 +229,7 @@ func (r *Recording) OpenTrace() (*File, error) {
 
 // Built returns a time by which the recorded program had been built, or zero.
 func (r *Recording) Built() time.Time {
-	if m := r.Manifest; m != nil && m.Producer == ByRun {
+	if m := r.manifest(); m.Producer == ByRun {
 		return m.Start
 	}
 	return time.Time{}
@@ -230,20 +237,14 @@ func (r *Recording) Built() time.Time {
 
 // TraceOptions returns what the manifest tells the reader of the trace.
 func (r *Recording) TraceOptions(progress func(offset int64)) trace.Options {
-	opts := trace.Options{Progress: progress}
-	if m := r.Manifest; m != nil {
-		opts.Flushed, opts.WrittenSize = m.TraceFlushed, r.writtenSize(TraceFile)
-	}
-	return opts
+	return trace.Options{Progress: progress, Flushed: r.manifest().TraceFlushed, WrittenSize: r.writtenSize(TraceFile)}
 }
 
 // writtenSize is 0 if the manifest does not give it.
 func (r *Recording) writtenSize(name string) int64 {
-	if r.Manifest != nil {
-		for _, f := range r.Manifest.Files {
-			if f.Name == name {
-				return f.Bytes
-			}
+	for _, f := range r.manifest().Files {
+		if f.Name == name {
+			return f.Bytes
 		}
 	}
 	return 0

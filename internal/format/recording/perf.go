@@ -38,10 +38,7 @@ func (r *Recording) perfName() string {
 
 // PerfEntry returns what the manifest says of perf's files, which may be nothing.
 func (r *Recording) PerfEntry() FileEntry {
-	if r.Manifest == nil {
-		return FileEntry{}
-	}
-	for _, f := range r.Manifest.Files {
+	for _, f := range r.manifest().Files {
 		if f.Kind == KindPerf {
 			return f
 		}

@@ -11,11 +11,8 @@ import (
 	"github.com/goscope/goscope/internal/capture/probe"
 )
 
-// Target is a running process, or else a binary to start.
-type Target struct {
-	PID  int
-	Path string
-}
+// Writers are the tools' scripts, by the tools' names.
+var Writers = map[string]func(*probe.Plan, probe.Target) (string, error){"bpftrace": Bpftrace, "delve": Delve}
 
 var (
 	notIdentifier = regexp.MustCompile(`[^A-Za-z0-9]+`)
@@ -24,7 +21,7 @@ var (
 )
 
 // Bpftrace returns a program that prints each call with its first arguments, and counts them.
-func Bpftrace(plan *probe.Plan, target Target) (string, error) {
+func Bpftrace(plan *probe.Plan, target probe.Target) (string, error) {
 	// With --unsafe, bpftrace would take each address for an offset in the file, and break the code there.
 	if plan.Binary.Stripped {
 		return "", errors.New("the binary is stripped, and bpftrace cannot place probes safely without symbols; leave out -print, or build without -ldflags=-s")
@@ -77,7 +74,7 @@ func formatText(name string) string {
 }
 
 // Delve returns a Starlark script that prints each call with its arguments, and counts them.
-func Delve(plan *probe.Plan, target Target) (string, error) {
+func Delve(plan *probe.Plan, target probe.Target) (string, error) {
 	usage := "exec BINARY"
 	if target.PID != 0 {
 		usage = "attach " + strconv.Itoa(target.PID)

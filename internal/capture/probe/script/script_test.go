@@ -58,7 +58,7 @@ func TestRealToolsRunTheScripts(t *testing.T) {
 				if err := os.Link(path, odd); err != nil {
 					t.Fatal(err)
 				}
-				script, err := Bpftrace(plan, Target{Path: odd})
+				script, err := Bpftrace(plan, probe.Target{Path: odd})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -66,7 +66,7 @@ func TestRealToolsRunTheScripts(t *testing.T) {
 					"main.pLeaf ax=40 bx=2 ", "main.(*pΩ).größe ax=", "main_pLeaf: 10\n", "main_pRecurse: 200\n", "main_pGeneric_: 20\n")
 			})
 			t.Run("delve", func(t *testing.T) {
-				script, _ := Delve(plan, Target{Path: path})
+				script, _ := Delve(plan, probe.Target{Path: path})
 				cmd := exec.Command(testenv.Tool(t, "dlv"), "exec", "--allow-non-terminal-interactive", path)
 				cmd.Stdin, cmd.Env = strings.NewReader("source probe.star\n"), append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
 				run(t, cmd, script, "main.pLeaf #10 a=40 b=2\n", "calls main.pLeaf 10\n", "calls main.pRecurse 200\n",
@@ -84,14 +84,14 @@ func TestNamesAndPathsStayText(t *testing.T) {
 	defer plan.Close()
 	const name = "yaml%2ev3.f\");\n%s\\"
 	plan.Funcs[0].Name = name
-	if script, _ := Bpftrace(plan, Target{Path: "/a"}); !strings.Contains(script, `printf("yaml.v3.f?);??s? ax=`) {
+	if script, _ := Bpftrace(plan, probe.Target{Path: "/a"}); !strings.Contains(script, `printf("yaml.v3.f?);??s? ax=`) {
 		t.Error(script)
 	}
-	if script, _ := Delve(plan, Target{}); !strings.Contains(script, strconv.Quote(name)) {
+	if script, _ := Delve(plan, probe.Target{}); !strings.Contains(script, strconv.Quote(name)) {
 		t.Error(script)
 	}
 	for _, path := range []string{`/a"b`, "/a*", "/a\nb", "/a:b"} {
-		if _, err := Bpftrace(plan, Target{Path: path}); err == nil {
+		if _, err := Bpftrace(plan, probe.Target{Path: path}); err == nil {
 			t.Errorf("the path %q was taken", path)
 		}
 	}
@@ -103,7 +103,7 @@ func TestBpftraceGetsNoStrippedBinary(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer plan.Close()
-	if _, err := Bpftrace(plan, Target{Path: "/a"}); err == nil || !strings.Contains(err.Error(), "stripped") {
+	if _, err := Bpftrace(plan, probe.Target{Path: "/a"}); err == nil || !strings.Contains(err.Error(), "stripped") {
 		t.Errorf("got %v", err)
 	}
 }
