@@ -94,7 +94,7 @@ func (c *calibration) run(names []string) (err error) {
 
 // measure runs jobs the way that the command does, and fails if any of them does.
 func (c *calibration) measure(ctx context.Context, name string, jobs []plan.Job) (*store.Set, error) {
-	journal := &store.Journal{Set: store.NewSet(jobs)}
+	journal := store.Unsaved(store.NewSet(jobs))
 	journal.Machine = new(machine.This().Describe())
 	if c.saveDir != "" {
 		var err error

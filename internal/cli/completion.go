@@ -117,7 +117,7 @@ func flagValues() map[string][]string {
 		"report -fail-on":    asStrings(append(verdict.IDs(), gate.AnyFinding)),
 		"profile -type":      asStrings(profile.Types),
 		"diff -type":         asStrings(profile.Types),
-		"export -format":     slices.Sorted(maps.Keys(exportFormats)),
+		"export -format":     slices.Sorted(maps.Keys(exportFormats())),
 		"overhead -workload": append(asStrings(lab.Workloads), "all"),
 		"overhead -show":     append(asStrings(render.OverheadSections), "all"),
 		"probe -print":       slices.Sorted(maps.Keys(script.Writers)),

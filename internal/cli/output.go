@@ -6,9 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/base/outfile"
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
@@ -26,7 +25,7 @@ func (a *app) writeOutputAs(mode fs.FileMode, name string, write func(io.Writer)
 	if err := write(&encoded); err != nil {
 		return err
 	}
-	return export.WriteFile(name, mode, func(w io.Writer) error {
+	return outfile.Write(name, mode, func(w io.Writer) error {
 		_, err := encoded.WriteTo(w)
 		return err
 	})
@@ -48,16 +47,4 @@ func (a *app) checkOutput(name string, inputs ...string) error {
 		}
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// isSamePlace also holds for two names of a file that does not exist yet.
-func isSamePlace(a, b string) bool {
-	a, b = export.Resolve(a), export.Resolve(b)
-	return isSameFile(a, b) || filepath.Base(a) == filepath.Base(b) && isSameFile(filepath.Dir(a), filepath.Dir(b))
 }

@@ -1,14 +1,30 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/base/outfile"
+	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/lab"
+	"github.com/goscope/goscope/internal/lab/measure"
+	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
+	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
 	"github.com/goscope/goscope/internal/render"
 )
@@ -42,87 +58,275 @@ func (a *app) overheadCommand() *cli.Command {
 		Description:               overheadHelp,
 		DisableSliceFlagSeparator: true,
 		Flags: append(rateFlags(overheadRates), []cli.Flag{
-			&listFlag{Category: overheadWhat, Name: "workload", Usage: "run these `workloads`: " + strings.Join(lab.Workloads, ", ") + ", or all"},
-			&cli.StringFlag{Category: overheadWhat, Name: "bench", Usage: "run the packages' benchmarks that match this `regexp`"},
-			&listFlag{Category: overheadWhat, Name: "profilers", Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
-			&listFlag{Category: overheadWhat, Name: "concurrency", Usage: "run the workload on these `numbers` of goroutines, such as 1,8"},
-			&listFlag{Category: overheadWhat, Name: "toolchain", Usage: "build with each of these Go `versions`, such as local,go1.25.0"},
-			&cli.StringFlag{Category: overheadWhat, Name: "json-file", Usage: "give the json workload this `file` as its document"},
-			&cli.StringFlag{Category: overheadWhat, Name: "dsn", Usage: "give the sql workload the PostgreSQL at this `URL`, not a throwaway one"},
-			&cli.StringFlag{Category: overheadWhat, Name: "config", Usage: "run the jobs in this YAML `file`"},
-			&listFlag{Category: overheadWhat, Name: "sweep", Usage: "show how cost grows in these `sweeps`: " + join(plan.Sweeps, ", ") + ", or all"},
-			&listFlag{Category: overheadWhat, Name: "steps", Usage: "take the sweep through these `values`, such as 1s,4s,16s or 10,100,1000"},
-			&cli.StringFlag{Category: overheadWhat, Name: "shard", Usage: "run only part `i/n` of the comparisons, such as 1/4"},
+			&listFlag{Category: overheadWhat, Name: "workload",
+				Usage: "run these `workloads`: " + strings.Join(lab.Workloads, ", ") + ", or all"},
+			&cli.StringFlag{Category: overheadWhat, Name: "bench",
+				Usage: "run the packages' benchmarks that match this `regexp`"},
+			&listFlag{Category: overheadWhat, Name: "profilers",
+				Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
+			&listFlag{Category: overheadWhat, Name: "concurrency",
+				Usage: "run the workload on these `numbers` of goroutines, such as 1,8"},
+			&listFlag{Category: overheadWhat, Name: "toolchain",
+				Usage: "build with each of these Go `versions`, such as local,go1.25.0"},
+			&cli.StringFlag{Category: overheadWhat, Name: "json-file",
+				Usage: "give the json workload this `file` as its document"},
+			&cli.StringFlag{Category: overheadWhat, Name: "dsn",
+				Usage: "give the sql workload the PostgreSQL at this `URL`, not a throwaway one"},
+			&cli.StringFlag{Category: overheadWhat, Name: "config",
+				Usage: "run the jobs in this YAML `file`"},
+			&listFlag{Category: overheadWhat, Name: "sweep",
+				Usage: "show how cost grows in these `sweeps`: " + join(plan.Sweeps, ", ") + ", or all"},
+			&listFlag{Category: overheadWhat, Name: "steps",
+				Usage: "take the sweep through these `values`, such as 1s,4s,16s or 10,100,1000"},
+			&cli.StringFlag{Category: overheadWhat, Name: "shard",
+				Usage: "run only part `i/n` of the comparisons, such as 1/4"},
 
-			&cli.DurationFlag{Category: overheadRates, Name: "period", DefaultText: "a third of -duration", Usage: "collect the profiles after this much `time` under load"},
+			&cli.DurationFlag{Category: overheadRates, Name: "period", DefaultText: "a third of -duration",
+				Usage: "collect the profiles after this much `time` under load"},
 
-			&cli.DurationFlag{Category: overheadHow, Name: "budget", Value: plan.DefaultBudget, Usage: "spend this `time` on each comparison, building aside, and again if GC pacing differs"},
-			&cli.DurationFlag{Category: overheadHow, Name: "duration", DefaultText: "a share of -budget", Usage: "keep each process under load for this `time`"},
-			&cli.IntFlag{Category: overheadHow, Name: "runs", DefaultText: "as many as fit -budget", Usage: "run `N` processes a side"},
-			&cli.StringFlag{Category: overheadHow, Name: "precision", Value: "1%", Usage: "stop early once the interval is within this `percentage` either way; 0 never does"},
-			&cli.StringFlag{Category: overheadHow, Name: "method", Value: "slices", Usage: "share the machine by this `method`: slices (take turns) or long (one after the other)"},
-			&cli.StringFlag{Category: overheadHow, Name: "ballast", Usage: "add this `size` of live heap to both sides, such as 64MB"},
-			&cli.StringFlag{Category: overheadHow, Name: "gc-off", Usage: "turn the GC off until a process has this `size`, such as 1GB"},
-			&cli.BoolFlag{Category: overheadHow, Name: "perf", Usage: "also run both sides under Linux perf, and list the functions that differ"},
+			&cli.DurationFlag{Category: overheadHow, Name: "budget", Value: plan.DefaultBudget,
+				Usage: "spend this `time` on each comparison, building aside, and again if GC pacing differs"},
+			&cli.DurationFlag{Category: overheadHow, Name: "duration", DefaultText: "a share of -budget",
+				Usage: "keep each process under load for this `time`"},
+			&cli.IntFlag{Category: overheadHow, Name: "runs", DefaultText: "as many as fit -budget",
+				Usage: "run `N` processes a side"},
+			&cli.StringFlag{Category: overheadHow, Name: "precision", Value: "1%",
+				Usage: "stop early once the interval is within this `percentage` either way; 0 never does"},
+			&cli.StringFlag{Category: overheadHow, Name: "method", Value: "slices",
+				Usage: "share the machine by this `method`: slices (take turns) or long (one after the other)"},
+			&cli.StringFlag{Category: overheadHow, Name: "ballast",
+				Usage: "add this `size` of live heap to both sides, such as 64MB"},
+			&cli.StringFlag{Category: overheadHow, Name: "gc-off",
+				Usage: "turn the GC off until a process has this `size`, such as 1GB"},
+			&cli.BoolFlag{Category: overheadHow, Name: "perf",
+				Usage: "also run both sides under Linux perf, and list the functions that differ"},
 
-			&cli.StringFlag{Category: overheadSaving, Name: "o", DefaultText: "a new file in .goscope", Usage: "save the results in this new `file`"},
-			&cli.StringFlag{Category: overheadSaving, Name: "resume", Usage: "continue the run that was saved in this `file`"},
-			&cli.StringSliceFlag{Category: overheadSaving, Name: "results", Usage: "measure nothing, and analyse this `file` and any others given: saved results or CSV"},
+			&cli.StringFlag{Category: overheadSaving, Name: "o", DefaultText: "a new file in .goscope",
+				Usage: "save the results in this new `file`"},
+			&cli.StringFlag{Category: overheadSaving, Name: "resume",
+				Usage: "continue the run that was saved in this `file`"},
+			&cli.StringSliceFlag{Category: overheadSaving, Name: "results",
+				Usage: "measure nothing, and analyse this `file` and any others given: saved results or CSV"},
 
-			&cli.BoolFlag{Category: overheadOutput, Name: "json", Usage: "print the results as one JSON object"},
-			&listFlag{Category: overheadOutput, Name: "show", Usage: "also show these `sections`: " + join(render.OverheadSections, ", ") + ", or all"},
-			&cli.StringFlag{Category: overheadOutput, Name: "html", Usage: "write a page with plots to this `file`; here and in the other formats, - is standard output"},
-			&cli.StringFlag{Category: overheadOutput, Name: "csv", Usage: "write a row for each process to this `file`"},
-			&cli.StringFlag{Category: overheadOutput, Name: "summary-csv", Usage: "write a row for each comparison to this `file`"},
-			&cli.StringFlag{Category: overheadOutput, Name: "benchfmt", Usage: "write the Go benchmark format to this `file`, for 'benchstat -col /profiling'"},
-			&cli.StringFlag{Category: overheadOutput, Name: "fail-above", Usage: "exit with status 3 if an interval of wall time lies above this `percentage`, such as 5%"},
+			&cli.BoolFlag{Category: overheadOutput, Name: "json",
+				Usage: "print the results as one JSON object"},
+			&listFlag{Category: overheadOutput, Name: "show",
+				Usage: "also show these `sections`: " + join(render.OverheadSections, ", ") + ", or all"},
+			&cli.StringFlag{Category: overheadOutput, Name: "html",
+				Usage: "write a page with plots to this `file`; here and in the other formats, - is standard output"},
+			&cli.StringFlag{Category: overheadOutput, Name: "csv",
+				Usage: "write a row for each process to this `file`"},
+			&cli.StringFlag{Category: overheadOutput, Name: "summary-csv",
+				Usage: "write a row for each comparison to this `file`"},
+			&cli.StringFlag{Category: overheadOutput, Name: "benchfmt",
+				Usage: "write the Go benchmark format to this `file`, for 'benchstat -col /profiling'"},
+			&cli.StringFlag{Category: overheadOutput, Name: "fail-above",
+				Usage: "exit with status 3 if an interval of wall time lies above this `percentage`, such as 5%"},
 		}...),
 		Action: a.overhead,
 	}
 }
 
-func (a *app) overhead(ctx context.Context, cmd *cli.Command) error {
-	out, err := overheadOutputOf(cmd)
+func (a *app) overhead(ctx context.Context, cmd *cli.Command) (err error) {
+	f := &flagReader{Command: cmd}
+	f.refuseWith("results", append(planFlags(cmd), "dsn", "o", "resume")...)
+	out, request := overheadOutputOf(f), overheadRequestOf(f)
+	if f.err != nil {
+		return f.err
+	}
+	var r *result.Report
+	if cmd.IsSet("results") {
+		r, err = a.savedOverhead(resultFiles(cmd), out)
+	} else {
+		r, err = a.measureOverhead(ctx, request, out)
+	}
+	if _, ok := errors.AsType[measure.UsageError](err); ok {
+		return usageErrorf(cmd, "%v", err)
+	} else if err != nil || !cmd.IsSet("fail-above") {
+		return err
+	}
+	return gateExit(gate.Overhead(out.limit, r))
+}
+
+func (a *app) savedOverhead(names []string, out overheadOutputs) (*result.Report, error) {
+	sets, err := store.ReadFiles(names, a.stdin)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if !cmd.IsSet("results") {
-		return a.measureOverhead(ctx, cmd, out)
+	return a.writeOverhead(out, sets, 0)
+}
+
+func (a *app) measureOverhead(ctx context.Context, r measure.Request, out overheadOutputs) (*result.Report, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	status, width := a.stderr, terminalOf(a.stderr).Width
+	if width == 0 || os.Getenv("TERM") == "dumb" {
+		status = io.Discard
 	}
-	if err := refuseWith(cmd, "results", append(planFlags(cmd), "dsn", "o", "resume")...); err != nil {
-		return err
+	update, done := render.OverheadProgress(status, width)
+	set, runErr := measure.Run(ctx, r, a.warn, update)
+	done()
+	if set == nil {
+		return nil, runErr
 	}
-	var sets []*store.Set
-	for _, name := range resultFiles(cmd) {
-		set, err := a.readResults(name)
-		if err != nil {
-			return err
-		}
-		sets = append(sets, set)
-	}
-	r, err := a.writeOverhead(out, sets, 0)
+	saved := plaintext.ShellPath(set.Name)
+	report, err := a.writeOverhead(out, []*store.Set{set}, len(set.Warnings))
 	if err != nil {
-		return err
+		err = fmt.Errorf("%w\nThe results are saved in %s", err, saved)
+	} else if runErr == nil && r.Output == "" && r.Resume == "" {
+		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", saved)
 	}
-	return overheadGate(out, r)
+	return report, errors.Join(runErr, err)
 }
 
 // planFlags returns the names of the flags whose effect a saved plan records.
-func planFlags(cmd *cli.Command) []string {
-	var names []string
+func planFlags(cmd *cli.Command) (names []string) {
+	planning := []string{overheadWhat, overheadRates, overheadHow}
 	for _, flag := range cmd.Flags {
 		f, ok := flag.(cli.CategorizableFlag)
-		if name := flag.Names()[0]; ok && name != "dsn" && slices.Contains([]string{overheadWhat, overheadRates, overheadHow}, f.GetCategory()) {
+		if name := flag.Names()[0]; ok && name != "dsn" && slices.Contains(planning, f.GetCategory()) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// refuseWith returns an error if flag was given together with any of the others.
-func refuseWith(cmd *cli.Command, flag string, others ...string) error {
-	if i := slices.IndexFunc(others, cmd.IsSet); i >= 0 && cmd.IsSet(flag) {
-		return usageErrorf(cmd, "-%s does not go with -%s", others[i], flag)
+func overheadRequestOf(f *flagReader) measure.Request {
+	f.refuseWith("config", "workload", "bench", "profilers", "concurrency", "json-file", "sweep", "duration")
+	f.refuseWith("sweep", "budget", "precision", "perf", "fail-above")
+	f.refuseWith("resume", "o")
+	method, err := choice(f.Command, "method", overhead.Slices, overhead.LongRuns)
+	f.keep(err)
+	r := measure.Request{
+		Settings: plan.Settings{
+			Rates: plan.Rates{
+				CPUHz: f.count("cpu-rate"), MemBytes: f.count("mem-rate"),
+				BlockNanos: f.count("block-rate"), MutexFraction: f.count("mutex-rate"),
+			},
+			Period: f.duration("period"), Budget: f.duration("budget"), Load: f.duration("duration"),
+			Runs: f.count("runs"), Precision: f.percent("precision"), Method: method, Perf: f.Bool("perf"),
+			Toolchains: toolchainsOf(f),
+			GC:         overhead.GCControl{Ballast: f.size("ballast"), MemoryCap: f.size("gc-off")},
+		},
+		Workloads: choicesOrAll(f, "workload", lab.Workloads...), Needed: commaList(f.Command, "workload"),
+		Profilers: commaList(f.Command, "profilers"), Concurrency: concurrencyOf(f), JSONFile: f.text("json-file"),
+		Packages: f.Args().Slice(),
+		Sweeps:   choicesOrAll(f, "sweep", plan.Sweeps...), Steps: commaList(f.Command, "steps"),
+		Config: f.text("config"), DSN: f.String("dsn"),
+		Output: f.String("o"), Resume: f.text("resume"), SamePlan: slices.ContainsFunc(planFlags(f.Command), f.IsSet),
 	}
-	return nil
+	if f.IsSet("bench") {
+		r.Bench = cmp.Or(f.String("bench"), ".")
+	}
+	r.Shard, r.Shards = shardOf(f)
+	return r
+}
+
+func toolchainsOf(f *flagReader) []string {
+	versions := commaList(f.Command, "toolchain")
+	for i, version := range versions {
+		if strings.HasPrefix(version, "1.") {
+			versions[i] = "go" + version
+		}
+	}
+	return versions
+}
+
+func concurrencyOf(f *flagReader) (levels []int) {
+	const most = 1 << 20
+	for _, text := range commaList(f.Command, "concurrency") {
+		n, err := strconv.Atoi(text)
+		f.refuse(err != nil || n < 1 || n > most,
+			"-concurrency %q is not a number from 1 to %s", text, units.Count(most))
+		levels = append(levels, n)
+	}
+	return levels
+}
+
+func shardOf(f *flagReader) (index, count int) {
+	before, after, _ := strings.Cut(cmp.Or(f.text("shard"), "1/1"), "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	f.refuse(indexErr != nil || countErr != nil || index < 1 || index > count,
+		"-shard %q is not of the form i/n, with i from 1 to n", f.String("shard"))
+	return index, count
+}
+
+// resultFiles includes the arguments, so that '-results *.jsonl' works.
+func resultFiles(cmd *cli.Command) (names []string) {
+	for _, name := range slices.Concat(cmd.StringSlice("results"), cmd.Args().Slice()) {
+		if !isAmong(name, names) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isAmong(file string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return outfile.SamePlace(file, other) })
+}
+
+var overheadFormats = []struct {
+	flag  string
+	write func(render.Overhead, []*store.Set, io.Writer) error
+}{
+	{"html", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteHTML(w) }},
+	{"csv", func(_ render.Overhead, sets []*store.Set, w io.Writer) error { return store.WriteCSV(w, sets) }},
+	{"summary-csv", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteSummaryCSV(w) }},
+	{"benchfmt", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteBenchmarks(w) }},
+}
+
+// overheadOutputs is what to do with the results.
+type overheadOutputs struct {
+	json, text bool
+	show       []render.Section
+	files      map[string]string // by flag
+	limit      float64
+}
+
+// overheadOutputOf finds mistakes before minutes are spent on measuring.
+func overheadOutputOf(f *flagReader) overheadOutputs {
+	out := overheadOutputs{
+		json: f.Bool("json"), text: !f.Bool("json"), files: map[string]string{},
+		show: choicesOrAll(f, "show", render.OverheadSections...), limit: f.percent("fail-above"),
+	}
+	inUse := append(resultFiles(f.Command), f.String("o"), f.String("resume"), f.String("config"), f.String("json-file"))
+	for _, format := range overheadFormats {
+		flag, name := format.flag, f.text(format.flag)
+		if name == "-" {
+			f.refuse(!out.text, "only one format can go to standard output; give -%s a file", flag)
+			out.text = false
+		} else if name != "" {
+			f.refuse(isFolder(name) || !isFolder(filepath.Dir(name)),
+				"-%s %q must name a file in a folder that exists", flag, name)
+			f.refuse(isAmong(name, inUse), "-%s would overwrite %s, which this command also uses", flag, name)
+		}
+		out.files[flag], inUse = name, append(inUse, name)
+	}
+	return out
+}
+
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// writeOverhead writes every output, and the warnings after the first few that have been shown.
+func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (_ *result.Report, err error) {
+	o := render.Overhead{Report: result.Analyse(sets...)}
+	for _, warning := range o.Warnings[shown:] {
+		a.warn(warning)
+	}
+	switch {
+	case out.json:
+		err = o.WriteJSON(a.stdout)
+	case out.text:
+		err = o.WriteText(a.stdout, terminalOf(a.stdout), out.show)
+	}
+	for _, format := range overheadFormats {
+		if name := out.files[format.flag]; err == nil && name != "" {
+			err = a.writeOutputAs(0o666, name, func(w io.Writer) error { return format.write(o, sets, w) })
+		}
+	}
+	return o.Report, err
 }

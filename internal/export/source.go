@@ -1,11 +1,9 @@
-// Package export is what the writers of other tools' formats share. Each of them is a package below it, and none analyses.
 package export
 
 import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/stream"
@@ -51,12 +49,6 @@ func (s *Source) Command() []string {
 		return s.Manifest.Command
 	}
 	return s.Manifest.PublicCommand()
-}
-
-// Cause is an error's text without its advice, for a warning.
-func Cause(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cause
 }
 
 // Stream gives the trace to a sink.

@@ -144,5 +144,5 @@ func validate(c overhead.Comparison) error {
 	case min(c.Concurrency, w.Goroutines, w.Stacks) < 0 || min(c.GC.Ballast, c.GC.MemoryCap) < 0 || c.Slowdown < 0:
 		return errors.New("counts, sizes and the slowdown cannot be negative")
 	}
-	return checkMemory(c.GC, availableMemory)
+	return CheckGC(c.GC)
 }

@@ -231,9 +231,9 @@ func TestRefusals(t *testing.T) {
 	concurrent.Concurrency = 8
 	for words, c := range map[string]overhead.Comparison{
 		"there is no workload":  builtIn("xml", overhead.Profilers{}),
-		"a memory cap of":       withGC(overhead.GCControl{MemoryCap: 1 << 50}),
-		"a ballast of":          withGC(overhead.GCControl{Ballast: 1 << 50}),
-		"fills the memory cap":  withGC(overhead.GCControl{Ballast: 2 << 20, MemoryCap: 1 << 20}),
+		"-gc-off 1":             withGC(overhead.GCControl{MemoryCap: 1 << 50}),
+		"-ballast 1":            withGC(overhead.GCControl{Ballast: 1 << 50}),
+		"larger than -ballast":  withGC(overhead.GCControl{Ballast: 2 << 20, MemoryCap: 1 << 20}),
 		"cannot be negative":    withGC(overhead.GCControl{Ballast: -1}),
 		"sets its own concurre": concurrent,
 	} {
@@ -283,7 +283,7 @@ func TestPerf(t *testing.T) {
 		t.Skip("perf is Linux's")
 	}
 	needPerf(t)
-	baselineTimes, treatedTimes, ops, err := shared.Perf(t.Context(), builtIn("chan", overhead.Profilers{Trace: true}), 5*shortLoad)
+	p, err := shared.Perf(t.Context(), builtIn("chan", overhead.Profilers{Trace: true}), 5*shortLoad)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -296,8 +296,9 @@ func TestPerf(t *testing.T) {
 		return sum
 	}
 	const tracing = "runtime.traceLocker."
-	if ops[0] == 0 || ops[1] == 0 || in(baselineTimes, "runtime.chan") == 0 || in(baselineTimes, tracing) != 0 || in(treatedTimes, tracing) == 0 {
-		t.Errorf("operations %v\nbaseline %v\ntreated %v", ops, baselineTimes, treatedTimes)
+	if p.BaselineOps == 0 || p.TreatedOps == 0 || in(p.Baseline, "runtime.chan") == 0 ||
+		in(p.Baseline, tracing) != 0 || in(p.Treated, tracing) == 0 {
+		t.Errorf("got %+v", p)
 	}
 }
 

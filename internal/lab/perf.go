@@ -15,18 +15,17 @@ import (
 	"github.com/goscope/goscope/internal/lab/overhead"
 )
 
-// Perf measures a pair under Linux perf, and returns each side's CPU time by
-// function, and the baseline's and the treated side's operations.
-func (l *Lab) Perf(ctx context.Context, c overhead.Comparison, load time.Duration) (baselineTimes, treatedTimes map[string]time.Duration, ops [2]int64, err error) {
+// Perf measures a pair under Linux perf.
+func (l *Lab) Perf(ctx context.Context, c overhead.Comparison, load time.Duration) (*overhead.Perf, error) {
 	if _, err := exec.LookPath("perf"); err != nil {
-		return nil, nil, ops, errors.New("there is no perf: install Linux perf (linux-perf in Debian), or leave out -perf")
+		return nil, errors.New("there is no perf: install Linux perf (linux-perf in Debian), or leave out -perf")
 	}
 	if err := l.Prepare(ctx, c); err != nil {
-		return nil, nil, ops, err
+		return nil, err
 	}
 	dir, err := os.MkdirTemp(l.dir, "perf")
 	if err != nil {
-		return nil, nil, ops, err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	file := func(side int) string { return filepath.Join(dir, strconv.Itoa(side)) }
@@ -37,17 +36,19 @@ func (l *Lab) Perf(ctx context.Context, c overhead.Comparison, load time.Duratio
 		return perfRecord(ctx, pid, file(side))
 	})
 	if err != nil {
-		return nil, nil, ops, err
+		return nil, err
 	}
 	var times [2]map[string]time.Duration
 	for side := range times {
 		out, err := run(ctx, exec.Command("perf", "script", "-i", file(side), "-F", "period,ip,sym"))
 		if err != nil {
-			return nil, nil, ops, fmt.Errorf("perf script: %w", err)
+			return nil, fmt.Errorf("perf script: %w", err)
 		}
-		times[side], ops[side] = timeByFunction(out), r[side].Ops
+		times[side] = timeByFunction(out)
 	}
-	return times[baseline], times[treated], ops, nil
+	return &overhead.Perf{
+		Baseline: times[baseline], Treated: times[treated], BaselineOps: r[baseline].Ops, TreatedOps: r[treated].Ops,
+	}, nil
 }
 
 // perfRecord returns once perf is sampling a process. The recording lasts until end is called or ctx is done.
@@ -93,8 +94,8 @@ func perfRecord(ctx context.Context, pid int, file string) (end func() error, er
 func timeByFunction(script []byte) map[string]time.Duration {
 	times := map[string]time.Duration{}
 	for line := range bytes.Lines(script) {
-		fields := strings.Fields(string(line))
-		if period, ok := number(string(line)); ok && len(fields) > 2 {
+		if fields := strings.Fields(string(line)); len(fields) > 2 {
+			period, _ := strconv.ParseInt(fields[0], 10, 64) // any other line adds nothing
 			times[strings.Join(fields[2:], " ")] += time.Duration(period)
 		}
 	}

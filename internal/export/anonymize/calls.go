@@ -35,7 +35,7 @@ func (r *Recording) keptCalls(_ context.Context, w io.Writer, in io.Reader) erro
 	data, written := []byte(calls.Header), 0
 	for call, err := range kept {
 		if err != nil {
-			r.Source.Warn(fmt.Sprintf("left out %s from call %d on: %v", recording.KeptCallsFile, written+1, err))
+			r.warn(fmt.Sprintf("left out %s from call %d on: %v", recording.KeptCallsFile, written+1, err))
 			break
 		}
 		data, written = call.Append(data), written+1

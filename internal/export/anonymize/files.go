@@ -11,8 +11,8 @@ import (
 	runtimemetrics "runtime/metrics"
 	"slices"
 
+	"github.com/goscope/goscope/internal/base/outfile"
 	"github.com/goscope/goscope/internal/base/plaintext"
-	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -24,15 +24,19 @@ import (
 // Recording anonymizes the files of one recording.
 type Recording struct {
 	*Names
-	Source *export.Source
+	source *session.Recording
+	words  []string
+	warn   func(string)
 
 	sizes map[string]int64 // of the files that were written
 	lost  map[string]int64 // the least number of bytes that a file's copy lacks
 }
 
-// NewRecording prepares to anonymize a source.
-func NewRecording(names *Names, source *export.Source) *Recording {
-	r := &Recording{Names: names, Source: source, sizes: map[string]int64{}, lost: map[string]int64{}}
+// NewRecording prepares to anonymize a recording. Its copy has the given words in place of the program's command line.
+func NewRecording(names *Names, source *session.Recording, words []string, warn func(string)) *Recording {
+	r := &Recording{
+		Names: names, source: source, words: words, warn: warn, sizes: map[string]int64{}, lost: map[string]int64{},
+	}
 	for _, name := range source.Lacks {
 		r.lose(name, 1)
 	}
@@ -74,7 +78,7 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 	if rewrite == nil {
 		return ErrUnknownFile
 	}
-	counted := &export.CountingWriter{W: w}
+	counted := &outfile.Counter{W: w}
 	in, err := entry.Open()
 	if err == nil {
 		defer in.Close()
@@ -89,7 +93,7 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 }
 
 func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
-	result, err := session.ReadTrace(r.Source.Recording, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
+	result, err := session.ReadTrace(r.source, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
 		return trace.Rewrite(ctx, w, file, opts, r.Names)
 	})
 	if err != nil {
@@ -97,7 +101,7 @@ func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
 	}
 	r.lose(recording.TraceFile, result.Missing)
 	for _, warning := range result.Warnings {
-		r.Source.Warn(warning)
+		r.warn(warning)
 	}
 	return nil
 }
@@ -116,7 +120,7 @@ func (r *Recording) dump(_ context.Context, w io.Writer, in io.Reader) error {
 		return err
 	}
 	for _, warning := range d.Warnings {
-		r.Source.Warn(warning + ", and the others are left out")
+		r.warn(warning + ", and the others are left out")
 	}
 	return d.WriteRenamed(w, r.Names)
 }
@@ -152,7 +156,7 @@ func (r *Recording) metrics(ctx context.Context, w io.Writer, in io.Reader) erro
 	if written == 0 {
 		return cmp.Or(damage, errors.New("the file is empty"))
 	} else if damage != nil {
-		r.Source.Warn(fmt.Sprintf("left out the metrics from reading %d on: %v", written+1, damage))
+		r.warn(fmt.Sprintf("left out the metrics from reading %d on: %v", written+1, damage))
 	}
 	return ctx.Err()
 }

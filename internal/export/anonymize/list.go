@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/base/outfile"
 )
 
 const listHeader = "# goscope's aliases and the originals. Do not share this file.\n"
@@ -30,7 +30,7 @@ func WithList(name string, use func(*Names) error) error {
 		return errors.Join(fmt.Errorf("%s exists and is not a list of names\nGive -names a new file", name), file.Close())
 	}
 	if err == nil {
-		err = export.Buffered(file, func(w io.Writer) error {
+		err = outfile.Buffered(file, func(w io.Writer) error {
 			names := NewNames(w)
 			return cmp.Or(use(names), names.Err())
 		})

@@ -58,14 +58,14 @@ func (n *Names) modules(old stack.Modules) stack.Modules {
 // Manifest writes the manifest, if one is needed, after the other files. It is
 // built field by field, so that a new field stays behind until it is added here.
 func (r *Recording) Manifest(w io.Writer) error {
-	if r.Source.Manifest == nil && len(r.lost) == 0 {
+	if r.source.Manifest == nil && len(r.lost) == 0 {
 		return nil
 	}
-	old := cmp.Or(r.Source.Manifest, &recording.Manifest{Format: recording.Format})
+	old := cmp.Or(r.source.Manifest, &recording.Manifest{Format: recording.Format})
 	m := recording.Manifest{
 		Format: old.Format, Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
 		Service: r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
-		Command: r.command(r.Source.Command()), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
+		Command: r.command(r.words), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
 		GoVersion: cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)), GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
 		Rates: recording.Rates{CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes, BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction},
 		Start: old.Start.UTC(), End: old.End.UTC(), CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,
@@ -123,12 +123,12 @@ func (r *Recording) CheckManifest(entry recording.Entry) {
 	if err == nil {
 		defer in.Close()
 	}
-	if err != nil || r.Source.Manifest == nil || json.NewDecoder(in).Decode(&fields) != nil {
-		r.Source.Warn("left out " + entry.Name + ", which cannot be read")
+	if err != nil || r.source.Manifest == nil || json.NewDecoder(in).Decode(&fields) != nil {
+		r.warn("left out " + entry.Name + ", which cannot be read")
 		return
 	}
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool { return slices.Contains(manifestFields, name) })
 	if len(unknown) > 0 {
-		r.Source.Warn("left out of the manifest: " + plaintext.Clean(strings.Join(unknown, ", ")))
+		r.warn("left out of the manifest: " + plaintext.Clean(strings.Join(unknown, ", ")))
 	}
 }

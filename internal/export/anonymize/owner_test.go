@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/session"
 	"github.com/goscope/goscope/internal/stack"
@@ -95,11 +94,9 @@ func everyKindOfFrame() (frames stack.Stack) {
 // sharedManifest returns the anonymized manifest of a build, and its modules as a reader gets them.
 func sharedManifest(t *testing.T, names *Names, modules stack.Modules) (string, stack.Modules) {
 	t.Helper()
-	source := &export.Source{Recording: &session.Recording{
-		Recording: &recording.Recording{Manifest: &recording.Manifest{Modules: modules}},
-	}}
+	source := &session.Recording{Recording: &recording.Recording{Manifest: &recording.Manifest{Modules: modules}}}
 	var text bytes.Buffer
-	if err := (&Recording{Names: names, Source: source}).Manifest(&text); err != nil {
+	if err := NewRecording(names, source, nil, func(string) {}).Manifest(&text); err != nil {
 		t.Fatal(err)
 	}
 	var m recording.Manifest

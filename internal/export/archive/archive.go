@@ -24,17 +24,15 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
-// Archive is the files that go into a zip.
-type Archive struct{ folders []folder }
+type folders []folder
 
+// folder is the files of one recording that go into the zip.
 type folder struct {
 	*export.Source
 	entries []recording.Entry
 }
 
-// New lists the files. That comes first, because the zip may be written among them: isOutput tells its path.
-func New(sources []*export.Source, isOutput func(path string) bool) (*Archive, error) {
-	a := new(Archive)
+func listFiles(sources []*export.Source, isOutput func(path string) bool) (all folders, _ error) {
 	for _, s := range sources {
 		entries, others, err := s.Entries()
 		if err != nil {
@@ -44,26 +42,22 @@ func New(sources []*export.Source, isOutput func(path string) bool) (*Archive, e
 			s.Warn("left out what is hidden or not a file: " + some(others))
 		}
 		entries = slices.DeleteFunc(entries, func(e recording.Entry) bool { return isOutput(filepath.Join(s.Name, e.Name)) })
-		a.folders = append(a.folders, folder{s, entries})
+		all = append(all, folder{s, entries})
 	}
-	return a, nil
+	return all, nil
 }
 
 func some(names []string) string { return plaintext.Clean(units.FirstFew(names, 8)) }
 
-// Write streams the zip, with a folder for each recording. It anonymizes unless names is nil.
-func (a *Archive) Write(ctx context.Context, w io.Writer, names *anonymize.Names) error {
+// write streams the zip. rename turns a recording's name into its folder's, and add fills that folder.
+func (all folders) write(
+	ctx context.Context, w io.Writer, rename func(string) string, add func(f folder, out *writer, dir string) error,
+) error {
 	out := &writer{ctx: ctx, zip: zip.NewWriter(w), time: time.Now().UTC()}
 	out.zip.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	dirs := a.folderNames(names)
-	for i, f := range a.folders {
-		var err error
-		if names == nil {
-			err = f.copy(out, dirs[i])
-		} else {
-			err = f.anonymize(out, dirs[i], names)
-		}
-		if err != nil {
+	dirs := all.names(rename)
+	for i, f := range all {
+		if err := add(f, out, dirs[i]); err != nil {
 			return fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
@@ -73,15 +67,12 @@ func (a *Archive) Write(ctx context.Context, w io.Writer, names *anonymize.Names
 	return out.zip.Close()
 }
 
-// folderNames numbers the folders if that is what keeps them apart and in order.
+// names numbers the folders if that is what keeps them apart and in order.
 // Otherwise they keep their names, by which diff pairs recordings without a service.
-func (a *Archive) folderNames(names *anonymize.Names) (dirs []string) {
+func (all folders) names(rename func(string) string) (dirs []string) {
 	distinct := map[string]bool{}
-	for _, f := range a.folders {
-		dir := plainName(f.Name)
-		if names != nil {
-			dir = names.Text(f.Name)
-		}
+	for _, f := range all {
+		dir := rename(f.Name)
 		dirs, distinct[strings.ToLower(dir)] = append(dirs, dir), true
 	}
 	if len(distinct) < len(dirs) || !slices.IsSorted(dirs) {
@@ -120,10 +111,12 @@ func (f folder) copy(out *writer, dir string) error {
 			foreign = append(foreign, entry.Name)
 		}
 		file := out.file(dir, entry.Name)
-		if _, err = file.Write(nil); err == nil { // an empty file is carried too
+		_, err = file.Write(nil) // an empty file is carried too
+		if err == nil {
 			_, err = io.Copy(file, in)
 		}
-		if err = cmp.Or(err, in.Close()); file.err != nil {
+		err = cmp.Or(err, in.Close())
+		if file.err != nil {
 			return file.err
 		} else if err != nil {
 			f.Warn(fmt.Sprintf("%s is in the zip only as far as it can be read: %v", plaintext.Clean(entry.Name), err))
@@ -135,8 +128,10 @@ func (f folder) copy(out *writer, dir string) error {
 	return nil
 }
 
-func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error {
-	r := anonymize.NewRecording(names, f.Source)
+type anonymizer struct{ names *anonymize.Names }
+
+func (a anonymizer) copy(f folder, out *writer, dir string) error {
+	r := anonymize.NewRecording(a.names, f.Recording, f.Command(), f.Warn)
 	var unknown []string
 	before := out.files
 	for _, entry := range f.entries {
@@ -146,7 +141,7 @@ func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error
 		}
 		file := out.file(dir, entry.Name)
 		err := r.File(out.ctx, file, entry)
-		if err := cmp.Or(out.ctx.Err(), file.err, names.Err()); err != nil {
+		if err := cmp.Or(out.ctx.Err(), file.err, a.names.Err()); err != nil {
 			return err
 		}
 		switch {
@@ -156,7 +151,7 @@ func (f folder) anonymize(out *writer, dir string, names *anonymize.Names) error
 		case errors.Is(err, anonymize.ErrUnknownFile):
 			unknown = append(unknown, entry.Name)
 		default:
-			f.Warn(plaintext.Clean("left out " + entry.Name + ": " + export.Cause(err)))
+			f.Warn(plaintext.Clean("left out " + entry.Name + ": " + plaintext.Cause(err)))
 		}
 	}
 	if len(unknown) > 0 {

@@ -1,4 +1,3 @@
-// Package otlp turns recordings into OpenTelemetry's spans, metrics and profiles. docs/reference/export-otlp.md describes them.
 package otlp
 
 import (
@@ -8,21 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
 )
 
-// Exporter holds what OpenTelemetry's variables say about the content of requests.
-type Exporter struct {
+// exporter holds what OpenTelemetry's variables say about the content of requests.
+type exporter struct {
 	attributes  [][2]string // of every resource; later ones win
 	temporality string
 	now         time.Time // for what does not say when it was recorded
 }
 
-// New reads the variables.
-func New(getenv func(string) string) (*Exporter, error) {
+// newExporter reads the variables.
+func newExporter(getenv func(string) string) (*exporter, error) {
 	const attributes, temporality = "OTEL_RESOURCE_ATTRIBUTES", "OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE"
-	x := &Exporter{now: time.Now()}
+	x := &exporter{now: time.Now()}
 	var err error
 	x.attributes, err = wire.Pairs(attributes, getenv(attributes))
 	if err != nil {
@@ -47,7 +47,7 @@ type Outcome struct {
 }
 
 // Export sends one signal of all the sources.
-func (x *Exporter) Export(ctx context.Context, signal wire.Signal, sources []*export.Source, to wire.Destination) Outcome {
+func (x *exporter) Export(ctx context.Context, signal wire.Signal, sources []*export.Source, to wire.Destination) Outcome {
 	convert := map[wire.Signal]func(context.Context, *export.Source, *outbox) error{
 		wire.Traces: x.spans, wire.Metrics: x.metrics, wire.Profiles: x.profiles,
 	}[signal]
@@ -59,7 +59,7 @@ func (x *Exporter) Export(ctx context.Context, signal wire.Signal, sources []*ex
 			break
 		}
 		if err != nil {
-			source.Warn(fmt.Sprintf("left out its %s: %s", signal, export.Cause(err)))
+			source.Warn(fmt.Sprintf("left out its %s: %s", signal, plaintext.Cause(err)))
 			unreadable = cmp.Or(unreadable, fmt.Errorf("%s: %w", source.Name, err))
 		}
 	}
@@ -69,7 +69,7 @@ func (x *Exporter) Export(ctx context.Context, signal wire.Signal, sources []*ex
 }
 
 // startOf places something that may not say when it began, and reports whether the place is real.
-func (x *Exporter) startOf(source *export.Source, start time.Time, length time.Duration) (_ time.Time, known bool) {
+func (x *exporter) startOf(source *export.Source, start time.Time, length time.Duration) (_ time.Time, known bool) {
 	if !export.IsPlausible(start) && source.Manifest != nil {
 		start = source.Manifest.Start
 	}

@@ -52,7 +52,7 @@ func open[I string | []byte](t testing.TB, input I, warn func(string)) []*export
 
 func run[I string | []byte](t *testing.T, signal wire.Signal, input I, env map[string]string) *exported {
 	t.Helper()
-	x, err := New(func(name string) string { return env[name] })
+	x, err := newExporter(func(name string) string { return env[name] })
 	if err != nil {
 		t.Fatal(err)
 	}

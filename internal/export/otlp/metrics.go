@@ -25,7 +25,7 @@ const (
 )
 
 // metrics sends every reading of a recording's runtime metrics.
-func (x *Exporter) metrics(_ context.Context, source *export.Source, out *outbox) error {
+func (x *exporter) metrics(_ context.Context, source *export.Source, out *outbox) error {
 	w := &metricWriter{
 		out: out, resource: x.resource(source), temporality: x.temporality,
 		instruments: map[string]*instrument{}, bounds: map[string][]metrics.Bound{}, batch: map[string]*metricspb.Metric{},

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/export/otlp/wire"
 )
 
@@ -71,7 +71,7 @@ func (o *outbox) book(items int64, receipt wire.Receipt, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if failure, ok := errors.AsType[*wire.Failure](err); ok && failure.Kind == wire.BadData {
-		receipt = wire.Receipt{Rejected: items, Message: export.Cause(failure)}
+		receipt = wire.Receipt{Rejected: items, Message: plaintext.Cause(failure)}
 	} else if err != nil {
 		o.outcome.Stopped = cmp.Or(o.outcome.Stopped, err)
 		return

@@ -12,6 +12,7 @@ import (
 
 	resourcepb "go.opentelemetry.io/proto/slim/otlp/resource/v1"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -19,7 +20,7 @@ import (
 )
 
 // profiles sends those of a recording's files, then those that only its dump or its trace gives.
-func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *outbox) error {
+func (x *exporter) profiles(ctx context.Context, source *export.Source, out *outbox) error {
 	w := &profileWriter{x: x, source: source, out: out, resource: x.resource(source), had: map[profile.Type]bool{}}
 	if lone := source.LoneProfile(); lone != nil {
 		return w.addFile(lone, lone.Type)
@@ -27,7 +28,7 @@ func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *out
 	for _, kind := range recording.ProfileKinds {
 		for file, err := range source.ProfilesOverTime(kind) {
 			if err != nil {
-				source.Warn("left out " + export.Cause(err))
+				source.Warn("left out " + plaintext.Cause(err))
 			}
 			if file == nil {
 				continue
@@ -38,7 +39,7 @@ func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *out
 		}
 	}
 	if dump, err := source.Dump(); err != nil {
-		source.Warn("left out " + export.Cause(err))
+		source.Warn("left out " + plaintext.Cause(err))
 	} else if dump != nil && !w.had[dump.Type] {
 		p := dump.Profile()
 		if source.Manifest != nil {
@@ -60,7 +61,7 @@ func (x *Exporter) profiles(ctx context.Context, source *export.Source, out *out
 }
 
 type profileWriter struct {
-	x        *Exporter
+	x        *exporter
 	source   *export.Source
 	out      *outbox
 	resource *resourcepb.Resource

@@ -18,7 +18,7 @@ const serviceName = "service.name"
 
 // resource describes the recorded process. It leaves out the command line, which may hold secrets.
 // The variables only fill in, since they may describe the process that exports.
-func (x *Exporter) resource(source *export.Source) *resourcepb.Resource {
+func (x *exporter) resource(source *export.Source) *resourcepb.Resource {
 	values := map[string]string{}
 	for _, pair := range x.attributes {
 		values[strings.ToValidUTF8(pair[0], "\uFFFD")] = strings.ToValidUTF8(pair[1], "\uFFFD")

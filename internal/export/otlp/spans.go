@@ -19,7 +19,7 @@ import (
 )
 
 // spans sends a recording's tasks and regions, each as it ends.
-func (x *Exporter) spans(ctx context.Context, source *export.Source, out *outbox) error {
+func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox) error {
 	if !source.HasTrace() {
 		return nil
 	}

@@ -227,7 +227,7 @@ func TestResource(t *testing.T) {
 // BenchmarkSpans sets the whole export, from reading the trace on, beside the generated code's last step alone.
 func BenchmarkSpans(b *testing.B) {
 	const requests = 50_000
-	x, sources := new(Exporter), open(b, manyRequests(requests), func(string) {})
+	x, sources := new(exporter), open(b, manyRequests(requests), func(string) {})
 	exportTo := func(to wire.Destination) {
 		if outcome := x.Export(b.Context(), wire.Traces, sources, to); outcome.Accepted != 2*requests {
 			b.Fatal(outcome)

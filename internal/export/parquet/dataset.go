@@ -16,7 +16,7 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
-	"github.com/goscope/goscope/internal/export"
+	"github.com/goscope/goscope/internal/base/outfile"
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
@@ -185,7 +185,7 @@ func (d *Dataset) writeSchemas() error {
 			return err
 		}
 		write := func(w io.Writer) error { return pq.NewWriter(w, t.schema()).Close() }
-		if err := export.WriteFile(name, fileMode(d.mode), write); err != nil {
+		if err := outfile.Write(name, fileMode(d.mode), write); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/export"
 )
@@ -21,7 +22,7 @@ const DefaultMaxTracks = 1000
 type Options struct {
 	// From and To are measured from the start of the earliest trace. A To of 0 is the end.
 	From, To time.Duration
-	// MaxTracks limits the goroutines of one group that are shown at a time.
+	// MaxTracks limits the goroutines of one group that are shown at a time. It is at least 1.
 	MaxTracks int
 }
 
@@ -37,7 +38,7 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 		case len(sources) == 1 || ctx.Err() != nil:
 			return fmt.Errorf("%s: %w", source.Name, err)
 		default:
-			source.Warn("left out: " + export.Cause(err))
+			source.Warn("left out: " + plaintext.Cause(err))
 		}
 	}
 	if len(surveys) == 0 {

@@ -89,3 +89,11 @@ type Run struct {
 	// CollectTime is the wall time that all collections took.
 	CollectTime time.Duration
 }
+
+// Perf is the CPU time by function that Linux perf saw in one process of each side. The journal saves it as it is.
+type Perf struct {
+	Baseline    map[string]time.Duration `json:"baseline_ns"`
+	Treated     map[string]time.Duration `json:"treated_ns"`
+	BaselineOps int64                    `json:"baseline_ops"`
+	TreatedOps  int64                    `json:"treated_ops"`
+}

@@ -51,13 +51,10 @@ type Settings struct {
 
 // Jobs makes a job of each distinct comparison for each toolchain.
 func (s Settings) Jobs(comparisons ...overhead.Comparison) []Job {
-	toolchains := s.Toolchains
-	if len(toolchains) == 0 {
-		toolchains = []string{""}
-	}
 	var jobs []Job
 	for _, c := range comparisons {
-		for _, c.Toolchain = range toolchains {
+		for _, toolchain := range orDefault(s.Toolchains, "") {
+			c.Toolchain = toolchain
 			jobs = appendNew(jobs, s.job(c))
 		}
 	}

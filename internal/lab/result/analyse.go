@@ -163,7 +163,7 @@ func PacingDiffers(m *store.Measurement) bool {
 }
 
 // differingFuncs returns the functions whose time per operation differs most.
-func differingFuncs(p *store.Perf) []Func {
+func differingFuncs(p *overhead.Perf) []Func {
 	const most = 15
 	if p == nil || p.BaselineOps <= 0 || p.TreatedOps <= 0 {
 		return nil

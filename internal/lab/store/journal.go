@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -26,22 +27,26 @@ type header struct {
 }
 
 type event struct {
-	Job        int           `json:"job"`
-	Controlled bool          `json:"gc_controlled,omitempty"`
-	Baseline   *savedRun     `json:"baseline,omitempty"`
-	Treated    *savedRun     `json:"treated,omitempty"`
-	Spent      time.Duration `json:"spent_ns,omitempty"`
-	Ending     Ending        `json:"ending,omitempty"`
-	Perf       *Perf         `json:"perf,omitempty"`
-	Failure    string        `json:"failure,omitempty"`
-	Warning    string        `json:"warning,omitempty"`
+	Job        int            `json:"job"`
+	Controlled bool           `json:"gc_controlled,omitempty"`
+	Baseline   *savedRun      `json:"baseline,omitempty"`
+	Treated    *savedRun      `json:"treated,omitempty"`
+	Spent      time.Duration  `json:"spent_ns,omitempty"`
+	Ending     Ending         `json:"ending,omitempty"`
+	Perf       *overhead.Perf `json:"perf,omitempty"`
+	Failure    string         `json:"failure,omitempty"`
+	Warning    string         `json:"warning,omitempty"`
 }
 
-// Journal is a set that is saved as it changes. One without a file saves nothing.
+// Journal is a set that is saved as it changes.
 type Journal struct {
 	*Set
-	file *os.File
+	io.Closer
+	events io.Writer
 }
+
+// Unsaved returns a journal that only keeps its set.
+func Unsaved(set *Set) *Journal { return &Journal{set, io.NopCloser(nil), io.Discard} }
 
 // Create begins a journal in a new file.
 func Create(path string, set *Set) (*Journal, error) {
@@ -57,7 +62,7 @@ func Create(path string, set *Set) (*Journal, error) {
 	if err := json.NewEncoder(file).Encode(h); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Journal{set, file}, nil
+	return &Journal{set, file, file}, nil
 }
 
 // Resume opens a journal to add to it.
@@ -78,11 +83,8 @@ func Resume(path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{set, file}, nil
+	return &Journal{set, file, file}, nil
 }
-
-// Close closes the file.
-func (j *Journal) Close() error { return j.file.Close() }
 
 // AddPair records a pair of a job's series, and the time that it took.
 func (j *Journal) AddPair(job int, controlled bool, pair overhead.Pair, spent time.Duration) error {
@@ -96,7 +98,9 @@ func (j *Journal) End(job int, controlled bool, ending Ending) error {
 }
 
 // AddPerf records what perf saw.
-func (j *Journal) AddPerf(job int, perf *Perf) error { return j.add(event{Job: job, Perf: perf}) }
+func (j *Journal) AddPerf(job int, perf *overhead.Perf) error {
+	return j.add(event{Job: job, Perf: perf})
+}
 
 // Fail records why a job could not go on.
 func (j *Journal) Fail(job int, why string) error { return j.add(event{Job: job, Failure: why}) }
@@ -105,10 +109,10 @@ func (j *Journal) Fail(job int, why string) error { return j.add(event{Job: job,
 func (j *Journal) Warn(warning string) error { return j.add(event{Warning: warning}) }
 
 func (j *Journal) add(e event) error {
-	if err := j.apply(e); err != nil || j.file == nil {
+	if err := j.apply(e); err != nil {
 		return err
 	}
-	return json.NewEncoder(j.file).Encode(e)
+	return json.NewEncoder(j.events).Encode(e)
 }
 
 func (s *Set) apply(e event) error {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
@@ -46,7 +47,7 @@ type Measurement struct {
 	Job plan.Job
 	// Controlled is the job again with equal GC pacing, if that differed in Plain.
 	Plain, Controlled Series
-	Perf              *Perf
+	Perf              *overhead.Perf
 	// Failure is why the last attempt ended, if it failed.
 	Failure string
 	// TimesOnly marks the study's data, whose runs have only times and the profile's size.
@@ -80,12 +81,28 @@ const (
 	Precise  Ending = "precise"  // early, since its interval was tight enough
 )
 
-// Perf is the CPU time by function that Linux perf saw in one process of each side.
-type Perf struct {
-	Baseline    map[string]time.Duration `json:"baseline_ns"`
-	Treated     map[string]time.Duration `json:"treated_ns"`
-	BaselineOps int64                    `json:"baseline_ops"`
-	TreatedOps  int64                    `json:"treated_ops"`
+// ReadFiles reads each of some files, where "-" is stdin.
+func ReadFiles(names []string, stdin io.Reader) (sets []*Set, _ error) {
+	for _, name := range names {
+		set, err := readFile(name, stdin)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+func readFile(name string, stdin io.Reader) (*Set, error) {
+	if name == "-" {
+		return Read("standard input", stdin)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Read(name, file)
 }
 
 // Read reads a journal or a CSV file; the content decides which.

@@ -1,4 +1,5 @@
-package export
+// Package outfile writes output files safely.
+package outfile
 
 import (
 	"bufio"
@@ -12,9 +13,9 @@ import (
 	"path/filepath"
 )
 
-// WriteFile streams into a file that appears whole or not at all. The mode is for a new one: an existing
+// Write streams into a file that appears whole or not at all. The mode is for a new one: an existing
 // file keeps its permissions and the symbolic links to it. A device or a pipe is written directly.
-func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error {
+func Write(name string, mode fs.FileMode, write func(io.Writer) error) error {
 	switch old, err := os.OpenFile(name, os.O_WRONLY, 0); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
@@ -29,14 +30,15 @@ func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error
 		}
 		mode = info.Mode().Perm()
 	}
-	final := Resolve(name)
+	final := resolve(name)
 	dir, _ := filepath.Split(final)
 	draft := dir + "." + rand.Text() + ".tmp"
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return unwritable(name, err)
 	}
-	if err = writeAndClose(file, name, write); err == nil {
+	err = writeAndClose(file, name, write)
+	if err == nil {
 		err = unwritable(name, os.Rename(draft, final))
 	}
 	if err != nil {
@@ -45,8 +47,21 @@ func WriteFile(name string, mode fs.FileMode, write func(io.Writer) error) error
 	return err
 }
 
-// Resolve follows symbolic links to the name of a file, which need not exist.
-func Resolve(name string) string {
+// SameFile reports whether two names lead to one file that exists.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// SamePlace also holds for two names of a file that does not exist yet.
+func SamePlace(a, b string) bool {
+	a, b = resolve(a), resolve(b)
+	return SameFile(a, b) || filepath.Base(a) == filepath.Base(b) && SameFile(filepath.Dir(a), filepath.Dir(b))
+}
+
+// resolve follows symbolic links to the name of a file, which need not exist.
+func resolve(name string) string {
 	const mostLinks = 40
 	for range mostLinks {
 		target, err := os.Readlink(name)
@@ -64,7 +79,7 @@ func Resolve(name string) string {
 
 // writeAndClose blames the file for its own failure, whichever recording was being written.
 func writeAndClose(file *os.File, name string, write func(io.Writer) error) error {
-	out := &CountingWriter{W: file}
+	out := &Counter{W: file}
 	err := Buffered(out, write)
 	return cmp.Or(unwritable(name, out.Err), err, unwritable(name, file.Close()))
 }
@@ -86,14 +101,14 @@ func Buffered(w io.Writer, write func(io.Writer) error) error {
 	return buffered.Flush()
 }
 
-// CountingWriter keeps the number of bytes that W took, and its first error.
-type CountingWriter struct {
+// Counter keeps the number of bytes that W took, and its first error.
+type Counter struct {
 	W     io.Writer
 	Bytes int64
 	Err   error
 }
 
-func (c *CountingWriter) Write(p []byte) (n int, err error) {
+func (c *Counter) Write(p []byte) (n int, err error) {
 	if c.Err == nil {
 		n, c.Err = c.W.Write(p)
 		c.Bytes += int64(n)

@@ -1,4 +1,3 @@
-// Package measure runs the jobs of a journal, each within its budget.
 package measure
 
 import (
@@ -18,11 +17,12 @@ import (
 type Lab interface {
 	Prepare(ctx context.Context, c overhead.Comparison) error
 	Pair(ctx context.Context, c overhead.Comparison, load time.Duration) (overhead.Pair, error)
-	Perf(ctx context.Context, c overhead.Comparison, load time.Duration) (baseline, treated map[string]time.Duration, ops [2]int64, err error)
+	Perf(ctx context.Context, c overhead.Comparison, load time.Duration) (*overhead.Perf, error)
 }
 
 // Progress is the state of a run before one of its steps.
 type Progress struct {
+	All   []*store.Measurement
 	Job   int // the index of the current one
 	Doing string
 	// Left does not foresee early stops, or jobs that are measured again.
@@ -33,11 +33,9 @@ type Progress struct {
 type Runner struct {
 	Lab      Lab
 	Journal  *store.Journal
-	Progress func(Progress) // may be nil
+	Progress func(Progress)
 	// Secret is a DSN, which a failure may quote and the journal must not.
 	Secret string
-	// Now, if not nil, replaces the clock.
-	Now func() time.Time
 }
 
 // labError ends one job. Any other error, such as a full disk, ends the run.
@@ -78,14 +76,11 @@ func (r *Runner) job(ctx context.Context, index int) error {
 		return nil
 	}
 	r.report(index, "under perf", 2*perfLoad(m.Job))
-	if err := r.Lab.Prepare(ctx, m.Job.Comparison); err != nil {
-		return labError{err}
-	}
-	baseline, treated, ops, err := r.Lab.Perf(ctx, m.Job.Comparison, perfLoad(m.Job))
+	perf, err := r.Lab.Perf(ctx, m.Job.Comparison, perfLoad(m.Job))
 	if err != nil {
 		return labError{err}
 	}
-	return r.Journal.AddPerf(index, &store.Perf{Baseline: baseline, Treated: treated, BaselineOps: ops[0], TreatedOps: ops[1]})
+	return r.Journal.AddPerf(index, perf)
 }
 
 func perfLoad(j plan.Job) time.Duration { return max(j.Load, j.Expected()/4) }
@@ -105,7 +100,7 @@ func (r *Runner) series(ctx context.Context, index int, controlled bool) error {
 	}
 	for endingOf(m.Job, s) == "" {
 		r.report(index, doing, left(m.Job, s))
-		start := r.now()
+		start := time.Now()
 		pair, err := r.Lab.Pair(ctx, c, m.Job.Load)
 		if err == nil {
 			err = checkPair(pair, &m.Plain)
@@ -113,7 +108,7 @@ func (r *Runner) series(ctx context.Context, index int, controlled bool) error {
 		if err != nil {
 			return labError{err}
 		}
-		if err := r.Journal.AddPair(index, controlled, pair, r.now().Sub(start)); err != nil {
+		if err := r.Journal.AddPair(index, controlled, pair, time.Since(start)); err != nil {
 			return err
 		}
 	}
@@ -152,18 +147,8 @@ func left(j plan.Job, s *store.Series) time.Duration {
 }
 
 func (r *Runner) report(index int, doing string, remaining time.Duration) {
-	if r.Progress == nil {
-		return
-	}
 	for _, m := range r.Journal.Measurements[index+1:] {
 		remaining += left(m.Job, &m.Plain)
 	}
-	r.Progress(Progress{index, doing, remaining})
-}
-
-func (r *Runner) now() time.Time {
-	if r.Now != nil {
-		return r.Now()
-	}
-	return time.Now()
+	r.Progress(Progress{r.Journal.Measurements, index, doing, remaining})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/goscope/goscope/internal/lab/overhead"
@@ -16,16 +17,15 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-// fakeLab has a clock of its own, and workloads that behave as they are named.
+// fakeLab sleeps, as is free under synctest, and has workloads that behave as they are named.
 type fakeLab struct {
-	now    time.Time
 	pairs  int
 	onPair func()
 	crash  error
 }
 
 func (l *fakeLab) Prepare(context.Context, overhead.Comparison) error {
-	l.now = l.now.Add(time.Hour)
+	time.Sleep(time.Hour)
 	return nil
 }
 
@@ -37,7 +37,7 @@ func (l *fakeLab) Pair(ctx context.Context, c overhead.Comparison, load time.Dur
 		return overhead.Pair{}, errors.New("killed")
 	}
 	l.pairs++
-	l.now = l.now.Add(2*load + 100*time.Millisecond)
+	time.Sleep(2*load + 100*time.Millisecond)
 	run := overhead.Run{Ops: 10_000, Wall: load, GCCycles: 40, Collections: 3}
 	pair := overhead.Pair{Baseline: run, Treated: run}
 	pair.Treated.Ops += int64(l.pairs%2*2 - 1)
@@ -52,8 +52,11 @@ func (l *fakeLab) Pair(ctx context.Context, c overhead.Comparison, load time.Dur
 	return pair, nil
 }
 
-func (l *fakeLab) Perf(context.Context, overhead.Comparison, time.Duration) (baseline, treated map[string]time.Duration, ops [2]int64, err error) {
-	return map[string]time.Duration{"same": 100}, map[string]time.Duration{"same": 50, "extra": 30}, [2]int64{10, 5}, nil
+func (l *fakeLab) Perf(context.Context, overhead.Comparison, time.Duration) (*overhead.Perf, error) {
+	return &overhead.Perf{
+		Baseline: map[string]time.Duration{"same": 100}, BaselineOps: 10,
+		Treated: map[string]time.Duration{"same": 50, "extra": 30}, TreatedOps: 5,
+	}, nil
 }
 
 func runnerOf(t *testing.T, l *fakeLab, s plan.Settings, workloads ...string) *Runner {
@@ -66,12 +69,17 @@ func runnerOf(t *testing.T, l *fakeLab, s plan.Settings, workloads ...string) *R
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { journal.Close() })
-	return &Runner{Lab: l, Journal: journal, Now: func() time.Time { return l.now }}
+	return &Runner{Lab: l, Journal: journal, Progress: func(Progress) {}}
+}
+
+func runQuickly(ctx context.Context, t *testing.T, r *Runner) (err error) {
+	synctest.Test(t, func(*testing.T) { err = r.Run(ctx) })
+	return err
 }
 
 func run(t *testing.T, r *Runner) *result.Report {
 	t.Helper()
-	if err := r.Run(t.Context()); err != nil {
+	if err := runQuickly(t.Context(), t, r); err != nil {
 		t.Fatal(err)
 	}
 	return result.Analyse(r.Journal.Set)
@@ -120,7 +128,7 @@ func TestAnInterruptedRunResumesWithoutRepeating(t *testing.T) {
 		}
 	}
 	r := runnerOf(t, l, plan.Settings{Runs: 5}, "quiet", "noisy", "other")
-	if err := r.Run(ctx); !errors.Is(err, context.Canceled) {
+	if err := runQuickly(ctx, t, r); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
 	resume(t, r)
