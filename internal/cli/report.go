@@ -56,6 +56,7 @@ Examples:
 			&cli.StringFlag{Name: "trace-id", Usage: "follow the request with this distributed trace `id` through any number of inputs"},
 			&listFlag{Name: "fail-on", Usage: "exit with status 3 on a finding with one of these `ids`, or any: " + join(verdict.IDs(), ", ")},
 			&listFlag{Name: "mmu", Value: join(session.DefaultReport().MMU, ","), Usage: "count these `costs` in the minimum mutator utilization: stw, background, assist, sweep"},
+			&cli.BoolFlag{Name: "compiler", Usage: "wait up to a minute for the compiler's notes on escapes and inlining"},
 		}, selectionFlags()...),
 		Action: a.report,
 	}
@@ -106,14 +107,14 @@ var shownBy = map[string]render.Section{
 }
 
 func reportFlagsOf(cmd *cli.Command) (r reportFlags, err error) {
+	if cmd.Bool("compiler") && cmd.Bool("no-compiler") {
+		return r, usageErrorf(cmd, "give only one of -compiler and -no-compiler")
+	}
 	order, sortErr := choice(cmd, "sort", slices.Sorted(maps.Keys(sortOrders))...)
 	mmu, mmuErr := choices(cmd, "mmu", session.MMUCosts...)
 	var showErr, failErr error
 	if cmd.IsSet("show") {
 		r.show, showErr = choices(cmd, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
-	}
-	if slices.Contains(r.show, "all") {
-		r.show = slices.Clone(render.Sections)
 	}
 	for flag, section := range shownBy {
 		if cmd.IsSet(flag) {
@@ -128,20 +129,23 @@ func reportFlagsOf(cmd *cli.Command) (r reportFlags, err error) {
 		Selection: selection, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
 		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu, NotesWithin: notesWithin(cmd, r.show),
 	}
+	if slices.Contains(r.show, "all") {
+		r.show = slices.Clone(render.Sections)
+	}
 	return r, cmp.Or(sortErr, mmuErr, showErr, failErr, err)
 }
 
-// notesWithin is how long a report may wait for the compiler's notes, by how much it shows of them.
-func notesWithin(cmd *cli.Command, shown []render.Section) time.Duration {
+// notesWithin waits long for the compiler only if its notes were asked for, and not at all if none would show.
+func notesWithin(cmd *cli.Command, named []render.Section) time.Duration {
+	namesNotes := slices.Contains(named, render.Memory) || slices.Contains(named, render.CPU)
+	showsNotes := namesNotes || cmd.Bool("json") || len(named) == 0 || slices.Contains(named, "all")
 	switch {
-	case cmd.Bool("no-compiler"):
+	case cmd.Bool("no-compiler") || !showsNotes:
 		return 0
-	case cmd.Bool("json") || slices.Contains(shown, render.Memory) || slices.Contains(shown, render.CPU):
-		return compiler.Patience
-	case len(shown) == 0:
-		return 3 * time.Second
+	case cmd.Bool("compiler") || namesNotes:
+		return compiler.Asked
 	}
-	return 0
+	return compiler.Unasked
 }
 
 func (a *app) textOptions(cmd *cli.Command, show []render.Section) render.TextOptions {

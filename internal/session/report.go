@@ -32,7 +32,7 @@ type ReportQuery struct {
 	RankBy trace.StateSet
 	// MMU lists those of MMUCosts that count against the program.
 	MMU []string
-	// NotesWithin is how long to wait for the compiler's notes. With 0, nothing is compiled.
+	// NotesWithin is how long to wait for the compiler: compiler.Asked, compiler.Unasked, or 0 to compile nothing.
 	NotesWithin time.Duration
 }
 
@@ -84,7 +84,7 @@ func (s *Session) compilerFor(q ReportQuery) *compiler.Compiler {
 	if q.NotesWithin == 0 {
 		return nil
 	}
-	return &compiler.Compiler{Limit: q.NotesWithin}
+	return compiler.New(q.NotesWithin, s.progress)
 }
 
 var errNothingRecorded = errors.New(

@@ -39,7 +39,7 @@ type Recording struct {
 	session *Session
 
 	compiling sync.Mutex
-	compiler  compiler.Compiler
+	compiler  *compiler.Compiler
 }
 
 // Selection is the part of a recording that a question is about. Its zero value is all of it, and any other needs an
@@ -81,7 +81,7 @@ func OpenEach(name string, stdin io.Reader, line *progress.Line) iter.Seq2[*Sess
 func New(name string, in *recording.Input, line *progress.Line) *Session {
 	s := &Session{Name: name, input: in, progress: line}
 	for _, opened := range in.Recordings {
-		r := &Recording{Recording: opened, session: s}
+		r := &Recording{Recording: opened, session: s, compiler: compiler.New(compiler.Asked, line)}
 		r.compiler.Source.Built = r.Built()
 		s.Recordings = append(s.Recordings, r)
 	}

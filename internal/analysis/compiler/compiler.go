@@ -15,22 +15,32 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/source"
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// Patience bounds all of one Compiler's builds, which an empty build cache or a huge package makes slow.
-const Patience = time.Minute
+// Limits on all of one Compiler's builds, which an empty build cache or a huge package makes slow.
+const (
+	// Asked is for a user who wants the notes.
+	Asked = time.Minute
+	// Unasked is for one to whom they are an extra. It is enough when the package's imports are in the build cache.
+	Unasked = 3 * time.Second
+)
 
 // Compiler compiles each package that it is asked about once. It runs none of the code.
 type Compiler struct {
 	Source source.Finder
-	// Limit replaces Patience, for a caller to whom the notes are an extra.
-	Limit time.Duration
 	// Failure is why some package could not be compiled.
 	Failure error
 
-	packages map[string]*notes // by the command that compiles them
-	spent    time.Duration
+	packages     map[string]*notes // by the command that compiles them
+	limit, spent time.Duration
+	progress     *progress.Line
+}
+
+// New returns a compiler whose builds may take Asked or Unasked in all.
+func New(limit time.Duration, line *progress.Line) *Compiler {
+	return &Compiler{packages: map[string]*notes{}, limit: limit, progress: line}
 }
 
 // Escapes says why the values at a line are on the heap.
@@ -50,7 +60,8 @@ func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto stack.Fra
 		return nil
 	}
 	notes := slices.Clone(c.Escapes(ctx, frame))
-	if grows := c.notesOf(ctx, frame, fn).grows[position{filepath.Base(fn.Path), frame.Line}]; len(notes) == 0 && grows != "" {
+	grows := c.notesOf(ctx, frame, fn).grows[position{filepath.Base(fn.Path), frame.Line}]
+	if len(notes) == 0 && grows != "" {
 		return []string{grows}
 	}
 	if len(notes) == 0 || !stack.InModule(inlinedInto.Func, inlinedInto.File) {
@@ -59,7 +70,8 @@ func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto stack.Fra
 	there := c.Escapes(ctx, inlinedInto)
 	for i, note := range notes {
 		value, _, _ := strings.Cut(note, escapesText)
-		if j := slices.IndexFunc(there, func(n string) bool { return strings.HasPrefix(n, value+escapesText) }); j >= 0 && there[j] != note {
+		j := slices.IndexFunc(there, func(n string) bool { return strings.HasPrefix(n, value+escapesText) })
+		if j >= 0 && there[j] != note {
 			notes[i] = fmt.Sprintf("inlined at %s:%d, %s", filepath.Base(inlinedInto.File), inlinedInto.Line, there[j])
 		}
 	}
@@ -90,9 +102,6 @@ func (c *Compiler) notesOf(ctx context.Context, frame stack.Frame, fn *source.Fu
 	}
 	key := dir + " " + strings.Join(args, " ")
 	if c.packages[key] == nil {
-		if c.packages == nil {
-			c.packages = map[string]*notes{}
-		}
 		output, err := c.run(ctx, dir, args)
 		c.packages[key] = parseNotes(output, sameFolder(dir, fn.Path))
 		if err != nil && dir != "." {
@@ -120,8 +129,7 @@ func sameFolder(dir, other string) func(file string) bool {
 }
 
 func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, error) {
-	limit := cmp.Or(c.Limit, Patience)
-	ctx, cancel := context.WithTimeout(ctx, limit-c.spent)
+	ctx, cancel := context.WithTimeout(ctx, c.limit-c.spent)
 	defer cancel()
 	scratch, err := os.MkdirTemp("", "goscope-compile") // a go command that is killed leaves its own
 	if err != nil {
@@ -136,18 +144,19 @@ func (c *Compiler) run(ctx context.Context, dir string, args []string) (string, 
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, env, &output, time.Second
 	began := time.Now()
-	err = cmd.Run()
+	err = c.progress.While("waiting for the compiler's notes", cmd.Run)
 	c.spent += time.Since(began)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", nil // goscope needs no toolchain to read a recording
-	case err != nil && ctx.Err() != nil && limit < Patience:
-		return "", fmt.Errorf("compiling takes over %v; -show memory waits for it", limit)
+	case err != nil && ctx.Err() != nil && c.limit < Asked:
+		return "", fmt.Errorf("compiling takes over %v; -compiler waits for it", c.limit)
 	case err != nil && ctx.Err() != nil:
 		return "", errors.New("compiling took over a minute; part of it is cached now, and -no-compiler does without")
 	case err != nil:
 		lines := strings.Split(strings.TrimSpace(output.String()), "\n")
-		return "", fmt.Errorf("it does not compile here (%s)", plaintext.Clean(cmp.Or(lines[len(lines)-1], err.Error())))
+		why := cmp.Or(lines[len(lines)-1], err.Error())
+		return "", fmt.Errorf("it does not compile here (%s)", plaintext.Clean(why))
 	}
 	return output.String(), nil
 }

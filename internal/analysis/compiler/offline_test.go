@@ -17,7 +17,7 @@ func escapesIn(t *testing.T, goMod, imports string) ([]string, error) {
 	dir := filepath.Join(t.TempDir(), "job@2")
 	write(t, dir, "go.mod", "module example.com/app\ngo 1.24\n"+goMod)
 	file := write(t, dir, "a.go", "package app\n"+imports+"\nfunc f() *int { return new(int) }\n")
-	c := new(Compiler)
+	c := patient()
 	notes := c.Escapes(t.Context(), stack.Frame{Func: "example.com/app.f", File: file, Line: 3})
 	return notes, c.Failure
 }

@@ -30,7 +30,24 @@ func (l *Line) Stop() { l.stopped.Store(true) }
 
 // Reading shows how much of a trace of some size, or of -1 for an unknown one, has been read.
 func (l *Line) Reading(size int64) (update func(offset int64), done func()) {
-	return l.begin("reading the trace", size, progressbar.OptionShowBytes(size < 0), progressbar.OptionSetElapsedTime(false))
+	return l.begin("reading the trace", size,
+		progressbar.OptionShowBytes(size < 0), progressbar.OptionSetElapsedTime(false))
+}
+
+// While shows a spinner and the time so far, for work that cannot tell how far it is.
+func (l *Line) While(what string, work func() error) error {
+	update, done := l.begin(what, -1)
+	defer done()
+	result := make(chan error)
+	go func() { result <- work() }()
+	for ticks := int64(1); ; ticks++ {
+		select {
+		case err := <-result:
+			return err
+		case <-time.After(redraw):
+			update(ticks)
+		}
+	}
 }
 
 func (l *Line) begin(what string, size int64, options ...progressbar.Option) (update func(int64), done func()) {
