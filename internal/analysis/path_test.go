@@ -16,6 +16,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/filter"
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/stack"
@@ -235,4 +236,18 @@ func TestPathDoesNotBeginWithAProfilersConnection(t *testing.T) {
 	if top := summary.Path.Parts[0]; top.Func != "main.poll" || top.State != "sleep" {
 		t.Errorf("most of the path is %+v", top)
 	}
+}
+
+func TestTheExitHooksAreNotWhereMainRan(t *testing.T) {
+	s := tracetest.NewSim(1).At(ms).Block(1, "sleep", "time.Sleep < main.main:1").At(2*ms).Wake(0, 1, "").Run(1, 0)
+	s.At(50*ms).Block(1, "chan receive", "runtime.goscopeFinish < runtime.runExitHooks").At(51 * ms)
+	part := whole(t, s).Path.Parts[0]
+	wantEqual(t, "the longest part", part.State+" in "+part.Func, "running in "+profile.NoStack)
+}
+
+func TestTheRecordersSamplesAreNoHotspot(t *testing.T) {
+	s := tracetest.NewSim(1).At(ms).Sample(1, "main.work:3 < main.main:1")
+	s.At(2*ms).Sample(1, "runtime.readmemstats_m < runtime.goscopeSample").At(3 * ms)
+	cpu := whole(t, s).CPU
+	wantEqual(t, "the samples", fmt.Sprint(cpu.Samples, len(cpu.Functions), cpu.Functions[0].Func), "1 1main.work")
 }

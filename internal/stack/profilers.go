@@ -30,9 +30,12 @@ func (s Stack) IsProfilers() bool { return s.Profiler() >= 0 }
 
 // ServesHTTP reports whether a goroutine that starts in a function calls an HTTP handler, which may be a profiler's.
 func ServesHTTP(name string) bool {
-	return name == "net/http.(*conn).serve" || strings.HasSuffix(name, "serverConn).runHandler") ||
+	return name == HTTPConnection || strings.HasSuffix(name, "serverConn).runHandler") ||
 		strings.HasPrefix(name, "net/http.(*timeoutHandler).ServeHTTP.")
 }
+
+// HTTPConnection serves one client of net/http.
+const HTTPConnection = "net/http.(*conn).serve"
 
 // ConnectionWatcher runs beside each HTTP handler, and only waits for the client to hang up.
 const ConnectionWatcher = "net/http.(*connReader).backgroundRead"

@@ -103,11 +103,6 @@ func (s Stack) IsPrograms() bool {
 	return len(s) > 0 && !s.IsRecorders() && (s.InModule() || !StartsRuntimeGoroutine(s.Group()))
 }
 
-// WaitsForLock reports whether the stack of a blocked goroutine is in a Mutex or RWMutex.
-func (s Stack) WaitsForLock() bool {
-	return s.Library().Calls("sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync.(*Mutex).")
-}
-
 // WithoutRuntimeRoot drops the frames at the bottom that only samples have.
 func (s Stack) WithoutRuntimeRoot() Stack {
 	for len(s) > 1 && (s[len(s)-1].Func == "runtime.goexit" || s[len(s)-1].Func == "runtime.main") {
@@ -144,3 +139,6 @@ func (s Stack) Named(otherwise string) Stack {
 	}
 	return named
 }
+
+// MayBeCutShort reports whether the stack is about as deep as the runtime records, so that its callers may be missing.
+func (s Stack) MayBeCutShort() bool { return len(s) >= 60 }

@@ -31,10 +31,6 @@ func (f *facts) keepAccounts() {
 	}
 	for _, a := range f.accounts {
 		for _, p := range a.parts {
-			if p.Stack.Has("runtime.runExitHooks") { // where main was next seen, which says nothing of where it ran
-				p.located = stack.Stack{}
-				continue
-			}
 			if p.standsIn && !hasCaller(p.Stack) {
 				p.located = p.Stack
 				continue

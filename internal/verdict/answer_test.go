@@ -27,8 +27,8 @@ func TestAnswerOfAJob(t *testing.T) {
 	s := computing(2, 0, "example.com/lib/v5.equals:3 < main.load:4 < main.main:2")
 	timerWait(s, 1, time.Second, 1250*ms, "sleep", "time.Sleep < main.rest:6 < main.main:3")
 	answer := answerOf(t, s)
-	wantAnswer(t, answer, OfElapsed, "Of 1.25s, the program spent 80% computing in main.load (inside lib.equals) "+
-		"and 20% asleep in main.rest.")
+	wantAnswer(t, answer, OfElapsed, "Of 1.25s, "+
+		"the program spent 80% computing in main.load (inside lib.equals) and 20% asleep in main.rest.")
 	if got := answer.Parts[0].Inside.Func; got != "example.com/lib/v5.equals" {
 		t.Errorf("the part is inside %s", got)
 	}
@@ -40,8 +40,8 @@ func TestADaemonIsJudgedOnItsBusyGoroutines(t *testing.T) {
 		s.At(i*10*ms).Sample(2, "main.index:5")
 	}
 	s.At(600*ms).Exit(2).At(time.Second).Wake(0, 1, "").Run(1, 0)
-	wantAnswer(t, answerOf(t, s), OfElapsed, "Of 1.00s, the program spent 60% computing in main.index and 40% "+
-		"waiting for a timer in main.main.")
+	wantAnswer(t, answerOf(t, s), OfElapsed, "Of 1.00s, "+
+		"the program spent 60% computing in main.index and 40% waiting for a timer in main.main.")
 }
 
 func TestTasksAreTheSubjectWhenTheProgramWaitsForThem(t *testing.T) {

@@ -11,6 +11,9 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
+// ChannelBottleneck is a stage of a pipeline that cannot keep up.
+const ChannelBottleneck ID = "channel-bottleneck"
+
 // channelBottleneck proposes the waits to hand work to a stage that cannot keep up.
 func channelBottleneck(f *facts) (found []candidate) {
 	for _, q := range f.queues(f.stageOf) {
@@ -31,8 +34,8 @@ func channelBottleneck(f *facts) (found []candidate) {
 		taker := f.locateOne(q.top.Waker)
 		at.Inside = cmp.Or(at.Inside, taker.Inside) // a dependency's goroutine may run the user's callbacks
 		c := f.proposeQueue(q, at)
-		c.Summary = fmt.Sprintf("%s was held up for %s of the time, handing work to %s, which cannot keep up "+
-			"although cores are free. That stage is %s%s.",
+		c.Summary = fmt.Sprintf("%s was held up for %s of the time, "+
+			"handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
 			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))),
 			name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
 		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. "+

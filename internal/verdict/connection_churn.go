@@ -7,6 +7,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// ConnectionChurn is connections that are opened again and again.
+const ConnectionChurn ID = "connection-churn"
+
 // connectionChurn proposes the time that goes on opening connections, if many are opened.
 func connectionChurn(f *facts, a *account) []candidate {
 	var opened int64
@@ -34,9 +37,8 @@ func connectionChurn(f *facts, a *account) []candidate {
 	if share := opening.shareOf(stack.Handshake); share >= worthShowing {
 		c.Summary += fmt.Sprintf(" %s of that goes on TLS handshakes.", units.Percent(share))
 	}
-	c.Advice = adviceAt(at, "Use connections again, so that one dial and handshake serve many requests: "+
-		"share one client, "+
-		"read each response to its end and close it, and let the pool keep as many idle as are used at once.")
+	c.Advice = adviceAt(at, "Use connections again, so that one dial and handshake serve many requests: share one "+
+		"client, read each response to its end and close it, and let the pool keep as many idle as are used at once.")
 	c.Evidence["connections"] = float64(opened)
 	return []candidate{*c}
 }

@@ -8,8 +8,8 @@ import (
 )
 
 func TestConnectionChurn(t *testing.T) {
-	const dials = "net.(*netFD).connect < net.(*Dialer).DialContext < example.com/lib.dial:3 < " +
-		"example.com/lib.Get:2 < main.fetch:7 < main.main:1"
+	const dials = "net.(*netFD).connect < net.(*Dialer).DialContext " +
+		"< example.com/lib.dial:3 < example.com/lib.Get:2 < main.fetch:7 < main.main:1"
 	dialling := func(count int, each time.Duration) *sim {
 		s := tracetest.NewSim(2)
 		for i := range time.Duration(count) {

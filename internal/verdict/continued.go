@@ -9,10 +9,7 @@ import (
 
 // hasCaller reports whether a module's code is behind a stack, or may be. The
 // rest is Go's own work, such as that of net/http's server.
-func hasCaller(s stack.Stack) bool {
-	const mayBeCutShort = 60
-	return s.InModule() || len(s) >= mayBeCutShort
-}
+func hasCaller(s stack.Stack) bool { return s.InModule() || s.MayBeCutShort() }
 
 // continued returns a stack that reaches the user's own code, if anything leads there: a stack
 // that was not cut short at the same function, the goroutine that waits, or the one that started it.
@@ -20,7 +17,7 @@ func (f *facts) continued(s, waiter stack.Stack) stack.Stack {
 	if len(s) == 0 || f.hasOwn(s) {
 		return s
 	}
-	for _, outer := range []stack.Stack{f.callersOf(s[len(s)-1].Func), waiter, f.sponsorOf(s.Group())} {
+	for _, outer := range []stack.Stack{f.callersOf(s[len(s)-1].Func), waiter, f.creatorOf(s.Group())} {
 		if f.hasOwn(outer) {
 			return slices.Concat(s, outer)
 		}
@@ -46,8 +43,8 @@ func (f *facts) callersOf(function string) stack.Stack {
 	return f.callers[function]
 }
 
-// sponsorOf returns the user's code that had a group's goroutines started.
-func (f *facts) sponsorOf(group string) stack.Stack {
+// creatorOf returns the user's code that had a group's goroutines started.
+func (f *facts) creatorOf(group string) stack.Stack {
 	if i := slices.IndexFunc(f.Births, func(b watch.Births) bool { return b.Group == group }); i >= 0 {
 		return f.Births[i].Creator
 	}

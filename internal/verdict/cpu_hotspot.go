@@ -8,6 +8,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// CPUHotspot is much computing at one place.
+const CPUHotspot ID = "cpu-hotspot"
+
 // cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.
 func cpuHotspot(f *facts, a *account) (found []candidate) {
 	for _, unusual := range []bool{true, false} {
@@ -25,8 +28,8 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 			known, advice := remedy(s.parts)
 			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
 			c.Advice = adviceAt(s.Places, cmp.Or(advice,
-				"Look for work that is done again, or that grows faster than the input, such as a scan inside a "+
-					"loop: keep the result, or use an index."))
+				"Look for work that is done again, or that grows faster than the input, such as a scan inside a loop: "+
+					"keep the result, or use an index."))
 			c.unusual = unusual
 			if a.of == nil && (f.Trace == nil || f.Trace.CPU != nil) {
 				c.Command = f.peek("cpu", s.Places)
@@ -41,3 +44,5 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 func (f *facts) isUnusualWork(p *part) bool {
 	return p.meaning.Has(stack.SetUp) || f.inDependency(p.Stack)
 }
+
+func seesComputing(f *facts) bool { return withTrace(f) || f.Digest.Whole.CPU != nil }

@@ -42,8 +42,8 @@ func TestHotspotsInALoneProfile(t *testing.T) {
 func TestAHotspotIsNamedAboveItsHelpers(t *testing.T) {
 	values := map[string]time.Duration{}
 	for _, helper := range []string{"split", "trim", "number", "compare"} {
-		values["example.com/lib."+helper+" < example.com/lib.merge:2 < example.com/lib.Add:1 < main.fill:4 < "+
-			"main.main:1"] = 200 * ms
+		values["example.com/lib."+helper+" < example.com/lib.merge:2 "+
+			"< example.com/lib.Add:1 < main.fill:4 < main.main:1"] = 200 * ms
 	}
 	wantPlaces(t, want(t, cpuProfile(values), "cpu-hotspot in main.fill"), "example.com/lib.merge", "")
 }

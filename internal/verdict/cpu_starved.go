@@ -7,12 +7,15 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 )
 
+// CPUStarved is a system that gives the process less CPU time than it is ready to use.
+const CPUStarved ID = "cpu-starved"
+
 // cpuStarved proposes the CPU time that goroutines were ready to use, and the system did not give.
 func cpuStarved(f *facts) []candidate {
-	use := f.Digest.CPUUse
-	if use == nil || f.Trace == nil {
+	if !seesCPUTime(f) {
 		return nil
 	}
+	use := f.Digest.CPUUse
 	// More processors than the machine has cores lose nothing: there was no more to be had.
 	var wanted time.Duration
 	for step := range f.steps(f.window) {
@@ -39,3 +42,5 @@ func cpuStarved(f *facts) []candidate {
 	c.Command = f.command("report", "-show", "processors,metrics")
 	return []candidate{c.during(f.window)}
 }
+
+func seesCPUTime(f *facts) bool { return withTrace(f) && f.Digest.CPUUse != nil }

@@ -16,6 +16,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// Deadlock is goroutines that wait for each other for good.
+const Deadlock ID = "deadlock"
+
 // blocked is goroutines that wait at one place for another goroutine.
 type blocked struct {
 	at    Places

@@ -22,8 +22,8 @@ func TestDeadlock(t *testing.T) {
 	want(t, ended, "")
 	ended.Manifest = &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitDeadlock}}
 	f := want(t, ended, "deadlock in main.pay")
-	wantWords(t, f, "1 in main.refund (main.go:9) on sync.Mutex.Lock; 1 in main.main (main.go:2) on "+
-		"sync.WaitGroup.Wait")
+	wantWords(t, f, "1 in main.refund (main.go:9) on sync.Mutex.Lock; "+
+		"1 in main.main (main.go:2) on sync.WaitGroup.Wait")
 	wantCost(t, f, Wall, 990*ms)
 	wantWords(t, want(t, stuck(5*time.Second), "deadlock in main.pay"), "probably")
 

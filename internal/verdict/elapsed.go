@@ -23,8 +23,9 @@ func (f *facts) elapsedAccount() *account {
 		return (p.State == trace.Runnable.String() || p.waitsForTimer() && !f.onlyWaits(p)) && !p.BehindLock &&
 			f.coresAreFull(p.Span)
 	})
-	busyBeside := f.busyTime(idle.tally().Span) - (idle.tally().Span.Length() - idle.total())
-	a.standIn(idle, f.work, ratio(busyBeside, idle.total()))
+	waited := idle.tally()
+	busyBeside := f.busyTime(waited.Span) - (waited.Span.Length() - waited.Total)
+	a.standIn(idle, f.work, ratio(busyBeside, waited.Total))
 	a.standIn(queued, f.work, 1)
 	served, callTime := f.serving()
 	f.servedShare = min(1, ratio(served.total(), callTime))

@@ -11,31 +11,6 @@ import (
 // ID names a kind of problem.
 type ID string
 
-// The problems.
-const (
-	UnderusedCores    ID = "underused-cores"
-	TinyGoroutines    ID = "tiny-goroutines"
-	GCPressure        ID = "gc-pressure"
-	Stall             ID = "stall"
-	LockContention    ID = "lock-contention"
-	ChannelBottleneck ID = "channel-bottleneck"
-	GoroutineLeak     ID = "goroutine-leak"
-	NetworkWait       ID = "network-wait"
-	SchedulerLatency  ID = "scheduler-latency"
-	SyscallHeavy      ID = "syscall-heavy"
-	StopTheWorld      ID = "stop-the-world"
-	Deadlock          ID = "deadlock"
-	ForcedGC          ID = "forced-gc"
-	MemoryLimit       ID = "memory-limit"
-	HeapGrowth        ID = "heap-growth"
-	CPUStarved        ID = "cpu-starved"
-	CPUHotspot        ID = "cpu-hotspot"
-	SlowDisk          ID = "slow-disk"
-	PoolExhausted     ID = "pool-exhausted"
-	RepeatedCalls     ID = "repeated-calls"
-	ConnectionChurn   ID = "connection-churn"
-)
-
 // Severity says how much a finding matters.
 type Severity string
 

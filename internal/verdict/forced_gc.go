@@ -10,6 +10,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// ForcedGC is GC cycles that the program asks for.
+const ForcedGC ID = "forced-gc"
+
 // forcedGC proposes the cycles that the program asks for.
 func forcedGC(f *facts) []candidate {
 	var callers []tally.Weighted

@@ -11,8 +11,11 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-const allocateLess = "Allocate less there: reuse buffers (sync.Pool), size slices and maps in advance, and keep " +
-	"values from escaping."
+// GCPressure is time that goes on allocating and collecting.
+const GCPressure ID = "gc-pressure"
+
+const allocateLess = "Allocate less there: reuse buffers (sync.Pool), " +
+	"size slices and maps in advance, and keep values from escaping."
 
 // gcPressure proposes what allocating and collecting cost, for those who allocate the most.
 func gcPressure(f *facts) (found []candidate) {
@@ -42,8 +45,8 @@ func gcPressure(f *facts) (found []candidate) {
 		c.Summary = fmt.Sprintf("The GC ran %s and took %s of the processors' busy time. "+
 			"%s of the allocation is in %s.%s",
 			units.Plural(gc.Cycles, "time"), units.Percent(f.gcShare()), units.Percent(share), where(s.Places), known)
-		c.Advice = adviceAt(s.Places, cmp.Or(advice,
-			allocateLess)) + " With memory to spare, a higher GOGC buys fewer cycles."
+		c.Advice = adviceAt(s.Places, cmp.Or(advice, allocateLess)) +
+			" With memory to spare, a higher GOGC buys fewer cycles."
 		c.Evidence = evidence{
 			"cycles": float64(gc.Cycles), "gc_share": f.gcShare(), "assist_ns": float64(gc.Assist),
 			"background_ns": float64(gc.Background),

@@ -13,8 +13,11 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-const leakAdvice = "Make sure that each has a way out: a buffered channel for a result that nobody may read, " +
-	"a context that is cancelled, a close, or a Stop."
+// GoroutineLeak is goroutines that never end.
+const GoroutineLeak ID = "goroutine-leak"
+
+const leakAdvice = "Make sure that each has a way out: " +
+	"a buffered channel for a result that nobody may read, a context that is cancelled, a close, or a Stop."
 
 // leak is the goroutines at one place that have outlived their kind.
 type leak struct {
@@ -56,12 +59,11 @@ func (f *facts) proposeLeak(l *leak) candidate {
 	c.Advice = leakAdvice
 	switch {
 	case l.Stack.Calls("net/http.(*persistConn)."):
-		c.Advice = "Read and close every response's Body, and share one http.Client or Transport instead of making " +
-			"one for each request."
+		c.Advice = "Read and close every response's Body, " +
+			"and share one http.Client or Transport instead of making one for each request."
 	case l.at.Inside.Func != "":
-		c.Advice = "A dependency starts them for each call. Close or stop what it returns, or make that once and " +
-			"share it. " +
-			"If there is nothing to close, look for a newer version."
+		c.Advice = "A dependency starts them for each call. Close or stop what it returns, " +
+			"or make that once and share it. If there is nothing to close, look for a newer version."
 	}
 	c.Evidence = evidence{"goroutines": float64(len(l.births)), "per_second": rate}
 	c.Command = f.command("report", "-group", l.Stack.Group(), "-sort", "blocked")
@@ -84,7 +86,7 @@ func (f *facts) survivorsByPlace() (list []*leak) {
 	byFunction := map[[2]string]*leak{}
 	for _, s := range f.Survivors {
 		// A server's connections are its clients' to end.
-		if !s.State.Blocked() || s.Stack.Group() == "net/http.(*conn).serve" && !s.Stack.InModule() {
+		if !s.State.Blocked() || s.Stack.Group() == stack.HTTPConnection && !s.Stack.InModule() {
 			continue
 		}
 		at := f.locateLeak(s)
@@ -131,8 +133,13 @@ func (f *facts) growsSteadily(births []trace.Time) bool {
 			thin++
 		}
 	}
-	return thin <= 2 && f.share(last-first) >= 0.4 && f.share(last-f.window.From) >= 0.6 && last-first >= noticeableWall
+	// Of the window: the births go on for so long, and up to so late.
+	const long, late = 0.4, 0.6
+	lasts := f.share(last-first) >= long && last-first >= noticeableWall
+	return thin <= 2 && lasts && f.share(last-f.window.From) >= late
 }
+
+func seesLeaks(f *facts) bool { return withTrace(f) || f.hasLeakProof() }
 
 // hasLeakProof trusts the leak profile, except at a program's exit, when all that main held is out of reach.
 func (f *facts) hasLeakProof() bool {

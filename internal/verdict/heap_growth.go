@@ -11,6 +11,9 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
+// HeapGrowth is a live heap that does not level off.
+const HeapGrowth ID = "heap-growth"
+
 // reading is the size of the live heap at a time.
 type reading struct {
 	at   time.Duration
@@ -111,9 +114,8 @@ func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span t
 		c.Places = f.locate(f.AllocatedIn)
 		c.Summary += fmt.Sprintf(" Most is allocated in %s; a heap profile would tell what stays.", where(c.Places))
 	}
-	c.Advice = "Find what still points to those objects, often a map or slice that is only added to, and give it a " +
-		"bound or an expiry. " +
-		"A job that must hold all its input grows like this too."
+	c.Advice = "Find what still points to those objects, often a map or slice that is only added to, " +
+		"and give it a bound or an expiry. A job that must hold all its input grows like this too."
 	c.Evidence = evidence{"first_live_bytes": first.live, "last_live_bytes": last.live, "bytes_per_second": rate}
 	c.Command = f.command("report", "-show", "gc,memory")
 	return []candidate{c.during(span)}

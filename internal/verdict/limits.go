@@ -20,6 +20,8 @@ const (
 const (
 	// most is the share of a thing that speaks for all of it.
 	most = 0.5
+	// nearlyAll leaves only a start and an end.
+	nearlyAll = 0.9
 	// goodPart is a share that is no longer a side issue.
 	goodPart = 0.25
 	// negligible is a share that is not worth a line of its own.
@@ -35,6 +37,8 @@ const (
 	// crowd is how many goroutines at one task show that somebody has
 	// already spread it out, to a limit of their choice.
 	crowd = 4.5
+	// several is a mean number of goroutines that rounds to more than one.
+	several = 1.5
 	// mostPlaces is how many places one detector proposes.
 	mostPlaces = 3
 )

@@ -13,13 +13,20 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-const lockAdvice = "Hold the lock for less: do the slow work before or after it, and only publish the result under " +
-	"it. " +
-	"If the section is short already, shard the data or give each goroutine its own."
+// LockContention is goroutines that queue for a lock.
+const LockContention ID = "lock-contention"
+
+const lockAdvice = "Hold the lock for less: do the slow work before or after it, and " +
+	"only publish the result under it. If the section is short already, shard the data or give each goroutine its own."
 
 // lockContention proposes the time that goroutines queue for a lock, and blames who holds it.
 func lockContention(f *facts) []candidate {
 	return slices.Concat(inEachAccount(behindLocks)(f), f.longLockWaits(), f.lockInProfile())
+}
+
+func seesLocks(f *facts) bool {
+	p := f.Digest.Whole.LockHolders
+	return withTrace(f) || p != nil && p.Duration > 0
 }
 
 func behindLocks(f *facts, a *account) (found []candidate) {
@@ -28,7 +35,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		held.Merge(h.Tally)
 	}
 	isBehind := func(p *part) bool {
-		if p.Waiter.Calls("sync.(*Once).") || p.paces() { // set-up that the others need, or a rate limiter
+		if p.Waiter.WaitsForOnce() || p.paces() { // set-up that the others need, or a rate limiter
 			return false
 		}
 		// A holder that is merely preempted, or paused, is no fault of the lock's.
@@ -132,7 +139,7 @@ func (f *facts) longLockWaits() (found []candidate) {
 func (f *facts) waitsEndedBy(hold *locks.Hold) (waits tally.Tally) {
 	unlock := hold.Unlock.Place()
 	for _, h := range f.Handoffs {
-		if h.State == trace.BlockedSync && h.Waker.Place() == unlock && !h.Waiter.Calls("sync.(*Once).") {
+		if h.State == trace.BlockedSync && h.Waker.Place() == unlock && !h.Waiter.WaitsForOnce() {
 			waits.Merge(h.Tally)
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
+// MemoryLimit is a limit that leaves the heap too little room.
+const MemoryLimit ID = "memory-limit"
+
 // memoryLimit proposes the cost of collecting, if a limit leaves the heap far less room than GOGC would.
 func memoryLimit(f *facts) []candidate {
 	const (
@@ -48,8 +51,8 @@ func memoryLimit(f *facts) []candidate {
 	if middle.Goal > middle.Live {
 		room = "only " + units.Bytes(middle.Goal-middle.Live) + " of room"
 	}
-	c.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, so the GC ran %s and took %s of the processors' busy "+
-		"time. Most cycles are set off in %s.",
+	c.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, "+
+		"so the GC ran %s and took %s of the processors' busy time. Most cycles are set off in %s.",
 		cause, units.Bytes(middle.Live), room, units.Plural(cycles, "time"), units.Percent(f.gcShare()),
 		where(c.Places))
 	if inUse := weighSamples(f.Digest.Whole.InUse); len(inUse) > 0 {
@@ -57,8 +60,8 @@ func memoryLimit(f *facts) []candidate {
 		c.Summary += fmt.Sprintf(" %v allocated %s of what is in use.", at.Culprit,
 			units.Percent(shareUnder(inUse, at)))
 	}
-	c.Advice = "Raise GOMEMLIMIT, and the container's memory with it, to well above the live heap, or keep less " +
-		"alive. Allocating less also eases it."
+	c.Advice = "Raise GOMEMLIMIT, and the container's memory with it, " +
+		"to well above the live heap, or keep less alive. Allocating less also eases it."
 	return []candidate{c.during(span)}
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
+// NetworkWait is slow answers over the network.
+const NetworkWait ID = "network-wait"
+
 const slowPeerAdvice = "The time is spent at the other end, or on the way. " +
 	"Look at that service; from here, a deadline with a retry, a hedged request or a cache shortens the wait."
 

@@ -10,6 +10,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// PoolExhausted is waits for a place in a pool.
+const PoolExhausted ID = "pool-exhausted"
+
 // poolExhausted proposes the waits for one of a limited number of connections or slots.
 func poolExhausted(f *facts) (found []candidate) {
 	for _, q := range f.queues(f.poolOf) {
@@ -17,7 +20,7 @@ func poolExhausted(f *facts) (found []candidate) {
 			return p.Stack.Group() != q.top.Waiter.Group() || !p.Stack.Precedes(q.top.Waiter)
 		})
 		size := max(1, ratio(work.total(), q.waits.Span.Length()))
-		if size > crowd && q.atOnce() < 1.5 { // one feeder is held back by design
+		if size > crowd && q.atOnce() < several { // one feeder is held back by design
 			continue
 		}
 		at := f.poolUser(q)

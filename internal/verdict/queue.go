@@ -115,7 +115,7 @@ func (f *facts) proposeQueue(q *queue, at Places) *candidate {
 }
 
 func workers(size float64) string {
-	if size < 1.5 {
+	if size < several {
 		return "one goroutine"
 	}
 	return fmt.Sprintf("%.0f goroutines", size)

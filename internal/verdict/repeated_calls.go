@@ -12,8 +12,11 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-const batchAdvice = "Make fewer round trips: ask for many things in one request, a batch or a pipeline, " +
-	"or send those that do not depend on each other at the same time."
+// RepeatedCalls is round trips that are made one after another.
+const RepeatedCalls ID = "repeated-calls"
+
+const batchAdvice = "Make fewer round trips: ask for many things in one request, " +
+	"a batch or a pipeline, or send those that do not depend on each other at the same time."
 
 // repeatedCalls proposes round trips that are made one after another.
 func repeatedCalls(f *facts) []candidate {
@@ -63,7 +66,8 @@ func (f *facts) roundTrips(a *account, s site) (parts, time.Duration) {
 	work := all.where(func(p *part) bool {
 		return (p.runs() || isCollecting(p)) && p.Stack.InModule() && !p.Stack.Library().Calls("net/http.", "net.")
 	}).total()
-	if ratio(work, all.total()) > 0.4 {
+	const aboutAsMuch = 0.4
+	if ratio(work, all.total()) > aboutAsMuch {
 		return nil, 0
 	}
 	// Of little work, much is a client library's own for each call.
@@ -96,8 +100,8 @@ func (f *facts) callsInSeries() (found []candidate) {
 		var c candidate
 		c.Places = f.locateCall(parts{{StackTime: timeAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(usual, (length-1)*f.unserved(call))
-		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, one after another, for each of %s "+
-			"pieces of work.",
+		c.Summary = fmt.Sprintf("%s makes about %.0f round trips of %s each, "+
+			"one after another, for each of %s pieces of work.",
 			where(c.Places), length, units.Duration(usual), units.Count(series))
 		c.Advice, c.Command = batchAdvice, f.peek("wall", c.Places)
 		c.Evidence = evidence{"waits": float64(call.Count), "in_a_row": length, "p50_ns": float64(usual)}

@@ -8,6 +8,9 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 )
 
+// SchedulerLatency is light goroutines that wait behind heavy ones for a processor.
+const SchedulerLatency ID = "scheduler-latency"
+
 // schedulerLatency proposes the waits for a processor of goroutines that have little to do, when every core is taken.
 func schedulerLatency(f *facts) []candidate {
 	var victim *watch.Wakeups
@@ -30,9 +33,8 @@ func schedulerLatency(f *facts) []candidate {
 		units.Duration(victim.Worst.Length()),
 		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), watch.LateWakeup, name(c.Culprit),
 		units.Percent(share))
-	c.Advice = "Go has no priorities, so keep the queue short: run the heavy work on no more goroutines than there " +
-		"are cores, " +
-		"or one fewer, and yield between its chunks."
+	c.Advice = "Go has no priorities, so keep the queue short: " +
+		"run the heavy work on no more goroutines than there are cores, or one fewer, and yield between its chunks."
 	c.Evidence = evidence{
 		"p50_ns": float64(victim.Delays.Quantile(50)), "p99_ns": float64(p99),
 		"wakeups": float64(count), "late": float64(victim.Late.Count), "culprit_share": share,

@@ -61,22 +61,17 @@ func (f *facts) findServers() map[string]bool {
 		}
 	}
 	// A connection that is used once may never have to wait for its request.
-	const http = "net/http.(*conn).serve"
-	if f.groups[http] != nil {
-		servers[http] = true
+	if f.groups[stack.HTTPConnection] != nil {
+		servers[stack.HTTPConnection] = true
 	}
 	return servers
 }
 
 // accepts reports whether the process listens for connections.
 func (f *facts) accepts() bool {
-	return slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool {
-		return s.Stack.Meaning().
-			Has(stack.AwaitsRequest)
-	}) ||
-		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
-			return h.Waiter.Meaning().Has(stack.AwaitsRequest)
-		})
+	awaits := func(s stack.Stack) bool { return s.Meaning().Has(stack.AwaitsRequest) }
+	return slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool { return awaits(s.Stack) }) ||
+		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool { return awaits(h.Waiter) })
 }
 
 func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -9,6 +8,9 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
+
+// SlowDisk is waits for a disk.
+const SlowDisk ID = "slow-disk"
 
 // slowDisk proposes the waits for a disk: syncs, and the use of files that is slow again and again.
 func slowDisk(f *facts, a *account) (found []candidate) {
@@ -49,11 +51,10 @@ func (f *facts) waitsInKernel(s stack.Stack, calls tally.Tally) bool {
 	if f.Trace.CPU == nil && f.Manifest.Rates.CPUHz == 0 {
 		return false
 	}
-	const defaultHz = 100
-	period := time.Second / time.Duration(max(1, cmp.Or(f.Manifest.Rates.CPUHz, defaultHz)))
+	period := tally.SamplePeriod(max(0, f.Manifest.Rates.CPUHz))
 	var samples int64
 	for _, sampled := range f.Sampled {
-		if inKernel(sampled.Stack) && sampled.Stack.Place() == s.Place() {
+		if sampled.Stack.InKernel() && sampled.Stack.Place() == s.Place() {
 			samples += sampled.Weight
 		}
 	}

@@ -13,16 +13,19 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// Stall is work that a timer holds up.
+const Stall ID = "stall"
+
 // stallKind is a way in which a timer holds up work that has begun.
 type stallKind struct{ how, advice string }
 
 var (
 	timeout = &stallKind{"until a timeout ends the wait",
-		"Find why the other side never answered, and let the event itself end the wait, through a channel, a " +
-			"context or a close."}
+		"Find why the other side never answered, " +
+			"and let the event itself end the wait, through a channel, a context or a close."}
 	backOff = &stallKind{"in a back-off between attempts",
-		"Find why the attempts fail. Do not try again after an error that will not pass, or wait after the last " +
-			"attempt."}
+		"Find why the attempts fail. " +
+			"Do not try again after an error that will not pass, or wait after the last attempt."}
 	poll = &stallKind{"in a loop that does nothing between its sleeps, as a poll does",
 		"Let the event itself end the wait, through a channel, a context or a close, instead of a poll."}
 	overslept = &stallKind{"asleep while another goroutine waits for it to end",
@@ -121,9 +124,9 @@ func (f *facts) isTimeToRun(p *part) bool {
 		return false
 	}
 	notifier := f.Notifier.Place().Func
-	nearlyAll := f.share(p.Span.Length()) > 0.9
+	throughout := f.share(p.Span.Length()) > nearlyAll
 	inMain := p.Stack.Place().Func == "main.main"
-	if notifier == p.Stack.Place().Func || nearlyAll && (notifier != "" || inMain) {
+	if notifier == p.Stack.Place().Func || throughout && (notifier != "" || inMain) {
 		return true
 	}
 	othersWork := slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
@@ -131,7 +134,7 @@ func (f *facts) isTimeToRun(p *part) bool {
 		return h.Count >= 3 && ratio(overlap, p.Span.Length()) > most &&
 			ratio(h.Longest.Length(), p.Span.Length()) < most
 	})
-	return othersWork && (nearlyAll || inMain)
+	return othersWork && (throughout || inMain)
 }
 
 // goesOnAfter reports whether the program's real work came after a loop of sleeps. That of a paced one is in the loop.
@@ -183,12 +186,12 @@ func (f *facts) addReleased(c *candidate, p *part) {
 			c.Summary += fmt.Sprintf(" It was waiting for a connection that never sent a request: "+
 				"that one sat in net/http.(*conn).readRequest for %s, until this call closed it.",
 				units.Duration(h.Longest.Length()))
-			c.Advice = "Set ReadHeaderTimeout on the http.Server, so that a silent connection is dropped before " +
-				"Shutdown has to wait for it."
+			c.Advice = "Set ReadHeaderTimeout on the http.Server, " +
+				"so that a silent connection is dropped before Shutdown has to wait for it."
 			return
 		}
-		c.Summary += fmt.Sprintf(" On its way out it woke %v, blocked on %s for %s, which may be what it was "+
-			"waiting for.",
+		c.Summary += fmt.Sprintf(" On its way out it woke %v, "+
+			"blocked on %s for %s, which may be what it was waiting for.",
 			h.Waiter.Place(), h.State, units.Duration(h.Longest.Length()))
 		return
 	}

@@ -11,6 +11,9 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 )
 
+// StopTheWorld is pauses that the program asks for.
+const StopTheWorld ID = "stop-the-world"
+
 // stopTheWorld proposes the pauses that the program asks for.
 func stopTheWorld(f *facts) []candidate {
 	var callers []tally.Weighted
@@ -52,8 +55,8 @@ func pauseAdvice(reason string) string {
 	case strings.Contains(reason, "mem stats"):
 		return "Read runtime/metrics, which stops nothing, instead of calling ReadMemStats."
 	case strings.Contains(reason, "goroutine"):
-		return "Look at all goroutines only on demand. runtime.NumGoroutine and runtime/metrics stop nothing, and " +
-			"neither does a goroutine's own stack."
+		return "Look at all goroutines only on demand. " +
+			"runtime.NumGoroutine and runtime/metrics stop nothing, and neither does a goroutine's own stack."
 	}
 	return "Make that call once, or seldom, and not in a loop or for each request."
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// SyscallHeavy is many small system calls.
+const SyscallHeavy ID = "syscall-heavy"
+
 // syscallHeavy proposes the time around quick system calls that could be fewer and larger.
 func syscallHeavy(f *facts, a *account) (found []candidate) {
 	quick := a.parts.where(func(p *part) bool {
@@ -26,8 +29,8 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 		c := a.propose(f, all, s.Places)
 		c.Cost = cost
 		what := "system calls"
-		c.Advice = "Do more with each call: put a bufio.Reader or bufio.Writer in between, or keep an answer that " +
-			"seldom changes instead of asking again."
+		c.Advice = "Do more with each call: put a bufio.Reader or bufio.Writer in between, " +
+			"or keep an answer that seldom changes instead of asking again."
 		switch _, known := remedy(s.parts); {
 		case known != "":
 			c.Advice = known
@@ -42,8 +45,8 @@ func syscallHeavy(f *facts, a *account) (found []candidate) {
 			a.spends(c.Cost), what, where(s.Places), units.Count(calls.Count), units.Duration(calls.Mean()),
 			units.Count(int64(rate)))
 		c.Advice = adviceAt(s.Places, c.Advice)
-		c.Evidence["calls"], c.Evidence["per_second"], c.Evidence["mean_ns"] = float64(calls.Count), rate,
-			float64(calls.Mean())
+		c.Evidence["calls"], c.Evidence["per_second"] = float64(calls.Count), rate
+		c.Evidence["mean_ns"] = float64(calls.Mean())
 		c.Evidence["syscall_share"] = ratio(s.parts.total(), a.whole)
 		c.Command = f.command("profile", "-type", "syscall")
 		found = append(found, *c)

@@ -11,6 +11,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// TinyGoroutines is goroutines that cost more to start than they do work.
+const TinyGoroutines ID = "tiny-goroutines"
+
 // tinyGoroutines proposes what it takes to start and schedule goroutines that hardly run.
 func tinyGoroutines(f *facts) []candidate {
 	// With its wake-up and its end, a traced goroutine costs up to this much, and can be no part of a slower time.
@@ -39,8 +42,8 @@ func tinyGoroutines(f *facts) []candidate {
 	c := f.elapsed.propose(f, f.elapsed.parts.where(func(p *part) bool { return !p.waitsForTimer() && !p.Call }), at)
 	c.Cost = max(0, min(min(c.Cost, span)-scaled(useful, 1/f.cores), time.Duration(brief)*dearest))
 	rate, mean := float64(brief)/max(span, time.Millisecond).Seconds(), ran/time.Duration(brief)
-	c.Summary = fmt.Sprintf("The program starts %s goroutines, %s a second, that run for under %v (%s on average); "+
-		"%s starts %s of them.",
+	c.Summary = fmt.Sprintf("The program starts %s goroutines, "+
+		"%s a second, that run for under %v (%s on average); %s starts %s of them.",
 		units.Count(brief), units.Count(int64(rate)), watch.BriefRun, units.Duration(mean), where(at),
 		units.Percent(shareUnder(sites, at)))
 	c.Advice = adviceAt(at, "Give each goroutine a batch of the work, or feed a fixed pool of workers with batches. "+

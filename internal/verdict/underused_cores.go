@@ -8,12 +8,15 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 )
 
+// UnderusedCores is one goroutine that works alone while cores are idle.
+const UnderusedCores ID = "underused-cores"
+
 // underusedCores proposes to spread the user's own work, as far as one goroutine does it alone.
 func underusedCores(f *facts) []candidate {
 	alone := f.weightsAsParts(f.AloneIn)
 	// A benchmark runs alone on purpose.
 	isOwnWork := func(p *part) bool {
-		return p.runs() && f.hasOwn(p.Stack) && !f.isUnusualWork(p) && !inKernel(p.Stack) &&
+		return p.runs() && f.hasOwn(p.Stack) && !f.isUnusualWork(p) && !p.Stack.InKernel() &&
 			!p.Stack.Calls("testing.(*B).")
 	}
 	own := alone.where(isOwnWork)
@@ -28,9 +31,9 @@ func underusedCores(f *facts) []candidate {
 	known, advice := remedy(own)
 	c.Summary = fmt.Sprintf("For %s (%s of the time) one goroutine worked alone on %.0f cores, most of all in %s.%s",
 		units.Duration(spreadable), units.Percent(f.share(spreadable)), math.Round(f.cores), name(at.Culprit), known)
-	c.Advice = strings.TrimSpace(advice + " Split the loop that leads there into even parts, one goroutine to a " +
-		"core, " +
-		"and see that all have work at once. If its steps depend on each other, make that function cheaper instead.")
+	c.Advice = strings.TrimSpace(advice + " Split the loop that leads there into even parts, " +
+		"one goroutine to a core, and see that all have work at once. " +
+		"If its steps depend on each other, make that function cheaper instead.")
 	inTests := own.where(func(p *part) bool { return p.Stack.Calls("testing.tRunner") })
 	if ratio(inTests.total(), own.total()) > most {
 		c.Advice = "Tests run one after another unless they call t.Parallel. " +

@@ -35,32 +35,38 @@ type Verdict struct {
 type detector struct {
 	id      ID
 	propose func(*facts) []candidate
+	// sees reports whether the input has the data that the detector reads.
+	sees func(*facts) bool
 }
 
 // detectors go from the particular to the general, which settles who is the cause where two account for the same time.
 var detectors = []detector{
-	{Deadlock, deadlock},
-	{GoroutineLeak, goroutineLeak},
-	{ForcedGC, forcedGC},
-	{MemoryLimit, memoryLimit},
-	{StopTheWorld, stopTheWorld},
-	{TinyGoroutines, tinyGoroutines},
-	{ConnectionChurn, inEachAccount(connectionChurn)},
-	{LockContention, lockContention},
-	{SlowDisk, inEachAccount(slowDisk)},
-	{PoolExhausted, poolExhausted},
-	{ChannelBottleneck, channelBottleneck},
-	{Stall, inEachAccount(stall)},
-	{RepeatedCalls, repeatedCalls},
-	{NetworkWait, networkWait},
-	{GCPressure, gcPressure},
-	{SyscallHeavy, inEachAccount(syscallHeavy)},
-	{SchedulerLatency, schedulerLatency},
-	{HeapGrowth, heapGrowth},
-	{UnderusedCores, underusedCores},
-	{CPUStarved, cpuStarved},
-	{CPUHotspot, inEachAccount(cpuHotspot)},
+	{Deadlock, deadlock, withTraceOrDump},
+	{GoroutineLeak, goroutineLeak, seesLeaks},
+	{ForcedGC, forcedGC, withTrace},
+	{MemoryLimit, memoryLimit, withTrace},
+	{StopTheWorld, stopTheWorld, withTrace},
+	{TinyGoroutines, tinyGoroutines, withTrace},
+	{ConnectionChurn, inEachAccount(connectionChurn), withTrace},
+	{LockContention, lockContention, seesLocks},
+	{SlowDisk, inEachAccount(slowDisk), withTrace},
+	{PoolExhausted, poolExhausted, withTrace},
+	{ChannelBottleneck, channelBottleneck, withTrace},
+	{Stall, inEachAccount(stall), withTrace},
+	{RepeatedCalls, repeatedCalls, withTrace},
+	{NetworkWait, networkWait, withTrace},
+	{GCPressure, gcPressure, withTraceOrMetrics},
+	{SyscallHeavy, inEachAccount(syscallHeavy), withTrace},
+	{SchedulerLatency, schedulerLatency, withTrace},
+	{HeapGrowth, heapGrowth, withTraceOrMetrics},
+	{UnderusedCores, underusedCores, withTrace},
+	{CPUStarved, cpuStarved, seesCPUTime},
+	{CPUHotspot, inEachAccount(cpuHotspot), seesComputing},
 }
+
+func withTrace(f *facts) bool          { return f.Trace != nil }
+func withTraceOrDump(f *facts) bool    { return withTrace(f) || f.Digest.Stacks != nil }
+func withTraceOrMetrics(f *facts) bool { return withTrace(f) || f.Digest.Metrics != nil }
 
 func inEachAccount(propose func(*facts, *account) []candidate) func(*facts) []candidate {
 	return func(f *facts) (all []candidate) {
@@ -85,30 +91,16 @@ func IDs() []ID {
 func Of(in Input) Verdict {
 	f := factsOf(in)
 	var candidates []*candidate
+	var blind []ID
 	for _, d := range detectors {
+		if !d.sees(f) {
+			blind = append(blind, d.id)
+		}
 		for _, c := range d.propose(f) {
 			c.ID = d.id
 			candidates = append(candidates, &c)
 		}
 	}
-	return Verdict{Answer: f.answer(), Findings: f.rank(candidates), Blind: f.blind()}
-}
-
-// blind returns the problems whose detectors lack the data that they read.
-func (f *facts) blind() (ids []ID) {
-	d := f.Digest
-	showsWithoutTrace := map[ID]bool{
-		Deadlock:       d.Stacks != nil,
-		GoroutineLeak:  f.hasLeakProof(),
-		GCPressure:     d.Metrics != nil,
-		HeapGrowth:     d.Metrics != nil,
-		LockContention: d.Whole.LockHolders != nil && d.Whole.LockHolders.Duration > 0,
-		CPUHotspot:     d.Whole.CPU != nil,
-	}
-	for _, id := range IDs() {
-		if f.Trace == nil && !showsWithoutTrace[id] || id == CPUStarved && d.CPUUse == nil {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	slices.Sort(blind)
+	return Verdict{Answer: f.answer(), Findings: f.rank(candidates), Blind: blind}
 }

@@ -89,12 +89,12 @@ var remedies = []struct {
 	{stack.MakesCompressor, "making compressors",
 		"A new compressor sets up about a megabyte. Keep them in a sync.Pool, and Reset one for each stream."},
 	{stack.LoadsTimeZone, "loading time zones", "Load each time zone once, and keep the Location."},
-	{stack.Handshake, "TLS handshakes", "Keep connections open and use them again, so that a handshake serves many " +
-		"requests."},
+	{stack.Handshake, "TLS handshakes", "Keep connections open and use them again, " +
+		"so that a handshake serves many requests."},
 	{stack.JoinsStrings, "joining strings", "Each + copies both strings. Collect the pieces in a strings.Builder."},
 	{stack.GrowsSlice, "growing slices", "Make the slice with the capacity that it will need, or use one again."},
-	{stack.Reflects, "reflection", "Work out what reflection finds once for each type, or write or generate code " +
-		"for the type."},
+	{stack.Reflects, "reflection", "Work out what reflection finds once for each type, " +
+		"or write or generate code for the type."},
 }
 
 // remedy returns a sentence on what a good part of the time goes on, and the advice for it, if the table knows.
@@ -112,6 +112,6 @@ func adviceAt(at Places, advice string) string {
 	if at.Inside.Func == "" {
 		return advice
 	}
-	return advice + " The code is a dependency's: see whether a newer version or an option does that, or call it " +
-		"less often."
+	return advice + " The code is a dependency's: " +
+		"see whether a newer version or an option does that, or call it less often."
 }

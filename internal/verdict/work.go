@@ -27,7 +27,7 @@ func (f *facts) sampledTimes(cpu *profile.Profile) (byStack []critical.StackTime
 			spent.State = stateRuntime
 			byStack = append(byStack, spent)
 			continue
-		case inKernel(s.Stack):
+		case s.Stack.InKernel():
 			state = trace.Syscall
 		}
 		byStack = append(byStack, timeAt(s.Stack.WithoutRuntimeRoot(), state, time.Duration(s.Value)))
@@ -35,20 +35,15 @@ func (f *facts) sampledTimes(cpu *profile.Profile) (byStack []critical.StackTime
 	return byStack
 }
 
-func inKernel(s stack.Stack) bool {
-	return s.Calls("syscall.Syscall", "syscall.RawSyscall", "syscall.syscall", "internal/runtime/syscall",
-		"runtime/internal/syscall")
-}
-
 // running returns where goroutines computed, by the trace's samples or failing those by the CPU profile's.
 func (f *facts) running() (byStack []critical.StackTime) {
 	if cpu := f.Digest.Whole.CPU; f.Trace.CPU == nil && cpu != nil && !cpu.IsDifference() {
-		return slices.DeleteFunc(f.sampledTimes(cpu), func(l critical.StackTime) bool {
-			return l.Reason != trace.Running || !l.Stack.IsPrograms()
+		return slices.DeleteFunc(f.sampledTimes(cpu), func(t critical.StackTime) bool {
+			return t.Reason != trace.Running || !t.Stack.IsPrograms()
 		})
 	}
 	for _, s := range f.Sampled {
-		if !inKernel(s.Stack) {
+		if !s.Stack.InKernel() {
 			byStack = append(byStack, timeAt(s.Stack.WithoutRuntimeRoot(), trace.Running, time.Duration(s.Weight)))
 		}
 	}
@@ -64,8 +59,8 @@ func (f *facts) runningUnseen(seen []critical.StackTime) (byStack []critical.Sta
 	for _, g := range f.Groups {
 		unseen[g.Name] = g.Exec
 	}
-	for _, l := range seen {
-		unseen[l.Stack.Group()] -= l.Total
+	for _, t := range seen {
+		unseen[t.Stack.Group()] -= t.Total
 	}
 	for _, h := range f.Handoffs {
 		for _, s := range []stack.Stack{h.Waiter, h.Waker} {

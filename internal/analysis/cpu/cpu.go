@@ -52,7 +52,7 @@ func (a *Consumer) Result(n int, symbols trace.Symbols) *CPU {
 		if count == 0 {
 			continue
 		}
-		if s := symbols.Stack(trace.StackID(id)); !s.IsProfilers() {
+		if s := symbols.Stack(trace.StackID(id)); !s.IsRecorders() {
 			cpu.Samples += count
 			byLine[s.Place()] += count
 		}

@@ -1,6 +1,9 @@
 package critical
 
-import "github.com/goscope/goscope/internal/format/trace"
+import (
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/format/trace"
+)
 
 // Cause says what a step of a critical path was spent on.
 type Cause struct {
@@ -37,6 +40,10 @@ func (c Cause) StateName() string {
 		return trace.BlockedUnknown.String()
 	}
 	return c.State.String()
+}
+
+func (c Cause) charge() tally.Charge {
+	return tally.Charge{Stack: c.Stack, EndStack: c.endStack, State: c.State, Sampled: c.how&sampled != 0}
 }
 
 // TimedOut reports whether a timer ended the wait.

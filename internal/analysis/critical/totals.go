@@ -62,13 +62,12 @@ func (t *Totals) Add(_ *Walk, cause Cause, w trace.Window) {
 
 func (w *Walker) export(cause Cause, sum tally.Tally) StackTime {
 	out := StackTime{
-		Stack: tally.Charge{Stack: cause.Stack, EndStack: cause.endStack}.Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
+		Stack: cause.charge().Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
 		State: cause.StateName(), Reason: cause.State, Tally: sum,
 		BehindLock: cause.how&behindLock != 0, Call: cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
 		Timer: w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
 	}
-	const mayBeCutShort = 60
-	if len(out.Waiter) > 0 && len(out.Stack) < mayBeCutShort && !w.isOwn.Find(out.Stack) {
+	if len(out.Waiter) > 0 && !out.Stack.MayBeCutShort() && !w.isOwn.Find(out.Stack) {
 		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
 	}
 	return out
@@ -95,7 +94,7 @@ func (w *Walker) ByStack(totals *Totals, bySamples bool) (byStack []StackTime) {
 	charges := make([]tally.Booked, len(keys))
 	for i, cause := range keys {
 		sum := totals.all[cause]
-		charges[i] = tally.Booked{Charge: tally.Charge{State: cause.State, Sampled: cause.how&sampled != 0}, Count: sum.Count, Time: sum.Total}
+		charges[i] = tally.Booked{Charge: cause.charge(), Count: sum.Count, Time: sum.Total}
 	}
 	if bySamples {
 		tally.PlaceRunningTime(charges, w.period)

@@ -85,14 +85,20 @@ func (a *apportion) take(weight int64) time.Duration {
 // Frames returns the stack that a charge stands for.
 func (c Charge) Frames(symbols trace.Symbols) stack.Stack {
 	frames := symbols.Stack(c.Stack).WithoutRuntimeRoot()
-	if c.EndStack == trace.NoStack {
-		return frames
+	if c.EndStack != trace.NoStack {
+		frames = sharedCalls(frames, symbols.Stack(c.EndStack).WithoutRuntimeRoot())
 	}
-	// All that is sure is that the goroutine stayed under the calls that both stacks share.
-	end := symbols.Stack(c.EndStack).WithoutRuntimeRoot()
+	if c.State == trace.Running && !c.Sampled && frames.InExitHooks() {
+		return nil // that is where main was next seen, which says nothing of where it ran
+	}
+	return frames
+}
+
+// sharedCalls returns all that is sure of a run between two stacks: the calls that it stayed under.
+func sharedCalls(start, end stack.Stack) stack.Stack {
 	shared := 0
-	for shared < min(len(frames), len(end)) {
-		from, to := frames[len(frames)-1-shared], end[len(end)-1-shared]
+	for shared < min(len(start), len(end)) {
+		from, to := start[len(start)-1-shared], end[len(end)-1-shared]
 		if from.Func != to.Func {
 			break
 		}
