@@ -27,27 +27,36 @@ func TestPercentilesAllowForIncompleteTasks(t *testing.T) {
 	summary := whole(t, s)
 	task := named(t, summary.Tasks, "t")
 	wantEqual(t, "names", len(summary.Tasks), 1)
-	wantEqual(t, "count, incomplete, p50, p99, max", [5]int64{task.Count, task.Incomplete, millis(task.P50), millis(task.P99), millis(task.Max)}, [5]int64{101, 1, 51, 100, 5050})
+	wantEqual(t, "count, incomplete, p50, p99, max",
+		[5]int64{task.Count, task.Incomplete, millis(task.P50), millis(task.P99), millis(task.Max)},
+		[5]int64{101, 1, 51, 100, 5050})
 	wantEqual(t, "lower bounds", task.AtLeast, annotation.AtLeast{Max: true})
 	wantStates(t, "states", task.States, "running=5050")
 	first, second := task.Slowest[0], task.Slowest[1]
-	wantEqual(t, "the slowest", fmt.Sprint(first.Incomplete, millis(first.Duration), first.States == nil), "true 5050 true")
-	wantEqual(t, "the next", fmt.Sprintln(second.Task, second.Logs[0].Category, second.Logs[0].Message), "1100 size 100\n")
-	wantEqual(t, "logs", fmt.Sprintln(summary.Logs[0].Count, len(summary.Logs[0].First), summary.Logs[0].First[2].Message), "100 3 3\n")
+	wantEqual(t, "the slowest", fmt.Sprint(first.Incomplete, millis(first.Duration), first.States == nil),
+		"true 5050 true")
+	wantEqual(t, "the next", fmt.Sprintln(second.Task, second.Logs[0].Category, second.Logs[0].Message),
+		"1100 size 100\n")
+	wantEqual(t, "logs", fmt.Sprintln(summary.Logs[0].Count, len(summary.Logs[0].First),
+		summary.Logs[0].First[2].Message), "100 3 3\n")
 }
 
 // working has three tasks of 10 ms.
 func working() *sim {
 	s := tracetest.NewSim(2)
 	// "own" is main's, with a region, and a helper that outlives it.
-	s.Task(1, 1, "own").Region(1, 1, "step", "main.own:1").Go(1, 2, "main.helper", "main.own:2").At(ms).Run(2, 1).EndRegion(1, 1, "step", "main.own:3")
-	s.Block(1, "select", "main.own:4").At(4*ms).Block(2, "network", "main.helper:1").At(10*ms).Wake(0, 1, "").Run(1, 0).EndTask(1, 1)
+	s.Task(1, 1, "own").Region(1, 1, "step", "main.own:1").Go(1, 2, "main.helper", "main.own:2").At(ms).Run(2, 1).
+		EndRegion(1, 1, "step", "main.own:3")
+	s.Block(1, "select", "main.own:4").At(4*ms).Block(2, "network", "main.helper:1").At(10*ms).Wake(0, 1, "").Run(1, 0).
+		EndTask(1, 1)
 	// "spawned" is handed to a new goroutine, while main waits for other work.
-	s.At(20*ms).Task(1, 2, "spawned").Go(1, 3, "main.handler", "main.dispatch:1").Block(1, "chan receive", "main.dispatch:2")
+	s.At(20*ms).Task(1, 2, "spawned").Go(1, 3, "main.handler", "main.dispatch:1").
+		Block(1, "chan receive", "main.dispatch:2")
 	s.At(22*ms).Run(3, 1).At(30*ms).EndTask(3, 2).Exit(3).Wake(0, 1, "").Run(1, 0)
 	// "pooled" is handed to an old one, which ends it inside its regions.
 	s.At(40*ms).Task(1, 3, "pooled").Wake(1, 2, "").Block(1, "chan receive", "main.dispatch:2").At(43*ms).Run(2, 1)
-	s.Region(2, 3, "step", "main.helper:2").Region(2, 3, "inner", "main.helper:3").Syscall(2, "main.helper:4").At(50*ms).Return(2).EndTask(2, 3)
+	s.Region(2, 3, "step", "main.helper:2").Region(2, 3, "inner", "main.helper:3").Syscall(2, "main.helper:4").
+		At(50*ms).Return(2).EndTask(2, 3)
 	return s.At(55*ms).EndRegion(2, 3, "inner", "").EndRegion(2, 3, "step", "").At(60 * ms)
 }
 
@@ -59,7 +68,8 @@ func TestTimeByState(t *testing.T) {
 	step := named(t, s.Regions, "step")
 	wantStates(t, "step", step.States, "running=6 syscall=7")
 	wantEqual(t, "a region's states add up to it", step.States.Total, step.Total)
-	wantEqual(t, "sites", fmt.Sprint(step.Sites[0].Place, step.Sites[1].Place), "main.helper (main.go:2) main.own (main.go:1)")
+	wantEqual(t, "sites", fmt.Sprint(step.Sites[0].Place, step.Sites[1].Place),
+		"main.helper (main.go:2) main.own (main.go:1)")
 	wantEqual(t, "warnings", len(s.Warnings), 0)
 }
 
@@ -68,22 +78,27 @@ func TestAWindowMakesWhatItCutsIncomplete(t *testing.T) {
 	wantEqual(t, "tasks", len(s.Tasks), 2)
 	wantEqual(t, "spawned", named(t, s.Tasks, "spawned").Incomplete, 0)
 	pooled := named(t, s.Tasks, "pooled")
-	wantEqual(t, "pooled", fmt.Sprint(pooled.Incomplete, pooled.Distribution == nil, millis(pooled.Slowest[0].Duration)), "1 true 5")
+	wantEqual(t, "pooled", fmt.Sprint(pooled.Incomplete, pooled.Distribution == nil,
+		millis(pooled.Slowest[0].Duration)), "1 true 5")
 }
 
 func TestRegionsThatDoNotPair(t *testing.T) {
 	s := tracetest.NewSim(2)
 	// A recursive region from before the trace ends after its inner call.
-	s.Region(1, 0, "walk", "main.walk < main.walk").At(ms).EndRegion(1, 0, "walk", "main.walk < main.walk").At(5*ms).EndRegion(1, 0, "walk", "main.walk")
-	s.Region(1, 0, "twice", "main.f").EndRegion(1, 0, "twice", "main.f:1").Region(1, 0, "between", "main.f").EndRegion(1, 0, "between", "main.f")
+	s.Region(1, 0, "walk", "main.walk < main.walk").At(ms).EndRegion(1, 0, "walk", "main.walk < main.walk").At(5*ms).
+		EndRegion(1, 0, "walk", "main.walk")
+	s.Region(1, 0, "twice", "main.f").EndRegion(1, 0, "twice", "main.f:1").Region(1, 0, "between", "main.f").
+		EndRegion(1, 0, "between", "main.f")
 	s.EndRegion(1, 0, "twice", "main.f:2")
-	s.Go(1, 2, "main.w", "").Run(2, 1).EndRegion(2, 0, "foreign", "").Region(2, 0, "left", "").At(8 * ms).Exit(2).At(20 * ms)
+	s.Go(1, 2, "main.w", "").Run(2, 1).EndRegion(2, 0, "foreign", "").Region(2, 0, "left", "").At(8 * ms).Exit(2).
+		At(20 * ms)
 	summary := whole(t, s)
 	for name, want := range map[string][3]int64{"walk": {2, 1, 5}, "twice": {1, 0, 0}, "left": {1, 1, 3}} {
 		r := named(t, summary.Regions, name)
 		wantEqual(t, name, [3]int64{r.Count, r.Incomplete, millis(r.Slowest[0].Duration)}, want)
 	}
-	if w := summary.Warnings; len(w) != 2 || !strings.Contains(w[0], `"foreign"`) || !strings.Contains(w[1], `"twice"`) {
+	if w := summary.Warnings; len(w) != 2 || !strings.Contains(w[0], `"foreign"`) ||
+		!strings.Contains(w[1], `"twice"`) {
 		t.Errorf("warnings: %q", w)
 	}
 }
@@ -97,7 +112,8 @@ func TestWhatIsNeverEndedStaysBounded(t *testing.T) {
 		}
 	}
 	summary := whole(t, s.EndTask(1, 1))
-	wantEqual(t, "tasks", [2]int64{int64(len(summary.Tasks)), summary.Tasks[0].Incomplete}, [2]int64{1, tasks.MaxOpenTasks + 10})
+	wantEqual(t, "tasks", [2]int64{int64(len(summary.Tasks)), summary.Tasks[0].Incomplete},
+		[2]int64{1, tasks.MaxOpenTasks + 10})
 	wantEqual(t, "regions", summary.Regions[0].Incomplete, 3*tasks.MaxOpenRegions)
 	wantEqual(t, "warnings", strings.Count(fmt.Sprint(summary.Warnings), "too many"), 2)
 }
@@ -120,8 +136,10 @@ func TestARegionThatMeetsEveryState(t *testing.T) {
 }
 
 func TestOnlyTheRegionsOfAnOwnerThatHandsOnCount(t *testing.T) {
-	s := tracetest.NewSim(2).Go(1, 2, "main.w", "").Run(2, 1).Task(1, 1, "t").At(ms).Region(1, 1, "prepare", "").At(3*ms).EndRegion(1, 1, "prepare", "")
-	s.At(10*ms).Region(1, 1, "wait", "").Block(1, "select", "").At(15*ms).EndTask(2, 1).At(20*ms).Wake(2, 1, "").Run(1, 0).EndRegion(1, 1, "wait", "")
+	s := tracetest.NewSim(2).Go(1, 2, "main.w", "").Run(2, 1).Task(1, 1, "t").At(ms).Region(1, 1, "prepare", "").
+		At(3*ms).EndRegion(1, 1, "prepare", "")
+	s.At(10*ms).Region(1, 1, "wait", "").Block(1, "select", "").At(15*ms).EndTask(2, 1).At(20*ms).Wake(2, 1, "").
+		Run(1, 0).EndRegion(1, 1, "wait", "")
 	wantTaskStates(t, s, "t", "running=2 select=5")
 }
 
@@ -129,7 +147,8 @@ func TestOnlyTheRegionsOfAnOwnerThatHandsOnCount(t *testing.T) {
 func wantTaskStates(t *testing.T, s *sim, name, want string) {
 	t.Helper()
 	data := s.Bytes()
-	if states := named(t, summarize(t, bytes.NewReader(data), defaultOptions(trace.Window{})).Tasks, name).States; states != nil || want != "" {
+	if states := named(t, summarize(t, bytes.NewReader(data), defaultOptions(trace.Window{})).Tasks, name).
+		States; states != nil || want != "" {
 		wantStates(t, "the report", states, want)
 	}
 	p := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: name}})
@@ -145,14 +164,16 @@ func TestAPoolDoesNotWorkForTheLastTaskQueued(t *testing.T) {
 		return s.Run(2, 1).At(40*ms).EndTask(2, 1)
 	}
 	for workers := range g(2) {
-		wantTaskStates(t, pool(workers+1).Region(2, 2, "r", "").At(41*ms).EndRegion(2, 2, "r", "").EndTask(2, 2), "last", "running=1")
+		wantTaskStates(t, pool(workers+1).Region(2, 2, "r", "").At(41*ms).EndRegion(2, 2, "r", "").EndTask(2, 2),
+			"last", "running=1")
 		wantTaskStates(t, pool(workers+1).At(41*ms).EndTask(2, 2), "last", "")
 	}
 }
 
 func TestSubtasksMayEndInAnyOrder(t *testing.T) {
 	s := tracetest.NewSim(2).Task(1, 1, "request").Task(1, 2, "sub").Task(1, 3, "sub").EndTask(1, 2).EndTask(1, 3)
-	wantTaskStates(t, s.Go(1, 2, "main.helper", "").Run(2, 1).Block(2, "sleep", "").At(5*ms).EndTask(1, 1), "request", "running=5 sleep=5")
+	wantTaskStates(t, s.Go(1, 2, "main.helper", "").Run(2, 1).Block(2, "sleep", "").At(5*ms).EndTask(1, 1), "request",
+		"running=5 sleep=5")
 }
 
 func TestARegionFromBeforeTheTraceShowsInEveryWindow(t *testing.T) {

@@ -40,7 +40,8 @@ func FuzzAnalyses(f *testing.F) {
 			total.Flat -= int64(group.Total)
 		}
 		wantEqual(t, "wall profile less the groups", total.Flat, 0)
-		if p, err := Profile(context.Background(), bytes.NewReader(data), profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "t"}}); err == nil {
+		if p, err := Profile(context.Background(), bytes.NewReader(data),
+			profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "t"}}); err == nil {
 			wantEqual(t, "writing", p.WritePprof(io.Discard), nil)
 		}
 	})

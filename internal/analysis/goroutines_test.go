@@ -86,23 +86,29 @@ func TestGroupNames(t *testing.T) {
 	start(wgEntry, wgGo+" < main.each:10", "time.Sleep < main.each.func1:11 < "+wgEntry)
 	start(wgEntry, wgGo+" < main.each:10", "")
 	start(wgEntry, wgGo+" < main.each:10", "runtime.semrelease1 < sync.(*WaitGroup).Done < "+wgEntry+".1 < "+wgEntry)
-	start(wgEntry, wgGo+" < main.each:10", "runtime.asyncPreempt2 < runtime.asyncPreempt < main.framelessLeaf:3 < "+wgEntry)
+	start(wgEntry, wgGo+" < main.each:10",
+		"runtime.asyncPreempt2 < runtime.asyncPreempt < main.framelessLeaf:3 < "+wgEntry)
 	// A variable: they may run anything.
 	start(wgEntry, wgGo+" < main.submit:20", "time.Sleep < main.other.func1:30 < "+wgEntry)
 	start(wgEntry, wgGo+" < main.submit:20", "")
 	const errgroup = "golang.org/x/sync/errgroup.(*Group).Go"
 	start(errgroup+".func1", errgroup+" < main.fetchAll:40", "time.Sleep < main.fetch:50 < "+errgroup+".func1")
 	start("main.serve.gowrap1", "main.serve:60", "time.Sleep < main.(*conn).run-fm:70 < main.serve.gowrap1")
-	start("main.serve.gowrap1", "main.serve:60", strings.Repeat("main.recurse:80 < ", trace.MaxFrames-1)+"main.recurse:80")
+	start("main.serve.gowrap1", "main.serve:60",
+		strings.Repeat("main.recurse:80 < ", trace.MaxFrames-1)+"main.recurse:80")
 	start("testing.tRunner", "testing.(*T).Run < main.main:2", "time.Sleep < shop.TestCart:5 < testing.tRunner")
 	start("runtime.goscopeWriter", "os.init", "")
 	start("runtime/pprof.profileWriter", "main.main:3", "")
-	s.Found(100, tracetest.Waiting, "time.Sleep < main.older:1").Found(101, tracetest.Waiting, "").Found(102, tracetest.Waiting, "runtime.bgsweep")
+	s.Found(100, tracetest.Waiting, "time.Sleep < main.older:1").Found(101, tracetest.Waiting, "").
+		Found(102, tracetest.Waiting, "runtime.bgsweep")
 
 	summary := whole(t, s.At(ms))
-	wantEqual(t, "the user's groups", groupCounts(summary, false), "(unknown)=1 main.(*conn).run=1 main.direct=1 main.each.func1=4 main.fetch=1 "+
-		"main.main=1 main.older=1 main.other.func1=1 shop.TestCart=1 started by main.serve (main.go:60)=1 started by main.submit (main.go:20)=1")
-	wantEqual(t, "the runtime's", groupCounts(summary, true), "runtime.bgsweep=1 runtime.goscopeWriter=1 runtime/pprof.profileWriter=1")
+	wantEqual(t, "the user's groups", groupCounts(summary, false),
+		"(unknown)=1 main.(*conn).run=1 "+
+			"main.direct=1 main.each.func1=4 main.fetch=1 main.main=1 main.older=1 main.other.func1=1 "+
+			"shop.TestCart=1 started by main.serve (main.go:60)=1 started by main.submit (main.go:20)=1")
+	wantEqual(t, "the runtime's", groupCounts(summary, true),
+		"runtime.bgsweep=1 runtime.goscopeWriter=1 runtime/pprof.profileWriter=1")
 	wantEqual(t, "the last group is the runtime's", summary.Groups[len(summary.Groups)-1].Runtime, true)
 }
 
@@ -130,8 +136,10 @@ func TestRankingAndChoosingGoroutines(t *testing.T) {
 }
 
 func TestSchedulerLatencyByCause(t *testing.T) {
-	s := tracetest.NewSim(2).Found(3, tracetest.Runnable, "").Go(1, 2, "main.w", "").At(ms).Run(2, 1).Preempt(2, "").At(3*ms).Run(2, 1)
-	s.Block(2, "sleep", "").At(10*ms).Wake(0, 2, "").At(14*ms).Run(2, 1).Syscall(2, "").Steal(2).At(20*ms).Return(2).At(28*ms).Run(2, 1).Exit(2)
+	s := tracetest.NewSim(2).Found(3, tracetest.Runnable, "").Go(1, 2, "main.w", "").At(ms).Run(2, 1).Preempt(2, "").
+		At(3*ms).Run(2, 1)
+	s.Block(2, "sleep", "").At(10*ms).Wake(0, 2, "").At(14*ms).Run(2, 1).Syscall(2, "").Steal(2).At(20*ms).Return(2).
+		At(28*ms).Run(2, 1).Exit(2)
 	// The runtime's waits stay out, also the first, before a stack shows whose it is.
 	s.Found(4, tracetest.Waiting, "").Wake(0, 4, "").At(90*ms).Run(4, 1).Preempt(4, "runtime.bgsweep").Run(4, 1).Exit(4)
 	latency := whole(t, s.Run(3, 1)).SchedLatency
@@ -140,12 +148,14 @@ func TestSchedulerLatencyByCause(t *testing.T) {
 		got[cause.Cause] = cause.Max
 	}
 	wantEqual(t, "causes", listed(got), "back from syscall=8 created=1 preempted=2 woken=4")
-	wantEqual(t, "count, p50, p99", [3]int64{latency.Count, millis(latency.P50), millis(latency.P99)}, [3]int64{4, 2, 8})
+	wantEqual(t, "count, p50, p99", [3]int64{latency.Count, millis(latency.P50), millis(latency.P99)},
+		[3]int64{4, 2, 8})
 }
 
 func TestCapacityFollowsGOMAXPROCS(t *testing.T) {
 	p := whole(t, tracetest.NewSim(4).At(10*ms).Note(1, "ProcsChange", 2, tracetest.Stack("")).At(20*ms)).Processors
-	wantEqual(t, "highest, capacity, idle", [3]int64{int64(p.GOMAXPROCS), millis(p.Capacity), millis(p.Idle)}, [3]int64{4, 60, 40})
+	wantEqual(t, "highest, capacity, idle", [3]int64{int64(p.GOMAXPROCS), millis(p.Capacity), millis(p.Idle)},
+		[3]int64{4, 60, 40})
 	for _, step := range p.Timeline {
 		wantEqual(t, "busy processors", step.MeanBusy, 1)
 	}
@@ -156,9 +166,11 @@ func TestRealGroups(t *testing.T) {
 		t.Run(toolchain, func(t *testing.T) {
 			workload := tracetest.BuildWorkload(t, toolchain)
 			groups := func(scene string) string {
-				return groupCounts(summarize(t, bytes.NewReader(workload.Trace(t, scene, "")), defaultOptions(trace.Window{})), false)
+				return groupCounts(summarize(t, bytes.NewReader(workload.Trace(t, scene, "")),
+					defaultOptions(trace.Window{})), false)
 			}
-			wantEqual(t, "wrappers", groups("wrappers"), "main.main=1 main.nap=2 main.napper.run=1 main.otherNap=1 main.wrappers.func1=5")
+			wantEqual(t, "wrappers", groups("wrappers"),
+				"main.main=1 main.nap=2 main.napper.run=1 main.otherNap=1 main.wrappers.func1=5")
 			for scene, want := range map[string]string{"cgo": "main.called=", "pull": "main.pull.func1"} {
 				if got := groups(scene); !strings.Contains(got, want) {
 					t.Errorf("%s: got %s, want %s", scene, got, want)

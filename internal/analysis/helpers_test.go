@@ -33,7 +33,10 @@ type tester interface {
 }
 
 func defaultOptions(window trace.Window) Options {
-	return Options{Window: window, Top: 3, RankBy: trace.StatesWhere(trace.State.Executing), MMU: []string{gc.MMUPauses, gc.MMUBackground, gc.MMUAssist}}
+	return Options{
+		Window: window, Top: 3, RankBy: trace.StatesWhere(trace.State.Executing),
+		MMU: []string{gc.MMUPauses, gc.MMUBackground, gc.MMUAssist},
+	}
 }
 
 func summarize(t tester, src trace.Source, opts Options) *Summary {
@@ -67,7 +70,8 @@ func listed(byName map[string]time.Duration) string {
 func timesByState(b *tally.Breakdown) map[string]time.Duration {
 	byState := maps.Clone(b.Block)
 	byState["running"], byState["assist"], byState["sweep"] = b.Exec-b.Assist-b.Sweep, b.Assist, b.Sweep
-	byState["runnable"], byState["syscall"], byState["blocked syscall"] = b.SchedWait, b.Syscall-b.SyscallBlocked, b.SyscallBlocked
+	byState["runnable"], byState["syscall"], byState["blocked syscall"] = b.SchedWait, b.Syscall-b.SyscallBlocked,
+		b.SyscallBlocked
 	return byState
 }
 

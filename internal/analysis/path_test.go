@@ -33,11 +33,13 @@ func wantPath(t tester, parts []critical.Part, want string) {
 
 // forkAndJoin has main wait for a quick worker and a slow one, which sleeps.
 func forkAndJoin() *sim {
-	s := tracetest.NewSim(2).At(10*ms).Go(1, 2, "main.quick", "main.main:1").Go(1, 3, "main.slow", "main.main:2").Run(2, 1)
+	s := tracetest.NewSim(2).At(10*ms).Go(1, 2, "main.quick", "main.main:1").Go(1, 3, "main.slow", "main.main:2").
+		Run(2, 1)
 	s.At(15*ms).Block(1, "sync", "sync.(*WaitGroup).Wait < main.main:3").At(16*ms).Run(3, 0)
 	s.At(20*ms).Exit(2).Block(3, "sleep", "time.Sleep < main.slow:8").NextGeneration()
 	s.At(50*ms).Wake(0, 3, "").At(52*ms).Run(3, 0).NextGeneration()
-	return s.At(60*ms).Wake(3, 1, "sync.(*WaitGroup).Done < main.slow:9").Exit(3).Run(1, 0).At(63*ms).Preempt(1, "main.main:4").Run(1, 0)
+	return s.At(60*ms).Wake(3, 1, "sync.(*WaitGroup).Done < main.slow:9").Exit(3).Run(1, 0).At(63*ms).
+		Preempt(1, "main.main:4").Run(1, 0)
 }
 
 func TestPathFollowsWakersAcrossGenerations(t *testing.T) {
@@ -91,13 +93,15 @@ func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
 }
 
 const (
-	roundTrip = "runtime.selectgo < net/http.(*persistConn).roundTrip < net/http.(*Transport).roundTrip < main.fetch:7 < main.handle:3"
-	readLoop  = "internal/poll.(*FD).Read < net.(*conn).Read < net/http.(*persistConn).readLoop:4"
+	roundTrip = "runtime.selectgo < net/http.(*persistConn).roundTrip " +
+		"< net/http.(*Transport).roundTrip < main.fetch:7 < main.handle:3"
+	readLoop = "internal/poll.(*FD).Read < net.(*conn).Read < net/http.(*persistConn).readLoop:4"
 )
 
 // requests has tasks that compute for 2 ms and then make an HTTP call, which now and then is slow.
 func requests() *sim {
-	s := tracetest.NewSim(2).Go(1, 2, "net/http.(*persistConn).readLoop", "net/http.(*Transport).dialConn").Run(2, 1).Block(2, "network", readLoop)
+	s := tracetest.NewSim(2).Go(1, 2, "net/http.(*persistConn).readLoop", "net/http.(*Transport).dialConn").Run(2, 1).
+		Block(2, "network", readLoop)
 	now := 100 * ms
 	for task := 1; task <= 200; task++ {
 		answer := 3 * ms
@@ -106,7 +110,8 @@ func requests() *sim {
 		}
 		s.At(now).Task(1, task, "order").At(now+2*ms).Block(1, "select", roundTrip)
 		now += 2*ms + answer
-		s.At(now).Wake(0, 2, "").Run(2, 1).Wake(2, 1, "runtime.selectgo < net/http.(*persistConn).readLoop:9").Block(2, "network", readLoop)
+		s.At(now).Wake(0, 2, "").Run(2, 1).Wake(2, 1, "runtime.selectgo < net/http.(*persistConn).readLoop:9").
+			Block(2, "network", readLoop)
 		s.Run(1, 0).EndTask(1, task)
 	}
 	return s
@@ -130,7 +135,8 @@ func TestTailComparesP99WithP50(t *testing.T) {
 	tail := named(t, whole(t, requests()).Tasks, "order").Tail
 	top := tail.Parts[0]
 	wantEqual(t, "tail", fmt.Sprintln(millis(tail.Typical), millis(tail.Slow), tail.SlowCount), "5 82 3\n")
-	wantEqual(t, "first part", fmt.Sprintln(top.Func, top.State, millis(top.Typical), millis(top.Slow)), "main.fetch network 3 80\n")
+	wantEqual(t, "first part", fmt.Sprintln(top.Func, top.State, millis(top.Typical), millis(top.Slow)),
+		"main.fetch network 3 80\n")
 	for _, p := range tail.Parts {
 		tail.Typical, tail.Slow = tail.Typical-p.Typical, tail.Slow-p.Slow
 	}
@@ -139,7 +145,8 @@ func TestTailComparesP99WithP50(t *testing.T) {
 
 func TestDeadlineIsATimerOfTheWaiter(t *testing.T) {
 	s := tracetest.NewSim(1).At(5*ms).Block(1, "chan receive", "runtime.chanrecv1 < main.await:2 < main.main:1")
-	s.At(45*ms).AfterFunc(2, 0, "context.WithDeadlineCause.func2").Run(2, 0).Wake(2, 1, "runtime.closechan < context.WithDeadlineCause.func2").Exit(2)
+	s.At(45*ms).AfterFunc(2, 0, "context.WithDeadlineCause.func2").Run(2, 0).
+		Wake(2, 1, "runtime.closechan < context.WithDeadlineCause.func2").Exit(2)
 	wantPath(t, whole(t, s.Run(1, 0)).Path.Parts, "await/running=5 await/timer=40")
 }
 
@@ -192,7 +199,8 @@ func wantWholePath(t tester, s *Summary) {
 	for _, d := range s.Path.States {
 		byState += d
 	}
-	wantEqual(t, "sums of the path", [3]time.Duration{byPart, byState, s.Path.Duration}, [3]time.Duration{s.Trace.Duration, s.Trace.Duration, s.Trace.Duration})
+	wantEqual(t, "sums of the path", [3]time.Duration{byPart, byState, s.Path.Duration},
+		[3]time.Duration{s.Trace.Duration, s.Trace.Duration, s.Trace.Duration})
 }
 
 func pingPong(rounds int) *sim {
@@ -217,7 +225,8 @@ func TestPathIsTheSameFromTheTemporaryFile(t *testing.T) {
 	}
 
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
-	if s := summarize(t, src, opts); s.Path != nil || len(s.Groups) != 2 || !strings.Contains(strings.Join(s.Warnings, ""), "no critical path") {
+	if s := summarize(t, src, opts); s.Path != nil || len(s.Groups) != 2 ||
+		!strings.Contains(strings.Join(s.Warnings, ""), "no critical path") {
 		t.Errorf("without a temporary folder: %+v, %q", s.Path, s.Warnings)
 	}
 }

@@ -16,7 +16,8 @@ func Profile(ctx context.Context, src trace.Source, opts profiles.Options) (*pro
 		return profiles.Make(ctx, src, opts)
 	}
 	if opts.Filter != (filter.Names{}) {
-		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\nTry 'goscope report -task NAME' or '-task-id N'")
+		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\n" +
+			"Try 'goscope report -task NAME' or '-task-id N'")
 	}
 	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz})
 	if err != nil {

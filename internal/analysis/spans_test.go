@@ -21,7 +21,8 @@ func spanning() *sim {
 	s := tracetest.NewSim(1)
 	begin := func(task, parent int, name, stack string) {
 		s.Note(1, "UserTaskBegin", task, parent, name, tracetest.Stack(start+stack))
-		s.Note(1, "UserLog", task, tasks.SpanCategory, fmt.Sprintf("%s-%016x-%016x", someTraceID, task, parent), tracetest.Stack(""))
+		s.Note(1, "UserLog", task, tasks.SpanCategory, fmt.Sprintf("%s-%016x-%016x", someTraceID, task, parent),
+			tracetest.Stack(""))
 	}
 	s.At(ms).Block(1, "sleep", "time.Sleep < main.main:1").At(2*ms).Wake(0, 1, "").Run(1, 0)
 	begin(1, 0, "outer", "main.serve:10 < main.main:2")
@@ -34,7 +35,9 @@ func spanning() *sim {
 }
 
 func findAllSpans(data []byte) (*spans.Spans, error) {
-	return spans.Find(context.Background(), bytes.NewReader(data), trace.Options{}, 0, func(tasks.TraceID) bool { return true })
+	return spans.Find(context.Background(), bytes.NewReader(data), trace.Options{}, 0, func(tasks.TraceID) bool {
+		return true
+	})
 }
 
 func wantWholeSpans(t tester, data []byte) {
@@ -69,7 +72,8 @@ func TestARunIsDividedAmongItsSpans(t *testing.T) {
 		}
 	}
 	wantEqual(t, "steps", strings.Join(got, "; "),
-		"outer running main.serve 3; inner running main.sign 20; outer running main.serve 2; open running main.main 1; open sleep main.main 12")
+		"outer running main.serve 3; "+
+			"inner running main.sign 20; outer running main.serve 2; open running main.main 1; open sleep main.main 12")
 }
 
 func TestInstancesCarryTheirTraceID(t *testing.T) {

@@ -24,7 +24,9 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	opts.Window = opts.Window.Bounded()
 	var p pass
 	defer p.close()
-	info, window, err := trace.ReadWindow(ctx, src, opts.Read, opts.Window, func() []trace.Consumer { return p.start(&opts) })
+	info, window, err := trace.ReadWindow(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
+		return p.start(&opts)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,9 @@ func (p *pass) start(opts *Options) []trace.Consumer {
 	window := opts.Window
 	h := history.New(history.Options{Window: window, Memory: opts.JournalMemory, Owners: opts.PathGoroutines})
 	*p = pass{
-		groups:      groups.NewConsumer(groups.Options{Window: window, Top: opts.Top, RankBy: opts.RankBy, Goroutine: opts.Goroutine}),
+		groups: groups.NewConsumer(groups.Options{
+			Window: window, Top: opts.Top, RankBy: opts.RankBy, Goroutine: opts.Goroutine,
+		}),
 		gc:          gc.NewConsumer(window, opts.MMU),
 		collections: gc.NewCollectionsConsumer(window),
 		processors:  procs.NewConsumer(window),
@@ -121,7 +125,8 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 		s.Path = walker.Task(opts.Task, annotations.Chosen, listed)
 	}
 	if err := walker.Err(); err != nil {
-		s.Warnings = append(s.Warnings, "there is no critical path, and some findings may be missed, because "+err.Error())
+		s.Warnings = append(s.Warnings,
+			"there is no critical path, and some findings may be missed, because "+err.Error())
 		s.Path, s.Signals.Program = nil, nil
 	}
 	return s, nil

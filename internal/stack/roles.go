@@ -70,3 +70,15 @@ func IsTracer(name string) bool {
 	rest = strings.TrimPrefix(rest, "(*")
 	return ok && strings.HasPrefix(rest, "trace") && !strings.HasPrefix(rest, "traceback")
 }
+
+// IsSpanMachinery reports whether a function belongs to OpenTelemetry's API or SDK, or to the bridge.
+func IsSpanMachinery(name string) bool {
+	return strings.HasPrefix(name, "go.opentelemetry.io/otel") ||
+		strings.HasPrefix(name, "github.com/goscope/goscope/otelbridge.")
+}
+
+// IsInstrumentation also takes in OpenTelemetry's wrappers around handlers and clients.
+func IsInstrumentation(name string) bool {
+	return IsSpanMachinery(name) || strings.HasPrefix(name, "go.opentelemetry.io/contrib/") ||
+		strings.HasPrefix(name, "github.com/felixge/httpsnoop.")
+}

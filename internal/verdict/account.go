@@ -72,7 +72,9 @@ func (f *facts) instanceAccounts(of *annotation.Annotation) (accounts []*account
 	complete := of.Count - of.Incomplete
 	if len(of.ByStack) > 0 && complete > 0 {
 		mean := of.Total / time.Duration(complete)
-		accounts = append(accounts, &account{parts: f.partsOf(of.ByStack).scaledTo(mean), time: mean, whole: mean, of: of})
+		accounts = append(accounts, &account{
+			parts: f.partsOf(of.ByStack).scaledTo(mean), time: mean, whole: mean, of: of,
+		})
 	}
 	// Instances always differ somewhat. A tail is several times as long as the rest.
 	const times = 3

@@ -76,6 +76,7 @@ func TestAServerWithoutRequestsIsIdle(t *testing.T) {
 	const reads = "internal/poll.(*FD).Read < net/http.(*conn).readRequest < net/http.(*conn).serve"
 	s := tracetest.NewSim(2).Go(1, 2, "net/http.(*conn).serve", "main.main:1")
 	s.Block(1, "network", "internal/poll.(*FD).Accept < main.main:2").Run(2, 0)
-	timerWait(s, 2, us, time.Second, "network", reads).Syscall(2, "syscall.read < "+reads).Return(2).Block(2, "network", reads)
+	timerWait(s, 2, us, time.Second, "network", reads).Syscall(2, "syscall.read < "+reads).Return(2).
+		Block(2, "network", reads)
 	wantAnswer(t, answerOf(t, s), OfElapsed, "Of 1.00s, the program spent >99.9% idle.")
 }

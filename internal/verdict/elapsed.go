@@ -100,5 +100,7 @@ func (f *facts) accountWithoutPath() *account {
 }
 
 func timeAt(s stack.Stack, state trace.State, total time.Duration) critical.StackTime {
-	return critical.StackTime{Stack: s, State: state.String(), Reason: state, Tally: tally.Tally{Count: 1, Total: total}}
+	return critical.StackTime{
+		Stack: s, State: state.String(), Reason: state, Tally: tally.Tally{Count: 1, Total: total},
+	}
 }

@@ -32,8 +32,9 @@ type (
 	g   = tracetest.G
 )
 
-var modules = stack.Modules{Own: []string{"example.com/app"},
-	Dependencies: []string{"example.com/lib", "golang.org/x/time"}}
+var modules = stack.Modules{
+	Own: []string{"example.com/app"}, Dependencies: []string{"example.com/lib", "golang.org/x/time"},
+}
 
 func inputOf(t testing.TB, src trace.Source) Input {
 	t.Helper()
@@ -41,8 +42,10 @@ func inputOf(t testing.TB, src trace.Source) Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Input{Trace: summary, Digest: new(digest.Digest), Manifest: &recording.Manifest{Modules: modules},
-		Name: "trace.out"}
+	return Input{
+		Trace: summary, Digest: new(digest.Digest), Manifest: &recording.Manifest{Modules: modules},
+		Name: "trace.out",
+	}
 }
 
 // verdict writes findings as in "lock-contention in main.add (underused-cores)".

@@ -128,7 +128,9 @@ func (f *facts) weightsAsParts(stacks []tally.Weighted) parts {
 }
 
 func timeOf(h *watch.Handoff) critical.StackTime {
-	spent := critical.StackTime{Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer}
+	spent := critical.StackTime{
+		Stack: h.Waiter, State: h.State.String(), Reason: h.State, Tally: h.Tally, Timer: h.Timer,
+	}
 	if h.Timer != nil && h.State != trace.BlockedSleep {
 		spent.State = critical.StateTimer
 	}

@@ -37,7 +37,8 @@ func TestRanking(t *testing.T) {
 	wantOrder("cpu-hotspot in h, cpu-starved in c", proposal(CPUStarved, "c", 950*ms), hotspot(true))
 	wantOrder("cpu-starved in c, cpu-hotspot in h", proposal(CPUStarved, "c", 500*ms), hotspot(false))
 
-	small, large := &part{StackTime: timeAt(nil, trace.Syscall, 300*ms)}, &part{StackTime: timeAt(nil, trace.Running, 600*ms)}
+	small, large := &part{StackTime: timeAt(nil, trace.Syscall, 300*ms)},
+		&part{StackTime: timeAt(nil, trace.Running, 600*ms)}
 	wantOrder("lock-contention in l (syscall-heavy)", proposal(LockContention, "l", 500*ms, small, large),
 		proposal(SyscallHeavy, "w", 300*ms, small))
 	wantOrder("lock-contention in l, syscall-heavy in w", proposal(LockContention, "l", 500*ms, large),

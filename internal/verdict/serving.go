@@ -19,8 +19,9 @@ func (f *facts) serving() (served parts, callTime time.Duration) {
 	for _, call := range f.Calls {
 		if servers[call.Stack.Group()] {
 			state := trace.BlockedNetwork
-			waits = append(waits, critical.StackTime{Stack: call.Stack, State: state.String(), Reason: state,
-				Tally: call.Tally, Call: true})
+			waits = append(waits, critical.StackTime{
+				Stack: call.Stack, State: state.String(), Reason: state, Tally: call.Tally, Call: true,
+			})
 		} else {
 			clients[call.Stack.Group()] = true
 			callTime += call.Total

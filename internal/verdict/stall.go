@@ -26,10 +26,14 @@ var (
 	backOff = &stallKind{"in a back-off between attempts",
 		"Find why the attempts fail. " +
 			"Do not try again after an error that will not pass, or wait after the last attempt."}
-	poll = &stallKind{"in a loop that does nothing between its sleeps, as a poll does",
-		"Let the event itself end the wait, through a channel, a context or a close, instead of a poll."}
-	overslept = &stallKind{"asleep while another goroutine waits for it to end",
-		"Wait in a select on a channel or a context as well as on the timer, so that a stop ends the wait at once."}
+	poll = &stallKind{
+		"in a loop that does nothing between its sleeps, as a poll does",
+		"Let the event itself end the wait, through a channel, a context or a close, instead of a poll.",
+	}
+	overslept = &stallKind{
+		"asleep while another goroutine waits for it to end",
+		"Wait in a select on a channel or a context as well as on the timer, so that a stop ends the wait at once.",
+	}
 	libraryTimer = &stallKind{"waiting for a timer in the middle of a call",
 		"The call waits out a back-off, a poll or a timeout of the library's. " +
 			"Find what it waits for, and look for an option that shortens the wait."}

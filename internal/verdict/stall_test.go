@@ -23,7 +23,8 @@ func TestStall(t *testing.T) {
 	wantOf(t, waiting("sleep", "time.Sleep < main.open:3 < main.main:1", 20*ms, 40*ms, 80*ms, 160*ms, 320*ms),
 		"stall in main.open")
 	wantOf(t, waiting("sleep", "time.Sleep < main.waitUntilReady:3 < main.main:1", even[:2]...), "") // too few to tell
-	wantOf(t, waiting("select", "runtime.selectgo < main.emit:3 < main.main:1", even...), "")        // a loop on time.After
+	// A loop on time.After.
+	wantOf(t, waiting("select", "runtime.selectgo < main.emit:3 < main.main:1", even...), "")
 	polls := slices.Repeat([]time.Duration{10*ms + 80*us}, 50)
 	polling := func() *sim { return waiting("sleep", "time.Sleep < main.f:3 < main.main:1", polls...) }
 	wantCost(t, wantOf(t, polling().Preempt(1, "main.work:5 < main.main:2").Run(1, 0), "stall in main.f"), Wall, 504*ms)

@@ -26,8 +26,10 @@ func TestWithoutATrace(t *testing.T) {
 	leaks := &digest.Stacks{Goroutines: 40, Groups: []digest.StackGroup{{Count: 40}}}
 	leaks.Groups[0].Stack = []stack.Place{{Func: "main.ask"}}
 	want(t, Input{Digest: &digest.Digest{Leaks: leaks}}, "goroutine-leak in main.ask")
-	want(t, Input{Digest: &digest.Digest{Leaks: leaks},
-		Manifest: &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitNormal}}}, "")
+	want(t, Input{
+		Digest:   &digest.Digest{Leaks: leaks},
+		Manifest: &recording.Manifest{Exit: recording.Exit{Reason: recording.ExitNormal}},
+	}, "")
 
 	holders := profileOf(profile.Mutex, map[string]time.Duration{"sync.(*Mutex).Unlock < main.add:3": 6 * time.Second})
 	want(t, Input{Digest: &digest.Digest{Whole: digest.Profiles{LockHolders: holders}}}, "lock-contention in main.add")
@@ -102,10 +104,12 @@ func FuzzVerdict(f *testing.F) {
 
 func TestATraceSwitchesNoOtherSourceOff(t *testing.T) {
 	in := inputOf(t, computing(1, 0, "main.hash:4 < main.main:2").Reader())
-	in.Digest.Leaks = &digest.Stacks{Goroutines: 200,
-		Groups: []digest.StackGroup{{Count: 200, Stack: []stack.Place{{Func: "main.ask"}}}}}
-	stuck := digest.StackGroup{Count: 1, State: "sync.Mutex.Lock", LongestWait: time.Minute,
-		Place: stack.Place{Func: "main.pay"}}
+	in.Digest.Leaks = &digest.Stacks{
+		Goroutines: 200, Groups: []digest.StackGroup{{Count: 200, Stack: []stack.Place{{Func: "main.ask"}}}},
+	}
+	stuck := digest.StackGroup{
+		Count: 1, State: "sync.Mutex.Lock", LongestWait: time.Minute, Place: stack.Place{Func: "main.pay"},
+	}
 	stuck.Stack = []stack.Place{stuck.Place}
 	in.Digest.Stacks = &digest.Stacks{Groups: []digest.StackGroup{stuck}}
 	growing := metrics.Series{Name: "live heap", Steps: []float64{10 * mb, 40 * mb, 80 * mb, 120 * mb}}

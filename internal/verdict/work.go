@@ -86,8 +86,9 @@ func (f *facts) allWork() parts {
 	for _, s := range f.Syscalls {
 		// A longer one, such as a read of a terminal, may be no work at all.
 		if s.Mean() <= quickSyscall || s.Stack.Meaning().Has(stack.SyncsDisk|stack.UsesFile) {
-			calls = append(calls, critical.StackTime{Stack: s.Stack, State: trace.Syscall.String(), Reason: trace.Syscall,
-				Tally: s.Tally})
+			calls = append(calls, critical.StackTime{
+				Stack: s.Stack, State: trace.Syscall.String(), Reason: trace.Syscall, Tally: s.Tally,
+			})
 		}
 	}
 	for _, s := range f.AllocatedIn {

@@ -43,7 +43,9 @@ func (a *LogConsumer) Consume(c *trace.Chunk) {
 }
 
 func (a *LogConsumer) Result() []LogCategory {
-	used := slices.DeleteFunc(append([]LogCategory{}, a.categories...), func(c LogCategory) bool { return c.Count == 0 })
+	used := slices.DeleteFunc(append([]LogCategory{}, a.categories...), func(c LogCategory) bool {
+		return c.Count == 0
+	})
 	slices.SortStableFunc(used, func(a, b LogCategory) int { return cmp.Compare(b.Count, a.Count) })
 	return used
 }

@@ -157,8 +157,10 @@ func (a *Consumer) list(kind string, byName []*nameTotals, w *critical.Walker, s
 			Count:      totals.durations.Count() + totals.incomplete.Count(),
 			Incomplete: totals.incomplete.Count(), SoFar: totals.incomplete.Distribution(),
 			States: totals.times.Breakdown().Measured(), Sites: totals.mergedSites(symbols),
-			Slowest: tally.Best(&totals.slowest, a.opts.Top, func(in *tasks.Record) tasks.Instance { return in.Export(symbols) }),
-			Tail:    w.Tail(&totals.sample, entriesPerTails/a.names), sample: &totals.sample,
+			Slowest: tally.Best(&totals.slowest, a.opts.Top, func(in *tasks.Record) tasks.Instance {
+				return in.Export(symbols)
+			}),
+			Tail: w.Tail(&totals.sample, entriesPerTails/a.names), sample: &totals.sample,
 		}
 		one.Distribution, one.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
 		weight[one.Name] = totals.incomplete.Max()
@@ -175,7 +177,7 @@ func (t *nameTotals) mergedSites(symbols trace.Symbols) []Site {
 	byPlace := map[stack.Place]Site{}
 	for frames, totals := range t.sites {
 		place := symbols.Stack(frames).Innermost(func(f stack.Frame) bool {
-			return stack.Package(f.Func) != "runtime/trace" && !tasks.IsSpanMachinery(f.Func)
+			return stack.Package(f.Func) != "runtime/trace" && !stack.IsSpanMachinery(f.Func)
 		})
 		if site := byPlace[place]; place != (stack.Place{}) {
 			site.Place = place

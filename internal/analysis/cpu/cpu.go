@@ -66,7 +66,8 @@ func (a *Consumer) Result(n int, symbols trace.Symbols) *CPU {
 		i, ok := index[place.Func]
 		if !ok {
 			i, index[place.Func] = len(index), len(index)
-			cpu.Functions = append(cpu.Functions, Hotspot{Place: stack.Place{Func: cmp.Or(place.Func, profile.NoStack), File: place.File, Line: place.Line}})
+			named := stack.Place{Func: cmp.Or(place.Func, profile.NoStack), File: place.File, Line: place.Line}
+			cpu.Functions = append(cpu.Functions, Hotspot{Place: named})
 		}
 		cpu.Functions[i].Samples += byLine[place]
 	}

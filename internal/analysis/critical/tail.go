@@ -100,7 +100,9 @@ func (t *Tail) compare() {
 	for _, p := range PartsOf(t.TypicalByStack) {
 		partFor(p).Typical = p.Time / time.Duration(t.TypicalCount)
 	}
-	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(max(b.Slow, b.Typical), max(a.Slow, a.Typical)) })
+	slices.SortStableFunc(t.Parts, func(a, b TailPart) int {
+		return cmp.Compare(max(b.Slow, b.Typical), max(a.Slow, a.Typical))
+	})
 	t.Parts = append([]TailPart{}, t.Parts[:min(most, len(t.Parts))]...)
 	slices.SortStableFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(b.Slow-b.Typical, a.Slow-a.Typical) })
 	rest := TailPart{Place: stack.Place{Func: "(other)"}, Typical: t.Typical, Slow: t.Slow}
@@ -111,7 +113,8 @@ func (t *Tail) compare() {
 		t.Parts = append(t.Parts, rest)
 	} else if len(t.Parts) > 0 { // only rounding is left, which the largest parts can take
 		largest := func(of func(TailPart) time.Duration) *TailPart {
-			return &t.Parts[slices.Index(t.Parts, slices.MaxFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(of(a), of(b)) }))]
+			part := slices.MaxFunc(t.Parts, func(a, b TailPart) int { return cmp.Compare(of(a), of(b)) })
+			return &t.Parts[slices.Index(t.Parts, part)]
 		}
 		largest(func(p TailPart) time.Duration { return p.Typical }).Typical += rest.Typical
 		largest(func(p TailPart) time.Duration { return p.Slow }).Slow += rest.Slow

@@ -42,7 +42,8 @@ type Totals struct {
 
 // Add takes a step. It fits [Walker.Follow].
 func (t *Totals) Add(_ *Walk, cause Cause, w trace.Window) {
-	stacks, rest := uint64(cause.Stack)<<32|uint64(cause.endStack), uint64(cause.waiter)<<32|uint64(cause.State)<<8|uint64(cause.how)
+	stacks := uint64(cause.Stack)<<32 | uint64(cause.endStack)
+	rest := uint64(cause.waiter)<<32 | uint64(cause.State)<<8 | uint64(cause.how)
 	cached := &t.recent[(stacks*0x9e3779b97f4a7c15+rest)*0xd6e8feb86659fd93>>56]
 	if cached.stacks != stacks || cached.rest != rest || cached.Tally == nil {
 		if t.all == nil {
@@ -64,8 +65,9 @@ func (w *Walker) export(cause Cause, sum tally.Tally) StackTime {
 	out := StackTime{
 		Stack: cause.charge().Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
 		State: cause.StateName(), Reason: cause.State, Tally: sum,
-		BehindLock: cause.how&behindLock != 0, Call: cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
-		Timer: w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
+		BehindLock: cause.how&behindLock != 0,
+		Call:       cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
+		Timer:      w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
 	}
 	if len(out.Waiter) > 0 && !out.Stack.MayBeCutShort() && !w.isOwn.Find(out.Stack) {
 		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
@@ -88,7 +90,8 @@ func (t *Totals) HasSamples() bool {
 // ByStack places the running time by those samples if asked, as the wall profile does.
 func (w *Walker) ByStack(totals *Totals, bySamples bool) (byStack []StackTime) {
 	keys := slices.SortedFunc(maps.Keys(totals.all), func(a, b Cause) int {
-		return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.endStack, b.endStack), cmp.Compare(a.waiter, b.waiter),
+		return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.endStack, b.endStack),
+			cmp.Compare(a.waiter, b.waiter),
 			cmp.Compare(a.State, b.State), cmp.Compare(a.how, b.how))
 	})
 	charges := make([]tally.Booked, len(keys))

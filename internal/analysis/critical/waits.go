@@ -11,33 +11,32 @@ import (
 // lateJoin is longer than goroutines that are started together take to reach their first waits.
 const lateJoin = 5 * time.Millisecond
 
-// cross accounts for the wait of an entry, after which its goroutine was next seen at a stack. It returns where the path goes on.
+// cross accounts for the wait of an entry, after which its goroutine was next
+// seen at a stack. It returns where the path goes on.
 func (k *Walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.StackID) {
-	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
 	var left *departure
 	if len(k.left) > 0 {
 		left = &k.left[len(k.left)-1]
 	}
 	own := Cause{State: e.State, Stack: e.Stack}
 	switch {
-	case e.Kind == journal.Birth && e.Waker == journal.None && left != nil: // time.AfterFunc, as under a context's deadline
+	case e.Kind == journal.Birth && e.Waker == journal.None && left != nil:
+		// A goroutine of time.AfterFunc, as under a context's deadline.
 		return k.goBack(Cause{State: left.state, Stack: left.stack, how: byTimer})
 	case e.Kind == journal.Birth:
 		return e.Waker, e.WakerStack
 	case e.Stopped >= k.now:
-	case e.Waker != journal.None && wakerMatters.Has(e.State) && (e.WakerStack == trace.NoStack || k.isPrograms.Of(e.WakerStack, k.symbols)):
+	case k.followsWaker(e):
 		k.leave(e)
 		return e.Waker, e.WakerStack
-	case left != nil && e.State == trace.BlockedNetwork && k.watched.IsCall(left.stack) && !k.watched.IsCall(e.Stack): // a connection's reader
+	case left != nil && e.State == trace.BlockedNetwork && k.watched.IsCall(left.stack) && !k.watched.IsCall(e.Stack):
+		// A connection's reader.
 		return k.goBack(Cause{State: trace.BlockedNetwork, Stack: left.stack})
 	case left != nil && e.Stopped < left.stopped && k.waitsForWork(e): // idle since before anyone waited for it
 		return k.goBack(own)
 	default:
-		if e.State == trace.BlockedSleep || e.Waker == journal.None && (timed.Has(e.State) || e.State == trace.BlockedNetwork && k.timedOut(e.Stack, next)) {
+		if k.endedByTimer(e, next) {
 			own.how = byTimer
-		}
-		if e.Kind == journal.Unfinished {
-			own.how = 0
 		}
 		if own.how == byTimer && left != nil && e.Stopped < left.stopped {
 			awaited := own
@@ -56,6 +55,23 @@ func (k *Walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.S
 	return e.Previous, e.Stack
 }
 
+func (w *Walker) followsWaker(e *journal.Entry) bool {
+	if e.Waker == journal.None || !wakerMatters.Has(e.State) {
+		return false
+	}
+	return e.WakerStack == trace.NoStack || w.isPrograms.Of(e.WakerStack, w.symbols)
+}
+
+// endedByTimer takes the stack at which the goroutine was next seen.
+func (w *Walker) endedByTimer(e *journal.Entry, next trace.StackID) bool {
+	const timed trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+	if e.Kind == journal.Unfinished {
+		return false
+	}
+	mayBeTimed := timed.Has(e.State) || e.State == trace.BlockedNetwork && w.timedOut(e.Stack, next)
+	return e.State == trace.BlockedSleep || e.Waker == journal.None && mayBeTimed
+}
+
 // isBackgroundLoop reports whether a timer wait is that of a loop which the waiter only joined
 // at the end, as after telling it to stop. A consumer of the loop's results waits for it all along.
 func (w *Walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
@@ -64,7 +80,8 @@ func (w *Walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
 		waiter.habitSince, waiter.lookedUp = w.earliestAt(waiter.stack, waiter.previous, waiter.stopped), true
 	}
 	timer := w.watched.Timer(e.Stack)
-	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 && timer.Span.From < e.Stopped
+	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 &&
+		timer.Span.From < e.Stopped
 }
 
 // earliestAt looks a little way back in one goroutine's history for the first wait at a stack.
@@ -88,8 +105,12 @@ func (w *Walker) timedOut(wait, next trace.StackID) bool {
 }
 
 func pollingFunction(s stack.Stack) string {
-	for _, name := range []string{"internal/poll.(*FD).Read", "internal/poll.(*FD).Write", "internal/poll.(*FD).Accept", "net.(*netFD).connect"} {
-		if s.Calls(name) && !s.Calls("internal/poll.execIO", "internal/poll.(*FD).execIO") { // Windows does not try again
+	for _, name := range []string{
+		"internal/poll.(*FD).Read", "internal/poll.(*FD).Write", "internal/poll.(*FD).Accept",
+		"net.(*netFD).connect",
+	} {
+		// Windows does not try again.
+		if s.Calls(name) && !s.Calls("internal/poll.execIO", "internal/poll.(*FD).execIO") {
 			return name
 		}
 	}
@@ -97,7 +118,8 @@ func pollingFunction(s stack.Stack) string {
 }
 
 func (k *Walk) waitsForWork(e *journal.Entry) bool {
-	return e.State == trace.BlockedNetwork && !k.watched.IsCall(e.Stack) || !k.inModule.Of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
+	return e.State == trace.BlockedNetwork && !k.watched.IsCall(e.Stack) ||
+		!k.inModule.Of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
 }
 
 func (k *Walk) leave(e *journal.Entry) {
@@ -105,7 +127,10 @@ func (k *Walk) leave(e *journal.Entry) {
 	if len(k.left) == 2*kept {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
-	k.left = append(k.left, departure{stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State, owner: e.Owner})
+	k.left = append(k.left, departure{
+		stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State,
+		owner: e.Owner,
+	})
 	if k.isOwn.Of(e.Stack, k.symbols) {
 		k.waiter, k.waiterSince = e.Stack, e.Stopped
 	}

@@ -25,7 +25,8 @@ type Walker struct {
 }
 
 // NewWalker takes the consumers of a trace that has ended, and the rate of its CPU samples or 0.
-func NewWalker(h *history.History, watched *watch.Watcher, symbols *trace.Symbols, modules stack.Modules, cpuHz int) *Walker {
+func NewWalker(h *history.History, watched *watch.Watcher, symbols *trace.Symbols, modules stack.Modules,
+	cpuHz int) *Walker {
 	return &Walker{
 		history: h, watched: watched, symbols: symbols, period: tally.SamplePeriod(cpuHz),
 		inModule:   trace.PerStack[bool]{Find: stack.Stack.InModule},
@@ -41,8 +42,9 @@ func (w *Walker) Err() error { return w.history.Journal.Err() }
 
 // wakerMatters holds the waits that another goroutine's progress ends. Timers and
 // the network are polled by whoever happens to run, and the GC's waits are best left as such.
-const wakerMatters trace.StateSet = 1<<trace.BlockedUnknown | 1<<trace.BlockedSelect | 1<<trace.BlockedCond | 1<<trace.BlockedSync |
-	1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive | 1<<trace.BlockedSynctest | 1<<trace.BlockedCoroutine
+const wakerMatters trace.StateSet = 1<<trace.BlockedUnknown | 1<<trace.BlockedSelect | 1<<trace.BlockedCond |
+	1<<trace.BlockedSync | 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive |
+	1<<trace.BlockedSynctest | 1<<trace.BlockedCoroutine
 
 // Walk is one path on its way backwards.
 type Walk struct {

@@ -24,7 +24,8 @@ func (d *digester) readCalls() {
 	d.checkCalls(sums)
 	probes := sums.Probe * time.Duration(d.Count())
 	if m := d.recording.Manifest; m != nil && probes > m.CPUTime/20 && m.CPUTime > 0 {
-		d.caveat("call-probes", "the probes of -calls took about %s of %s of CPU time: that is taken out of the calls' times, but is in the trace and the profiles",
+		d.caveat("call-probes", "the probes of -calls took about %s of %s of CPU time: "+
+			"that is taken out of the calls' times, but is in the trace and the profiles",
 			units.Duration(min(probes, m.CPUTime)), units.Duration(m.CPUTime))
 	}
 }
@@ -34,10 +35,12 @@ func (d *digester) checkCalls(sums *calls.Sums) {
 		d.caveat("no-calls", "none of the functions that -calls and -calls-func chose was called")
 	}
 	if !sums.Final {
-		d.caveat("calls-cut", "the calls are those of the first %s, and the ones then under way have no time", units.Duration(sums.Duration))
+		d.caveat("calls-cut", "the calls are those of the first %s, and the ones then under way have no time",
+			units.Duration(sums.Duration))
 	}
 	if sums.TreeIsFull() {
-		d.caveat("call-tree-full", "the call tree is full, so later paths end in [more calls]; each function's own figures are whole")
+		d.caveat("call-tree-full", "the call tree is full, so later paths end in [more calls]; "+
+			"each function's own figures are whole")
 	}
 }
 

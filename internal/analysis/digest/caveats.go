@@ -50,7 +50,8 @@ func (d *digester) checkSamples(id, what string, samples int64, remedy string) {
 	case samples < 10:
 		d.caveat(id, "%s: too few to tell anything; %s", units.Plural(samples, what), remedy)
 	default:
-		d.caveat(id, "only %s, so a share may be off by %.0f points; %s", units.Plural(samples, what), 100/math.Sqrt(float64(samples)), remedy)
+		d.caveat(id, "only %s, so a share may be off by %.0f points; %s", units.Plural(samples, what),
+			100/math.Sqrt(float64(samples)), remedy)
 	}
 }
 
@@ -68,10 +69,12 @@ func (d *digester) checkHeapSamples(file *profile.File, allocated int64) {
 
 func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 	if !file.HasNames() {
-		d.caveat("no-symbols", "the profile has addresses and no names; add them with 'go tool pprof -proto BINARY PROFILE'")
+		d.caveat("no-symbols", "the profile has addresses and no names; "+
+			"add them with 'go tool pprof -proto BINARY PROFILE'")
 	}
 	if p.IsDifference() {
-		d.caveat("difference", "the %s profile is a difference of two: its values are changes, and shares are of the net change", p.Type)
+		d.caveat("difference", "the %s profile is a difference of two: "+
+			"its values are changes, and shares are of the net change", p.Type)
 		return
 	}
 	var truncated, total int64
@@ -82,7 +85,8 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 		}
 	}
 	if truncated > 0 && truncated >= total/100 {
-		d.caveat("truncated-stacks", "%s of the %s profile has stacks too deep for Go to keep whole, so their outer callers get too little", units.Share(truncated, total), p.Type)
+		d.caveat("truncated-stacks", "%s of the %s profile has stacks too deep for Go to keep whole, "+
+			"so their outer callers get too little", units.Share(truncated, total), p.Type)
 	}
 }
 
@@ -94,7 +98,8 @@ func (d *digester) checkElided(s *Stacks) {
 		}
 	}
 	if count > 0 {
-		d.caveat("truncated-stacks", "the runtime left frames out of the stacks of %s", units.Plural(count, "goroutine"))
+		d.caveat("truncated-stacks", "the runtime left frames out of the stacks of %s",
+			units.Plural(count, "goroutine"))
 	}
 }
 
@@ -127,7 +132,8 @@ func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
 	}
 	if own > total/10 {
 		d.caveat("recording-cost", "the tracer itself has %s of the CPU samples, so the program is faster without it. "+
-			"Its cost grows with goroutine switches and with distinct deep stacks; -profilers no-trace records without it", units.Share(own, total))
+			"Its cost grows with goroutine switches and with distinct deep stacks; "+
+			"-profilers no-trace records without it", units.Share(own, total))
 	}
 }
 
@@ -144,8 +150,10 @@ func (d *digester) checkCPU() {
 		d.CPUUse = &CPUUse{held, used}
 	}
 	if ok && held >= measurable && used < held*3/4 {
-		d.caveat("short-of-cpu", "the machine was short of CPU: goroutines held processors for %s, and the system gave the process %s. "+
-			"Running times include waiting for a quota or for other processes", units.Duration(held), units.Duration(used))
+		d.caveat("short-of-cpu", "the machine was short of CPU: "+
+			"goroutines held processors for %s, and the system gave the process %s. "+
+			"Running times include waiting for a quota or for other processes", units.Duration(held),
+			units.Duration(used))
 	}
 }
 
@@ -178,7 +186,8 @@ func (d *digester) checkSampledTime() {
 	used, ok := d.processCPU(d.Whole.CPU.Start, d.Whole.CPU.Duration)
 	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
 		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
-			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals", units.Duration(sampled), units.Duration(used))
+			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals",
+			units.Duration(sampled), units.Duration(used))
 	}
 }
 

@@ -44,15 +44,22 @@ func TestCaveats(t *testing.T) {
 		{"short-of-cpu", 3, 5 * time.Second, 5 * time.Second, 10 * time.Second},
 	} {
 		dir := t.TempDir()
-		p := profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Start: start, Duration: window, Period: period, Samples: []profile.Sample{
-			{Stack: slices.Repeat(stack.Stack{{Func: "main.f", File: "f.go", Line: 1}}, tc.depth), Value: int64(tc.sampled), Count: int64(tc.sampled / period)},
-		}}
+		p := profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Start: start, Duration: window,
+			Period: period, Samples: []profile.Sample{
+				{Stack: slices.Repeat(stack.Stack{{Func: "main.f", File: "f.go", Line: 1}}, tc.depth),
+					Value: int64(tc.sampled), Count: int64(tc.sampled / period)},
+			}}
 		var data strings.Builder
-		if p.WritePprof(&data) != nil || recording.NewWriter(dir).Put(recording.FileEntry{Name: "cpu.pprof"}, []byte(data.String())) != nil ||
-			recording.WriteManifest(dir, &recording.Manifest{Format: 1, Start: start, End: start.Add(window), CPUTime: tc.used}) != nil {
+		if p.WritePprof(&data) != nil || recording.NewWriter(dir).
+			Put(recording.FileEntry{Name: "cpu.pprof"}, []byte(data.String())) != nil ||
+			recording.WriteManifest(dir, &recording.Manifest{
+				Format: 1, Start: start, End: start.Add(window), CPUTime: tc.used,
+			}) != nil {
 			t.Fatal("cannot write the recording")
 		}
-		summary := &analysis.Summary{Trace: analysis.Trace{Duration: window}, Processors: &procs.Processors{Program: tc.held}}
+		summary := &analysis.Summary{
+			Trace: analysis.Trace{Duration: window}, Processors: &procs.Processors{Program: tc.held},
+		}
 		if got := idsOf(t, dir, summary); got != tc.want {
 			t.Errorf("%+v gives %q", tc, got)
 		}
@@ -80,7 +87,8 @@ func TestTheTracersOwnCost(t *testing.T) {
 
 func TestCorpus(t *testing.T) {
 	for _, file := range testenv.Corpus(t, "profiles/*") {
-		if got := idsOf(t, file, nil); strings.Contains(got, "no-symbols") != strings.HasPrefix(filepath.Base(file), "unsymbolized") {
+		if got := idsOf(t, file, nil); strings.Contains(got, "no-symbols") != strings.HasPrefix(filepath.Base(file),
+			"unsymbolized") {
 			t.Errorf("%s has the caveats %q", file, got)
 		}
 	}
@@ -89,12 +97,15 @@ func TestCorpus(t *testing.T) {
 func TestDifferences(t *testing.T) {
 	frames := stack.Stack{{Func: "main.f", File: "f.go", Line: 1}}
 	for _, p := range []profile.Profile{
-		{Type: profile.CPU, Measure: profile.Time(profile.CPU), Period: 1e7, Samples: []profile.Sample{{Stack: frames, Value: -2e9, Count: -200}}},
-		{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}, Duration: time.Second, Samples: []profile.Sample{{Stack: frames, Value: 3}}},
+		{Type: profile.CPU, Measure: profile.Time(profile.CPU), Period: 1e7,
+			Samples: []profile.Sample{{Stack: frames, Value: -2e9, Count: -200}}},
+		{Type: profile.Goroutine, Measure: profile.Measure{Name: "goroutine", Unit: "count"}, Duration: time.Second,
+			Samples: []profile.Sample{{Stack: frames, Value: 3}}},
 	} {
 		var data strings.Builder
 		dir, name := t.TempDir(), recording.ProfileFile(recording.FileKind(p.Type))
-		if p.WritePprof(&data) != nil || recording.NewWriter(dir).Put(recording.FileEntry{Name: name}, []byte(data.String())) != nil {
+		if p.WritePprof(&data) != nil || recording.NewWriter(dir).
+			Put(recording.FileEntry{Name: name}, []byte(data.String())) != nil {
 			t.Fatal("cannot write the profile")
 		}
 		if got := idsOf(t, filepath.Join(dir, name), nil); got != "difference" {

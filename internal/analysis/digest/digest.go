@@ -84,7 +84,8 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 
 // Empty reports whether nothing was there to read.
 func (d *Digest) Empty() bool {
-	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil && d.Leaks == nil && d.Metrics == nil &&
+	return d.CPUProfile == nil && d.OtherProfile == nil && d.Memory == nil && d.Contention == nil && d.Stacks == nil &&
+		d.Leaks == nil && d.Metrics == nil &&
 		d.Traced == nil && d.Perf == nil
 }
 

@@ -50,7 +50,8 @@ func (d *digester) functions(ctx context.Context, p *profile.Profile) *Functions
 	total, samples := p.Total()
 	return &Functions{
 		Span: Span{p.Duration}, Measure: p.Measure.Name, Unit: p.Measure.Unit, Total: total, Samples: samples,
-		Functions: d.topFunctions(ctx, p, d.Compiler != nil && p.Type == profile.CPU), WithLibrary: d.topFunctions(ctx, p.WithoutLibrary(), false),
+		Functions:   d.topFunctions(ctx, p, d.Compiler != nil && p.Type == profile.CPU),
+		WithLibrary: d.topFunctions(ctx, p.WithoutLibrary(), false),
 	}
 }
 

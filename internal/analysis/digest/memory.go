@@ -59,7 +59,8 @@ func (d *digester) readMemory(ctx context.Context) {
 			d.checkHeapSamples(file, m.Allocated.Bytes)
 		}
 		if file.InUseIsDifference() {
-			d.Warnings = append(d.Warnings, "the heap profile is a difference, so it does not say what is in use; fetch it without ?seconds, or use 'goscope attach'")
+			d.Warnings = append(d.Warnings, "the heap profile is a difference, so it does not say what is in use; "+
+				"fetch it without ?seconds, or use 'goscope attach'")
 		} else {
 			d.Whole.InUse = d.view(file, profile.Heap, profile.BytesInUse)
 			m.InUse = new(d.objects(ctx, allocationSites(d.Whole.InUse)))
@@ -96,7 +97,8 @@ func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Ob
 			a.Samples = max(1, int64(math.Round(chance*float64(a.Objects))))
 		}
 		// What the library allocates has nothing to do with the line's own values.
-		if d.Compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) && stack.InModule(site.Func, site.File) {
+		if d.Compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) &&
+			stack.InModule(site.Func, site.File) {
 			a.Escapes = d.Compiler.Allocations(ctx, site.Frame, site.InlinedInto)
 		}
 		list = append(list, a)

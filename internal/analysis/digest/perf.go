@@ -32,13 +32,18 @@ func (d *Digest) AddPerf(r *recording.Recording, data *perf.Data, opts Options) 
 
 func (d *digester) checkPerfComparison(goProfile *profile.Profile) {
 	c, seesKernel := d.Perf.Comparison, d.Perf.Events[0].Kernel != nil
-	if seesKernel && c.Process > 0 && max(c.Process, c.PerfAll) >= measurable && (c.PerfAll-c.Process).Abs() > c.Process/5 {
-		d.caveat("perf-mismatch", "perf's samples add up to %s, and the process used %s, so they may mislead. Causes are lost or throttled samples, "+
-			"short-lived threads, children that were not waited for, and time that a hypervisor took", units.Duration(c.PerfAll), units.Duration(c.Process))
+	if seesKernel && c.Process > 0 && max(c.Process, c.PerfAll) >= measurable &&
+		(c.PerfAll-c.Process).Abs() > c.Process/5 {
+		d.caveat("perf-mismatch", "perf's samples add up to %s, and the process used %s, so they may mislead. "+
+			"Causes are lost or throttled samples, "+
+			"short-lived threads, children that were not waited for, and time that a hypervisor took",
+			units.Duration(c.PerfAll), units.Duration(c.Process))
 	}
 	// After -duration, exec or SIGKILL, perf has seen more of the run.
-	if goProfile != nil && goProfile.Duration > 0 && d.Perf.Duration-goProfile.Duration > max(measurable, d.Perf.Duration/20) {
-		d.caveat("perf-longer", "perf sampled for %s and Go's profiler for %s, so perf's figures may be larger for that reason alone",
+	if goProfile != nil && goProfile.Duration > 0 &&
+		d.Perf.Duration-goProfile.Duration > max(measurable, d.Perf.Duration/20) {
+		d.caveat("perf-longer", "perf sampled for %s and Go's profiler for %s, "+
+			"so perf's figures may be larger for that reason alone",
 			units.Duration(d.Perf.Duration), units.Duration(goProfile.Duration))
 	}
 }

@@ -63,8 +63,9 @@ func stacksOf(all *dump.Dump) *Stacks {
 	s := &Stacks{Cause: all.Cause, Groups: []StackGroup{}}
 	for _, g := range all.Groups {
 		group := StackGroup{
-			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State, LongestWait: g.LongestWait,
-			CreatedBy: g.CreatedBy.Place(), IDs: g.IDs, Truncated: g.Truncated, Stack: []stack.Place{},
+			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State,
+			LongestWait: g.LongestWait,
+			CreatedBy:   g.CreatedBy.Place(), IDs: g.IDs, Truncated: g.Truncated, Stack: []stack.Place{},
 		}
 		for _, frame := range g.Stack {
 			group.Stack = append(group.Stack, frame.Place())

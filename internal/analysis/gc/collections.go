@@ -62,7 +62,9 @@ func NewCollectionsConsumer(window trace.Window) *CollectionsConsumer {
 }
 
 func (a *CollectionsConsumer) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GoWork, trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.HeapAlloc, trace.HeapGoal)) {
+	kinds := trace.Kinds(trace.GoWork, trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.HeapAlloc,
+		trace.HeapGoal)
+	for _, e := range c.Of(kinds) {
 		if e.Time > a.window.To {
 			return
 		}
@@ -122,7 +124,8 @@ func (all causes) end(begin **trace.Event, now trace.Time, window trace.Window) 
 
 func (all causes) result(symbols trace.Symbols) (list []Cause) {
 	for _, key := range slices.SortedFunc(maps.Keys(all), func(a, b causeKey) int {
-		return cmp.Or(cmp.Compare(all[b].Total, all[a].Total), cmp.Compare(a.stack, b.stack), cmp.Compare(a.reason, b.reason))
+		return cmp.Or(cmp.Compare(all[b].Total, all[a].Total), cmp.Compare(a.stack, b.stack),
+			cmp.Compare(a.reason, b.reason))
 	}) {
 		c := all[key]
 		c.Stack, c.Reason = symbols.Stack(key.stack), symbols.Name(key.reason)

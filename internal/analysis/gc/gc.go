@@ -42,7 +42,9 @@ type Consumer struct {
 
 // NewConsumer takes what the MMU counts against the program: MMUPauses and the like.
 func NewConsumer(window trace.Window, counts []string) *Consumer {
-	a := &Consumer{cycles: newCycleTimes(window), heap: newHeapSize(window), mmu: newMMU(window, counts), counts: counts}
+	a := &Consumer{
+		cycles: newCycleTimes(window), heap: newHeapSize(window), mmu: newMMU(window, counts), counts: counts,
+	}
 	a.InStep = trace.InStep{a.cycles, a.heap, a.mmu}
 	return a
 }

@@ -165,7 +165,8 @@ func (a *mmu) result(window trace.Window) []MMUPoint {
 	for _, s := range a.sliders {
 		if s.length <= window.Length() {
 			// Rounding drops the noise of the running integral.
-			points = append(points, MMUPoint{s.length, math.Abs(math.Round(1e6*(1-s.worst/float64(s.length))) / 1e6), s.worstStart})
+			utilization := math.Abs(math.Round(1e6*(1-s.worst/float64(s.length))) / 1e6)
+			points = append(points, MMUPoint{s.length, utilization, s.worstStart})
 		}
 	}
 	return points

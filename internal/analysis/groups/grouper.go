@@ -181,7 +181,9 @@ func (o *Grouper) derive(key originKey, symbols *trace.Symbols) origin {
 // runtime's unwinding then skips its caller.
 func mayLackCaller(callees stack.Stack) bool {
 	const inlined = 2
-	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f stack.Frame) bool { return f.Func == "runtime.asyncPreempt" })
+	return slices.ContainsFunc(callees[max(0, len(callees)-1-inlined):], func(f stack.Frame) bool {
+		return f.Func == "runtime.asyncPreempt"
+	})
 }
 
 // Observe must see every event, before Retire does.

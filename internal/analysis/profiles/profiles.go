@@ -41,11 +41,13 @@ var profileKinds = map[profile.Type]*profileKind{
 	profile.Syscall: {states: trace.StatesWhere(trace.State.InSyscall)},
 	profile.Sched:   {states: 1 << trace.Runnable, blamesWaker: true},
 	profile.CPU:     {usesSamples: true},
-	profile.Wall:    {states: trace.StatesWhere(func(s trace.State) bool { return s != trace.NotExist }), usesSamples: true},
+	profile.Wall: {states: trace.StatesWhere(func(s trace.State) bool { return s != trace.NotExist }),
+		usesSamples: true},
 }
 
 // ErrNoCPUSamples says that a trace was recorded with the CPU profiler off.
-var ErrNoCPUSamples = errors.New("the trace has no CPU samples: the CPU profiler was off, or the program hardly used the CPU\n" +
+var ErrNoCPUSamples = errors.New("the trace has no CPU samples: " +
+	"the CPU profiler was off, or the program hardly used the CPU\n" +
 	"Try -type wall; 'goscope run' records samples")
 
 // Make makes any profile from a trace but that of the critical path. Filtering by task or region takes two passes.
@@ -67,7 +69,8 @@ func Make(ctx context.Context, src trace.Source, opts Options) (*profile.Profile
 		return nil, err
 	}
 	p := &profile.Profile{
-		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.Length(), Period: tally.SamplePeriod(opts.CPUHz), Warnings: info.Warnings,
+		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.Length(),
+		Period: tally.SamplePeriod(opts.CPUHz), Warnings: info.Warnings,
 	}
 	if !info.Start.IsZero() {
 		p.Start = info.Start.Add(window.From)
@@ -76,7 +79,8 @@ func Make(ctx context.Context, src trace.Source, opts Options) (*profile.Profile
 	case opts.Type == profile.CPU && !booked.sampled:
 		return nil, ErrNoCPUSamples
 	case opts.Type == profile.Wall && !booked.sampled:
-		p.Warnings = append(p.Warnings, "the trace has no CPU samples, so running time is placed roughly, by where goroutines were preempted or stopped")
+		p.Warnings = append(p.Warnings, "the trace has no CPU samples, "+
+			"so running time is placed roughly, by where goroutines were preempted or stopped")
 	}
 	byGroup, err := booked.chosenGroups(&opts)
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
@@ -92,7 +96,8 @@ func Make(ctx context.Context, src trace.Source, opts Options) (*profile.Profile
 func (a *stackTime) chosenGroups(opts *Options) (map[string][]tally.Booked, error) {
 	names := a.origins.Names()
 	wanted := slices.Compact(slices.Sorted(slices.Values(names)))
-	if err := filter.Keep(&wanted, "goroutine group", opts.Filter.Group, func(name string) string { return name }); err != nil {
+	if err := filter.Keep(&wanted, "goroutine group", opts.Filter.Group,
+		func(name string) string { return name }); err != nil {
 		return nil, err
 	}
 	if !opts.Runtime && opts.Type != profile.CPU && opts.Filter.Group == "" {

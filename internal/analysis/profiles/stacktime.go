@@ -116,7 +116,9 @@ func (a *stackTime) chargeFor(g *whereabouts, e *trace.Event) tally.Charge {
 func (a *stackTime) sample(e *trace.Event) {
 	a.sampled = true
 	if a.kind.usesSamples && a.scope.contains(e.G) && a.window.Holds(e.Time, e.Time) {
-		a.book(e.G, tally.Booked{Charge: tally.Charge{Stack: e.Stack, State: a.live[e.G].state, Sampled: true}, Count: 1})
+		a.book(e.G, tally.Booked{
+			Charge: tally.Charge{Stack: e.Stack, State: a.live[e.G].state, Sampled: true}, Count: 1,
+		})
 	}
 }
 

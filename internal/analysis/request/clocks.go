@@ -86,7 +86,8 @@ func (r *Request) place(in, clock *Recording) {
 	if len(entries) == 0 {
 		first := slices.IndexFunc(r.Spans, func(s *Span) bool { return s.in == in })
 		in.Start, in.AlignedBy = -r.Spans[first].task.Start, ByNothing
-		r.warnf("neither a wall clock nor a call ties %s to the other recordings, so its spans are shown from the start of the request", in.Path)
+		r.warnf("neither a wall clock nor a call ties %s to the other recordings, "+
+			"so its spans are shown from the start of the request", in.Path)
 		return
 	}
 	in.Start, in.AlignedBy = max(min(likelyStart(entries), possible.latest), possible.earliest), ByCalls
@@ -95,12 +96,14 @@ func (r *Request) place(in, clock *Recording) {
 	case !ok && in.spans.Start.IsZero():
 		r.warnf("the trace of %s has no wall clock, as before Go 1.25; %s", in.Service, placed)
 	case !ok:
-		r.warnf("the trace of %s has no wall clock, as before Go 1.25, to align %s with; %s", callers.Service, in.Service, placed)
+		r.warnf("the trace of %s has no wall clock, as before Go 1.25, to align %s with; %s", callers.Service,
+			in.Service, placed)
 	case start < possible.earliest:
 		r.warnf("the clock of %s seems about %s behind that of %s, since by it a call arrived before it was made; %s",
 			in.Service, units.Duration(in.Start-start), callers.Service, placed)
 	default:
-		r.warnf("the clock of %s seems about %s ahead of that of %s, since by it a call was answered before it had been served; %s",
+		r.warnf("the clock of %s seems about %s ahead of that of %s, "+
+			"since by it a call was answered before it had been served; %s",
 			in.Service, units.Duration(start-in.Start), callers.Service, placed)
 	}
 }
@@ -120,7 +123,8 @@ func possibleStarts(entries []*Span) bounds {
 		answered := parent.in.Start + parent.task.Calling.To
 		b.latest = min(b.latest, answered-s.task.Start)
 		// An arrival that leaves no room in the wait was another call's.
-		if !parent.task.CutAtStart && !s.task.Incomplete && s.task.End()-s.task.Arrival <= parent.task.Calling.Length() {
+		if !parent.task.CutAtStart && !s.task.Incomplete &&
+			s.task.End()-s.task.Arrival <= parent.task.Calling.Length() {
 			b.earliest = max(b.earliest, parent.in.Start+parent.task.Start-s.task.Arrival)
 		}
 		// A span that is longer than the wait went on after answering. One that would fit probably did not.

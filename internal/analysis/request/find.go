@@ -43,7 +43,8 @@ type search struct {
 	ofSpan   tasks.TraceID // the trace, if the id proves to be a span's
 }
 
-// Find looks for a request in every recording. One that cannot be read is a warning, as long as another has the request.
+// Find looks for a request in every recording. One that cannot be read is
+// a warning, as long as another has the request.
 func Find(ctx context.Context, recordings []*recording.Recording, id ID, opts Options) (*Request, error) {
 	s := &search{id: id, opts: opts}
 	for i, r := range recordings {
@@ -102,7 +103,8 @@ func (s *search) lookIn(ctx context.Context, r *recording.Recording, index int) 
 	s.cover(info.Start, info.Duration)
 	if wanted == 0 {
 		if info.Cut {
-			s.warnings = append(s.warnings, r.Name+": its trace is cut short, and what is lost may have had spans of the request")
+			s.warnings = append(s.warnings, r.Name+": its trace is cut short, "+
+				"and what is lost may have had spans of the request")
 		}
 		return nil
 	}
@@ -141,7 +143,8 @@ func (s *search) traceID() (id tasks.TraceID, err error) {
 	for _, r := range s.found {
 		for _, span := range r.spans.List {
 			if other := tasks.TraceID(span.IDs.Trace); !same(id, other) {
-				return id, fmt.Errorf("%s fits more than one trace, such as %s and %s\nGive all 32 digits", s.id, id, other)
+				return id, fmt.Errorf("%s fits more than one trace, such as %s and %s\nGive all 32 digits", s.id, id,
+					other)
 			} else if isShort(id) {
 				id = other
 			}
@@ -155,21 +158,26 @@ func (s *search) notFound() error {
 	case s.traces == 0 && len(s.failures) > 0:
 		return s.failures[0]
 	case s.traces == 0:
-		return errors.New("a request can only be found in an execution trace, and the input has none\nRecord the services again, with the trace on")
+		return errors.New("a request can only be found in an execution trace, and the input has none\n" +
+			"Record the services again, with the trace on")
 	}
-	cause := fmt.Sprintf("no span has the trace id %s, among %s in %s", s.id, units.Plural(s.spans, "span"), units.Plural(s.traces, "execution trace"))
+	cause := fmt.Sprintf("no span has the trace id %s, among %s in %s", s.id, units.Plural(s.spans, "span"),
+		units.Plural(s.traces, "execution trace"))
 	if !s.from.IsZero() {
-		cause += fmt.Sprintf(" from %s to %s UTC", s.from.UTC().Format(time.DateTime), s.to.UTC().Add(time.Second-1).Format(time.DateTime))
+		cause += fmt.Sprintf(" from %s to %s UTC", s.from.UTC().Format(time.DateTime),
+			s.to.UTC().Add(time.Second-1).Format(time.DateTime))
 	}
 	if len(s.warnings) > 0 {
 		cause += fmt.Sprintf(" (%s)", s.warnings[0])
 	}
-	advice := "Only spans that began during a recording are in it; 'goscope report -show tasks' lists the ids of the slowest"
+	advice := "Only spans that began during a recording are in it; " +
+		"'goscope report -show tasks' lists the ids of the slowest"
 	switch {
 	case s.ofSpan != tasks.TraceID{}:
 		advice = fmt.Sprintf("That is the id of a span; its trace is %s", s.ofSpan)
 	case s.spans == 0:
-		advice = "Spans are recorded once the TracerProvider is wrapped with github.com/goscope/goscope/otelbridge; an anonymized zip has none"
+		advice = "Spans are recorded once the TracerProvider is wrapped with " +
+			"github.com/goscope/goscope/otelbridge; an anonymized zip has none"
 	}
 	return &NotFoundError{cause + "\n" + advice}
 }

@@ -26,9 +26,12 @@ var (
 	// The groups of each form, put together, are the id.
 	forms = []*regexp.Regexp{
 		regexp.MustCompile(`^(?:0x)?([0-9a-f]{1,32})$`),
-		regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}(?:-.*)?$`),                        // W3C's traceparent
-		regexp.MustCompile(`^([0-9a-f]{16}|[0-9a-f]{32})-[0-9a-f]{16}(?:-[0-9a-f]+){0,2}$`),            // B3, and the bridge's log
-		regexp.MustCompile(`^([0-9a-f]{1,32})(?::[0-9a-f]{1,16}){3}$`),                                 // Jaeger's uber-trace-id
+		// W3C's traceparent.
+		regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}(?:-.*)?$`),
+		// B3, and the bridge's log.
+		regexp.MustCompile(`^([0-9a-f]{16}|[0-9a-f]{32})-[0-9a-f]{16}(?:-[0-9a-f]+){0,2}$`),
+		// Jaeger's uber-trace-id.
+		regexp.MustCompile(`^([0-9a-f]{1,32})(?::[0-9a-f]{1,16}){3}$`),
 		regexp.MustCompile(`^(?:root=)?1-([0-9a-f]{8})-([0-9a-f]{24})(?:;.*)?$`),                       // X-Ray
 		regexp.MustCompile(`^([0-9a-f]{8})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{12})$`), // as a UUID
 	}
@@ -53,7 +56,8 @@ func ParseID(given string) (ID, error) {
 		}
 		return id, nil
 	}
-	return ID{}, fmt.Errorf("%s is not a trace id: give its 32 or 16 hexadecimal digits, or a whole traceparent", plaintext.Quote([]byte(given)))
+	return ID{}, fmt.Errorf("%s is not a trace id: give its 32 or 16 hexadecimal digits, or a whole traceparent",
+		plaintext.Quote([]byte(given)))
 }
 
 func (id ID) String() string { return id.text }

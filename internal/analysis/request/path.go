@@ -41,7 +41,10 @@ func (r *Request) followPath(mostSteps int) {
 	}
 	sp.follow(r.Spans[0], trace.Window{To: r.Duration})
 	slices.Reverse(sp.steps)
-	r.Path = Path{States: map[string]time.Duration{}, Services: map[string]time.Duration{}, Parts: partsOf(sp.steps), Steps: longest(sp.steps, mostSteps)}
+	r.Path = Path{
+		States: map[string]time.Duration{}, Services: map[string]time.Duration{}, Parts: partsOf(sp.steps),
+		Steps: longest(sp.steps, mostSteps),
+	}
 	for _, s := range sp.steps {
 		s.span.OnPath += s.Length()
 		if s.Call {
@@ -98,7 +101,8 @@ func (r *Request) warnOfUnrecorded() {
 	}
 	if total > r.Duration/10 {
 		most := slices.MaxFunc(r.Spans, func(a, b *Span) int { return cmp.Compare(a.Unrecorded, b.Unrecorded) })
-		r.warnf("for %s of the path, the other end of a call is in no recording, so it all shows as waiting, most in %q in %s: if that calls a Go service, add a recording of it that covers the call",
+		r.warnf("for %s of the path, the other end of a call is in no recording, so it all shows as waiting, "+
+			"most in %q in %s: if that calls a Go service, add a recording of it that covers the call",
 			units.Duration(total), most.Name, most.Service)
 	}
 }
@@ -161,7 +165,8 @@ func (sp *splicer) lastCallee(wait step) (last *Span) {
 		switch extent := s.extent(); {
 		case extent.From >= wait.To || extent.To <= wait.From || extent.Length() == 0 || sp.following[s]:
 		case extent.To > caller.extent().To+clockSlack && len(caller.children) > 1: // one of several, and left behind
-		case last == nil || cmp.Or(trueFirst(endsInWait(s), endsInWait(last)), cmp.Compare(last.extent().To, extent.To)) < 0:
+		case last == nil || cmp.Or(trueFirst(endsInWait(s), endsInWait(last)),
+			cmp.Compare(last.extent().To, extent.To)) < 0:
 			last = s
 		}
 	}
@@ -210,7 +215,8 @@ func longest(steps []step, most int) []Step {
 	for len(steps) > 0 {
 		n, first := 0, &steps[0]
 		var window trace.Window
-		for ; n < len(steps) && steps[n].span == first.span && steps[n].in == first.in && steps[n].State() == first.State(); n++ {
+		isAlike := func(s step) bool { return s.span == first.span && s.in == first.in && s.State() == first.State() }
+		for ; n < len(steps) && isAlike(steps[n]); n++ {
 			if steps[n].Length() > 0 { // a sample says nothing of where its run ends
 				window = window.Cover(steps[n].Window)
 			}

@@ -73,7 +73,9 @@ func lookFor(t *testing.T, text string, services ...service) (*Request, error) {
 	for _, s := range services {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, "trace.out"), s.trace, 0o600))
-		must(t, recording.WriteManifest(dir, &recording.Manifest{Format: recording.Format, Service: s.name, Host: s.host, TraceFlushed: true}))
+		must(t, recording.WriteManifest(dir, &recording.Manifest{
+			Format: recording.Format, Service: s.name, Host: s.host, TraceFlushed: true,
+		}))
 		in, err := recording.Open(dir, nil)
 		must(t, err)
 		defer in.Close()

@@ -35,20 +35,25 @@ func (r *Request) plant(recordings []*Recording) {
 	first := roots[0]
 	r.Duration, r.Incomplete = first.Duration, first.Cut != ""
 	if r.Incomplete {
-		r.warnf("the recording of %s lacks the %s of the request, so it took longer than is shown", first.Service, first.Cut)
+		r.warnf("the recording of %s lacks the %s of the request, so it took longer than is shown", first.Service,
+			first.Cut)
 	}
 	if first.Parent != "" {
-		r.warnf("the caller of %q in %s is in no recording, so this may be only a part of the request", first.Name, first.Service)
+		r.warnf("the caller of %q in %s is in no recording, so this may be only a part of the request", first.Name,
+			first.Service)
 	}
 	if len(roots) > 1 {
-		r.warnf("the path leaves out %s whose parent is in no recording, such as %q in %s: a service between is not recorded, or its span began before its recording",
+		r.warnf("the path leaves out %s whose parent is in no recording, such as %q in %s: "+
+			"a service between is not recorded, or its span began before its recording",
 			units.Plural(len(roots)-1, "span"), roots[1].Name, roots[1].Service)
 	}
 }
 
 // distinctSpans keeps the fullest copy of a span that is in several recordings, as in flight recordings that overlap.
 func distinctSpans(recordings []*Recording) (all []*Span, byID map[[8]byte]*Span) {
-	slices.SortStableFunc(recordings, func(a, b *Recording) int { return cmp.Compare(len(b.spans.List), len(a.spans.List)) })
+	slices.SortStableFunc(recordings, func(a, b *Recording) int {
+		return cmp.Compare(len(b.spans.List), len(a.spans.List))
+	})
 	byID = map[[8]byte]*Span{}
 	for _, in := range recordings {
 		for _, task := range in.spans.List {
@@ -65,13 +70,15 @@ func distinctSpans(recordings []*Recording) (all []*Span, byID map[[8]byte]*Span
 }
 
 func isFuller(a, b *spans.Span) bool {
-	return b.Incomplete && cmp.Or(trueFirst(!a.Incomplete, false), trueFirst(!a.CutAtStart, !b.CutAtStart), cmp.Compare(b.Duration, a.Duration)) < 0
+	return b.Incomplete && cmp.Or(trueFirst(!a.Incomplete, false), trueFirst(!a.CutAtStart, !b.CutAtStart),
+		cmp.Compare(b.Duration, a.Duration)) < 0
 }
 
 func newSpan(task *spans.Span, in *Recording) Span {
 	s := Span{
-		ID: hex.EncodeToString(task.IDs.Span[:]), Name: task.Name, Service: in.Service, Task: task.Task, Goroutine: task.Goroutine,
-		Duration: task.Duration, States: task.States, task: task, in: in,
+		ID: hex.EncodeToString(task.IDs.Span[:]), Name: task.Name, Service: in.Service, Task: task.Task,
+		Goroutine: task.Goroutine,
+		Duration:  task.Duration, States: task.States, task: task, in: in,
 	}
 	if task.IDs.Parent != [8]byte{} {
 		s.Parent = hex.EncodeToString(task.IDs.Parent[:])

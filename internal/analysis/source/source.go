@@ -94,7 +94,8 @@ func ModuleRoot(dir string) string {
 func (f *Finder) parse(path string) *file {
 	const maxSize = 16 << 20
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSize || !f.Built.IsZero() && info.ModTime().After(f.Built) {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSize ||
+		!f.Built.IsZero() && info.ModTime().After(f.Built) {
 		return nil
 	}
 	text, err := os.ReadFile(path)

@@ -84,12 +84,17 @@ func (f *finder) begin(id trace.TaskID, ids tasks.SpanIDs, here history.Moment) 
 		return
 	}
 	outer := f.inside[id]
-	s := &Span{IDs: ids, CutAtEnd: true, Nested: outer != nil && outer.IDs.Span == ids.Parent, begin: here, ender: t.Goroutine}
+	s := &Span{
+		IDs: ids, CutAtEnd: true, Nested: outer != nil && outer.IDs.Span == ids.Parent, begin: here, ender: t.Goroutine,
+	}
 	s.begin.Stack = t.Stack
 	f.own[id], f.inside[id] = s, s
 	_, parentIsOpen := f.tracker.Task(t.Parent)
-	if outer == nil && t.Parent != trace.NoTask && ids.Parent != [8]byte{} && f.older[t.Parent] == nil && !parentIsOpen {
-		f.older[t.Parent] = &Span{IDs: tasks.SpanIDs{Trace: ids.Trace, Span: ids.Parent}, CutAtStart: true, CutAtEnd: true}
+	if outer == nil && t.Parent != trace.NoTask && ids.Parent != [8]byte{} && f.older[t.Parent] == nil &&
+		!parentIsOpen {
+		f.older[t.Parent] = &Span{
+			IDs: tasks.SpanIDs{Trace: ids.Trace, Span: ids.Parent}, CutAtStart: true, CutAtEnd: true,
+		}
 	}
 }
 

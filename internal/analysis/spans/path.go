@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/history"
 	"github.com/goscope/goscope/internal/analysis/history/journal"
-	"github.com/goscope/goscope/internal/analysis/tasks"
 	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -44,12 +42,17 @@ func (s *Spans) Parts(steps []Step) (parts []critical.Part, bySamples bool) {
 	return critical.PartsOf(byStack), bySamples
 }
 
-// withoutInstrumentation drops OpenTelemetry's functions. Its wrappers around handlers and clients would be blamed for every call.
+// withoutInstrumentation drops the wrappers that would be blamed for every call.
 func withoutInstrumentation(s stack.Stack) stack.Stack {
-	return slices.DeleteFunc(slices.Clone(s), func(f stack.Frame) bool {
-		return tasks.IsSpanMachinery(f.Func) || strings.HasPrefix(f.Func, "go.opentelemetry.io/contrib/") || strings.HasPrefix(f.Func, "github.com/felixge/httpsnoop.")
-	})
+	return slices.DeleteFunc(slices.Clone(s), func(f stack.Frame) bool { return stack.IsInstrumentation(f.Func) })
 }
+
+// isClients tells a call that is never answered, which shows no wait for the network.
+func isClients(s stack.Stack) bool {
+	return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.")
+}
+
+func cancels(s stack.Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }
 
 // spanWalker follows the paths of spans, and says to which span each step belongs.
 type spanWalker struct {
@@ -71,9 +74,7 @@ func (s *Spans) walk(cuts map[uint64]history.Moment, watched *watch.Watcher, sym
 	slices.SortStableFunc(s.List, func(a, b *Span) int { return cmp.Compare(a.Start, b.Start) })
 	w := &spanWalker{
 		Walker: s.walker, watcher: watched, stacks: symbols, turns: map[uint64][]turn{},
-		// A call that is never answered shows no network wait, so only its stack tells what it is.
-		clients: trace.PerStack[bool]{Find: func(s stack.Stack) bool { return s.Calls("net/http.(*Transport).roundTrip", "google.golang.org/grpc.") }},
-		cancels: trace.PerStack[bool]{Find: func(s stack.Stack) bool { return s.Calls("context.(*cancelCtx).cancel") }},
+		clients: trace.PerStack[bool]{Find: isClients}, cancels: trace.PerStack[bool]{Find: cancels},
 	}
 	byGoroutine := map[uint64][]*Span{}
 	for _, span := range s.List {
@@ -91,7 +92,9 @@ func (s *Spans) walk(cuts map[uint64]history.Moment, watched *watch.Watcher, sym
 		if !span.Nested {
 			w.followArrival(span)
 			// The walk meets a run's samples before it divides the run among its spans.
-			slices.SortStableFunc(span.Steps, func(a, b Step) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
+			slices.SortStableFunc(span.Steps, func(a, b Step) int {
+				return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+			})
 		}
 	}
 }
@@ -140,10 +143,18 @@ func (w *spanWalker) turnBefore(k *critical.Walk, now trace.Time) (last turn) {
 	return last
 }
 
+func (w *spanWalker) isCall(cause critical.Cause) bool {
+	if !watch.QueueWaits.Has(cause.State) {
+		return cause.State == trace.BlockedNetwork
+	}
+	return w.watcher.IsCall(cause.Stack) || w.clients.Of(cause.Stack, w.stacks)
+}
+
 // followSpan notes a span's steps, last first.
 func (w *spanWalker) followSpan(s *Span) {
-	w.Follow(s.end, trace.Window{From: s.Start, To: s.End()}, func(k *critical.Walk, cause critical.Cause, rest trace.Window) {
-		call := cause.State == trace.BlockedNetwork || watch.QueueWaits.Has(cause.State) && (w.watcher.IsCall(cause.Stack) || w.clients.Of(cause.Stack, w.stacks))
+	life := trace.Window{From: s.Start, To: s.End()}
+	w.Follow(s.end, life, func(k *critical.Walk, cause critical.Cause, rest trace.Window) {
+		call := w.isCall(cause)
 		for more := true; more; more = rest.Length() > 0 {
 			last := w.turnBefore(k, rest.To)
 			step := Step{trace.Window{From: max(rest.From, last.since), To: rest.To}, cmp.Or(last.span, s), call, cause}
@@ -158,7 +169,8 @@ func (w *spanWalker) followSpan(s *Span) {
 				continue
 			}
 			if s.Calling == (trace.Window{}) {
-				s.Answered = !s.CutAtEnd && cause.State == trace.BlockedNetwork && !cause.TimedOut() && !w.cancels.Of(k.EndedBy, w.stacks)
+				gaveUp := cause.TimedOut() || w.cancels.Of(k.EndedBy, w.stacks)
+				s.Answered = !s.CutAtEnd && cause.State == trace.BlockedNetwork && !gaveUp
 			}
 			s.Calling = s.Calling.Cover(step.Window)
 		}
@@ -175,13 +187,15 @@ func (w *spanWalker) followArrival(s *Span) {
 		return
 	}
 	var steps []Step
-	w.Follow(s.begin, trace.Window{From: 0, To: s.Start}, func(k *critical.Walk, cause critical.Cause, stretch trace.Window) {
-		if cause.State != trace.NotExist && (!cause.State.Blocked() || incidental.Has(cause.State)) && len(steps) < mostSteps {
+	w.Follow(s.begin, trace.Window{To: s.Start}, func(k *critical.Walk, cause critical.Cause, stretch trace.Window) {
+		underWay := cause.State != trace.NotExist && !cause.State.Blocked() || incidental.Has(cause.State)
+		if underWay && len(steps) < mostSteps {
 			steps = append(steps, Step{Window: stretch, Span: s, cause: cause})
 			return
 		}
 		// The trace gives no reason for the wait of a connection that has been idle since before it began.
-		if (cause.State == trace.BlockedNetwork || cause.State == trace.BlockedUnknown) && !cause.TimedOut() && !w.watcher.IsCall(cause.Stack) {
+		listens := cause.State == trace.BlockedNetwork || cause.State == trace.BlockedUnknown
+		if listens && !cause.TimedOut() && !w.watcher.IsCall(cause.Stack) {
 			s.Arrival, s.Steps = stretch.To, append(s.Steps, steps...)
 		}
 		k.Stop()

@@ -52,7 +52,8 @@ type Span struct {
 func (s *Span) End() trace.Time { return s.Start + s.Duration }
 
 // Each shows the ids of every span in a trace to a function. It is much quicker than FindSpans.
-func Each(ctx context.Context, src trace.Source, opts trace.Options, start func(), each func(tasks.SpanIDs)) (*trace.Info, error) {
+func Each(ctx context.Context, src trace.Source, opts trace.Options, start func(),
+	each func(tasks.SpanIDs)) (*trace.Info, error) {
 	return trace.Read(ctx, src, opts, func() []trace.Consumer {
 		start()
 		return []trace.Consumer{spanLister(each)}
@@ -70,7 +71,8 @@ func (each spanLister) Consume(c *trace.Chunk) {
 }
 
 // Find returns the spans of the distributed traces that pass a test, with their critical paths.
-func Find(ctx context.Context, src trace.Source, read trace.Options, cpuHz int, wanted func(tasks.TraceID) bool) (*Spans, error) {
+func Find(ctx context.Context, src trace.Source, read trace.Options, cpuHz int,
+	wanted func(tasks.TraceID) bool) (*Spans, error) {
 	window := trace.Window{}.Bounded()
 	var finder *finder
 	var watched *watch.Watcher

@@ -19,7 +19,8 @@ type Charge struct {
 
 // Compare orders charges by their stacks and state.
 func (c Charge) Compare(other Charge) int {
-	return cmp.Or(cmp.Compare(c.Stack, other.Stack), cmp.Compare(c.EndStack, other.EndStack), cmp.Compare(c.State, other.State))
+	return cmp.Or(cmp.Compare(c.Stack, other.Stack), cmp.Compare(c.EndStack, other.EndStack),
+		cmp.Compare(c.State, other.State))
 }
 
 // Booked is a charge with what was booked to it.

@@ -21,7 +21,8 @@ func TestGaugeAgreesWithASum(t *testing.T) {
 			area += float64(level * gap)
 		}
 		window.To = now
-		if got, want := gauge.End(window).Mean(window), area/float64(window.Length()); got < want-1e-6 || got > want+1e-6 || len(gauge.areas) > GaugeSteps {
+		if got, want := gauge.End(window).Mean(window), area/float64(window.Length()); got < want-1e-6 ||
+			got > want+1e-6 || len(gauge.areas) > GaugeSteps {
 			t.Fatalf("got %v in %d steps, want %v", got, len(gauge.areas), want)
 		}
 	})

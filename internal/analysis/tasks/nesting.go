@@ -13,7 +13,8 @@ type Nesting interface {
 	BeginTask(task, parent trace.TaskID)
 	// BeginRegion is given the innermost region of the same task that is open on the goroutine, or 0.
 	BeginRegion(region, within RegionID, task trace.TaskID)
-	// Log is given every log, the innermost region that is open on its goroutine or 0, and the span that it names, if any.
+	// Log is given every log, the innermost region that is open on its
+	// goroutine or 0, and the span that it names, if any.
 	Log(log LogEntry, within RegionID, span SpanIDs)
 }
 

@@ -55,7 +55,8 @@ func (t *work) findRegion(match func(*region) bool) int {
 func (a *Tracker) beginRegion(e *trace.Event) {
 	t := a.open(e, trace.Running)
 	if len(t.regions) == MaxOpenRegions {
-		a.complain("too many regions were open on one goroutine to follow them all; the oldest, such as %q, count as incomplete",
+		a.complain("too many regions were open on one goroutine to follow them all; "+
+			"the oldest, such as %q, count as incomplete",
 			t.regions[0].name, e.Time)
 		a.abandonRegions(e.G, MaxOpenRegions/2, e.Time)
 	}
@@ -90,7 +91,8 @@ func (a *Tracker) endRegion(e *trace.Event) {
 		a.observer.Closed(&Record{Name: e.Name, Older: true, Task: e.Task(), Goroutine: a.GoID(e.G), End: e.Time})
 		a.observer.Works(e.G, InRegion, e.Task(), e.Name, e.Time, -1)
 	default:
-		a.complain("region %q was ended twice, or by a goroutine that did not begin it; that end is ignored", e.Name, e.Time)
+		a.complain("region %q was ended twice, or by a goroutine that did not begin it; that end is ignored", e.Name,
+			e.Time)
 	}
 }
 

@@ -40,11 +40,6 @@ type SpanIDs struct {
 // Valid reports whether the ids are those of a span. OpenTelemetry reserves zero for none.
 func (ids SpanIDs) Valid() bool { return ids.Trace != [16]byte{} && ids.Span != [8]byte{} }
 
-// IsSpanMachinery reports whether a function belongs to OpenTelemetry's API or SDK, or to the bridge.
-func IsSpanMachinery(name string) bool {
-	return strings.HasPrefix(name, "go.opentelemetry.io/otel") || strings.HasPrefix(name, "github.com/goscope/goscope/otelbridge.")
-}
-
 // SpanOf returns the span that a task with these logs stands for, if any.
 func SpanOf(logs []LogEntry) SpanIDs {
 	for _, log := range logs {

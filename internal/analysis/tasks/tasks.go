@@ -91,7 +91,9 @@ func (a *Tracker) endTask(e *trace.Event) {
 		if len(a.olderTasks) < MaxOpenTasks {
 			a.olderTasks[id] = true
 		}
-		a.observer.Closed(&Record{IsTask: true, Name: olderName, Older: true, Task: id, Goroutine: a.GoID(e.G), End: e.Time})
+		a.observer.Closed(&Record{
+			IsTask: true, Name: olderName, Older: true, Task: id, Goroutine: a.GoID(e.G), End: e.Time,
+		})
 	}
 }
 
@@ -142,7 +144,8 @@ func (a *Tracker) abandonOldTasks(now trace.Time) {
 		ids = append(ids, a.tasks.ID(s))
 	}
 	slices.Sort(ids)
-	a.complain("too many tasks were open at once to follow them all; the oldest, such as one named %q, count as incomplete",
+	a.complain("too many tasks were open at once to follow them all; "+
+		"the oldest, such as one named %q, count as incomplete",
 		a.tasks.At(a.tasks.Find(ids[0])).name, now)
 	for _, id := range ids[:len(ids)/2] {
 		a.closeTask(a.tasks.Find(id), now, false, false)

@@ -21,7 +21,8 @@ func Build(ctx context.Context, src trace.Source, opts trace.Options) (*Index, e
 	var b *builder
 	info, err := trace.Read(ctx, src, opts, func() []trace.Consumer {
 		b = &builder{
-			Index: &Index{store: s, shared: map[string]track{}}, grouper: groups.NewGrouper(), live: make([]goroutine, 1),
+			Index: &Index{store: s, shared: map[string]track{}}, grouper: groups.NewGrouper(),
+			live:    make([]goroutine, 1),
 			threads: map[uint64]*lane{}, open: slab.New[openTask](),
 		}
 		return []trace.Consumer{b}
@@ -170,7 +171,9 @@ func (b *builder) retire(e *trace.Event, g *goroutine) {
 			w.reset()
 		}
 	}
-	item := Item{ID: g.id, Start: g.start, End: e.Time, Incomplete: e.Kind == trace.GoCut, tracks: b.store.add(b.scratch)}
+	item := Item{
+		ID: g.id, Start: g.start, End: e.Time, Incomplete: e.Kind == trace.GoCut, tracks: b.store.add(b.scratch),
+	}
 	directoryAt(&b.byOrigin, b.grouper.Retire(e)).add(b.store, item)
 }
 

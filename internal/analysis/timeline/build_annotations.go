@@ -66,7 +66,8 @@ func (b *builder) endTask(s slab.Slot, now trace.Time, incomplete bool) {
 // leaveRegion ends one of a goroutine's regions. Its track shows the innermost that is left.
 func (b *builder) leaveRegion(g *goroutine, i int, now trace.Time, incomplete bool) {
 	r := g.inside[i]
-	directoryAt(&b.byRegion, int(r.detail)).add(b.store, Item{ID: uint64(r.task), Start: r.time, End: now, Goroutine: g.id, Incomplete: incomplete})
+	directoryAt(&b.byRegion, int(r.detail)).add(b.store,
+		Item{ID: uint64(r.task), Start: r.time, End: now, Goroutine: g.id, Incomplete: incomplete})
 	shown := record{tag: gap}
 	g.inside = slices.Delete(g.inside, i, i+1)
 	if len(g.inside) > 0 {

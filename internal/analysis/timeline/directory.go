@@ -59,7 +59,10 @@ func (d *directory) add(s *store, item Item) {
 		p.hasIncomplete, incomplete = true, 1
 	}
 	p.include(item, first)
-	for _, n := range [...]uint64{uint64(int64(item.End) - previousEnd), uint64(item.End-item.Start)<<1 | incomplete, item.ID, item.Goroutine, uint64(item.tracks.offset), uint64(item.tracks.size)} {
+	for _, n := range [...]uint64{
+		uint64(int64(item.End) - previousEnd), uint64(item.End-item.Start)<<1 | incomplete, item.ID,
+		item.Goroutine, uint64(item.tracks.offset), uint64(item.tracks.size),
+	} {
 		d.data = binary.AppendUvarint(d.data, n)
 	}
 	if p.count == pageItems {
@@ -92,9 +95,11 @@ func (q *Search) match(p *page) (some, all bool) {
 	if below == 0 {
 		below = math.MaxInt64
 	}
-	some = p.starts.low <= to && p.ends.high >= int64(q.From) && p.lengths.high >= int64(q.AtLeast) && p.lengths.low < below &&
+	some = p.starts.low <= to && p.ends.high >= int64(q.From) && p.lengths.high >= int64(q.AtLeast) &&
+		p.lengths.low < below &&
 		(id == 0 || p.ids.low <= id && id <= p.ids.high)
-	all = p.starts.high <= to && p.ends.low >= int64(q.From) && p.lengths.low >= int64(q.AtLeast) && p.lengths.high < below &&
+	all = p.starts.high <= to && p.ends.low >= int64(q.From) && p.lengths.low >= int64(q.AtLeast) &&
+		p.lengths.high < below &&
 		(id == 0 || p.ids == bounds{id, id}) && (!byLength || !p.hasIncomplete) // an incomplete one has no known length
 	return some, all
 }
@@ -111,7 +116,10 @@ func (d *directory) find(s *store, q *Search, found []Item) []Item {
 		for in := numbers(data); len(in) > 0 && len(found) <= q.Limit; {
 			end += trace.Time(in.next())
 			length := in.next()
-			item := Item{End: end, Start: end - trace.Time(length>>1), Incomplete: length&1 != 0, ID: in.next(), Goroutine: in.next()}
+			item := Item{
+				End: end, Start: end - trace.Time(length>>1), Incomplete: length&1 != 0, ID: in.next(),
+				Goroutine: in.next(),
+			}
 			item.tracks = extent{int64(in.next()), uint32(in.next())}
 			alone := page{hasIncomplete: item.Incomplete}
 			alone.include(item, true)

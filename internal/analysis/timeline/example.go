@@ -39,11 +39,14 @@ func (x *Index) Example(like Likeness) (*Example, error) {
 		for i := 1; i < len(records); i++ {
 			r, end := records[i-1], records[i].time
 			fit := float64(min(end, like.To)-max(r.time, like.From)) / float64(max(end, like.To)-min(r.time, like.From))
-			if r.tag == gap || like.Class != Classes && classOfSpan[r.tag] != like.Class || fit <= 0 || best != nil && fit <= best.fit {
+			if r.tag == gap || like.Class != Classes && classOfSpan[r.tag] != like.Class || fit <= 0 ||
+				best != nil && fit <= best.fit {
 				continue
 			}
 			if _, known := matches[r.stack]; !known {
-				matches[r.stack] = like.Calls == "" || slices.ContainsFunc(x.symbols.Stack(trace.StackID(r.stack)), func(f stack.Frame) bool { return strings.Contains(f.Func, like.Calls) })
+				isWanted := func(f stack.Frame) bool { return strings.Contains(f.Func, like.Calls) }
+				matches[r.stack] = like.Calls == "" ||
+					slices.ContainsFunc(x.symbols.Stack(trace.StackID(r.stack)), isWanted)
 			}
 			if matches[r.stack] {
 				best = &Example{id, r.time, end, fit}
@@ -57,7 +60,10 @@ func (x *Index) Example(like Likeness) (*Example, error) {
 	seen := 0
 	for _, group := range slices.Sorted(maps.Keys(x.lists[Goroutines])) {
 		// A list begins with those that end first, which would crowd out the long-lived.
-		for _, q := range []Search{{From: middle, To: middle, Limit: perGroup}, {From: x.Duration, Limit: perGroup}, {From: like.From, To: like.To, Limit: perGroup}} {
+		for _, q := range []Search{
+			{From: middle, To: middle, Limit: perGroup}, {From: x.Duration, Limit: perGroup},
+			{From: like.From, To: like.To, Limit: perGroup},
+		} {
 			items, _, _ := x.Find(Goroutines, group, q)
 			for i := 0; i < len(items) && seen < inAll; i, seen = i+1, seen+1 {
 				look(fmt.Sprint("g", items[i].ID), x.actorOf(items[i], group).states)

@@ -26,7 +26,8 @@ type Index struct {
 	lists   map[List]map[string][]*directory
 }
 
-// The ids of the tracks that there is one of. Others are "p3", "m1234" and "g17", for processors, threads and goroutines.
+// The ids of the tracks that there is one of. Others are "p3", "m1234"
+// and "g17", for processors, threads and goroutines.
 const (
 	CountsTrack = "goroutines"
 	HeapTrack   = "heap"
@@ -51,7 +52,9 @@ func (b *builder) finish(info *trace.Info) error {
 	b.Duration, b.symbols, b.Processors, b.Threads = info.Duration, info.Symbols, []string{}, []string{}
 	b.cycles.add(b.store, record{time: b.Duration, tag: gap})
 	b.pauses.add(b.store, record{time: b.Duration, tag: gap})
-	for id, w := range map[string]*trackWriter{CountsTrack: &b.counts, HeapTrack: &b.heap, CyclesTrack: &b.cycles, PausesTrack: &b.pauses} {
+	for id, w := range map[string]*trackWriter{
+		CountsTrack: &b.counts, HeapTrack: &b.heap, CyclesTrack: &b.cycles, PausesTrack: &b.pauses,
+	} {
 		b.shared[id] = w.finish(b.store)
 	}
 	for i, p := range b.procs {
@@ -67,7 +70,8 @@ func (b *builder) finish(info *trace.Info) error {
 	groups := b.grouper.Names()
 	annotation := func(i int) string { return b.symbols.Name(trace.NameID(i)) }
 	b.lists = map[List]map[string][]*directory{
-		Goroutines: b.named(b.byOrigin, func(i int) string { return groups[i] }), Tasks: b.named(b.byTask, annotation), Regions: b.named(b.byRegion, annotation),
+		Goroutines: b.named(b.byOrigin, func(i int) string { return groups[i] }), Tasks: b.named(b.byTask, annotation),
+		Regions: b.named(b.byRegion, annotation),
 	}
 	return b.store.finish()
 }
@@ -93,7 +97,9 @@ func (x *Index) Find(list List, name string, q Search) (items []Item, more bool,
 		items = d.find(x.store, &q, items)
 	}
 	more, items = len(items) > q.Limit, items[:min(len(items), q.Limit)]
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(items, func(a, b Item) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID))
+	})
 	return items, more, x.store.err()
 }
 

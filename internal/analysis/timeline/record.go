@@ -61,7 +61,8 @@ func classOf(s trace.State) Class {
 		return Classes
 	case trace.Running:
 		return Running
-	case trace.Assisting, trace.Sweeping, trace.Marking, trace.MarkingIdle, trace.BlockedAssist, trace.BlockedUntilGCEnds:
+	case trace.Assisting, trace.Sweeping, trace.Marking, trace.MarkingIdle, trace.BlockedAssist,
+		trace.BlockedUntilGCEnds:
 		return Collecting
 	case trace.Runnable, trace.BlockedPreempted:
 		return Runnable
@@ -69,7 +70,8 @@ func classOf(s trace.State) Class {
 		return InSyscall
 	case trace.BlockedNetwork:
 		return OnNetwork
-	case trace.BlockedSelect, trace.BlockedCond, trace.BlockedSync, trace.BlockedChanSend, trace.BlockedChanReceive, trace.BlockedCoroutine:
+	case trace.BlockedSelect, trace.BlockedCond, trace.BlockedSync, trace.BlockedChanSend, trace.BlockedChanReceive,
+		trace.BlockedCoroutine:
 		return OnGoroutine
 	}
 	return Resting
@@ -98,7 +100,9 @@ func (r *record) appendTo(data []byte, previous trace.Time) []byte {
 	if r.tag < setLevel || r.tag == gap {
 		return data
 	}
-	return binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(data, r.other), uint64(r.stack)), uint64(r.detail))
+	data = binary.AppendUvarint(data, r.other)
+	data = binary.AppendUvarint(data, uint64(r.stack))
+	return binary.AppendUvarint(data, uint64(r.detail))
 }
 
 // next turns r into the record after it, and returns the rest of the data.

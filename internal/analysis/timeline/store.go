@@ -34,7 +34,8 @@ func storeError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the timeline's temporary file failed: %w\nSet TMPDIR to a folder with room for five times the trace", err)
+	return fmt.Errorf("the timeline's temporary file failed: %w\n"+
+		"Set TMPDIR to a folder with room for five times the trace", err)
 }
 
 func (s *store) add(data []byte) extent {

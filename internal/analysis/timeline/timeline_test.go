@@ -76,7 +76,8 @@ func TestEveryTrackAgreesWithTheSchedule(t *testing.T) {
 				onProcessors[layer.Spans[0].Goroutine] = true
 			}
 		}
-		if got := row(t, x, CountsTrack, v).Levels[Runnable][3]; fmt.Sprint(onProcessors) != fmt.Sprint(holding) || got != runnable {
+		if got := row(t, x, CountsTrack, v).Levels[Runnable][3]; fmt.Sprint(onProcessors) != fmt.Sprint(holding) ||
+			got != runnable {
 			t.Fatalf("on processors %v, want %v; %v runnable, want %v", onProcessors, holding, got, runnable)
 		}
 	})
@@ -99,7 +100,10 @@ func TestPixelsHaveTheTrueProportions(t *testing.T) {
 	x := build(t, flickering())
 	rapid.Check(t, func(t *rapid.T) {
 		from := time.Duration(rapid.Int64Range(0, int64(900*ms)).Draw(t, "from"))
-		v := View{from, from + time.Duration(rapid.Int64Range(int64(100*ms), int64(time.Second-from)).Draw(t, "length")), rapid.IntRange(1, 2000).Draw(t, "width")}
+		v := View{
+			from, from + time.Duration(rapid.Int64Range(int64(100*ms), int64(time.Second-from)).Draw(t, "length")),
+			rapid.IntRange(1, 2000).Draw(t, "width"),
+		}
 		// Within a block that is short beside a pixel, the edge is placed by proportion.
 		tolerance := 1.5
 		if (v.To-v.From)/time.Duration(v.Width) > 8*ms {
@@ -111,9 +115,12 @@ func TestPixelsHaveTheTrueProportions(t *testing.T) {
 			for i := v.edge(px) / period; i*period < v.edge(px+1); i++ {
 				running += max(0, min(v.edge(px+1), i*period+runsFor(i))-max(v.edge(px), i*period))
 			}
-			want, got := 255*float64(running)/float64(v.edge(px+1)-v.edge(px)), float64(shares[px*int(Classes)+int(Running)])
-			if math.Abs(got-want) > tolerance || running > 20 && got == 0 || math.Abs(255*float64(levels[Running][px])-want) > tolerance+1.5 {
-				t.Fatalf("pixel %d: a share of %v and a level of %v, want %v in 255", px, got, levels[Running][px], want)
+			want, got := 255*float64(running)/float64(v.edge(px+1)-v.edge(px)),
+				float64(shares[px*int(Classes)+int(Running)])
+			if math.Abs(got-want) > tolerance || running > 20 && got == 0 ||
+				math.Abs(255*float64(levels[Running][px])-want) > tolerance+1.5 {
+				t.Fatalf("pixel %d: a share of %v and a level of %v, want %v in 255", px, got, levels[Running][px],
+					want)
 			}
 		}
 	})
@@ -130,23 +137,30 @@ func TestSpansAreExactAcrossBlocks(t *testing.T) {
 }
 
 func TestDetailLinksBothWays(t *testing.T) {
-	s := tracetest.NewSim(2).Go(1, 2, "main.worker", "main.main:1").Run(2, 1).At(ms).Block(2, "chan receive", "main.worker:5")
-	s.At(2*ms).Task(1, 7, "job").Region(1, 7, "send", "main.main:2").Note(1, "UserLog", 7, "note", "a\x1b[31mb", tracetest.Stack(""))
-	s.At(3*ms).Wake(1, 2, "main.send:9 < main.main:3").Sample(1, "main.send:9").At(4*ms).Run(2, 1).At(5*ms).EndRegion(1, 7, "send", "").EndTask(1, 7)
+	s := tracetest.NewSim(2).Go(1, 2, "main.worker", "main.main:1").Run(2, 1).At(ms).
+		Block(2, "chan receive", "main.worker:5")
+	s.At(2*ms).Task(1, 7, "job").Region(1, 7, "send", "main.main:2").
+		Note(1, "UserLog", 7, "note", "a\x1b[31mb", tracetest.Stack(""))
+	s.At(3*ms).Wake(1, 2, "main.send:9 < main.main:3").Sample(1, "main.send:9").At(4*ms).Run(2, 1).At(5*ms).
+		EndRegion(1, 7, "send", "").EndTask(1, 7)
 	x := build(t, s.At(6*ms).Block(1, "sleep", "main.main:4").At(7*ms).Bytes())
 	for _, at := range []time.Duration{2 * ms, 3500 * us, 5 * ms} { // waiting, runnable and running
-		if d, err := x.Detail("g2", at); err != nil || d.Group != "main.worker" || d.Waker == nil || d.Waker.Goroutine != 1 || d.Waker.Time != 3*ms || d.Waker.Stack[0].Func != "main.send" {
+		if d, err := x.Detail("g2", at); err != nil || d.Group != "main.worker" || d.Waker == nil ||
+			d.Waker.Goroutine != 1 || d.Waker.Time != 3*ms || d.Waker.Stack[0].Func != "main.send" {
 			t.Errorf("at %v: %+v, %v", at, d, err)
 		}
 	}
 	d, err := x.Detail("g1", 4*ms)
-	if err != nil || d.Region != "send" || d.EndStack[0].Line != 4 || len(d.Woke) != 2 || d.Woke[1].Goroutine != 2 || d.Logs[0].Message != "a[31mb" || d.Samples[0].Func != "main.send" {
+	if err != nil || d.Region != "send" || d.EndStack[0].Line != 4 || len(d.Woke) != 2 || d.Woke[1].Goroutine != 2 ||
+		d.Logs[0].Message != "a[31mb" || d.Samples[0].Func != "main.send" {
 		t.Errorf("the waker: %+v, %v", d, err)
 	}
-	if tasks, _, _ := x.Find(Tasks, "job", Search{Limit: 5}); len(tasks) != 1 || tasks[0].ID != 7 || tasks[0].Goroutine != 1 || tasks[0].Start != 2*ms {
+	if tasks, _, _ := x.Find(Tasks, "job", Search{Limit: 5}); len(tasks) != 1 || tasks[0].ID != 7 ||
+		tasks[0].Goroutine != 1 || tasks[0].Start != 2*ms {
 		t.Errorf("tasks: %+v", tasks)
 	}
-	if thread := row(t, x, x.Threads[1], View{4100 * us, 5 * ms, 100}).States.Spans; len(thread) != 1 || thread[0].Goroutine != 2 {
+	if thread := row(t, x, x.Threads[1], View{4100 * us, 5 * ms, 100}).States.Spans; len(thread) != 1 ||
+		thread[0].Goroutine != 2 {
 		t.Errorf("the second thread: %+v", thread)
 	}
 	for _, id := range []string{"g9", "g", "", "x1", "g0", HeapTrack, CountsTrack} {
@@ -171,7 +185,8 @@ func TestFindAmongManyLeavesNothingBehind(t *testing.T) {
 		{AtLeast: 80 * us, Below: 120 * us, Limit: 100}: "100 true 11",
 		{ID: 2222, Limit: 10}:                           "1 false 2222",
 	} {
-		if items, more, err := x.Find(Goroutines, "main.job", q); err != nil || fmt.Sprint(len(items), more, items[0].ID) != want {
+		if items, more, err := x.Find(Goroutines, "main.job", q); err != nil ||
+			fmt.Sprint(len(items), more, items[0].ID) != want {
 			t.Errorf("%+v: %d items, more %v, %v; want %s", q, len(items), more, err, want)
 		}
 	}

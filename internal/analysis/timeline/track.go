@@ -36,7 +36,8 @@ type trackWriter struct {
 type longTrack struct {
 	blocks []block
 	meter  meter
-	// run has the blocks from stored on, which go to the file together: a view then needs few reads, which matters most from a cold disk.
+	// run has the blocks from stored on, which go to the file together: a view then
+	// needs few reads, which matters most from a cold disk.
 	run    []byte
 	stored int
 }
@@ -68,7 +69,9 @@ func (w *trackWriter) flush(s *store, now trace.Time) {
 	var first record
 	first.next(w.data)
 	t := w.long
-	t.blocks = append(t.blocks, block{first.time, extent{int64(len(t.run)), uint32(len(w.data))}, [Classes]float64(m.sums[:Classes])})
+	t.blocks = append(t.blocks, block{
+		first.time, extent{int64(len(t.run)), uint32(len(w.data))}, [Classes]float64(m.sums[:Classes]),
+	})
 	t.run = append(t.run, w.data...)
 	if len(t.blocks)-t.stored > min(longestRun, t.stored/16) {
 		t.storeRun(s)
@@ -178,7 +181,8 @@ func (r *blockReader) load(i int) []byte {
 	at := r.blocks[i].extent
 	if at.offset < r.offset || at.offset+int64(at.size) > r.offset+int64(len(r.held)) {
 		run := at
-		for next := i + 1; next <= min(r.last, i+longestRun) && r.blocks[next].offset == run.offset+int64(run.size); next++ {
+		for next := i + 1; next <= min(r.last, i+longestRun) &&
+			r.blocks[next].offset == run.offset+int64(run.size); next++ {
 			run.size += r.blocks[next].size
 		}
 		r.offset, r.held = run.offset, r.read(run, r.held)
@@ -230,7 +234,8 @@ func (t track) pixels(s *store, v View, blur float64) [][Classes]float64 {
 	return out
 }
 
-// around returns the records of a stretch and at least two on either side, if there are any. It gives up beyond some blocks.
+// around returns the records of a stretch and at least two on either side,
+// if there are any. It gives up beyond some blocks.
 func (t track) around(s *store, from, to trace.Time, mostBlocks int) (records []record, ok bool) {
 	first, last := max(0, t.blockAt(from)-1), min(max(0, len(t.blocks)-1), t.blockAt(to+1)+1)
 	if last-first > mostBlocks {

@@ -57,7 +57,8 @@ type Marks struct {
 // Level is a counter's mean in each pixel.
 type Level []float32
 
-// How far, in pixels, time may be smeared where hundreds of spans share them. Regions and marks only show that they are there.
+// How far, in pixels, time may be smeared where hundreds of spans share
+// them. Regions and marks only show that they are there.
 const (
 	fine  = 0.5
 	rough = 4
@@ -78,7 +79,10 @@ func (x *Index) Row(id string, v View) (*Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Row{Group: g.group, States: x.layer(g.states, v, fine, false), Regions: x.layer(g.regions, v, rough, false), Marks: x.marks(g.marks, v)}, x.store.err()
+	return &Row{
+		Group: g.group, States: x.layer(g.states, v, fine, false), Regions: x.layer(g.regions, v, rough, false),
+		Marks: x.marks(g.marks, v),
+	}, x.store.err()
 }
 
 func (t track) isEmpty() bool { return len(t.data) == 0 && t.blocks == nil }
@@ -92,7 +96,8 @@ func (x *Index) layer(t track, v View, blur float64, namesGoroutines bool) *Laye
 		spans := []Span{}
 		for i := 1; i < len(records); i++ {
 			r := records[i-1]
-			if span := (Span{Start: max(r.time, v.From), End: min(records[i].time, v.To), Class: classOfSpan[r.tag]}); span.Start < span.End && r.tag != gap {
+			span := Span{Start: max(r.time, v.From), End: min(records[i].time, v.To), Class: classOfSpan[r.tag]}
+			if span.Start < span.End && r.tag != gap {
 				span.Label = x.label(r)
 				if namesGoroutines {
 					span.Goroutine = r.other

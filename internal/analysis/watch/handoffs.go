@@ -27,7 +27,8 @@ type Handoff struct {
 }
 
 // QueueWaits are the states in which one goroutine waits to hand something to another, or to take it.
-const QueueWaits trace.StateSet = 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive | 1<<trace.BlockedSelect | 1<<trace.BlockedCond
+const QueueWaits trace.StateSet = 1<<trace.BlockedChanSend | 1<<trace.BlockedChanReceive |
+	1<<trace.BlockedSelect | 1<<trace.BlockedCond
 
 // maxHandoffs bounds the memory for a program with very many stacks. Later pairs go uncounted.
 const maxHandoffs = 200_000
@@ -90,7 +91,8 @@ func (a *handoffs) result(timers *timers, symbols trace.Symbols) (list []Handoff
 		sorted = append(sorted, h)
 	}
 	slices.SortFunc(sorted, func(a, b *handoff) int {
-		return cmp.Or(cmp.Compare[time.Duration](b.Total, a.Total), cmp.Compare(a.waiter, b.waiter), cmp.Compare(a.waker, b.waker))
+		return cmp.Or(cmp.Compare[time.Duration](b.Total, a.Total), cmp.Compare(a.waiter, b.waiter),
+			cmp.Compare(a.waker, b.waker))
 	})
 	for _, h := range sorted[:min(most, len(sorted))] {
 		h.Waiter, h.Waker = symbols.Stack(h.waiter), symbols.Stack(h.waker)

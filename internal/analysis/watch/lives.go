@@ -84,7 +84,7 @@ func (a *lives) cut(live []goroutine, symbols *trace.Symbols) {
 func (a *lives) noteSurvivors(live []goroutine, symbols *trace.Symbols) {
 	type likeness struct {
 		created, ownCreation, stack trace.StackID
-		state                   trace.State
+		state                       trace.State
 	}
 	alike := map[likeness]*Survivors{}
 	for i := range live {

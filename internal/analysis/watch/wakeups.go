@@ -47,7 +47,9 @@ type openWakeup struct {
 
 func newWakeups(window trace.Window) *wakeups {
 	a := &wakeups{window: window}
-	a.sites = trace.PerPlace(&a.list, func(s stack.Stack) *Wakeups { return &Wakeups{Stack: s, number: int32(len(a.list) + 1)} })
+	a.sites = trace.PerPlace(&a.list, func(s stack.Stack) *Wakeups {
+		return &Wakeups{Stack: s, number: int32(len(a.list) + 1)}
+	})
 	return a
 }
 
@@ -57,7 +59,8 @@ func (a *wakeups) wake(g, waker *goroutine, e *trace.Event, symbols *trace.Symbo
 		straight                = 200 * time.Microsecond
 	)
 	passedOn := waker.site != 0 && e.Time-waker.started < straight
-	if (outside.Has(e.From) || (passedOn || e.By() == slab.None) && receiving.Has(e.From)) && a.window.Holds(e.Time, e.Time) {
+	fromOutside := outside.Has(e.From) || (passedOn || e.By() == slab.None) && receiving.Has(e.From)
+	if fromOutside && a.window.Holds(e.Time, e.Time) {
 		if site := a.sites.Of(g.stack, symbols); site != nil {
 			g.site, g.queued, g.ranBefore = site.number, true, g.ran
 			a.queued++

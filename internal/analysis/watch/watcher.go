@@ -69,7 +69,8 @@ type goroutine struct {
 // NewWatcher returns a consumer that has seen no event.
 func NewWatcher(window trace.Window, modules stack.Modules) *Watcher {
 	return &Watcher{
-		window: window, live: make([]goroutine, 1), load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
+		window: window, live: make([]goroutine, 1),
+		load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
 		syscalls: &syscalls{window: window}, lives: newLives(window, modules), wakeups: newWakeups(window),
 		timers: &timers{window: window},
 	}

@@ -29,7 +29,8 @@ func TestEntriesComeBack(t *testing.T) {
 			e := Entry{
 				Resumed: now, Woken: now - shape[1], Stopped: now - shape[1] - shape[2], Paused: shape[1] / 2,
 				Previous: refs[int(shape[3])%len(refs)], Waker: refs[int(shape[4])%len(refs)],
-				Stack: trace.StackID(shape[3]), WakerStack: trace.StackID(shape[4]), State: trace.State(i % trace.NumStates), Kind: Kind(i % 4), Owner: uint64(shape[2]),
+				Stack: trace.StackID(shape[3]), WakerStack: trace.StackID(shape[4]),
+				State: trace.State(i % trace.NumStates), Kind: Kind(i % 4), Owner: uint64(shape[2]),
 			}
 			refs, entries = append(refs, j.Append(&e)), append(entries, e)
 		}
