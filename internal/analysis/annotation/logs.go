@@ -28,6 +28,7 @@ func NewLogConsumer(window trace.Window, few int) *LogConsumer {
 	return &LogConsumer{window: window, top: few}
 }
 
+// Consume implements [trace.Consumer].
 func (a *LogConsumer) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.Log)) {
 		if !a.window.Holds(e.Time, e.Time) {
@@ -42,6 +43,7 @@ func (a *LogConsumer) Consume(c *trace.Chunk) {
 	}
 }
 
+// Result returns the categories, the most used first.
 func (a *LogConsumer) Result() []LogCategory {
 	used := slices.DeleteFunc(append([]LogCategory{}, a.categories...), func(c LogCategory) bool {
 		return c.Count == 0

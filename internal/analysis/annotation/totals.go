@@ -70,6 +70,7 @@ func NewConsumer(opts Options, h *history.History) *Consumer {
 	return a
 }
 
+// Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
 	a.chunk = c
 	a.tracker.Consume(c)

@@ -37,6 +37,7 @@ func NewConsumer(window trace.Window) *Consumer { return &Consumer{window: windo
 // Stacks returns where the program ran: by CPU samples, or else by preemptions.
 func (a *Consumer) Stacks(symbols trace.Symbols) []tally.Weighted { return a.ran.Result(symbols) }
 
+// Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.CPUSample, trace.GoStop)) {
 		if a.window.Holds(e.Time, e.Time) {

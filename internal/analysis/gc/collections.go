@@ -45,6 +45,7 @@ type causeKey struct {
 
 type causes map[causeKey]*Cause
 
+// CollectionsConsumer finds the Collections of a window.
 type CollectionsConsumer struct {
 	Collections
 	window          trace.Window
@@ -57,10 +58,12 @@ type CollectionsConsumer struct {
 	cycles     thin.List[Cycle]
 }
 
+// NewCollectionsConsumer returns a consumer that has seen no event.
 func NewCollectionsConsumer(window trace.Window) *CollectionsConsumer {
 	return &CollectionsConsumer{window: window, begun: causes{}, pauses: causes{}}
 }
 
+// Consume implements [trace.Consumer].
 func (a *CollectionsConsumer) Consume(c *trace.Chunk) {
 	kinds := trace.Kinds(trace.GoWork, trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.HeapAlloc,
 		trace.HeapGoal)
@@ -134,6 +137,7 @@ func (all causes) result(symbols trace.Symbols) (list []Cause) {
 	return list
 }
 
+// Result is good once the trace has ended.
 func (a *CollectionsConsumer) Result(symbols trace.Symbols) Collections {
 	// Every byte has the same chance to begin a cycle. Assists are many more, but favour small allocations.
 	var allocated tally.Weights

@@ -86,6 +86,7 @@ func NewConsumer(opts Options) *Consumer {
 	return &Consumer{opts: opts, origins: NewGrouper(), live: make([]liveGoroutine, 1)}
 }
 
+// Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
 	trace.Warm(a.live, c)
 	trace.Warm(a.origins.live, c)

@@ -79,6 +79,7 @@ func (h *History) Cut(e *trace.Event) (uint64, Moment) {
 	return g.open.Owner, Moment{g.head, e.Time, g.open.Stack}
 }
 
+// Consume implements [trace.Consumer].
 func (h *History) Consume(c *trace.Chunk) {
 	trace.Warm(h.live, c)
 	events := c.Events()

@@ -64,6 +64,7 @@ func NewConsumer(window trace.Window, h *history.History) *Consumer {
 	return a
 }
 
+// Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
 	for _, i := range a.history.Syncs {
 		if e := &c.Events()[i]; e.From == trace.BlockedSync {

@@ -41,6 +41,7 @@ type BusyStep struct {
 	MeanBusy float64    `json:"mean_busy"`
 }
 
+// Consumer adds up when each processor was busy.
 type Consumer struct {
 	window   trace.Window
 	busy     []time.Duration // by processor
@@ -51,10 +52,12 @@ type Consumer struct {
 	capacity         time.Duration
 }
 
+// NewConsumer returns a consumer that has seen no event.
 func NewConsumer(window trace.Window) *Consumer {
 	return &Consumer{window: window, timeline: tally.NewSums(window.From)}
 }
 
+// Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
 	for _, e := range c.Of(trace.Kinds(trace.ProcStop, trace.MaxProcs, trace.TraceEnd)) {
 		if e.Kind == trace.ProcStop {

@@ -12,16 +12,18 @@ const GaugeSteps = 4096
 // Gauge is a count over time, such as that of running goroutines. Like a series
 // it doubles its steps as the trace goes on, but a change costs no search.
 type Gauge struct {
+	// Level has held from Since on, and Area is its integral up to then. Up to
+	// Edge, where the last step ends, a hot loop may advance these three itself.
+	Level, Area int64
+	Since, Edge trace.Time
+
 	window trace.Window
-	Level  int64
-	Since  trace.Time
-	Edge   trace.Time // where the last step ends
 	shift  uint
 	// areas holds the integral of the level from the window's start to the end of each whole step.
 	areas []int64
-	Area  int64
 }
 
+// NewGauge returns a gauge at level 0.
 func NewGauge(window trace.Window) *Gauge {
 	return &Gauge{window: window, Since: window.From, Edge: window.From + 1<<10, shift: 10, areas: []int64{0}}
 }

@@ -41,6 +41,7 @@ func (p *Sparse) AddToColumn(s trace.State, d time.Duration) bool {
 	return true
 }
 
+// AddNew is the rest of it, for when AddToColumn finds no column.
 func (p *Sparse) AddNew(s trace.State, d time.Duration) {
 	if i := p.used; i < sparseColumns {
 		p.states[i], p.columns[i], p.columnOf[s], p.used = s, d, i+1, i+1
@@ -52,6 +53,7 @@ func (p *Sparse) AddNew(s trace.State, d time.Duration) {
 	p.spill[s] += d
 }
 
+// All yields each state that has been met, with its time.
 func (p *Sparse) All() iter.Seq2[trace.State, time.Duration] {
 	return func(yield func(trace.State, time.Duration) bool) {
 		for i, d := range p.columns[:p.used] {
@@ -67,18 +69,21 @@ func (p *Sparse) All() iter.Seq2[trace.State, time.Duration] {
 	}
 }
 
+// AddTo adds the times to t.
 func (p *Sparse) AddTo(t *States) {
 	for s, d := range p.All() {
 		t[s] += d
 	}
 }
 
+// Merge adds the times of another.
 func (p *Sparse) Merge(other *Sparse) {
 	for s, d := range other.All() {
 		p.add(s, d)
 	}
 }
 
+// Reset empties p.
 func (p *Sparse) Reset() { p.layout, p.spill = layout{}, nil }
 
 // Set makes p a copy of other.
@@ -111,6 +116,7 @@ func (p *Sparse) SetToGrowth(now *Sparse) {
 	}
 }
 
+// Breakdown returns the times as a report shows them.
 func (p *Sparse) Breakdown() Breakdown {
 	var t States
 	p.AddTo(&t)

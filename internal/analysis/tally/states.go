@@ -36,12 +36,14 @@ func (b *Breakdown) Reasons() []string {
 // States holds a duration for every state.
 type States [trace.NumStates]time.Duration
 
+// Merge adds the times of another.
 func (t *States) Merge(other *States) {
 	for s, d := range other {
 		t[s] += d
 	}
 }
 
+// Breakdown returns the times as a report shows them.
 func (t *States) Breakdown() Breakdown {
 	b := Breakdown{
 		Block:  map[string]time.Duration{},

@@ -21,6 +21,7 @@ type ranked[T any] struct {
 // Wants lets a caller skip building an item that would be dropped.
 func (t *Top[T]) Wants(key time.Duration) bool { return !t.full || key > t.floor }
 
+// Add offers an item. Every call must give the same n.
 func (t *Top[T]) Add(n int, key time.Duration, item T) {
 	t.items = append(t.items, ranked[T]{key, item})
 	if len(t.items) > 2*n {
@@ -28,6 +29,7 @@ func (t *Top[T]) Add(n int, key time.Duration, item T) {
 	}
 }
 
+// Merge offers another's items.
 func (t *Top[T]) Merge(n int, other *Top[T]) {
 	for _, r := range other.items {
 		t.Add(n, r.key, r.item)

@@ -18,6 +18,7 @@ type Weighted struct {
 // Weights is a quantity by StackID.
 type Weights []int64
 
+// Add books some weight to a stack.
 func (w *Weights) Add(id trace.StackID, weight int64) {
 	*slab.Grow((*[]int64)(w), slab.Slot(id)) += weight
 }
@@ -64,6 +65,7 @@ func (a *Activity) Add(e *trace.Event) {
 	}
 }
 
+// Result returns the program's stacks, heaviest first.
 func (a *Activity) Result(symbols trace.Symbols) []Weighted {
 	const enough = 5
 	if a.sampleCount >= enough {

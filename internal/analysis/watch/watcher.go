@@ -76,6 +76,7 @@ func NewWatcher(window trace.Window, modules stack.Modules) *Watcher {
 	}
 }
 
+// Consume implements [trace.Consumer].
 func (w *Watcher) Consume(c *trace.Chunk) {
 	trace.Warm(w.live, c)
 	events := c.Events()

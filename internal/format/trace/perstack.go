@@ -16,6 +16,7 @@ type stackFact[T any] struct {
 	found bool
 }
 
+// Of asks Find only the first time that it is given a stack.
 func (f *PerStack[T]) Of(id StackID, symbols *Symbols) T {
 	if int(id) < len(f.known) && f.known[id].found {
 		return f.known[id].value
