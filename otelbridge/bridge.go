@@ -75,7 +75,8 @@ type span struct {
 	provider *provider
 }
 
-// TracerProvider keeps the bridge in the way of libraries, such as otelhttp, that take their provider from the parent span.
+// TracerProvider keeps the bridge in the way of libraries, such as
+// otelhttp, that take their provider from the parent span.
 func (s *span) TracerProvider() trace.TracerProvider { return s.provider }
 
 func (s *span) unwrap() trace.Span { return s.Span }

@@ -37,17 +37,20 @@ func TestEachSpanIsOneTaskWithItsIDs(t *testing.T) {
 		out := traced(t, func() {
 			var ctx, inner context.Context
 			ctx, root = tracer.Start(context.Background(), "root")
-			inner, child = trace.SpanFromContext(ctx).TracerProvider().Tracer("library").Start(ctx, "child", trace.WithSpanKind(trace.SpanKindProducer))
+			inner, child = trace.SpanFromContext(ctx).TracerProvider().Tracer("library").
+				Start(ctx, "child", trace.WithSpanKind(trace.SpanKindProducer))
 			_, newRoot = tracer.Start(ctx, "new root", trace.WithNewRoot())
 			if taskOf(ctx) == nil || taskOf(inner) == taskOf(ctx) {
 				t.Errorf("%s: the contexts have the tasks %v and %v", sampler.Description(), taskOf(ctx), taskOf(inner))
 			}
 			if _, madeTask := root.(*spanWithTask); madeTask == root.SpanContext().IsSampled() {
-				t.Errorf("%s: the bridge made a task: %v; so did the SDK: %v", sampler.Description(), madeTask, root.SpanContext().IsSampled())
+				t.Errorf("%s: the bridge made a task: %v; so did the SDK: %v", sampler.Description(), madeTask,
+					root.SpanContext().IsSampled())
 			}
 		})
 		for text, want := range map[string]bool{
-			idsOf(root): true, idsOf(child) + "-" + root.SpanContext().SpanID().String(): true, kindCategory: true, "producer": true,
+			idsOf(root): true, idsOf(child) + "-" + root.SpanContext().SpanID().String(): true, kindCategory: true,
+			"producer":      true,
 			sampledCategory: !root.SpanContext().IsSampled(),
 			idsOf(newRoot):  true, idsOf(newRoot) + "-" + root.SpanContext().SpanID().String(): false,
 		} {
@@ -80,7 +83,8 @@ func TestTheSDKStillSeesPanicsAndChildren(t *testing.T) {
 
 func TestASpanThatIsNotSampledAsksToBeEnded(t *testing.T) {
 	recorder := tracetest.NewSpanRecorder()
-	tracer := Wrap(sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample()), sdktrace.WithSpanProcessor(recorder))).Tracer("test")
+	tracer := Wrap(sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample()),
+		sdktrace.WithSpanProcessor(recorder))).Tracer("test")
 	traced(t, func() {
 		ctx, _ := tracer.Start(context.Background(), "call")
 		s := trace.SpanFromContext(ctx)
@@ -96,9 +100,12 @@ func TestASpanThatIsNotSampledAsksToBeEnded(t *testing.T) {
 }
 
 func TestANoOpProviderMakesNoTask(t *testing.T) {
-	remote := trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{1}, SpanID: trace.SpanID{2}, Remote: true})
+	remote := trace.NewSpanContext(trace.SpanContextConfig{
+		TraceID: trace.TraceID{1}, SpanID: trace.SpanID{2}, Remote: true,
+	})
 	traced(t, func() {
-		for _, ctx := range []context.Context{context.Background(), trace.ContextWithSpanContext(context.Background(), remote)} {
+		for _, ctx := range []context.Context{context.Background(),
+			trace.ContextWithSpanContext(context.Background(), remote)} {
 			if ctx, _ := Wrap(noop.NewTracerProvider()).Tracer("test").Start(ctx, "none"); taskOf(ctx) != nil {
 				t.Error("a span without an id of its own has a task")
 			}
@@ -117,7 +124,8 @@ func TestWithoutATraceItAddsNothing(t *testing.T) {
 	if _, s := bridged.Start(context.Background(), "span"); s.TracerProvider() != trace.TracerProvider(sdk) {
 		t.Errorf("got a %T, and not the SDK's span", s)
 	}
-	if got, want := testing.AllocsPerRun(100, func() { startAndEnd(bridged) }), testing.AllocsPerRun(100, func() { startAndEnd(plain) }); got != want {
+	if got, want := testing.AllocsPerRun(100, func() { startAndEnd(bridged) }),
+		testing.AllocsPerRun(100, func() { startAndEnd(plain) }); got != want {
 		t.Errorf("a span takes %v allocations, and %v without the bridge", got, want)
 	}
 }

@@ -69,7 +69,8 @@ type saved struct {
 func StartFlight(opts FlightOptions) *Flight {
 	f := &Flight{
 		Recorder: newRecorder(opts.withDefaults(All), flight), requests: make(chan request, 1),
-		window: max(cmp.Or(opts.Window, 10*time.Second), time.Second), minInterval: cmp.Or(opts.MinInterval, time.Minute),
+		window:      max(cmp.Or(opts.Window, 10*time.Second), time.Second),
+		minInterval: cmp.Or(opts.MinInterval, time.Minute),
 	}
 	f.run(func(started func()) {
 		defer f.closeGate()
@@ -79,7 +80,9 @@ func StartFlight(opts FlightOptions) *Flight {
 			defer signal.Stop(signals)
 		}
 		f.checkpoints, f.readings = []*checkpoint{f.profiles.checkpoint(true)}, []*reading.Reading{reading.Take()}
-		f.tracer = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: f.window, MaxBytes: traceBytes(opts.TraceBytes, f.opts.MaxBytes)})
+		f.tracer = trace.NewFlightRecorder(trace.FlightRecorderConfig{
+			MinAge: f.window, MaxBytes: traceBytes(opts.TraceBytes, f.opts.MaxBytes),
+		})
 		defer f.tracer.Stop()
 		f.startTracer()
 		started()

@@ -22,7 +22,8 @@ func TestTriggersAreRateLimited(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	stop(t, f.Recorder)
-	if m, files := manifestOf(t, f.Dir()); m.Trigger != "first" || !m.TraceFlushed || !strings.Contains(files, " trace.out") {
+	if m, files := manifestOf(t, f.Dir()); m.Trigger != "first" || !m.TraceFlushed ||
+		!strings.Contains(files, " trace.out") {
 		t.Errorf("the manifest is %+v", m)
 	}
 	if _, err := f.Save(t.Context(), "late"); !errors.Is(err, ErrStopped) {
@@ -32,7 +33,9 @@ func TestTriggersAreRateLimited(t *testing.T) {
 
 func TestFlightForgetsTheDistantPast(t *testing.T) {
 	began := time.Now()
-	f := StartFlight(FlightOptions{Options: Options{Dir: t.TempDir()}, Window: time.Second, MinInterval: time.Nanosecond})
+	f := StartFlight(FlightOptions{
+		Options: Options{Dir: t.TempDir()}, Window: time.Second, MinInterval: time.Nanosecond,
+	})
 	defer stop(t, f.Recorder)
 	await(t, "a recording that begins later", func() bool {
 		time.Sleep(700 * time.Millisecond)
@@ -66,9 +69,10 @@ func TestWhatTriggers(t *testing.T) {
 		cause func()
 	}{
 		"goroutines": {FlightOptions{Thresholds: Thresholds{Goroutines: 200}}, func() { go func() { <-idle }() }},
-		"heap":       {FlightOptions{Thresholds: Thresholds{HeapBytes: 200 << 20}}, func() { ballast = append(ballast[:0], make([]byte, 200<<20)...) }},
-		"GC pause":   {FlightOptions{Thresholds: Thresholds{GCPause: 1}}, runtime.GC},
-		"scheduler":  {FlightOptions{Thresholds: Thresholds{SchedLatency: 1}}, runtime.Gosched},
+		"heap": {FlightOptions{Thresholds: Thresholds{HeapBytes: 200 << 20}},
+			func() { ballast = append(ballast[:0], make([]byte, 200<<20)...) }},
+		"GC pause":  {FlightOptions{Thresholds: Thresholds{GCPause: 1}}, runtime.GC},
+		"scheduler": {FlightOptions{Thresholds: Thresholds{SchedLatency: 1}}, runtime.Gosched},
 		"signal": {FlightOptions{Signals: []os.Signal{os.Interrupt}}, func() {
 			self, _ := os.FindProcess(os.Getpid())
 			_ = self.Signal(os.Interrupt)

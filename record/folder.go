@@ -31,9 +31,10 @@ type folder struct {
 func (r *Recorder) openFolder(opening *checkpoint, trigger string) (*folder, error) {
 	path, err := r.store.begin(time.Now())
 	f := &folder{Recorder: r, path: path, opening: opening, manifest: manifest{
-		Format: 1, Producer: producer, Service: r.opts.Service, Version: r.opts.Version, Host: r.opts.Host, Trigger: trigger,
-		GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0), CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at,
-		Modules: builtModules(), Keep: r.store.kind == single, ProcessStart: reading.ProcessStart,
+		Format: 1, Producer: producer, Service: r.opts.Service, Version: r.opts.Version, Host: r.opts.Host,
+		Trigger: trigger, GoVersion: runtime.Version(), GOMAXPROCS: runtime.GOMAXPROCS(0),
+		CPUs: runtime.NumCPU(), Rates: r.profiles.rates, Start: opening.at, Modules: builtModules(),
+		Keep: r.store.kind == single, ProcessStart: reading.ProcessStart,
 	}}
 	if err == nil {
 		f.unlock, _ = lock(path) // where that fails, other recorders go by the time of the last write
@@ -126,7 +127,8 @@ func (f *folder) addReading(r *reading.Reading) {
 	}
 	f.line = r.AppendLine(f.line[:0], f.metrics == nil, reading.Origin{})
 	if f.metrics == nil {
-		f.metrics = f.create(fileEntry{Name: "metrics.jsonl", Kind: "metrics", Aggregation: "cumulative", Start: r.Time}, f.store.limit-f.store.limit/8)
+		entry := fileEntry{Name: "metrics.jsonl", Kind: "metrics", Aggregation: "cumulative", Start: r.Time}
+		f.metrics = f.create(entry, f.store.limit-f.store.limit/8)
 	}
 	_, err := f.metrics.Write(f.line)
 	f.metrics.entry.End = r.Time

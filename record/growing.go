@@ -54,7 +54,8 @@ func (g *growingFile) Write(data []byte) (n int, err error) {
 
 // createTrace leaves a quarter of the cap to the other files.
 func (f *folder) createTrace(start time.Time) *growingFile {
-	return f.create(fileEntry{Name: "trace.out", Kind: "trace", Aggregation: "delta", Start: start}, f.store.limit-f.store.limit/4)
+	entry := fileEntry{Name: "trace.out", Kind: "trace", Aggregation: "delta", Start: start}
+	return f.create(entry, f.store.limit-f.store.limit/4)
 }
 
 func (f *folder) finishTrace(g *growingFile, err error) {

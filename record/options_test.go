@@ -9,9 +9,12 @@ import (
 func TestVersionOfABuild(t *testing.T) {
 	commit := debug.BuildSetting{Key: "vcs.revision", Value: "0123456789abcdef0123"}
 	for want, build := range map[string]debug.BuildInfo{
-		"":                   {Main: debug.Module{Version: "(devel)"}},
-		"v1.2.3":             {Main: debug.Module{Version: "v1.2.3"}, Settings: []debug.BuildSetting{commit}},
-		"0123456789ab":       {Main: debug.Module{Version: "(devel)"}, Settings: []debug.BuildSetting{commit, {Key: "vcs.modified", Value: "false"}}},
+		"":       {Main: debug.Module{Version: "(devel)"}},
+		"v1.2.3": {Main: debug.Module{Version: "v1.2.3"}, Settings: []debug.BuildSetting{commit}},
+		"0123456789ab": {
+			Main:     debug.Module{Version: "(devel)"},
+			Settings: []debug.BuildSetting{commit, {Key: "vcs.modified", Value: "false"}},
+		},
 		"0123456789ab+dirty": {Settings: []debug.BuildSetting{commit, {Key: "vcs.modified", Value: "true"}}},
 	} {
 		if got := versionOf(&build); got != want {

@@ -114,7 +114,8 @@ func TestCPUProfileThatAnotherStops(t *testing.T) {
 	defer pprof.StopCPUProfile()
 	taken := time.Now()
 	err := r.Stop()
-	if m, files := manifestOf(t, r.Dir()); !errors.Is(err, errCPUStopped) || files != " cpu.pprof" || m.Files[0].End.After(taken) {
+	if m, files := manifestOf(t, r.Dir()); !errors.Is(err, errCPUStopped) || files != " cpu.pprof" ||
+		m.Files[0].End.After(taken) {
 		t.Errorf("%v; the manifest is %+v", err, m)
 	}
 	if pprof.StartCPUProfile(io.Discard) == nil {
@@ -134,7 +135,8 @@ func TestContinuousOutlastsABrokenDisk(t *testing.T) {
 	}
 	await(t, "a recording", func() bool { return r.Dir() != "" })
 	_ = r.Stop()
-	if m, files := manifestOf(t, r.Dir()); m.End.IsZero() || !strings.Contains(files, " cpu.pprof") || strings.Contains(files, "trace") {
+	if m, files := manifestOf(t, r.Dir()); m.End.IsZero() || !strings.Contains(files, " cpu.pprof") ||
+		strings.Contains(files, "trace") {
 		t.Errorf("the recording has%s", files)
 	}
 }

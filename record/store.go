@@ -69,7 +69,8 @@ func (s *store) begin(now time.Time) (dir string, err error) {
 	if err := s.reserve(manifestRoom, s.limit); err != nil {
 		return "", err
 	}
-	name := filepath.Join(s.root, fmt.Sprintf("%s-%.50s", now.UTC().Format("20060102-150405.000"), unportable.ReplaceAllString(s.service, "_")))
+	service := unportable.ReplaceAllString(s.service, "_")
+	name := filepath.Join(s.root, fmt.Sprintf("%s-%.50s", now.UTC().Format("20060102-150405.000"), service))
 	dir = name
 	for n := 2; ; n++ {
 		if err := os.Mkdir(dir, folderMode); !errors.Is(err, fs.ErrExist) {

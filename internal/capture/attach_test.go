@@ -62,7 +62,8 @@ func TestAttachKeepsWhatWorks(t *testing.T) {
 
 	address, _ := startShop(t, s, shop, "-plain")
 	attach := withoutGo.start(t, "attach", "-duration=1s", "-dump", address).wait(0)
-	contains(t, attach.stderr, "cpu profiling already in use", "runtime.SetBlockProfileRate(10000)", "runtime.SetMutexProfileFraction(10)", "serves no runtime metrics")
+	contains(t, attach.stderr, "cpu profiling already in use", "runtime.SetBlockProfileRate(10000)",
+		"runtime.SetMutexProfileFraction(10)", "serves no runtime metrics")
 	equal(t, "the creator, from the dump", reportOn(t, attach.dir).Stacks.Groups[0].CreatedBy.Func != "", true)
 
 	address, _ = startShop(t, s, shop, "-write-timeout=1s")
@@ -89,7 +90,8 @@ func TestAttachNamesItsProxy(t *testing.T) {
 	s := setting{}
 	address, _ := startShop(t, s, buildShop(t, s))
 	_, port, _ := strings.Cut(address, ":")
-	s.env = []string{"HTTP_PROXY=" + strings.Replace(proxy.URL, "//", "//me:proxy-secret@", 1), "NO_PROXY=", "no_proxy="}
+	s.env = []string{"HTTP_PROXY=" + strings.Replace(proxy.URL, "//", "//me:proxy-secret@", 1), "NO_PROXY=",
+		"no_proxy="}
 	s.start(t, "attach", "-duration=1s", "-profilers=heap", "0.0.0.0:"+port).wait(0)
 	// With its dot, net/http does not know the name for this machine's.
 	stderr := s.start(t, "attach", "-duration=1s", "localhost.:"+port).wait(1).stderr

@@ -112,7 +112,10 @@ func TestPackageAtVersion(t *testing.T) {
 	const goMod = "module example.com/tool\ngo 1.24\n"
 	var archive strings.Builder
 	zipper := zip.NewWriter(&archive)
-	for name, content := range map[string]string{"go.mod": goMod, "main.go": "package main\nfunc main() { println(1) }\n"} {
+	for name, content := range map[string]string{
+		"go.mod":  goMod,
+		"main.go": "package main\nfunc main() { println(1) }\n",
+	} {
 		w, err := zipper.Create("example.com/tool@v1.0.0/" + name)
 		check(t, err)
 		_, err = io.WriteString(w, content)
@@ -135,7 +138,8 @@ func TestPackageAtVersion(t *testing.T) {
 func TestBuildCache(t *testing.T) {
 	s := setting{dir: writeTree(t, map[string]string{"go.mod": "module app\ngo 1.24\n"})}
 	for _, word := range []string{"one", "two"} {
-		check(t, os.WriteFile(filepath.Join(s.dir, "main.go"), fmt.Appendf(nil, "package main\nfunc main() { println(%q) }\n", word), 0o666))
+		check(t, os.WriteFile(filepath.Join(s.dir, "main.go"),
+			fmt.Appendf(nil, "package main\nfunc main() { println(%q) }\n", word), 0o666))
 		equal(t, "standard error", s.start(t, "run", ".").wait(0).beforeReport(), word+"\n")
 	}
 	// -v names each package that is compiled.
@@ -148,7 +152,10 @@ func TestBuildCache(t *testing.T) {
 }
 
 func TestDefaultFolder(t *testing.T) {
-	s := setting{dir: writeTree(t, map[string]string{"go.mod": "module app\ngo 1.24\n", "hello.go": "package main\nfunc main() {}\n"})}
+	s := setting{
+		dir: writeTree(t, map[string]string{"go.mod": "module app\ngo 1.24\n",
+			"hello.go": "package main\nfunc main() {}\n"}),
+	}
 	scratch := t.TempDir()
 	s.env = []string{"GOTMPDIR=" + scratch}
 	run := s.startExactly(t, "run", "hello.go").wait(0)
@@ -163,7 +170,8 @@ func TestDefaultFolder(t *testing.T) {
 	equal(t, "the tree", names(t, s.dir), ".goscope go.mod hello.go")
 	equal(t, ".goscope", names(t, filepath.Join(s.dir, ".goscope")), ".gitignore "+filepath.Base(found[0]))
 	equal(t, "the recording", names(t, filepath.Join(s.dir, found[0])),
-		"block block.pprof cpu cpu.pprof goroutine goroutine.pprof heap heap.pprof manifest.json metrics.jsonl mutex mutex.pprof trace.out")
+		"block block.pprof cpu cpu.pprof goroutine goroutine.pprof heap heap.pprof manifest.json metrics.jsonl "+
+			"mutex mutex.pprof trace.out")
 	equal(t, "the temporary files", names(t, scratch), "")
 }
 
@@ -200,7 +208,8 @@ func TestGoscopeUnderGoRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "recording")
 	// With cgo as it was for the test's own build, nothing has to be compiled again.
 	s := setting{dir: "../..", env: []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}}
-	if out, err := s.command(t, "go", "run", "./cmd/goscope", "run", "-o", dir, "-C", subject, "./bare").CombinedOutput(); err != nil {
+	out, err := s.command(t, "go", "run", "./cmd/goscope", "run", "-o", dir, "-C", subject, "./bare").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	wholeRecording(t, dir)

@@ -67,7 +67,8 @@ var errNoCalls = errors.New("-calls needs a runtime that goscope knows: Go 1.26 
 
 func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
 	if slices.ContainsFunc(b.opts.Command.Packages, goflags.HasVersion) {
-		return nil, errors.New("-calls cannot list the packages of PACKAGE@VERSION\nRun it from a module that requires that version")
+		return nil, errors.New("-calls cannot list the packages of PACKAGE@VERSION\n" +
+			"Run it from a module that requires that version")
 	}
 	const fields = "-json=ImportPath,Dir,ForTest,Standard,DepOnly,Deps,Module"
 	cmd := b.goList([]string{fmt.Sprint("-test=", withTests), "-pgo=off", fields}, b.opts.Command.Packages)
@@ -116,9 +117,11 @@ func choosePackages(packages []listedPackage, patterns []string, workDir string)
 			}
 		}
 		if !matched {
-			return nil, fmt.Errorf("-calls: %q matches no package in the program\nGive main, a folder such as ./..., or an import path such as encoding/json", pattern)
+			return nil, fmt.Errorf("-calls: %q matches no package in the program\n"+
+				"Give main, a folder such as ./..., or an import path such as encoding/json", pattern)
 		} else if len(chosen) == before {
-			return nil, fmt.Errorf("-calls: %q is part of Go's runtime, which the probes run on\nThe CPU profile shows its time", pattern)
+			return nil, fmt.Errorf("-calls: %q is part of Go's runtime, which the probes run on\n"+
+				"The CPU profile shows its time", pattern)
 		}
 	}
 	slices.Sort(chosen)

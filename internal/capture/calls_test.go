@@ -79,8 +79,9 @@ func TestCallsAreCountedAndChangeNothing(t *testing.T) {
 
 		r := run.calls()
 		countsAre(t, r, map[string]int64{
-			"main.main": 1, "main.init.0": 1, "main.init.func1": 1, "main.announce": 1, "main.language": 1, "main.language.func1": 8,
-			"main.caller": 1, "main.recovers": 1, "main.recovers.func1": 1, "main.panics": 1, "main.exits": 1, "main.generated": 1,
+			"main.main": 1, "main.init.0": 1, "main.init.func1": 1, "main.announce": 1,
+			"main.language": 1, "main.language.func1": 8, "main.caller": 1, "main.recovers": 1,
+			"main.recovers.func1": 1, "main.panics": 1, "main.exits": 1, "main.generated": 1,
 			"main.numbers": 1, "main.tiny": 800_000, "main.fib": 21_891, "main.deep": 100_000,
 			"example.com/calls/store.Largest[...]": 2, "example.com/calls/store.(*Box[...]).Put": 2,
 		})
@@ -105,7 +106,8 @@ func TestCallTimes(t *testing.T) {
 	const ms = time.Millisecond
 	run := inCalls(setting{}).start(t, "run", "-calls", "./...", ".", "times").wait(0)
 	r := run.calls()
-	request, spins, sleeps, inSyscall := r.of("main.request"), r.of("main.spins"), r.of("main.sleeps"), r.of("main.inSyscall")
+	request, spins, sleeps, inSyscall := r.of("main.request"), r.of("main.spins"), r.of("main.sleeps"),
+		r.of("main.inSyscall")
 
 	atLeast(t, "the sleeps' total", sleeps.Total, 350*ms)
 	atLeast(t, "the median sleep", sleeps.P50, 5*ms)
@@ -117,7 +119,8 @@ func TestCallTimes(t *testing.T) {
 	equal(t, "the spins' time in system calls", spins.Syscall, 0)
 	atLeast(t, "the time in system calls", inSyscall.Syscall, 15*ms)
 	atLeast(t, "the wait for an iterator", r.of("main.pulls").Blocked, 19*ms)
-	if rest := request.Total - request.Self - spins.Total - sleeps.Total - r.of("main.inSyscall").Total; rest.Abs() > time.Microsecond {
+	rest := request.Total - request.Self - spins.Total - sleeps.Total - r.of("main.inSyscall").Total
+	if rest.Abs() > time.Microsecond {
 		t.Errorf("%v of the requests' time is neither their own nor their callees'", rest)
 	}
 	if f := r.of("main.recursive"); f.Total < 40*ms || (f.Total-f.Max).Abs() > time.Microsecond {
@@ -212,7 +215,8 @@ func TestChoiceOfCalls(t *testing.T) {
 
 func TestCallsInFilesAsPeopleSaveThem(t *testing.T) {
 	source := "\uFEFFpackage main\r\n\r\nfunc f() {}\r\n\r\nfunc main() { f(); f() }"
-	r := setting{dir: writeTree(t, map[string]string{"a b.go": source})}.start(t, "run", "-calls", "main", "a b.go").wait(0).calls()
+	r := setting{dir: writeTree(t, map[string]string{"a b.go": source})}.start(t, "run", "-calls", "main",
+		"a b.go").wait(0).calls()
 	countsAre(t, r, map[string]int64{"main.main": 1, "main.f": 2})
 	equal(t, "the line", r.of("main.f").Line, 3)
 }
@@ -242,7 +246,8 @@ func TestCallsInTests(t *testing.T) {
 func TestStandardPackagesPassTheirTestsInstrumented(t *testing.T) {
 	testenv.Full(t, "slow")
 	packages := []string{"container/heap", "iter", "text/scanner", "text/tabwriter", "log"}
-	run := setting{}.start(t, "test", slices.Concat([]string{"-calls", strings.Join(packages, ",")}, packages, []string{"-short", "-vet=off"})...).wait(0)
+	run := setting{}.start(t, "test", slices.Concat([]string{"-calls", strings.Join(packages, ",")}, packages,
+		[]string{"-short", "-vet=off"})...).wait(0)
 	root := run.dir
 	for _, pkg := range packages {
 		contains(t, run.stdout, fmt.Sprintf("ok  \t%s\t", pkg))

@@ -57,7 +57,8 @@ func (p Profiling) activeRates() recording.Rates {
 	}
 	return recording.Rates{
 		CPUHz: rate(recording.KindCPU, p.Rates.CPUHz), MemBytes: rate(recording.KindHeap, p.Rates.MemBytes),
-		BlockNanos: rate(recording.KindBlock, p.Rates.BlockNanos), MutexFraction: rate(recording.KindMutex, p.Rates.MutexFraction),
+		BlockNanos:    rate(recording.KindBlock, p.Rates.BlockNanos),
+		MutexFraction: rate(recording.KindMutex, p.Rates.MutexFraction),
 	}
 }
 

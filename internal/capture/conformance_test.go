@@ -91,18 +91,22 @@ func conforms(t *testing.T, dir string, producer recording.Producer, rounds int6
 	}
 	isKept := func(a digest.Allocation) bool { return a.Func == "main.keep" && a.Bytes == shopBlock }
 	equal(t, "memory from before the window is in use", slices.ContainsFunc(inUse, isKept), true)
-	equal(t, "it counts as allocated", slices.ContainsFunc(r.Memory.Allocated.ByBytes, isKept), producer == recording.ByRun)
+	equal(t, "it counts as allocated", slices.ContainsFunc(r.Memory.Allocated.ByBytes, isKept),
+		producer == recording.ByRun)
 	equal(t, "who waits", r.Contention.LockWaiters.Sites[0].Func, "main.holdLock")
 	equal(t, "who holds", r.Contention.LockHolders.Sites[0].Func, "main.holdLock")
 	isLeak := func(g digest.StackGroup) bool {
 		return g.Func == "main.leak" && g.Count == 25 && g.State == "chan receive"
 	}
 	equal(t, "the goroutine profile has the leak", slices.ContainsFunc(r.Stacks.Groups, isLeak), true)
-	equal(t, "the leak profile has it", r.Leaks != nil && slices.ContainsFunc(r.Leaks.Groups, isLeak), !strings.HasPrefix(m.GoVersion, "go1.26"))
-	if got := r.Metrics; got.GCPauses.Count == 0 || got.SchedLatency.Count == 0 || *got.GCCycles < max(rounds, 1) || *r.Memory.Breakdown.LiveHeap < shopBlock {
+	equal(t, "the leak profile has it", r.Leaks != nil &&
+		slices.ContainsFunc(r.Leaks.Groups, isLeak), !strings.HasPrefix(m.GoVersion, "go1.26"))
+	if got := r.Metrics; got.GCPauses.Count == 0 || got.SchedLatency.Count == 0 || *got.GCCycles < max(rounds, 1) ||
+		*r.Memory.Breakdown.LiveHeap < shopBlock {
 		t.Errorf("the metrics are %+v", got)
 	}
-	contains(t, setting{}.startExactly(t, "profile", "-type=cpu", "-label=route=/cart", dir).wait(0).stdout, "main.burn")
+	contains(t, setting{}.startExactly(t, "profile", "-type=cpu", "-label=route=/cart", dir).wait(0).stdout,
+		"main.burn")
 }
 
 func listsEveryFile(t *testing.T, dir string, m recording.Manifest) {
@@ -154,6 +158,7 @@ func hasEveryMetric(t *testing.T, dir string) {
 
 func reportOn(t *testing.T, dir string) (r model.Report) {
 	t.Helper()
-	check(t, json.Unmarshal([]byte(setting{}.startExactly(t, "report", "-json", "-no-compiler", dir).wait(0).stdout), &r))
+	check(t, json.Unmarshal([]byte(setting{}.startExactly(t, "report", "-json", "-no-compiler", dir).wait(0).stdout),
+		&r))
 	return r
 }

@@ -32,7 +32,8 @@ func TestEveryEndingLeavesAWholeTrace(t *testing.T) {
 			{"signal-then-return", recording.Exit{Reason: "signal", Status: 143, Signal: "SIGTERM"}, nil},
 			{"broken-pipe", recording.Exit{Reason: "signal", Status: 141, Signal: "SIGPIPE"}, nil},
 			{"deadlock", recording.Exit{Reason: "deadlock", Status: 2},
-				[]string{"fatal error: all goroutines are asleep - deadlock!", "goroutine 1 [chan receive]", "main.lockAgain"}},
+				[]string{"fatal error: all goroutines are asleep - deadlock!", "goroutine 1 [chan receive]",
+					"main.lockAgain"}},
 			{"goexit", recording.Exit{Reason: "deadlock", Status: 2}, []string{"main called runtime.Goexit"}},
 		} {
 			t.Run(tc.scene, func(t *testing.T) {
@@ -57,7 +58,9 @@ func TestManifestAndSamples(t *testing.T) {
 		equal(t, "go_version", m.GoVersion, strings.TrimSpace(string(version)))
 		equal(t, "service", m.Service, "subject")
 		equal(t, "command", strings.Join(m.Command, " "), "subject busy -x")
-		equal(t, "rates", m.Rates, recording.Rates{CPUHz: 100, MemBytes: 512 << 10, BlockNanos: 10_000, MutexFraction: 10})
+		equal(t, "rates", m.Rates, recording.Rates{
+			CPUHz: 100, MemBytes: 512 << 10, BlockNanos: 10_000, MutexFraction: 10,
+		})
 		file := m.Files[0]
 		if m.Format != 1 || m.GOMAXPROCS == 0 || m.CPUTime < 200e6 || file.Name != "trace.out" ||
 			file.Start.Before(m.Start) || !file.End.After(file.Start) || m.End.Before(file.End) {

@@ -61,7 +61,8 @@ func TestUnknownReleaseUsesPublicAPIs(t *testing.T) {
 	m, _ = record(0, "before", "run", ".", "own-profilers", own)
 	contains(t, warnings(m), "a trace of its own")
 	validTrace(t, filepath.Join(own, "first.trace"), "first")
-	equal(t, "the program's own sample", slices.Contains(profiledFunctions(t, filepath.Join(own, "cpu.pprof")), "main.burnDuring"), true)
+	equal(t, "the program's own sample", slices.Contains(profiledFunctions(t, filepath.Join(own, "cpu.pprof")),
+		"main.burnDuring"), true)
 
 	bare := s.start(t, "run", "./bare").wait(0)
 	contains(t, bare.stderr, "bare unset plain", "did not start")
@@ -75,7 +76,8 @@ func takeNames(t *testing.T, names string) (s setting, overlayFlag string) {
 	s, goroot := isolatedModuleCache(t)
 	dir := writeTree(t, map[string]string{"taken.go": "package trace\nvar " + names + " int\n"})
 	overlay := filepath.Join(dir, "overlay.json")
-	replace := fmt.Appendf(nil, `{"Replace": {%q: %q}}`, filepath.Join(goroot, "src/runtime/trace/taken.go"), filepath.Join(dir, "taken.go"))
+	replace := fmt.Appendf(nil, `{"Replace": {%q: %q}}`, filepath.Join(goroot, "src/runtime/trace/taken.go"),
+		filepath.Join(dir, "taken.go"))
 	check(t, os.WriteFile(overlay, replace, 0o666))
 	return s, "-overlay=" + overlay
 }
@@ -84,7 +86,8 @@ func TestUnexpectedSourceNeverBreaksTheBuild(t *testing.T) {
 	s, overlay := takeNames(t, "goscopeTracing")
 	for _, args := range [][]string{{"run", overlay, ".", "return"}, {"test", "./passing", overlay, "-vet=off"}} {
 		run := s.start(t, args[0], args[1:]...).wait(0)
-		contains(t, warnings(readManifest(t, run.dir)), "does not fit this toolchain's package runtime/trace", "public APIs")
+		contains(t, warnings(readManifest(t, run.dir)), "does not fit this toolchain's package runtime/trace",
+			"public APIs")
 		validTrace(t, filepath.Join(run.dir, recording.TraceFile))
 		equal(t, "a failure on standard output", strings.Contains(run.stdout, "FAIL"), false)
 	}

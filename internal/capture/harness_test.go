@@ -266,7 +266,8 @@ func isolatedModuleCache(t *testing.T) (s setting, goroot string) {
 	out, err := exec.Command("go", "env", "GOROOT").Output()
 	check(t, err)
 	goroot = strings.TrimSpace(string(out))
-	s.env = []string{"GOMODCACHE=" + t.TempDir(), "GOTOOLCHAIN=local", "PATH=" + filepath.Join(goroot, "bin") + ":" + os.Getenv("PATH")}
+	s.env = []string{"GOMODCACHE=" + t.TempDir(), "GOTOOLCHAIN=local",
+		"PATH=" + filepath.Join(goroot, "bin") + ":" + os.Getenv("PATH")}
 	return s, goroot
 }
 

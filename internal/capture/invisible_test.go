@@ -75,7 +75,8 @@ func testOwnProfilers(t *testing.T, s setting) {
 	s.start(t, "run", ".", "churn", own).wait(0).whole("0", "49", "last")
 	for i := range 50 {
 		mark := strconv.Itoa(i)
-		equal(t, "the marks of the program's trace", strings.Join(validTrace(t, filepath.Join(own, mark)).marks, " "), mark)
+		equal(t, "the marks of the program's trace", strings.Join(validTrace(t, filepath.Join(own, mark)).marks, " "),
+			mark)
 	}
 
 	snapshot := filepath.Join(own, "flight.trace")

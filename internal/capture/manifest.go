@@ -109,7 +109,8 @@ func (p *program) losses(progress inject.Progress, exit recording.Exit) []string
 		lost = []string{"the recording ends " + recording.ExecWarning}
 	}
 	if p.stream != nil && !progress.Finished && progress.Cause != inject.CauseExec {
-		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, if any")
+		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, "+
+			"if any")
 	}
 	return lost
 }
@@ -122,7 +123,8 @@ func traceLosses(p inject.Progress, ended string, cpuHz int) []string {
 	case p.WriteErr != nil:
 		add("writing the trace failed after %v (%v); the program went on untraced", elapsed, p.WriteErr)
 	case p.Capped || p.Cause == inject.CauseSize:
-		add("the trace reached its size cap after %v, and the program went on untraced; raise -max-size to keep more", elapsed)
+		add("the trace reached its size cap after %v, and the program went on untraced; raise -max-size to keep more",
+			elapsed)
 	case p.Cause == inject.CauseGuest:
 		add("the trace ends after %v, when the program started a trace of its own", elapsed)
 	case p.Cause == inject.CauseExec:
@@ -133,7 +135,8 @@ func traceLosses(p inject.Progress, ended string, cpuHz int) []string {
 	if p.SamplingEnded {
 		add("the program started a CPU profile of its own; the trace has CPU samples only until that stopped")
 	} else if p.OtherCPUHz != 0 {
-		add("the program profiled its CPU at %d Hz, and the trace's samples from that time have that rate, not %d Hz", p.OtherCPUHz, cpuHz)
+		add("the program profiled its CPU at %d Hz, and the trace's samples from that time have that rate, not %d Hz",
+			p.OtherCPUHz, cpuHz)
 	}
 	return lost
 }

@@ -56,7 +56,8 @@ func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest) (err error) {
 	if !p.Perf.On() {
 		return cmd.Start()
 	}
-	p.perf.Recorder, err = perfrecord.Start(p.Perf, filepath.Join(p.dir, recording.PerfDataFile), p.MaxBytes/perfTextFactor)
+	file := filepath.Join(p.dir, recording.PerfDataFile)
+	p.perf.Recorder, err = perfrecord.Start(p.Perf, file, p.MaxBytes/perfTextFactor)
 	if err != nil {
 		return err
 	}
@@ -75,16 +76,21 @@ func (p *program) finishPerf(m *recording.Manifest) (warnings []string) {
 		return nil
 	}
 	if err := p.perf.Stop(); errors.Is(err, perfrecord.ErrFull) {
-		warnings = append(warnings, "perf reached its size cap, and the program went on without it; raise -max-size or lower -perf-rate to keep more")
+		warnings = append(warnings, "perf reached its size cap, and the program went on without it; "+
+			"raise -max-size or lower -perf-rate to keep more")
 	} else if err != nil {
 		warnings = append(warnings, "perf's samples may be incomplete: "+err.Error())
 	}
 	if err := writePerfText(p.dir); err != nil {
-		warnings = append(warnings, "there is no "+recording.PerfTextFile+", so perf's samples lack the program's names: "+err.Error())
+		warnings = append(warnings, "there is no "+recording.PerfTextFile+", so perf's samples lack the program's "+
+			"names: "+err.Error())
 	}
 	for _, name := range []string{recording.PerfDataFile, recording.PerfTextFile} {
 		if info, err := os.Stat(filepath.Join(p.dir, name)); err == nil {
-			entry := recording.FileEntry{Name: name, Kind: recording.KindPerf, Aggregation: recording.Delta, Start: m.Start, End: m.End, Bytes: info.Size(), PID: p.perf.pid}
+			entry := recording.FileEntry{
+				Name: name, Kind: recording.KindPerf, Aggregation: recording.Delta,
+				Start: m.Start, End: m.End, Bytes: info.Size(), PID: p.perf.pid,
+			}
 			if len(warnings) > 0 {
 				entry.End = time.Time{} // it is not known
 			}

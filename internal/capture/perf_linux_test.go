@@ -75,16 +75,19 @@ func TestPerfSeesOutsideGo(t *testing.T) {
 	summary := withoutPerf.perfSummary(t, run.dir)
 	clock := summary.Events[0]
 	equal(t, "the main event", clock.Event, "cpu-clock")
-	equal(t, "the sum of the places", *clock.Go+*clock.Kernel+*clock.C+clock.Unknown+*clock.OtherThreads+*clock.OtherProcesses, clock.Total)
+	sum := *clock.Go + *clock.Kernel + *clock.C + clock.Unknown + *clock.OtherThreads + *clock.OtherProcesses
+	equal(t, "the sum of the places", sum, clock.Total)
 	equal(t, "the page faults", flatOf(t, summary.Events[1], "main.touchPages"), 1000)
 
-	inKernel, inC := find(t, clock.KernelCallers, sourceNamed("main.readZeros")), find(t, clock.CCallers, sourceNamed("main.callC"))
+	inKernel, inC := find(t, clock.KernelCallers, sourceNamed("main.readZeros")),
+		find(t, clock.CCallers, sourceNamed("main.callC"))
 	equal(t, "the kernel's work", inKernel.MostIn, "system call read")
 	equal(t, "C's work", inC.MostIn, "crunch")
 	compared := find(t, summary.Comparison.Functions, func(c perf.Compared) bool { return c.Func == "main.callC" })
 	// The program counts its CPU time, so a busy machine changes little.
 	for what, value := range map[string]int64{
-		"the kernel": inKernel.Value, "C": inC.Value, "the thread": *clock.OtherThreads, "the child": *clock.OtherProcesses,
+		"the kernel": inKernel.Value, "C": inC.Value, "the thread": *clock.OtherThreads,
+		"the child":         *clock.OtherProcesses,
 		"C by Go's profile": int64(compared.GoProfile), "C in the comparison": int64(compared.C),
 	} {
 		if d := time.Duration(value); d < 70*time.Millisecond || d > time.Second {
@@ -94,7 +97,8 @@ func TestPerfSeesOutsideGo(t *testing.T) {
 
 	t.Run("window", func(t *testing.T) {
 		contains(t, s.output(t, "profile", "-type", "perf", "-top", "1000", "-to", "150ms", run.dir), "main.callC")
-		if early := s.output(t, "profile", "-event", "page-faults", "-top", "1000", "-to", "150ms", run.dir); strings.Contains(early, "touchPages") {
+		if early := s.output(t, "profile", "-event", "page-faults", "-top", "1000", "-to", "150ms",
+			run.dir); strings.Contains(early, "touchPages") {
 			t.Errorf("the window has what came after it:\n%s", early)
 		}
 	})
@@ -106,7 +110,8 @@ func TestPerfSeesOutsideGo(t *testing.T) {
 		if got := s.perfSummary(t, renamed).Events[0].Samples; got < clock.Samples || got > clock.Samples*3/2 {
 			t.Errorf("perf.data has %d samples, and its text %d", got, clock.Samples)
 		}
-		contains(t, withoutPerf.startExactly(t, "report", renamed).wait(1).stderr, "only perf can read perf.data", "linux-perf")
+		contains(t, withoutPerf.startExactly(t, "report", renamed).wait(1).stderr, "only perf can read perf.data",
+			"linux-perf")
 		check(t, os.WriteFile(renamed, data[:200], 0o600))
 		contains(t, s.startExactly(t, "report", renamed).wait(1).stderr, "cut short")
 	})
@@ -159,7 +164,8 @@ func TestPerfLeavesTheProgramAlone(t *testing.T) {
 		equal(t, "the output", run.stdout, "count 1\n")
 	})
 	t.Run("killed", func(t *testing.T) {
-		run := setting{env: []string{"GOTMPDIR=" + t.TempDir()}}.start(t, "run", "-perf-events", "page-faults/period=1/", ".", "wait")
+		run := setting{env: []string{"GOTMPDIR=" + t.TempDir()}}.start(t, "run", "-perf-events",
+			"page-faults/period=1/", ".", "wait")
 		run.awaitReady()
 		run.signal(syscall.SIGKILL, true)
 		run.wait(-1)
@@ -172,7 +178,8 @@ func TestPerfLeavesTheProgramAlone(t *testing.T) {
 		contains(t, s.output(t, "profile", "-type", "perf", "-sort", "cum", run.dir), "runtime.")
 	})
 	t.Run("size cap", func(t *testing.T) {
-		run := s.start(t, "run", "-perf-events", "page-faults/period=1/,cpu-clock/period=20000/", "-max-size", "1MB", ".", "busy").wait(0)
+		run := s.start(t, "run", "-perf-events", "page-faults/period=1/,cpu-clock/period=20000/", "-max-size", "1MB",
+			".", "busy").wait(0)
 		contains(t, warnings(readManifest(t, run.dir)), "perf reached its size cap")
 		equal(t, "the comparison with a whole profile", s.perfSummary(t, run.dir).Comparison, nil)
 	})
@@ -189,13 +196,16 @@ func TestPerfFailsBeforeTheProgramRuns(t *testing.T) {
 	onlyGo := t.TempDir()
 	check(t, os.Symlink(goCommand, filepath.Join(onlyGo, "go")))
 	// What perf prints when the kernel refuses, which a test cannot bring about.
-	refusing := writeTree(t, map[string]string{"perf": "#!/bin/sh\necho 'Consider adjusting /proc/sys/kernel/perf_event_paranoid setting' >&2\nexit 255\n"})
+	refusing := writeTree(t, map[string]string{
+		"perf": "#!/bin/sh\necho 'Consider adjusting /proc/sys/kernel/perf_event_paranoid setting' >&2\nexit 255\n",
+	})
 	for _, tc := range []struct{ path, event, want string }{
 		{onlyGo, "cpu-clock", "there is none in PATH\nInstall Linux perf"},
 		{refusing + ":" + onlyGo, "cpu-clock", "the kernel does not let perf sample"},
 		{os.Getenv("PATH"), "no-such-event", `perf does not take the events "no-such-event"`},
 	} {
-		run := setting{env: []string{"PATH=" + tc.path}}.start(t, "run", "-perf-events", tc.event, ".", "describe").wait(125)
+		run := setting{env: []string{"PATH=" + tc.path}}.start(t, "run", "-perf-events", tc.event, ".",
+			"describe").wait(125)
 		contains(t, run.stderr, tc.want)
 		if _, err := os.Stat(run.dir); !errors.Is(err, fs.ErrNotExist) || run.stdout != "" {
 			t.Errorf("%s: the program ran, or a folder was left (%v)", tc.want, err)

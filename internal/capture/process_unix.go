@@ -14,7 +14,8 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
-var relayedSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+var relayedSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1,
+	syscall.SIGUSR2}
 
 // witness tells a signal to the process group from one to goscope alone, which
 // a signal handler cannot. It is an idle process in the group that handles no

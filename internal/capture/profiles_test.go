@@ -38,9 +38,13 @@ func TestKillKeepsPeriodicProfiles(t *testing.T) {
 
 func TestEndingsWithoutTheTrace(t *testing.T) {
 	eachRelease(t, func(t *testing.T, s setting) {
-		for scene, status := range map[string]int{"return": 0, "exit": 7, "panic": 2, "deadlock": 2, "signal-then-return": 143, "exec": 9} {
+		for scene, status := range map[string]int{
+			"return": 0, "exit": 7, "panic": 2, "deadlock": 2,
+			"signal-then-return": 143, "exec": 9,
+		} {
 			run := s.start(t, "run", "-profilers=heap,goroutine", ".", scene).wait(status)
-			equal(t, "the files after "+scene, names(t, run.dir), "goroutine goroutine.pprof heap heap.pprof manifest.json")
+			equal(t, "the files after "+scene, names(t, run.dir),
+				"goroutine goroutine.pprof heap heap.pprof manifest.json")
 			lost := map[string]string{"exec": "the recording ends " + recording.ExecWarning}[scene]
 			equal(t, "the warnings", warnings(readManifest(t, run.dir)), lost)
 			for _, function := range profiledFunctions(t, filepath.Join(run.dir, "goroutine.pprof")) {
@@ -61,7 +65,8 @@ func TestCrowdOfGoroutines(t *testing.T) {
 	eachRelease(t, func(t *testing.T, s setting) {
 		run := s.start(t, "run", ".", "crowd").wait(0)
 		contains(t, run.stdout, "main.main")
-		equal(t, "the recorder in the program's own block profile", strings.Contains(run.stdout, "wakeableSleep"), false)
+		equal(t, "the recorder in the program's own block profile", strings.Contains(run.stdout, "wakeableSleep"),
+			false)
 		equal(t, "the heap rate that the program set", readManifest(t, run.dir).Rates.MemBytes, 8192)
 
 		p, err := profile.ParseData(testenv.ReadFile(t, filepath.Join(run.dir, "goroutine.pprof")))
@@ -78,8 +83,11 @@ func TestCrowdOfGoroutines(t *testing.T) {
 }
 
 func TestRatesAreFlags(t *testing.T) {
-	run := setting{dir: shopDir}.start(t, "run", "-cpu-rate=50", "-mem-rate=4096", "-block-rate=1", "-mutex-rate=1", ".", "work").wait(0)
-	equal(t, "the rates", readManifest(t, run.dir).Rates, recording.Rates{CPUHz: 50, MemBytes: 4096, BlockNanos: 1, MutexFraction: 1})
+	run := setting{dir: shopDir}.start(t, "run", "-cpu-rate=50", "-mem-rate=4096", "-block-rate=1", "-mutex-rate=1",
+		".", "work").wait(0)
+	equal(t, "the rates", readManifest(t, run.dir).Rates, recording.Rates{
+		CPUHz: 50, MemBytes: 4096, BlockNanos: 1, MutexFraction: 1,
+	})
 	r := reportOn(t, run.dir)
 	equal(t, "the time of a sample", r.CPUProfile.Total/r.CPUProfile.Samples, 20e6)
 	// With every event sampled, the two sides of a lock tell of the same waiting.

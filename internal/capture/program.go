@@ -106,22 +106,26 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 // placeOrder asks the recorder for as much of what was chosen as it can give, and notes that in the manifest.
 func (p *program) placeOrder(m *recording.Manifest) error {
 	order := inject.Order{
-		MaxBytes: p.MaxBytes, Duration: p.Duration, Period: p.Period, Rates: recording.Rates{CPUHz: p.activeRates().CPUHz},
-		Goroutines: p.has(recording.KindGoroutine), Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
+		MaxBytes: p.MaxBytes, Duration: p.Duration, Period: p.Period,
+		Rates: recording.Rates{CPUHz: p.activeRates().CPUHz}, Goroutines: p.has(recording.KindGoroutine),
+		Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
 	}
 	if p.Method == inject.MainOnly {
 		order.Rates.CPUHz = 0
 	}
 	if p.has(recording.KindTrace) {
 		order.TracePath = p.tracePath()
-		m.Files = []recording.FileEntry{{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start}}
+		m.Files = []recording.FileEntry{
+			{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start},
+		}
 	}
 	probed := len(p.Probes.Packages) > 0
 	if p.Method == inject.Full && (probed || !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
 		var err error
 		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir)
 		if err != nil {
-			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot hold a named pipe: "+err.Error())
+			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot "+
+				"hold a named pipe: "+err.Error())
 		} else {
 			order.Stream, order.Rates = true, p.activeRates()
 			order.Calls, order.KeepCallsFrom = probed, p.KeepCallsFrom

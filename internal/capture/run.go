@@ -54,7 +54,9 @@ func Run(opts Options) (Result, error) {
 	if outcome.Trouble != "" {
 		opts.Warn(outcome.Trouble)
 	}
-	return Result{Status: outcome.status(), Dir: b.folder.Path, HasData: outcome.HasData, Warnings: outcome.Warnings}, nil
+	return Result{
+		Status: outcome.status(), Dir: b.folder.Path, HasData: outcome.HasData, Warnings: outcome.Warnings,
+	}, nil
 }
 
 // handOver keeps the executable that go run is about to remove.

@@ -23,7 +23,10 @@ func (s *stream) Sums(sums *calls.Sums) {
 		if err != nil {
 			return err
 		}
-		entry := recording.FileEntry{Name: recording.CallsFile, Kind: recording.KindCalls, Aggregation: recording.Delta, Start: end.Add(-sums.Duration), End: end}
+		entry := recording.FileEntry{
+			Name: recording.CallsFile, Kind: recording.KindCalls,
+			Aggregation: recording.Delta, Start: end.Add(-sums.Duration), End: end,
+		}
 		if err := s.files.Put(entry, append(data, '\n')); err != nil {
 			return err
 		}

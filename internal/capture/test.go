@@ -45,7 +45,8 @@ func Test(opts Options) (Result, error) {
 	if _, given := b.lookup("count"); !given {
 		uncached = []string{"-count=1"}
 	}
-	cmd, err := b.goCommand("test", []helperRole{roleToolexec, roleRunTest}, uncached, opts.Command.Packages, b.flags.Args(), opts.Command.Rest)
+	cmd, err := b.goCommand("test", []helperRole{roleToolexec, roleRunTest}, uncached, opts.Command.Packages,
+		b.flags.Args(), opts.Command.Rest)
 	if err != nil {
 		return Result{}, err
 	}
@@ -142,7 +143,8 @@ func (b *build) testResult(goErr error) (Result, error) {
 			b.opts.Warn(run.Package + ": " + run.Outcome.Trouble)
 		}
 		if run.Outcome.Exit.Reason == recording.ExitDuration {
-			b.opts.Warn(run.Package + ": -duration ended the tests before they had finished, whatever go test says of them")
+			b.opts.Warn(run.Package + ": -duration ended the tests before they had finished, whatever go test says " +
+				"of them")
 		}
 		for _, warning := range run.Outcome.Warnings {
 			result.Warnings = append(result.Warnings, run.Package+": "+warning)

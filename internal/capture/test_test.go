@@ -15,7 +15,8 @@ import (
 
 func TestSeveralPackages(t *testing.T) {
 	run := setting{}.start(t, "test", "./passing", "./failing", "./untested").wait(1)
-	contains(t, run.stdout, "ok  \texample.com/subject/passing", "as planned", "FAIL\texample.com/subject/failing", "[no test files]")
+	contains(t, run.stdout, "ok  \texample.com/subject/passing", "as planned", "FAIL\texample.com/subject/failing",
+		"[no test files]")
 	equal(t, "the folder", names(t, run.dir), "example.com_subject_failing example.com_subject_passing")
 	m, _ := wholeRecording(t, filepath.Join(run.dir, "example.com_subject_passing"), "test")
 	equal(t, "service", m.Service, "example.com/subject/passing")
@@ -55,7 +56,8 @@ func TestGoTestsOwnProfiles(t *testing.T) {
 		run := s.start(t, "test", "./passing", "-v", "-vet=off", "-o", filepath.Join(own, "kept.test"),
 			"-outputdir", own, "-trace", "own.trace", "-cpuprofile", "own.pprof").wait(0)
 		equal(t, "standard error", run.beforeReport(), "")
-		equal(t, "a complaint in the tests' output", strings.Contains(run.stdout, "runtime:") || strings.Contains(run.stdout, "testing:"), false)
+		equal(t, "a complaint in the tests' output", strings.Contains(run.stdout, "runtime:") ||
+			strings.Contains(run.stdout, "testing:"), false)
 		run.whole("test")
 		validTrace(t, filepath.Join(own, "own.trace"), "test")
 		profiledFunctions(t, filepath.Join(own, "own.pprof"))

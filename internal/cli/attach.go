@@ -29,16 +29,23 @@ Examples:
   goscope attach -header @token.txt -ca-cert ca.pem shop.example:8443`,
 		Flags: []cli.Flag{
 			folderFlag(),
-			&cli.DurationFlag{Name: "duration", Value: 10 * time.Second, Usage: "record for `D`, rounded up to whole seconds"},
+			&cli.DurationFlag{
+				Name: "duration", Value: 10 * time.Second, Usage: "record for `D`, rounded up to whole seconds",
+			},
 			profilersFlag(),
 			&cli.StringFlag{Name: "max-size", Usage: "stop the trace at `SIZE`", Value: "2GB"},
-			&cli.BoolFlag{Name: "dump", Usage: "add the full goroutine dump, which stops the server while it is written"},
+			&cli.BoolFlag{
+				Name: "dump", Usage: "add the full goroutine dump, which stops the server while it is written",
+			},
 			&cli.BoolFlag{
 				Name: "gc", Value: true,
 				Usage:       "run the server's GC at both ends, so that the heap profile is of just this window",
 				DefaultText: "true",
 			},
-			&cli.StringSliceFlag{Name: "header", Aliases: []string{"H"}, Usage: "send this `header`, as 'Name: value', or those in @FILE; may be repeated"},
+			&cli.StringSliceFlag{
+				Name: "header", Aliases: []string{"H"},
+				Usage: "send this `header`, as 'Name: value', or those in @FILE; may be repeated",
+			},
 			&cli.StringFlag{Name: "ca-cert", Usage: "trust the certificates in this PEM `FILE`"},
 			&cli.StringFlag{Name: "cert", Usage: "present the client certificate in this PEM `FILE`"},
 			&cli.StringFlag{Name: "key", Usage: "its private key's PEM `FILE`", DefaultText: "that of -cert"},
@@ -88,7 +95,9 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 }
 
 func attachOptions(cmd *cli.Command) (opts attach.Options, err error) {
-	opts = attach.Options{Dir: cmd.String("o"), Timeout: cmd.Duration("timeout"), Dump: cmd.Bool("dump"), GC: cmd.Bool("gc")}
+	opts = attach.Options{
+		Dir: cmd.String("o"), Timeout: cmd.Duration("timeout"), Dump: cmd.Bool("dump"), GC: cmd.Bool("gc"),
+	}
 	const longest = 24 * time.Hour
 	switch duration := cmd.Duration("duration"); {
 	case cmd.NArg() != 1:

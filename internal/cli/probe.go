@@ -38,11 +38,18 @@ Examples:
 		StopOnNthArg: new(2),
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "pid", Usage: "probe the running process `N`", HideDefault: true},
-			&cli.DurationFlag{Name: "duration", Usage: "stop after `D`; this ends a binary that goscope started", HideDefault: true},
+			&cli.DurationFlag{
+				Name: "duration", Usage: "stop after `D`; this ends a binary that goscope started",
+				HideDefault: true,
+			},
 			&cli.BoolFlag{Name: "json", Usage: "print the result as one JSON object"},
 			&cli.StringFlag{Name: "o", Usage: "write the result to this new `file`, or with - to standard output"},
-			&cli.IntFlag{Name: "top", Value: 5, Usage: "show the histograms of `N` functions, and N slowest calls of each"},
-			&cli.StringFlag{Name: "print", Usage: "probe nothing, and print a script for this `tool`: bpftrace or delve"},
+			&cli.IntFlag{
+				Name: "top", Value: 5, Usage: "show the histograms of `N` functions, and N slowest calls of each",
+			},
+			&cli.StringFlag{
+				Name: "print", Usage: "probe nothing, and print a script for this `tool`: bpftrace or delve",
+			},
 		},
 		Action: a.probe,
 	}

@@ -49,7 +49,8 @@ func awaitBreakpoint(t *testing.T, pid int, want bool) {
 	}
 	defer func() { _ = memory.Close() }()
 	for deadline, code := time.Now().Add(time.Minute), []byte{0}; ; time.Sleep(10 * time.Millisecond) {
-		if _, err := memory.ReadAt(code, int64(plan.Funcs[0].Bodies[0].Entry)); err != nil || time.Now().After(deadline) {
+		if _, err := memory.ReadAt(code, int64(plan.Funcs[0].Bodies[0].Entry)); err != nil ||
+			time.Now().After(deadline) {
 			t.Fatalf("waiting for a breakpoint (%t): %v", want, err)
 		}
 		if (code[0] == 0xcc) == want {
@@ -74,26 +75,31 @@ func TestProbe(t *testing.T) {
 	}
 
 	t.Run("the program's status and flags", func(t *testing.T) {
-		if status, _, stderr := runProbe(t, "pRead", path, "-json"); status != 7 || !regexp.MustCompile(`main.pRead +1 `).MatchString(stderr) {
+		if status, _, stderr := runProbe(t, "pRead", path, "-json"); status != 7 ||
+			!regexp.MustCompile(`main.pRead +1 `).MatchString(stderr) {
 			t.Errorf("status %d\n%s", status, stderr)
 		}
 	})
 	t.Run("-o keeps the result apart, and overwrites nothing", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "calls.json")
-		if status, stdout, stderr := runProbe(t, "-json", "-o", file, "pLeaf", path); status != 0 || stdout+stderr != "done\n" {
+		if status, stdout, stderr := runProbe(t, "-json", "-o", file, "pLeaf", path); status != 0 ||
+			stdout+stderr != "done\n" {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
-		if status, stdout, stderr := runProbe(t, "-o", file, "pLeaf", path); status != capture.StatusFailed || stdout != "" || !strings.Contains(stderr, "new file") {
+		if status, stdout, stderr := runProbe(t, "-o", file, "pLeaf", path); status != capture.StatusFailed ||
+			stdout != "" || !strings.Contains(stderr, "new file") {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
 		var r probe.Result
-		if err := json.Unmarshal(testenv.ReadFile(t, file), &r); err != nil || len(r.Calls) != 1 || r.Calls[0].Count != 10 {
+		if err := json.Unmarshal(testenv.ReadFile(t, file), &r); err != nil || len(r.Calls) != 1 ||
+			r.Calls[0].Count != 10 {
 			t.Errorf("got %+v, %v", r, err)
 		}
 	})
 	t.Run("the table says what it lacks", func(t *testing.T) {
 		_, _, stderr := runProbe(t, "main.p(Partly|Read|Panic)", path)
-		for _, want := range []string{`main.pPartly +10 .*\n(.*too short.*\n)? +also inlined`, `5 calls not seen to return`, `No call seen of main.pRead\.`} {
+		for _, want := range []string{`main.pPartly +10 .*\n(.*too short.*\n)? +also inlined`,
+			`5 calls not seen to return`, `No call seen of main.pRead\.`} {
 			if !regexp.MustCompile(want).MatchString(stderr) {
 				t.Errorf("%q is missing from:\n%s", want, stderr)
 			}
@@ -147,7 +153,8 @@ func TestProbe(t *testing.T) {
 		if cmd.ProcessState == nil {
 			t.Skip(err)
 		}
-		if cmd.ProcessState.ExitCode() != capture.StatusFailed || !strings.Contains(string(out), "privileges are missing") {
+		if cmd.ProcessState.ExitCode() != capture.StatusFailed ||
+			!strings.Contains(string(out), "privileges are missing") {
 			t.Errorf("%v\n%s", err, out)
 		}
 		if _, err := os.Stat(file); err == nil {
@@ -160,7 +167,8 @@ func TestProbeUsage(t *testing.T) {
 	if os.Getenv("GOSCOPE_TEST_PROBE") != "" {
 		os.Exit(Main(t.Context(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
-	for _, args := range []string{"", "f", "-pid 0 f", "-top 0 f ./none", "-duration -1s f ./none", "-print perf f ./none", "-print delve -json f ./none", "( ./none"} {
+	for _, args := range []string{"", "f", "-pid 0 f", "-top 0 f ./none", "-duration -1s f ./none",
+		"-print perf f ./none", "-print delve -json f ./none", "( ./none"} {
 		if status, _, stderr := runProbe(t, strings.Fields(args)...); status != exitUsage {
 			t.Errorf("%q: status %d\n%s", args, status, stderr)
 		}

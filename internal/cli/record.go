@@ -29,11 +29,17 @@ type recorder struct {
 func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 	cmd.Flags = []cli.Flag{
 		folderFlag(),
-		&cli.DurationFlag{Name: "duration", Usage: "end the recording and the program after `D`, such as 30s", HideDefault: true},
+		&cli.DurationFlag{
+			Name: "duration", Usage: "end the recording and the program after `D`, such as 30s",
+			HideDefault: true,
+		},
 		&cli.StringFlag{Name: "max-size", Usage: "stop the trace, but not the program, at `SIZE`", Value: "2GB"},
 		&cli.BoolFlag{Name: "view", Usage: "after the report, show the recording in the browser until interrupted"},
 		profilersFlag(),
-		&cli.DurationFlag{Name: "period", Usage: "write profiles every `D`", DefaultText: "an eighth of the time so far, from 1s to 1m"},
+		&cli.DurationFlag{
+			Name: "period", Usage: "write profiles every `D`",
+			DefaultText: "an eighth of the time so far, from 1s to 1m",
+		},
 	}
 	cmd.Flags = slices.Concat(cmd.Flags, rateFlags(""), callFlags(), perfFlags())
 	// The go command's flags are mixed in with these, and must get through as typed.

@@ -30,14 +30,26 @@ func rateFlags(category string) []cli.Flag {
 	rates := plan.DefaultRates
 	return []cli.Flag{
 		&cli.IntFlag{Category: category, Name: "cpu-rate", Value: rates.CPUHz, Usage: "take `N` CPU samples a second"},
-		&cli.IntFlag{Category: category, Name: "mem-rate", Value: rates.MemBytes, Usage: "sample one allocation in `N` bytes"},
-		&cli.IntFlag{Category: category, Name: "block-rate", Value: rates.BlockNanos, Usage: "sample one blocking event in `N` nanoseconds blocked"},
-		&cli.IntFlag{Category: category, Name: "mutex-rate", Value: rates.MutexFraction, Usage: "sample one in `N` contended locks"},
+		&cli.IntFlag{
+			Category: category, Name: "mem-rate", Value: rates.MemBytes,
+			Usage: "sample one allocation in `N` bytes",
+		},
+		&cli.IntFlag{
+			Category: category, Name: "block-rate", Value: rates.BlockNanos,
+			Usage: "sample one blocking event in `N` nanoseconds blocked",
+		},
+		&cli.IntFlag{
+			Category: category, Name: "mutex-rate", Value: rates.MutexFraction,
+			Usage: "sample one in `N` contended locks",
+		},
 	}
 }
 
 func profilersFlag() cli.Flag {
-	return &listFlag{Name: "profilers", Value: "all", Usage: "record this `LIST` of " + join(recording.Profilers, ", ") + "; no-trace and the like take one away"}
+	return &listFlag{
+		Name: "profilers", Value: "all",
+		Usage: "record this `LIST` of " + join(recording.Profilers, ", ") + "; no-trace and the like take one away",
+	}
 }
 
 func profilingOf(cmd *cli.Command) (p capture.Profiling, err error) {
@@ -45,10 +57,14 @@ func profilingOf(cmd *cli.Command) (p capture.Profiling, err error) {
 	const mostHz, shortestPeriod = 10_000, 100 * time.Millisecond
 	for _, flag := range rateFlagNames {
 		if n := cmd.Int(flag); n < 1 || n > math.MaxInt32 {
-			return p, fmt.Errorf("-%s must be from 1 to %d; to turn a profiler off, use -profilers", flag, math.MaxInt32)
+			return p, fmt.Errorf("-%s must be from 1 to %d; to turn a profiler off, use -profilers", flag,
+				math.MaxInt32)
 		}
 	}
-	p.Rates = recording.Rates{CPUHz: cmd.Int("cpu-rate"), MemBytes: cmd.Int("mem-rate"), BlockNanos: cmd.Int("block-rate"), MutexFraction: cmd.Int("mutex-rate")}
+	p.Rates = recording.Rates{
+		CPUHz: cmd.Int("cpu-rate"), MemBytes: cmd.Int("mem-rate"),
+		BlockNanos: cmd.Int("block-rate"), MutexFraction: cmd.Int("mutex-rate"),
+	}
 	if p.Rates.CPUHz > mostHz {
 		return p, fmt.Errorf("-cpu-rate must be at most %d", mostHz)
 	}
@@ -70,9 +86,15 @@ func maxSizeOf(cmd *cli.Command) (int64, error) {
 
 func callFlags() []cli.Flag {
 	return []cli.Flag{
-		&listFlag{Name: "calls", Usage: "count and time every call in these `PACKAGES`, such as main,./store/...,encoding/json"},
+		&listFlag{
+			Name:  "calls",
+			Usage: "count and time every call in these `PACKAGES`, such as main,./store/...,encoding/json",
+		},
 		&cli.StringFlag{Name: "calls-func", Usage: "with -calls, only the functions that match this `regexp`"},
-		&cli.DurationFlag{Name: "calls-min", Usage: "with -calls, keep single calls that take `D` or more for the timeline", Value: 20 * time.Microsecond},
+		&cli.DurationFlag{
+			Name: "calls-min", Usage: "with -calls, keep single calls that take `D` or more for the timeline",
+			Value: 20 * time.Microsecond,
+		},
 	}
 }
 
@@ -100,8 +122,13 @@ func callTracingOf(cmd *cli.Command) (capture.CallTracing, error) {
 
 func perfFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "perf", Usage: "also record with Linux perf, which sees the kernel, C code and every thread"},
-		&listFlag{Name: "perf-events", Value: "cpu-clock", Usage: "have perf sample this `LIST` of events from 'perf list'"},
+		&cli.BoolFlag{
+			Name: "perf", Usage: "also record with Linux perf, which sees the kernel, C code and every thread",
+		},
+		&listFlag{
+			Name: "perf-events", Value: "cpu-clock",
+			Usage: "have perf sample this `LIST` of events from 'perf list'",
+		},
 		// The odd rate keeps out of step with Go's profiler and with timers.
 		&cli.IntFlag{Name: "perf-rate", Value: 499, Usage: "have perf take `N` samples a second of each event"},
 	}

@@ -31,8 +31,10 @@ func TestRecordUsage(t *testing.T) {
 	} {
 		var stdout, stderr strings.Builder
 		status := Main(t.Context(), strings.Fields("goscope "+tc.line), nil, &stdout, &stderr)
-		if status != tc.status || !strings.Contains(stdout.String(), tc.stdout) || !strings.Contains(stderr.String(), tc.stderr) {
-			t.Errorf("%s: status %d, want %d with %q\n%s%s", tc.line, status, tc.status, tc.stdout+tc.stderr, &stdout, &stderr)
+		if status != tc.status || !strings.Contains(stdout.String(), tc.stdout) ||
+			!strings.Contains(stderr.String(), tc.stderr) {
+			t.Errorf("%s: status %d, want %d with %q\n%s%s", tc.line, status, tc.status, tc.stdout+tc.stderr, &stdout,
+				&stderr)
 		}
 	}
 }

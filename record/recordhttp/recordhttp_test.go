@@ -46,7 +46,8 @@ func TestSlowRequestTriggers(t *testing.T) {
 	if err := flight.Stop(); err != nil {
 		t.Fatal(err)
 	}
-	if manifest := read(t, flight.Dir(), "manifest.json"); !strings.Contains(manifest, `"trigger": "GET /cart/{id} took `) {
+	if manifest := read(t, flight.Dir(), "manifest.json"); !strings.Contains(manifest,
+		`"trigger": "GET /cart/{id} took `) {
 		t.Errorf("the manifest is %s", manifest)
 	}
 	trace := read(t, flight.Dir(), "trace.out")
@@ -96,11 +97,14 @@ func TestUploadsLeaveNoFile(t *testing.T) {
 func TestSave(t *testing.T) {
 	flight := record.StartFlight(record.FlightOptions{Options: record.Options{Dir: t.TempDir()}})
 	defer func() { _ = flight.Stop() }()
-	get, first, second := ask(Save(flight), "GET", "/"), ask(Save(flight), "POST", "/?reason=paged"), ask(Save(flight), "POST", "/")
-	if get.Code != http.StatusMethodNotAllowed || first.Code != http.StatusOK || second.Code != http.StatusTooManyRequests {
+	get, first, second := ask(Save(flight), "GET", "/"), ask(Save(flight), "POST", "/?reason=paged"),
+		ask(Save(flight), "POST", "/")
+	if get.Code != http.StatusMethodNotAllowed || first.Code != http.StatusOK ||
+		second.Code != http.StatusTooManyRequests {
 		t.Fatalf("the statuses are %d, %d, %d", get.Code, first.Code, second.Code)
 	}
-	if manifest := read(t, strings.TrimSpace(first.Body.String()), "manifest.json"); !strings.Contains(manifest, `"trigger": "paged"`) {
+	if manifest := read(t, strings.TrimSpace(first.Body.String()), "manifest.json"); !strings.Contains(manifest,
+		`"trigger": "paged"`) {
 		t.Errorf("the manifest is %s", manifest)
 	}
 }

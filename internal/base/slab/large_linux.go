@@ -15,5 +15,6 @@ func askForHugePages[T any](table []T) {
 	}
 	start := unsafe.Pointer(unsafe.SliceData(table))
 	skip := -uintptr(start) % hugePage
-	_ = syscall.Madvise(unsafe.Slice((*byte)(unsafe.Add(start, skip)), (size-skip)/hugePage*hugePage), syscall.MADV_HUGEPAGE) // only a hint
+	pages := unsafe.Slice((*byte)(unsafe.Add(start, skip)), (size-skip)/hugePage*hugePage)
+	_ = syscall.Madvise(pages, syscall.MADV_HUGEPAGE) // only a hint
 }

@@ -22,7 +22,8 @@ func TestFormats(t *testing.T) {
 
 func TestNegative(t *testing.T) {
 	for _, tc := range [][2]string{
-		{Count(-200), "-200"}, {Count(-123456), "-123,456"}, {Bytes(int64(-5e8)), "-500 MB"}, {Duration(-1500), "-1.50µs"},
+		{Count(-200), "-200"}, {Count(-123456), "-123,456"}, {Bytes(int64(-5e8)), "-500 MB"},
+		{Duration(-1500), "-1.50µs"},
 		{Percent(-0.012), "-1.2%"}, {Percent(-0.0001), "<0.1%"}, {Share[int64](0, -5), "0%"},
 	} {
 		if tc[0] != tc[1] {

@@ -21,16 +21,17 @@ import (
 
 func TestParseURL(t *testing.T) {
 	for address, want := range map[string]string{
-		":6060":                                 "http://localhost:6060/debug/pprof/",
-		"shop:6060/":                            "http://shop:6060/debug/pprof/",
-		"[::1]:80/debug/pprof":                  "http://[::1]:80/debug/pprof/",
-		"https://shop/a/debug/pprof/heap?gc=1":  "https://shop/a/debug/pprof/",
-		"http://me:pw@shop/admin/?k=v&debug=2#": "http://me:pw@shop/admin/debug/pprof/?k=v http://me:pw@shop/admin/?k=v",
-		"ftp://shop":                            "",
-		"http://me:12/34@shop":                  "",
-		"me:12#34@shop":                         "",
-		"shop/a%40b/debug/pprof?who=a@b":        "http://shop/a@b/debug/pprof/?who=a%40b",
-		"http://me:p w@":                        "",
+		":6060":                                "http://localhost:6060/debug/pprof/",
+		"shop:6060/":                           "http://shop:6060/debug/pprof/",
+		"[::1]:80/debug/pprof":                 "http://[::1]:80/debug/pprof/",
+		"https://shop/a/debug/pprof/heap?gc=1": "https://shop/a/debug/pprof/",
+		"http://me:pw@shop/admin/?k=v&debug=2#": "http://me:pw@shop/admin/debug/pprof/?k=v " +
+			"http://me:pw@shop/admin/?k=v",
+		"ftp://shop":                     "",
+		"http://me:12/34@shop":           "",
+		"me:12#34@shop":                  "",
+		"shop/a%40b/debug/pprof?who=a@b": "http://shop/a@b/debug/pprof/?who=a%40b",
+		"http://me:p w@":                 "",
 	} {
 		places, err := ParseURL(address, false)
 		if got := strings.Trim(fmt.Sprint(places), "[]"); got != want || (err != nil) != (want == "") {
@@ -44,7 +45,10 @@ func options(t *testing.T, address string, profilers ...recording.FileKind) Opti
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Options{Places: places, Timeout: time.Minute, Dir: filepath.Join(t.TempDir(), "out"), Duration: time.Second, MaxBytes: 1 << 30, Profilers: profilers}
+	return Options{
+		Places: places, Timeout: time.Minute, Dir: filepath.Join(t.TempDir(), "out"),
+		Duration: time.Second, MaxBytes: 1 << 30, Profilers: profilers,
+	}
 }
 
 func TestRefusalsAreQuotedAndLeaveNothing(t *testing.T) {
@@ -53,8 +57,14 @@ func TestRefusalsAreQuotedAndLeaveNothing(t *testing.T) {
 		`200 OK with a web page: "Sign in"`: func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(w, "<!DOCTYPE html><title>Sign\n in</title><form>")
 		},
-		"302 Found, to http://127.0.0.1":               func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/login", http.StatusFound) },
-		`text instead of a heap profile: "[31mdenied"`: func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\x1b[31mdenied") },
+		"302 Found, to http://127.0.0.1": func(w http.ResponseWriter,
+			r *http.Request) {
+			http.Redirect(w, r, "/login", http.StatusFound)
+		},
+		`text instead of a heap profile: "[31mdenied"`: func(w http.ResponseWriter,
+			_ *http.Request) {
+			fmt.Fprint(w, "\x1b[31mdenied")
+		},
 		"exceeds server's WriteTimeout": func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "profile duration exceeds server's WriteTimeout", http.StatusBadRequest)
 		},
@@ -81,7 +91,8 @@ func TestDroppedCPUProfileIsNotAskedForAgain(t *testing.T) {
 		pprof.Index(w, r)
 	}))
 	defer server.Close()
-	if _, err := Record(t.Context(), options(t, server.URL, recording.KindCPU, recording.KindHeap)); err != nil || asked.Load() != 1 {
+	if _, err := Record(t.Context(), options(t, server.URL, recording.KindCPU, recording.KindHeap)); err != nil ||
+		asked.Load() != 1 {
 		t.Errorf("asked %d times: %v", asked.Load(), err)
 	}
 }
@@ -107,7 +118,10 @@ func TestServersDeathEndsTheWindow(t *testing.T) {
 }
 
 func TestSilentServerTimesOut(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter,
+		r *http.Request) {
+		<-r.Context().Done()
+	}))
 	defer server.Close()
 	opts := options(t, server.URL, recording.KindHeap)
 	opts.Timeout = 50 * time.Millisecond
@@ -121,7 +135,8 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()
 		switch {
-		case r.Header.Get("X-Token") != "Token "+secrets[0] || r.FormValue("key") != secrets[1] || password != secrets[2] || len(r.TLS.PeerCertificates) == 0:
+		case r.Header.Get("X-Token") != "Token "+secrets[0] || r.FormValue("key") != secrets[1] ||
+			password != secrets[2] || len(r.TLS.PeerCertificates) == 0:
 			http.Error(w, "who?", http.StatusForbidden)
 		case strings.HasSuffix(r.URL.Path, "/cmdline"):
 			fmt.Fprint(w, "/bin/shop\x00-password=", secrets[2])
@@ -141,7 +156,8 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 	address := strings.Replace(server.URL, "//", "//me:"+secrets[2]+"@", 1) + "/shop/path-secret?key=" + secrets[1]
 	opts := options(t, address, recording.KindHeap, recording.KindBlock, recording.KindMutex, recording.KindMetrics)
 	opts.Header = http.Header{"X-Token": {"Token " + secrets[0]}}
-	if _, err := Record(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "-ca-cert") || strings.Contains(err.Error(), "secret") {
+	if _, err := Record(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "-ca-cert") ||
+		strings.Contains(err.Error(), "secret") {
 		t.Errorf("with an unknown authority: %v", err)
 	}
 	opts.TLS = &tls.Config{RootCAs: x509.NewCertPool(), Certificates: server.TLS.Certificates}
@@ -151,7 +167,8 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	manifest := string(testenv.ReadFile(t, filepath.Join(dir, recording.ManifestFile)))
-	if !strings.Contains(manifest, `"heap.pprof"`) || !strings.Contains(manifest, "block: the server answered 418") || !strings.Contains(manifest, `"service": "shop"`) {
+	if !strings.Contains(manifest, `"heap.pprof"`) || !strings.Contains(manifest, "block: the server answered 418") ||
+		!strings.Contains(manifest, `"service": "shop"`) {
 		t.Errorf("the manifest is %s", manifest)
 	}
 	if err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {

@@ -44,7 +44,8 @@ func withWords(values []string, separators string) (all []string) {
 	const shortest = 4
 	for _, value := range values {
 		all = append(all, strings.TrimPrefix(value, "/"))
-		all = append(all, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(separators, r) })...)
+		isSeparator := func(r rune) bool { return strings.ContainsRune(separators, r) }
+		all = append(all, strings.FieldsFunc(value, isSeparator)...)
 	}
 	return slices.DeleteFunc(all, func(word string) bool { return len(word) < shortest })
 }

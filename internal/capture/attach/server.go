@@ -50,7 +50,8 @@ func ParseURL(address string, secure bool) ([]*url.URL, error) {
 	}
 	// Part of such a password would be taken for the host, which is shown and kept.
 	if strings.Contains(u.EscapedPath()+u.EscapedFragment(), "@") {
-		return nil, errors.New("the address has an @ after its host; in a password, write / as %2F and # as %23, and in a path, @ as %40")
+		return nil, errors.New("the address has an @ after its host; in a password, write / as %2F and # as %23, " +
+			"and in a path, @ as %40")
 	}
 	query := u.Query()
 	for _, own := range []string{"seconds", "debug", "gc"} {

@@ -45,7 +45,8 @@ func (s *series) fetchEnd(ctx context.Context) (*profile.File, error) {
 }
 
 func (s *series) open(ctx context.Context) {
-	if file, err := s.fetchEnd(ctx); !s.fail(s.kind, err) && !s.fail(s.kind, s.files.PutProfile(recording.PeriodicFile(s.kind, 0), s.kind, file)) {
+	file, err := s.fetchEnd(ctx)
+	if !s.fail(s.kind, err) && !s.fail(s.kind, s.files.PutProfile(recording.PeriodicFile(s.kind, 0), s.kind, file)) {
 		s.opening = file
 	}
 }
@@ -87,13 +88,15 @@ func (s *series) noteRate(ctx context.Context, closing *profile.File) {
 		}
 	case recording.KindBlock:
 		if closing.Empty() {
-			s.warn("the block profile is empty, because the server has it off; turn it on with runtime.SetBlockProfileRate(10000)")
+			s.warn("the block profile is empty, because the server has it off; " +
+				"turn it on with runtime.SetBlockProfileRate(10000)")
 		}
 	case recording.KindMutex:
 		fraction := s.server.mutexFraction(ctx)
 		s.update(func(m *recording.Manifest) { m.Rates.MutexFraction = fraction })
 		if fraction == 0 && closing.Empty() {
-			s.warn("the mutex profile is empty, because the server has it off; turn it on with runtime.SetMutexProfileFraction(10)")
+			s.warn("the mutex profile is empty, because the server has it off; " +
+				"turn it on with runtime.SetMutexProfileFraction(10)")
 		}
 	}
 }

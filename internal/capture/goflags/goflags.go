@@ -54,11 +54,13 @@ type flagKind struct{ takesValue, compilation bool }
 var known = func() map[string]flagKind {
 	kinds := map[string]flagKind{}
 	for kind, names := range map[flagKind]string{
-		{takesValue: true, compilation: true}: "asmflags buildmode compiler gcflags installsuffix mod modfile overlay p pgo pkgdir tags",
-		{compilation: true}:                   "asan linkshared msan race trimpath",
-		{takesValue: true}: `C covermode coverpkg debug-actiongraph debug-runtime-trace debug-trace exec gccgoflags ldflags toolexec
-			bench benchtime blockprofile blockprofilerate count coverprofile cpu cpuprofile fuzz fuzzminimizetime fuzztime list
-			memprofile memprofilerate mutexprofile mutexprofilefraction o outputdir parallel run shuffle skip timeout trace vet`,
+		{takesValue: true, compilation: true}: `asmflags buildmode compiler gcflags installsuffix mod modfile overlay
+			p pgo pkgdir tags`,
+		{compilation: true}: "asan linkshared msan race trimpath",
+		{takesValue: true}: `C covermode coverpkg debug-actiongraph debug-runtime-trace debug-trace exec gccgoflags
+			ldflags toolexec bench benchtime blockprofile blockprofilerate count coverprofile cpu cpuprofile fuzz
+			fuzzminimizetime fuzztime list memprofile memprofilerate mutexprofile mutexprofilefraction o outputdir
+			parallel run shuffle skip timeout trace vet`,
 		{}: "a artifacts benchmem buildvcs c cover failfast fullpath json modcacherw n short v work x",
 	} {
 		for name := range strings.FieldsSeq(names) {

@@ -57,7 +57,8 @@ func TestParseTest(t *testing.T) {
 	} {
 		c, err := ParseTest(leading(t, tc.line))
 		if got := describe(c); err != nil || got != tc.want || c.OnePackage() != tc.onePackage {
-			t.Errorf("%q gives %s, one package %v, error %v; want %s, %v", tc.line, got, c.OnePackage(), err, tc.want, tc.onePackage)
+			t.Errorf("%q gives %s, one package %v, error %v; want %s, %v", tc.line, got, c.OnePackage(), err, tc.want,
+				tc.onePackage)
 		}
 	}
 }

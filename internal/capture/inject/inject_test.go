@@ -73,14 +73,18 @@ func TestEditsKeepLines(t *testing.T) {
 		edit{function: "T.f", prologue: "first()"},
 		edit{function: "f", call: "a.b", standIn: "c", count: 1},
 		edit{function: "absent", prologue: "first()", optional: true})
-	want := "//line " + original + ":1:1\npackage p\nfunc f() {\n\tc(1) // a.b()\n}\nfunc (t *T) f() {first(); a.b(2) }\n"
+	want := "//line " + original + ":1:1\npackage p\nfunc f() {\n\tc(1) // a.b()\n}\nfunc (t *T) f() {first(); " +
+		"a.b(2) }\n"
 	if err != nil || got != want {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)
 	}
 }
 
 func TestFunctionsMatchInBothSpellings(t *testing.T) {
-	for pattern, want := range map[string]bool{`^gopkg\.in/yaml\.v3\.T\.f$`: true, `^gopkg\.in/yaml%2ev3\.T\.f$`: true, `T%2ef`: false} {
+	for pattern, want := range map[string]bool{
+		`^gopkg\.in/yaml\.v3\.T\.f$`: true, `^gopkg\.in/yaml%2ev3\.T\.f$`: true,
+		`T%2ef`: false,
+	} {
 		in := instrumenter{pkg: "gopkg.in/yaml.v3", match: regexp.MustCompile(pattern)}
 		if got := in.matches("gopkg.in/yaml.v3.T.f"); got != want {
 			t.Errorf("%s matches: %v, want %v", pattern, got, want)
@@ -107,7 +111,9 @@ func TestReadProgress(t *testing.T) {
 		"start 1 4 go1.26 X:a\nflushed 2 9": {Start: time.Unix(0, 1), GOMAXPROCS: 4, GoVersion: "go1.26 X:a"},
 		"exec 2 9 \nexec-failed 3 0 \n":     {},
 		"capped 2 9 \nexec 3 10 \nexec-failed 4 0 \n": {End: time.Unix(0, 2), Size: 9, Capped: true},
-		"ending 1 0 panic\nflushed 2 9 \n":            {Cause: CausePanic, End: time.Unix(0, 2), Size: 9, Flushed: true},
+		"ending 1 0 panic\nflushed 2 9 \n": {
+			Cause: CausePanic, End: time.Unix(0, 2), Size: 9, Flushed: true,
+		},
 	} {
 		executable := filepath.Join(t.TempDir(), "program")
 		if err := os.WriteFile(orderFile(executable), []byte("1 0 100 /a\nb\x00"+events), 0o666); err != nil {

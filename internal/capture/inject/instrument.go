@@ -30,7 +30,8 @@ const instrumentVersion = 2
 // Marker is a flag for the compiler that Toolexec takes out again. It puts the
 // choice into the build cache's key for the packages that are given it.
 func (c Calls) Marker() string {
-	return fmt.Sprintf("%s%.12x", markerPrefix, sha256.Sum256(fmt.Appendf(nil, "%d %d %q %q %q", rewriteVersion, instrumentVersion, c, probe, probeDeclarations)))
+	inputs := fmt.Appendf(nil, "%d %d %q %q %q", rewriteVersion, instrumentVersion, c, probe, probeDeclarations)
+	return fmt.Sprintf("%s%.12x", markerPrefix, sha256.Sum256(inputs))
 }
 
 func isMarker(arg string) bool { return strings.HasPrefix(arg, markerPrefix) }
@@ -38,7 +39,8 @@ func isMarker(arg string) bool { return strings.HasPrefix(arg, markerPrefix) }
 // includes takes a package as TOOLEXEC_IMPORTPATH names it.
 func (c Calls) includes(importPath string) bool {
 	importPath, _, forTest := strings.Cut(importPath, " [")
-	return slices.Contains(c.Packages, importPath) || forTest && slices.Contains(c.Packages, strings.TrimSuffix(importPath, "_test"))
+	return slices.Contains(c.Packages, importPath) ||
+		forTest && slices.Contains(c.Packages, strings.TrimSuffix(importPath, "_test"))
 }
 
 // probe goes on a function's opening line. As the first deferred call it runs
@@ -97,7 +99,8 @@ func (c Calls) instrument(pkg, release string, files []string, dir string) ([]st
 	}
 	// It comes first, or variables whose values call a probed function would be initialized later than others.
 	declarations := filepath.Join(dir, "goscope_calls.go")
-	return slices.Insert(files, 0, declarations), os.WriteFile(declarations, fmt.Appendf(nil, probeDeclarations, in.name, in.sites), 0o666)
+	text := fmt.Appendf(nil, probeDeclarations, in.name, in.sites)
+	return slices.Insert(files, 0, declarations), os.WriteFile(declarations, text, 0o666)
 }
 
 // matches also tries the name as reports show it: the linker escapes the dots in a path's last element.
@@ -128,13 +131,15 @@ func (in *instrumenter) edit(file string) ([]byte, error) {
 	previous := syntax.Name.End()
 	for _, decl := range syntax.Decls {
 		name := in.fullName(decl)
-		chosen := in.matches(name) && !slices.Contains(unprobed, name) && !hasStackDirective(syntax, previous, decl.Pos())
+		chosen := in.matches(name) && !slices.Contains(unprobed, name) &&
+			!hasStackDirective(syntax, previous, decl.Pos())
 		previous = decl.End()
 		if !chosen {
 			continue
 		}
 		for node := range ast.Preorder(decl) {
-			if body := bodyOf(node); body != nil && !cgoClosure.Match(source[fset.File(body.Lbrace).Offset(body.Lbrace):]) {
+			body := bodyOf(node)
+			if body != nil && !cgoClosure.Match(source[fset.File(body.Lbrace).Offset(body.Lbrace):]) {
 				splices = append(splices, splice{body.Lbrace + 1, body.Lbrace + 1, fmt.Sprintf(probe, in.sites)})
 				in.sites++
 			}
@@ -154,7 +159,8 @@ func anchorLineDirectives(fset *token.FileSet, file *ast.File, dir string) (spli
 	for _, group := range file.Comments {
 		for _, c := range group.List {
 			match := lineDirective.FindStringSubmatch(c.Text)
-			if match != nil && !filepath.IsAbs(match[1]) && (match[2] != "" || fset.PositionFor(c.Pos(), false).Column == 1) {
+			if match != nil && !filepath.IsAbs(match[1]) &&
+				(match[2] != "" || fset.PositionFor(c.Pos(), false).Column == 1) {
 				name := c.Pos() + token.Pos(len("//line "))
 				splices = append(splices, splice{name, name, dir + string(filepath.Separator)})
 			}
@@ -207,7 +213,9 @@ var stackDirective = regexp.MustCompile(`^//go:(nosplit|systemstack|nowritebarri
 
 // hasStackDirective looks at all comments since the last declaration, as the compiler does.
 func hasStackDirective(file *ast.File, from, to token.Pos) bool {
-	first, _ := slices.BinarySearchFunc(file.Comments, from, func(group *ast.CommentGroup, pos token.Pos) int { return int(group.Pos() - pos) })
+	first, _ := slices.BinarySearchFunc(file.Comments, from, func(group *ast.CommentGroup, pos token.Pos) int {
+		return int(group.Pos() - pos)
+	})
 	for _, group := range file.Comments[first:] {
 		if group.Pos() >= to {
 			break

@@ -43,19 +43,23 @@ func orderFile(executable string) string { return executable + ".goscope" }
 // to be started by that absolute path.
 func (o Order) Place(executable string) error {
 	wants := 0
-	for bit, wanted := range []bool{o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics, o.Calls, o.Calls && kernelTrustsTSC()} {
+	for bit, wanted := range []bool{
+		o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics, o.Calls, o.Calls && kernelTrustsTSC(),
+	} {
 		if wanted {
 			wants |= 1 << bit
 		}
 	}
 	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %s\x00",
-		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos, o.Rates.MutexFraction, o.KeepCallsFrom, o.TracePath)
+		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos,
+		o.Rates.MutexFraction, o.KeepCallsFrom, o.TracePath)
 	return os.WriteFile(orderFile(executable), text, 0o600)
 }
 
 // kernelTrustsTSC reports whether the time stamp counter runs steadily, and alike on all processors.
 func kernelTrustsTSC() bool {
-	source, _ := os.ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource") // other systems have none
+	// Other systems have none.
+	source, _ := os.ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource")
 	return string(source) == "tsc\n"
 }
 

@@ -42,9 +42,11 @@ func Start(opts Options, file string, maxBytes int64) (Recorder, error) {
 	messages := os.NewFile(uintptr(fd), "perf's messages")
 	r, tid := &recorder{events: opts.Events, messages: messages, onThread: make(chan func())}, make(chan int)
 	go r.serve(tid)
-	r.perf = exec.Command("perf", "record", "--event="+opts.Events, "--freq="+strconv.Itoa(opts.Hz), "--strict-freq", "--call-graph=fp",
+	r.perf = exec.Command("perf", "record",
+		"--event="+opts.Events, "--freq="+strconv.Itoa(opts.Hz), "--strict-freq", "--call-graph=fp",
 		"--clockid=monotonic", "--tid="+strconv.Itoa(<-tid), "--inherit", "--delay=-1", "--control=fd:3,4",
-		"--no-buildid", "--no-buildid-cache", "--no-bpf-event", fmt.Sprintf("--max-size=%dB", maxBytes), "--output="+file)
+		"--no-buildid", "--no-buildid-cache", "--no-bpf-event", fmt.Sprintf("--max-size=%dB", maxBytes),
+		"--output="+file)
 	r.perf.Stderr = messages
 	Shield(r.perf)
 	if err := r.enable(); err != nil {
@@ -113,7 +115,8 @@ func (r *recorder) failure(exit error) error {
 	switch {
 	case strings.Contains(said, "perf_event_paranoid"), strings.Contains(said, "No permission to enable"):
 		level, _ := os.ReadFile("/proc/sys/kernel/perf_event_paranoid") // a sandbox may hide it
-		return fmt.Errorf("%w (kernel.perf_event_paranoid is %s)\nRun 'sudo sysctl kernel.perf_event_paranoid=1', or run as root; a container needs CAP_PERFMON",
+		return fmt.Errorf("%w (kernel.perf_event_paranoid is %s)\n"+
+			"Run 'sudo sysctl kernel.perf_event_paranoid=1', or run as root; a container needs CAP_PERFMON",
 			ErrRefused, cmp.Or(strings.TrimSpace(string(level)), "unknown"))
 	case strings.Contains(said, "Function not implemented"), strings.Contains(said, "No CONFIG_PERF_EVENTS"):
 		return fmt.Errorf("%w: it has no perf events\nLeave out -perf", ErrRefused)
@@ -121,7 +124,8 @@ func (r *recorder) failure(exit error) error {
 		return fmt.Errorf("this machine cannot sample %s\nChoose other events from 'perf list'", r.events)
 	case strings.Contains(said, "event syntax error"):
 		gist, _, _ = strings.Cut(gist, " Run 'perf list'")
-		return fmt.Errorf("perf does not take the events %q: %s\nChoose from 'perf list'; tracepoints need root", r.events, gist)
+		return fmt.Errorf("perf does not take the events %q: %s\n"+
+			"Choose from 'perf list'; tracepoints need root", r.events, gist)
 	case strings.Contains(said, "unknown option"):
 		return fmt.Errorf("perf record failed: %s\n-perf needs perf 5.12 or later", gist)
 	}

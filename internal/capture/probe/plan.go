@@ -49,7 +49,8 @@ func PlanProcess(pid int, pattern *regexp.Regexp) (*Plan, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("no program runs as process %d; check the id with ps", pid)
 	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("privileges are missing to read the executable of process %d; run goscope with sudo", pid)
+		return nil, fmt.Errorf("privileges are missing to read the executable of process %d; run goscope with sudo",
+			pid)
 	}
 	return plan, err
 }
@@ -77,7 +78,8 @@ func (p *Plan) Close() { _ = p.file.Close() }
 
 func (p *Plan) choose(found []gobin.Func) error {
 	if len(found) == 0 {
-		return errors.New("no function matches the pattern; names are as in a profile, such as main.(*Server).handle, and one that is unused or optimised away leaves no trace")
+		return errors.New("no function matches the pattern; names are as in a profile, such as " +
+			"main.(*Server).handle, and one that is unused or optimised away leaves no trace")
 	}
 	warn := func(format string, args ...any) { p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...)) }
 	for _, f := range found {
@@ -86,13 +88,16 @@ func (p *Plan) choose(found []gobin.Func) error {
 			warn("%s is not probed, because %s; probe its caller", f.Name, f.Refusal)
 			continue
 		case len(f.Bodies) == 0:
-			warn("%s was inlined into %s, and has no code of its own; probe the caller, or %s", f.Name, some(f.InlinedInto), inlineAdvice)
+			warn("%s was inlined into %s, and has no code of its own; probe the caller, or %s", f.Name,
+				some(f.InlinedInto), inlineAdvice)
 			continue
 		case len(f.InlinedInto) > 0:
-			warn("%s was inlined into %s, and those calls are not counted; to see them, %s", f.Name, some(f.InlinedInto), inlineAdvice)
+			warn("%s was inlined into %s, and those calls are not counted; to see them, %s", f.Name,
+				some(f.InlinedInto), inlineAdvice)
 		}
 		if len(f.Copies) > 0 {
-			warn("%s also runs as %s, where the function around it was inlined, and those calls are not counted; widen the pattern", f.Name, some(f.Copies))
+			warn("%s also runs as %s, where the function around it was inlined, and those calls are not counted; "+
+				"widen the pattern", f.Name, some(f.Copies))
 		}
 		if why := untimed(f); why != "" {
 			warn("%s is counted as it returns, and not timed, because %s", f.Name, why)
@@ -105,11 +110,13 @@ func (p *Plan) choose(found []gobin.Func) error {
 		return errors.New(p.Warnings[0])
 	}
 	if n := len(p.sites()); n > maxProbes {
-		return fmt.Errorf("the pattern matches %s, which need %s probes, and the limit is %s; narrow it, as in '^main\\.handle$'",
+		return fmt.Errorf("the pattern matches %s, which need %s probes, and the limit is %s; "+
+			"narrow it, as in '^main\\.handle$'",
 			units.Plural(len(p.Funcs), "function"), units.Count(n), units.Count(maxProbes))
 	}
 	if !p.Binary.KnowsInlining() {
-		warn("goscope cannot tell what %s inlined, and inlined calls are not counted; upgrade goscope", p.Binary.GoVersion)
+		warn("goscope cannot tell what %s inlined, and inlined calls are not counted; upgrade goscope",
+			p.Binary.GoVersion)
 	}
 	return nil
 }

@@ -53,20 +53,25 @@ func checkCalls(t *testing.T, r *Result) {
 	counts := map[string]int64{}
 	for _, c := range r.Calls {
 		counts[c.Func] = c.Count
-		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4, "main.pFault": 10}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
+		if want := map[string]int64{"main.pPanic": 5, "main.pGoexit": 4,
+			"main.pFault": 10}[c.Func]; c.Incomplete != want || c.Unmatched != 0 {
 			t.Errorf("%s: %d incomplete and %d unmatched, want %d and 0", c.Func, c.Incomplete, c.Unmatched, want)
 		}
-		least := map[string]time.Duration{"main.pSleep": 20 * time.Millisecond, "main.pRecurse": time.Millisecond}[c.Func]
+		least := map[string]time.Duration{
+			"main.pSleep": 20 * time.Millisecond, "main.pRecurse": time.Millisecond,
+		}[c.Func]
 		if least > 0 && (c.P50 < least || c.Total < least*time.Duration(c.Count) || len(c.Slowest) != 3 ||
 			c.Slowest[0].Duration != c.Max || c.Slowest[0].Start < 0 || c.Slowest[0].Start+c.Max > r.Duration) {
-			t.Errorf("%s sleeps %v, in a run of %v, but has %+v and %v", c.Func, least, r.Duration, c.Distribution, c.Slowest)
+			t.Errorf("%s sleeps %v, in a run of %v, but has %+v and %v", c.Func, least, r.Duration, c.Distribution,
+				c.Slowest)
 		}
 	}
 	if !maps.Equal(counts, knownCounts) {
 		t.Errorf("counts are\n%v, want\n%v", counts, knownCounts)
 	}
 	wantText(t, strings.Join(r.Warnings, "\n"), "main.wholly was inlined into main.work, and has no code",
-		"main.pPartly was inlined into main.work, and those", "undecodable is not probed", "pLoop is counted as it returns", "pTail can end by jumping")
+		"main.pPartly was inlined into main.work, and those", "undecodable is not probed",
+		"pLoop is counted as it returns", "pTail can end by jumping")
 }
 
 func TestKindsOfBinary(t *testing.T) {
@@ -113,7 +118,8 @@ func TestNoCopyOfAClosureIsMissedInSilence(t *testing.T) {
 			}
 			return calls, strings.Join(r.Warnings, "\n")
 		}
-		if calls, warnings := count(`^main\.maker\.func1$`); (calls != 20) != strings.Contains(warnings, "also runs as main.work.maker.func") {
+		if calls, warnings := count(`^main\.maker\.func1$`); (calls != 20) != strings.Contains(warnings,
+			"also runs as main.work.maker.func") {
 			t.Errorf("%s: %d of 20 calls, with the warnings %q", toolchain, calls, warnings)
 		}
 		if calls, warnings := count(`\.maker\.func`); calls != 20 || warnings != "" {
@@ -212,9 +218,11 @@ func TestRefusals(t *testing.T) {
 		{altered("#!/bin/sh"), "main", "not a Linux executable"},
 		{altered(string(content[:18]) + "\xb7" + string(content[19:])), "main", "built for aarch64"},
 		{altered(strings.ReplaceAll(string(content), release, "go1.19"+release[6:])), "main", "Go 1.20 or later"},
-		{altered(strings.ReplaceAll(string(content), "\xf1\xff\xff\xff\x00\x00\x01\x08", "12345678")), "main", "damaged"},
+		{altered(strings.ReplaceAll(string(content), "\xf1\xff\xff\xff\x00\x00\x01\x08", "12345678")), "main",
+			"damaged"},
 	} {
-		if _, err := PlanFile(c.path, regexp.MustCompile(c.pattern)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := PlanFile(c.path, regexp.MustCompile(c.pattern)); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

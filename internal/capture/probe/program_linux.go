@@ -64,11 +64,13 @@ func (s *session) instructions() asm.Instructions {
 		asm.Mov.Imm(asm.R0, 0), store(slotZero, asm.R0))
 	onMap("", s.enabled.FD(), slotZero, asm.FnMapLookupElem.Call(), asm.JEq.Imm(asm.R0, 0, "done"),
 		load(asm.R0, asm.R0, 0), asm.JEq.Imm(asm.R0, 0, "done"))
-	onMap("", s.counters.FD(), slotFunc, asm.FnMapLookupElem.Call(), asm.JEq.Imm(asm.R0, 0, "done"), asm.Mov.Reg(counts, asm.R0))
+	onMap("", s.counters.FD(), slotFunc, asm.FnMapLookupElem.Call(), asm.JEq.Imm(asm.R0, 0, "done"),
+		asm.Mov.Reg(counts, asm.R0))
 	emit(asm.JSet.Imm(cookie, siteCountOnly, "begun"),
 		asm.FnKtimeGetNs.Call(), asm.Mov.Reg(now, asm.R0),
 		asm.JSet.Imm(cookie, siteByThread, "thread"),
-		load(asm.R3, regs, registerR14), store(slotOwner, asm.R3), asm.Add.Imm(asm.R3, gStackTop), asm.Mov.Imm(asm.R2, 8))
+		load(asm.R3, regs, registerR14), store(slotOwner, asm.R3), asm.Add.Imm(asm.R3, gStackTop),
+		asm.Mov.Imm(asm.R2, 8))
 	emit(pointer(asm.R1, slotDepth)...)
 	emit(asm.FnProbeReadUser.Call(), asm.JEq.Imm(asm.R0, 0, "goroutine"),
 		asm.JSet.Imm(cookie, siteExit, "unmatched"), asm.Ja.Label("begun"),
@@ -79,12 +81,14 @@ func (s *session) instructions() asm.Instructions {
 		asm.JSet.Imm(cookie, siteExit, "exit"), store(slotStart, now))
 
 	// This replaces what a call that panicked left at the same depth.
-	onMap("", s.open.FD(), slotFunc, append(pointer(asm.R3, slotStart), asm.Mov.Imm(asm.R4, 0), asm.FnMapUpdateElem.Call())...)
+	onMap("", s.open.FD(), slotFunc, append(pointer(asm.R3, slotStart), asm.Mov.Imm(asm.R4, 0),
+		asm.FnMapUpdateElem.Call())...)
 	increment("begun", countBegun)
 	emit(asm.Ja.Label("done"))
 
 	onMap("exit", s.open.FD(), slotFunc, asm.FnMapLookupElem.Call(), asm.JEq.Imm(asm.R0, 0, "unmatched"),
-		load(asm.R1, asm.R0, 0), store(slotStart, asm.R1), asm.Sub.Reg(now, asm.R1), store(slotDuration, now), add(countTotal, now))
+		load(asm.R1, asm.R0, 0), store(slotStart, asm.R1), asm.Sub.Reg(now, asm.R1), store(slotDuration, now),
+		add(countTotal, now))
 	increment("", countTimed)
 	onMap("", s.open.FD(), slotFunc, asm.FnMapDeleteElem.Call())
 	onMap("", s.finished.FD(), slotDuration, asm.Mov.Imm(asm.R3, recordSize), asm.Mov.Imm(asm.R4, noWakeup),

@@ -79,8 +79,9 @@ func (p *Plan) result(counts []counters, tallies []tally, cost *costs) *Result {
 	for i, f := range p.Funcs {
 		n, t := counts[i], &tallies[i]
 		calls := Calls{
-			Func: f.Name, Cost: cost.of(f), Count: n.Begun, Unmatched: n.Unmatched, Distribution: t.times.Distribution(),
-			InlinedInto: append([]string{}, f.InlinedInto...), Slowest: append([]Call{}, t.slowest...),
+			Func: f.Name, Cost: cost.of(f), Count: n.Begun, Unmatched: n.Unmatched,
+			Distribution: t.times.Distribution(), InlinedInto: append([]string{}, f.InlinedInto...),
+			Slowest: append([]Call{}, t.slowest...),
 		}
 		if untimed(f) == "" {
 			calls.Incomplete = n.Begun - n.Timed
@@ -89,7 +90,8 @@ func (p *Plan) result(counts []counters, tallies []tally, cost *costs) *Result {
 			calls.Total = time.Duration(n.Total)
 		}
 		if lost := n.Timed - t.times.Count(); lost > 0 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("goscope fell behind: the percentiles, histogram and slowest calls of %s lack %s; its count and total lack none",
+			r.Warnings = append(r.Warnings, fmt.Sprintf("goscope fell behind: "+
+				"the percentiles, histogram and slowest calls of %s lack %s; its count and total lack none",
 				f.Name, units.Plural(lost, "call")))
 		}
 		r.Calls = append(r.Calls, calls)

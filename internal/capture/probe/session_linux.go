@@ -49,7 +49,8 @@ type session struct {
 
 func supported() error {
 	if runtime.GOARCH != "amd64" {
-		return fmt.Errorf("probes work only on amd64, and this is %s; try 'goscope run' or 'goscope attach'", runtime.GOARCH)
+		return fmt.Errorf("probes work only on amd64, and this is %s; try 'goscope run' or 'goscope attach'",
+			runtime.GOARCH)
 	}
 	return nil
 }
@@ -69,11 +70,13 @@ func attach(plan *Plan, pid, top int, how setup) (*session, error) {
 	var rejected *ebpf.VerifierError
 	switch {
 	case errors.Is(err, os.ErrPermission) && (!errors.As(err, &rejected) || len(rejected.Log) == 0):
-		return nil, fmt.Errorf("%w: privileges are missing; run goscope with sudo, or in a container with CAP_SYS_ADMIN", ErrRefused)
+		return nil, fmt.Errorf("%w: privileges are missing; run goscope with sudo, or in a container with "+
+			"CAP_SYS_ADMIN", ErrRefused)
 	case errors.Is(err, ebpf.ErrNotSupported), errors.Is(err, unix.ENOSYS):
 		return nil, fmt.Errorf("%w: %w; they need Linux 5.15 or later, with BPF and uprobes", ErrRefused, err)
 	case errors.Is(unix.Kill(pid, 0), unix.ESRCH):
-		return nil, fmt.Errorf("process %d exited before it could be probed; to see a short program, give its binary in place of -pid", pid)
+		return nil, fmt.Errorf("process %d exited before it could be probed; "+
+			"to see a short program, give its binary in place of -pid", pid)
 	}
 	return nil, fmt.Errorf("cannot probe process %d (Linux 5.15 or later is needed): %w", pid, err)
 }
@@ -81,8 +84,11 @@ func attach(plan *Plan, pid, top int, how setup) (*session, error) {
 func (s *session) load(how setup) (err error) {
 	_ = rlimit.RemoveMemlock() // where it matters and fails, so does the first map
 	for m, spec := range map[**ebpf.Map]*ebpf.MapSpec{
-		&s.enabled:  {Type: ebpf.Array, KeySize: 4, ValueSize: 8, MaxEntries: 1},
-		&s.counters: {Type: ebpf.Array, KeySize: 4, ValueSize: uint32(binary.Size(counters{})), MaxEntries: uint32(len(s.tallies))},
+		&s.enabled: {Type: ebpf.Array, KeySize: 4, ValueSize: 8, MaxEntries: 1},
+		&s.counters: {
+			Type: ebpf.Array, KeySize: 4, ValueSize: uint32(binary.Size(counters{})),
+			MaxEntries: uint32(len(s.tallies)),
+		},
 		// Calls that never return are the oldest, and make room for new ones.
 		&s.open:     {Type: ebpf.LRUHash, KeySize: keySize, ValueSize: 8, MaxEntries: how.openCalls},
 		&s.finished: {Type: ebpf.RingBuf, MaxEntries: how.ringBytes},
@@ -99,7 +105,9 @@ func (s *session) load(how setup) (err error) {
 	}
 	s.resources = append(s.resources, s.reader)
 	// The kernel lets only programs with a GPL-compatible licence read a process's memory.
-	spec := &ebpf.ProgramSpec{Name: "goscope", Type: ebpf.Kprobe, License: "Dual MIT/GPL", Instructions: s.instructions()}
+	spec := &ebpf.ProgramSpec{
+		Name: "goscope", Type: ebpf.Kprobe, License: "Dual MIT/GPL", Instructions: s.instructions(),
+	}
 	if how.oneLink {
 		spec.AttachType = ebpf.AttachTraceUprobeMulti
 	}
@@ -126,7 +134,9 @@ func (s *session) link(program *ebpf.Program, oneLink bool) error {
 	for _, at := range s.plan.sites() {
 		if oneLink {
 			all.Addresses, all.Cookies = append(all.Addresses, at.fileOffset), append(all.Cookies, at.cookie)
-		} else if err := keep(file.Uprobe("goscope", program, &link.UprobeOptions{Address: at.fileOffset, Cookie: at.cookie, PID: s.pid})); err != nil {
+		} else if err := keep(file.Uprobe("goscope", program, &link.UprobeOptions{
+			Address: at.fileOffset, Cookie: at.cookie, PID: s.pid,
+		})); err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,8 @@ const calibration = 1
 func (d *decoder) readSums() *calls.Sums {
 	sums := &calls.Sums{
 		Probe: d.clock.span(d.signed()), KeptFrom: d.clock.span(d.signed()), Final: d.number() != 0,
-		Duration: time.Duration(d.clock[len(d.clock)-1].nanos - d.clock[0].nanos), Functions: []calls.Recorded{}, Tree: []calls.Node{},
+		Duration:  time.Duration(d.clock[len(d.clock)-1].nanos - d.clock[0].nanos),
+		Functions: []calls.Recorded{}, Tree: []calls.Node{},
 	}
 	traced := d.number() != 0
 	for id := range d.length() {
@@ -73,7 +74,9 @@ func (d *decoder) readSums() *calls.Sums {
 	indexOf := map[uint64]int{0: calls.Root}
 	for id := range d.length() {
 		parent, known := indexOf[d.number()]
-		node := calls.Node{Parent: parent, Function: uint32(d.number()), Count: d.signed(), Self: d.clock.span(d.signed())}
+		node := calls.Node{
+			Parent: parent, Function: uint32(d.number()), Count: d.signed(), Self: d.clock.span(d.signed()),
+		}
 		node.Waited = min(node.Self, d.clock.span(d.signed()))
 		if known && node.Count > 0 && node.Function != calibration {
 			indexOf[uint64(id)], sums.Tree = len(sums.Tree), append(sums.Tree, node)
@@ -85,7 +88,8 @@ func (d *decoder) readSums() *calls.Sums {
 func (d *decoder) readFunction(id uint32, traced bool) calls.Recorded {
 	span := func() time.Duration { return d.clock.span(d.signed()) }
 	f := calls.Recorded{ID: id, Function: calls.Function{
-		Func: stack.WithoutTypeArguments(d.text()), File: d.text(), Line: d.signed(), Count: d.signed(), Total: span(), Self: span(),
+		Func: stack.WithoutTypeArguments(d.text()), File: d.text(),
+		Line: d.signed(), Count: d.signed(), Total: span(), Self: span(),
 	}}
 	states := calls.States{SchedWait: span(), Syscall: span(), Blocked: span()}
 	// A wait is measured, and the probes' cost only estimated. Where they disagree, the wait stands.
@@ -109,7 +113,8 @@ func (d *decoder) readFunction(id uint32, traced bool) calls.Recorded {
 			}
 			return longest
 		}
-		f.Spread, f.SlowestStart, f.SlowestGoroutine = &calls.Spread{P50: quantile(0.5), P99: quantile(0.99), Max: longest}, d.clock.at(start), goroutine
+		f.Spread = &calls.Spread{P50: quantile(0.5), P99: quantile(0.99), Max: longest}
+		f.SlowestStart, f.SlowestGoroutine = d.clock.at(start), goroutine
 	}
 	return f
 }

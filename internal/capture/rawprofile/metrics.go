@@ -11,7 +11,10 @@ import (
 )
 
 func (d *decoder) readMetrics() metrics.Reading {
-	r := metrics.Reading{Time: d.time().UTC(), Process: processOf(d.text()), Values: map[string]metrics.Value{}, Buckets: map[string][]metrics.Bound{}}
+	r := metrics.Reading{
+		Time: d.time().UTC(), Process: processOf(d.text()),
+		Values: map[string]metrics.Value{}, Buckets: map[string][]metrics.Bound{},
+	}
 	for range d.length() {
 		switch name, kind := d.text(), runtimemetrics.ValueKind(d.number()); kind {
 		case runtimemetrics.KindFloat64Histogram:

@@ -31,7 +31,8 @@ type tally struct {
 }
 
 var valueCounts = map[recording.FileKind]int{
-	recording.KindCPU: 2, recording.KindHeap: 3, recording.KindBlock: 2, recording.KindMutex: 2, recording.KindGoroutine: 1, recording.KindLeak: 1,
+	recording.KindCPU: 2, recording.KindHeap: 3, recording.KindBlock: 2,
+	recording.KindMutex: 2, recording.KindGoroutine: 1, recording.KindLeak: 1,
 }
 
 func (d *decoder) readSample() {
@@ -69,7 +70,9 @@ func valueTypes(namesAndUnits ...string) (types []*pprof.ValueType) {
 }
 
 // begin makes an empty profile like one of runtime/pprof, and says how a sample's values are scaled for it.
-func (d *decoder) begin(kind recording.FileKind, at time.Time, rate float64) (*pprof.Profile, func([]uint64) []float64) {
+func (d *decoder) begin(
+	kind recording.FileKind, at time.Time, rate float64,
+) (*pprof.Profile, func([]uint64) []float64) {
 	p := &pprof.Profile{TimeNanos: at.UnixNano(), Period: 1}
 	switch kind {
 	case recording.KindCPU:
@@ -80,7 +83,8 @@ func (d *decoder) begin(kind recording.FileKind, at time.Time, rate float64) (*p
 			return []float64{float64(v[0]), float64(v[0]) * 1e9 / float64(max(v[1], 1))}
 		}
 	case recording.KindHeap:
-		p.SampleType = valueTypes(profile.AllocatedObjects, "count", profile.AllocatedBytes, "bytes", profile.ObjectsInUse, "count", profile.BytesInUse, "bytes")
+		p.SampleType = valueTypes(profile.AllocatedObjects, "count", profile.AllocatedBytes, "bytes",
+			profile.ObjectsInUse, "count", profile.BytesInUse, "bytes")
 		p.PeriodType, p.Period = valueTypes("space", "bytes")[0], int64(rate)
 		return p, func(v []uint64) []float64 {
 			size, chance := float64(max(v[0], 1)), 1.0

@@ -28,7 +28,9 @@ func (c Call) Append(data []byte) []byte {
 	if c.Incomplete {
 		incomplete = 1
 	}
-	for _, n := range [...]uint64{c.Goroutine, uint64(c.Function), uint64(c.Depth)<<1 | incomplete, uint64(c.Start), uint64(c.End - c.Start)} {
+	for _, n := range [...]uint64{
+		c.Goroutine, uint64(c.Function), uint64(c.Depth)<<1 | incomplete, uint64(c.Start), uint64(c.End - c.Start),
+	} {
 		data = binary.AppendUvarint(data, n)
 	}
 	return data
@@ -112,7 +114,9 @@ type Bar struct {
 // Bars returns what shows of a goroutine's calls between two times, at some nanoseconds per pixel.
 func (c Chart) Bars(goroutine uint64, from, to, pixel int64) (bars []Bar) {
 	for _, level := range c[goroutine] {
-		first, _ := slices.BinarySearchFunc(level, from, func(call Call, t int64) int { return cmp.Compare(call.End, t) })
+		first, _ := slices.BinarySearchFunc(level, from, func(call Call, t int64) int {
+			return cmp.Compare(call.End, t)
+		})
 		var open *Bar // the last bar, while it may take more calls
 		for _, call := range level[first:] {
 			if call.Start >= to {

@@ -46,7 +46,8 @@ func (g *Group) IsRuntimes() bool {
 	}
 	for _, f := range slices.Backward(g.Stack) {
 		if !stack.IsWrapper(f.Func) {
-			return stack.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, func(f stack.Frame) bool { return stack.InModule(f.Func, f.File) })
+			inModule := func(f stack.Frame) bool { return stack.InModule(f.Func, f.File) }
+			return stack.StartsRuntimeGoroutine(f.Func) && !slices.ContainsFunc(g.Stack, inModule)
 		}
 	}
 	return false
@@ -72,7 +73,9 @@ func (gs *grouper) add(g *Group, labels string) {
 		if gs.byKey == nil {
 			gs.byKey = map[string]*Group{}
 		}
-		known = &Group{State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy, byLabels: map[string]int64{}}
+		known = &Group{
+			State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy, byLabels: map[string]int64{},
+		}
 		gs.byKey[string(gs.key)], gs.groups = known, append(gs.groups, known)
 	}
 	gs.total += g.Count
@@ -92,7 +95,9 @@ func (gs *grouper) dump(cause string) *Dump {
 			rank[g] = 1
 		}
 	}
-	slices.SortStableFunc(gs.groups, func(a, b *Group) int { return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count)) })
+	slices.SortStableFunc(gs.groups, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count))
+	})
 	d := &Dump{Groups: gs.groups, Cause: cause, Type: profile.Goroutine}
 	if gs.leaked {
 		d.Type = profile.Leak
@@ -104,7 +109,9 @@ func (gs *grouper) dump(cause string) *Dump {
 func FromProfile(p *profile.Profile) *Dump {
 	gs := grouper{leaked: p.Type == profile.Leak}
 	for _, s := range p.Samples {
-		gs.add(&Group{Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type)}, "")
+		gs.add(&Group{
+			Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type),
+		}, "")
 	}
 	return gs.dump("")
 }
@@ -127,12 +134,26 @@ func (d *Dump) Profile() *profile.Profile {
 
 // waits gives the state that a traceback would, by how the name of a function on the stack begins.
 var waits = [][2]string{
-	{"runtime.chanrecv", "chan receive"}, {"runtime.chansend", "chan send"}, {"runtime.selectgo", "select"}, {"runtime.block", "select (no cases)"},
-	{"time.Sleep", "sleep"}, {"internal/poll.runtime_pollWait", "IO wait"}, {"runtime.coroswitch", "coroutine"},
-	{"sync.(*RWMutex).RLock", "sync.RWMutex.RLock"}, {"sync.(*RWMutex).Lock", "sync.RWMutex.Lock"}, {"sync.(*Mutex).Lock", "sync.Mutex.Lock"},
-	{"internal/sync.(*Mutex).Lock", "sync.Mutex.Lock"}, {"sync.(*WaitGroup).Wait", "sync.WaitGroup.Wait"}, {"sync.(*Cond).Wait", "sync.Cond.Wait"},
-	{"syscall.Syscall", "syscall"}, {"syscall.syscall", "syscall"}, {"runtime.cgocall", "syscall"}, {"os/signal.signal_recv", "syscall"},
-	{"runtime.asyncPreempt", "runnable"}, {"runtime.Gosched", "runnable"}, {"runtime.gcAssistAlloc", "GC assist"},
+	{"runtime.chanrecv", "chan receive"},
+	{"runtime.chansend", "chan send"},
+	{"runtime.selectgo", "select"},
+	{"runtime.block", "select (no cases)"},
+	{"time.Sleep", "sleep"},
+	{"internal/poll.runtime_pollWait", "IO wait"},
+	{"runtime.coroswitch", "coroutine"},
+	{"sync.(*RWMutex).RLock", "sync.RWMutex.RLock"},
+	{"sync.(*RWMutex).Lock", "sync.RWMutex.Lock"},
+	{"sync.(*Mutex).Lock", "sync.Mutex.Lock"},
+	{"internal/sync.(*Mutex).Lock", "sync.Mutex.Lock"},
+	{"sync.(*WaitGroup).Wait", "sync.WaitGroup.Wait"},
+	{"sync.(*Cond).Wait", "sync.Cond.Wait"},
+	{"syscall.Syscall", "syscall"},
+	{"syscall.syscall", "syscall"},
+	{"runtime.cgocall", "syscall"},
+	{"os/signal.signal_recv", "syscall"},
+	{"runtime.asyncPreempt", "runnable"},
+	{"runtime.Gosched", "runnable"},
+	{"runtime.gcAssistAlloc", "GC assist"},
 }
 
 // StateOf says what a stack from a profile waits for, or "" if it does not show.

@@ -55,9 +55,11 @@ func parse(t *testing.T, text string) *Dump {
 func TestTraceback(t *testing.T) {
 	d := parse(t, traceback)
 	const want = "panic: test timed out after 1s " +
-		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] true " +
+		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] " +
+		"true " +
 		`map[:1 {"a": "]: x, 9 minutes"}]::1]} ` +
-		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} 0s [1] false map[:1]}"
+		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} " +
+		"0s [1] false map[:1]}"
 	if got := fmt.Sprint(d.Cause+" ", *d.Groups[1], *d.Groups[0]); got != want || len(d.Groups) != 2 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -83,9 +85,10 @@ func TestAsPeopleBringIt(t *testing.T) {
 		"no last break": strings.TrimSpace(traceback),
 		"spaces":        strings.ReplaceAll(traceback, "\t", "    "),
 		"indented":      eachLine(func(line string) string { return "    " + line }),
-		"in a log":      "started (pid 3)\nmain.go:12\n" + strings.Repeat("x", 2*maxLine) + "\n" + traceback + "FAIL\tpkg\t1.0s\nmain.f()\n\t/a.go:1\n",
-		"interleaved":   eachLine(func(line string) string { return line + "GET /cart 200 (12 ms)\n" }),
-		"prefixed":      eachLine(func(line string) string { return "2026-03-14T09:15:02Z stderr F " + line }),
+		"in a log": "started (pid 3)\nmain.go:12\n" + strings.Repeat("x",
+			2*maxLine) + "\n" + traceback + "FAIL\tpkg\t1.0s\nmain.f()\n\t/a.go:1\n",
+		"interleaved": eachLine(func(line string) string { return line + "GET /cart 200 (12 ms)\n" }),
+		"prefixed":    eachLine(func(line string) string { return "2026-03-14T09:15:02Z stderr F " + line }),
 		"journal": eachLine(func(line string) string {
 			return "Mar 14 09:15:02 host shop[7]: " + strings.ReplaceAll(line, "\t", "        ")
 		}),
@@ -100,7 +103,8 @@ func TestAsPeopleBringIt(t *testing.T) {
 
 func TestSeveralDumpsAreNotAddedUp(t *testing.T) {
 	d := parse(t, traceback+traceback+"panic: later\n\ngoroutine 8 [running]:\nmain.f()\n\t/a.go:1\n")
-	if d.Groups[1].Count != 2 || !strings.Contains(d.Cause, "timed out") || !strings.Contains(d.Warnings[0], "3 goroutine dumps") {
+	if d.Groups[1].Count != 2 || !strings.Contains(d.Cause, "timed out") ||
+		!strings.Contains(d.Warnings[0], "3 goroutine dumps") {
 		t.Errorf("got %+v", d)
 	}
 	if _, err := Parse(strings.NewReader("goroutine count [high]:\n")); !errors.Is(err, ErrNotDump) {
@@ -119,7 +123,8 @@ func TestAllFormsAgree(t *testing.T) {
 	}
 	for debug := range 3 {
 		var top Group
-		for deadline := time.Now().Add(time.Minute); top.Count != 30 && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		for deadline := time.Now().Add(time.Minute); top.Count != 30 &&
+			time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 			var text strings.Builder
 			if err := pprof.Lookup("goroutine").WriteTo(&text, debug); err != nil {
 				t.Fatal(err)
@@ -138,7 +143,8 @@ func TestAllFormsAgree(t *testing.T) {
 				top.Count = 0
 			}
 		}
-		if top.Count != 30 || top.State != "sync.WaitGroup.Wait" || !strings.HasSuffix(top.Stack[top.Stack.Responsible()].Func, ".park") {
+		if top.Count != 30 || top.State != "sync.WaitGroup.Wait" ||
+			!strings.HasSuffix(top.Stack[top.Stack.Responsible()].Func, ".park") {
 			t.Errorf("debug=%d gives %+v", debug, top)
 		}
 	}
@@ -155,7 +161,8 @@ func TestCorpus(t *testing.T) {
 				t.Errorf("%s has %+v", file, g)
 			}
 		}
-		if count != int64(strings.Count(text, "\ngoroutine ")) || truncated != strings.Contains(text, " frames elided") {
+		if count != int64(strings.Count(text, "\ngoroutine ")) ||
+			truncated != strings.Contains(text, " frames elided") {
 			t.Errorf("%s: %d goroutines, truncated %v", filepath.Base(file), count, truncated)
 		}
 	}
@@ -167,7 +174,8 @@ func BenchmarkHundredThousandGoroutines(b *testing.B) {
 	for id := range 100_000 {
 		fmt.Fprintf(&text, "goroutine %d [select, %d minutes]:\n", id+1, id%90+1)
 		for depth := range 10 {
-			fmt.Fprintf(&text, "example.com/shop/pool.(*Pool).step%d(%#x, {0x6f2a40, 0xc0001})\n\t/src/shop/pool/pool.go:%d +0x1a5\n", depth, id, id%1000+depth)
+			fmt.Fprintf(&text, "example.com/shop/pool.(*Pool).step%d(%#x, {0x6f2a40, "+
+				"0xc0001})\n\t/src/shop/pool/pool.go:%d +0x1a5\n", depth, id, id%1000+depth)
 		}
 		text.WriteString("created by main.main in goroutine 1\n\t/src/shop/main.go:12 +0x4f\n\n")
 	}
@@ -182,15 +190,18 @@ func BenchmarkHundredThousandGoroutines(b *testing.B) {
 func TestLabels(t *testing.T) {
 	const frame = "main.f()\n\t/a.go:1\n\n"
 	for name, text := range map[string]string{
-		"Go 1.26": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes labels:{"route": "/a, b]", "user": "7"}]:` + "\n" + frame,
-		"Go 1.27": "goroutine 1 [select]:\n" + frame + `goroutine 2 [select, 2 minutes] {route: "/a, b]", user: 7}:` + "\n" + frame,
+		"Go 1.26": "goroutine 1 [select]:\n" + frame +
+			`goroutine 2 [select, 2 minutes labels:{"route": "/a, b]", "user": "7"}]:` + "\n" + frame,
+		"Go 1.27": "goroutine 1 [select]:\n" + frame +
+			`goroutine 2 [select, 2 minutes] {route: "/a, b]", user: 7}:` + "\n" + frame,
 		"debug=1": "goroutine profile: total 2\n1 @ 0x1\n" + `# labels: {"route":"/a, b]", "user":"7"}` +
 			"\n#\t0x1\tmain.f+0x1\t/a.go:1\n\n1 @ 0x1\n#\t0x1\tmain.f+0x1\t/a.go:1\n",
 	} {
 		d := parse(t, text)
 		byLabel := d.Profile().ByLabel()
 		delete(byLabel, "state")
-		if got := fmt.Sprint(len(d.Groups), d.Groups[0].Count, byLabel); got != "1 2 map[route:[{/a, b] 1}] user:[{7 1}]]" {
+		if got := fmt.Sprint(len(d.Groups), d.Groups[0].Count,
+			byLabel); got != "1 2 map[route:[{/a, b] 1}] user:[{7 1}]]" {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}
@@ -199,13 +210,15 @@ func TestLabels(t *testing.T) {
 func TestCrashAfterRecoveredPanics(t *testing.T) {
 	var log string
 	for id := range 3 {
-		log += fmt.Sprintf("09:15:02 http: panic serving 10.0.0.1:80: oops\ngoroutine %d [running]:\nmain.handle()\n\t/a.go:1\n", 10+id)
+		log += fmt.Sprintf("09:15:02 http: panic serving 10.0.0.1:80: oops\ngoroutine %d "+
+			"[running]:\nmain.handle()\n\t/a.go:1\n", 10+id)
 	}
 	if d := parse(t, log); d.Cause != "panic serving 10.0.0.1:80: oops" || d.Groups[0].Count != 1 {
 		t.Errorf("got %+v", d)
 	}
 	const cause = "panic: runtime error: invalid memory address or nil pointer dereference"
-	d := parse(t, log+cause+"\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4d]\n\ngoroutine 1 [running]:\nmain.main()\n\t/a.go:9\n")
+	d := parse(t, log+cause+"\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4d]\n\ngoroutine 1 "+
+		"[running]:\nmain.main()\n\t/a.go:9\n")
 	if d.Cause != cause || len(d.Groups) != 1 || d.Groups[0].IDs[0] != 1 {
 		t.Errorf("got %+v", d)
 	}
@@ -224,7 +237,8 @@ func TestLeakProfileAsText(t *testing.T) {
 }
 
 func TestTooManyLines(t *testing.T) {
-	if _, err := Parse(strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil || !strings.Contains(err.Error(), "lines") {
+	if _, err := Parse(strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil ||
+		!strings.Contains(err.Error(), "lines") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -66,7 +66,8 @@ func Parse(r io.Reader) (*Dump, error) {
 	}
 	d := p.best.dump(p.bestCause)
 	if p.dumps > 1 {
-		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest", units.Count(p.dumps))}
+		d.Warnings = []string{fmt.Sprintf("the text holds %s goroutine dumps; this is the last of the largest",
+			units.Count(p.dumps))}
 	}
 	d.Cut = p.cut
 	if d.Cut {
@@ -117,20 +118,23 @@ func (p *parser) line(line []byte) {
 	case (bytes.HasSuffix(line, []byte("]:")) || bytes.HasSuffix(line, []byte("}:"))) && p.header(line):
 	case p.open && !p.counted && p.functionLine(line):
 	case p.counted && p.countedLine(line):
-	case bytes.Contains(line, []byte("goroutine profile: total ")), bytes.Contains(line, []byte("goroutineleak profile: total ")):
+	case bytes.Contains(line, []byte("goroutine profile: total ")),
+		bytes.Contains(line, []byte("goroutineleak profile: total ")):
 		p.endDump()
 		p.counted, p.current.leaked = true, bytes.Contains(line, []byte("goroutineleak "))
 	case string(line) == cutMark:
 		p.cut = true
 	case bytes.Contains(line, []byte("[signal SIG")): // a detail of the panic above it
-	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) || bytes.Contains(line, []byte("SIG")):
+	case bytes.Contains(line, []byte("panic")) || bytes.Contains(line, []byte("fatal error: ")) ||
+		bytes.Contains(line, []byte("SIG")):
 		if match := cause.FindSubmatch(line); match != nil {
 			p.nextCause = plaintext.Clean(string(match[2]))
 		}
 	}
 }
 
-var header = regexp.MustCompile(`^goroutine (\d+)(?: gp=\S+ m=\S+(?: mp=\S+)?)? \[([^,\]]+?)(?:, (\d+) minutes)?(?:\]| labels:|, )`)
+var header = regexp.MustCompile(`^goroutine (\d+)(?: gp=\S+ m=\S+(?: mp=\S+)?)? ` +
+	`\[([^,\]]+?)(?:, (\d+) minutes)?(?:\]| labels:|, )`)
 
 func (p *parser) header(line []byte) bool {
 	if bytes.Contains(line, []byte("[originating from goroutine ")) {
@@ -148,7 +152,8 @@ func (p *parser) header(line []byte) bool {
 	id, _ := strconv.ParseUint(string(match[1]), 10, 64)
 	// The runtime prints a cause before a dump's first goroutine, and no goroutine twice.
 	// Lines of a log inside a dump may look like a cause, so a crash must begin as the runtime's do.
-	crashed := p.nextCause != "" && (id == 0 || string(match[2]) == "running" || strings.HasPrefix(p.nextCause, "fatal error: all goroutines"))
+	crashed := p.nextCause != "" &&
+		(id == 0 || string(match[2]) == "running" || strings.HasPrefix(p.nextCause, "fatal error: all goroutines"))
 	p.endGoroutine()
 	if p.counted || p.ids[id] || crashed && p.current.total > 0 {
 		p.endDump()
@@ -204,7 +209,8 @@ func (p *parser) fileLine(line []byte) bool {
 	colon := bytes.LastIndexByte(line, ':')
 	digits, rest, _ := bytes.Cut(line[colon+1:], []byte(" "))
 	number, err := strconv.ParseInt(string(digits), 10, 32)
-	if colon < 0 || err != nil || len(rest) > 0 && !bytes.HasPrefix(rest, []byte("+0x")) && !bytes.HasPrefix(rest, []byte("fp=")) {
+	if colon < 0 || err != nil ||
+		len(rest) > 0 && !bytes.HasPrefix(rest, []byte("+0x")) && !bytes.HasPrefix(rest, []byte("fp=")) {
 		return false
 	}
 	frame := stack.Frame{Func: p.function, File: p.name(p.path(line[:colon])), Line: number}

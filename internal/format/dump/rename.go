@@ -10,22 +10,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
 // knownState matches the runtime's words for a goroutine's state. A log can put any text in their place.
-var knownState = regexp.MustCompile(`^(idle|runnable|running|syscall|waiting|dead|leaked|copystack|preempted|sleep|semacquire|coroutine|panicwait|` +
-	`IO wait|chan (receive|send)|select|sync\.(Cond\.Wait|Mutex\.Lock|RWMutex\.R?Lock|WaitGroup\.Wait)|synctest\.(Run|Wait)|` +
-	`GC (assist (marking|wait)|(sweep|scavenge|weak to strong) wait|worker|mark termination)|garbage collection( scan)?|wait for GC cycle|` +
-	`(finalizer|cleanup) wait|force gc|GOMAXPROCS updater|timer goroutine|dumping heap|debug call|stopping the world|flushing proc caches|` +
-	`trace (reader|goroutine status|proc status)|page trace flush)( \((nil chan|no cases|idle|active|blocked|durable|leaked|scan)\))*$`)
+var knownState = regexp.MustCompile(
+	`^(idle|runnable|running|syscall|waiting|dead|leaked|copystack|preempted|sleep|semacquire|` +
+		`coroutine|panicwait|IO wait|chan (receive|send)|select|sync\.(Cond\.Wait|Mutex\.Lock|` +
+		`RWMutex\.R?Lock|WaitGroup\.Wait)|synctest\.(Run|Wait)|GC (assist (marking|wait)|(sweep|scavenge|` +
+		`weak to strong) wait|worker|mark termination)|garbage collection( scan)?|wait for GC cycle|` +
+		`(finalizer|cleanup) wait|force gc|GOMAXPROCS updater|timer goroutine|dumping heap|debug call|` +
+		`stopping the world|flushing proc caches|trace (reader|goroutine status|proc status)|` +
+		`page trace flush)( \((nil chan|no cases|idle|active|blocked|durable|leaked|scan)\))*$`)
 
 // knownCause matches the causes that quote nothing of the program.
-var knownCause = regexp.MustCompile(`^(fatal error: (all goroutines are asleep - deadlock!|concurrent map (writes|read and map write|iteration and map write)|` +
-	`stack overflow|(runtime: )?out of memory)|panic: (runtime error: (invalid memory address or nil pointer dereference|integer divide by zero)|` +
-	`send on closed channel|close of (closed|nil) channel|assignment to entry in nil map)|SIGQUIT: quit|SIGABRT: abort|SIGSEGV: segmentation violation)$`)
+var knownCause = regexp.MustCompile(
+	`^(fatal error: (all goroutines are asleep - deadlock!|concurrent map (writes|read and map write|` +
+		`iteration and map write)|stack overflow|(runtime: )?out of memory)|` +
+		`panic: (runtime error: (invalid memory address or nil pointer dereference|` +
+		`integer divide by zero)|send on closed channel|close of (closed|nil) channel|` +
+		`assignment to entry in nil map)|SIGQUIT: quit|SIGABRT: abort|SIGSEGV: segmentation violation)$`)
 
 var causeKind = regexp.MustCompile(`^(fatal error|SIG(QUIT|ABRT|SEGV|BUS|FPE|ILL|TRAP|SYS)): `)
 
@@ -42,7 +47,7 @@ func (d *Dump) WriteRenamed(w io.Writer, names trace.Renamer) error {
 		}
 	}
 	if lastID == 0 {
-		fmt.Fprintf(out, "%s profile: total %d\n", map[bool]string{false: "goroutine", true: "goroutineleak"}[d.Type == profile.Leak], total)
+		fmt.Fprintf(out, "%s profile: total %d\n", d.Type, total)
 		for _, g := range d.Groups {
 			g.writeCounted(out, names)
 		}

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"time"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
-	"time"
 )
 
 // The limits on a file.

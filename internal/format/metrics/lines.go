@@ -27,12 +27,14 @@ func (s *Summary) Lines() []Line {
 			if byName[name] == nil {
 				byName[name] = &Line{Name: plaintext.Clean(name)}
 			}
-			byName[name].Times, byName[name].Values = append(byName[name].Times, r.Time.Sub(s.Start)), append(byName[name].Values, value)
+			byName[name].Times = append(byName[name].Times, r.Time.Sub(s.Start))
+			byName[name].Values = append(byName[name].Values, value)
 		}
 		for name, value := range r.Values {
 			if path, unit, _ := strings.Cut(name, ":"); value.Number == "" {
 				add(path+" count:values", amountOf(r, name))
-				if p := percentilesBetween(s.kept[max(0, i-1)].Values[name].Counts, value.Counts, s.bounds[name]); p != nil && p.Count > 0 && unit == "seconds" {
+				p := percentilesBetween(s.kept[max(0, i-1)].Values[name].Counts, value.Counts, s.bounds[name])
+				if p != nil && p.Count > 0 && unit == "seconds" {
 					add(path+" p99:seconds", p.P99.Seconds())
 				}
 			} else {

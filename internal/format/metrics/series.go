@@ -51,23 +51,27 @@ func newCharts() charts {
 		level("live heap", Bytes, metric(liveHeap)),
 		level("stacks", Bytes, stackBytes),
 		level("resident", Bytes, func(r *Reading) float64 { return float64(r.Process.RSS) }),
-		{name: "GC share of CPU", unit: Share, value: func(before, now *Reading, _ []Bound) (float64, bool) {
-			if before == nil {
-				return 0, false
-			}
-			return gcShare(before, now)
-		}},
-		{name: "sched latency p99", unit: Nanoseconds, value: func(before, now *Reading, bounds []Bound) (float64, bool) {
-			if before == nil {
-				return 0, false
-			}
-			p := percentilesBetween(before.Values[schedLatency].Counts, now.Values[schedLatency].Counts, bounds)
-			if p == nil {
-				return 0, false
-			}
-			return float64(p.P99), true
-		}},
+		{name: "GC share of CPU", unit: Share, value: gcShareSince},
+		{name: "sched latency p99", unit: Nanoseconds, value: latencySince},
 	}
+}
+
+func gcShareSince(before, now *Reading, _ []Bound) (float64, bool) {
+	if before == nil {
+		return 0, false
+	}
+	return gcShare(before, now)
+}
+
+func latencySince(before, now *Reading, bounds []Bound) (float64, bool) {
+	if before == nil {
+		return 0, false
+	}
+	p := percentilesBetween(before.Values[schedLatency].Counts, now.Values[schedLatency].Counts, bounds)
+	if p == nil {
+		return 0, false
+	}
+	return float64(p.P99), true
 }
 
 func (cs charts) add(at time.Duration, before, now *Reading, latencyBounds []Bound) {

@@ -100,22 +100,26 @@ func gain(before, after *Reading, name string) float64 {
 	return max(0, after.sum(name)-before.sum(name))
 }
 
-const cpuClasses = "/cpu/classes/"
+const (
+	totalCPU   = "/cpu/classes/total:cpu-seconds"
+	idleCPU    = "/cpu/classes/idle:cpu-seconds"
+	gcCPU      = "/cpu/classes/gc/total:cpu-seconds"
+	gomaxprocs = "/sched/gomaxprocs:threads"
+)
 
 func busySeconds(before, after *Reading) float64 {
-	return max(0, gain(before, after, cpuClasses+"total:cpu-seconds")-gain(before, after, cpuClasses+"idle:cpu-seconds"))
+	return max(0, gain(before, after, totalCPU)-gain(before, after, idleCPU))
 }
 
 // coverage is the time that the CPU classes advanced by, as a share of that between the readings.
 func coverage(before, after *Reading) float64 {
-	return gain(before, after, cpuClasses+"total:cpu-seconds") / (after.Time.Sub(before.Time).Seconds() * after.sum("/sched/gomaxprocs:threads"))
+	return gain(before, after, totalCPU) / (after.Time.Sub(before.Time).Seconds() * after.sum(gomaxprocs))
 }
 
 // gcShare is the GC's part of the CPU time that the process used. The runtime's
 // classes stand still between cycles, so alone they only serve if they cover the time.
 func gcShare(before, after *Reading) (float64, bool) {
-	const gc = cpuClasses + "gc/total:cpu-seconds"
-	if _, ok := after.Number(gc); !ok {
+	if _, ok := after.Number(gcCPU); !ok {
 		return 0, false
 	}
 	used := busySeconds(before, after)
@@ -127,7 +131,7 @@ func gcShare(before, after *Reading) (float64, bool) {
 	if used <= 0 {
 		return 0, true
 	}
-	return min(1, gain(before, after, gc)/used), true
+	return min(1, gain(before, after, gcCPU)/used), true
 }
 
 // amountOf returns a metric's value, or a histogram's count.

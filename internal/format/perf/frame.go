@@ -50,7 +50,8 @@ func parseFrame(line string) (f rawFrame, ok bool) {
 	if strings.HasSuffix(rest, ")") {
 		// Both a symbol and a path may hold spaces and parentheses.
 		open := max(strings.LastIndex(f.symbol, " (/"), strings.LastIndex(f.symbol, " (["))
-		if last := strings.LastIndex(f.symbol, " ("); last > open && !strings.ContainsAny(f.symbol[last+2:len(f.symbol)-1], " ()") {
+		last := strings.LastIndex(f.symbol, " (")
+		if last > open && !strings.ContainsAny(f.symbol[last+2:len(f.symbol)-1], " ()") {
 			open = last
 		}
 		if open >= 0 {
@@ -71,14 +72,17 @@ func (f rawFrame) inKernel() bool {
 
 var (
 	// cSuffix is what C compilers and linkers add: a clone's number, or a version.
-	cSuffix = regexp.MustCompile(`(\.(part|isra|constprop|lto_priv|llvm|__uniq|cold|localalias)(\.\d+)?)+$|@@.*$|@[A-Z].*$`)
+	cSuffix = regexp.MustCompile(
+		`(\.(part|isra|constprop|lto_priv|llvm|__uniq|cold|localalias)(\.\d+)?)+$|@@.*$|@[A-Z].*$`)
 	// goName begins with an import path. Names of C++, Rust and Java have :: or ;.
 	goName    = regexp.MustCompile(`^(type:|go:|[\pL\pN_][\pL\pN_.~%+/-]*\.[\pL_(])`)
 	sharedLib = regexp.MustCompile(`\.so(\.\d+)*$|^perf-\d+\.map$`)
 
 	// goAssembly are the routines in Go's own assembly that have no package in their names.
-	goAssembly = regexp.MustCompile(`^((aeshash|cmp|count|index|indexbyte|memeq)body|callRet|gcWriteBarrier|gogo|gosave_systemstack_switch|setg_gcc|` +
-		`addMulVVWx|polyHashADInternal|p256(IsZero|(Mul|Sqr|Sub)Internal)|(_rt0|_expand_key|expandAVX512)_\w+)$`)
+	goAssembly = regexp.MustCompile(
+		`^((aeshash|cmp|count|index|indexbyte|memeq)body|callRet|gcWriteBarrier|gogo|` +
+			`gosave_systemstack_switch|setg_gcc|addMulVVWx|polyHashADInternal|p256(IsZero|(Mul|Sqr|` +
+			`Sub)Internal)|(_rt0|_expand_key|expandAVX512)_\w+)$`)
 )
 
 // identify names a frame as Go's own profiles would.
@@ -99,7 +103,8 @@ func identify(symbol, file string, kernel bool) frame {
 	case !f.named && !sharedLib.MatchString(file):
 		f.code = unnamedCode
 	case f.named && !strings.HasSuffix(file, ".map") && isGo(symbol, f.name):
-		f.name, f.code = withoutTypeArguments(strings.TrimSuffix(strings.TrimSuffix(symbol, ".abi0"), ".abiinternal")), goCode
+		name := strings.TrimSuffix(strings.TrimSuffix(symbol, ".abi0"), ".abiinternal")
+		f.name, f.code = withoutTypeArguments(name), goCode
 	}
 	return f
 }
@@ -123,5 +128,6 @@ var threadRoot = regexp.MustCompile(`^runtime\.(goexit|mstart[01]?|mcall|rt0_go|
 // provesGoThread is false for the runtime's other functions, as its signal handler also runs on threads of C.
 func (f *frame) provesGoThread() bool {
 	pkg := stack.Package(f.name)
-	return f.code == goCode && (threadRoot.MatchString(f.name) || pkg != "" && pkg != "runtime" && !strings.HasPrefix(pkg, "internal/") && !strings.HasPrefix(pkg, "runtime/"))
+	return f.code == goCode && (threadRoot.MatchString(f.name) ||
+		pkg != "" && pkg != "runtime" && !strings.HasPrefix(pkg, "internal/") && !strings.HasPrefix(pkg, "runtime/"))
 }

@@ -21,7 +21,8 @@ type header struct {
 }
 
 // A thread's name may hold spaces and digits, so the time anchors the line.
-var headerLine = regexp.MustCompile(`^\s*(.*?)\s+(?:(-?\d{1,10})/)?(-?\d{1,10})\s+(?:\[-?\d+\]\s+)?(?:[KUHGgMES]+\s+)?` +
+var headerLine = regexp.MustCompile(`^\s*(.*?)\s+(?:(-?\d{1,10})/)?(-?\d{1,10})\s+` +
+	`(?:\[-?\d+\]\s+)?(?:[KUHGgMES]+\s+)?` +
 	`(\d{1,9})\.(\d{1,9}):(?:\s+(\d{1,15})(?:\s|$))?(?:\s*(\S+):(?:\s|$))?(.*)$`)
 
 func parseHeader(line string) (h header, ok bool) {
@@ -47,9 +48,11 @@ func parseHeader(line string) (h header, ok bool) {
 
 const recordPrefix = "PERF_RECORD_"
 
-// isSample is false for the lines that perf's --show options add, and for the zeros that it reads past the end of a cut file.
+// isSample is false for the lines that perf's --show options add, and for
+// the zeros that it reads past the end of a cut file.
 func (h header) isSample() bool {
-	return (h.time != 0 || h.tid != 0) && !strings.HasPrefix(h.event, recordPrefix) && !strings.HasPrefix(strings.TrimSpace(h.rest), recordPrefix)
+	return (h.time != 0 || h.tid != 0) && !strings.HasPrefix(h.event, recordPrefix) &&
+		!strings.HasPrefix(strings.TrimSpace(h.rest), recordPrefix)
 }
 
 // lastAddress finds an address padded to 16 places, after whatever fields come before it.
@@ -82,9 +85,11 @@ func IsScript(head []byte) bool {
 		h, isHeader := parseHeader(line)
 		_, isFrame := parseFrame(line)
 		switch {
-		case strings.HasPrefix(line, "# captured on"), stackLine.MatchString(line), afterHeader && isFrame && line[0] == '\t':
+		case strings.HasPrefix(line, "# captured on"), stackLine.MatchString(line),
+			afterHeader && isFrame && line[0] == '\t':
 			return true
-		case isHeader && (lastAddress.MatchString(h.rest) || h.event != "" && h.period > 0 || isTracepoint.MatchString(h.event)):
+		case isHeader &&
+			(lastAddress.MatchString(h.rest) || h.event != "" && h.period > 0 || isTracepoint.MatchString(h.event)):
 			return true
 		}
 		afterHeader = isHeader

@@ -55,8 +55,9 @@ type parser struct {
 // Parse reads the text of 'perf script', and keeps the samples in a window.
 func Parse(ctx context.Context, text io.Reader, window Window) (*Data, error) {
 	p := &parser{
-		Data: &Data{goThreads: map[int]bool{}, goProcesses: map[int]bool{}}, window: window, events: map[string]*Event{},
-		frames: map[frameKey]*frame{}, byName: map[frame]*frame{}, proofs: map[*frame]bool{}, samples: map[sampleKey]*sample{},
+		Data: &Data{goThreads: map[int]bool{}, goProcesses: map[int]bool{}}, window: window,
+		events: map[string]*Event{}, frames: map[frameKey]*frame{}, byName: map[frame]*frame{},
+		proofs: map[*frame]bool{}, samples: map[sampleKey]*sample{},
 	}
 	lines := newScanner(plaintext.Decode(text))
 	for n := 0; lines.Scan(); n++ {
@@ -210,23 +211,28 @@ func (p *parser) finish(readErr error) (*Data, error) {
 	case p.seen == 0 && readErr != nil:
 		return nil, readErr
 	case p.seen == 0 && (p.strays > 0 || !p.hasComments):
-		return nil, errors.New("no line begins a perf sample with a thread's name, its id and a time\nRun 'perf script' with its default fields")
+		return nil, errors.New("no line begins a perf sample with a thread's name, its id and a time\n" +
+			"Run 'perf script' with its default fields")
 	case readErr != nil:
 		p.Cut = true
 		p.warnf("only the first %s of perf could be read: %v", units.Plural(p.seen, "sample"), readErr)
 	}
 	if p.strays > 0 {
-		p.warnf("left out %s that perf's samples do not have, such as %s", units.Plural(p.strays, "line"), plaintext.Quote([]byte(p.firstStray)))
+		p.warnf("left out %s that perf's samples do not have, such as %s", units.Plural(p.strays, "line"),
+			plaintext.Quote([]byte(p.firstStray)))
 	}
 	if p.Lost > 0 {
-		p.warnf("perf lost %s beside the %s that it kept (%s), so its figures are too low; record at a lower rate, or fewer events",
+		p.warnf("perf lost %s beside the %s that it kept (%s), so its figures are too low; "+
+			"record at a lower rate, or fewer events",
 			units.Plural(p.Lost, "sample"), units.Count(p.seen), units.Share(p.Lost, p.Lost+p.seen))
 	}
 	p.duration = p.Last - p.First
 	if p.window != (Window{}) {
 		p.duration = p.window.To - p.window.From
 	}
-	slices.SortStableFunc(p.Events, func(a, b *Event) int { return cmp.Or(a.rank()-b.rank(), strings.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(p.Events, func(a, b *Event) int {
+		return cmp.Or(a.rank()-b.rank(), strings.Compare(a.Name, b.Name))
+	})
 	return p.Data, nil
 }
 

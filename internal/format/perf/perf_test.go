@@ -73,15 +73,18 @@ func same(t *testing.T, what string, got any, want string) {
 func TestLayouts(t *testing.T) {
 	for name, tc := range map[string]struct{ text, want string }{
 		"default fields": {
-			"app 25643   554.782539:     250000 cpu-clock:ppp: \n\t  4b1244 main.f+0x64 (/srv/app)\n\t  4b1300 main.main+0x4 (/srv/app)\n\n",
+			"app 25643   554.782539:     250000 cpu-clock:ppp: \n\t  4b1244 main.f+0x64 (/srv/app)\n\t  4b1300 " +
+				"main.main+0x4 (/srv/app)\n\n",
 			"app|-2|25643|cpu-clock:ppp|250000 nanoseconds|main.f|main.main",
 		},
 		"no call graph": {
-			"             app 5/6   550.574795227:     250000 cpu-clock:  ffffffff816fc406 handle_mm_fault+0x16 ([kernel.kallsyms])\n",
+			"             app 5/6   550.574795227:     250000 cpu-clock: " +
+				" ffffffff816fc406 handle_mm_fault+0x16 ([kernel.kallsyms])\n",
 			"app|5|6|cpu-clock|250000 nanoseconds|handle_mm_fault_[k]",
 		},
 		"spaces, digits and parentheses": {
-			"GC Thread 12 5/6 [001]   1.5:   3 cycles:u: \n\t  4b1244 ns::f(int, char*)+0x1 (/my dir (old)/lib.so (deleted))\n\n",
+			"GC Thread 12 5/6 [001]   1.5:   3 cycles:u: \n\t  4b1244 ns::f(int, char*)+0x1 (/my dir (old)/lib.so " +
+				"(deleted))\n\n",
 			"GC Thread 12|5|6|cycles:u|3 count|ns::f(int, char*)",
 		},
 		"tracepoint without a period": {
@@ -89,15 +92,18 @@ func TestLayouts(t *testing.T) {
 			"app|-2|7555|syscalls:sys_enter_read|1 samples",
 		},
 		"tracepoint with its frame": {
-			"  app  5/6  [000]   713.6:     4 syscalls:sys_enter_read: fd: 0x00000003     7fb320b36b74 read (/lib/libc.so.6)\n",
+			"  app  5/6  [000]   713.6:     4 syscalls:sys_enter_read: fd: " +
+				"0x00000003     7fb320b36b74 read (/lib/libc.so.6)\n",
 			"app|5|6|syscalls:sys_enter_read|4 count|read",
 		},
 		"source lines and inlining": {
-			"app 5/6 1.0: 9 cycles: \n\t  4b1244 main.small+0x4 (inlined)\n  main.go:12\n\t  4b1244 main.f+0x64 (/srv/app)\n  main.go:30\n\n",
+			"app 5/6 1.0: 9 cycles: \n\t  4b1244 main.small+0x4 (inlined)\n  main.go:12\n\t  4b1244 main.f+0x64 " +
+				"(/srv/app)\n  main.go:30\n\n",
 			"app|5|6|cycles|9 count|main.small|main.f",
 		},
 		"unknown callers": {
-			"app 5/6 1.0: 9 cycles: \n\t 3fbf6 [unknown] (/lib/libz.so.1)\n\t 3fb00 [unknown] (/lib/libz.so.1)\n\t ffff000000000001 [unknown] ([unknown])\n\n",
+			"app 5/6 1.0: 9 cycles: \n\t 3fbf6 [unknown] (/lib/libz.so.1)\n\t 3fb00 [unknown] (/lib/libz.so.1)\n\t " +
+				"ffff000000000001 [unknown] ([unknown])\n\n",
 			"app|5|6|cycles|9 count|[unknown in libz.so.1]|[unknown]",
 		},
 		"control characters": {
@@ -128,7 +134,8 @@ func TestOtherTextIsNotPerfs(t *testing.T) {
 
 func TestSavedFormsReadAlike(t *testing.T) {
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(mixed, ""), "\x00") + "\x00"
-	for _, text := range []string{strings.ReplaceAll(mixed, "\n", "\r\n"), "\ufeff" + mixed, utf16, strings.TrimSpace(mixed)} {
+	for _, text := range []string{strings.ReplaceAll(mixed, "\n", "\r\n"), "\ufeff" + mixed, utf16,
+		strings.TrimSpace(mixed)} {
 		same(t, "recognised", IsScript([]byte(text)), "true")
 		same(t, fmt.Sprintf("%.20q", text), folded(parse(t, text)), folded(parse(t, mixed)))
 	}
@@ -163,12 +170,14 @@ func TestDamage(t *testing.T) {
 			t.Errorf("the warnings are %q, want %q", got, want)
 		}
 	}
-	same(t, "events in the zeros past a file's end", len(parse(t, "# header\nswapper 0/0 0.000000000: 0 cpu-clock: \n\n").Events), "0")
+	same(t, "events in the zeros past a file's end",
+		len(parse(t, "# header\nswapper 0/0 0.000000000: 0 cpu-clock: \n\n").Events), "0")
 	for want, text := range map[string]string{
 		"default fields": "app\n\t 4b1244 main.f+0x64 (/srv/app)\n\n",
 		"too large":      strings.Repeat("app 7/7 1.0: 999999999999999 cycles: \n\n", 10_000),
 	} {
-		if _, err := Parse(t.Context(), strings.NewReader(text), Window{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(t.Context(), strings.NewReader(text), Window{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want %q", err, want)
 		}
 	}
@@ -193,43 +202,53 @@ func TestPlacesAndComparison(t *testing.T) {
 	goProfile := &profile.Profile{Samples: []profile.Sample{
 		{Value: 5e6, Stack: calls("syscall.read", "main.load", "main.main")},
 		{Value: 4e6, Stack: calls("runtime.cgocall", "main._Cfunc_zip", "main.pack", "main.main")},
-		{Value: 3e6, Stack: stack.Stack{{Func: "main.inlined", PC: 1}, {Func: "main.hash", PC: 1}, {Func: "main.main", PC: 2}}},
+		{
+			Value: 3e6,
+			Stack: stack.Stack{{Func: "main.inlined", PC: 1}, {Func: "main.hash", PC: 1}, {Func: "main.main", PC: 2}},
+		},
 		{Value: 2e6, Stack: calls("runtime._ExternalCode")},
 	}}
 	s := parse(t, mixed).Summarize(Options{Top: 5, PID: 7, GoProfile: goProfile})
 	e, c := s.Events[0], s.Comparison
-	same(t, "places", []int64{*e.Go, *e.Kernel, *e.C, *e.OtherThreads, *e.OtherProcesses, e.Unknown}, "[1000000 3000000 1000000 1000000 1000000 0]")
+	same(t, "places", []int64{*e.Go, *e.Kernel, *e.C, *e.OtherThreads, *e.OtherProcesses, e.Unknown},
+		"[1000000 3000000 1000000 1000000 1000000 0]")
 	same(t, "kernel", e.KernelCallers, "[{main.load 3000000 system call read 2000000}]")
 	same(t, "C", e.CCallers, "[{main.pack 1000000 deflate 1000000}]")
-	same(t, "others", slices.Concat(e.Threads, e.Processes), "[{pool 1000000 work 1000000} {gzip 1000000 compress 1000000}]")
+	same(t, "others", slices.Concat(e.Threads, e.Processes),
+		"[{pool 1000000 work 1000000} {gzip 1000000 compress 1000000}]")
 	same(t, "totals", []time.Duration{c.Perf, c.PerfAll, *c.GoProfile}, "[6ms 7ms 14ms]")
 	var rows []string
 	for _, f := range c.Functions {
 		rows = append(rows, fmt.Sprint(f.Func, " ", f.GoProfile, f.Perf, *f.Kernel, f.C))
 	}
-	same(t, "rows", strings.Join(rows, "; "), "main.load 5ms 3ms 3ms 0s; main.pack 4ms 1ms 0s 1ms; main.hash 3ms 1ms 0s 0s; [threads outside Go] 2ms 1ms 0s 1ms")
+	same(t, "rows", strings.Join(rows, "; "), "main.load 5ms 3ms 3ms 0s; main.pack 4ms 1ms 0s 1ms; "+
+		"main.hash 3ms 1ms 0s 0s; [threads outside Go] 2ms 1ms 0s 1ms")
 }
 
 func TestComparisonAllowsForLostCallers(t *testing.T) {
 	goProfile := new(profile.Profile)
-	for _, names := range []string{"runtime.memmove main.put main.fill", "crypto/sha256.block main.hash main.main", "sort.Ints main.order main.main", "sort.Ints main.unseen main.other"} {
+	for _, names := range []string{"runtime.memmove main.put main.fill", "crypto/sha256.block main.hash main.main",
+		"sort.Ints main.order main.main", "sort.Ints main.unseen main.other"} {
 		sample := profile.Sample{Value: 2e6}
 		for name := range strings.FieldsSeq(names) {
 			sample.Stack = append(sample.Stack, stack.Frame{Func: name})
 		}
 		goProfile.Samples = append(goProfile.Samples, sample)
 	}
-	d := parse(t, script("cpu-clock", "app 7/7 < runtime.memmove < main.fill", "app 7/7 < crypto/sha256.block.abi0 < [unknown]",
+	d := parse(t, script("cpu-clock", "app 7/7 < runtime.memmove < main.fill",
+		"app 7/7 < crypto/sha256.block.abi0 < [unknown]",
 		"app 7/7 < sort.Ints < main.order < main.main", "app 7/7 < sort.Ints < main.main"))
 	var rows []string
 	for _, f := range d.Summarize(Options{Top: 9, GoProfile: goProfile}).Comparison.Functions {
 		rows = append(rows, fmt.Sprint(f.Func, " ", f.GoProfile, f.Perf))
 	}
-	same(t, "rows", strings.Join(rows, "; "), "crypto/sha256.block 2ms 1ms; main.fill 2ms 1ms; main.order 2ms 1ms; main.unseen 2ms 0s; main.main 0s 1ms")
+	same(t, "rows", strings.Join(rows, "; "), "crypto/sha256.block 2ms 1ms; main.fill 2ms 1ms; main.order 2ms 1ms; "+
+		"main.unseen 2ms 0s; main.main 0s 1ms")
 }
 
 func TestKernelIsAbsentUnlessSampled(t *testing.T) {
-	same(t, "the kernel", parse(t, script("cpu-clock:u", "app 7/7 < main.f < main.main")).Summarize(Options{}).Events[0].Kernel, "<nil>")
+	same(t, "the kernel", parse(t, script("cpu-clock:u", "app 7/7 < main.f < main.main")).Summarize(Options{}).
+		Events[0].Kernel, "<nil>")
 }
 
 func TestCaveats(t *testing.T) {
@@ -253,10 +272,12 @@ func TestCaveats(t *testing.T) {
 
 func TestCopyWithout(t *testing.T) {
 	var out strings.Builder
-	if err := CopyWithout(&out, strings.NewReader(script("cycles", "app 7/7 < main.f", "goscope 3/4 < main.g", "a 3/ 7/7 < main.h")), 3); err != nil {
+	if err := CopyWithout(&out, strings.NewReader(script("cycles", "app 7/7 < main.f", "goscope 3/4 < main.g",
+		"a 3/ 7/7 < main.h")), 3); err != nil {
 		t.Fatal(err)
 	}
-	same(t, "the copy", folded(parse(t, out.String())), "app|7|7|cycles|1000000 count|main.f\na 3/|7|7|cycles|1000000 count|main.h")
+	same(t, "the copy", folded(parse(t, out.String())),
+		"app|7|7|cycles|1000000 count|main.f\na 3/|7|7|cycles|1000000 count|main.h")
 }
 
 func FuzzParse(f *testing.F) {

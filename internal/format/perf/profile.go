@@ -21,7 +21,9 @@ func (d *Data) Profile(e *Event) *profile.Profile {
 	for _, s := range e.samples {
 		key := labelKey{s.thread, s.code()}
 		if labels[key] == nil {
-			labels[key] = map[string][]string{"comm": {s.name}, "tid": {strconv.Itoa(s.tid)}, "code": {string(key.code)}}
+			labels[key] = map[string][]string{
+				"comm": {s.name}, "tid": {strconv.Itoa(s.tid)}, "code": {string(key.code)},
+			}
 			if s.pid != unknownPID {
 				labels[key]["pid"] = []string{strconv.Itoa(s.pid)}
 			}
@@ -31,7 +33,9 @@ func (d *Data) Profile(e *Event) *profile.Profile {
 		for i, f := range s.stack {
 			frames[i].Func = f.name
 		}
-		p.Samples = append(p.Samples, profile.Sample{Stack: frames, Value: s.value, Count: s.count, Labels: labels[key], OnCPU: true})
+		p.Samples = append(p.Samples, profile.Sample{
+			Stack: frames, Value: s.value, Count: s.count, Labels: labels[key], OnCPU: true,
+		})
 	}
 	return p
 }
@@ -77,25 +81,30 @@ func (d *Data) Caveats(e *Event) (caveats []Caveat) {
 		}
 	}
 	if _, kernel := e.sees(); !kernel {
-		add("perf-user-only", "perf sampled %s in user mode only, so the kernel's part is missing; record as root, or with kernel.perf_event_paranoid at 1", e.base())
+		add("perf-user-only", "perf sampled %s in user mode only, so the kernel's part is missing; "+
+			"record as root, or with kernel.perf_event_paranoid at 1", e.base())
 	}
 	if !e.hasCallers && slices.ContainsFunc(e.samples, func(s *sample) bool { return len(s.stack) > 0 }) {
 		add("perf-no-call-graph", "perf recorded no callers; give 'perf record' the flag -g")
 	}
 	if unnamed > total/5 {
-		add("perf-no-symbols", "%s of %s is in code with no names: its binary was stripped (go run and go test do that), or was gone when 'perf script' ran",
+		add("perf-no-symbols", "%s of %s is in code with no names: its binary was stripped (go run and go test do "+
+			"that), or was gone when 'perf script' ran",
 			units.Share(unnamed, total), e.Name)
 	}
 	if unnamedKernel > total/20 {
-		add("perf-no-kernel-symbols", "%s of %s is in kernel code with no names; run 'perf script' as root on the machine that recorded it",
+		add("perf-no-kernel-symbols", "%s of %s is in kernel code with no names; "+
+			"run 'perf script' as root on the machine that recorded it",
 			units.Share(unnamedKernel, total), e.Name)
 	}
 	if e.hasCallers && orphaned > total/20 {
-		add("perf-lost-callers", "%s of %s is in C code whose Go caller perf could not find, so that caller gets too little; "+
+		add("perf-lost-callers", "%s of %s is in C code whose Go caller perf could not find, so that caller gets "+
+			"too little; "+
 			"build the C code with -fno-omit-frame-pointer", units.Share(orphaned, total), e.Name)
 	}
 	if deep > total/100 {
-		add("perf-truncated-stacks", "%s of %s has stacks as deep as perf keeps by default, so their outer callers may get too little; raise kernel.perf_event_max_stack",
+		add("perf-truncated-stacks", "%s of %s has stacks as deep as perf keeps by default, so their outer callers "+
+			"may get too little; raise kernel.perf_event_max_stack",
 			units.Share(deep, total), e.Name)
 	}
 	return caveats

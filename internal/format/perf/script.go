@@ -18,11 +18,13 @@ import (
 // InstallAdvice says where perf comes from.
 const InstallAdvice = "Install Linux perf (linux-perf in Debian, linux-tools-generic in Ubuntu, perf in Fedora)"
 
-var errNoPerf = errors.New("only perf can read perf.data, and there is none in PATH\n" + InstallAdvice + ", or name the output of 'perf script'")
+var errNoPerf = errors.New("only perf can read perf.data, and there is none in PATH\n" +
+	InstallAdvice + ", or name the output of 'perf script'")
 
 // ScriptCommand prepares 'perf script' for a perf.data file, with all that Parse can use.
 func ScriptCommand(ctx context.Context, data *os.File) *exec.Cmd {
-	// Without --force, perf refuses a file that another user recorded. A tracepoint has only the fields that are asked for.
+	// Without --force, perf refuses a file that another user recorded. A
+	// tracepoint has only the fields that are asked for.
 	cmd := exec.CommandContext(ctx, "perf", "script", "--force", "--input=/dev/fd/3", "--header", "--ns",
 		"--fields=+pid,+period,+ip,+sym,+dso", "--show-lost-events")
 	cmd.ExtraFiles = []*os.File{data}
@@ -65,7 +67,9 @@ func ParseData(ctx context.Context, file *os.File, window Window) (data *Data, e
 	case errors.Is(err, errNoPerf):
 		return nil, err
 	case data == nil || len(data.Events) == 0:
-		return nil, fmt.Errorf("%w\nThe file may be cut short, or from a newer perf; run 'perf script' where it was recorded, and name the output", err)
+		return nil, fmt.Errorf("%w\n"+
+			"The file may be cut short, or from a newer perf; run 'perf script' where it was recorded, and name the "+
+			"output", err)
 	}
 	data.Cut = true
 	data.Warnings = append(data.Warnings, "some of perf's samples may be missing: "+err.Error())
@@ -76,7 +80,8 @@ func ParseData(ctx context.Context, file *os.File, window Window) (data *Data, e
 func Gist(messages string) string {
 	const most = 300
 	messages, _, _ = strings.Cut(messages, "Usage:")
-	gist := []rune(strings.Join(strings.Fields(plaintext.Clean(strings.NewReplacer(`\___`, "", "Error:", "").Replace(messages))), " "))
+	messages = strings.NewReplacer(`\___`, "", "Error:", "").Replace(messages)
+	gist := []rune(strings.Join(strings.Fields(plaintext.Clean(messages)), " "))
 	if len(gist) > most {
 		return string(gist[:most]) + "..."
 	}

@@ -93,7 +93,8 @@ const (
 // place returns the kind of code that a sample hit, if that was on one of Go's threads in the program.
 func (d *Data) place(e *Event, s *sample, pid int) code {
 	switch {
-	case s.pid != unknownPID && (pid != 0 && s.pid != pid || pid == 0 && len(d.goProcesses) > 0 && !d.goProcesses[s.pid]):
+	case s.pid != unknownPID &&
+		(pid != 0 && s.pid != pid || pid == 0 && len(d.goProcesses) > 0 && !d.goProcesses[s.pid]):
 		return otherProcess
 	case d.tellsThreads(e) && !d.goThreads[s.tid]:
 		return otherThread
@@ -106,7 +107,9 @@ func (d *Data) tellsThreads(e *Event) bool { return e.hasCallers && len(d.goThre
 
 func (d *Data) summarize(e *Event, opts Options) *EventSummary {
 	total, rows := d.Profile(e).Top(false)
-	out := &EventSummary{Event: e.Name, Unit: e.Measure().Unit, Total: total.Flat, Samples: total.Count, Functions: []Function{}}
+	out := &EventSummary{
+		Event: e.Name, Unit: e.Measure().Unit, Total: total.Flat, Samples: total.Count, Functions: []Function{},
+	}
 	for _, row := range rows[:min(opts.Top, len(rows))] {
 		if row.Flat > 0 {
 			out.Functions = append(out.Functions, Function{row.Func, row.Flat, row.Cum})
@@ -136,7 +139,8 @@ func (d *Data) summarize(e *Event, opts Options) *EventSummary {
 	named := sums[unnamedCode] < out.Total
 	out.Go, out.C = part(goCode, user && named && len(d.goThreads) > 0), part(cCode, user && named)
 	out.Kernel, out.Unknown = part(kernelCode, kernel && named), sums[unnamedCode]
-	out.OtherThreads, out.OtherProcesses = part(otherThread, d.tellsThreads(e)), part(otherProcess, hasPIDs && len(d.goProcesses) > 0)
+	out.OtherThreads = part(otherThread, d.tellsThreads(e))
+	out.OtherProcesses = part(otherProcess, hasPIDs && len(d.goProcesses) > 0)
 	out.KernelCallers, out.CCallers = by[kernelCode].top(opts.Top), by[cCode].top(opts.Top)
 	out.Threads, out.Processes = by[otherThread].top(opts.Top), by[otherProcess].top(opts.Top)
 	return out
@@ -164,7 +168,9 @@ func (s sources) top(most int) []Source {
 		}
 		list = append(list, source)
 	}
-	slices.SortFunc(list, func(a, b Source) int { return cmp.Or(cmp.Compare(b.Value, a.Value), strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(list, func(a, b Source) int {
+		return cmp.Or(cmp.Compare(b.Value, a.Value), strings.Compare(a.Name, b.Name))
+	})
 	return list[:min(most, len(list))]
 }
 
@@ -207,7 +213,8 @@ func responsible(names []string) string {
 }
 
 var (
-	systemCall = regexp.MustCompile(`^(?:__(?:x64|ia32|arm64|riscv|s390x|se|do)_|k)?sys_(\w+)`) // ksys_ is left by a tail call
+	// A tail call leaves the prefix ksys_.
+	systemCall = regexp.MustCompile(`^(?:__(?:x64|ia32|arm64|riscv|s390x|se|do)_|k)?sys_(\w+)`)
 	pageFault  = regexp.MustCompile(`page_fault|^do_mem_abort`)
 	interrupt  = regexp.MustCompile(`^asm_(sysvec_|common_interrupt)|^el[01]_interrupt`)
 )

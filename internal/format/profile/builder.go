@@ -16,7 +16,9 @@ type Builder struct {
 // NewBuilder takes a profile that has no locations yet.
 func NewBuilder(data *pprof.Profile) *Builder {
 	// This tells pprof not to look for a program to take names from.
-	data.Mapping = []*pprof.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	data.Mapping = []*pprof.Mapping{
+		{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true},
+	}
 	return &Builder{data, map[stack.Frame]*pprof.Location{}, map[[2]string]*pprof.Function{}}
 }
 
@@ -28,7 +30,9 @@ func (b *Builder) Location(frames ...stack.Frame) *pprof.Location {
 	location := &pprof.Location{ID: uint64(len(b.locations) + 1), Mapping: b.data.Mapping[0], Address: frames[0].PC}
 	for _, f := range frames {
 		if f.Func != "" {
-			location.Line = append(location.Line, pprof.Line{Function: functionIn(b.data, b.functions, f.Func, f.File), Line: f.Line})
+			location.Line = append(location.Line, pprof.Line{
+				Function: functionIn(b.data, b.functions, f.Func, f.File), Line: f.Line,
+			})
 		}
 	}
 	b.locations[frames[0]] = location

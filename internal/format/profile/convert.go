@@ -18,9 +18,13 @@ import (
 const NoStack = "[no stack]"
 
 var (
-	usualMeasures = map[Type]string{Heap: BytesInUse, Allocs: AllocatedBytes, CPU: "cpu", Block: "delay", Mutex: "delay"}
+	usualMeasures = map[Type]string{
+		Heap: BytesInUse, Allocs: AllocatedBytes, CPU: "cpu", Block: "delay", Mutex: "delay",
+	}
 	// counters name the measure that counts the events behind another.
-	counters = map[string]string{BytesInUse: ObjectsInUse, AllocatedBytes: AllocatedObjects, "cpu": "samples", "delay": "contentions"}
+	counters = map[string]string{
+		BytesInUse: ObjectsInUse, AllocatedBytes: AllocatedObjects, "cpu": "samples", "delay": "contentions",
+	}
 )
 
 // Profile returns one measure of the file, or for "" the usual one of a type, less the profilers' own work.
@@ -122,7 +126,8 @@ func framesAt(location *pprof.Location) stack.Stack {
 	}
 	name := fmt.Sprintf("%#x", location.Address)
 	if m := location.Mapping; m != nil && m.File != "" {
-		name += " in " + strings.ReplaceAll(plaintext.Clean(path.Base(m.File)), ".", "_") // with a dot, it would pass for a Go function
+		// With a dot, it would pass for a Go function.
+		name += " in " + strings.ReplaceAll(plaintext.Clean(path.Base(m.File)), ".", "_")
 	}
 	return stack.Stack{{PC: location.Address, Func: name}}
 }

@@ -29,7 +29,9 @@ const baseLabel = "pprof::base"
 // one measure, and neither list may be empty.
 func WriteDifference(w io.Writer, before, after []Scaled, comment string) error {
 	value := &pprof.ValueType{Type: after[0].Measure.Name, Unit: after[0].Measure.Unit}
-	out := &pprof.Profile{SampleType: []*pprof.ValueType{value}, PeriodType: value, Period: 1, Comments: []string{comment}}
+	out := &pprof.Profile{
+		SampleType: []*pprof.ValueType{value}, PeriodType: value, Period: 1, Comments: []string{comment},
+	}
 	b := NewBuilder(out)
 	for _, p := range before {
 		b.addScaled(p.Samples, -p.Factor, map[string][]string{baseLabel: {"true"}})

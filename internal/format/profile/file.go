@@ -36,7 +36,8 @@ func typeOf(data *pprof.Profile) Type {
 		return Goroutine
 	case has("goroutineleak"):
 		return Leak
-	case !has("contentions") || !hasIn("delay", nanoseconds) || data.PeriodType != nil && data.PeriodType.Type == "trace":
+	case !has("contentions") || !hasIn("delay", nanoseconds) ||
+		data.PeriodType != nil && data.PeriodType.Type == "trace":
 		return Other
 	case slices.ContainsFunc(data.Sample, endsInUnlock):
 		return Mutex
@@ -180,7 +181,8 @@ func (f *File) Since(earlier *File) (*File, error) {
 		}
 	}
 	delta.Type = f.Type
-	delta.data.TimeNanos, delta.data.DurationNanos = earlier.data.TimeNanos, max(1, f.data.TimeNanos-earlier.data.TimeNanos)
+	delta.data.TimeNanos = earlier.data.TimeNanos
+	delta.data.DurationNanos = max(1, f.data.TimeNanos-earlier.data.TimeNanos)
 	if f.Type == Heap {
 		delta.data.Comments = append(delta.data.Comments, inUseIsWhole)
 	}

@@ -32,7 +32,8 @@ func (p *Profile) Keep(f Filter) {
 				return false
 			}
 		}
-		return (f.Focus == nil || slices.ContainsFunc(calls, focus)) && (f.Ignore == nil || !slices.ContainsFunc(calls, ignore))
+		return (f.Focus == nil || slices.ContainsFunc(calls, focus)) &&
+			(f.Ignore == nil || !slices.ContainsFunc(calls, ignore))
 	}
 	p.Samples = slices.DeleteFunc(p.Samples, func(s Sample) bool { return !keeps(s.Stack, s.AllLabels()) })
 	if p.file == nil {

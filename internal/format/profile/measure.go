@@ -56,5 +56,7 @@ func (m Measure) Noun() string {
 	if !m.IsTime() && m.Unit != "bytes" && m.Unit != countUnit && m.Unit != "" {
 		return " " + m.Unit
 	}
-	return map[string]string{AllocatedObjects: " objects", ObjectsInUse: " objects", "contentions": " waits", "samples": " samples"}[m.Name]
+	return map[string]string{
+		AllocatedObjects: " objects", ObjectsInUse: " objects", "contentions": " waits", "samples": " samples",
+	}[m.Name]
 }

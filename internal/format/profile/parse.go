@@ -75,7 +75,9 @@ func toNanoseconds(data *pprof.Profile) {
 // addCPUTime completes the CPU profiles of tools that only count samples.
 func addCPUTime(data *pprof.Profile) {
 	const longest = 1 << 30 // so that no product overflows
-	if t := data.PeriodType; t == nil || t.Type != "cpu" || data.Period <= 0 || data.Period > longest || len(data.SampleType) != 1 || data.SampleType[0].Type != "samples" {
+	t := data.PeriodType
+	if t == nil || t.Type != "cpu" || data.Period <= 0 || data.Period > longest || len(data.SampleType) != 1 ||
+		data.SampleType[0].Type != "samples" {
 		return
 	}
 	data.SampleType = append(data.SampleType, data.PeriodType)

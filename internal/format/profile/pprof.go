@@ -15,7 +15,8 @@ func (p *Profile) WritePprof(w io.Writer) error {
 		out.DropProfilers()
 		return out.Write(w)
 	}
-	count, value := &pprof.ValueType{Type: counters[p.Measure.Name], Unit: countUnit}, &pprof.ValueType{Type: p.Measure.Name, Unit: p.Measure.Unit}
+	count := &pprof.ValueType{Type: counters[p.Measure.Name], Unit: countUnit}
+	value := &pprof.ValueType{Type: p.Measure.Name, Unit: p.Measure.Unit}
 	if p.Type == Perf {
 		count.Type = "samples"
 	}

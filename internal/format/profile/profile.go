@@ -98,7 +98,8 @@ func (p *Profile) Total() (value, count int64) {
 // IsDifference reports whether the values are changes between two profiles, as from
 // pprof's -base, or the goroutine profile of net/http/pprof with ?seconds.
 func (p *Profile) IsDifference() bool {
-	return (p.Type == Goroutine || p.Type == Leak) && p.Duration > 0 || slices.ContainsFunc(p.Samples, func(s Sample) bool { return s.Value < 0 })
+	return (p.Type == Goroutine || p.Type == Leak) && p.Duration > 0 ||
+		slices.ContainsFunc(p.Samples, func(s Sample) bool { return s.Value < 0 })
 }
 
 // AllLabels returns the sample's labels, with its group and state among them.

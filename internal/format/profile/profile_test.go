@@ -46,7 +46,8 @@ func TestTopAgreesWithPprof(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		out, err := exec.Command("go", "tool", "pprof", "-top", "-symbolize=none", "-nodecount=40", "-sample_index="+p.Measure.Name, "-unit="+p.Measure.Unit, name).Output()
+		out, err := exec.Command("go", "tool", "pprof", "-top", "-symbolize=none", "-nodecount=40",
+			"-sample_index="+p.Measure.Name, "-unit="+p.Measure.Unit, name).Output()
 		theirs := pprofRow.FindAllStringSubmatch(string(out), -1)
 		if err != nil || len(theirs) < 10 {
 			t.Fatalf("%v\n%s", err, out)
@@ -57,7 +58,8 @@ func TestTopAgreesWithPprof(t *testing.T) {
 			ours[row.Func] = fmt.Sprint(row.Flat, row.Cum)
 		}
 		for _, row := range theirs {
-			if want := row[1] + " " + row[2]; ours[row[3]] != want && row[3] != "<unknown>" { // we keep bare addresses apart
+			// We keep bare addresses apart.
+			if want := row[1] + " " + row[2]; ours[row[3]] != want && row[3] != "<unknown>" {
 				t.Errorf("%s: %s has %q, want %q", name, row[3], ours[row[3]], want)
 			}
 		}
@@ -73,13 +75,18 @@ func sample(value int64, label string, functions ...string) Sample {
 }
 
 func recursive() *Profile {
-	return &Profile{Type: CPU, Measure: Time(CPU), Samples: []Sample{sample(5, "a", "leaf", "walk", "walk", "main"), sample(3, "b", "walk", "main"), sample(2, "a", "main")}}
+	return &Profile{
+		Type: CPU, Measure: Time(CPU),
+		Samples: []Sample{sample(5, "a", "leaf", "walk", "walk", "main"), sample(3, "b", "walk", "main"),
+			sample(2, "a", "main")},
+	}
 }
 
 func TestRecursionCountsOnce(t *testing.T) {
 	functions, matches := recursive().Functions(regexp.MustCompile("walk"), 5)
 	f := functions[0]
-	const want = "1 3 8 [{main.main 8}] [{main.leaf 5}] [{{0 main.walk main.go 10} 3 3} {{0 main.walk main.go 11} 0 5} {{0 main.walk main.go 12} 0 5}]"
+	const want = "1 3 8 [{main.main 8}] [{main.leaf 5}] [{{0 main.walk main.go 10} 3 3} {{0 main.walk main.go 11} 0 " +
+		"5} {{0 main.walk main.go 12} 0 5}]"
 	if got := fmt.Sprint(matches, f.Flat, f.Cum, f.Callers, f.Callees, f.Lines); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -91,14 +98,17 @@ func TestFiltersReachTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, filter := range map[string]Filter{
-		"main.main;main.walk;main.walk;main.leaf 5\n": {Focus: regexp.MustCompile("walk"), Labels: map[string][]string{"route": {"a", "c"}}},
-		"main.main 2\nmain.main;main.walk 3\n":        {Ignore: regexp.MustCompile("leaf")},
+		"main.main;main.walk;main.walk;main.leaf 5\n": {
+			Focus: regexp.MustCompile("walk"), Labels: map[string][]string{"route": {"a", "c"}},
+		},
+		"main.main 2\nmain.main;main.walk 3\n": {Ignore: regexp.MustCompile("leaf")},
 	} {
 		p := load(t, file.Bytes(), CPU)
 		p.Keep(filter)
 		filtered.Reset()
 		var folded strings.Builder
-		if p.WritePprof(&filtered) != nil || load(t, filtered.Bytes(), CPU).WriteFolded(&folded) != nil || folded.String() != want {
+		if p.WritePprof(&filtered) != nil || load(t, filtered.Bytes(), CPU).WriteFolded(&folded) != nil ||
+			folded.String() != want {
 			t.Errorf("got %q, want %q", folded.String(), want)
 		}
 	}
@@ -141,7 +151,8 @@ func TestMemoryInUseIsNeverSubtracted(t *testing.T) {
 		}
 		return rows[0].Flat / (32 << 20)
 	}
-	if allocated, inUse, asText := blocks(delta, Allocs), blocks(delta, Heap), blocks(heapNow(t, 1), Heap); allocated != 1 || inUse != 3 || asText != 3 {
+	if allocated, inUse, asText := blocks(delta, Allocs), blocks(delta, Heap),
+		blocks(heapNow(t, 1), Heap); allocated != 1 || inUse != 3 || asText != 3 {
 		t.Errorf("%d blocks were allocated, and %d are in use, or %d by the text form", allocated, inUse, asText)
 	}
 	delta.data.Comments = nil
@@ -172,7 +183,8 @@ func TestBadFiles(t *testing.T) {
 		"entries":       strings.NewReader(strings.Repeat("\x12\x00", maxEntries+1)),
 		"once expanded": endless,
 		"304 entries":   bytes.NewReader(protowire.AppendString([]byte{0x12}, strings.Repeat("\x1a\x00", maxEntries))),
-		"frames":        bytes.NewReader(protowire.AppendBytes([]byte{0x12}, protowire.AppendBytes([]byte{0x0a}, make([]byte, maxFrames+1)))),
+		"frames": bytes.NewReader(protowire.AppendBytes([]byte{0x12},
+			protowire.AppendBytes([]byte{0x0a}, make([]byte, maxFrames+1)))),
 	} {
 		if _, err := Parse(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -187,22 +199,25 @@ func TestUnitsOfOtherTools(t *testing.T) {
 	} {
 		var data bytes.Buffer
 		b := NewBuilder(&proto.Profile{
-			SampleType: []*proto.ValueType{{Type: "contentions", Unit: "count"}, {Type: measure.Name, Unit: measure.Unit}},
-			Sample:     []*proto.Sample{{Value: []int64{1, 10}}},
+			SampleType: []*proto.ValueType{{Type: "contentions", Unit: "count"},
+				{Type: measure.Name, Unit: measure.Unit}},
+			Sample: []*proto.Sample{{Value: []int64{1, 10}}},
 		})
 		if err := b.File().Write(&data); err != nil {
 			t.Fatal(err)
 		}
 		p := load(t, data.Bytes(), Block)
 		total, _ := p.Total()
-		if got := fmt.Sprintf("%s %d %s%s", p.file.Type, total, p.Measure.Format(total), p.Measure.Noun()); got != want {
+		if got := fmt.Sprintf("%s %d %s%s", p.file.Type, total, p.Measure.Format(total),
+			p.Measure.Noun()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestMutexTextIsScaledOnce(t *testing.T) {
-	const text = "--- mutex:\ncycles/second=2000000000\nsampling period=5\n800000000 75 @ 0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x1\t/mutex.go:65\n"
+	const text = "--- mutex:\ncycles/second=2000000000\nsampling period=5\n800000000 75 @ " +
+		"0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x1\t/mutex.go:65\n"
 	if delay, waits := load(t, []byte(text), Mutex).Total(); delay != 400e6 || waits != 75 {
 		t.Errorf("got %d ns in %d waits", delay, waits)
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 // standardMeasures are the measures and units of Go's own profiles. Others are named by the program.
-var standardMeasures = strings.Fields(`samples cpu wall alloc_objects alloc_space inuse_objects inuse_space objects space
-	contentions delay goroutine goroutines goroutineleak threadcreate trace count bytes nanoseconds`)
+var standardMeasures = strings.Fields(`samples cpu wall alloc_objects alloc_space inuse_objects inuse_space
+	objects space contentions delay goroutine goroutines goroutineleak threadcreate trace count bytes nanoseconds`)
 
 // Renamed returns the file's figures under new names. It is built field by
 // field, so text that is not named here stays behind.
@@ -29,7 +29,10 @@ func (f *File) Renamed(names trace.Renamer) *File {
 		return &pprof.ValueType{Type: measure(t.Type), Unit: measure(t.Unit)}
 	}
 	old := f.data
-	data := &pprof.Profile{DefaultSampleType: measure(old.DefaultSampleType), TimeNanos: old.TimeNanos, DurationNanos: old.DurationNanos, Period: old.Period}
+	data := &pprof.Profile{
+		DefaultSampleType: measure(old.DefaultSampleType), TimeNanos: old.TimeNanos,
+		DurationNanos: old.DurationNanos, Period: old.Period,
+	}
 	if old.PeriodType != nil {
 		data.PeriodType = valueType(old.PeriodType)
 	}
@@ -58,8 +61,9 @@ func renameCode(data, old *pprof.Profile, names trace.Renamer) map[*pprof.Locati
 	mappings := map[*pprof.Mapping]*pprof.Mapping{}
 	for _, m := range old.Mapping {
 		mappings[m] = &pprof.Mapping{
-			ID: m.ID, Start: m.Start, Limit: m.Limit, Offset: m.Offset, File: names.Text(m.File), BuildID: names.Text(m.BuildID),
-			HasFunctions: m.HasFunctions, HasFilenames: m.HasFilenames, HasLineNumbers: m.HasLineNumbers, HasInlineFrames: m.HasInlineFrames,
+			ID: m.ID, Start: m.Start, Limit: m.Limit, Offset: m.Offset, File: names.Text(m.File),
+			BuildID: names.Text(m.BuildID), HasFunctions: m.HasFunctions, HasFilenames: m.HasFilenames,
+			HasLineNumbers: m.HasLineNumbers, HasInlineFrames: m.HasInlineFrames,
 		}
 		data.Mapping = append(data.Mapping, mappings[m])
 	}
@@ -73,7 +77,9 @@ func renameCode(data, old *pprof.Profile, names trace.Renamer) map[*pprof.Locati
 	for _, l := range old.Location {
 		location := &pprof.Location{ID: l.ID, Mapping: mappings[l.Mapping], Address: l.Address, IsFolded: l.IsFolded}
 		for _, line := range l.Line {
-			location.Line = append(location.Line, pprof.Line{Function: functions[line.Function], Line: line.Line, Column: line.Column})
+			location.Line = append(location.Line, pprof.Line{
+				Function: functions[line.Function], Line: line.Line, Column: line.Column,
+			})
 		}
 		locations[l], data.Location = location, append(data.Location, location)
 	}

@@ -33,7 +33,8 @@ func parseText(text []byte) (*pprof.Profile, error) {
 		address, _ := strconv.ParseUint(string(match[1]), 16, 64)
 		line, _ := strconv.ParseInt(string(match[4]), 10, 64)
 		if location := unnamed[address]; location != nil {
-			location.Line = []pprof.Line{{Function: functionIn(data, functions, string(match[2]), string(match[3])), Line: line}}
+			function := functionIn(data, functions, string(match[2]), string(match[3]))
+			location.Line = []pprof.Line{{Function: function, Line: line}}
 			delete(unnamed, address)
 		}
 	}

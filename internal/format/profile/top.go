@@ -108,6 +108,8 @@ func partsOf(byName map[string]int64) []Part {
 	for name, value := range byName {
 		parts = append(parts, Part{name, value})
 	}
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Or(largerFirst(a.Value, b.Value), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(parts, func(a, b Part) int {
+		return cmp.Or(largerFirst(a.Value, b.Value), cmp.Compare(a.Name, b.Name))
+	})
 	return parts
 }

@@ -17,9 +17,11 @@ import (
 func profileAt(second, value int64, measures ...string) *profile.File {
 	p := &pprof.Profile{TimeNanos: second * 1e9, PeriodType: &pprof.ValueType{}}
 	b := profile.NewBuilder(p)
-	p.Sample = []*pprof.Sample{{Location: []*pprof.Location{b.Location(stack.Frame{Func: "main.f", File: "f.go", Line: 1})}}}
+	p.Sample = []*pprof.Sample{{Location: []*pprof.Location{b.Location(stack.Frame{Func: "main.f", File: "f.go",
+		Line: 1})}}}
 	for _, measure := range measures {
-		p.SampleType, p.Sample[0].Value = append(p.SampleType, &pprof.ValueType{Type: measure, Unit: "nanoseconds"}), append(p.Sample[0].Value, value)
+		p.SampleType, p.Sample[0].Value = append(p.SampleType, &pprof.ValueType{Type: measure, Unit: "nanoseconds"}),
+			append(p.Sample[0].Value, value)
 	}
 	if measures[0] == "cpu" {
 		p.DurationNanos = 1e9
@@ -63,7 +65,8 @@ func TestPeriodicProfilesStandIn(t *testing.T) {
 	dir := t.TempDir()
 	w := NewWriter(dir)
 	for number, value := range map[int]int64{0: 100, 9999: 130, 10000: 150} {
-		if err := w.PutProfile(PeriodicFile(KindBlock, number), KindBlock, profileAt(value, value, "contentions", "delay")); err != nil {
+		if err := w.PutProfile(PeriodicFile(KindBlock, number), KindBlock,
+			profileAt(value, value, "contentions", "delay")); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -71,7 +74,8 @@ func TestPeriodicProfilesStandIn(t *testing.T) {
 		t.Fatal(err)
 	}
 	total, duration, err := totalOf(t, dir, KindBlock)
-	if total != 50 || duration != 50*time.Second || err == nil || !strings.Contains(err.Error(), "block.pprof: the file is empty") {
+	if total != 50 || duration != 50*time.Second || err == nil ||
+		!strings.Contains(err.Error(), "block.pprof: the file is empty") {
 		t.Errorf("got %d in %v, %v", total, duration, err)
 	}
 }

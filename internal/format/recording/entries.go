@@ -19,7 +19,8 @@ const (
 )
 
 func holdsSingle(entries []fs.DirEntry) bool {
-	return len(entries) == 1 && slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics, SinglePerf}, entries[0].Name())
+	return len(entries) == 1 &&
+		slices.Contains([]string{SingleProfile, SingleDump, SingleMetrics, SinglePerf}, entries[0].Name())
 }
 
 // load reads a folder's manifest, or the single file that it wraps.
@@ -47,7 +48,8 @@ type Entry struct {
 // link, and what is hidden in a folder that no recorder made: that may be a project with its .git and .env.
 func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 	if r.folder == nil {
-		return []Entry{{r.loneName(), func() (io.ReadCloser, error) { return io.NopCloser(r.lone.reader()), nil }}}, nil, nil
+		open := func() (io.ReadCloser, error) { return io.NopCloser(r.lone.reader()), nil }
+		return []Entry{{r.loneName(), open}}, nil, nil
 	}
 	isRecorders := r.manifest().Format > 0
 	var walk fs.WalkDirFunc
@@ -65,7 +67,8 @@ func (r *Recording) Entries() (entries []Entry, others []string, err error) {
 			}
 		case isRegular(info, statErr):
 			entries = append(entries, r.entry(name, info.Size()))
-		case statErr == nil && info.IsDir() && slices.Contains(ProfileKinds, FileKind(name)): // a link, which readers follow too
+		case statErr == nil && info.IsDir() && slices.Contains(ProfileKinds, FileKind(name)):
+			// It is a link, which readers follow too.
 			return fs.WalkDir(r.folder, name, walk)
 		default:
 			others = append(others, name)
@@ -121,7 +124,7 @@ func KindOf(name string) FileKind {
 		}
 	}
 	return map[string]FileKind{
-		TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls, KeptCallsFile: KindKeptCalls,
-		PerfDataFile: KindPerf, PerfTextFile: KindPerf,
+		TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls,
+		KeptCallsFile: KindKeptCalls, PerfDataFile: KindPerf, PerfTextFile: KindPerf,
 	}[name]
 }

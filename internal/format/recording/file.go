@@ -95,17 +95,22 @@ func (f *File) checkIsTrace() error {
 	case trace.IsTrace(head):
 		return nil
 	case len(head) == 0:
-		return errors.New("the file is empty: the program ended before it wrote any trace or profile\nRecord it with 'goscope run'")
+		return errors.New("the file is empty: the program ended before it wrote any trace or profile\n" +
+			"Record it with 'goscope run'")
 	case bytes.Contains(head[:min(len(head), 16)], []byte("g\x00o\x00 \x001\x00.\x00")):
-		return errors.New("a shell re-encoded this trace as UTF-16, which destroys it\nFetch it again with 'curl -o FILE' instead of '> FILE'")
+		return errors.New("a shell re-encoded this trace as UTF-16, which destroys it\n" +
+			"Fetch it again with 'curl -o FILE' instead of '> FILE'")
 	case hasBOM(head) && bytes.Contains(head[:min(len(head), 8)], []byte{0x1f, 0}):
-		return errors.New("a shell re-encoded this compressed file as UTF-16, which destroys it\nFetch it again with 'curl -o FILE' instead of '> FILE'")
+		return errors.New("a shell re-encoded this compressed file as UTF-16, which destroys it\n" +
+			"Fetch it again with 'curl -o FILE' instead of '> FILE'")
 	case len(head) < 16 && bytes.HasPrefix(head, []byte("go 1.")[:min(len(head), 5)]):
 		return errors.New("the trace is cut short inside its header\nCopy or record it again")
 	case plaintext.PrefixLen(head) == len(head):
-		return fmt.Errorf("this is text, not a trace, a profile or a goroutine dump: %s\nIf it came from a server, the download failed: fetch it again", plaintext.Quote(head))
+		return fmt.Errorf("this is text, not a trace, a profile or a goroutine dump: %s\n"+
+			"If it came from a server, the download failed: fetch it again", plaintext.Quote(head))
 	}
-	return errors.New("this is not a Go execution trace, a pprof profile or a goroutine dump, or it is damaged\nName a recording, or a file written by runtime/trace or runtime/pprof")
+	return errors.New("this is not a Go execution trace, a pprof profile or a goroutine dump, or it is damaged\n" +
+		"Name a recording, or a file written by runtime/trace or runtime/pprof")
 }
 
 // IsTraceFile reports whether a file holds an execution trace, gzipped or not.

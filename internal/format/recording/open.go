@@ -116,7 +116,8 @@ func openFolder(name string, fsys fs.FS) (*Input, error) {
 	const maxDepth = 3 // a zip's own folder, a run of several packages, a package
 	dirs, err := findRecordings(fsys, ".", maxDepth)
 	if err == nil && len(dirs) == 0 {
-		err = fmt.Errorf("it holds no recording: there is no %s, %s or TYPE.pprof in it\nName a recording or a single file", ManifestFile, TraceFile)
+		err = fmt.Errorf("it holds no recording: there is no %s, %s or TYPE.pprof in it\n"+
+			"Name a recording or a single file", ManifestFile, TraceFile)
 	}
 	if err != nil {
 		return nil, describe(name, err)
@@ -165,7 +166,9 @@ func mayHoldRecordings(entry fs.DirEntry) bool {
 
 func isRecording(entries []fs.DirEntry) bool {
 	// perf leaves its file wherever it is run, so that one says nothing of a folder.
-	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsOwnName(e.Name()) && KindOf(e.Name()) != KindPerf })
+	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return IsOwnName(e.Name()) && KindOf(e.Name()) != KindPerf
+	})
 }
 
 // IsOwnName reports whether a name is that of a file at the top of a recording.
@@ -188,7 +191,8 @@ func (r *Recording) readManifest() error {
 	}
 	switch {
 	case m.Format > Format:
-		return fmt.Errorf("the recording has format %d, and this goscope reads formats up to %d\nUpgrade goscope", m.Format, Format)
+		return fmt.Errorf("the recording has format %d, and this goscope reads formats up to %d\n"+
+			"Upgrade goscope", m.Format, Format)
 	case err != nil:
 		warning := fmt.Sprintf("ignored %s, which cannot be read: %v", ManifestFile, err)
 		r.Warnings = append(r.Warnings, plaintext.Clean(warning))
@@ -264,7 +268,8 @@ func Newest() (string, error) {
 		}
 	}
 	if newest == "" {
-		return "", fmt.Errorf("no input given, and there is no recording in %s\nName a recording or a trace file, or make one with 'goscope run'", DefaultRoot)
+		return "", fmt.Errorf("no input given, and there is no recording in %s\n"+
+			"Name a recording or a trace file, or make one with 'goscope run'", DefaultRoot)
 	}
 	return newest, nil
 }

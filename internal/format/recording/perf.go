@@ -78,7 +78,8 @@ func (r *Recording) readPerf(ctx context.Context, window perf.Window) (*perf.Dat
 	// A text that is cut at the end of a line looks whole.
 	if size, written := file.Size(), r.writtenSize(name); !data.Cut && size >= 0 && size < written {
 		data.Cut = true
-		data.Warnings = append(data.Warnings, fmt.Sprintf("%s is cut short: it has %s of the %s that were recorded", name, units.Bytes(size), units.Bytes(written)))
+		data.Warnings = append(data.Warnings, fmt.Sprintf("%s is cut short: it has %s of the %s that were recorded",
+			name, units.Bytes(size), units.Bytes(written)))
 	}
 	return data, nil
 }

@@ -29,7 +29,8 @@ type spool struct {
 func newSpool(stream io.Reader) (*spool, error) {
 	file, err := tempfile.New("spool")
 	if err != nil {
-		return nil, fmt.Errorf("it must be copied to a temporary file: %w\nSet TMPDIR to a folder that can be written", err)
+		return nil, fmt.Errorf("it must be copied to a temporary file: %w\n"+
+			"Set TMPDIR to a folder that can be written", err)
 	}
 	return &spool{file: file, stream: stream, buf: make([]byte, 256<<10)}, nil
 }

@@ -60,7 +60,8 @@ func TestOrderingCasesMatchOracle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, _ := filepath.Glob(filepath.Join(string(bytes.TrimSpace(goroot)), "src/internal/trace/testdata/tests/*.test"))
+	files, _ := filepath.Glob(filepath.Join(string(bytes.TrimSpace(goroot)),
+		"src/internal/trace/testdata/tests/*.test"))
 	if len(files) == 0 {
 		testenv.Missing(t, "this Go installation has no test data")
 	}

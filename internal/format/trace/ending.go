@@ -38,10 +38,13 @@ func (e *ending) damaged() bool {
 func (e *ending) failure(size int64) error {
 	switch {
 	case e.damaged():
-		return fmt.Errorf("the trace is damaged from offset %d, in its first generation: %w\nCopy or record it again", e.offset, e.cause)
+		return fmt.Errorf("the trace is damaged from offset %d, in its first generation: %w\n"+
+			"Copy or record it again", e.offset, e.cause)
 	case e.cut():
-		return fmt.Errorf("the trace is cut short after %s, inside its first generation, whose names and stacks come last\n"+
-			"Copy it again; if the program ended before the trace was stopped, record it with 'goscope run'", units.Bytes(size))
+		return fmt.Errorf("the trace is cut short after %s, inside its first generation, whose names and stacks "+
+			"come last\n"+
+			"Copy it again; if the program ended before the trace was stopped, record it with 'goscope run'",
+			units.Bytes(size))
 	}
 	return errors.New("the trace holds no events: the program ended before the trace was stopped\n" +
 		"Record it with 'goscope run', which flushes the trace however the program ends")
@@ -58,17 +61,23 @@ func (e *ending) warnings(kept, size int64, duration Time, opts Options) []strin
 		if size < 0 {
 			lost = "the rest"
 		}
-		return []string{fmt.Sprintf("the trace is damaged from offset %d (%v): left out %s; %s", e.offset, e.cause, lost, covered)}
+		return []string{fmt.Sprintf("the trace is damaged from offset %d (%v): left out %s; %s", e.offset, e.cause,
+			lost, covered)}
 	case size >= 0 && size < opts.WrittenSize:
-		return []string{fmt.Sprintf("the trace is cut short: of the %s that were recorded, the last %s (%s) are missing or incomplete; %s",
-			units.Bytes(opts.WrittenSize), units.Bytes(opts.WrittenSize-kept), units.Share(opts.WrittenSize-kept, opts.WrittenSize), covered)}
+		return []string{fmt.Sprintf("the trace is cut short: of the %s that were recorded, the last %s (%s) are "+
+			"missing or incomplete; %s",
+			units.Bytes(opts.WrittenSize), units.Bytes(opts.WrittenSize-kept),
+			units.Share(opts.WrittenSize-kept, opts.WrittenSize), covered)}
 	case e.cut():
-		return []string{fmt.Sprintf("the trace is cut short: left out %s, an incomplete generation of up to about a second, and anything later is missing; %s", lost, covered)}
+		return []string{fmt.Sprintf("the trace is cut short: left out %s, an incomplete generation of up to about a "+
+			"second, and anything later is missing; %s", lost, covered)}
 	case e.opened() && !opts.Flushed:
-		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; 'goscope run' stops it on all but a kill or a fatal error")
+		warnings = append(warnings, "the trace was never stopped, so up to a second may be missing at its end; "+
+			"'goscope run' stops it on all but a kill or a fatal error")
 	}
 	if errors.Is(e.cause, errSecondTrace) {
-		warnings = append(warnings, fmt.Sprintf("a second trace starts at offset %d and was not read; 'tail -c +%d' extracts it", e.offset, e.offset+1))
+		warnings = append(warnings, fmt.Sprintf("a second trace starts at offset %d and was not read; "+
+			"'tail -c +%d' extracts it", e.offset, e.offset+1))
 	}
 	return warnings
 }

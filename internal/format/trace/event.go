@@ -124,7 +124,8 @@ func (e *Event) Entry() StackID { return StackID(e.b >> 32) }
 // Value returns the reading of a MaxProcs, HeapAlloc or HeapGoal.
 func (e *Event) Value() uint64 { return e.a }
 
-// HeapBytes returns the reading of a HeapAlloc or HeapGoal. It gives 0 for the goal while the GC is off, which is near 1<<63.
+// HeapBytes returns the reading of a HeapAlloc or HeapGoal. It gives 0 for
+// the goal while the GC is off, which is near 1<<63.
 func (e *Event) HeapBytes() uint64 {
 	if e.a >= 1<<52 {
 		return 0

@@ -52,9 +52,11 @@ func parseHeader(head []byte) (offset int, version Version, err error) {
 	case !ok:
 		return 0, 0, errors.New("not a Go execution trace")
 	case version > go126:
-		return 0, 0, fmt.Errorf("the trace has format %v, and this goscope reads formats up to %v\nUpgrade goscope", version, go126)
+		return 0, 0, fmt.Errorf("the trace has format %v, and this goscope reads formats up to %v\n"+
+			"Upgrade goscope", version, go126)
 	case !slices.Contains(ownVersions, version) && !slices.Contains(legacyVersions, version):
-		return 0, 0, fmt.Errorf("the trace has format %v, which goscope cannot read\nRecord it with Go 1.11 or later", version)
+		return 0, 0, fmt.Errorf("the trace has format %v, which goscope cannot read\n"+
+			"Record it with Go 1.11 or later", version)
 	}
 	return offset, version, nil
 }

@@ -62,7 +62,8 @@ func compareWithOracle(t tester, data []byte) history {
 			}
 		}
 		if same := min(len(entries), len(got[subject])); len(got[subject]) != len(entries) {
-			t.Fatalf("%s: after %v, got %v, want %v", subject, entries[max(0, same-3):same], got[subject][same:], entries[same:])
+			t.Fatalf("%s: after %v, got %v, want %v", subject, entries[max(0, same-3):same], got[subject][same:],
+				entries[same:])
 		}
 	}
 	return got
@@ -163,12 +164,14 @@ func theirHistory(data []byte) (history, error) {
 				h.add(g, at, name, stack(e.Stack()))
 			case strings.HasPrefix(name, "stop-the-world"):
 				h.add(g, at, "start-the-world")
-			case running[e.Goroutine()] && stack(e.Stack()) != "-": // a thread may also sweep on its way into a system call
+			// A thread may also sweep on its way into a system call.
+			case running[e.Goroutine()] && stack(e.Stack()) != "-":
 				h.add(g, at, name, stack(e.Stack()))
 			}
 		case xtrace.EventLabel:
 			// The runtime also labels goroutines that are no workers.
-			if last := lastStacks[e.Goroutine()]; stack(last) == "-" && gcRunning || strings.Contains(last.String(), "runtime.gcBgMarkWorker @") {
+			if last := lastStacks[e.Goroutine()]; stack(last) == "-" && gcRunning ||
+				strings.Contains(last.String(), "runtime.gcBgMarkWorker @") {
 				h.add(g, at, strings.NewReplacer("dedicated", "busy", "fractional", "busy").Replace(e.Label().Label))
 			}
 		case xtrace.EventMetric:
@@ -181,7 +184,8 @@ func theirHistory(data []byte) (history, error) {
 		case xtrace.EventTaskEnd:
 			h.add(g, at, "task end", e.Task().ID, stack(e.Stack()))
 		case xtrace.EventRegionBegin, xtrace.EventRegionEnd:
-			h.add(g, at, "region", e.Kind() == xtrace.EventRegionBegin, e.Region().Task, e.Region().Type, stack(e.Stack()))
+			h.add(g, at, "region", e.Kind() == xtrace.EventRegionBegin, e.Region().Task, e.Region().Type,
+				stack(e.Stack()))
 		case xtrace.EventLog:
 			h.add(g, at, "log", e.Log().Task, e.Log().Category, e.Log().Message, stack(e.Stack()))
 		}
@@ -200,11 +204,13 @@ func isSwitch(events []xtrace.Event) bool {
 		return false
 	}
 	for _, e := range events[1:3] {
-		if e.Kind() != xtrace.EventStateTransition || e.Thread() != events[0].Thread() || e.StateTransition().Reason != "" {
+		if e.Kind() != xtrace.EventStateTransition || e.Thread() != events[0].Thread() ||
+			e.StateTransition().Reason != "" {
 			return false
 		}
 	}
-	return events[1].Goroutine() == events[0].Goroutine() && events[2].StateTransition().Resource == events[0].StateTransition().Resource &&
+	return events[1].Goroutine() == events[0].Goroutine() &&
+		events[2].StateTransition().Resource == events[0].StateTransition().Resource &&
 		events[0].Goroutine() != xtrace.NoGoroutine
 }
 
@@ -217,10 +223,11 @@ type historian struct {
 
 func ourHistory(data []byte) (history, *trace.Info, error) {
 	var h *historian
-	info, err := trace.Read(context.Background(), bytes.NewReader(data), trace.Options{Flushed: true}, func() []trace.Consumer {
-		h = &historian{history: history{}, ids: []uint64{0}, digests: map[trace.StackID]string{}}
-		return []trace.Consumer{h}
-	})
+	info, err := trace.Read(context.Background(), bytes.NewReader(data), trace.Options{Flushed: true},
+		func() []trace.Consumer {
+			h = &historian{history: history{}, ids: []uint64{0}, digests: map[trace.StackID]string{}}
+			return []trace.Consumer{h}
+		})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -305,9 +312,11 @@ func (h *historian) Consume(c *trace.Chunk) {
 }
 
 var workNames = map[trace.State]string{
-	trace.Assisting: "GC mark assist", trace.Sweeping: "GC incremental sweep", trace.Marking: "GC (busy)", trace.MarkingIdle: "GC (idle)",
+	trace.Assisting: "GC mark assist", trace.Sweeping: "GC incremental sweep",
+	trace.Marking: "GC (busy)", trace.MarkingIdle: "GC (idle)",
 }
 
 var metricNames = map[trace.Kind]string{
-	trace.MaxProcs: "/sched/gomaxprocs:threads", trace.HeapAlloc: "/memory/classes/heap/objects:bytes", trace.HeapGoal: "/gc/heap/goal:bytes",
+	trace.MaxProcs:  "/sched/gomaxprocs:threads",
+	trace.HeapAlloc: "/memory/classes/heap/objects:bytes", trace.HeapGoal: "/gc/heap/goal:bytes",
 }

@@ -157,7 +157,8 @@ func (o *orderer) executes(t *thread) bool {
 }
 
 func (o *orderer) misplaced(t *thread, e *rawEvent) bool {
-	return o.failf("an event of type %d cannot happen on thread %d, whose processor is %d and whose goroutine's state is %q",
+	return o.failf("an event of type %d cannot happen on thread %d, whose processor is %d and whose goroutine's "+
+		"state is %q",
 		e.typ, t.id, t.p, o.goroutines.At(t.g).state)
 }
 
@@ -230,7 +231,10 @@ func (o *orderer) goStatus(t *thread, e *rawEvent, stack StackID) bool {
 	case onThread && (t.g != s || t.id == noThread):
 		return o.failf("goroutine %d is announced on thread %d, which does not have it", id, t.id)
 	case !known:
-		state := [...]State{statusRunnable: Runnable, statusRunning: Running, statusSyscall: Syscall, statusWaiting: BlockedUnknown}[status]
+		state := [...]State{
+			statusRunnable: Runnable, statusRunning: Running,
+			statusSyscall: Syscall, statusWaiting: BlockedUnknown,
+		}[status]
 		if state == Syscall && t.p == NoProc {
 			state = SyscallBlocked
 		}

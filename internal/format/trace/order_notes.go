@@ -79,7 +79,8 @@ func (o *orderer) noteOfGoroutine(t *thread, e *rawEvent) bool {
 	case wireRegionEnd:
 		o.annotate(RegionEnd, t, e.args[0], o.name(e.args[1], MaxNames), e.args[2])
 	case wireLog:
-		o.setMessage(o.annotate(Log, t, e.args[0], o.name(e.args[1], MaxNames), e.args[3]), o.gen.textOf(o.string(e.args[2])))
+		log := o.annotate(Log, t, e.args[0], o.name(e.args[1], MaxNames), e.args[3])
+		o.setMessage(log, o.gen.textOf(o.string(e.args[2])))
 	}
 	return true
 }

@@ -100,7 +100,9 @@ func (o *orderer) orderCarefully(e *rawEvent) {
 }
 
 func (o *orderer) enqueue(t *thread) {
-	i, _ := slices.BinarySearchFunc(o.waiting, t.held[0].time+1, func(other *thread, time Time) int { return cmp.Compare(other.held[0].time, time) })
+	i, _ := slices.BinarySearchFunc(o.waiting, t.held[0].time+1, func(other *thread, time Time) int {
+		return cmp.Compare(other.held[0].time, time)
+	})
 	o.waiting = slices.Insert(o.waiting, i, t)
 	o.retries += int64(len(o.waiting)) / 16
 }

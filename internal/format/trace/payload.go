@@ -73,7 +73,8 @@ func (p *payload) expect(typ wireType) {
 func (b batch) appendTo(buf []byte, src io.ReaderAt) ([]byte, error) {
 	buf = slices.Grow(buf, b.size)
 	if n, err := src.ReadAt(buf[len(buf):len(buf)+b.size], b.offset); n < b.size {
-		return buf, fmt.Errorf("a batch cannot be read: %v", err) //nolint:errorlint // io.EOF must not pass for a clean end
+		//nolint:errorlint // io.EOF must not pass for a clean end
+		return buf, fmt.Errorf("a batch cannot be read: %v", err)
 	}
 	return buf[:len(buf)+b.size], nil
 }

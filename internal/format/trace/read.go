@@ -191,7 +191,8 @@ func (em *emitter) complete(info *Info, texts strayTexts) *Info {
 	}
 	if em.names.overflowed {
 		info.Warnings = append(info.Warnings, fmt.Sprintf(
-			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames, em.names.names[OtherNames]))
+			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames,
+			em.names.names[OtherNames]))
 	}
 	return info
 }

@@ -39,7 +39,8 @@ func threeGenerations() []byte {
 	s := tracetest.NewSim(1)
 	for i := range 3 {
 		start := time.Duration(i) * 10 * ms
-		s.At(start+ms).Block(1, "sleep", "time.Sleep < main.main:3").At(start+9*ms).Wake(0, 1, "").Run(1, 0).At(start + 10*ms)
+		s.At(start+ms).Block(1, "sleep", "time.Sleep < main.main:3").At(start+9*ms).Wake(0, 1, "").Run(1, 0).
+			At(start + 10*ms)
 		if i < 2 {
 			s.Note(1, "HeapAlloc", 1).NextGeneration()
 		}
@@ -69,12 +70,14 @@ func TestCutAtAnyByte(t *testing.T) {
 		switch {
 		case atEnd:
 		case whole == 0:
-			if err == nil || !strings.Contains(err.Error(), "cut short") && !strings.Contains(err.Error(), "holds no events") {
+			if err == nil || !strings.Contains(err.Error(), "cut short") &&
+				!strings.Contains(err.Error(), "holds no events") {
 				t.Fatalf("cut at %d: %v", n, err)
 			}
 		case err != nil || info.Duration != durations[whole-1] || len(info.Warnings) != 1:
 			t.Fatalf("cut at %d: %+v, %v", n, info, err)
-		case !strings.Contains(info.Warnings[0], fmt.Sprintf("the last %d B", n-ends[whole-1])) && !strings.Contains(info.Warnings[0], "never stopped"):
+		case !strings.Contains(info.Warnings[0], fmt.Sprintf("the last %d B", n-ends[whole-1])) &&
+			!strings.Contains(info.Warnings[0], "never stopped"):
 			t.Fatalf("cut at %d: %q", n, info.Warnings)
 		}
 	}
@@ -82,7 +85,8 @@ func TestCutAtAnyByte(t *testing.T) {
 
 // Before format 1.26 nothing marks the end of a generation.
 func TestCutAtAnyByteOfOlderFormats(t *testing.T) {
-	for _, file := range slices.Concat(testenv.Corpus(t, "traces/go122-cli.trace"), testenv.Corpus(t, "traces/go125-snapshot.trace")) {
+	for _, file := range slices.Concat(testenv.Corpus(t, "traces/go122-cli.trace"),
+		testenv.Corpus(t, "traces/go125-snapshot.trace")) {
 		data := testenv.ReadFile(t, file)
 		ends, _ := generationEnds(t, data)
 		if !slices.Contains(ends, len(data)) {
@@ -110,7 +114,8 @@ func TestDamageInALaterGenerationKeepsTheEarlierOnes(t *testing.T) {
 		s.Note(1, "HeapAlloc", i)
 	}
 	info, err := read(t, s.At(9*ms).Note(1, "GoStart", 99, 1).Bytes(), trace.Options{})
-	if err != nil || info.Duration.Round(ms) != 5*ms || info.Events > 10 || !strings.Contains(fmt.Sprint(info.Warnings), "damaged from offset") {
+	if err != nil || info.Duration.Round(ms) != 5*ms || info.Events > 10 ||
+		!strings.Contains(fmt.Sprint(info.Warnings), "damaged from offset") {
 		t.Errorf("got %+v, %v", info, err)
 	}
 }
@@ -128,7 +133,8 @@ func TestTextBetweenBatchesIsSkipped(t *testing.T) {
 		if err != nil || got.Events != want.Events || got.Duration != want.Duration {
 			t.Fatalf("got %+v, %v; want %+v", got, err, want)
 		}
-		if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "skipped text") || strings.Contains(got.Warnings[0], "\x1b") {
+		if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "skipped text") ||
+			strings.Contains(got.Warnings[0], "\x1b") {
 			t.Fatalf("warnings: %q", got.Warnings)
 		}
 	})
@@ -141,24 +147,27 @@ func TestRefusals(t *testing.T) {
 		"Trace Go1.31":                         "Upgrade goscope",
 		"Trace Go1.10":                         "Go 1.11 or later",
 		clock + "EventBatch 1 1 1 99999999999": "a batch claims 99999999999 bytes",
-		clock + "EventBatch 1 1 1\nStrings\nString 1 99999999999":                        "a string's length is 99999999999",
-		clock + "EventBatch 1 1 1\nStacks\nStack 1 99999999999":                          "a stack's depth is 99999999999",
-		clock + "EventBatch 1 1 1\nStacks\nStack 1 1 7 8 9 10":                           "string 8 is missing",
-		clock + "EventBatch 1 1 1\nProcStatus 1 99999999999 1":                           "processor 99999999999 is past the limit",
-		clock + "EventBatch 1 1 1\nProcStatus 999999999999999999 0 1":                    "limit of 30 days",
-		clock + "EventBatch 1 1 1\nGoBlock 1 0 0":                                        "cannot happen",
-		clock + "EventBatch 3 1 1\nProcStop 1":                                           "generation 3 is out of place",
-		running + "GoBlock 1 0 99999999999":                                              "stack 99999999999 is missing",
-		running + "ProcsChange 1 99999999999 0":                                          "GOMAXPROCS is 99999999999",
-		running + "GoCreate 1 1 0 0":                                                     "goroutine 1 is created twice",
-		running + "GoUnblock 1 2 1 0":                                                    "waits for an event that is missing",
-		running + "ProcsChange 1 9999 0\nHeapGoal 2000000000000000 1":                    "limit of 100 years",
+		clock + "EventBatch 1 1 1\nStrings\nString 1 99999999999":     "a string's length is 99999999999",
+		clock + "EventBatch 1 1 1\nStacks\nStack 1 99999999999":       "a stack's depth is 99999999999",
+		clock + "EventBatch 1 1 1\nStacks\nStack 1 1 7 8 9 10":        "string 8 is missing",
+		clock + "EventBatch 1 1 1\nProcStatus 1 99999999999 1":        "processor 99999999999 is past the limit",
+		clock + "EventBatch 1 1 1\nProcStatus 999999999999999999 0 1": "limit of 30 days",
+		clock + "EventBatch 1 1 1\nGoBlock 1 0 0":                     "cannot happen",
+		clock + "EventBatch 3 1 1\nProcStop 1":                        "generation 3 is out of place",
+		running + "GoBlock 1 0 99999999999":                           "stack 99999999999 is missing",
+		running + "ProcsChange 1 99999999999 0":                       "GOMAXPROCS is 99999999999",
+		running + "GoCreate 1 1 0 0":                                  "goroutine 1 is created twice",
+		running + "GoUnblock 1 2 1 0":                                 "waits for an event that is missing",
+
+		running + "ProcsChange 1 9999 0\nHeapGoal 2000000000000000 1": "limit of 100 years",
+
 		strings.Replace(running, "1.26", "1.22", 1) + "GoSwitch 1 2 1\nEventBatch 2 1 1": "unknown type 45",
 	} {
 		if !strings.Contains(text, "1.22") {
 			text += "\nEndOfGeneration"
 		}
-		if _, err := read(t, tracetest.Assemble(text), trace.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(t, tracetest.Assemble(text), trace.Options{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngot %v, want %q", text, err, want)
 		}
 	}
@@ -174,7 +183,8 @@ func allocatedBy(f func()) (bytes, objects uint64) {
 
 func readAlone(t *testing.T, data []byte) func() {
 	return func() {
-		if _, err := trace.Read(context.Background(), bytes.NewReader(data), trace.Options{}, func() []trace.Consumer { return nil }); err != nil {
+		if _, err := trace.Read(context.Background(), bytes.NewReader(data), trace.Options{},
+			func() []trace.Consumer { return nil }); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -183,8 +193,10 @@ func readAlone(t *testing.T, data []byte) func() {
 func TestHugeIDsCostNoMemory(t *testing.T) {
 	const id = " 4000000000000000000 "
 	data := tracetest.Assemble("Trace Go1.26\nEventBatch 1 9 1\nSync\nFrequency 1000000000\n" +
-		"EventBatch 1" + id + "1\nProcStatus 1 0 1\nGoStatus 1" + id + id + "2\nUserTaskBegin 1" + id + "0" + id + id + "\n" +
-		"EventBatch 1 9 1\nStacks\nStack" + id + "1 1" + id + id + "1\nEventBatch 1 9 1\nStrings\nString" + id + "\ndata=\"x\"\nEndOfGeneration")
+		"EventBatch 1" + id + "1\nProcStatus 1 0 1\nGoStatus 1" + id + id + "2\n" +
+		"UserTaskBegin 1" + id + "0" + id + id + "\n" +
+		"EventBatch 1 9 1\nStacks\nStack" + id + "1 1" + id + id + "1\n" +
+		"EventBatch 1 9 1\nStrings\nString" + id + "\ndata=\"x\"\nEndOfGeneration")
 	if size, _ := allocatedBy(readAlone(t, data)); size > 8<<20 {
 		t.Errorf("allocated %d bytes for a file of %d", size, len(data))
 	}
@@ -194,7 +206,8 @@ func TestNoAllocationPerEvent(t *testing.T) {
 	const goroutines = 50_000
 	s := tracetest.NewSim(2)
 	for g := range tracetest.G(goroutines) {
-		s.Go(1, g+2, "main.work", "main.main:1").Run(g+2, 1).Block(g+2, "sync", "main.work:2").Wake(1, g+2, "").Run(g+2, 1).Exit(g + 2)
+		s.Go(1, g+2, "main.work", "main.main:1").Run(g+2, 1).Block(g+2, "sync", "main.work:2").Wake(1, g+2, "").
+			Run(g+2, 1).Exit(g + 2)
 	}
 	if _, objects := allocatedBy(readAlone(t, s.Bytes())); objects > goroutines/100 {
 		t.Errorf("%d allocations for %d goroutines", objects, goroutines)
@@ -205,7 +218,8 @@ func TestManyStuckThreadsAreRefusedQuickly(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("Trace Go1.26\nEventBatch 1 0 1\nSync\nFrequency 1000000000\n")
 	for thread := range 2000 {
-		fmt.Fprintf(&text, "EventBatch 1 %d 1\nGoStart 1 5 1\nEventBatch 1 99999 9\n%s", thread+1, strings.Repeat("HeapGoal 1 1\n", 50))
+		fmt.Fprintf(&text, "EventBatch 1 %d 1\nGoStart 1 5 1\nEventBatch 1 99999 9\n%s", thread+1,
+			strings.Repeat("HeapGoal 1 1\n", 50))
 	}
 	_, err := read(t, tracetest.Assemble(text.String()+"EndOfGeneration"), trace.Options{})
 	if err == nil || !strings.Contains(err.Error(), "no relation") {
@@ -225,7 +239,8 @@ func TestNamesAreCleanedAndBounded(t *testing.T) {
 	if err != nil || len(info.Warnings) != 1 || !strings.Contains(info.Warnings[0], "more than 10000 different names") {
 		t.Fatalf("got %+v, %v", info, err)
 	}
-	if name, frame := info.Symbols.Name(trace.OtherNames+1), info.Symbols.Stack(1)[0]; name != "a[2Jb c\uFFFD" || frame.Func != "main.]0;xfunc" {
+	if name, frame := info.Symbols.Name(trace.OtherNames+1), info.Symbols.Stack(1)[0]; name != "a[2Jb c\uFFFD" ||
+		frame.Func != "main.]0;xfunc" {
 		t.Errorf("got %q and %q", name, frame.Func)
 	}
 }
@@ -242,7 +257,9 @@ func TestProgress(t *testing.T) {
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	_, err := trace.Read(ctx, bytes.NewReader(threeGenerations()), trace.Options{}, func() []trace.Consumer { return nil })
+	_, err := trace.Read(ctx, bytes.NewReader(threeGenerations()), trace.Options{}, func() []trace.Consumer {
+		return nil
+	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -44,7 +44,10 @@ func Rewrite(ctx context.Context, w io.Writer, src Source, opts Options, names R
 	if info.Cut {
 		result.Missing = max(1, max(src.Size(), opts.WrittenSize)-sound)
 	}
-	rw := &rewriter{loader: loader{src: src}, out: batchWriter{w: w}, names: names, version: r.version, counts: r.version.varintCounts()}
+	rw := &rewriter{
+		loader: loader{src: src}, out: batchWriter{w: w}, names: names,
+		version: r.version, counts: r.version.varintCounts(),
+	}
 	rw.out.write(fmt.Appendf(nil, "go %v trace\x00\x00\x00", r.version))
 	s := &scanner{src: src, version: r.version, pos: r.header + headerSize}
 	experimental := false
@@ -79,7 +82,10 @@ const (
 
 // roles holds the role of each varint of a timed event.
 var roles = func() (all [256][5]role) {
-	byName := map[string]role{"reason": runtimesText, "label": runtimesText, "name": usersText, "category": usersText, "message": usersText}
+	byName := map[string]role{
+		"reason": runtimesText, "label": runtimesText, "name": usersText,
+		"category": usersText, "message": usersText,
+	}
 	for typ, spec := range timedEvents {
 		for i, arg := range spec.args {
 			all[typ][1+i] = byName[arg]
@@ -132,7 +138,8 @@ func (rw *rewriter) generation(l *layout) error {
 	}
 	rw.out.begin(noThread, l.lastTick, byte(wireStrings))
 	for i, text := range rw.texts {
-		rw.entry = append(appendUvarints(append(rw.entry[:0], byte(wireString)), uint64(i+1), uint64(len(text))), text...)
+		rw.entry = appendUvarints(append(rw.entry[:0], byte(wireString)), uint64(i+1), uint64(len(text)))
+		rw.entry = append(rw.entry, text...)
 		rw.out.add(rw.entry, 0)
 	}
 	rw.out.flush()

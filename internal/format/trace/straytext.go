@@ -70,6 +70,7 @@ func (ts *strayTexts) warning() string {
 	if ts.places > 1 {
 		more = fmt.Sprintf(" and in %s (%s in all)", units.Plural(ts.places-1, "more place"), units.Bytes(ts.bytes))
 	}
-	return fmt.Sprintf("skipped text that the program printed into the trace: %s at offset %d%s; write the trace to a file of its own",
+	return fmt.Sprintf("skipped text that the program printed into the trace: %s at offset %d%s; "+
+		"write the trace to a file of its own",
 		plaintext.Quote(ts.first.head), ts.first.offset, more)
 }

@@ -60,7 +60,8 @@ func (w Window) Cover(other Window) Window {
 
 // ReadWindow is Read for consumers of a bounded window. It also returns the part of it that the trace covers.
 // It reads to the end: the name of a group, or a region that spans the window, may only show later.
-func ReadWindow(ctx context.Context, src Source, opts Options, window Window, start func() []Consumer) (*Info, Window, error) {
+func ReadWindow(ctx context.Context, src Source, opts Options, window Window, start func() []Consumer) (*Info, Window,
+	error) {
 	info, err := Read(ctx, src, opts, start)
 	if err != nil {
 		return nil, window, err

@@ -38,7 +38,9 @@ func Serve(name, address string, handler http.Handler) {
 	defer stop()
 	recorder := record.Start(record.Options{Dir: *dir, Service: name, Profilers: record.Trace | record.CPU})
 
-	byPath := otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string { return r.Method + " " + r.URL.Path })
+	byPath := otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string {
+		return r.Method + " " + r.URL.Path
+	})
 	server := &http.Server{Handler: otelhttp.NewHandler(handler, name, byPath)}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -20,14 +20,15 @@ type field struct {
 var (
 	id, text = field{isID: true}, field{isString: true}
 
+	label    = field{message: map[uint64]field{1: text, 2: text, 4: text}}
+	sample   = field{message: map[uint64]field{1: id, 3: label}}
+	mapping  = field{message: map[uint64]field{1: id, 5: text, 6: text}}
+	line     = field{message: map[uint64]field{1: id}}
+	location = field{message: map[uint64]field{1: id, 2: id, 4: line}}
+	function = field{message: map[uint64]field{1: id, 2: text, 3: text, 4: text}}
+
 	// parts are the fields of a Profile that every part adds to.
-	parts = map[uint64]field{
-		2:           {message: map[uint64]field{1: id, 3: {message: map[uint64]field{1: text, 2: text, 4: text}}}}, // sample, label
-		3:           {message: map[uint64]field{1: id, 5: text, 6: text}},                                          // mapping
-		4:           {message: map[uint64]field{1: id, 2: id, 4: {message: map[uint64]field{1: id}}}},              // location, line
-		5:           {message: map[uint64]field{1: id, 2: text, 3: text, 4: text}},                                 // function
-		stringTable: {},
-	}
+	parts = map[uint64]field{2: sample, 3: mapping, 4: location, 5: function, stringTable: {}}
 
 	errDamaged = errors.New("a CPU profile is damaged")
 )
@@ -134,5 +135,6 @@ func (o offsets) appendField(out []byte, f field, number, value uint64, body []b
 	default:
 		changed = body
 	}
-	return append(binary.AppendUvarint(binary.AppendUvarint(out, number<<3|delimited), uint64(len(changed))), changed...), ok
+	out = binary.AppendUvarint(binary.AppendUvarint(out, number<<3|delimited), uint64(len(changed)))
+	return append(out, changed...), ok
 }

@@ -16,7 +16,8 @@ import (
 
 var (
 	le         = binary.LittleEndian
-	errDamaged = errors.New("its function table is damaged, or of a Go release that goscope does not know; rebuild it, or upgrade goscope")
+	errDamaged = errors.New("its function table is damaged, or of a Go release that goscope does not know; " +
+		"rebuild it, or upgrade goscope")
 )
 
 // Binary is a Go executable for Linux on amd64.
@@ -52,7 +53,8 @@ func Read(file io.ReaderAt) (*Binary, error) {
 		return nil, errors.New("it is not a Go program; if it only starts one, give that one's binary or process")
 	}
 	if f.Machine != elf.EM_X86_64 {
-		return nil, fmt.Errorf("it is built for %s, and only amd64 can be probed", strings.ToLower(strings.TrimPrefix(f.Machine.String(), "EM_")))
+		return nil, fmt.Errorf("it is built for %s, and only amd64 can be probed",
+			strings.ToLower(strings.TrimPrefix(f.Machine.String(), "EM_")))
 	}
 	b := &Binary{GoVersion: info.GoVersion, Stripped: f.SectionByType(elf.SHT_SYMTAB) == nil}
 	if b.olderThan("go1.20") {

@@ -33,7 +33,9 @@ func (l *listing) body(stackGrowers map[uint64]bool) (Body, error) {
 	flags := l.record[recordFlags]
 	body := Body{Symbol: l.symbol, Start: l.address, End: l.end, Assembly: flags&flagAssembly != 0}
 	// The call that grows the stack comes after the function's own code, and jumps back to its start.
-	grow := slices.IndexFunc(l.instructions, func(in instruction) bool { return in.Op == x86asm.CALL && stackGrowers[in.target] })
+	grow := slices.IndexFunc(l.instructions, func(in instruction) bool {
+		return in.Op == x86asm.CALL && stackGrowers[in.target]
+	})
 	switch {
 	case flags&(flagTopFrame|flagWritesSP) != 0:
 		return body, errors.New("it switches stacks")
@@ -43,7 +45,9 @@ func (l *listing) body(stackGrowers map[uint64]bool) (Body, error) {
 	first, restart := 0, -1
 	if grow >= 0 {
 		first = 1 + slices.IndexFunc(l.instructions[:grow], func(in instruction) bool { return in.Op == x86asm.JBE })
-		restart = grow + slices.IndexFunc(l.instructions[grow:], func(in instruction) bool { return in.Op == x86asm.JMP })
+		restart = grow + slices.IndexFunc(l.instructions[grow:], func(in instruction) bool {
+			return in.Op == x86asm.JMP
+		})
 		if first == 0 || restart < grow || l.instructions[first].frame != 0 {
 			return body, errors.New("its stack check has an unknown form")
 		}
@@ -82,7 +86,8 @@ func (l *listing) body(stackGrowers map[uint64]bool) (Body, error) {
 	switch {
 	case slices.Contains(body.Exits, body.Entry):
 		body.Untimed = "it is a single instruction"
-	case entry.Op == x86asm.INT || slices.Contains([]byte{0xf0, 0xc4, 0xc5, 0x62, 0x64}, entry.firstByte): // LOCK, VEX, EVEX, FS
+	case entry.Op == x86asm.INT,
+		slices.Contains([]byte{0xf0, 0xc4, 0xc5, 0x62, 0x64}, entry.firstByte): // LOCK, VEX, EVEX, FS
 		body.Untimed = "the kernel cannot safely step over its first instruction"
 	}
 	if body.Untimed != "" && len(body.Exits) == 0 {

@@ -97,7 +97,8 @@ func (b *Binary) closureCopies(closure function) (names []string) {
 			continue
 		}
 		other := stack.WithoutTypeArguments(f.symbol)
-		if around := closureName.FindStringSubmatch(other); around != nil && around[1] != outer[1] && strings.HasSuffix(around[1], outer[1]) {
+		if around := closureName.FindStringSubmatch(other); around != nil && around[1] != outer[1] &&
+			strings.HasSuffix(around[1], outer[1]) {
 			names = append(names, other)
 		}
 	}

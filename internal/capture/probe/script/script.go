@@ -24,7 +24,8 @@ var (
 func Bpftrace(plan *probe.Plan, target probe.Target) (string, error) {
 	// With --unsafe, bpftrace would take each address for an offset in the file, and break the code there.
 	if plan.Binary.Stripped {
-		return "", errors.New("the binary is stripped, and bpftrace cannot place probes safely without symbols; leave out -print, or build without -ldflags=-s")
+		return "", errors.New("the binary is stripped, and bpftrace cannot place probes safely without symbols; " +
+			"leave out -print, or build without -ldflags=-s")
 	}
 	path, pid, usage := target.Path, "cpid", "-c 'BINARY ARGUMENTS'"
 	if target.PID != 0 {
@@ -46,16 +47,19 @@ func Bpftrace(plan *probe.Plan, target probe.Target) (string, error) {
 		counter := fmt.Sprintf("@calls_%d_%s", i+1, notIdentifier.ReplaceAllString(f.Name, "_"))
 		for _, body := range f.Bodies {
 			if body.Loops {
-				fmt.Fprintf(&text, "\n// %s is left out: it begins with a loop, whose every turn would count.\n", formatText(f.Name))
+				fmt.Fprintf(&text, "\n// %s is left out: it begins with a loop, whose every turn would count.\n",
+					formatText(f.Name))
 				continue
 			}
-			fmt.Fprintf(&text, "%s\t%s = sum(1);\n\tprintf(\"%s ax=%%ld bx=%%ld cx=%%ld\\n\", reg(\"ax\"), reg(\"bx\"), reg(\"cx\"));\n}\n",
+			fmt.Fprintf(&text, "%s\t%s = sum(1);\n"+
+				"\tprintf(\"%s ax=%%ld bx=%%ld cx=%%ld\\n\", reg(\"ax\"), reg(\"bx\"), reg(\"cx\"));\n}\n",
 				header(body.Start), counter, formatText(f.Name))
 			fmt.Fprintf(&restarts, "\tif ($from > %d && $from < %d) { %s = sum(-1); }\n", body.Start, body.End, counter)
 		}
 	}
 	if restarts.Len() == 0 {
-		return "", fmt.Errorf("%s begins with a loop, so an entry probe cannot count its calls; leave out -print", plan.Funcs[0].Name)
+		return "", fmt.Errorf("%s begins with a loop, so an entry probe cannot count its calls; leave out -print",
+			plan.Funcs[0].Name)
 	}
 	morestack := plan.Binary.Morestack()
 	fmt.Fprintf(&text, `
@@ -98,7 +102,10 @@ functions = {
 RESULT = 16 # Delve lists results among the arguments, with this flag
 
 def main():
-    load_args = {"FollowPointers": True, "MaxVariableRecurse": 1, "MaxStringLen": 64, "MaxArrayValues": 8, "MaxStructFields": -1}
+    load_args = {
+        "FollowPointers": True, "MaxVariableRecurse": 1,
+        "MaxStringLen": 64, "MaxArrayValues": 8, "MaxStructFields": -1,
+    }
     names, counts = {}, {}
     for symbol, name in functions.items():
         made = create_breakpoint({"FunctionName": symbol, "LoadArgs": load_args})

@@ -63,12 +63,14 @@ func TestRealToolsRunTheScripts(t *testing.T) {
 					t.Fatal(err)
 				}
 				run(t, exec.Command(testenv.Tool(t, "bpftrace"), "-c", path, "probe.star"), script,
-					"main.pLeaf ax=40 bx=2 ", "main.(*pΩ).größe ax=", "main_pLeaf: 10\n", "main_pRecurse: 200\n", "main_pGeneric_: 20\n")
+					"main.pLeaf ax=40 bx=2 ", "main.(*pΩ).größe ax=", "main_pLeaf: 10\n", "main_pRecurse: 200\n",
+					"main_pGeneric_: 20\n")
 			})
 			t.Run("delve", func(t *testing.T) {
 				script, _ := Delve(plan, probe.Target{Path: path})
 				cmd := exec.Command(testenv.Tool(t, "dlv"), "exec", "--allow-non-terminal-interactive", path)
-				cmd.Stdin, cmd.Env = strings.NewReader("source probe.star\n"), append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
+				cmd.Stdin, cmd.Env = strings.NewReader("source probe.star\n"),
+					append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
 				run(t, cmd, script, "main.pLeaf #10 a=40 b=2\n", "calls main.pLeaf 10\n", "calls main.pRecurse 200\n",
 					"calls main.pGeneric[...] 20\n", "calls main.(*pΩ).größe 10\n")
 			})
@@ -84,7 +86,8 @@ func TestNamesAndPathsStayText(t *testing.T) {
 	defer plan.Close()
 	const name = "yaml%2ev3.f\");\n%s\\"
 	plan.Funcs[0].Name = name
-	if script, _ := Bpftrace(plan, probe.Target{Path: "/a"}); !strings.Contains(script, `printf("yaml.v3.f?);??s? ax=`) {
+	if script, _ := Bpftrace(plan, probe.Target{Path: "/a"}); !strings.Contains(script,
+		`printf("yaml.v3.f?);??s? ax=`) {
 		t.Error(script)
 	}
 	if script, _ := Delve(plan, probe.Target{}); !strings.Contains(script, strconv.Quote(name)) {

@@ -36,7 +36,8 @@ func main() {
 func language() {
 	_, file, line, _ := runtime.Caller(0)
 	fmt.Println(first, second, file, line, caller(), recovers(), fib(20), unsplit())
-	fmt.Println(store.Largest(1, 2), store.Largest("a", "b"), new(store.Box[int]).Put(3), new(store.Box[string]).Put("x"))
+	fmt.Println(store.Largest(1, 2), store.Largest("a", "b"), new(store.Box[int]).Put(3),
+		new(store.Box[string]).Put("x"))
 	for n := range numbers {
 		fmt.Println(n)
 	}

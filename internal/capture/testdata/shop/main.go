@@ -78,9 +78,10 @@ func serve() {
 		}
 	}()
 	handler := http.StripPrefix(*prefix, http.DefaultServeMux)
-	server := &http.Server{WriteTimeout: *timeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	wrapped := func(w http.ResponseWriter, r *http.Request) {
 		handler.ServeHTTP(struct{ http.ResponseWriter }{w}, r) // as much middleware does
-	})}
+	}
+	server := &http.Server{WriteTimeout: *timeout, Handler: http.HandlerFunc(wrapped)}
 	check(server.Serve(listener))
 }
 

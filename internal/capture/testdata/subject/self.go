@@ -14,7 +14,8 @@ func init() {
 		fmt.Printf("%q\n%q\n", os.Args[2:], os.Environ())
 		stacks := make([]byte, 1<<20)
 		stacks = stacks[:runtime.Stack(stacks, true)]
-		fmt.Println(runtime.NumGoroutine(), strings.Count(string(stacks), "goroutine "), strings.Contains(string(stacks), "runtime.goscope"))
+		fmt.Println(runtime.NumGoroutine(), strings.Count(string(stacks), "goroutine "),
+			strings.Contains(string(stacks), "runtime.goscope"))
 		for fd := range 1024 {
 			flags, _, errno := syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), syscall.F_GETFD, 0)
 			if errno == 0 && flags&syscall.FD_CLOEXEC == 0 {

@@ -22,7 +22,8 @@ type Schedule struct {
 func RandomSchedule(t *rapid.T) Schedule {
 	schedule := Schedule{Procs: rapid.IntRange(1, 4).Draw(t, "procs")}
 	r := &randomizer{Sim: NewSim(schedule.Procs), t: t, reasons: map[G]string{}, last: 1}
-	for _, status := range rapid.SliceOfN(rapid.SampledFrom([]Status{Runnable, Waiting, Syscall}), 0, 3).Draw(t, "older") {
+	statuses := rapid.SliceOfN(rapid.SampledFrom([]Status{Runnable, Waiting, Syscall}), 0, 3)
+	for _, status := range statuses.Draw(t, "older") {
 		r.last++
 		r.reasons[r.last] = "unknown"
 		r.Found(r.last, status, "main.older:1")
@@ -48,7 +49,9 @@ type randomizer struct {
 func (r *randomizer) states() map[G]string {
 	states := map[G]string{}
 	for id, g := range r.goroutines {
-		states[id] = map[Status]string{Runnable: "runnable", Running: "running", Syscall: "syscall", Waiting: r.reasons[id]}[g.status]
+		states[id] = map[Status]string{
+			Runnable: "runnable", Running: "running", Syscall: "syscall", Waiting: r.reasons[id],
+		}[g.status]
 		if g.status == Running && g.assisting {
 			states[id] = "assist"
 		} else if g.status == Syscall && g.proc == nil {
@@ -66,7 +69,8 @@ func (r *randomizer) legalSteps() (steps []func()) {
 			steps = append(steps, r.runningSteps(id)...)
 			for _, other := range ids {
 				if r.goroutines[other].status == Waiting {
-					steps = append(steps, func() { r.Wake(id, other, "main.wake:3") }, func() { r.reasons[id] = "coroutine"; r.Switch(id, other) })
+					steps = append(steps, func() { r.Wake(id, other, "main.wake:3") },
+						func() { r.reasons[id] = "coroutine"; r.Switch(id, other) })
 				}
 			}
 		case Runnable:

@@ -82,11 +82,13 @@ func (w *writer) endGeneration() {
 	}
 	batches := func(thread uint64, opening string, lines []string) {
 		for chunk := range slices.Chunk(lines, perBatch) {
-			fmt.Fprintf(&w.text, "EventBatch %d %d %d\n%s\n%s\n", w.generation, thread, startTick+w.start, opening, strings.Join(chunk, "\n"))
+			fmt.Fprintf(&w.text, "EventBatch %d %d %d\n%s\n%s\n", w.generation, thread, startTick+w.start, opening,
+				strings.Join(chunk, "\n"))
 		}
 	}
 	wall := time.Unix(1700000000, 0).Add(w.wallOffset)
-	batches(noThread, "Sync", []string{"Frequency 1000000000", fmt.Sprintf("ClockSnapshot 0 %d %d %d", w.start, wall.Unix(), wall.Nanosecond())})
+	batches(noThread, "Sync", []string{"Frequency 1000000000",
+		fmt.Sprintf("ClockSnapshot 0 %d %d %d", w.start, wall.Unix(), wall.Nanosecond())})
 	for _, thread := range slices.Sorted(maps.Keys(w.events)) {
 		var lines []string
 		var previous time.Duration
