@@ -21,19 +21,17 @@ func callsTable() {
 		return
 	}
 	recording := filepath.Join(*dir, "callcost")
-	if err := os.RemoveAll(recording); err != nil {
-		log.Fatal(err)
-	}
-	out, err := exec.Command(filepath.Join(*dir, "goscope"), "run", "-o", recording, "-calls", "main", "-calls-func", "probed", "./bench/callcost").Output()
+	check(os.RemoveAll(recording))
+	out, err := exec.Command(filepath.Join(*dir, "goscope"), "run", "-o", recording,
+		"-calls", "main", "-calls-func", "probed", "./bench/callcost").Output()
 	if err != nil {
 		log.Fatalf("bench/callcost: %v", err)
 	}
 	fmt.Print("\n| goroutines | a traced call | a runtime/trace region |\n|---|---|---|\n")
 	for line := range strings.Lines(string(out)) {
 		var goroutines, call, region float64
-		if _, err := fmt.Sscan(line, &goroutines, &call, &region); err != nil {
-			log.Fatal(err)
-		}
+		_, err := fmt.Sscan(line, &goroutines, &call, &region)
+		check(err)
 		fmt.Printf("| %.0f | %s | %.0f ns |\n", goroutines, against("%.0f ns", call, maxCallNanos), region)
 	}
 }

@@ -43,15 +43,31 @@ type command struct {
 	args []string
 }
 
-func (c command) run() cost {
+func (c command) prepare() *exec.Cmd {
 	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), strings.Fields(c.env)...), os.Stderr
+	cmd.Env = append(os.Environ(), strings.Fields(c.env)...)
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
+func (c command) run() cost {
+	cmd := c.prepare()
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%v: %v", c.args, err)
 	}
 	state := cmd.ProcessState
-	return cost{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}
+	return cost{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMegabytes(state)}
+}
+
+func peakMegabytes(state *os.ProcessState) float64 {
+	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }
 
 // sideBySide has the commands take turns, so that noise meets them all alike.
@@ -86,9 +102,7 @@ func traceOf(shape string, megabytes int) (path string, size float64) {
 		}
 		log.Printf("generating %s", path)
 		tool("tracegen", "-kind", shape, "-mb", fmt.Sprint(megabytes), "-o", path+".part").run()
-		if err := os.Rename(path+".part", path); err != nil {
-			log.Fatal(err)
-		}
+		check(os.Rename(path+".part", path))
 		syscall.Sync() // so that no write-back runs beside a measurement
 	}
 	log.Fatalf("%s keeps coming out too large", path)
@@ -105,47 +119,72 @@ func against(format string, value, target float64) string {
 	return fmt.Sprintf(format, value)
 }
 
-func table(list string, header string, row func(shape string) string) {
+// table prints a row for each shape in a list.
+func table(list string, row func(shape string) []string, columns ...string) {
 	if list == "" {
 		return
 	}
-	fmt.Printf("\n| shape | %s |\n|%s\n", header, strings.Repeat("---|", 2+strings.Count(header, "|")))
+	fmt.Printf("\n| shape | %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", 1+len(columns)))
 	for shape := range strings.SplitSeq(list, ",") {
-		fmt.Printf("| %s | %s |\n", shape, row(shape))
+		fmt.Printf("| %s | %s |\n", shape, strings.Join(row(shape), " | "))
+	}
+}
+
+func besideReadLoop(shape string) []string {
+	path, _ := traceOf(shape, 100)
+	c := sideBySide(*runs, tool("readloop", path), report(path), command{"GOMAXPROCS=16", report(path).args})
+	loop, ours, wide := c[0], c[1], c[2]
+	return []string{
+		fmt.Sprintf("%.2f s", loop.seconds),
+		fmt.Sprintf("%.2f s", ours.seconds),
+		against("%.2f", ours.seconds/loop.seconds, maxRatio),
+		fmt.Sprintf("%.2f", ours.cpuSeconds/loop.cpuSeconds),
+		against("%.0f MB", ours.megabytes, maxMegabytes),
+		against("%.2f", wide.seconds/loop.seconds, maxRatio),
+		against("%.0f MB", wide.megabytes, maxMegabytes),
+	}
+}
+
+func atOneGigabyte(shape string) []string {
+	smallPath, smallSize := traceOf(shape, 100)
+	bigPath, bigSize := traceOf(shape, 1000)
+	c := sideBySide(*runs, report(smallPath), report(bigPath))
+	small, big := c[0], c[1]
+	exactlyTenfold := 10 * smallSize / bigSize
+	return []string{
+		fmt.Sprintf("%.1f s", big.seconds),
+		fmt.Sprintf("%.0f MB", big.megabytes),
+		against("%.1f×", exactlyTenfold*big.seconds/small.seconds, maxTimeGrowth),
+		against("%.2f×", big.megabytes/small.megabytes, maxMemoryGrowth),
+	}
+}
+
+func besideGoToolTrace(shape string) []string {
+	path, _ := traceOf(shape, 100)
+	// Not through 'go tool', which exits with 0 when the tool is killed for want of memory.
+	binary, err := exec.Command("go", "tool", "-n", "trace").Output()
+	check(err)
+	theirs := command{args: []string{strings.TrimSpace(string(binary)), "-pprof=sched", path}}.run()
+	ours := sideBySide(*runs, report(path), tool("goscope", "profile", "-type", "sched", "-o", "-", path))
+	return []string{
+		fmt.Sprintf("%.0f s, %.1f GB", theirs.seconds, theirs.megabytes/1000),
+		fmt.Sprintf("%.2f s", ours[0].seconds),
+		fmt.Sprintf("%.2f s", ours[1].seconds),
+		fmt.Sprintf("%.0f×", theirs.seconds/ours[0].seconds),
 	}
 }
 
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
-	command{args: []string{"go", "build", "-o", *dir + "/", "./cmd/goscope", "./bench/readloop", "./bench/tracegen"}}.run()
+	build := []string{"go", "build", "-o", *dir + "/", "./cmd/goscope", "./bench/readloop", "./bench/tracegen"}
+	command{args: build}.run()
 
-	table(*shapes, "read loop | goscope | ratio | CPU ratio | memory | ratio at GOMAXPROCS=16 | memory at 16", func(shape string) string {
-		path, _ := traceOf(shape, 100)
-		c := sideBySide(*runs, tool("readloop", path), report(path), command{"GOMAXPROCS=16", report(path).args})
-		return fmt.Sprintf("%.2f s | %.2f s | %s | %.2f | %s | %s | %s", c[0].seconds, c[1].seconds,
-			against("%.2f", c[1].seconds/c[0].seconds, maxRatio), c[1].cpuSeconds/c[0].cpuSeconds, against("%.0f MB", c[1].megabytes, maxMegabytes),
-			against("%.2f", c[2].seconds/c[0].seconds, maxRatio), against("%.0f MB", c[2].megabytes, maxMegabytes))
-	})
-	table(*large, "goscope at 1 GB | memory | time against 100 MB | memory against 100 MB", func(shape string) string {
-		small, smallSize := traceOf(shape, 100)
-		big, bigSize := traceOf(shape, 1000)
-		c := sideBySide(*runs, report(small), report(big))
-		exactlyTenfold := 10 * smallSize / bigSize
-		return fmt.Sprintf("%.1f s | %.0f MB | %s | %s", c[1].seconds, c[1].megabytes,
-			against("%.1f×", exactlyTenfold*c[1].seconds/c[0].seconds, maxTimeGrowth), against("%.2f×", c[1].megabytes/c[0].megabytes, maxMemoryGrowth))
-	})
-	table(*peer, "go tool trace -pprof=sched | goscope report | goscope profile -type sched | report is faster by", func(shape string) string {
-		path, _ := traceOf(shape, 100)
-		// Not through 'go tool', which exits with 0 when the tool is killed for want of memory.
-		peer, err := exec.Command("go", "tool", "-n", "trace").Output()
-		if err != nil {
-			log.Fatal(err)
-		}
-		theirs := command{args: []string{strings.TrimSpace(string(peer)), "-pprof=sched", path}}.run()
-		c := sideBySide(*runs, report(path), tool("goscope", "profile", "-type", "sched", "-o", "-", path))
-		return fmt.Sprintf("%.0f s, %.1f GB | %.2f s | %.2f s | %.0f×", theirs.seconds, theirs.megabytes/1000, c[0].seconds, c[1].seconds, theirs.seconds/c[0].seconds)
-	})
+	table(*shapes, besideReadLoop,
+		"read loop", "goscope", "ratio", "CPU ratio", "memory", "ratio at GOMAXPROCS=16", "memory at 16")
+	table(*large, atOneGigabyte, "goscope at 1 GB", "memory", "time against 100 MB", "memory against 100 MB")
+	table(*peer, besideGoToolTrace,
+		"go tool trace -pprof=sched", "goscope report", "goscope profile -type sched", "report is faster by")
 	viewerTables()
 	callsTable()
 	if missed {

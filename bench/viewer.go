@@ -14,10 +14,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -36,26 +34,27 @@ var (
 
 type viewCost struct{ overview, indexed, p95, slowest, megabytes float64 }
 
-func viewerTables() {
-	const header = "overview | timeline ready | window, p95 | slowest window | memory"
-	row := func(c viewCost, megabytes float64) string {
-		return fmt.Sprintf("%.1f s | %.1f s | %s | %.0f ms | %s", c.overview, c.indexed, against("%.0f ms", c.p95, maxWindowMilliseconds), c.slowest, against("%.0f MB", c.megabytes, megabytes))
+func (c viewCost) cells(megabytes float64) []string {
+	return []string{
+		fmt.Sprintf("%.1f s", c.overview),
+		fmt.Sprintf("%.1f s", c.indexed),
+		against("%.0f ms", c.p95, maxWindowMilliseconds),
+		fmt.Sprintf("%.0f ms", c.slowest),
+		against("%.0f MB", c.megabytes, megabytes),
 	}
-	table(*viewed, "overview against the read loop | "+header, func(shape string) string {
-		path, _ := traceOf(shape, 100)
-		loop, c := tool("readloop", path).run(), view(path)
-		return against("%.2f", c.overview/loop.seconds, maxOverviewRatio) + " | " + row(c, maxViewMegabytes)
-	})
-	table(*viewedLarge, "at 1 GB: "+header, func(shape string) string {
-		path, _ := traceOf(shape, 1000)
-		return row(view(path), maxLargeViewMegabytes)
-	})
 }
 
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
+func viewerTables() {
+	table(*viewed, func(shape string) []string {
+		path, _ := traceOf(shape, 100)
+		loop := tool("readloop", path).run()
+		c := view(path)
+		return slices.Insert(c.cells(maxViewMegabytes), 0, against("%.2f", c.overview/loop.seconds, maxOverviewRatio))
+	}, "overview against the read loop", "overview", "timeline ready", "window, p95", "slowest window", "memory")
+	table(*viewedLarge, func(shape string) []string {
+		path, _ := traceOf(shape, 1000)
+		return view(path).cells(maxLargeViewMegabytes)
+	}, "at 1 GB: overview", "timeline ready", "window, p95", "slowest window", "memory")
 }
 
 // get decodes an answer, unless into is nil.
@@ -76,9 +75,7 @@ func get(address string, into any) {
 // view asks for windows of every length from the whole trace to 10 µs, with a screenful of tracks each.
 func view(path string) (c viewCost) {
 	const windows, widthPx, screenful = 200, 1600, 32
-	args := tool("goscope", "view", "-no-browser", path).args
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stderr = os.Stderr
+	cmd := tool("goscope", "view", "-no-browser", path).prepare()
 	out, err := cmd.StdoutPipe()
 	check(err)
 	start := time.Now()
@@ -103,15 +100,17 @@ func view(path string) (c viewCost) {
 
 	var times []float64
 	random, whole := rand.New(rand.NewPCG(1, 2)), progress.Index.Duration
+	processors := progress.Index.Processors[:min(8, len(progress.Index.Processors))]
 	for range windows {
 		length := whole * math.Pow(1e4/whole, random.Float64())
 		from := random.Float64() * (whole - length)
 		window := fmt.Sprintf("from=%.0f&to=%.0f", from, from+length)
-		ids := append([]string{"goroutines", "heap", "gc", "pauses"}, progress.Index.Processors[:min(8, len(progress.Index.Processors))]...)
+		ids := append([]string{"goroutines", "heap", "gc", "pauses"}, processors...)
 		start := time.Now()
 		for i := 0; i < len(report.Groups) && len(ids) < screenful; i++ {
 			var found struct{ Items []struct{ ID uint64 } }
-			get(fmt.Sprintf("%sitems?list=goroutines&limit=%d&name=%s&%s", api, screenful-len(ids), url.QueryEscape(report.Groups[i].Name), window), &found)
+			limit, name := screenful-len(ids), url.QueryEscape(report.Groups[i].Name)
+			get(fmt.Sprintf("%sitems?list=goroutines&limit=%d&name=%s&%s", api, limit, name, window), &found)
 			for _, item := range found.Items {
 				ids = append(ids, fmt.Sprint("g", item.ID))
 			}
@@ -123,6 +122,6 @@ func view(path string) (c viewCost) {
 	c.p95, c.slowest = times[windows*95/100-1], times[windows-1]
 	check(cmd.Process.Signal(os.Interrupt))
 	check(cmd.Wait())
-	c.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	c.megabytes = peakMegabytes(cmd.ProcessState)
 	return c
 }

@@ -13,7 +13,8 @@ import (
 func mailBody(id int) string {
 	var b strings.Builder
 	for line := range 6 {
-		fmt.Fprintf(&b, `<p style="color: rgb(%d,40,90); font-size: %dpx" onclick="track()">Offer %d`, id%200, 12+line, id)
+		fmt.Fprintf(&b, `<p style="color: rgb(%d,40,90); font-size: %dpx" onclick="track()">Offer %d`,
+			id%200, 12+line, id)
 		fmt.Fprintf(&b, ` <span style="background-color: rgba(250,240,%d,0.5)">ends soon</span></p>`, line*30)
 	}
 	return b.String()

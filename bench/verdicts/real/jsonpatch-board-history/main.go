@@ -25,7 +25,9 @@ func firstSnapshot() []byte {
 	for l := range 6 {
 		lane := map[string]card{}
 		for c := range 40 {
-			lane[fmt.Sprint("card", c)] = card{Title: fmt.Sprintf("Task %d.%d", l, c), Labels: []string{"backend", "q3"}}
+			lane[fmt.Sprint("card", c)] = card{
+				Title: fmt.Sprintf("Task %d.%d", l, c), Labels: []string{"backend", "q3"},
+			}
 		}
 		b.Lanes[fmt.Sprint("lane", l)] = lane
 	}
@@ -49,7 +51,8 @@ func main() {
 	for i := range 400 {
 		edit := fmt.Appendf(nil, `[{"op":"replace","path":"/lanes/lane%d/card%d/points","value":%d}]`, i%6, i%40, i%13)
 		var err error
-		if doc, err = applyEdit(doc, edit); err != nil {
+		doc, err = applyEdit(doc, edit)
+		if err != nil {
 			log.Fatal(err)
 		}
 	}

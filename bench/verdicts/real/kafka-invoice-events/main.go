@@ -35,7 +35,9 @@ func (b *broker) RoundTrip(_ context.Context, _ net.Addr, req kafka.Request) (ka
 }
 
 func newWriter(b *broker) *kafka.Writer {
-	w := &kafka.Writer{Addr: kafka.TCP("127.0.0.1:9092"), Transport: b, Topic: "invoices", RequiredAcks: kafka.RequireAll}
+	w := &kafka.Writer{
+		Addr: kafka.TCP("127.0.0.1:9092"), Transport: b, Topic: "invoices", RequiredAcks: kafka.RequireAll,
+	}
 	if *fixed {
 		w.BatchTimeout = 5 * time.Millisecond
 	}
