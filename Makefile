@@ -2,7 +2,10 @@ LINTER := bin/golangci-lint-v2.15.0
 
 WEB_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build web test test-viewer race lint cross fuzz bench pgo verdicts
+# With a profile, the go command would compile every dependency a second time for cmd/goscope.
+test test-all lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
+
+.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -15,23 +18,25 @@ web: $(WEB_MODULES)
 $(WEB_MODULES): web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
-# The go command fetches the modules and the second toolchain that the tests use.
+# Both tiers pass the same flags, so that a package with no full tests is run once and then cached.
+define go-tests
+go test -timeout 30m ./...
+go test -C record ./...
+go test -C otelbridge ./...
+endef
+
+# The quick tier needs only Go and a C compiler, and installs nothing.
 test:
-	@sh .ci/install-c-compiler
-	@sh .ci/install-postgres
-	@sh .ci/install-bpftrace
-	@sh .ci/install-perf
-	@sh .ci/install-delve
-	@sh .ci/install-collector
-	@sh .ci/install-perfetto
-	@sh .ci/install-sql-engines
-	GOSCOPE_TEST_ALL=1 go test -timeout 25m ./...
-	go test -C record ./...
-	go test -C otelbridge ./...
+	$(go-tests)
+
+# The full tier adds the slow tests and those with real parts.
+test-all: export GOSCOPE_TEST_ALL := 1
+test-all:
+	@bash .ci/install-parts
+	$(go-tests)
 	$(MAKE) test-viewer
 
 test-viewer: build $(WEB_MODULES)
-	@sh .ci/install-chromium
 	cd web && npm test
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
@@ -39,8 +44,6 @@ race:
 	go test -race -timeout 20m ./internal/format/trace ./internal/analysis ./internal/format/recording ./internal/capture/attach ./internal/lab/... ./internal/export/otlp ./internal/viewer ./internal/cli
 	go test -C record -race ./...
 
-# With a profile, the go command would compile every dependency twice.
-lint: export GOFLAGS += -pgo=off
 lint: $(LINTER) $(WEB_MODULES)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff

@@ -18,7 +18,10 @@ func main() {
 		BuildInfo: component.NewDefaultBuildInfo(),
 		Factories: factories,
 		ConfigProviderSettings: otelcol.ConfigProviderSettings{
-			ResolverSettings: confmap.ResolverSettings{DefaultScheme: "file", ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory()}},
+			ResolverSettings: confmap.ResolverSettings{
+				DefaultScheme:     "file",
+				ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory()},
+			},
 		},
 	})
 	if err := command.Execute(); err != nil {
@@ -29,7 +32,8 @@ func main() {
 func factories() (f otelcol.Factories, err error) {
 	// Without telemetry of its own, it opens no port but those that a test names.
 	f.Telemetry = telemetry.NewFactory(func() component.Config { return &struct{}{} })
-	if f.Receivers, err = otelcol.MakeFactoryMap(otlpreceiver.NewFactory()); err != nil {
+	f.Receivers, err = otelcol.MakeFactoryMap(otlpreceiver.NewFactory())
+	if err != nil {
 		return f, err
 	}
 	f.Exporters, err = otelcol.MakeFactoryMap(fileexporter.NewFactory())

@@ -35,6 +35,16 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
+// Refused ends a test of something that the kernel does not allow this user, such as uprobes.
+// Nothing can be installed for that, so it is a failure only in CI's full tier.
+func Refused(t testing.TB, why any) {
+	t.Helper()
+	if full() && os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
 // Toolchains returns the values of GOTOOLCHAIN that this tier tests with.
 func Toolchains() []string {
 	if full() {
