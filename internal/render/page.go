@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aclements/go-moremath/stats"
 	"github.com/mattn/go-runewidth"
-	"gonum.org/v1/gonum/stat"
 )
 
 // Terminal describes where text goes. Its zero value suits a file or a pipe:
@@ -74,7 +74,7 @@ func (p *page) chart(label string, values []float64, top float64) {
 	if room := max(p.Width-labelWidth, 1); p.Width > 0 && len(values) > room {
 		var means []float64
 		for run := range slices.Chunk(values, (len(values)+room-1)/room) {
-			means = append(means, stat.Mean(run, nil))
+			means = append(means, stats.Mean(run))
 		}
 		values = means
 	}

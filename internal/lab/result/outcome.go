@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
+	moremath "github.com/aclements/go-moremath/stats"
 
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
@@ -41,7 +41,7 @@ func values(runs []overhead.Run, of metric) []float64 {
 	return v
 }
 
-func mean(runs []overhead.Run, of metric) float64 { return stat.Mean(values(runs, of), nil) }
+func mean(runs []overhead.Run, of metric) float64 { return moremath.Mean(values(runs, of)) }
 
 // PreciseEnough reports whether a series of a job may stop before its budget is spent.
 func PreciseEnough(j plan.Job, s *store.Series) bool {
@@ -76,11 +76,11 @@ func compare(method overhead.Method, s *store.Series, of metric) (t *Time, p *fl
 		return nil, nil
 	}
 	// With each method's own kind of mean, the change is the ratio of the two times shown.
-	center, estimate, fewest := stat.GeometricMean, stats.PairedLogRatio, fewestPairs
+	center, estimate, fewest := moremath.GeoMean, stats.PairedLogRatio, fewestPairs
 	if method == overhead.LongRuns {
-		center, estimate, fewest = stat.Mean, stats.LogRatioOfMeans, fewestLongRuns
+		center, estimate, fewest = moremath.Mean, stats.LogRatioOfMeans, fewestLongRuns
 	}
-	t = &Time{Baseline: center(baseline, nil), Treated: center(treated, nil)}
+	t = &Time{Baseline: center(baseline), Treated: center(treated)}
 	if s.Runs() < fewest {
 		return t, nil
 	}

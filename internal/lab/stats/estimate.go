@@ -5,9 +5,8 @@ package stats
 import (
 	"math"
 
+	moremath "github.com/aclements/go-moremath/stats"
 	"golang.org/x/perf/benchmath"
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Alpha is the rate of error that intervals and verdicts allow themselves.
@@ -21,8 +20,7 @@ type Estimate struct {
 // Mean estimates the mean of at least two values.
 func Mean(values []float64) Estimate {
 	n := float64(len(values))
-	mean, deviation := stat.MeanStdDev(values, nil)
-	return Estimate{mean, deviation / math.Sqrt(n), n - 1}
+	return Estimate{moremath.Mean(values), moremath.StdDev(values) / math.Sqrt(n), n - 1}
 }
 
 // PairedLogRatio estimates log(treated/baseline) from values that were measured
@@ -53,13 +51,18 @@ func Exponent(x, y []float64) (exponent Estimate, factor float64) {
 	for i := range x {
 		logX[i], logY[i] = math.Log(x[i]), math.Log(y[i])
 	}
-	intercept, slope := stat.LinearRegression(logX, logY, nil, false)
+	n, meanX, meanY := float64(len(x)), moremath.Mean(logX), moremath.Mean(logY)
+	spread := moremath.Variance(logX) * (n - 1)
+	var slope float64
+	for i := range x {
+		slope += (logX[i] - meanX) * (logY[i] - meanY) / spread
+	}
+	intercept := meanY - slope*meanX
 	var residuals float64
 	for i := range x {
 		residuals += square(logY[i] - intercept - slope*logX[i])
 	}
-	n := float64(len(x))
-	return Estimate{slope, math.Sqrt(residuals / (n - 2) / (stat.Variance(logX, nil) * (n - 1))), n - 2}, math.Exp(intercept)
+	return Estimate{slope, math.Sqrt(residuals / (n - 2) / spread), n - 2}, math.Exp(intercept)
 }
 
 // Margin is half the width of the 95% interval.
@@ -82,9 +85,9 @@ func (e Estimate) P() float64 {
 	return 2 * e.errors().CDF(-math.Abs(e.Value/e.StdErr))
 }
 
-func (e Estimate) errors() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: e.Freedom} }
+func (e Estimate) errors() moremath.TDist { return moremath.TDist{V: e.Freedom} }
 
-func (e Estimate) quantile(alpha float64) float64 { return e.errors().Quantile(1 - alpha/2) }
+func (e Estimate) quantile(alpha float64) float64 { return moremath.InvCDF(e.errors())(1 - alpha/2) }
 
 // BenchstatP is the p-value that benchstat gives two samples: that of the Mann-Whitney U test.
 func BenchstatP(baseline, treated []float64) float64 {
