@@ -7,7 +7,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"go/version"
 	"os"
 	"path/filepath"
@@ -198,7 +197,7 @@ func (in *instrumenter) fullName(decl ast.Decl) string {
 	if fn.Recv == nil || len(fn.Recv.List) == 0 {
 		return in.pkg + "." + name
 	}
-	receiver, _, generic := strings.Cut(types.ExprString(ast.Unparen(fn.Recv.List[0].Type)), "[")
+	receiver, _, generic := strings.Cut(sourceOf(ast.Unparen(fn.Recv.List[0].Type)), "[")
 	if generic {
 		receiver += "[...]"
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/parser"
+	"go/printer"
 	"go/token"
-	"go/types"
 	"os"
 	"path"
 	"path/filepath"
@@ -147,7 +147,7 @@ func (e edit) splices(body *ast.BlockStmt) ([]splice, error) {
 	}
 	var found []splice
 	for node := range ast.Preorder(body) {
-		if call, ok := node.(*ast.CallExpr); ok && types.ExprString(call.Fun) == e.call {
+		if call, ok := node.(*ast.CallExpr); ok && sourceOf(call.Fun) == e.call {
 			found = append(found, splice{call.Fun.Pos(), call.Fun.End(), e.standIn})
 		}
 	}
@@ -161,5 +161,12 @@ func functionName(fn *ast.FuncDecl) string {
 	if fn.Recv == nil || len(fn.Recv.List) == 0 {
 		return fn.Name.Name
 	}
-	return strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*") + "." + fn.Name.Name
+	return strings.TrimPrefix(sourceOf(fn.Recv.List[0].Type), "*") + "." + fn.Name.Name
+}
+
+// sourceOf is types.ExprString, without the seconds that go/types would add to goscope's first build.
+func sourceOf(expr ast.Expr) string {
+	var text strings.Builder
+	_ = printer.Fprint(&text, token.NewFileSet(), expr) // it fails only on what is not a node
+	return text.String()
 }
