@@ -47,7 +47,8 @@ type calibration struct {
 func main() {
 	c := &calibration{settings: plan.Settings{Rates: plan.DefaultRates, Precision: plan.DefaultPrecision}}
 	flag.DurationVar(&c.settings.Budget, "budget", plan.DefaultBudget, "the time for each comparison")
-	flag.DurationVar(&c.settings.Period, "period", 0, "the time under load between collections (default a third of a process's)")
+	flag.DurationVar(&c.settings.Period, "period", 0,
+		"the time under load between collections (default a third of a process's)")
 	flag.IntVar(&c.trials, "trials", 0, "how many comparisons null and planted make (default 40 and 20)")
 	flag.StringVar(&c.saveDir, "save", "", "keep each part's journal in this `folder`, and resume from it")
 	flag.Parse()
@@ -108,7 +109,8 @@ func (c *calibration) measure(ctx context.Context, name string, jobs []plan.Job)
 	runner := measure.Runner{Lab: c.lab, Journal: journal, Progress: func(p measure.Progress) {
 		if p.Job != current {
 			current = p.Job
-			fmt.Fprintf(os.Stderr, "%s %d/%d: %v, about %v left\n", name, p.Job+1, len(jobs), jobs[p.Job], p.Left.Round(time.Second))
+			left := p.Left.Round(time.Second)
+			fmt.Fprintf(os.Stderr, "%s %d/%d: %v, about %v left\n", name, p.Job+1, len(jobs), jobs[p.Job], left)
 		}
 	}}
 	if err := runner.Run(ctx); err != nil {
@@ -132,7 +134,8 @@ func openJournal(path string, set *store.Set) (*store.Journal, error) {
 	}
 	journal, err = store.Resume(path)
 	if err == nil && !slices.Equal(journal.Jobs(), set.Jobs()) {
-		return nil, errors.Join(fmt.Errorf("%s holds other comparisons; give -save another folder", path), journal.Close())
+		err = fmt.Errorf("%s holds other comparisons; give -save another folder", path)
+		return nil, errors.Join(err, journal.Close())
 	}
 	return journal, err
 }
@@ -146,7 +149,7 @@ func eachAlone(set *store.Set) []*result.Result {
 	return results
 }
 
-func (c *calibration) target(text string, met bool) {
+func (c *calibration) target(met bool, text string) {
 	c.missed = c.missed || !met
 	fmt.Printf("\nTarget: %s. %s\n", text, map[bool]string{true: "Met.", false: "**Missed.**"}[met])
 }

@@ -49,7 +49,8 @@ func scoreOf(results []*result.Result, truth float64) score {
 	s, margins := score{trials: len(results)}, []float64{}
 	for _, r := range results {
 		if r.Verdict == result.TooFewRuns {
-			s.unjudged, margins = s.unjudged+1, append(margins, math.Inf(1))
+			s.unjudged++
+			margins = append(margins, math.Inf(1))
 			continue
 		}
 		if r.Verdict != result.NoDifference {
@@ -58,7 +59,8 @@ func scoreOf(results []*result.Result, truth float64) score {
 		if r.Verdict == result.Slower && r.Wall.Low <= truth && truth <= r.Wall.High {
 			s.found++
 		}
-		s.worstError, margins = max(s.worstError, math.Abs(r.Wall.Delta-truth)), append(margins, (r.Wall.High-r.Wall.Low)/2)
+		s.worstError = max(s.worstError, math.Abs(r.Wall.Delta-truth))
+		margins = append(margins, (r.Wall.High-r.Wall.Low)/2)
 	}
 	slices.Sort(margins)
 	s.medianMargin = (margins[(len(margins)-1)/2] + margins[len(margins)/2]) / 2
@@ -66,7 +68,8 @@ func scoreOf(results []*result.Result, truth float64) score {
 }
 
 func (s score) row(label string, count int) {
-	tableRow(label, fmt.Sprintf("%d of %d", count, s.trials), s.unjudged, fmt.Sprintf("%.1f%%", 100*s.worstError), fmt.Sprintf("±%.1f%%", 100*s.medianMargin))
+	tableRow(label, fmt.Sprintf("%d of %d", count, s.trials), s.unjudged,
+		fmt.Sprintf("%.1f%%", 100*s.worstError), fmt.Sprintf("±%.1f%%", 100*s.medianMargin))
 }
 
 func (c *calibration) null(ctx context.Context) error {
@@ -81,11 +84,14 @@ func (c *calibration) null(ctx context.Context) error {
 		return err
 	}
 	tableHead("A program against itself", "Method", "False alarms", "Too few runs", "Worst error", "Median interval")
-	ours, alternating, studies := scoreOf(eachAlone(inSlices), 0), scoreOf(eachAlone(inOnePiece), 0), scoreOf(eachAlone(inBlocks(inOnePiece)), 0)
+	ours := scoreOf(eachAlone(inSlices), 0)
+	alternating := scoreOf(eachAlone(inOnePiece), 0)
+	studies := scoreOf(eachAlone(inBlocks(inOnePiece)), 0)
 	ours.row("slices", ours.alarms)
 	alternating.row("long runs, the sides alternating", alternating.alarms)
 	studies.row("the same runs, the first five against the last five", studies.alarms)
-	c.target("at most 1 false alarm in 10, and a median interval within ±2.5%", 10*ours.alarms <= trials && ours.medianMargin <= 0.025)
+	c.target(10*ours.alarms <= trials && ours.medianMargin <= 0.025,
+		"at most 1 false alarm in 10, and a median interval within ±2.5%")
 	return nil
 }
 
@@ -99,7 +105,8 @@ func inBlocks(set *store.Set) *store.Set {
 			inOrder = append(inOrder, m.Plain.Baseline[i], m.Plain.Treated[i])
 		}
 		half := len(inOrder) / 2
-		blocks.Measurements = append(blocks.Measurements, &store.Measurement{Job: m.Job, Plain: store.Series{Baseline: inOrder[:half], Treated: inOrder[half:]}})
+		series := store.Series{Baseline: inOrder[:half], Treated: inOrder[half:]}
+		blocks.Measurements = append(blocks.Measurements, &store.Measurement{Job: m.Job, Plain: series})
 	}
 	return blocks
 }
@@ -110,19 +117,21 @@ func (c *calibration) planted(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tableHead("A planted slowdown of 5%", "Method", "Found, with 5% inside the interval", "Too few runs", "Worst error", "Median interval")
+	tableHead("A planted slowdown of 5%",
+		"Method", "Found, with 5% inside the interval", "Too few runs", "Worst error", "Median interval")
 	s := scoreOf(eachAlone(set), slowdown)
 	s.row("slices", s.found)
-	c.target("at least 17 in 20", 20*s.found >= 17*s.trials)
+	c.target(20*s.found >= 17*s.trials, "at least 17 in 20")
 	return nil
 }
 
 func (c *calibration) methods(ctx context.Context) error {
-	jobs := jobsOf(c.settings, []string{"http", "chan"}, nil, "trace", "flight")
+	jobsWith := func(s plan.Settings) []plan.Job { return jobsOf(s, []string{"http", "chan"}, nil, "trace", "flight") }
+	jobs := jobsWith(c.settings)
 	long := c.settings
 	// Long enough for several generations of the trace, and collected as often, so that only the method differs.
 	long.Method, long.Budget, long.Period = overhead.LongRuns, 3*c.settings.Budget, jobs[0].Profilers.Period
-	set, err := c.measure(ctx, "methods", slices.Concat(jobs, jobsOf(long, []string{"http", "chan"}, nil, "trace", "flight")))
+	set, err := c.measure(ctx, "methods", slices.Concat(jobs, jobsWith(long)))
 	if err != nil {
 		return err
 	}
@@ -130,11 +139,13 @@ func (c *calibration) methods(ctx context.Context) error {
 	results, all := eachAlone(set), true
 	for i, a := range results[:len(jobs)] {
 		b := results[len(jobs)+i]
-		overlap := a.Wall.Change != nil && b.Wall.Change != nil && a.Wall.Low <= b.Wall.High && b.Wall.Low <= a.Wall.High
+		overlap := a.Wall.Change != nil && b.Wall.Change != nil &&
+			a.Wall.Low <= b.Wall.High && b.Wall.Low <= a.Wall.High
 		all = all && overlap
-		tableRow(a.Workload, a.Profilers, render.ChangeText(a.Wall), render.ChangeText(b.Wall), map[bool]string{true: "yes", false: "no"}[overlap])
+		tableRow(a.Workload, a.Profilers, render.ChangeText(a.Wall), render.ChangeText(b.Wall),
+			map[bool]string{true: "yes", false: "no"}[overlap])
 	}
-	c.target("the methods agree within their intervals", all)
+	c.target(all, "the methods agree within their intervals")
 	return nil
 }
 
@@ -143,7 +154,8 @@ func (c *calibration) pacing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tableHead("GC pacing: json at concurrency 8", "Profiler", "As measured", "GC cycles per operation", "With equal pacing")
+	tableHead("GC pacing: json at concurrency 8",
+		"Profiler", "As measured", "GC cycles per operation", "With equal pacing")
 	all := true
 	for _, r := range eachAlone(set) {
 		controlled, g := "not noted", r.GCControlled
@@ -151,9 +163,10 @@ func (c *calibration) pacing(ctx context.Context) error {
 			controlled = render.ChangeText(g.Wall)
 		}
 		all = all && g != nil && (g.Verdict == result.NoDifference || g.Verdict == result.Slower)
-		tableRow(r.Profilers, render.ChangeText(r.Wall), fmt.Sprintf("%.3f → %.3f", r.Baseline.GCCycles, r.Treated.GCCycles), controlled)
+		cycles := fmt.Sprintf("%.3f → %.3f", r.Baseline.GCCycles, r.Treated.GCCycles)
+		tableRow(r.Profilers, render.ChangeText(r.Wall), cycles, controlled)
 	}
-	c.target("`gc-pacing` is noted, and the controlled figure is not significantly negative", all)
+	c.target(all, "`gc-pacing` is noted, and the controlled figure is not significantly negative")
 	return nil
 }
 
@@ -172,7 +185,8 @@ func (c *calibration) matrix(ctx context.Context) error {
 	}
 	results := result.Analyse(set).Results
 	for _, kind := range []string{"Wall", "CPU"} {
-		tableHead(fmt.Sprintf("%s time per operation, %s", kind, results[0].GoVersion), append([]string{"Workload"}, profilers...)...)
+		title := fmt.Sprintf("%s time per operation, %s", kind, results[0].GoVersion)
+		tableHead(title, append([]string{"Workload"}, profilers...)...)
 		for row := range slices.Chunk(results, len(profilers)) {
 			cells := []any{fmt.Sprintf("%s ×%d", row[0].Workload, row[0].Concurrency)}
 			for _, r := range row {

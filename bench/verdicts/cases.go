@@ -41,8 +41,7 @@ func readCases(file string, only *regexp.Regexp) (cases []program, err error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return slices.DeleteFunc(cases, func(p program) bool {
-		return !only.MatchString(fmt.Sprint(p.Program,
-			p.Findings))
+		return !only.MatchString(fmt.Sprint(p.Program, p.Findings))
 	}), nil
 }
 

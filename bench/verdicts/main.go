@@ -15,8 +15,7 @@ import (
 func main() {
 	goscope := flag.String("goscope", "bin/goscope", "the `binary` to score")
 	list := flag.String("cases", "bench/verdicts/expected.json", "the `file` that lists the programs")
-	dir := flag.String("dir", "", "keep recordings in this `folder`, and use those that are there (default: "+
-		"record afresh)")
+	dir := flag.String("dir", "", "keep recordings in this `folder`, and use those there (default: record afresh)")
 	procs := flag.String("procs", "2", "the `values` of GOMAXPROCS")
 	inputs := flag.String("inputs", "recording,trace,anonymized", "what to report on")
 	only := flag.String("run", "", "only the programs whose path or finding matches this `regexp`")

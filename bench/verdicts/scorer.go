@@ -109,8 +109,8 @@ func (s scorer) report(path string, in input) (r report, err error) {
 		}
 		defer os.RemoveAll(dir)
 		shared := filepath.Join(dir, "shared.zip")
-		if out, err := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path).
-			CombinedOutput(); err != nil {
+		export := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path)
+		if out, err := export.CombinedOutput(); err != nil {
 			return r, fmt.Errorf("anonymize %s: %w\n%s", path, err, out)
 		}
 		path = shared
@@ -151,7 +151,8 @@ func (s scorer) score(cases []program, in input) (*result, error) {
 			default:
 				j.right = p.isClearedBy(r.Findings)
 			}
-			reports[v], all.judgements = r, append(all.judgements, j)
+			reports[v] = r
+			all.judgements = append(all.judgements, j)
 		}
 		if in == whole && len(reports) == 2 {
 			all.compareCost(p, reports[slow], reports[fixed])

@@ -55,7 +55,8 @@ func TestTabInBash(t *testing.T) {
 		keys += c.keys + "\x14"
 	}
 	bash := home.command("bash", "--norc", "-i")
-	bash.Stdin, bash.SysProcAttr = strings.NewReader(keys), &syscall.SysProcAttr{Setsid: true} // away from the developer's terminal
+	bash.Stdin = strings.NewReader(keys)
+	bash.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the developer's terminal
 	out, err := bash.Output()
 	check(t, err)
 	lines := strings.Split(strings.TrimSpace(string(out)), "\n")

@@ -106,7 +106,9 @@ func checkViewer(t *testing.T, view *exec.Cmd, reported string) {
 	page := func(name string) string {
 		return string(testenv.ReadFile(t, testenv.Root("internal", "viewer", "page", name)))
 	}
-	for path, want := range map[string]string{"": "viewer.js", "viewer.js": page("viewer.js"), "viewer.css": page("viewer.css"), "api/report": reported} {
+	for path, want := range map[string]string{
+		"": "viewer.js", "viewer.js": page("viewer.js"), "viewer.css": page("viewer.css"), "api/report": reported,
+	} {
 		response, err := http.Get(link + path)
 		check(t, err)
 		body, err := io.ReadAll(response.Body)

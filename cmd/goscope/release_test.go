@@ -41,7 +41,8 @@ func newRelease(t *testing.T) release {
 func (r release) offline(proxies ...string) []string {
 	proxies = append(proxies, filepath.Join(r.modCache, "cache", "download"))
 	return append([]string{
-		"GOPROXY=file://" + strings.Join(proxies, ",file://"), "GOSUMDB=off", "GONOPROXY=none", "GOFLAGS=", "GOWORK=off", "CGO_ENABLED=0",
+		"GOPROXY=file://" + strings.Join(proxies, ",file://"),
+		"GOSUMDB=off", "GONOPROXY=none", "GOFLAGS=", "GOWORK=off", "CGO_ENABLED=0",
 	}, plainGit...)
 }
 
@@ -60,7 +61,8 @@ func (r release) proxy(t *testing.T) string {
 	proxy := place{t.TempDir(), r.fromGit()}
 	proxy.run(t, "go", "mod", "download", module+"@"+r.version)
 	for _, suffix := range []string{".info", ".mod", ".zip"} {
-		proxy.write(t, module+"/@v/"+r.version+suffix, string(testenv.ReadFile(t, filepath.Join(r.downloads(), r.version+suffix))))
+		name := r.version + suffix
+		proxy.write(t, module+"/@v/"+name, string(testenv.ReadFile(t, filepath.Join(r.downloads(), name))))
 	}
 	proxy.write(t, module+"/@v/list", r.version+"\n")
 	r.forget(t)
