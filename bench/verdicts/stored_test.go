@@ -18,35 +18,41 @@ var knownMisses = []string{"dataloader-review-digest-fixed"}
 // change. 'make verdicts VERDICTFLAGS=-store' renews them.
 func TestStoredRecordings(t *testing.T) {
 	s := scorer{goscope: filepath.Join(t.TempDir(), "goscope"), folder: testenv.Root(storedFolder)}
-	if out, err := exec.Command("go", "build", "-pgo=off", "-o", s.goscope, testenv.Root("cmd", "goscope")).
-		CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-pgo=off", "-o", s.goscope, testenv.Root("cmd", "goscope"))
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cases, err := readCases("expected.json", regexp.MustCompile(""))
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, in := range []input{whole, anonymized} {
-		result, err := s.score(cases, in)
-		if err != nil {
-			t.Fatal(err)
+	t.Run("whole", func(t *testing.T) { checkScore(t, s, cases, whole) })
+	t.Run("anonymized", func(t *testing.T) {
+		testenv.Full(t, "slow")
+		checkScore(t, s, cases, anonymized)
+	})
+}
+
+func checkScore(t *testing.T, s scorer, cases []program, in input) {
+	result, err := s.score(cases, in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !result.meetsTargets() {
+		t.Errorf("%s: below the targets\n%s", in, result.text(false))
+	}
+	// A trace of tiny goroutines has megabytes, so a simulated one stands for it in package verdict.
+	unseen := slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.TinyGoroutines })
+	for _, j := range result.judgements {
+		if missed := in == whole && slices.Contains(knownMisses, j.name(j.variant)); j.right == missed {
+			t.Errorf("%s, %s: right is %t, with %s", j.name(j.variant), in, j.right, describe(j.findings))
 		}
-		if !result.meetsTargets() {
-			t.Errorf("%s: below the targets\n%s", in, result.text(false))
-		}
-		// A trace of tiny goroutines has megabytes, so a simulated one stands for it in package verdict.
-		unseen := slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.TinyGoroutines })
-		for _, j := range result.judgements {
-			if missed := in == whole && slices.Contains(knownMisses, j.name(j.variant)); j.right == missed {
-				t.Errorf("%s, %s: right is %t, with %s", j.name(j.variant), in, j.right, describe(j.findings))
-			}
-			unseen = slices.DeleteFunc(unseen, func(id verdict.ID) bool {
-				return j.variant == slow && j.right && j.findings[0].ID == id
-			})
-		}
-		if len(unseen) > 0 {
-			t.Errorf("%s: no stored recording has %v first", in, unseen)
-		}
+		unseen = slices.DeleteFunc(unseen, func(id verdict.ID) bool {
+			return j.variant == slow && j.right && j.findings[0].ID == id
+		})
+	}
+	if len(unseen) > 0 {
+		t.Errorf("%s: no stored recording has %v first", in, unseen)
 	}
 }
 

@@ -90,7 +90,7 @@ func runExample(t *testing.T, here place, e example) {
 	}
 	if strings.Contains(line, "perf") && !strings.Contains(line, "perfetto") || strings.Contains(line, "-event") {
 		if _, err := os.Stat(filepath.Join(here.dir, "perf.data")); err != nil {
-			t.Skip("the kernel refuses perf")
+			testenv.Refused(t, "the kernel refuses perf")
 		}
 	}
 	if strings.HasPrefix(line, "goscope view") || strings.Contains(line, " -view ") {
@@ -103,7 +103,7 @@ func runExample(t *testing.T, here place, e example) {
 	case status == 3 && e.status == 0 && strings.Contains(line, " -fail-"):
 	case strings.Contains(line, " -runs 1 ") && strings.Contains(string(out), "too few runs\nRaise"): // as shortened
 	case err != nil && strings.HasPrefix(line, "goscope probe") && os.Geteuid() != 0:
-		t.Skipf("%s", out)
+		testenv.Refused(t, string(out))
 	case status != e.status:
 		t.Errorf("%s: %v, want status %d\n%s", line, err, e.status, out)
 	}

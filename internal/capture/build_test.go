@@ -208,7 +208,8 @@ func TestGoscopeUnderGoRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "recording")
 	// With cgo as it was for the test's own build, nothing has to be compiled again.
 	s := setting{dir: "../..", env: []string{"CGO_ENABLED=" + os.Getenv("CGO_ENABLED")}}
-	out, err := s.command(t, "go", "run", "./cmd/goscope", "run", "-o", dir, "-C", subject, "./bare").CombinedOutput()
+	cmd := s.command(t, "go", "run", "-pgo=off", "./cmd/goscope", "run", "-o", dir, "-C", subject, "./bare")
+	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 // unknownRelease is the installed toolchain behind a go command that claims to
@@ -30,6 +31,7 @@ func unknownRelease(t *testing.T) setting {
 }
 
 func TestUnknownReleaseUsesPublicAPIs(t *testing.T) {
+	testenv.Full(t, "slow")
 	s := unknownRelease(t)
 	record := func(status int, mark string, args ...string) (recording.Manifest, traceFacts) {
 		t.Helper()

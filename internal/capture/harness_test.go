@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	goscope, subject = filepath.Join(root, "goscope"), filepath.Join(root, "subject")
-	if out, err := exec.Command("go", "build", "-o", goscope, "../../cmd/goscope").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-pgo=off", "-o", goscope, "../../cmd/goscope")
+	if out, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("%v\n%s", err, out)
 	}
 	if err := os.CopyFS(subject, os.DirFS("testdata/subject")); err != nil {

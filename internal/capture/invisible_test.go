@@ -49,6 +49,7 @@ func TestChildrenDoNotRecord(t *testing.T) {
 func TestProgramsOwnProfilers(t *testing.T) {
 	eachRelease(t, testOwnProfilers)
 	t.Run("race", func(t *testing.T) {
+		testenv.Full(t, "slow")
 		s := withCgo(t)
 		s.env = append(s.env, "GOFLAGS=-buildvcs=false -race", "GORACE=atexit_sleep_ms=0")
 		testOwnProfilers(t, s)

@@ -24,7 +24,7 @@ func needPerf(t *testing.T, events string) {
 	testenv.Tool(t, "perf")
 	trial, err := perfrecord.Start(perfrecord.Options{Events: events, Hz: 99}, os.DevNull, 1<<20)
 	if errors.Is(err, perfrecord.ErrRefused) || err != nil && strings.HasPrefix(events, "syscalls:") {
-		t.Skip(err)
+		testenv.Refused(t, err)
 	}
 	check(t, err)
 	check(t, trial.Stop())

@@ -63,7 +63,7 @@ func TestProbe(t *testing.T) {
 	path := probetest.Build(t, nil)
 	status, stdout, stderr := runProbe(t, "-json", "pLeaf|pPartly", "--", path)
 	if strings.Contains(stderr, probe.ErrRefused.Error()) {
-		t.Skip(stderr)
+		testenv.Refused(t, stderr)
 	}
 	var got struct {
 		Schema int
@@ -151,7 +151,7 @@ func TestProbe(t *testing.T) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER}
 		out, err := cmd.CombinedOutput()
 		if cmd.ProcessState == nil {
-			t.Skip(err)
+			testenv.Refused(t, err)
 		}
 		if cmd.ProcessState.ExitCode() != capture.StatusFailed ||
 			!strings.Contains(string(out), "privileges are missing") {

@@ -61,6 +61,7 @@ func TestBenchmarksInTheModuleCache(t *testing.T) {
 }
 
 func TestBenchmarkCollectsGarbageAsUnderGoTest(t *testing.T) {
+	testenv.Full(t, "slow")
 	// How much is allocated during a concurrent cycle depends on how busy the machine is.
 	t.Setenv("GODEBUG", "gcstoptheworld=1")
 	for _, name := range []string{"BenchmarkN", "BenchmarkLoop", "BenchmarkParallel"} {

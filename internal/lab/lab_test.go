@@ -180,6 +180,7 @@ func TestGCControls(t *testing.T) {
 }
 
 func TestEqualPacing(t *testing.T) {
+	testenv.Full(t, "slow")
 	c := builtIn("json", overhead.Profilers{CPUHz: 100, Flight: true, Period: 3 * shortLoad})
 	c.GC.EqualPacing = true
 	// A number of cycles rather than a time, so that a busy machine gives as exact an answer.
@@ -302,11 +303,10 @@ func TestPerf(t *testing.T) {
 	}
 }
 
-// needPerf skips in CI too: whether perf may run is up to the host's kernel.
 func needPerf(t *testing.T) {
 	t.Helper()
 	testenv.Full(t, "perf")
 	if out, err := exec.Command("perf", "stat", "--event=cpu-clock", "true").CombinedOutput(); err != nil {
-		t.Skipf("perf does not work here: %v\n%s", err, out)
+		testenv.Refused(t, fmt.Sprintf("perf does not work here: %v\n%s", err, out))
 	}
 }

@@ -33,7 +33,7 @@ var knownCounts = map[string]int64{
 func check(t *testing.T, err error) {
 	t.Helper()
 	if errors.Is(err, ErrRefused) {
-		t.Skip(err)
+		testenv.Refused(t, err)
 	} else if err != nil {
 		t.Fatal(err)
 	}
@@ -183,7 +183,7 @@ func TestProcessesThatCannotBeProbed(t *testing.T) {
 	target.Quit()
 	_ = target.Wait()
 	if _, err = plan.Process(t.Context(), pid, Options{}); errors.Is(err, ErrRefused) {
-		t.Skip(err)
+		testenv.Refused(t, err)
 	}
 	wantText(t, fmt.Sprint(err), "exited before it could be probed")
 

@@ -56,6 +56,7 @@ func TestRandomSchedules(t *testing.T) {
 }
 
 func TestAgreesWithReport(t *testing.T) {
+	testenv.Full(t, "perfetto-protos")
 	workload := tracetest.BuildWorkload(t, "local")
 	traces := map[string][]byte{}
 	for _, scene := range []string{"mixed", "wrappers"} {

@@ -26,7 +26,7 @@ func planned(t *testing.T, path string) *probe.Plan {
 	t.Cleanup(plan.Close)
 	cmd := exec.Command(path)
 	if _, err := plan.Command(t.Context(), cmd, probe.Options{}); errors.Is(err, probe.ErrRefused) {
-		t.Skip(err)
+		testenv.Refused(t, err)
 	}
 	if err := cmd.Wait(); err != nil {
 		t.Fatal(err)
