@@ -117,7 +117,8 @@ Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
 func deployFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "service", Usage: "otlp, parquet: the service's `name`, for recordings that have none"},
-		&cli.StringFlag{Name: "service-version", Usage: "otlp, parquet: the deploy's `version`, for recordings that have none"},
+		&cli.StringFlag{Name: "service-version",
+			Usage: "otlp, parquet: the deploy's `version`, for recordings that have none"},
 		&cli.StringFlag{Name: "host", Usage: "otlp, parquet: the host's `name`, for recordings that have none"},
 	}
 }
@@ -131,7 +132,8 @@ func (a *app) exportCommand() *cli.Command {
 	names := slices.Sorted(maps.Keys(all))
 	flags := []cli.Flag{
 		&cli.StringFlag{Name: "format", Usage: "the `format` to write: " + join(names, ", ")},
-		&cli.StringFlag{Name: "o", Usage: "write to `TARGET`, as the format says above; in place of a file, - is standard output"},
+		&cli.StringFlag{Name: "o",
+			Usage: "write to `TARGET`, as the format says above; in place of a file, - is standard output"},
 	}
 	takenBy := map[string][]string{}
 	var formats, examples strings.Builder

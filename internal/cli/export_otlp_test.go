@@ -44,7 +44,8 @@ func runWithOTel(t *testing.T, env []string, args ...string) (status int, stdout
 // otlpRecording has real profiles and metrics, and a trace with tasks and regions.
 func otlpRecording(t *testing.T) string {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(testenv.Root("internal", "cli", "testdata", "recordings", "format1-profiles"))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(testenv.Root("internal", "cli", "testdata", "recordings",
+		"format1-profiles"))); err != nil {
 		t.Fatal(err)
 	}
 	writeIn(t, dir, "trace.out", shop())
@@ -101,20 +102,25 @@ func reportedFigures(t *testing.T, input string) figures {
 	for kind, list := range map[string][]annotation{"task": r.Tasks, "region": r.Regions} {
 		for _, a := range list {
 			for key, value := range map[string]int64{
-				"count": a.Count, "incomplete": a.Incomplete, "duration": a.Total, "total_ns": int64(a.States.Total), "exec_ns": int64(a.States.Exec),
-				"sched_wait_ns": int64(a.States.SchedWait), "syscall_ns": int64(a.States.Syscall), "block_ns.select": int64(a.States.Block["select"]),
+				"count": a.Count, "incomplete": a.Incomplete, "duration": a.Total,
+				"total_ns": int64(a.States.Total), "exec_ns": int64(a.States.Exec),
+				"sched_wait_ns": int64(a.States.SchedWait), "syscall_ns": int64(a.States.Syscall),
+				"block_ns.select": int64(a.States.Block["select"]),
 			} {
 				f.add(value, kind, a.Name, key)
 			}
 		}
 	}
 	maps.Copy(f, figures{
-		"cpu": r.CPU.Total, "alloc_space": r.Memory.Allocated.Bytes, "alloc_objects": r.Memory.Allocated.Objects, "inuse_space": r.Memory.InUse.Bytes,
-		"mutex_delay": r.Contention.Holders.Total, "goroutineleak": r.Leaks.Goroutines, "readings": r.Metrics.Readings, "go.memory.used": r.Memory.Breakdown.Total,
+		"cpu": r.CPU.Total, "alloc_space": r.Memory.Allocated.Bytes,
+		"alloc_objects": r.Memory.Allocated.Objects, "inuse_space": r.Memory.InUse.Bytes,
+		"mutex_delay": r.Contention.Holders.Total, "goroutineleak": r.Leaks.Goroutines,
+		"readings": r.Metrics.Readings, "go.memory.used": r.Memory.Breakdown.Total,
 	})
 	for _, v := range r.Metrics.Values {
 		if name, ok := map[string]string{
-			"/gc/heap/allocs:bytes": "go.memory.allocated", "/sched/goroutines:goroutines": "go.goroutine.count", "/sched/latencies:seconds": "go.schedule.duration",
+			"/gc/heap/allocs:bytes": "go.memory.allocated", "/sched/goroutines:goroutines": "go.goroutine.count",
+			"/sched/latencies:seconds": "go.schedule.duration",
 		}[v.Name]; ok {
 			f[name] = int64(v.Last)
 		}
@@ -128,7 +134,8 @@ func reportedFigures(t *testing.T, input string) figures {
 func (f figures) addSpans(t *testing.T, c *collector) {
 	for _, data := range received[tracepb.TracesData](t, c, "traces") {
 		for _, span := range data.ResourceSpans[0].ScopeSpans[0].Spans {
-			kind, duration := span.Attributes[0].Value.GetStringValue(), int64(span.EndTimeUnixNano-span.StartTimeUnixNano)
+			kind, duration := span.Attributes[0].Value.GetStringValue(),
+				int64(span.EndTimeUnixNano-span.StartTimeUnixNano)
 			for _, a := range span.Attributes {
 				f.add(a.Value.GetIntValue(), kind, span.Name, strings.TrimPrefix(a.Key, "goscope."))
 				if a.Value.GetBoolValue() {
@@ -200,12 +207,15 @@ func TestOTLPReachesACollector(t *testing.T) {
 				env := []string{"PROTOCOL=" + protocol, "TIMEOUT=0", "ENDPOINT=http://" + address}
 				if certificate := filepath.Join(c.dir, "cert.pem"); secure {
 					env = append(env, "ENDPOINT=https://"+address)
-					if status, _, stderr := runWithOTel(t, env, "export", "-format", "otlp", input); status != 1 || !strings.Contains(stderr, "cannot be reached securely") {
+					if status, _, stderr := runWithOTel(t, env, "export", "-format", "otlp", input); status != 1 ||
+						!strings.Contains(stderr, "cannot be reached securely") {
 						t.Errorf("without trust in the server: status %d\n%s", status, stderr)
 					}
-					env = append(env, "COMPRESSION=gzip", "CERTIFICATE="+certificate, "CLIENT_CERTIFICATE="+certificate, "CLIENT_KEY="+filepath.Join(c.dir, "key.pem"))
+					env = append(env, "COMPRESSION=gzip", "CERTIFICATE="+certificate, "CLIENT_CERTIFICATE="+certificate,
+						"CLIENT_KEY="+filepath.Join(c.dir, "key.pem"))
 				}
-				if status, _, stderr := runWithOTel(t, env, "export", "-format", "otlp", input); status != 0 || !strings.Contains(stderr, "profiles (experimental) to") {
+				if status, _, stderr := runWithOTel(t, env, "export", "-format", "otlp", input); status != 0 ||
+					!strings.Contains(stderr, "profiles (experimental) to") {
 					t.Fatalf("status %d\n%s", status, stderr)
 				}
 				check(t, c)
@@ -216,7 +226,8 @@ func TestOTLPReachesACollector(t *testing.T) {
 		c := startCollector(t, false, "traces", "metrics", "profiles")
 		_, lines, _ := runWithOTel(t, nil, "export", "-format", "otlp", "-o", "-", input)
 		for line := range strings.Lines(lines) {
-			path := map[string]string{"Spans": "v1/traces", "Metri": "v1/metrics", "Profi": "v1development/profiles"}[line[len(`{"resource`):][:5]]
+			path := map[string]string{"Spans": "v1/traces", "Metri": "v1/metrics",
+				"Profi": "v1development/profiles"}[line[len(`{"resource`):][:5]]
 			response, err := http.Post("http://"+c.http+"/"+path, "application/json", strings.NewReader(line))
 			if err != nil {
 				t.Fatal(err)
@@ -240,14 +251,18 @@ func TestOTLPToACollectorThatLacksASignal(t *testing.T) {
 		{"http/json", "profiles", "", 1, "(?s)sent .* profiles .*the metrics were not sent.*-signals"},
 	} {
 		c := startCollector(t, false, "traces", test.takes)
-		args := []string{"export", "-format", "otlp", "-o", "http://" + map[bool]string{true: c.grpc, false: c.http}[test.protocol == "grpc"], input}
+		args := []string{
+			"export", "-format", "otlp", "-o",
+			"http://" + map[bool]string{true: c.grpc, false: c.http}[test.protocol == "grpc"], input,
+		}
 		if test.signals != "" {
 			args = append(args, "-signals", test.signals)
 		}
 		status, _, stderr := runWithOTel(t, []string{"PROTOCOL=" + test.protocol, "TIMEOUT=0"}, args...)
 		got := figures{}
 		got.addSpans(t, c)
-		if status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) || got["task checkout count"] != 3 {
+		if status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) ||
+			got["task checkout count"] != 3 {
 			t.Errorf("%+v: status %d, %v\n%s", test, status, got, stderr)
 		}
 	}
@@ -266,9 +281,15 @@ func TestOTLPCountsWhatIsLost(t *testing.T) {
 		sendsAll     bool
 		stderr, also string
 	}{
-		{200, `{"partialSuccess":{"rejectedSpans":"2","errorMessage":"too old"}}`, 1, true, "rejected 2 of 3,000 spans: too old", "sent 2,998 spans"},
+		{
+			200, `{"partialSuccess":{"rejectedSpans":"2","errorMessage":"too old"}}`,
+			1, true, "rejected 2 of 3,000 spans: too old", "sent 2,998 spans",
+		},
 		{200, `{"partialSuccess":{"errorMessage":"slow down"}}`, 0, true, "warning: .*: slow down", "sent 3,000 spans"},
-		{400, `{"message":"bad span"}`, 1, true, `rejected [\d,]+ of 3,000 spans: .*400 Bad Request: bad span`, "See its log"},
+		{
+			400, `{"message":"bad span"}`, 1, true,
+			`rejected [\d,]+ of 3,000 spans: .*400 Bad Request: bad span`, "See its log",
+		},
 		{401, ``, 1, false, "the rest of the traces were not sent: .*401", "OTEL_EXPORTER_OTLP_HEADERS"},
 	} {
 		var requests atomic.Int32
@@ -279,9 +300,11 @@ func TestOTLPCountsWhatIsLost(t *testing.T) {
 				_, _ = io.WriteString(w, test.body)
 			}
 		}))
-		status, _, stderr := runWithOTel(t, []string{"TIMEOUT=0"}, "export", "-format", "otlp", "-signals", "traces", "-o", server.URL, filepath.Join(dir, "trace.out"))
+		status, _, stderr := runWithOTel(t, []string{"TIMEOUT=0"}, "export", "-format", "otlp", "-signals", "traces",
+			"-o", server.URL, filepath.Join(dir, "trace.out"))
 		server.Close()
-		if status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) || !strings.Contains(stderr, test.also) || test.sendsAll && requests.Load() != 4 {
+		if status != test.status || !regexp.MustCompile(test.stderr).MatchString(stderr) ||
+			!strings.Contains(stderr, test.also) || test.sendsAll && requests.Load() != 4 {
 			t.Errorf("%+v: status %d after %d requests\n%s", test, status, requests.Load(), stderr)
 		}
 	}

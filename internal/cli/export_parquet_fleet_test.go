@@ -32,11 +32,14 @@ func requests(n int, slow time.Duration) []byte {
 		if i == 0 {
 			s.Note(g, "UserLog", 1, tasks.SpanCategory, fleetTraceID+"-b7ad6b7169203331", tracetest.Stack(""))
 		}
-		s.At(now+time.Microsecond).Sample(g, fmt.Sprintf("main.work%d:1 < main.handle:5", i%3/2)).Region(g, i+1, "query", "main.handle:6")
+		s.At(now+time.Microsecond).Sample(g, fmt.Sprintf("main.work%d:1 < main.handle:5",
+			i%3/2)).Region(g, i+1, "query", "main.handle:6")
 		now += wait
-		s.Block(g, "network", "main.query:9 < main.handle:7").At(now).Wake(1, g, "main.main:21").Run(g, 1).EndRegion(g, i+1, "query", "").EndTask(g, i+1).Exit(g)
+		s.Block(g, "network", "main.query:9 < main.handle:7").At(now).Wake(1, g, "main.main:21").Run(g, 1).
+			EndRegion(g, i+1, "query", "").EndTask(g, i+1).Exit(g)
 	}
-	return s.Task(1, n+1, "GET /cart").GC(1).Pause(1, "GC mark termination", "main.collect:3 < main.main:25", slow).GC(1).Bytes()
+	return s.Task(1, n+1, "GET /cart").GC(1).Pause(1, "GC mark termination", "main.collect:3 < main.main:25", slow).
+		GC(1).Bytes()
 }
 
 // writeFleet returns a folder of recordings: three services' deploys, each with one recording, and the real recordings.
@@ -47,18 +50,26 @@ func writeFleet(t *testing.T) string {
 		tasks            int
 		slow             time.Duration
 	}{
-		{"shop", "v9", 200, 2 * time.Millisecond}, {"shop", "v10", 1500, 90 * time.Millisecond}, {"shop", "v11", 101, 80 * time.Millisecond},
-		{"../a b/é'*{=%+", "1", 100, time.Millisecond}, {"007", "1", 30, 3 * time.Millisecond}, {"NULL", "1", 7, 4 * time.Millisecond},
+		{"shop", "v9", 200, 2 * time.Millisecond}, {"shop", "v10", 1500, 90 * time.Millisecond},
+		{"shop", "v11", 101, 80 * time.Millisecond},
+		{"../a b/é'*{=%+", "1", 100, time.Millisecond}, {"007", "1", 30, 3 * time.Millisecond},
+		{"NULL", "1", 7, 4 * time.Millisecond},
 	} {
 		folder, start := filepath.Join(dir, fmt.Sprint("r", i)), time.Date(2026, 3, 14, i, 0, 0, 0, time.UTC)
-		m := &recording.Manifest{Format: 1, Service: deploy.service, Version: deploy.version, Host: "web-1", Start: start, TraceFlushed: true}
+		m := &recording.Manifest{
+			Format: 1, Service: deploy.service, Version: deploy.version,
+			Host: "web-1", Start: start, TraceFlushed: true,
+		}
 		mustSucceed(t, os.Mkdir(folder, 0o777))
 		mustSucceed(t, recording.WriteManifest(folder, m))
-		mustSucceed(t, os.WriteFile(filepath.Join(folder, recording.TraceFile), requests(deploy.tasks, deploy.slow), 0o600))
+		mustSucceed(t, os.WriteFile(filepath.Join(folder, recording.TraceFile), requests(deploy.tasks, deploy.slow),
+			0o600))
 	}
-	mustSucceed(t, os.CopyFS(filepath.Join(dir, "real"), os.DirFS(testenv.Root("internal", "cli", "testdata", "recordings"))))
+	mustSucceed(t, os.CopyFS(filepath.Join(dir, "real"),
+		os.DirFS(testenv.Root("internal", "cli", "testdata", "recordings"))))
 	// With a cpu.pprof beside it, a trace's samples must not count as well.
-	mustSucceed(t, os.WriteFile(filepath.Join(dir, "r0", "cpu.pprof"), testenv.ReadFile(t, filepath.Join(dir, "real", "format1-profiles", "cpu.pprof")), 0o600))
+	mustSucceed(t, os.WriteFile(filepath.Join(dir, "r0", "cpu.pprof"),
+		testenv.ReadFile(t, filepath.Join(dir, "real", "format1-profiles", "cpu.pprof")), 0o600))
 	return dir
 }
 
@@ -85,7 +96,8 @@ func runSQL(t *testing.T, engine string, scripts ...string) (answers [][]sqlRow)
 	input, err := json.Marshal(scripts)
 	mustSucceed(t, err)
 	var stderr strings.Builder
-	cmd := exec.Command(testenv.Tool(t, "sql-python"), testenv.Root("internal", "cli", "testdata", "run_sql.py"), engine)
+	cmd := exec.Command(testenv.Tool(t, "sql-python"), testenv.Root("internal", "cli", "testdata", "run_sql.py"),
+		engine)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = t.TempDir(), bytes.NewReader(input), &stderr
 	output, err := cmd.Output()
 	if err != nil {
@@ -115,7 +127,8 @@ func TestParquetAfterAnInterruptedExport(t *testing.T) {
 	mustSucceed(t, os.Remove(files("stacks/service=007/*/*")[0]))
 
 	_, said := succeed(t, "export", "-format", "parquet", "-o", dataset, fleet)
-	if now := fmt.Sprint(files("*/*/*/*")); !strings.Contains(said, fmt.Sprintf("wrote 1 recording (%d already", others)) || now != whole || len(files(".draft*")) > 0 {
+	if now := fmt.Sprint(files("*/*/*/*")); !strings.Contains(said,
+		fmt.Sprintf("wrote 1 recording (%d already", others)) || now != whole || len(files(".draft*")) > 0 {
 		t.Errorf("%sthe files were %s\nand are %s", said, whole, now)
 	}
 }

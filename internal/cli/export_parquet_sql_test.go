@@ -50,7 +50,10 @@ func TestShippedSQLAgreesWithReport(t *testing.T) {
 	finding := verdict.CPUHotspot
 	for _, c := range sqlSetups(t, dataset) {
 		t.Run(c.name, func(t *testing.T) {
-			scripts := []string{fmt.Sprintf("%[1]sdataset = '%s';\n%[1]sfinding = '%[3]s';\n%[1]stype = 'cpu';\n", c.set, dataset, finding) + c.setup}
+			scripts := []string{
+				fmt.Sprintf("%[1]sdataset = '%s';\n%[1]sfinding = '%[3]s';\n%[1]stype = 'cpu';\n",
+					c.set, dataset, finding) + c.setup,
+			}
 			for _, name := range []string{"tail_by_deploy", "worst_pauses", "recordings_with_finding", "top_stacks"} {
 				scripts = append(scripts, shippedSQL(t, c.engine, name))
 			}
@@ -140,7 +143,8 @@ func TestClickHouseViewHasEveryColumnOfTheFindings(t *testing.T) {
 }
 
 func checkTails(t *testing.T, reports []*model.Report, rows []sqlRow) {
-	if worst := rows[0]; worst["deploy"] != "v10" || worst["previous_deploy"] != "v9" || rows[1]["deploy"] != "v11" || rows[2]["p99_ratio"] != nil {
+	if worst := rows[0]; worst["deploy"] != "v10" || worst["previous_deploy"] != "v9" || rows[1]["deploy"] != "v11" ||
+		rows[2]["p99_ratio"] != nil {
 		t.Errorf("the deploys are in the wrong order: %v", rows)
 	}
 	for _, r := range reports {
@@ -156,10 +160,13 @@ func checkTails(t *testing.T, reports []*model.Report, rows []sqlRow) {
 				return math.Abs(float64(exact-int64(reported))) <= tolerance*float64(exact)
 			}
 			if count > 0 && !slices.ContainsFunc(rows, func(row sqlRow) bool {
-				return row["service"] == r.Recording.Service && row["task"] == task.Name && row.int("tasks_count") == count &&
-					near(row.int("p50_ns"), task.P50) && near(row.int("p99_ns"), task.P99) && row.int("max_ns") == int64(task.Max)
+				return row["service"] == r.Recording.Service && row["task"] == task.Name &&
+					row.int("tasks_count") == count &&
+					near(row.int("p50_ns"), task.P50) && near(row.int("p99_ns"), task.P99) &&
+					row.int("max_ns") == int64(task.Max)
 			}) {
-				t.Errorf("%s: no row for %d tasks with p50 %d and p99 %d in %v", r.Recording.Service, count, task.P50, task.P99, rows)
+				t.Errorf("%s: no row for %d tasks with p50 %d and p99 %d in %v",
+					r.Recording.Service, count, task.P50, task.P99, rows)
 			}
 		}
 	}
@@ -226,7 +233,8 @@ func checkStacks(t *testing.T, reports []*model.Report, rows []sqlRow) {
 			t.Errorf("%s used %d ns of CPU, and its stacks %d", service, total, got[service])
 		}
 	}
-	if first := rows[slices.IndexFunc(rows, func(r sqlRow) bool { return r["service"] == "007" })]; first["calls"] != "main.work0 < main.handle" || first.int("total") != 200e6 {
+	first := rows[slices.IndexFunc(rows, func(r sqlRow) bool { return r["service"] == "007" })]
+	if first["calls"] != "main.work0 < main.handle" || first.int("total") != 200e6 {
 		t.Errorf("the heaviest stack is %v", first)
 	}
 }
@@ -235,7 +243,8 @@ const totalsSQL = `SELECT r.path AS path, x.what AS what, x.n AS n, x.ns AS ns F
 SELECT recording, 'group ' || group_name AS what, count(*) AS n, sum(exec_ns) AS ns FROM goroutines GROUP BY 1, 2
 UNION ALL SELECT g.recording, 'spans ' || g.group_name, count(DISTINCT g.goroutine), sum(s.duration_ns)
   FROM spans AS s JOIN goroutines AS g ON s.recording = g.recording AND s.goroutine = g.goroutine GROUP BY 1, 2
-UNION ALL SELECT recording, 'region ' || name, count(*), sum(coalesce(block_ns['network'], 0)) FROM regions GROUP BY 1, 2
+UNION ALL SELECT recording, 'region ' || name, count(*), sum(coalesce(block_ns['network'], 0))
+			FROM regions GROUP BY 1, 2
 UNION ALL SELECT recording, 'cycles', count(*), sum(duration_ns) FROM gc_cycles GROUP BY 1, 2
 UNION ALL SELECT recording, 'samples', count(*), 0 FROM samples GROUP BY 1, 2
 UNION ALL SELECT recording, 'trace ' || trace_id, count(*), 0 FROM tasks WHERE trace_id IS NOT NULL GROUP BY 1, 2

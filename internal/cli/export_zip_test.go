@@ -72,7 +72,8 @@ func wantSameFigures(t *testing.T, original, exported string) {
 		without := func(a, b []string) []string {
 			return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return slices.Contains(b, s) })
 		}
-		t.Errorf("%s has %d figures, want %d: lost %.600s, gained %.600s", exported, len(got), len(want), fmt.Sprint(without(want, got)), fmt.Sprint(without(got, want)))
+		t.Errorf("%s has %d figures, want %d: lost %.600s, gained %.600s",
+			exported, len(got), len(want), fmt.Sprint(without(want, got)), fmt.Sprint(without(got, want)))
 	}
 }
 
@@ -81,7 +82,8 @@ func TestZipKeepsFiguresOfExamples(t *testing.T) {
 	if len(traces) == 0 {
 		t.Fatal("no traces")
 	}
-	for _, input := range append(traces, testenv.Root("internal", "cli", "testdata", "recordings", "format1-profiles")) {
+	for _, input := range append(traces, testenv.Root("internal", "cli", "testdata", "recordings",
+		"format1-profiles")) {
 		for _, anonymize := range []string{"-anonymize=false", "-anonymize", "-keep-args"} {
 			out := filepath.Join(t.TempDir(), filepath.Base(input)+anonymize+".zip")
 			succeed(t, "export", "-format", "zip", anonymize, "-o", out, input)
@@ -102,13 +104,16 @@ func plantSecrets(t *testing.T, dir string) {
 			t.Fatal(err)
 		}
 		maps.Copy(fields, map[string]any{
-			"service": "secretservice", "url": "http://secreturl", "trigger": "secrettrigger", "warnings": []string{"secretwarning"},
-			"host": "secrethost", "version": "secretversion", "secretfield": 1, "go_version": "go1.26.8-secrettoolchain",
+			"service": "secretservice", "url": "http://secreturl",
+			"trigger": "secrettrigger", "warnings": []string{"secretwarning"},
+			"host": "secrethost", "version": "secretversion",
+			"secretfield": 1, "go_version": "go1.26.8-secrettoolchain",
 		})
 		return must(json.Marshal(fields))
 	})
 	edit("trace.out", func(old []byte) []byte {
-		return slices.Concat([]byte("secretbefore\n"), old[:16], []byte("secretinside\n"), old[16:], []byte("secretafter\n"))
+		return slices.Concat([]byte("secretbefore\n"), old[:16], []byte("secretinside\n"), old[16:],
+			[]byte("secretafter\n"))
 	})
 	edit("cpu.pprof", func(old []byte) []byte {
 		p := must(pprof.ParseData(old))
@@ -125,7 +130,8 @@ func plantSecrets(t *testing.T, dir string) {
 	edit("calls.json", func(old []byte) []byte {
 		return bytes.Replace(old, []byte(`"func":`), []byte(`"later":"secretlater","func":`), 1)
 	})
-	for name, content := range map[string]string{"secretnotes.txt": "secretcontent", "perf.data": "main.secretsample", "perf.txt": "main.secretsymbol"} {
+	for name, content := range map[string]string{"secretnotes.txt": "secretcontent", "perf.data": "main.secretsample",
+		"perf.txt": "main.secretsymbol"} {
 		writeIn(t, dir, name, []byte(content))
 	}
 }
@@ -135,7 +141,8 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	dir, dump := filepath.Join(work, "secretrecording"), filepath.Join(work, "secretlog.txt")
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.Command(name, args...)
-		cmd.Dir, cmd.Env = testenv.Root("internal", "cli", "testdata", "secrets"), append(os.Environ(), "GOTRACEBACK=all", "GOWORK=off")
+		cmd.Dir = testenv.Root("internal", "cli", "testdata", "secrets")
+		cmd.Env = append(os.Environ(), "GOTRACEBACK=all", "GOWORK=off")
 		return cmd
 	}
 	run := func(cmd *exec.Cmd) {
@@ -144,7 +151,8 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 		}
 	}
 	run(command("go", "build", "-C", testenv.Root(), "-o", work, "./cmd/goscope"))
-	run(command(filepath.Join(work, "goscope"), "run", "-calls", "./...", "-calls-func", "secretCall|SecretMethod", "-o", dir, ".", "secretargument"))
+	run(command(filepath.Join(work, "goscope"), "run", "-calls", "./...", "-calls-func", "secretCall|SecretMethod",
+		"-o", dir, ".", "secretargument"))
 	plantSecrets(t, dir)
 	crash, _ := command("go", "run", ".", "and", "panic").CombinedOutput() // it must fail
 	crash = bytes.Replace(crash, []byte("main.main()"), []byte("main.main(0x5ec2e7a26)"), 1)
@@ -153,22 +161,27 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	plain, hidden := filepath.Join(work, "plain.zip"), filepath.Join(work, "hidden.zip")
 	succeed(t, "export", "-format", "zip", "-keep-args", "-o", plain, dir, dump)
 	_, warnings := succeed(t, "export", "-format", "zip", "-anonymize", "-keep-args", "-o", hidden, dir, dump)
-	if !strings.Contains(warnings, "left out perf.data, perf.txt, secretnotes.txt,") || !strings.Contains(warnings, "manifest: secretfield\n") {
+	if !strings.Contains(warnings, "left out perf.data, perf.txt, secretnotes.txt,") ||
+		!strings.Contains(warnings, "manifest: secretfield\n") {
 		t.Errorf("warnings:\n%s", warnings)
 	}
 	secrets := []string{goEnv(t, "GOROOT"), testenv.Root(), "5ec2e7a26", "secret"}
-	for word := range strings.FieldsSeq(`module folder file type field method inliner waiter task category message region key value panic argument
-		service url trigger warning host version toolchain before inside after comment doc drop mapping build number extra metric notes content recording log stray call later sample symbol`) {
+	for word := range strings.FieldsSeq(`module folder file type field method inliner waiter task category message
+		region key value panic argument service url trigger warning host version toolchain before inside after comment
+		doc drop mapping build number extra metric notes content recording log stray call later sample symbol`) {
 		secrets = append(secrets, "secret"+word)
 	}
-	inPlain, inHidden := bytes.ToLower(expanded(testenv.ReadFile(t, plain))), bytes.ToLower(expanded(testenv.ReadFile(t, hidden)))
+	inPlain, inHidden := bytes.ToLower(expanded(testenv.ReadFile(t, plain))),
+		bytes.ToLower(expanded(testenv.ReadFile(t, hidden)))
 	for _, secret := range secrets {
 		secret := []byte(strings.ToLower(filepath.ToSlash(secret)))
 		if !bytes.Contains(inPlain, secret) || bytes.Contains(inHidden, secret) {
-			t.Errorf("%s: in the plain zip %t, in the anonymized one %t", secret, bytes.Contains(inPlain, secret), bytes.Contains(inHidden, secret))
+			t.Errorf("%s: in the plain zip %t, in the anonymized one %t",
+				secret, bytes.Contains(inPlain, secret), bytes.Contains(inHidden, secret))
 		}
 	}
-	for _, readable := range []string{"main.main", "sync.(*mutex).lock", "time.sleep", "runtime/proc.go", "select (no cases)"} {
+	for _, readable := range []string{"main.main", "sync.(*mutex).lock", "time.sleep", "runtime/proc.go",
+		"select (no cases)"} {
 		if !bytes.Contains(inHidden, []byte(readable)) {
 			t.Errorf("%s is gone", readable)
 		}
@@ -177,7 +190,8 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 
 	// One alias serves all files, and the list leads back from it.
 	aliasOf := func(name string) string {
-		before, _, _ := strings.Cut(string(testenv.ReadFile(t, filepath.Join(work, "hidden.names.tsv"))), fmt.Sprintf("\t%q\n", name))
+		before, _, _ := strings.Cut(string(testenv.ReadFile(t, filepath.Join(work, "hidden.names.tsv"))),
+			fmt.Sprintf("\t%q\n", name))
 		return before[strings.LastIndexByte(before, '\n')+1:]
 	}
 	waiter, method := "main."+aliasOf("secretWaiter"), "(*"+aliasOf("SecretType")+")."+aliasOf("SecretMethod")
@@ -186,12 +200,14 @@ func TestAnonymizedZipHoldsNoSecret(t *testing.T) {
 	defer files.Close()
 	mustSucceed(t, os.CopyFS(unpacked, files))
 	find := func(name string) string { return must(filepath.Glob(filepath.Join(unpacked, "*", name)))[0] }
-	for _, want := range [][2]string{{"trace.out", waiter}, {"single.txt", waiter}, {"trace.out", method}, {"calls.json", method}} {
+	for _, want := range [][2]string{{"trace.out", waiter}, {"single.txt", waiter}, {"trace.out", method},
+		{"calls.json", method}} {
 		if !bytes.Contains(testenv.ReadFile(t, find(want[0])), []byte(want[1])) {
 			t.Errorf("%s lacks %s", want[0], want[1])
 		}
 	}
-	if kept := testenv.ReadFile(t, find("calls.bin")); len(kept) <= len(calls.Header) || !bytes.Equal(kept, testenv.ReadFile(t, filepath.Join(dir, "calls.bin"))) {
+	if kept := testenv.ReadFile(t, find("calls.bin")); len(kept) <= len(calls.Header) ||
+		!bytes.Equal(kept, testenv.ReadFile(t, filepath.Join(dir, "calls.bin"))) {
 		t.Errorf("calls.bin has changed, or is empty: %q", kept)
 	}
 	run(command("go", "tool", "trace", "-pprof=sync", find("trace.out")))

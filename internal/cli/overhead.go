@@ -63,7 +63,8 @@ func (a *app) overheadCommand() *cli.Command {
 			&cli.StringFlag{Category: overheadWhat, Name: "bench",
 				Usage: "run the packages' benchmarks that match this `regexp`"},
 			&listFlag{Category: overheadWhat, Name: "profilers",
-				Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") + ", a+b, all, none"},
+				Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") +
+					", a+b, all, none"},
 			&listFlag{Category: overheadWhat, Name: "concurrency",
 				Usage: "run the workload on these `numbers` of goroutines, such as 1,8"},
 			&listFlag{Category: overheadWhat, Name: "toolchain",
@@ -290,7 +291,8 @@ func overheadOutputOf(f *flagReader) overheadOutputs {
 		json: f.Bool("json"), text: !f.Bool("json"), files: map[string]string{},
 		show: choicesOrAll(f, "show", render.OverheadSections...), limit: f.percent("fail-above"),
 	}
-	inUse := append(resultFiles(f.Command), f.String("o"), f.String("resume"), f.String("config"), f.String("json-file"))
+	inUse := append(resultFiles(f.Command),
+		f.String("o"), f.String("resume"), f.String("config"), f.String("json-file"))
 	for _, format := range overheadFormats {
 		flag, name := format.flag, f.text(format.flag)
 		if name == "-" {

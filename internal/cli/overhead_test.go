@@ -18,7 +18,8 @@ var savedOverhead = testenv.Root("internal", "lab", "store", "testdata", "format
 func runOverhead(t *testing.T, status int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	if got := Main(t.Context(), append([]string{"goscope", "overhead"}, args...), strings.NewReader(""), &out, &errs); got != status {
+	if got := Main(t.Context(), append([]string{"goscope", "overhead"}, args...), strings.NewReader(""), &out,
+		&errs); got != status {
 		t.Fatalf("%q: exit status %d, want %d\n%s%s", args, got, status, &out, &errs)
 	}
 	return out.String(), errs.String()
@@ -48,6 +49,10 @@ func TestOverheadUsage(t *testing.T) {
 		"-fail-above 0.05":                  "percentage such as 5%",
 		"-ballast lots":                     "not a size",
 		"-gc-off 900TB":                     "could exhaust",
+		"-resume=":                          "-resume is empty",
+		"-ballast 2MB -gc-off 1MB":          "larger than -ballast",
+		"-sweep stacks -workload json":      "needs the service workload",
+		"-workload chan -json-file a.json":  "needs the json workload",
 		"./shop":                            "needs -bench",
 		"-bench (":                          "missing closing",
 		"-bench . -concurrency 8":           "its own concurrency",
@@ -83,26 +88,31 @@ func TestOverheadManualShowsTheRealOutputAndEveryFlag(t *testing.T) {
 func TestOverheadGate(t *testing.T) {
 	// chan under trace is about +100%, and its interval begins near +95%.
 	runOverhead(t, 0, "-results", savedOverhead, "-fail-above", "99%")
-	if out, stderr := runOverhead(t, 3, "-results", savedOverhead, "-fail-above", "5%"); !strings.Contains(out, "slower") || !strings.Contains(stderr, "chan ×1, trace: +99.9% [") {
+	out, stderr := runOverhead(t, 3, "-results", savedOverhead, "-fail-above", "5%")
+	if !strings.Contains(out, "slower") || !strings.Contains(stderr, "chan ×1, trace: +99.9% [") {
 		t.Errorf("got %s%s", out, stderr)
 	}
 }
 
 func TestOverheadGateSaysWhatItCouldNotJudge(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "short.csv")
-	if err := os.WriteFile(path, []byte("name,iters,ns,cpu-ns,profiles,concurrency\njson,9,9,9,none,1\njson,1,9,9,cpu,1\n"), 0o600); err != nil {
+	const short = "name,iters,ns,cpu-ns,profiles,concurrency\njson,9,9,9,none,1\njson,1,9,9,cpu,1\n"
+	if err := os.WriteFile(path, []byte(short), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if out, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "1 comparison had too few runs") || !strings.Contains(out, "too few runs") {
+	out, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%")
+	if !strings.Contains(stderr, "1 comparison had too few runs") || !strings.Contains(out, "too few runs") {
 		t.Errorf("got %s%s", out, stderr)
 	}
 }
 
 func TestOverheadMeasuresSavesAndResumes(t *testing.T) {
 	t.Chdir(t.TempDir())
-	args := strings.Fields("-workload chan -profilers block,none,mutex -block-rate 500 -runs 3 -duration 30ms -shard 1/2 -dsn postgres://me:hunter2@/shop")
+	args := strings.Fields("-workload chan -profilers block,none,mutex -block-rate 500 -runs 3 -duration 30ms " +
+		"-shard 1/2 -dsn postgres://me:hunter2@/shop")
 	first := overheadJSON(t, append(args, "-csv", "runs.csv", "-html", "page.html")...)
-	if r := first.Results; len(r) != 2 || r[0].Rates.BlockNanos != 500 || r[0].Runs != 3 || r[0].Wall.Change == nil || r[0].GoVersion == "" || r[1].Profilers != "mutex" {
+	if r := first.Results; len(r) != 2 || r[0].Rates.BlockNanos != 500 || r[0].Runs != 3 || r[0].Wall.Change == nil ||
+		r[0].GoVersion == "" || r[1].Profilers != "mutex" {
 		t.Fatalf("got %+v", first)
 	}
 	saved := first.Sources[0].Path
@@ -113,7 +123,8 @@ func TestOverheadMeasuresSavesAndResumes(t *testing.T) {
 	if strings.Contains(strings.Join(lines, ""), "hunter2") {
 		t.Error("the DSN was saved")
 	}
-	if both := overheadJSON(t, "-results", saved, "runs.csv").Results; len(both) != 4 || *both[0].Wall.Change != *first.Results[0].Wall.Change || *both[2].Wall.Change != *both[0].Wall.Change {
+	if both := overheadJSON(t, "-results", saved, "runs.csv").Results; len(both) != 4 ||
+		*both[0].Wall.Change != *first.Results[0].Wall.Change || *both[2].Wall.Change != *both[0].Wall.Change {
 		t.Errorf("read back as %+v", both)
 	}
 
@@ -123,7 +134,8 @@ func TestOverheadMeasuresSavesAndResumes(t *testing.T) {
 	}
 	runOverhead(t, exitFailure, append(args, "-o", "begun.jsonl")...)
 	runOverhead(t, exitUsage, "-resume", "begun.jsonl", "-workload", "json")
-	if r := overheadJSON(t, append(args, "-resume", "begun.jsonl")...).Results; len(r) != 2 || r[0].Runs != 3 || !strings.HasPrefix(string(testenv.ReadFile(t, "begun.jsonl")), begun) {
+	if r := overheadJSON(t, append(args, "-resume", "begun.jsonl")...).Results; len(r) != 2 || r[0].Runs != 3 ||
+		!strings.HasPrefix(string(testenv.ReadFile(t, "begun.jsonl")), begun) {
 		t.Errorf("resumed as %+v", r)
 	}
 }
@@ -132,7 +144,8 @@ func TestOverheadLeavesOutAMissingWorkloadUnlessNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("CGO_ENABLED", "0")
 	// The last of the default comparisons is that of cgo.
-	if r := overheadJSON(t, "-shard", "20/20"); len(r.Results) != 0 || !strings.Contains(strings.Join(r.Warnings, "\n"), "cgo is left out") {
+	if r := overheadJSON(t, "-shard", "20/20"); len(r.Results) != 0 ||
+		!strings.Contains(strings.Join(r.Warnings, "\n"), "cgo is left out") {
 		t.Errorf("got %+v", r)
 	}
 	if _, stderr := runOverhead(t, exitFailure, "-workload", "cgo"); !strings.Contains(stderr, "C compiler") {
@@ -146,11 +159,14 @@ func TestOverheadWarnsOfAForgottenDSN(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	t.Setenv("PATH", "") // without a go command, the comparison fails before it connects
-	if _, stderr := runOverhead(t, exitFailure, strings.Fields("-workload sql -profilers cpu -dsn postgres:///shop -o run.jsonl")...); !strings.Contains(stderr, "-resume run.jsonl -dsn URL") {
+	if _, stderr := runOverhead(t, exitFailure,
+		strings.Fields("-workload sql -profilers cpu -dsn postgres:///shop -o run.jsonl")...); !strings.Contains(stderr,
+		"-resume run.jsonl -dsn URL") {
 		t.Error(stderr)
 	}
 	const warning = "resumed without -dsn"
-	if _, stderr := runOverhead(t, exitFailure, "-resume", "run.jsonl", "-dsn", "postgres:///shop"); strings.Contains(stderr, warning) {
+	if _, stderr := runOverhead(t, exitFailure, "-resume", "run.jsonl", "-dsn",
+		"postgres:///shop"); strings.Contains(stderr, warning) {
 		t.Error(stderr)
 	}
 	if _, stderr := runOverhead(t, exitFailure, "-resume", "run.jsonl"); !strings.Contains(stderr, warning) {
@@ -163,7 +179,8 @@ func TestOverheadGateSaysThatItJudgedNothing(t *testing.T) {
 	if err := os.WriteFile(path, []byte(`{"format":1,"jobs":[]}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "there is no comparison") {
+	_, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%")
+	if !strings.Contains(stderr, "there is no comparison") {
 		t.Error(stderr)
 	}
 }
@@ -174,7 +191,8 @@ func TestOverheadGateDoesNotPassOnMissingData(t *testing.T) {
 	if err := os.WriteFile(path, []byte(header+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%"); !strings.Contains(stderr, "failed or did not finish") {
+	_, stderr := runOverhead(t, exitFailure, "-results", path, "-fail-above", "5%")
+	if !strings.Contains(stderr, "failed or did not finish") {
 		t.Error(stderr)
 	}
 }

@@ -51,9 +51,14 @@ func (s *Source) Command() []string {
 	return s.Manifest.PublicCommand()
 }
 
+// ReadTrace opens the trace for one pass.
+func (s *Source) ReadTrace(pass func(*recording.File, trace.Options) (*trace.Info, error)) (*trace.Info, error) {
+	return session.ReadTrace(s.Recording, pass)
+}
+
 // Stream gives the trace to a sink.
 func (s *Source) Stream(ctx context.Context, sink stream.Sink) (*trace.Info, error) {
-	return session.ReadTrace(s.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+	return s.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return stream.Read(ctx, file, opts, sink)
 	})
 }

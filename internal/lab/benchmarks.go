@@ -19,7 +19,9 @@ import (
 )
 
 // Benchmarks finds the benchmarks that go test -bench would time, by running each for one iteration.
-func (l *Lab) Benchmarks(ctx context.Context, toolchain, pattern string, packages []string) ([]overhead.Workload, error) {
+func (l *Lab) Benchmarks(
+	ctx context.Context, toolchain, pattern string, packages []string,
+) ([]overhead.Workload, error) {
 	t, err := l.toolchain(ctx, toolchain)
 	if err != nil {
 		return nil, err
@@ -45,7 +47,8 @@ func (l *Lab) Benchmarks(ctx context.Context, toolchain, pattern string, package
 		}
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("no benchmark in %s matches %q: -bench . runs them all", strings.Join(packages, " "), pattern)
+		return nil, fmt.Errorf("no benchmark in %s matches %q: -bench . runs them all",
+			strings.Join(packages, " "), pattern)
 	}
 	return found, nil
 }
@@ -185,7 +188,8 @@ func hookedTesting(t toolchain) (string, error) {
 	for _, method := range []string{"runN", "ResetTimer", "StartTimer", "StopTimer"} {
 		before, after, ok := strings.Cut(text, "func (b *B) "+method+"(")
 		if !ok {
-			return "", fmt.Errorf("goscope does not know package testing of %s: upgrade goscope, or use an older Go", t.GOVERSION)
+			return "", fmt.Errorf("goscope does not know package testing of %s: upgrade goscope, or use an older Go",
+				t.GOVERSION)
 		}
 		text = before + "func (b *B) plain" + method + "(" + after
 	}

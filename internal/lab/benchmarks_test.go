@@ -16,7 +16,9 @@ import (
 )
 
 func benchmark(name string) overhead.Comparison {
-	return overhead.Comparison{Workload: overhead.Workload{Name: name, Package: shop}, Concurrency: 1, Method: overhead.Slices}
+	return overhead.Comparison{
+		Workload: overhead.Workload{Name: name, Package: shop}, Concurrency: 1, Method: overhead.Slices,
+	}
 }
 
 func TestBenchmarks(t *testing.T) {
@@ -25,7 +27,8 @@ func TestBenchmarks(t *testing.T) {
 		t.Fatal(err)
 	}
 	var want []overhead.Workload
-	for _, name := range []string{"BenchmarkLoop", "BenchmarkCart/one_item", "BenchmarkCart/a+b/(c)", "BenchmarkCart/one_item#01"} {
+	for _, name := range []string{"BenchmarkLoop", "BenchmarkCart/one_item", "BenchmarkCart/a+b/(c)",
+		"BenchmarkCart/one_item#01"} {
 		want = append(want, benchmark(name).Workload)
 	}
 	if !slices.Equal(found, want) {

@@ -132,7 +132,8 @@ func (l *Lab) buildWorkload(ctx context.Context, t toolchain, name, dir string) 
 	sums, _ := sources.ReadFile(path.Join(from, "go.sum.txt"))
 	err := writeFiles(dir, map[string]string{
 		// The go line gives the workload its toolchain's own defaults.
-		"go.mod": fmt.Sprintf("module %s\n\ngo %s\n\n%s", workloadModule, strings.TrimPrefix(t.release(), "go"), requirements),
+		"go.mod": fmt.Sprintf("module %s\n\ngo %s\n\n%s",
+			workloadModule, strings.TrimPrefix(t.release(), "go"), requirements),
 		"go.sum": string(sums),
 	})
 	if err == nil {

@@ -87,7 +87,7 @@ func (l *Lab) pilot(ctx context.Context, c overhead.Comparison) error {
 	}
 	for {
 		both := l.configs(key, load)
-		r, err := l.measure(ctx, key, both, nil)
+		r, err := l.measure(ctx, key, both, unobserved)
 		if err != nil {
 			delete(l.latest, key)
 			return err

@@ -58,7 +58,8 @@ func New(opts Options) (*Lab, error) {
 	l.dir, err = filepath.Abs(dir)
 	if err == nil {
 		// A compiler that is being killed may still write a file, hence the second try.
-		l.janitor, err = startJanitor(exec.Command(shell, "-c", `read _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }`, l.dir))
+		const remove = `read _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }`
+		l.janitor, err = startJanitor(exec.Command(shell, "-c", remove, l.dir))
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
@@ -122,7 +123,7 @@ func (l *Lab) Pair(ctx context.Context, c overhead.Comparison, load time.Duratio
 		return overhead.Pair{}, err
 	}
 	both := l.configs(c, load)
-	r, err := l.measure(ctx, c, both, nil)
+	r, err := l.measure(ctx, c, both, unobserved)
 	if err != nil {
 		return overhead.Pair{}, err
 	}

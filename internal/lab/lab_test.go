@@ -41,7 +41,9 @@ func TestMain(m *testing.M) {
 }
 
 func builtIn(name string, profilers overhead.Profilers) overhead.Comparison {
-	return overhead.Comparison{Workload: overhead.Workload{Name: name}, Concurrency: 1, Profilers: profilers, Method: overhead.Slices}
+	return overhead.Comparison{
+		Workload: overhead.Workload{Name: name}, Concurrency: 1, Profilers: profilers, Method: overhead.Slices,
+	}
 }
 
 func pair(t *testing.T, c overhead.Comparison, load time.Duration) overhead.Pair {
@@ -88,14 +90,17 @@ func TestWorkloads(t *testing.T) {
 			c.Concurrency = 3
 			p := pair(t, c, shortLoad)
 			for _, r := range []overhead.Run{p.Baseline, p.Treated} {
-				if r.Ops < 3 || r.Wall < shortLoad || r.User+r.Sys <= 0 || r.P50 <= 0 || r.P99 < r.P50 || r.P99 > r.Wall*101/100 {
+				if r.Ops < 3 || r.Wall < shortLoad || r.User+r.Sys <= 0 || r.P50 <= 0 || r.P99 < r.P50 ||
+					r.P99 > r.Wall*101/100 {
 					t.Errorf("impossible times: %+v", r)
 				}
-				if r.LiveHeap <= 0 || r.HeapGoal <= 0 || r.PeakRSS < 1<<20 || r.OffHeap <= 0 || r.GOMAXPROCS < 1 || !strings.HasPrefix(r.GoVersion, "go1.") {
+				if r.LiveHeap <= 0 || r.HeapGoal <= 0 || r.PeakRSS < 1<<20 || r.OffHeap <= 0 || r.GOMAXPROCS < 1 ||
+					!strings.HasPrefix(r.GoVersion, "go1.") {
 					t.Errorf("impossible memory or version: %+v", r)
 				}
 			}
-			if p.Baseline.Collections != 0 || p.Baseline.ProfileBytes != 0 || p.Treated.Collections == 0 || p.Treated.ProfileBytes == 0 || p.Treated.CollectTime <= 0 {
+			if p.Baseline.Collections != 0 || p.Baseline.ProfileBytes != 0 || p.Treated.Collections == 0 ||
+				p.Treated.ProfileBytes == 0 || p.Treated.CollectTime <= 0 {
 				t.Error("the treated side alone should have collected profiles")
 			}
 		})
@@ -135,7 +140,8 @@ func TestTurnsDoNotOverlap(t *testing.T) {
 		began := time.Now()
 		p := pair(t, c, 4*shortLoad)
 		if elapsed := time.Since(began); p.Baseline.Wall+p.Treated.Wall > elapsed {
-			t.Errorf("%s: the sides were under load for %v and %v of %v", method, p.Baseline.Wall, p.Treated.Wall, elapsed)
+			t.Errorf("%s: the sides were under load for %v and %v of %v",
+				method, p.Baseline.Wall, p.Treated.Wall, elapsed)
 		}
 		if most := int64(p.Treated.Wall/shortLoad) + 1; p.Treated.Collections > most {
 			t.Errorf("%s: %d collections in %v under load", method, p.Treated.Collections, p.Treated.Wall)
@@ -190,10 +196,12 @@ func TestEqualPacing(t *testing.T) {
 	var sum overhead.Pair
 	for sum.Baseline.GCCycles < 30 {
 		p := pair(t, c, 6*shortLoad)
-		sum.Baseline.GCCycles, sum.Baseline.Ops = sum.Baseline.GCCycles+p.Baseline.GCCycles, sum.Baseline.Ops+p.Baseline.Ops
+		sum.Baseline.GCCycles = sum.Baseline.GCCycles + p.Baseline.GCCycles
+		sum.Baseline.Ops = sum.Baseline.Ops + p.Baseline.Ops
 		sum.Treated.GCCycles, sum.Treated.Ops = sum.Treated.GCCycles+p.Treated.GCCycles, sum.Treated.Ops+p.Treated.Ops
 	}
-	wantNear(t, "GC cycles per operation", perOp(sum.Treated.GCCycles, sum.Treated), perOp(sum.Baseline.GCCycles, sum.Baseline), 0.15)
+	wantNear(t, "GC cycles per operation", perOp(sum.Treated.GCCycles, sum.Treated),
+		perOp(sum.Baseline.GCCycles, sum.Baseline), 0.15)
 }
 
 func TestJSONFile(t *testing.T) {

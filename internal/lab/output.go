@@ -9,7 +9,8 @@ import (
 
 var (
 	// chatter is what programs print that says nothing of a failure.
-	chatter = regexp.MustCompile(`^(goos: |goarch: |pkg: |cpu: |go: downloading |# |(PASS|FAIL)$|runtime: cannot set cpu profile rate|$)`)
+	chatter = regexp.MustCompile(`^(goos: |goarch: |pkg: |cpu: |go: downloading |# |` +
+		`(PASS|FAIL)$|runtime: cannot set cpu profile rate|$)`)
 	// trouble is where a Go program's last words begin.
 	trouble = regexp.MustCompile(`(^|\t)(panic: |fatal error: |--- FAIL)`)
 )

@@ -32,9 +32,10 @@ func (l *Lab) Perf(ctx context.Context, c overhead.Comparison, load time.Duratio
 
 	recording, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r, err := l.measure(recording, c, l.configs(c, load), func(ctx context.Context, side, pid int) (func() error, error) {
+	record := func(ctx context.Context, side, pid int) (func() error, error) {
 		return perfRecord(ctx, pid, file(side))
-	})
+	}
+	r, err := l.measure(recording, c, l.configs(c, load), record)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,8 @@ func perfRecord(ctx context.Context, pid int, file string) (end func() error, er
 	if err != nil {
 		return nil, errors.Join(err, theirCommands.Close(), commands.Close())
 	}
-	// cpu-clock works in virtual machines too, and counts nanoseconds. The odd rate keeps out of step with the profiler's.
+	// cpu-clock works in virtual machines too, and counts nanoseconds.
+	// The odd rate keeps out of step with the profiler's.
 	cmd := exec.Command("perf", "record", "--event=cpu-clock", "--freq=1999", "--delay=-1", "--control=fd:3,4",
 		"--no-buildid", "--no-buildid-cache", "--no-bpf-event", "--output="+file, "--pid="+strconv.Itoa(pid))
 	cmd.ExtraFiles = []*os.File{theirCommands, theirAnswers}
@@ -74,7 +76,8 @@ func perfRecord(ctx context.Context, pid int, file string) (end func() error, er
 		exited <- err
 	}()
 	failed := func(err error) error {
-		return fmt.Errorf("perf record: %w\nit needs perf 5.12 or later, and kernel.perf_event_paranoid at 2 or less", err)
+		return fmt.Errorf("perf record: %w\nit needs perf 5.12 or later, and kernel.perf_event_paranoid at 2 or less",
+			err)
 	}
 	// If perf has exited, the pipes fail and its own error says why.
 	_, _ = commands.WriteString("enable\n")

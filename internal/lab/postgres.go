@@ -40,6 +40,11 @@ dir=$PWD
 cd / && rm -rf "$dir"
 `
 
+var postgresFolders = []string{
+	"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/local/pgsql/bin",
+	"/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin",
+}
+
 // postgresBinaries returns the folder with the server's programs, or "". Most systems keep them off the PATH.
 func postgresBinaries() string {
 	var candidates []string
@@ -49,7 +54,7 @@ func postgresBinaries() string {
 			candidates = append(candidates, filepath.Dir(initdb))
 		}
 	}
-	for _, pattern := range []string{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/local/pgsql/bin", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"} {
+	for _, pattern := range postgresFolders {
 		dirs, _ := filepath.Glob(pattern)
 		slices.Reverse(dirs) // the newest first
 		candidates = append(candidates, dirs...)
@@ -89,7 +94,9 @@ func startCluster(ctx context.Context) (*cluster, error) {
 func (c *cluster) launch() (output io.Reader, err error) {
 	cmd := exec.Command(shell, "-c", clusterScript, postgresBinaries())
 	cmd.Dir = c.dir
-	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "PWD=" + c.dir, "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}
+	cmd.Env = []string{
+		"PATH=/usr/bin:/bin", "LC_ALL=C", "PWD=" + c.dir, "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
+	}
 	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
 		uid, gid, err := unprivilegedUser()
 		if err != nil {
@@ -127,12 +134,13 @@ func unprivilegedUser() (uid, gid int, err error) {
 			return uid, gid, errors.Join(uidErr, gidErr)
 		}
 	}
-	return 0, 0, errors.New("PostgreSQL cannot run as root, and there is no user postgres or nobody: name a running database with -dsn")
+	return 0, 0, errors.New("PostgreSQL cannot run as root, and there is no user postgres or nobody: " +
+		"name a running database with -dsn")
 }
 
 // dsn spells out what the user's PG variables might otherwise set.
 func (c *cluster) dsn() string {
-	return "postgres://goscope@/postgres?" + url.Values{"host": {c.dir}, "port": {"5432"}, "sslmode": {"disable"}}.Encode()
+	return "postgres://goscope@/postgres?port=5432&sslmode=disable&host=" + url.QueryEscape(c.dir)
 }
 
 func (c *cluster) close() error {

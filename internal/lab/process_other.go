@@ -12,7 +12,8 @@ import (
 )
 
 // New returns errUnsupported, so nothing else in this file is ever reached.
-var errUnsupported = errors.New("measuring overhead is not supported on " + runtime.GOOS + ": use Linux or macOS; -results works here")
+var errUnsupported = errors.New("measuring overhead is not supported on " + runtime.GOOS + ": use Linux or macOS; " +
+	"-results works here")
 
 var freezeSignal, thawSignal os.Signal
 

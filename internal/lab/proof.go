@@ -53,7 +53,8 @@ func proveCPU(data []byte, hz int, profiled time.Duration) error {
 	}
 	period := time.Second / time.Duration(hz)
 	if p.Period != int64(period) {
-		return fmt.Errorf("the cpu profiler sampled every %v, not every %v: choose another rate", time.Duration(p.Period), period)
+		return fmt.Errorf("the cpu profiler sampled every %v, not every %v: choose another rate",
+			time.Duration(p.Period), period)
 	}
 	// A workload that mostly waits may rightly have no sample, and no kernel ticks as often as it is asked to.
 	if len(p.Sample) == 0 && profiled > 30*max(period, 10*time.Millisecond) {

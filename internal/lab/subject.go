@@ -38,7 +38,9 @@ type subject struct {
 const outputFile = "output"
 
 func startSubject(parent string, program program, config harness.Config) (_ *subject, err error) {
-	s := &subject{config: config, events: make(chan string, 2), stops: make(chan time.Time, 1), exited: make(chan struct{})}
+	s := &subject{
+		config: config, events: make(chan string, 2), stops: make(chan time.Time, 1), exited: make(chan struct{}),
+	}
 	defer func() {
 		if err != nil {
 			s.close()

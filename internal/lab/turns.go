@@ -20,6 +20,10 @@ const yieldedSlice = 500 * time.Millisecond
 // observer is told when a side is about to be measured, and returns what to call when that is over.
 type observer func(ctx context.Context, side, pid int) (end func() error, err error)
 
+func unobserved(context.Context, int, int) (func() error, error) {
+	return func() error { return nil }, nil
+}
+
 // measure runs one process of each side.
 func (l *Lab) measure(ctx context.Context, c overhead.Comparison, both configs, observe observer) (reports, error) {
 	var r reports
@@ -47,7 +51,9 @@ func (l *Lab) measure(ctx context.Context, c overhead.Comparison, both configs, 
 }
 
 // runTogether runs the processes that are alive at the same time.
-func (l *Lab) runTogether(ctx context.Context, program program, sides []int, both configs, observe observer, r *reports) error {
+func (l *Lab) runTogether(
+	ctx context.Context, program program, sides []int, both configs, observe observer, r *reports,
+) error {
 	var subjects []*subject
 	for _, side := range sides {
 		s, err := startSubject(l.dir, program, both[side])
@@ -63,8 +69,8 @@ func (l *Lab) runTogether(ctx context.Context, program program, sides []int, bot
 		}
 	}
 	var ends []func() error
-	for i := 0; observe != nil && i < len(sides); i++ {
-		end, err := observe(ctx, sides[i], subjects[i].process.Pid)
+	for i, side := range sides {
+		end, err := observe(ctx, side, subjects[i].process.Pid)
 		if err != nil {
 			return err
 		}

@@ -93,9 +93,10 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 }
 
 func (r *Recording) trace(ctx context.Context, w io.Writer, _ io.Reader) error {
-	result, err := session.ReadTrace(r.source, func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
+	rewrite := func(file *recording.File, opts trace.Options) (*trace.Rewritten, error) {
 		return trace.Rewrite(ctx, w, file, opts, r.Names)
-	})
+	}
+	result, err := session.ReadTrace(r.source, rewrite)
 	if err != nil {
 		return err
 	}
@@ -144,7 +145,8 @@ func (r *Recording) metrics(ctx context.Context, w io.Writer, in io.Reader) erro
 			break
 		}
 		err := out.Write(metrics.Reading{
-			Time: old.Time.UTC(), Buckets: renameKeys(old.Buckets, known, r.Names), Values: renameKeys(old.Values, known, r.Names),
+			Time:    old.Time.UTC(),
+			Buckets: renameKeys(old.Buckets, known, r.Names), Values: renameKeys(old.Values, known, r.Names),
 			Process: metrics.Process{CPUTime: old.Process.CPUTime, RSS: old.Process.RSS},
 		})
 		written++

@@ -27,7 +27,8 @@ func WithList(name string, use func(*Names) error) error {
 	if info.Size() == 0 {
 		_, err = file.WriteString(listHeader)
 	} else if _, readErr := file.ReadAt(header, 0); readErr != nil || string(header) != listHeader {
-		return errors.Join(fmt.Errorf("%s exists and is not a list of names\nGive -names a new file", name), file.Close())
+		return errors.Join(fmt.Errorf("%s exists and is not a list of names\nGive -names a new file",
+			name), file.Close())
 	}
 	if err == nil {
 		err = outfile.Buffered(file, func(w io.Writer) error {

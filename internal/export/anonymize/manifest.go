@@ -17,10 +17,11 @@ import (
 var (
 	// A company's own toolchain has its name after the release.
 	release = regexp.MustCompile(`^go1\.\d{1,3}(\.\d{1,3}|rc\d|beta\d)?`)
-	signal  = regexp.MustCompile(`^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
+	signal  = regexp.MustCompile(`^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|` +
+		`USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
-	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules gomaxprocs cpus rates
-		process_start keep start end exit cpu_time_ns trace_flushed warnings files`)
+	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules
+		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files`)
 )
 
 func oneOf[T ~string](n *Names, value T, allowed ...T) T {
@@ -63,14 +64,21 @@ func (r *Recording) Manifest(w io.Writer) error {
 	}
 	old := cmp.Or(r.source.Manifest, &recording.Manifest{Format: recording.Format})
 	m := recording.Manifest{
-		Format: old.Format, Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
-		Service: r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
+		Format:   old.Format,
+		Producer: oneOf(r.Names, old.Producer, recording.ByRun, recording.ByAttach, recording.ByLibrary),
+		Service:  r.Text(old.Service), Version: r.Text(old.Version), Host: r.Text(old.Host),
 		Command: r.command(r.words), URL: r.Text(old.URL), Trigger: r.Text(old.Trigger),
-		GoVersion: cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)), GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
-		Rates: recording.Rates{CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes, BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction},
+		GoVersion:  cmp.Or(release.FindString(old.GoVersion), r.Text(old.GoVersion)),
+		GOMAXPROCS: old.GOMAXPROCS, CPUs: old.CPUs,
+		Rates: recording.Rates{
+			CPUHz: old.Rates.CPUHz, MemBytes: old.Rates.MemBytes,
+			BlockNanos: old.Rates.BlockNanos, MutexFraction: old.Rates.MutexFraction,
+		},
 		Start: old.Start.UTC(), End: old.End.UTC(), CPUTime: old.CPUTime, TraceFlushed: old.TraceFlushed,
 		Exit: recording.Exit{
-			Reason: oneOf(r.Names, old.Exit.Reason, recording.ExitNormal, recording.ExitPanic, recording.ExitDeadlock, recording.ExitSignal, recording.ExitDuration),
+			Reason: oneOf(r.Names, old.Exit.Reason,
+				recording.ExitNormal, recording.ExitPanic, recording.ExitDeadlock, recording.ExitSignal,
+				recording.ExitDuration),
 			Status: old.Exit.Status, Signal: oneOf(r.Names, old.Exit.Signal, signal.FindString(old.Exit.Signal)),
 		},
 		ProcessStart: old.ProcessStart.UTC(), Keep: old.Keep,
@@ -109,7 +117,8 @@ func (r *Recording) fileEntries(old []recording.FileEntry) (entries []recording.
 			continue
 		}
 		entries = append(entries, recording.FileEntry{
-			Name: f.Name, Kind: oneOf(r.Names, f.Kind, recording.KindOf(f.Name)), Start: f.Start.UTC(), End: f.End.UTC(), Bytes: size,
+			Name: f.Name, Kind: oneOf(r.Names, f.Kind, recording.KindOf(f.Name)),
+			Start: f.Start.UTC(), End: f.End.UTC(), Bytes: size,
 			Aggregation: oneOf(r.Names, f.Aggregation, recording.Snapshot, recording.Cumulative, recording.Delta),
 		})
 	}
@@ -127,7 +136,9 @@ func (r *Recording) CheckManifest(entry recording.Entry) {
 		r.warn("left out " + entry.Name + ", which cannot be read")
 		return
 	}
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool { return slices.Contains(manifestFields, name) })
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool {
+		return slices.Contains(manifestFields, name)
+	})
 	if len(unknown) > 0 {
 		r.warn("left out of the manifest: " + plaintext.Clean(strings.Join(unknown, ", ")))
 	}

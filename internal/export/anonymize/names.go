@@ -24,7 +24,10 @@ type Names struct {
 
 // NewNames writes each alias to list, with a tab and the quoted original.
 func NewNames(list io.Writer) *Names {
-	return &Names{mac: hmac.New(sha256.New, []byte(rand.Text())), aliases: map[string]string{}, frames: map[[2]string][2]string{}, list: list}
+	return &Names{
+		mac:     hmac.New(sha256.New, []byte(rand.Text())),
+		aliases: map[string]string{}, frames: map[[2]string][2]string{}, list: list,
+	}
 }
 
 // Err reports whether the list is incomplete.

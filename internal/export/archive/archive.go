@@ -41,7 +41,9 @@ func listFiles(sources []*export.Source, isOutput func(path string) bool) (all f
 		if len(others) > 0 {
 			s.Warn("left out what is hidden or not a file: " + some(others))
 		}
-		entries = slices.DeleteFunc(entries, func(e recording.Entry) bool { return isOutput(filepath.Join(s.Name, e.Name)) })
+		entries = slices.DeleteFunc(entries, func(e recording.Entry) bool {
+			return isOutput(filepath.Join(s.Name, e.Name))
+		})
 		all = append(all, folder{s, entries})
 	}
 	return all, nil
@@ -54,7 +56,9 @@ func (all folders) write(
 	ctx context.Context, w io.Writer, rename func(string) string, add func(f folder, out *writer, dir string) error,
 ) error {
 	out := &writer{ctx: ctx, zip: zip.NewWriter(w), time: time.Now().UTC()}
-	out.zip.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	out.zip.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
 	dirs := all.names(rename)
 	for i, f := range all {
 		if err := add(f, out, dirs[i]); err != nil {
@@ -189,7 +193,9 @@ func (f *file) Write(p []byte) (n int, err error) {
 	f.err = cmp.Or(f.err, f.archive.ctx.Err())
 	if f.err == nil && f.w == nil {
 		f.archive.files++
-		f.w, f.err = f.archive.zip.CreateHeader(&zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: f.archive.time})
+		f.w, f.err = f.archive.zip.CreateHeader(&zip.FileHeader{
+			Name: f.name, Method: zip.Deflate, Modified: f.archive.time,
+		})
 	}
 	if f.err == nil {
 		n, f.err = f.w.Write(p)

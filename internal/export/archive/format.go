@@ -53,7 +53,9 @@ func NewAnonymous(job *export.Job, list string) (export.Func, error) {
 }
 
 // run keeps the zip and the list of names out of the zip, since they may be written among a recording's files.
-func run(ctx context.Context, job *export.Job, inputs []string, list string, write func(io.Writer, folders) error) error {
+func run(
+	ctx context.Context, job *export.Job, inputs []string, list string, write func(io.Writer, folders) error,
+) error {
 	sources, err := job.OpenAll(ctx, inputs)
 	if err != nil {
 		return err

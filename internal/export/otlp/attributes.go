@@ -74,7 +74,8 @@ func (a *spanAttributes) site(c *stream.Closed) pb.Message {
 	site, known := a.sites[c.Stack]
 	if !known {
 		frames := c.Symbols.Stack(c.Stack)
-		if i := slices.IndexFunc(frames, func(f stack.Frame) bool { return stack.Package(f.Func) != "runtime/trace" }); i >= 0 {
+		isCaller := func(f stack.Frame) bool { return stack.Package(f.Func) != "runtime/trace" }
+		if i := slices.IndexFunc(frames, isCaller); i >= 0 {
 			site = appendText(site, spanAttribute, "code.function.name", frames[i].Func)
 			site = appendText(site, spanAttribute, "code.file.path", frames[i].File)
 			site = appendInt(site, "code.line.number", frames[i].Line)

@@ -29,7 +29,9 @@ type profileHead struct {
 }
 
 // request takes as many of the samples as fit.
-func (h *profileHead) request(resource *resourcepb.Resource, samples []profile.Sample) (_ *profilespb.ProfilesData, taken int, _ error) {
+func (h *profileHead) request(
+	resource *resourcepb.Resource, samples []profile.Sample,
+) (_ *profilespb.ProfilesData, taken int, _ error) {
 	d := newDictionary()
 	valueType := func(m profile.Measure) *profilespb.ValueType {
 		return &profilespb.ValueType{TypeStrindex: d.text(m.Name), UnitStrindex: d.text(m.Unit)}
@@ -78,8 +80,10 @@ type dictionary struct {
 func newDictionary() *dictionary {
 	return &dictionary{
 		tables: &profilespb.ProfilesDictionary{
-			StringTable: []string{""}, MappingTable: []*profilespb.Mapping{{}}, LocationTable: []*profilespb.Location{{}},
-			FunctionTable: []*profilespb.Function{{}}, AttributeTable: []*profilespb.KeyValueAndUnit{{}}, StackTable: []*profilespb.Stack{{}},
+			StringTable: []string{""}, MappingTable: []*profilespb.Mapping{{}},
+			LocationTable:  []*profilespb.Location{{}},
+			FunctionTable:  []*profilespb.Function{{}},
+			AttributeTable: []*profilespb.KeyValueAndUnit{{}}, StackTable: []*profilespb.Stack{{}},
 			LinkTable: []*profilespb.Link{{TraceId: make([]byte, len(traceID{})), SpanId: make([]byte, len(spanID{}))}},
 		},
 		texts: map[string]int32{"": 0}, stacks: map[string]int32{}, attributes: map[string]int32{},
@@ -91,7 +95,9 @@ const fieldHeadBytes = 4
 
 func (d *dictionary) grow(item proto.Message) { d.size += fieldHeadBytes + proto.Size(item) }
 
-func intern[K comparable, M proto.Message](d *dictionary, indexes map[K]int32, table *[]M, key K, build func() M) int32 {
+func intern[K comparable, M proto.Message](
+	d *dictionary, indexes map[K]int32, table *[]M, key K, build func() M,
+) int32 {
 	index, ok := indexes[key]
 	if !ok {
 		item := build()
@@ -126,13 +132,15 @@ func (d *dictionary) stack(frames stack.Stack) int32 {
 }
 
 func (d *dictionary) function(frame stack.Frame) int32 {
-	return intern(d, d.functions, &d.tables.FunctionTable, [2]string{frame.Func, frame.File}, func() *profilespb.Function {
+	key := [2]string{frame.Func, frame.File}
+	return intern(d, d.functions, &d.tables.FunctionTable, key, func() *profilespb.Function {
 		return &profilespb.Function{NameStrindex: d.text(frame.Func), FilenameStrindex: d.text(frame.File)}
 	})
 }
 
 func (d *dictionary) attribute(key string, values []string) int32 {
-	return intern(d, d.attributes, &d.tables.AttributeTable, fmt.Sprintf("%q%q", key, values), func() *profilespb.KeyValueAndUnit {
+	both := fmt.Sprintf("%q%q", key, values)
+	return intern(d, d.attributes, &d.tables.AttributeTable, both, func() *profilespb.KeyValueAndUnit {
 		if len(values) == 1 {
 			return &profilespb.KeyValueAndUnit{KeyStrindex: d.text(key), Value: text(values[0])}
 		}
@@ -140,6 +148,9 @@ func (d *dictionary) attribute(key string, values []string) int32 {
 		for _, value := range values {
 			list.Values = append(list.Values, text(value))
 		}
-		return &profilespb.KeyValueAndUnit{KeyStrindex: d.text(key), Value: &commonpb.AnyValue{Value: &commonpb.AnyValue_ArrayValue{ArrayValue: list}}}
+		return &profilespb.KeyValueAndUnit{
+			KeyStrindex: d.text(key),
+			Value:       &commonpb.AnyValue{Value: &commonpb.AnyValue_ArrayValue{ArrayValue: list}},
+		}
 	})
 }

@@ -47,7 +47,9 @@ type Outcome struct {
 }
 
 // Export sends one signal of all the sources.
-func (x *exporter) Export(ctx context.Context, signal wire.Signal, sources []*export.Source, to wire.Destination) Outcome {
+func (x *exporter) Export(
+	ctx context.Context, signal wire.Signal, sources []*export.Source, to wire.Destination,
+) Outcome {
 	convert := map[wire.Signal]func(context.Context, *export.Source, *outbox) error{
 		wire.Traces: x.spans, wire.Metrics: x.metrics, wire.Profiles: x.profiles,
 	}[signal]

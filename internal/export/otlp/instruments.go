@@ -42,7 +42,9 @@ var conventional = map[string]instrument{
 }
 
 func memoryUsed(memoryType string) *instrument {
-	return &instrument{"go.memory.used", "By", upDownCounter, []*commonpb.KeyValue{attribute("go.memory.type", memoryType)}}
+	return &instrument{
+		"go.memory.used", "By", upDownCounter, []*commonpb.KeyValue{attribute("go.memory.type", memoryType)},
+	}
 }
 
 var unitSymbols = map[string]string{"bytes": "By", "seconds": "s", "cpu-seconds": "s", "percent": "%"}
@@ -55,8 +57,8 @@ func instrumentOf(metric string) *instrument {
 	path, unit, _ := strings.Cut(metric, ":")
 	class, isCPU := strings.CutPrefix(path, "/cpu/classes/")
 	switch {
-	case metric == "/gc/pauses:seconds", isCPU && strings.HasSuffix(path, "/total"): // the old name of gcPauses, and sums
-		return nil
+	case metric == "/gc/pauses:seconds", isCPU && strings.HasSuffix(path, "/total"):
+		return nil // the old name of gcPauses, and sums
 	case isCPU:
 		state, _, _ := strings.Cut(class, "/")
 		return &instrument{"go.cpu.time", "s", counter, []*commonpb.KeyValue{

@@ -58,7 +58,8 @@ func newLineage(fingerprint []byte) *lineage {
 	key := sha256.Sum256(fingerprint)
 	ids, _ := aes.NewCipher(key[:16]) // it has a valid size
 	return &lineage{
-		ids: ids, tasks: map[trace.TaskID]*node{}, regions: map[tasks.RegionID]*node{}, ended: [2]map[trace.TaskID]traceID{{}, {}},
+		ids: ids, tasks: map[trace.TaskID]*node{}, regions: map[tasks.RegionID]*node{},
+		ended: [2]map[trace.TaskID]traceID{{}, {}},
 	}
 }
 

@@ -28,7 +28,8 @@ const (
 func (x *exporter) metrics(_ context.Context, source *export.Source, out *outbox) error {
 	w := &metricWriter{
 		out: out, resource: x.resource(source), temporality: x.temporality,
-		instruments: map[string]*instrument{}, bounds: map[string][]metrics.Bound{}, batch: map[string]*metricspb.Metric{},
+		instruments: map[string]*instrument{}, bounds: map[string][]metrics.Bound{},
+		batch: map[string]*metricspb.Metric{},
 	}
 	w.start = source.ProcessStart()
 	var failure error
@@ -130,7 +131,9 @@ func addNumber[N int64 | float64](w *metricWriter, in *instrument, valueIn func(
 	if !ok || isDelta && w.before == nil {
 		return
 	}
-	point := &metricspb.NumberDataPoint{Attributes: in.attributes, StartTimeUnixNano: unixNano(w.start), TimeUnixNano: unixNano(w.now.Time)}
+	point := &metricspb.NumberDataPoint{
+		Attributes: in.attributes, StartTimeUnixNano: unixNano(w.start), TimeUnixNano: unixNano(w.now.Time),
+	}
 	if isDelta {
 		earlier, ok := valueIn(w.before)
 		if !ok {
@@ -147,7 +150,9 @@ func addNumber[N int64 | float64](w *metricWriter, in *instrument, valueIn func(
 	m := w.metric(in, func(m *metricspb.Metric) {
 		m.Data = (&metricspb.Metric_Gauge{Gauge: new(metricspb.Gauge)})
 		if in.kind != gauge {
-			m.Data = &metricspb.Metric_Sum{Sum: &metricspb.Sum{AggregationTemporality: temporalityOf(isDelta), IsMonotonic: in.kind == counter}}
+			m.Data = &metricspb.Metric_Sum{
+				Sum: &metricspb.Sum{AggregationTemporality: temporalityOf(isDelta), IsMonotonic: in.kind == counter},
+			}
 		}
 	})
 	switch data := m.Data.(type) {
@@ -166,11 +171,13 @@ func addNumber[N int64 | float64](w *metricWriter, in *instrument, valueIn func(
 func (w *metricWriter) addHistogram(in *instrument, name string) {
 	counts, isDelta := w.now.Values[name].Counts, w.temporality != cumulative
 	bounds, ok := upperBounds(w.bounds[name], in.unit)
-	if !ok || len(counts) >= len(w.bounds[name]) || isDelta && (w.before == nil || w.before.Values[name].Counts == nil) {
+	if !ok || len(counts) >= len(w.bounds[name]) ||
+		isDelta && (w.before == nil || w.before.Values[name].Counts == nil) {
 		return
 	}
 	point := &metricspb.HistogramDataPoint{
-		StartTimeUnixNano: unixNano(w.start), TimeUnixNano: unixNano(w.now.Time), ExplicitBounds: bounds, BucketCounts: make([]uint64, len(bounds)+1),
+		StartTimeUnixNano: unixNano(w.start), TimeUnixNano: unixNano(w.now.Time),
+		ExplicitBounds: bounds, BucketCounts: make([]uint64, len(bounds)+1),
 	}
 	var earlier []uint64
 	if isDelta {
@@ -184,7 +191,9 @@ func (w *metricWriter) addHistogram(in *instrument, name string) {
 		point.Count += count
 	}
 	if histogram := w.metric(in, func(m *metricspb.Metric) {
-		m.Data = &metricspb.Metric_Histogram{Histogram: &metricspb.Histogram{AggregationTemporality: temporalityOf(isDelta)}}
+		m.Data = &metricspb.Metric_Histogram{
+			Histogram: &metricspb.Histogram{AggregationTemporality: temporalityOf(isDelta)},
+		}
 	}).GetHistogram(); histogram != nil {
 		histogram.DataPoints = append(histogram.DataPoints, point)
 		w.count(point)
@@ -227,7 +236,9 @@ func (w *metricWriter) flush() error {
 	if w.points == 0 {
 		return nil
 	}
-	list := slices.SortedFunc(maps.Values(w.batch), func(a, b *metricspb.Metric) int { return strings.Compare(a.Name, b.Name) })
+	list := slices.SortedFunc(maps.Values(w.batch), func(a, b *metricspb.Metric) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	points := w.points
 	w.batch, w.points, w.size = map[string]*metricspb.Metric{}, 0, 0
 	return w.out.sendMessage(&metricspb.MetricsData{ResourceMetrics: []*metricspb.ResourceMetrics{{

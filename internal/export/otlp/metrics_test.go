@@ -14,12 +14,18 @@ import (
 
 // reading has every kind of metric, and those that must be left out.
 func reading(second, n int) string {
-	return fmt.Sprintf(`{"time":%q,"buckets":{"/sched/latencies:seconds":["-Inf",0,0.5,"+Inf"],"/gc/heap/allocs-by-size:bytes":[1,9,17],"/bad:seconds":[2,1,0]},`+
-		`"values":{"/sched/latencies:seconds":[0,%[2]d],"/gc/heap/allocs-by-size:bytes":[1,%[2]d],"/bad:seconds":[1],"/unbounded:seconds":[1],`+
-		`"/gc/heap/allocs:bytes":%[2]d,"/gc/heap/frees:objects":%[2]d,"/gc/heap/live:bytes":%[2]d,"/sched/goroutines:goroutines":%[2]d,`+
-		`"/cpu/classes/gc/pause:cpu-seconds":%[2]d.5,"/cpu/classes/gc/total:cpu-seconds":9,"/gc/gomemlimit:bytes":9223372036854775807,`+
-		`"/gc/gogc:percent":18446744073709551615,"/godebug/non-default-behavior/x:events":0,"/later/go:ratio":0.5,"/memory/classes/total:bytes":100,`+
-		`"/memory/classes/heap/released:bytes":30,"/memory/classes/heap/stacks:bytes":20},"process":{"cpu_time_ns":%[2]d000000000,"rss_bytes":7}}`+"\n",
+	return fmt.Sprintf(`{"time":%q,"buckets":{"/sched/latencies:seconds":["-Inf",0,0.5,"+Inf"],`+
+		`"/gc/heap/allocs-by-size:bytes":[1,9,17],"/bad:seconds":[2,1,0]},`+
+		`"values":{"/sched/latencies:seconds":[0,%[2]d],"/gc/heap/allocs-by-size:bytes":[1,%[2]d],`+
+		`"/bad:seconds":[1],"/unbounded:seconds":[1],`+
+		`"/gc/heap/allocs:bytes":%[2]d,"/gc/heap/frees:objects":%[2]d,"/gc/heap/live:bytes":%[2]d,`+
+		`"/sched/goroutines:goroutines":%[2]d,`+
+		`"/cpu/classes/gc/pause:cpu-seconds":%[2]d.5,"/cpu/classes/gc/total:cpu-seconds":9,`+
+		`"/gc/gomemlimit:bytes":9223372036854775807,`+
+		`"/gc/gogc:percent":18446744073709551615,"/godebug/non-default-behavior/x:events":0,`+
+		`"/later/go:ratio":0.5,"/memory/classes/total:bytes":100,`+
+		`"/memory/classes/heap/released:bytes":30,"/memory/classes/heap/stacks:bytes":20},`+
+		`"process":{"cpu_time_ns":%[2]d000000000,"rss_bytes":7}}`+"\n",
 		time.Unix(1000+int64(second), 0).Format(time.RFC3339), n)
 }
 
@@ -28,17 +34,20 @@ func pointsOf(t *testing.T, e *exported) (lines []string) {
 	for _, data := range decode[metricspb.MetricsData](t, e) {
 		for _, m := range data.ResourceMetrics[0].ScopeMetrics[0].Metrics {
 			add := func(kind string, temporality metricspb.AggregationTemporality, start, end uint64, value ...any) {
-				lines = append(lines, fmt.Sprint(m.Name, " ", m.Unit, " ", kind, []string{"", " delta", " cumulative"}[temporality], " ", start/1e9, "-", end/1e9, " ", value))
+				lines = append(lines, fmt.Sprint(m.Name, " ", m.Unit, " ", kind,
+					[]string{"", " delta", " cumulative"}[temporality], " ", start/1e9, "-", end/1e9, " ", value))
 			}
 			kind := map[bool]string{false: "sum", true: "counter"}[m.GetSum().GetIsMonotonic()]
 			if m.GetGauge() != nil {
 				kind = "gauge"
 			}
 			for _, p := range slices.Concat(m.GetSum().GetDataPoints(), m.GetGauge().GetDataPoints()) {
-				add(kind, m.GetSum().GetAggregationTemporality(), p.StartTimeUnixNano, p.TimeUnixNano, float64(p.GetAsInt())+p.GetAsDouble(), valuesOf(p.Attributes))
+				add(kind, m.GetSum().GetAggregationTemporality(), p.StartTimeUnixNano, p.TimeUnixNano,
+					float64(p.GetAsInt())+p.GetAsDouble(), valuesOf(p.Attributes))
 			}
 			for _, p := range m.GetHistogram().GetDataPoints() {
-				add("histogram", m.GetHistogram().AggregationTemporality, p.StartTimeUnixNano, p.TimeUnixNano, p.Count, p.BucketCounts, p.ExplicitBounds)
+				add("histogram", m.GetHistogram().AggregationTemporality, p.StartTimeUnixNano, p.TimeUnixNano, p.Count,
+					p.BucketCounts, p.ExplicitBounds)
 			}
 		}
 	}
@@ -74,7 +83,8 @@ func TestTemporality(t *testing.T) {
 	const histogram = "go.schedule.duration s histogram delta 1002-1003 [2 [0 2 0] [0 0.5]]"
 	const level = "go.goroutine.count {goroutine} sum cumulative 1000-1003 [10 map[]]"
 	for preference, counter := range map[string]string{
-		"Delta": "go.memory.allocated By counter delta 1002-1003 [2 map[]]", "lowmemory": "go.memory.allocated By counter cumulative 1000-1003 [10 map[]]",
+		"Delta":     "go.memory.allocated By counter delta 1002-1003 [2 map[]]",
+		"lowmemory": "go.memory.allocated By counter cumulative 1000-1003 [10 map[]]",
 	} {
 		env := map[string]string{"OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE": preference}
 		got := pointsOf(t, run(t, wire.Metrics, []byte(reading(0, 3)+reading(2, 8)+reading(3, 10)), env))
@@ -95,7 +105,8 @@ func TestManyReadingsAreBatched(t *testing.T) {
 		file.WriteString(reading(i, i+1))
 	}
 	e := run(t, wire.Metrics, []byte(file.String()), nil)
-	if points := pointsOf(t, e); len(points) != 15*1000 || len(e.requests) < 2 || len(e.requests[0]) > batchBytes*11/10 {
+	if points := pointsOf(t, e); len(points) != 15*1000 || len(e.requests) < 2 ||
+		len(e.requests[0]) > batchBytes*11/10 {
 		t.Errorf("%d points in %d requests, the first of %d bytes", len(points), len(e.requests), len(e.requests[0]))
 	}
 }

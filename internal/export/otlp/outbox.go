@@ -79,7 +79,8 @@ func (o *outbox) book(items int64, receipt wire.Receipt, err error) {
 	rejected := min(max(0, receipt.Rejected), items)
 	o.outcome.Accepted += items - rejected
 	o.outcome.Rejected += rejected
-	if said := o.outcome.Messages; receipt.Message != "" && len(said) < mostMessages && !slices.Contains(said, receipt.Message) {
+	said := o.outcome.Messages
+	if receipt.Message != "" && len(said) < mostMessages && !slices.Contains(said, receipt.Message) {
 		o.outcome.Messages = append(o.outcome.Messages, receipt.Message)
 	}
 }

@@ -19,6 +19,8 @@ import (
 	"github.com/goscope/goscope/internal/session"
 )
 
+var traceTypes = []profile.Type{profile.CPU, profile.Wall, profile.Net, profile.Sync, profile.Syscall, profile.Sched}
+
 // profiles sends those of a recording's files, then those that only its dump or its trace gives.
 func (x *exporter) profiles(ctx context.Context, source *export.Source, out *outbox) error {
 	w := &profileWriter{x: x, source: source, out: out, resource: x.resource(source), had: map[profile.Type]bool{}}
@@ -52,7 +54,7 @@ func (x *exporter) profiles(ctx context.Context, source *export.Source, out *out
 	if !source.HasTrace() {
 		return nil
 	}
-	for _, t := range []profile.Type{profile.CPU, profile.Wall, profile.Net, profile.Sync, profile.Syscall, profile.Sched} {
+	for _, t := range traceTypes {
 		if err := w.addFromTrace(ctx, t); err != nil {
 			return err
 		}
@@ -81,7 +83,8 @@ func (w *profileWriter) addFile(file *profile.File, t profile.Type) error {
 		}
 		isInUse := measure == profile.BytesInUse || measure == profile.ObjectsInUse
 		if p.IsDifference() || isInUse && file.InUseIsDifference() {
-			w.source.Warn(fmt.Sprintf("left out %s of the %s profile: it is a difference, which a backend would take for an amount", p.Measure.Name, t))
+			w.source.Warn(fmt.Sprintf("left out %s of the %s profile: it is a difference, which a backend would "+
+				"take for an amount", p.Measure.Name, t))
 			continue
 		}
 		began := w.source.ProcessStart()
@@ -119,7 +122,10 @@ func (w *profileWriter) add(p *profile.Profile, bytesPerSample int64) error {
 	if len(p.Samples) == 0 {
 		return nil
 	}
-	head := profileHead{typ: p.Type, measure: p.Measure, duration: p.Duration, period: 1, periodType: profile.Measure{Name: string(p.Type), Unit: "count"}}
+	head := profileHead{
+		typ: p.Type, measure: p.Measure, duration: p.Duration, period: 1,
+		periodType: profile.Measure{Name: string(p.Type), Unit: "count"},
+	}
 	var dated bool
 	head.start, dated = w.x.startOf(w.source, p.Start, p.Duration)
 	if !dated {

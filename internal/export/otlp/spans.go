@@ -15,7 +15,6 @@ import (
 	"github.com/goscope/goscope/internal/export/pb"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
-	"github.com/goscope/goscope/internal/session"
 )
 
 // spans sends a recording's tasks and regions, each as it ends.
@@ -34,7 +33,7 @@ func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox
 		return err
 	}
 	dated := false
-	info, err := session.ReadTrace(source.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+	info, err := source.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		w.lineage = newLineage(file.Fingerprint())
 		opts.Preview = func(info *trace.Info) {
 			w.start, dated = x.startOf(source, source.TraceStart(info.Start), info.Duration)
@@ -52,7 +51,8 @@ func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	}
 	switch {
 	case w.total == 0 && w.unsampled == 0:
-		source.Warn("the trace has no tasks or regions, so there are no spans; runtime/trace's NewTask and StartRegion make them")
+		source.Warn("the trace has no tasks or regions, so there are no spans; " +
+			"runtime/trace's NewTask and StartRegion make them")
 	case !dated:
 		source.Warn("a trace from before Go 1.25 does not say when it was recorded, so its spans are placed to end now")
 	}

@@ -84,15 +84,18 @@ func checkParents(t *testing.T, spans []*tracepb.Span, want map[string]string) {
 
 func TestParents(t *testing.T) {
 	s := tracetest.NewSim(2)
-	s.Region(1, 3, "in an older task", "").EndRegion(1, 3, "in an older task", "").EndRegion(1, 3, "older region", "").EndTask(1, 3)
+	s.Region(1, 3, "in an older task", "").EndRegion(1, 3, "in an older task", "").EndRegion(1, 3, "older region", "").
+		EndTask(1, 3)
 	s.Region(1, 4, "in an endless older task", "").EndRegion(1, 4, "in an endless older task", "")
 	s.Region(1, 0, "loop", "").Task(1, 10, "request").Region(1, 10, "outer", "").Region(1, 10, "inner", "")
-	subtask(s, 1, 11, 10, "query").Region(1, 11, "dial", "").Region(1, 0, "without a task", "").EndRegion(1, 0, "without a task", "").EndRegion(1, 11, "dial", "")
+	subtask(s, 1, 11, 10, "query").Region(1, 11, "dial", "").Region(1, 0, "without a task", "").
+		EndRegion(1, 0, "without a task", "").EndRegion(1, 11, "dial", "")
 	s.Go(1, 2, "main.helper", "").Run(2, 1).Region(2, 10, "elsewhere", "").EndRegion(2, 10, "elsewhere", "")
 	s.EndTask(1, 11).EndRegion(1, 10, "inner", "").EndRegion(1, 10, "outer", "").EndTask(1, 10).NextGeneration()
 	subtask(s, 2, 12, 11, "after its parent").Region(2, 12, "left open", "").At(ms)
 	checkParents(t, spansOf(t, run(t, wire.Traces, s.Bytes(), nil)), map[string]string{
-		"(began before the trace)": "", "in an older task": "(began before the trace)", "older region": "(began before the trace)",
+		"(began before the trace)": "", "in an older task": "(began before the trace)",
+		"older region":             "(began before the trace)",
 		"in an endless older task": "missing", "loop": "", "without a task": "loop",
 		"request": "", "outer": "request", "inner": "outer", "elsewhere": "request",
 		"query": "request", "dial": "query", "after its parent": "query", "left open": "after its parent",
@@ -102,17 +105,20 @@ func TestParents(t *testing.T) {
 func TestBridgedTasksJoinTheirTrace(t *testing.T) {
 	s := tracetest.NewSim(1).Task(1, 1, "connection")
 	logIn(subtask(s, 1, 2, 1, "GET /"), 2, tasks.SpanCategory, realTrace+"-"+realSpan+"-00f067aa0ba902b7")
-	subtask(s, 1, 3, 2, "plain child").Region(1, 3, "render", "").EndRegion(1, 3, "render", "").EndTask(1, 3).EndTask(1, 2)
+	subtask(s, 1, 3, 2, "plain child").Region(1, 3, "render", "").EndRegion(1, 3, "render", "").EndTask(1, 3).
+		EndTask(1, 2)
 	s.Region(1, 2, "afterwards", "").EndRegion(1, 2, "afterwards", "")
 	logIn(s.Task(1, 4, "late").Region(1, 4, "early", ""), 4, tasks.SpanCategory, realTrace+"-"+realSpan)
 	logIn(s.Task(1, 5, "invalid"), 5, tasks.SpanCategory, strings.Repeat("0", 32)+"-"+realSpan)
 	spans := spansOf(t, run(t, wire.Traces, s.At(ms).Bytes(), nil))
 	checkParents(t, spans, map[string]string{
-		"connection": "", "GET /": "the real span", "plain child": "GET /", "render": "plain child", "afterwards": "GET /",
+		"connection": "", "GET /": "the real span", "plain child": "GET /",
+		"render": "plain child", "afterwards": "GET /",
 		"late": "", "early": "late", "invalid": "",
 	})
 	named := byName(spans)
-	if links := named["late"].Links; len(links) != 1 || hex.EncodeToString(slices.Concat(links[0].TraceId, links[0].SpanId)) != realTrace+realSpan {
+	if links := named["late"].Links; len(links) != 1 ||
+		hex.EncodeToString(slices.Concat(links[0].TraceId, links[0].SpanId)) != realTrace+realSpan {
 		t.Errorf("links are %v", links)
 	}
 	if events := named["GET /"].Events; len(events) > 0 {
@@ -134,7 +140,8 @@ func TestWhatTheSamplerDroppedIsNotSent(t *testing.T) {
 }
 
 func TestAttributesAndEvents(t *testing.T) {
-	s := tracetest.NewSim(1).At(ms).Task(1, 7, "request").At(3*ms).Region(1, 7, "wait", "runtime/trace.StartRegion:1 < main.fetch:12")
+	s := tracetest.NewSim(1).At(ms).Task(1, 7, "request").At(3*ms).
+		Region(1, 7, "wait", "runtime/trace.StartRegion:1 < main.fetch:12")
 	s.Block(1, "sync.(*Cond).Wait", "main.fetch:13").Idle(0).At(8*ms).Wake(0, 1, "").At(9*ms).Run(1, 0)
 	for i := range mostEvents + 2 {
 		logIn(s, 7, "step", "\x1b\xff"+strconv.Itoa(i))
@@ -152,8 +159,10 @@ func TestAttributesAndEvents(t *testing.T) {
 		}
 	}
 	if want := (map[string]any{
-		"goscope.kind": "region", "goscope.task.id": 7, "goscope.goroutine.id": 1, "code.function.name": "main.fetch", "code.line.number": 12,
-		"goscope.total_ns": 6 * ms, "goscope.exec_ns": 0 * ms, "goscope.sched_wait_ns": ms, "goscope.syscall_ns": 0 * ms,
+		"goscope.kind": "region", "goscope.task.id": 7, "goscope.goroutine.id": 1,
+		"code.function.name": "main.fetch", "code.line.number": 12,
+		"goscope.total_ns": 6 * ms, "goscope.exec_ns": 0 * ms,
+		"goscope.sched_wait_ns": ms, "goscope.syscall_ns": 0 * ms,
 		"goscope.block_ns.sync_cond_wait": 5 * ms,
 	}); !maps.Equal(got, want) {
 		t.Errorf("attributes are %v, want %v", got, want)
@@ -161,17 +170,20 @@ func TestAttributesAndEvents(t *testing.T) {
 	at := func(unixNano uint64) time.Duration {
 		return time.Unix(0, int64(unixNano)).Sub(time.Unix(1700000000, 0)).Round(time.Microsecond)
 	}
-	if at(request.StartTimeUnixNano) != ms || at(request.EndTimeUnixNano) != 10*ms || valuesOf(request.Attributes)["goscope.total_ns"] != int(9*ms) {
+	if at(request.StartTimeUnixNano) != ms || at(request.EndTimeUnixNano) != 10*ms ||
+		valuesOf(request.Attributes)["goscope.total_ns"] != int(9*ms) {
 		t.Errorf("the task is %v to %v with %v", request.StartTimeUnixNano, request.EndTimeUnixNano, request.Attributes)
 	}
-	if last := request.Events[len(request.Events)-1]; len(request.Events) != mostEvents || request.DroppedEventsCount != 2 ||
+	if last := request.Events[len(request.Events)-1]; len(request.Events) != mostEvents ||
+		request.DroppedEventsCount != 2 ||
 		last.Name != "step" || at(last.TimeUnixNano) != 9*ms || valuesOf(last.Attributes)["message"] != "\uFFFD127" {
 		t.Errorf("%d events, %d dropped, the last %v", len(request.Events), request.DroppedEventsCount, last)
 	}
 	if len(wait.Events) != 1 || wait.Events[0].Name != "log" {
 		t.Errorf("the region's events are %v", wait.Events)
 	}
-	if got := valuesOf(open.Attributes); got["goscope.incomplete"] != true || got["goscope.total_ns"] != nil || at(open.EndTimeUnixNano) != 12*ms {
+	if got := valuesOf(open.Attributes); got["goscope.incomplete"] != true || got["goscope.total_ns"] != nil ||
+		at(open.EndTimeUnixNano) != 12*ms {
 		t.Errorf("the open task is %v", open)
 	}
 	if len(e.warnings) != 1 || !strings.Contains(e.warnings[0], "left out 1 log ") {
@@ -182,7 +194,8 @@ func TestAttributesAndEvents(t *testing.T) {
 func manyRequests(n int) []byte {
 	s := tracetest.NewSim(1)
 	for i := 1; i <= n; i++ {
-		s.At(time.Duration(i)*ms).Task(1, i, "request").Region(1, i, "work", "main.work:3").At(time.Duration(i)*ms+ms/2).EndRegion(1, i, "work", "").EndTask(1, i)
+		s.At(time.Duration(i)*ms).Task(1, i, "request").Region(1, i, "work", "main.work:3").
+			At(time.Duration(i)*ms+ms/2).EndRegion(1, i, "work", "").EndTask(1, i)
 	}
 	return s.Bytes()
 }
@@ -199,7 +212,8 @@ func TestBatchesAreBoundedAndIDsRepeat(t *testing.T) {
 	}
 	for _, request := range first.requests {
 		var line strings.Builder
-		if _, err := wire.NewFile(&line).Send(t.Context(), wire.Traces, request); err != nil || len(request) > batchBytes+1000 || line.Len() > 1<<20 {
+		if _, err := wire.NewFile(&line).Send(t.Context(), wire.Traces, request); err != nil ||
+			len(request) > batchBytes+1000 || line.Len() > 1<<20 {
 			t.Errorf("a request has %d bytes, and %d as JSON: %v", len(request), line.Len(), err)
 		}
 	}
@@ -215,9 +229,11 @@ func TestResource(t *testing.T) {
 	for want, env := range map[string]map[string]string{
 		"standard input": {"OTEL_RESOURCE_ATTRIBUTES": "team = a%2Cb+c,"},
 		"listed":         {"OTEL_RESOURCE_ATTRIBUTES": "team=a%2Cb+c,service.name=listed"},
-		"named":          {"OTEL_RESOURCE_ATTRIBUTES": "team=a%2Cb+c,service.name=listed", "OTEL_SERVICE_NAME": "named"},
+		"named": {"OTEL_RESOURCE_ATTRIBUTES": "team=a%2Cb+c,service.name=listed",
+			"OTEL_SERVICE_NAME": "named"},
 	} {
-		got := valuesOf(decode[tracepb.TracesData](t, run(t, wire.Traces, manyRequests(1), env))[0].ResourceSpans[0].Resource.Attributes)
+		got := valuesOf(decode[tracepb.TracesData](t,
+			run(t, wire.Traces, manyRequests(1), env))[0].ResourceSpans[0].Resource.Attributes)
 		if got["service.name"] != want || got["team"] != "a,b+c" {
 			t.Errorf("with %v the resource is %v", env, got)
 		}

@@ -23,7 +23,9 @@ func (d *Dataset) Add(ctx context.Context, s *export.Source, tables []Table) (wr
 	// What neither the manifest nor a flag says stays as an earlier export had it.
 	deploy := s.Deploy()
 	p := partition{cmp.Or(escape(deploy.Service), d.services[id.ID], escape(s.Service())), id.ID}
-	row := recordingRow{Version: cmp.Or(deploy.Version, old.Version), Host: cmp.Or(deploy.Host, old.Host), Bytes: id.Bytes}
+	row := recordingRow{
+		Version: cmp.Or(deploy.Version, old.Version), Host: cmp.Or(deploy.Host, old.Host), Bytes: id.Bytes,
+	}
 	// A table that an earlier export chose is neither lost nor left out of date.
 	files := &drafts{dir: filepath.Join(d.dir, ".draft-"+id.ID), mode: fileMode(d.mode), files: map[Table]string{}}
 	for _, t := range Tables {
@@ -31,12 +33,14 @@ func (d *Dataset) Add(ctx context.Context, s *export.Source, tables []Table) (wr
 			files.wanted, row.Tables = append(files.wanted, t), append(row.Tables, string(t))
 		}
 	}
-	unchanged := earlier != nil && d.services[id.ID] == p.service && old.Version == row.Version && old.Host == row.Host && len(old.Tables) >= len(row.Tables)
+	unchanged := earlier != nil && d.services[id.ID] == p.service && old.Version == row.Version &&
+		old.Host == row.Host && len(old.Tables) >= len(row.Tables)
 	switch {
 	case unchanged && old.Bytes >= row.Bytes:
 		return false, nil
 	case old.Bytes > row.Bytes:
-		s.Warn("it is smaller than when it was exported, so its tables and names stay as they are; export the full copy")
+		s.Warn("it is smaller than when it was exported, so its tables and names stay as they are; " +
+			"export the full copy")
 		return false, nil
 	}
 
@@ -63,7 +67,8 @@ func (d *Dataset) Add(ctx context.Context, s *export.Source, tables []Table) (wr
 func writeTables(ctx context.Context, files *drafts, s *export.Source, summary *model.Report) error {
 	stacks := newStackTable(files)
 	writeFindings(newWriter[findingRow](files, Findings), summary.Findings)
-	if err := writeProfiles(ctx, newWriter[profileRow](files, Profiles), stacks, s, summary); err != nil || summary.Summary == nil {
+	err := writeProfiles(ctx, newWriter[profileRow](files, Profiles), stacks, s, summary)
+	if err != nil || summary.Summary == nil {
 		return err
 	}
 	return writeTrace(ctx, files, stacks, s)
@@ -71,11 +76,16 @@ func writeTables(ctx context.Context, files *drafts, s *export.Source, summary *
 
 func (row *recordingRow) describe(m *recording.Manifest, summary *model.Report) {
 	row.Start, row.End = timestamp(m.Start), timestamp(m.End)
-	row.Path, row.Producer, row.Trigger, row.GoVersion = summary.Recording.Path, plaintext.Clean(string(m.Producer)), m.Trigger, m.GoVersion
+	row.Path = summary.Recording.Path
+	row.Producer = plaintext.Clean(string(m.Producer))
+	row.Trigger = m.Trigger
+	row.GoVersion = m.GoVersion
 	row.GOMAXPROCS, row.CPUTime = int64(m.GOMAXPROCS), int64(m.CPUTime)
 	row.Partial, row.Warnings = summary.Gap != "", summary.Warnings
 	if t := summary.Summary; t != nil {
-		row.TraceStart, row.Trace, row.Goroutines = timestamp(t.Trace.Start), new(int64(t.Trace.Duration)), &t.Trace.Goroutines
+		row.TraceStart = timestamp(t.Trace.Start)
+		row.Trace = new(int64(t.Trace.Duration))
+		row.Goroutines = &t.Trace.Goroutines
 		row.GCCycles, row.STW = &t.GC.Cycles, new(int64(t.GC.STW))
 		row.Start = cmp.Or(row.Start, row.TraceStart)
 	}

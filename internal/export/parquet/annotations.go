@@ -29,12 +29,14 @@ func annotationSink(files *drafts, stacks *stackTable) func(*stream.Closed) erro
 
 func annotationRow(c *stream.Closed, stacks *stackTable) regionRow {
 	row := regionRow{
-		Name: c.Name, Task: int64(c.Task), Goroutine: int64(c.Goroutine), End: int64(c.Start + c.Duration), Duration: int64(c.Duration),
+		Name: c.Name, Task: int64(c.Task), Goroutine: int64(c.Goroutine),
+		End: int64(c.Start + c.Duration), Duration: int64(c.Duration),
 		Incomplete: c.Incomplete, Stack: stacks.ofTrace(c.Stack, c.Symbols),
 	}
 	if b := c.States; b != nil {
 		times := &[...]int64{int64(b.Exec), int64(b.Assist), int64(b.SchedWait), int64(b.Syscall), int64(b.Blocked())}
-		row.Exec, row.Assist, row.SchedWait, row.Syscall, row.Blocked = &times[0], &times[1], &times[2], &times[3], &times[4]
+		row.Exec, row.Assist = &times[0], &times[1]
+		row.SchedWait, row.Syscall, row.Blocked = &times[2], &times[3], &times[4]
 		if len(b.Block) > 0 {
 			row.Block = make(map[string]int64, len(b.Block))
 		}

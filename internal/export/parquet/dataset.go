@@ -42,7 +42,8 @@ const dataFile = "data.parquet"
 type OutputError struct{ Err error }
 
 func (e *OutputError) Error() string {
-	return fmt.Sprintf("the tables cannot be written: %v\nGive -o a folder that can be written and has room, and run the export again", e.Err)
+	return fmt.Sprintf("the tables cannot be written: %v\n"+
+		"Give -o a folder that can be written and has room, and run the export again", e.Err)
 }
 
 func (e *OutputError) Unwrap() error { return e.Err }
@@ -91,6 +92,7 @@ func keysIn(dir, prefix string) (keys []string, err error) {
 // escape percent-encodes all that a file system, a glob or an engine could take for more than text.
 func escape(service string) string {
 	const longest = 200
+	isNull := strings.EqualFold(service, "null") || service == "__HIVE_DEFAULT_PARTITION__" // to SQL engines
 	var b strings.Builder
 	for _, r := range service {
 		if b.Len() > longest {
@@ -98,10 +100,10 @@ func escape(service string) string {
 			return fmt.Sprintf("%s-%x", b.String(), sum[:4])
 		}
 		for _, c := range []byte(string(r)) {
-			plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '.'
-			// Engines read these names as NULL, and Windows drops a last dot.
-			special := b.Len() == 0 && (strings.EqualFold(service, "null") || service == "__HIVE_DEFAULT_PARTITION__") ||
-				c == '.' && strings.HasSuffix(service, ".")
+			plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
+				c == '-' || c == '_' || c == '.'
+			// Windows drops a last dot.
+			special := b.Len() == 0 && isNull || c == '.' && strings.HasSuffix(service, ".")
 			if plain && !special {
 				b.WriteByte(c)
 			} else {

@@ -22,7 +22,10 @@ func (t *traceTables) noteGC(e *trace.Event) {
 	switch e.Kind {
 	case trace.PauseBegin:
 		gc.endPause(now)
-		gc.pause = &pauseRow{End: now, Reason: cmp.Or(t.symbols.Name(e.Name), "unknown"), Goroutine: t.live[e.G].ID, Stack: t.stack(e.Stack)}
+		gc.pause = &pauseRow{
+			End: now, Reason: cmp.Or(t.symbols.Name(e.Name), "unknown"),
+			Goroutine: t.live[e.G].ID, Stack: t.stack(e.Stack),
+		}
 	case trace.PauseEnd:
 		gc.endPause(now)
 	case trace.GCBegin:

@@ -26,7 +26,10 @@ type endedGoroutine struct {
 }
 
 func (g *endedGoroutine) fields() [11]*int64 {
-	return [...]*int64{&g.ID, &g.CreatedBy, &g.Stack, &g.Start, &g.End, &g.Group, &g.Alive, &g.Exec, &g.SchedWait, &g.Syscall, &g.Blocked}
+	return [...]*int64{
+		&g.ID, &g.CreatedBy, &g.Stack, &g.Start, &g.End, &g.Group,
+		&g.Alive, &g.Exec, &g.SchedWait, &g.Syscall, &g.Blocked,
+	}
 }
 
 func (g *endedGoroutine) book(s trace.State, length int64) {
@@ -47,7 +50,8 @@ func newGoroutineTable(rows *writer[goroutineRow]) (*goroutineTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &goroutineTable{rows: rows, grouper: groups.NewGrouper(), file: file, parked: bufio.NewWriterSize(file, 64<<10)}, nil
+	return &goroutineTable{rows: rows, grouper: groups.NewGrouper(), file: file,
+		parked: bufio.NewWriterSize(file, 64<<10)}, nil
 }
 
 func (t *goroutineTable) close() { _ = t.file.Close() }
@@ -87,8 +91,10 @@ func (t *goroutineTable) write() error {
 			*field = int64(value)
 		}
 		t.rows.add(goroutineRow{
-			Goroutine: g.ID, Group: names[g.Group], Runtime: isRuntimes[g.Group], End: g.End, Duration: g.End - g.Start, Alive: g.Alive != 0,
-			CreatedBy: g.CreatedBy, Stack: g.Stack, Exec: g.Exec, SchedWait: g.SchedWait, Syscall: g.Syscall, Blocked: g.Blocked,
+			Goroutine: g.ID, Group: names[g.Group], Runtime: isRuntimes[g.Group],
+			End: g.End, Duration: g.End - g.Start, Alive: g.Alive != 0,
+			CreatedBy: g.CreatedBy, Stack: g.Stack, Exec: g.Exec,
+			SchedWait: g.SchedWait, Syscall: g.Syscall, Blocked: g.Blocked,
 		})
 	}
 	return nil

@@ -12,12 +12,17 @@ import (
 
 // writeProfiles writes one profile of each type. The trace's CPU samples are
 // the same as those of the pprof file, so they only stand in where that is missing.
-func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackTable, s *export.Source, summary *model.Report) error {
+func writeProfiles(
+	ctx context.Context, rows *writer[profileRow], stacks *stackTable, s *export.Source, summary *model.Report,
+) error {
 	if rows == nil {
 		return nil
 	}
-	types := []profile.Type{profile.CPU, profile.Heap, profile.Allocs, profile.Block, profile.Mutex, profile.Goroutine, profile.Leak}
-	if lone := s.LoneType(); lone == profile.Block || lone == profile.Other { // an unnamed block profile would pass for a mutex one too
+	types := []profile.Type{
+		profile.CPU, profile.Heap, profile.Allocs, profile.Block, profile.Mutex, profile.Goroutine, profile.Leak,
+	}
+	// An unnamed block profile would pass for a mutex one too.
+	if lone := s.LoneType(); lone == profile.Block || lone == profile.Other {
 		types = []profile.Type{lone}
 	}
 	for _, t := range types {
@@ -39,7 +44,10 @@ func writeProfiles(ctx context.Context, rows *writer[profileRow], stacks *stackT
 			row.Window = 0 // memory in use is a snapshot, also in a file that has a window
 		}
 		for _, sample := range p.Samples {
-			row.Stack, row.Value, row.Events, row.Labels = stacks.of(sample.Stack), sample.Value, sample.Count, map[string]string{}
+			row.Stack = stacks.of(sample.Stack)
+			row.Value = sample.Value
+			row.Events = sample.Count
+			row.Labels = map[string]string{}
 			for key, values := range sample.Labels {
 				row.Labels[key] = strings.Join(values, ",")
 			}

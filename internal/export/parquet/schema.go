@@ -25,10 +25,13 @@ const (
 )
 
 // Tables lists them all. The first two are always written, since the others refer to them.
-var Tables = []Table{Recordings, Stacks, Spans, Goroutines, Tasks, Regions, GCCycles, Pauses, Samples, Profiles, Findings}
+var Tables = []Table{
+	Recordings, Stacks, Spans, Goroutines, Tasks, Regions, GCCycles, Pauses, Samples, Profiles, Findings,
+}
 
 var rowTypes = map[Table]any{
-	Recordings: recordingRow{}, Stacks: stackRow{}, Spans: spanRow{}, Goroutines: goroutineRow{}, Tasks: taskRow{}, Regions: regionRow{},
+	Recordings: recordingRow{}, Stacks: stackRow{}, Spans: spanRow{},
+	Goroutines: goroutineRow{}, Tasks: taskRow{}, Regions: regionRow{},
 	GCCycles: cycleRow{}, Pauses: pauseRow{}, Samples: sampleRow{}, Profiles: profileRow{}, Findings: findingRow{},
 }
 

@@ -12,7 +12,8 @@ import (
 
 func TestDocsNameEveryColumn(t *testing.T) {
 	documented := map[Table][]string{}
-	for section := range strings.SplitSeq(string(testenv.ReadFile(t, testenv.Root("docs", "reference", "export-parquet.md"))), "\n## ") {
+	for section := range strings.SplitSeq(string(testenv.ReadFile(t,
+		testenv.Root("docs", "reference", "export-parquet.md"))), "\n## ") {
 		title, _, _ := strings.Cut(section, "\n")
 		for _, cell := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section, -1) {
 			documented[Table(title)] = append(documented[Table(title)], strings.Split(cell[1], "`, `")...)
@@ -35,7 +36,8 @@ func TestDocsNameEveryColumn(t *testing.T) {
 func TestServiceNamesStayText(t *testing.T) {
 	for _, name := range []string{"..", `a/b\c`, "null", "__HIVE_DEFAULT_PARTITION__", "x=1*{é}%20+"} {
 		escaped := escape(name)
-		if back, err := url.PathUnescape(escaped); err != nil || back != name || escaped == name || strings.ContainsAny(escaped, `/\=*{+`) {
+		if back, err := url.PathUnescape(escaped); err != nil || back != name || escaped == name ||
+			strings.ContainsAny(escaped, `/\=*{+`) {
 			t.Errorf("%q became %q", name, escaped)
 		}
 	}

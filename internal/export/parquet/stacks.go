@@ -51,7 +51,9 @@ func (t *stackTable) of(frames stack.Stack) int64 {
 		place := frames.Place()
 		row := stackRow{Stack: id, Func: place.Func, File: place.File, Line: place.Line}
 		for _, f := range frames {
-			row.Funcs, row.Files, row.Lines = append(row.Funcs, f.Func), append(row.Files, f.File), append(row.Lines, f.Line)
+			row.Funcs = append(row.Funcs, f.Func)
+			row.Files = append(row.Files, f.File)
+			row.Lines = append(row.Lines, f.Line)
 		}
 		t.rows.add(row)
 	}

@@ -42,7 +42,8 @@ func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *expor
 		defer t.goroutines.close()
 	}
 	sink := stream.Sink{Closed: annotationSink(files, stacks)}
-	if sink.Closed == nil && t.spans == nil && t.samples == nil && t.goroutines == nil && t.gc.cycles == nil && t.gc.pauses == nil {
+	if sink.Closed == nil && t.spans == nil && t.samples == nil && t.goroutines == nil && t.gc.cycles == nil &&
+		t.gc.pauses == nil {
 		return nil
 	}
 	sink.Chunk = func(c *trace.Chunk) error {
@@ -106,7 +107,10 @@ func (t *traceTables) transition(e *trace.Event) {
 	if e.From != trace.NotExist {
 		g.book(e.From, length)
 		if t.spans != nil {
-			row := spanRow{Goroutine: g.ID, End: int64(e.Time), Duration: length, State: e.From.String(), Stack: t.stack(g.stack), Processor: int32(g.processor)}
+			row := spanRow{
+				Goroutine: g.ID, End: int64(e.Time), Duration: length, State: e.From.String(),
+				Stack: t.stack(g.stack), Processor: int32(g.processor),
+			}
 			if woken {
 				row.WokenBy = t.live[e.By()].ID
 			}

@@ -85,7 +85,8 @@ func (w *writer[Row]) flush() {
 			return
 		}
 		w.files[w.table] = w.file.Name()
-		w.out = pq.NewGenericWriter[Row](w.file, w.table.schema(), pq.Compression(codec), pq.MaxRowsPerRowGroup(groupRows),
+		w.out = pq.NewGenericWriter[Row](w.file, w.table.schema(), pq.Compression(codec),
+			pq.MaxRowsPerRowGroup(groupRows),
 			pq.PageBufferSize(min(pageBytes, len(batch)*pageBytes/batchRows+4<<10)))
 	}
 	encoded := make(chan error, 1)

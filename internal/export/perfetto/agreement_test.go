@@ -20,7 +20,8 @@ func TestRandomSchedules(t *testing.T) {
 		schedule := tracetest.RandomSchedule(t)
 		from := rapid.IntRange(0, len(schedule.Ticks)-1).Draw(t, "from")
 		to := rapid.IntRange(from+1, len(schedule.Ticks)).Draw(t, "to")
-		im := x.export(t, Options{From: time.Duration(from) * ms, To: time.Duration(to) * ms}, x.source("app", schedule.Trace))
+		im := x.export(t, Options{From: time.Duration(from) * ms, To: time.Duration(to) * ms},
+			x.source("app", schedule.Trace))
 		for tick, states := range schedule.Ticks {
 			now := time.Duration(tick)*ms + ms/2
 			got, want := map[string]string{}, map[string]string{}
@@ -40,7 +41,10 @@ func TestRandomSchedules(t *testing.T) {
 					}
 					counts[state]++
 				}
-				levels := map[string]int64{"Running": counts["running"] + counts["assist"], "Runnable": counts["runnable"], "In a syscall": counts["syscall"] + counts["blocked syscall"]}
+				levels := map[string]int64{
+					"Running": counts["running"] + counts["assist"], "Runnable": counts["runnable"],
+					"In a syscall": counts["syscall"] + counts["blocked syscall"],
+				}
 				levels["Blocked"] = int64(len(states)) - levels["Running"] - levels["Runnable"] - levels["In a syscall"]
 				for name, want := range levels {
 					if got := im.level("Goroutines by state/"+name, now); got != want {
@@ -119,7 +123,8 @@ func reported(summary *analysis.Summary) map[string]int64 {
 	figures := map[string]int64{"cycles": summary.GC.Cycles, "paused": int64(summary.GC.STW)}
 	for _, g := range summary.Groups {
 		figures[g.Name+" count"] = g.Count
-		figures[g.Name+" running"], figures[g.Name+" runnable"], figures[g.Name+" syscall"] = int64(g.Exec), int64(g.SchedWait), int64(g.Syscall)
+		figures[g.Name+" running"], figures[g.Name+" runnable"], figures[g.Name+" syscall"] = int64(g.Exec),
+			int64(g.SchedWait), int64(g.Syscall)
 		for reason, length := range g.Block {
 			figures[g.Name+" blocked: "+reason] = int64(length)
 		}

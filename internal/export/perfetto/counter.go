@@ -14,7 +14,9 @@ const (
 	numClasses
 )
 
-var classNames = [numClasses]string{running: "Running", runnable: "Runnable", inSyscall: "In a syscall", blocked: "Blocked"}
+var classNames = [numClasses]string{
+	running: "Running", runnable: "Runnable", inSyscall: "In a syscall", blocked: "Blocked",
+}
 
 var classOf = func() (classes [trace.NumStates]class) {
 	for state := range trace.State(trace.NumStates) {

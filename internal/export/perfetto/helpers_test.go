@@ -66,12 +66,15 @@ func exportOne(t *testing.T, data []byte, opts Options) *imported {
 }
 
 func (im *imported) of(categories ...string) []*slice {
-	return slices.DeleteFunc(slices.Clone(im.slices), func(s *slice) bool { return !slices.Contains(categories, s.category) })
+	return slices.DeleteFunc(slices.Clone(im.slices), func(s *slice) bool {
+		return !slices.Contains(categories, s.category)
+	})
 }
 
 // String gives times in milliseconds, which hides the nanoseconds between a simulation's steps.
 func (s *slice) String() string {
-	text := fmt.Sprintf("%s: %s %d-%d", strings.TrimPrefix(s.track, "app 1/"), s.name, s.start.Round(ms)/ms, s.end.Round(ms)/ms)
+	text := fmt.Sprintf("%s: %s %d-%d",
+		strings.TrimPrefix(s.track, "app 1/"), s.name, s.start.Round(ms)/ms, s.end.Round(ms)/ms)
 	if s.category == "region" && s.parent != nil {
 		text += " in " + s.parent.name
 	}

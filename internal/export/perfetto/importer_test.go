@@ -82,7 +82,8 @@ func (im *importer) demand(ok bool, format string, args ...any) {
 }
 
 func hasFlag(p node, name protoreflect.Name) bool {
-	return p.uint("sequence_flags")&uint64(p.Descriptor().Enums().ByName("SequenceFlags").Values().ByName(name).Number()) != 0
+	return p.uint("sequence_flags")&uint64(p.Descriptor().Enums().ByName("SequenceFlags").Values().ByName(name).
+		Number()) != 0
 }
 
 func (im *importer) define(p node) {
@@ -102,15 +103,18 @@ func (im *importer) define(p node) {
 	if p.has("clock_snapshot") {
 		snapshot, clocks := p.child("clock_snapshot"), map[protoreflect.Name]uint64{}
 		for _, clock := range snapshot.children("clocks") {
-			clocks[snapshot.field("primary_trace_clock").Enum().Values().ByNumber(protoreflect.EnumNumber(clock.uint("clock_id"))).Name()] = clock.uint("timestamp")
+			clocks[snapshot.field("primary_trace_clock").Enum().Values().
+				ByNumber(protoreflect.EnumNumber(clock.uint("clock_id"))).Name()] = clock.uint("timestamp")
 		}
 		_, hasBoot := clocks["BUILTIN_CLOCK_BOOTTIME"]
-		im.demand(hasBoot && im.epoch.IsZero() && snapshot.enum("primary_trace_clock") == "BUILTIN_CLOCK_BOOTTIME", "a bad clock snapshot")
+		im.demand(hasBoot && im.epoch.IsZero() &&
+			snapshot.enum("primary_trace_clock") == "BUILTIN_CLOCK_BOOTTIME", "a bad clock snapshot")
 		im.epoch = time.Unix(0, int64(clocks["BUILTIN_CLOCK_REALTIME"]-clocks["BUILTIN_CLOCK_BOOTTIME"]))
 	}
 	if p.has("track_descriptor") {
 		d, track := p.child("track_descriptor"), new(importedTrack)
-		im.demand(d.uint("uuid") != 0 && im.tracks[d.uint("uuid")] == nil, "track %d is described twice", d.uint("uuid"))
+		im.demand(d.uint("uuid") != 0 && im.tracks[d.uint("uuid")] == nil, "track %d is described twice",
+			d.uint("uuid"))
 		if process := d.child("process"); d.has("process") {
 			track.path = fmt.Sprint(process.get("process_name"), " ", process.get("pid"))
 		} else {
@@ -132,11 +136,15 @@ func (im *importer) track(uuid uint64) *importedTrack {
 func (im *importer) resolve(p node) *slice {
 	find := func(table protoreflect.Name, id uint64) node {
 		entry, ok := im.interned[entryKey{p.uint("trusted_packet_sequence_id"), table, id}]
-		im.demand(ok && hasFlag(p, "SEQ_NEEDS_INCREMENTAL_STATE"), "%s %d is undefined, or used without the flag", table, id)
+		im.demand(ok && hasFlag(p, "SEQ_NEEDS_INCREMENTAL_STATE"), "%s %d is undefined, or used without the flag",
+			table, id)
 		return entry
 	}
 	e := p.child("track_event")
-	s := &slice{track: im.track(e.uint("track_uuid")).path, start: time.Duration(p.uint("timestamp")), name: e.get("name").String(), args: map[string]any{}}
+	s := &slice{
+		track: im.track(e.uint("track_uuid")).path, start: time.Duration(p.uint("timestamp")),
+		name: e.get("name").String(), args: map[string]any{},
+	}
 	im.demand(p.has("timestamp") && s.start >= 0, "an event on %s has no valid time", s.track)
 	if e.has("name_iid") {
 		s.name = find("event_names", e.uint("name_iid")).get("name").String()
@@ -154,7 +162,8 @@ func (im *importer) resolve(p node) *slice {
 			frame := find("frames", id.Uint())
 			find("mapping_paths", find("mappings", frame.uint("mapping_id")).list("path_string_ids")[0].Uint())
 			find("source_paths", frame.uint("source_path_iid"))
-			frames = append(frames, fmt.Sprintf("%s:%d", find("function_names", frame.uint("function_name_id")).get("str").Bytes(), frame.uint("line_number")))
+			frames = append(frames, fmt.Sprintf("%s:%d",
+				find("function_names", frame.uint("function_name_id")).get("str").Bytes(), frame.uint("line_number")))
 		}
 		s.stack = strings.Join(frames, " < ")
 		im.demand(s.stack != "", "an empty stack")
@@ -185,8 +194,10 @@ func (im *importer) apply(e node, s *slice) {
 	}
 	im.demand(s.name != "" && s.category != "", "a slice on %s has no name or category", track.path)
 	// Only regions, and what a goroutine does, are inside anything.
-	nests := s.category == "region" || s.category == "wake" || s.category == "state" && s.parent != nil && s.parent.category == "goroutine"
-	im.demand(nests || s.parent == nil && s.category != "state", "%s on %s at %v is at the wrong depth", s.name, track.path, s.start)
+	nests := s.category == "region" || s.category == "wake" ||
+		s.category == "state" && s.parent != nil && s.parent.category == "goroutine"
+	im.demand(nests || s.parent == nil && s.category != "state", "%s on %s at %v is at the wrong depth", s.name,
+		track.path, s.start)
 	s.end, im.slices = s.start, append(im.slices, s)
 	for _, id := range e.list("flow_ids") {
 		_, used := im.sources[id.Uint()]

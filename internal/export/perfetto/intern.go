@@ -121,7 +121,8 @@ func (s *sequence) internFrame(f stack.Frame) uint64 {
 	if !ok {
 		id = uint64(len(s.frames) + 1)
 		s.frames[f] = id
-		s.define(internedFrames, id, pb.Message{}.Uint(frameFunction, s.intern(internedFunctions, f.Func)).Uint(frameMapping, onlyMapping).
+		s.define(internedFrames, id, pb.Message{}.Uint(frameFunction, s.intern(internedFunctions, f.Func)).
+			Uint(frameMapping, onlyMapping).
 			Uint(framePC, f.PC).Uint(frameFile, s.intern(internedFiles, f.File)).Uint(frameLine, uint64(f.Line)))
 	}
 	return id

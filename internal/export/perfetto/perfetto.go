@@ -42,7 +42,8 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 		}
 	}
 	if len(surveys) == 0 {
-		return errors.New("none of the recordings has a trace that can be read\nPerfetto's format is made from execution traces")
+		return errors.New("none of the recordings has a trace that can be read\n" +
+			"Perfetto's format is made from execution traces")
 	}
 	epoch := earliest(surveys)
 	f := &file{w: w}
@@ -52,7 +53,8 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 		if !s.start.IsZero() {
 			seq.offset = s.start.Sub(epoch)
 		} else if len(surveys) > 1 {
-			s.source.Warn("its trace has no wall clock (Go 1.25 added it), so it is shown from the start of the earliest")
+			s.source.Warn("its trace has no wall clock (Go 1.25 added it), " +
+				"so it is shown from the start of the earliest")
 		}
 		length = max(length, seq.offset+s.duration)
 		seq.from, seq.to = max(opts.From-seq.offset, 0), min(cmp.Or(opts.To, math.MaxInt64)-seq.offset, s.duration)
@@ -72,7 +74,8 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 		}
 	}
 	if f.lastTrack == 0 {
-		return fmt.Errorf("nothing was recorded between -from and -to; the last trace ends at %s", units.Duration(length))
+		return fmt.Errorf("nothing was recorded between -from and -to; the last trace ends at %s",
+			units.Duration(length))
 	}
 	return f.flush()
 }

@@ -36,7 +36,9 @@ type process struct {
 }
 
 func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) error {
-	p := &process{sequence: seq, survey: s, maxTracks: maxTracks, live: make([]goroutine, 1), tasks: map[string]*lanes{}}
+	p := &process{
+		sequence: seq, survey: s, maxTracks: maxTracks, live: make([]goroutine, 1), tasks: map[string]*lanes{},
+	}
 	p.layOut()
 	info, err := s.source.Stream(ctx, stream.Sink{Chunk: p.consume, Closed: p.closed})
 	if err != nil {
@@ -44,11 +46,13 @@ func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) 
 	}
 	warnings := info.Warnings
 	if p.hiddenGoroutines > 0 {
-		warnings = append(warnings, fmt.Sprintf("left out the states and regions of %s, since a group has at most %s; -max-tracks changes that",
+		warnings = append(warnings, fmt.Sprintf("left out the states and regions of %s, since a group has at most "+
+			"%s; -max-tracks changes that",
 			units.Plural(p.hiddenGoroutines, "goroutine"), units.Plural(maxTracks, "track")))
 	}
 	if p.hiddenRegions > 0 {
-		warnings = append(warnings, fmt.Sprintf("left out %s nested more than %d deep", units.Plural(p.hiddenRegions, "region"), maxRegionDepth))
+		warnings = append(warnings, fmt.Sprintf("left out %s nested more than %d deep",
+			units.Plural(p.hiddenRegions, "region"), maxRegionDepth))
 	}
 	for _, warning := range warnings {
 		s.source.Warn(warning)
@@ -83,7 +87,10 @@ func (p *process) layOut() {
 		}
 		p.stateNames[state] = p.name(name)
 	}
-	p.createName, p.wakeName, p.sampleName, p.cycleName = p.name("go"), p.name("wake"), p.name("CPU sample"), p.name("GC cycle")
+	p.createName = p.name("go")
+	p.wakeName = p.name("wake")
+	p.sampleName = p.name("CPU sample")
+	p.cycleName = p.name("GC cycle")
 	p.formGroups()
 }
 
@@ -130,7 +137,9 @@ func (p *process) note(c *trace.Chunk, e *trace.Event) {
 			p.text(messageArg, plaintext.Clean(string(c.Message(e))))
 			p.number(goroutineArg, g.id)
 			p.number(taskArg, uint64(e.Task()))
-			p.event(instant, p.logsTrack, e.Time, &label{category: ofLog, name: p.name(cmp.Or(c.Symbols.Name(e.Name), "log")), stack: e.Stack})
+			p.event(instant, p.logsTrack, e.Time, &label{
+				category: ofLog, name: p.name(cmp.Or(c.Symbols.Name(e.Name), "log")), stack: e.Stack,
+			})
 		}
 	case trace.RegionBegin:
 		p.beginRegion(g, e)
@@ -141,7 +150,9 @@ func (p *process) note(c *trace.Chunk, e *trace.Event) {
 	case trace.GCEnd:
 		p.endPhase(&p.cycle, e.Time, false)
 	case trace.PauseBegin:
-		p.beginPhase(&p.pause, e.Time, label{category: ofPause, name: p.name(c.Symbols.Name(e.Name)), goroutine: g.id, stack: e.Stack})
+		p.beginPhase(&p.pause, e.Time, label{
+			category: ofPause, name: p.name(c.Symbols.Name(e.Name)), goroutine: g.id, stack: e.Stack,
+		})
 	case trace.PauseEnd:
 		p.endPhase(&p.pause, e.Time, false)
 	case trace.MaxProcs:

@@ -43,7 +43,9 @@ func (p *process) vacate(id trace.Proc, now trace.Time) {
 	if start, end, ok := p.clip(proc.since, now); ok {
 		if proc.track == 0 {
 			const afterCounter = 100
-			proc.track = p.addTrack(track{parent: p.processorsTrack, name: fmt.Sprint("P", int(id)), rank: afterCounter + int(id)})
+			proc.track = p.addTrack(track{
+				parent: p.processorsTrack, name: fmt.Sprint("P", int(id)), rank: afterCounter + int(id),
+			})
 		}
 		p.number(goroutineArg, g.id)
 		p.slice(proc.track, start, end, &label{category: ofProcessor, name: g.group.name})

@@ -36,7 +36,10 @@ func (p *process) beginRegion(g *goroutine, e *trace.Event) {
 	}
 	if rs := g.regions; len(rs.open) < maxRegionDepth {
 		rs.open = append(rs.open, region{start: e.Time, task: e.Task(), stack: e.Stack, name: e.Name})
-	} else if rs.tooDeep++; p.holds(e.Time) {
+		return
+	}
+	g.regions.tooDeep++
+	if p.holds(e.Time) {
 		p.hiddenRegions++
 	}
 }
@@ -88,7 +91,9 @@ func (p *process) writeRegion(g *goroutine, depth int, now trace.Time, incomplet
 		p.number(goroutineArg, g.id)
 		p.number(taskArg, uint64(r.task))
 		p.flag(continuedArg, r.continued)
-		p.event(sliceBegin, g.lane.regions, max(r.start, p.from), &label{category: ofRegion, name: p.name(p.symbols.Name(r.name)), stack: r.stack})
+		p.event(sliceBegin, g.lane.regions, max(r.start, p.from), &label{
+			category: ofRegion, name: p.name(p.symbols.Name(r.name)), stack: r.stack,
+		})
 	}
 	rs.begun = depth
 	p.flag(incompleteArg, incomplete || end-start != now-rs.open[depth].start)

@@ -69,7 +69,8 @@ func (s *sequence) addTrack(t track) trackID {
 	s.lastTrack++
 	m, packet := s.openPacket()
 	m, descriptor := m.Open(packetTrack)
-	m = m.Uint(trackUUID, uint64(s.lastTrack)).Uint(trackParent, uint64(t.parent)).Text(trackName, t.name).Uint(trackRank, uint64(t.rank))
+	m = m.Uint(trackUUID, uint64(s.lastTrack)).Uint(trackParent, uint64(t.parent)).Text(trackName, t.name).
+		Uint(trackRank, uint64(t.rank))
 	switch {
 	case t.unit != 0:
 		var counter int

@@ -9,7 +9,6 @@ import (
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
-	"github.com/goscope/goscope/internal/session"
 )
 
 // survey is what must be known before a recording's first packet, and only its whole trace tells.
@@ -34,7 +33,7 @@ type surveyor struct {
 // takeSurvey reads a source's trace. The caller must close the roster.
 func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
 	s := &surveyor{survey: &survey{}}
-	info, err := session.ReadTrace(source.Recording, func(file *recording.File, opts trace.Options) (*trace.Info, error) {
+	info, err := source.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return trace.Read(ctx, file, opts, func() []trace.Consumer {
 			s.roster.close()
 			s = &surveyor{survey: &survey{source: source}, grouper: groups.NewGrouper()}

@@ -31,7 +31,8 @@ func provoke(on Profilers, e *Evidence) {
 	e.SawAllocation = provokeUntil(allocate, certainty*(on.MemBytes/garbageSize+1), on.MemBytes > 0, func() bool {
 		return memRecords() > before
 	})
-	e.SawBlocking = provokeUntil(contend, certainty*(on.BlockNanos/int(waiters*holdTime)+1), on.BlockNanos > 0, func() bool {
+	tries := certainty * (on.BlockNanos/int(waiters*holdTime) + 1)
+	e.SawBlocking = provokeUntil(contend, tries, on.BlockNanos > 0, func() bool {
 		n, _ := runtime.BlockProfile(nil)
 		return n > 0
 	})

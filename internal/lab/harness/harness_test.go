@@ -10,7 +10,9 @@ import (
 )
 
 func TestMeasuringAllocatesNothing(t *testing.T) {
-	config := Config{Concurrency: 2, Load: 20 * time.Millisecond, Slowdown: 0.05, Profilers: Profilers{Period: time.Millisecond}}
+	config := Config{
+		Concurrency: 2, Load: 20 * time.Millisecond, Slowdown: 0.05, Profilers: Profilers{Period: time.Millisecond},
+	}
 	p := newProcess(config, new(atomic.Int64))
 	p.collector.start()
 	crew := newCrew(config, p.clock, func() Operation { return func() error { return nil } })

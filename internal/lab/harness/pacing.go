@@ -31,7 +31,9 @@ func controlGC(config Config, clock *loadClock) {
 // holdAllowance steers GOGC so that the heap may grow by the same number of
 // bytes in each cycle, however much of it is live.
 func holdAllowance(config Config, clock *loadClock) {
-	roots := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
+	roots := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"},
+	}
 	var percent float64
 	for {
 		metrics.Read(roots)

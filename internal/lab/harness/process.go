@@ -58,7 +58,9 @@ func connect() *process {
 
 func newProcess(config Config, frozen *atomic.Int64) *process {
 	clock := &loadClock{origin: time.Now(), frozen: frozen}
-	return &process{Config: config, clock: clock, meter: newMeter(clock, config.Slice), collector: newCollector(config, clock)}
+	return &process{
+		Config: config, clock: clock, meter: newMeter(clock, config.Slice), collector: newCollector(config, clock),
+	}
 }
 
 // switchOn applies the GC controls and starts the profilers.

@@ -66,7 +66,9 @@ func profilersFor(config Config, cpuProfiled *time.Duration) []profiler {
 	}
 	if on.Trace {
 		stop := func(io.Writer) error { trace.Stop(); return nil }
-		list = append(list, profiler{name: "trace", out: newSink(traceMagic), start: trace.Start, collect: stop, resume: trace.Start})
+		list = append(list, profiler{
+			name: "trace", out: newSink(traceMagic), start: trace.Start, collect: stop, resume: trace.Start,
+		})
 	}
 	if on.Flight {
 		list = append(list, flightRecorder())

@@ -69,16 +69,19 @@ func (m Machine) Warnings() []string {
 func (m Machine) warnings(wait func()) []string {
 	var warnings []string
 	if governor := m.scalingGovernor(); governor != "" {
-		warnings = append(warnings, fmt.Sprintf("the CPU's frequency varies (governor %s), which adds noise; 'cpupower frequency-set -g performance' holds it", governor))
+		warnings = append(warnings, fmt.Sprintf("the CPU's frequency varies (governor %s), which adds noise; "+
+			"'cpupower frequency-set -g performance' holds it", governor))
 	}
 	if cpus := m.quota(); cpus > 0 {
-		warnings = append(warnings, fmt.Sprintf("a quota of %.3g CPUs can throttle both sides together; measure without one if you can", cpus))
+		warnings = append(warnings, fmt.Sprintf("a quota of %.3g CPUs can throttle both sides together; "+
+			"measure without one if you can", cpus))
 	}
 	busyBefore, allBefore := m.ticks()
 	wait()
 	const tooBusy = 0.25
 	if busy, all := m.ticks(); all > allBefore && float64(busy-busyBefore) > tooBusy*float64(all-allBefore) {
-		warnings = append(warnings, fmt.Sprintf("the machine was %s busy before the run, so intervals will be wider", units.Share(busy-busyBefore, all-allBefore)))
+		warnings = append(warnings, fmt.Sprintf("the machine was %s busy before the run, so intervals will be wider",
+			units.Share(busy-busyBefore, all-allBefore)))
 	}
 	return warnings
 }
@@ -95,7 +98,9 @@ func (m Machine) scalingGovernor() string {
 
 // quota returns the tightest limit on CPU time in CPUs, or 0.
 func (m Machine) quota() float64 {
-	limits := []string{m.read("sys/fs/cgroup/cpu/cpu.cfs_quota_us") + " " + m.read("sys/fs/cgroup/cpu/cpu.cfs_period_us")}
+	limits := []string{
+		m.read("sys/fs/cgroup/cpu/cpu.cfs_quota_us") + " " + m.read("sys/fs/cgroup/cpu/cpu.cfs_period_us"),
+	}
 	for _, dir := range m.cgroups() {
 		limits = append(limits, m.read(dir+"/cpu.max"))
 	}

@@ -20,10 +20,27 @@ func TestWarnings(t *testing.T) {
 		files       map[string]string
 		later, want string
 	}{
-		{map[string]string{governor: "performance\n", "sys/fs/cgroup/cpu.max": "max 100000", "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000"}, idle, ""},
+		{
+			map[string]string{
+				governor: "performance\n", "sys/fs/cgroup/cpu.max": "max 100000",
+				"sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000",
+			},
+			idle, "",
+		},
 		{map[string]string{governor: "powersave\n"}, idle, "governor powersave"},
-		{map[string]string{"proc/self/cgroup": "0::/pods/a\n", "sys/fs/cgroup/pods/cpu.max": "150000 100000", "sys/fs/cgroup/pods/a/cpu.max": "max 100000"}, idle, "quota of 1.5 CPUs"},
-		{map[string]string{"sys/fs/cgroup/cpu/cpu.cfs_quota_us": "50000", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000"}, idle, "quota of 0.5 CPUs"},
+		{
+			map[string]string{
+				"proc/self/cgroup": "0::/pods/a\n", "sys/fs/cgroup/pods/cpu.max": "150000 100000",
+				"sys/fs/cgroup/pods/a/cpu.max": "max 100000",
+			},
+			idle, "quota of 1.5 CPUs",
+		},
+		{
+			map[string]string{
+				"sys/fs/cgroup/cpu/cpu.cfs_quota_us": "50000", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000",
+			},
+			idle, "quota of 0.5 CPUs",
+		},
 		{map[string]string{}, "cpu  140 0 110 140 0 0 0 10 40 0", "60% busy"},
 	} {
 		c.files["proc/stat"] = "cpu  100 0 100 100 0 0 0 0 0 0\ncpu0 1 2 3 4"
@@ -37,7 +54,8 @@ func TestWarnings(t *testing.T) {
 
 func TestDescriptionAndMemory(t *testing.T) {
 	m := Machine{filesOf(map[string]string{
-		"proc/cpuinfo": "model\t: 1\nmodel name\t: Example 9\n", "proc/meminfo": "MemTotal:  8 kB\nMemAvailable:  4 kB\n", "sys/fs/cgroup/memory.max": "3000\n",
+		"proc/cpuinfo": "model\t: 1\nmodel name\t: Example 9\n",
+		"proc/meminfo": "MemTotal:  8 kB\nMemAvailable:  4 kB\n", "sys/fs/cgroup/memory.max": "3000\n",
 	})}
 	if d := m.Describe(); d.CPU != "Example 9" || d.MemoryBytes != 8192 || m.FreeMemory() != 3000 {
 		t.Errorf("got %+v with %d bytes free", d, m.FreeMemory())

@@ -68,7 +68,8 @@ func (p *planner) conclude(set *store.Set, err error) error {
 		return fmt.Errorf("interrupted; what had finished is saved\nContinue with: %s", resume)
 	case err == nil && len(failed) > 0:
 		return fmt.Errorf("%d of %s failed; the first: %s\nTry again with: %s",
-			len(failed), units.Plural(len(set.Measurements), "comparison"), strings.TrimSpace(failed[0].Failure), resume)
+			len(failed), units.Plural(len(set.Measurements), "comparison"), strings.TrimSpace(failed[0].Failure),
+			resume)
 	}
 	return err
 }

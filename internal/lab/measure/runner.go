@@ -120,7 +120,8 @@ func checkPair(pair overhead.Pair, earlier *store.Series) error {
 		return errors.New("a process finished no operation\nGive it more time with -duration")
 	}
 	if earlier.Runs() > 0 && earlier.Baseline[0].GoVersion != pair.Baseline.GoVersion {
-		return fmt.Errorf("it began with %s, and this is %s\nStart a new run", earlier.Baseline[0].GoVersion, pair.Baseline.GoVersion)
+		return fmt.Errorf("it began with %s, and this is %s\nStart a new run",
+			earlier.Baseline[0].GoVersion, pair.Baseline.GoVersion)
 	}
 	return nil
 }

@@ -62,7 +62,9 @@ func (l *fakeLab) Perf(context.Context, overhead.Comparison, time.Duration) (*ov
 func runnerOf(t *testing.T, l *fakeLab, s plan.Settings, workloads ...string) *Runner {
 	var jobs []plan.Job
 	for _, name := range workloads {
-		jobs = append(jobs, s.Jobs(overhead.Comparison{Workload: overhead.Workload{Name: name}, Concurrency: 1, Profilers: overhead.Profilers{Name: "cpu"}})...)
+		jobs = append(jobs, s.Jobs(overhead.Comparison{
+			Workload: overhead.Workload{Name: name}, Concurrency: 1, Profilers: overhead.Profilers{Name: "cpu"},
+		})...)
 	}
 	journal, err := store.Create(filepath.Join(t.TempDir(), "results.jsonl"), store.NewSet(jobs))
 	if err != nil {
@@ -99,7 +101,8 @@ func TestBudgetAndEarlyStop(t *testing.T) {
 	var left []time.Duration
 	r.Progress = func(p Progress) { left = append(left, p.Left) }
 	results := run(t, r).Results
-	if noisy, quiet := results[0], results[1]; noisy.Runs != 10 || noisy.StoppedEarly || quiet.Runs != 6 || !quiet.StoppedEarly || quiet.GCControlled != nil {
+	if noisy, quiet := results[0], results[1]; noisy.Runs != 10 || noisy.StoppedEarly || quiet.Runs != 6 ||
+		!quiet.StoppedEarly || quiet.GCControlled != nil {
 		t.Errorf("noisy: %+v\nquiet: %+v", noisy.Outcome, quiet.Outcome)
 	}
 	slices.Reverse(left)
@@ -110,10 +113,12 @@ func TestBudgetAndEarlyStop(t *testing.T) {
 
 func TestPacingIsMeasuredAgainAndPerfRuns(t *testing.T) {
 	r := run(t, runnerOf(t, &fakeLab{}, plan.Settings{Runs: 4, Perf: true}, "paced")).Results[0]
-	if r.Verdict != result.Faster || !slices.Equal(r.Notes, []result.Note{result.GCPacing}) || r.GCControlled.Verdict != result.NoDifference || r.GCControlled.Runs != 4 {
+	if r.Verdict != result.Faster || !slices.Equal(r.Notes, []result.Note{result.GCPacing}) ||
+		r.GCControlled.Verdict != result.NoDifference || r.GCControlled.Runs != 4 {
 		t.Errorf("got %+v, then %+v", r.Outcome, r.GCControlled)
 	}
-	if want := []result.Func{{Name: "extra", Treated: 6}, {Name: "same", Baseline: 10, Treated: 10}}; !slices.Equal(r.Perf, want) {
+	if want := []result.Func{{Name: "extra", Treated: 6},
+		{Name: "same", Baseline: 10, Treated: 10}}; !slices.Equal(r.Perf, want) {
 		t.Errorf("perf: %+v", r.Perf)
 	}
 }
@@ -132,7 +137,8 @@ func TestAnInterruptedRunResumesWithoutRepeating(t *testing.T) {
 		t.Fatal(err)
 	}
 	resume(t, r)
-	if partial := result.Analyse(r.Journal.Set); len(partial.Results) != 2 || !slices.Contains(partial.Results[1].Notes, result.Unfinished) || len(partial.Warnings) != 1 {
+	if partial := result.Analyse(r.Journal.Set); len(partial.Results) != 2 ||
+		!slices.Contains(partial.Results[1].Notes, result.Unfinished) || len(partial.Warnings) != 1 {
 		t.Errorf("got %+v", partial)
 	}
 	if whole := run(t, r); l.pairs != 15 || len(whole.Results) != 3 || len(whole.Warnings) != 0 {
@@ -145,7 +151,8 @@ func TestACrashEndsOnlyItsJob(t *testing.T) {
 	l := &fakeLab{crash: errors.New("cannot reach " + dsn)}
 	r := runnerOf(t, l, plan.Settings{Runs: 3}, "crashing", "quiet")
 	r.Secret = dsn
-	if got := run(t, r); len(got.Results) != 1 || !slices.Equal(got.Warnings, []string{"crashing ×1, cpu failed: cannot reach (the DSN)"}) {
+	if got := run(t, r); len(got.Results) != 1 ||
+		!slices.Equal(got.Warnings, []string{"crashing ×1, cpu failed: cannot reach (the DSN)"}) {
 		t.Errorf("got %+v", got)
 	}
 	if strings.Contains(string(testenv.ReadFile(t, r.Journal.Name)), "hunter2") {

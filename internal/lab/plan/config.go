@@ -125,7 +125,9 @@ func (r *configReader) addEntry(at string, entry jobEntry) error {
 		for _, workload := range workloads {
 			for _, concurrency := range orDefault(entry.Concurrency, 1) {
 				for _, profilers := range treatments {
-					r.Jobs = appendNew(r.Jobs, s.Jobs(overhead.Comparison{Workload: workload, Concurrency: concurrency, Profilers: profilers})...)
+					r.Jobs = appendNew(r.Jobs, s.Jobs(overhead.Comparison{
+						Workload: workload, Concurrency: concurrency, Profilers: profilers,
+					})...)
 				}
 			}
 		}
@@ -137,7 +139,8 @@ func (r *configReader) workloadsOf(at string, entry jobEntry) ([]overhead.Worklo
 	var workloads []overhead.Workload
 	for i, name := range entry.Workload {
 		if !slices.Contains(r.workloads, name) {
-			return nil, r.errorAt(fmt.Sprintf("%s.workload[%d]", at, i), "workload %q is not one of %s", name, strings.Join(r.workloads, ", "))
+			return nil, r.errorAt(fmt.Sprintf("%s.workload[%d]", at, i),
+				"workload %q is not one of %s", name, strings.Join(r.workloads, ", "))
 		}
 		for k, args := range orDefault(entry.Args, argsEntry{}) {
 			workload := overhead.Workload{Name: name}
@@ -166,7 +169,8 @@ func (r *configReader) applyArgs(at string, args argsEntry, w *overhead.Workload
 		}
 		r.DSN = cmp.Or(r.DSN, args.SQLDSN)
 		if args.SQLLatency != "" && args.SQLLatency != "10ms" {
-			r.Warnings = append(r.Warnings, r.errorAt(at+".sql_latency", "sql_latency has no effect: the query always sleeps 10ms").Error())
+			r.Warnings = append(r.Warnings, r.errorAt(at+".sql_latency",
+				"sql_latency has no effect: the query always sleeps 10ms").Error())
 		}
 	}
 	return nil
@@ -187,12 +191,17 @@ func (r *configReader) treatmentsOf(at string, entries []profileEntry) ([]overhe
 	var treatments []overhead.Profilers
 	for i, e := range entries {
 		at := fmt.Sprintf("%s.profile[%d]", at, i)
-		for key, rate := range map[string]int{"cpu_rate": e.CPURate, "mem_rate": e.MemRate, "block_rate": e.BlockRate, "mutex_rate": e.MutexRate} {
+		for key, rate := range map[string]int{
+			"cpu_rate": e.CPURate, "mem_rate": e.MemRate, "block_rate": e.BlockRate, "mutex_rate": e.MutexRate,
+		} {
 			if rate < 0 {
 				return nil, r.errorAt(at+"."+key, "%s must not be negative", key)
 			}
 		}
-		on := map[string]bool{"cpu": e.CPU, "mem": e.Mem, "block": e.Block, "mutex": e.Mutex, "goroutine": e.Goroutine, "trace": e.Trace, "flight": e.Flight}
+		on := map[string]bool{
+			"cpu": e.CPU, "mem": e.Mem, "block": e.Block, "mutex": e.Mutex,
+			"goroutine": e.Goroutine, "trace": e.Trace, "flight": e.Flight,
+		}
 		names := slices.DeleteFunc(slices.Clone(ProfilerNames), func(name string) bool { return !on[name] })
 		if len(names) == 0 {
 			continue
@@ -222,7 +231,8 @@ func (r *configReader) duration(at, text string) (time.Duration, error) {
 }
 
 var kindNames = map[reflect.Kind]string{
-	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.String: "a single value", reflect.Slice: "a list", reflect.Struct: "keys and values",
+	reflect.Bool: "true or false", reflect.Int: "a whole number",
+	reflect.String: "a single value", reflect.Slice: "a list", reflect.Struct: "keys and values",
 }
 
 func (r *configReader) syntaxError(err error) error {

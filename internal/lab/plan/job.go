@@ -78,9 +78,11 @@ func (s Settings) job(c overhead.Comparison) Job {
 	}
 	if j.Load == 0 {
 		const shareUnderLoad = 0.9 // the rest starts processes
-		j.Load = max(10*time.Millisecond, time.Duration(shareUnderLoad*float64(budget)/(2*pairs)).Truncate(10*time.Millisecond))
+		const step = 10 * time.Millisecond
+		j.Load = max(step, time.Duration(shareUnderLoad*float64(budget)/(2*pairs)).Truncate(step))
 	}
-	j.Profilers.Period = cmp.Or(c.Profilers.Period, s.Period, max(time.Millisecond, (j.Load/Several).Truncate(time.Millisecond)))
+	j.Profilers.Period = cmp.Or(c.Profilers.Period, s.Period,
+		max(time.Millisecond, (j.Load/Several).Truncate(time.Millisecond)))
 	return j
 }
 

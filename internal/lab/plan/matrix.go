@@ -53,7 +53,9 @@ func (m Matrix) Comparisons(rates Rates) ([]overhead.Comparison, error) {
 				if err != nil {
 					return nil, err
 				}
-				all = append(all, overhead.Comparison{Workload: workload, Concurrency: concurrency, Profilers: profilers})
+				all = append(all, overhead.Comparison{
+					Workload: workload, Concurrency: concurrency, Profilers: profilers,
+				})
 			}
 		}
 	}

@@ -19,7 +19,8 @@ var (
 
 func TestProfilers(t *testing.T) {
 	for name, want := range map[string]overhead.Profilers{
-		"none": {}, "cpu": {CPUHz: 100}, "mem": {MemBytes: 524288}, "heap": {MemBytes: 524288}, "block": {BlockNanos: 10000}, "mutex": {MutexFraction: 10},
+		"none": {}, "cpu": {CPUHz: 100}, "mem": {MemBytes: 524288}, "heap": {MemBytes: 524288},
+		"block": {BlockNanos: 10000}, "mutex": {MutexFraction: 10},
 		"goroutine": {Goroutine: true}, "trace": {Trace: true}, "flight+cpu": {Flight: true, CPUHz: 100},
 		"all": {CPUHz: 100, MemBytes: 524288, BlockNanos: 10000, MutexFraction: 10, Goroutine: true, Trace: true},
 	} {
@@ -91,7 +92,8 @@ func TestTheOriginalJobFile(t *testing.T) {
 	}
 	for _, j := range config.Jobs {
 		document := map[string]string{"json": filepath.Join(filepath.Dir(path), "data", "small.json")}[j.Workload.Name]
-		if j.Runs != 5 || j.Load != 100*time.Millisecond || j.Profilers.Period != j.Load || j.Workload.JSONFile != document {
+		if j.Runs != 5 || j.Load != 100*time.Millisecond || j.Profilers.Period != j.Load ||
+			j.Workload.JSONFile != document {
 			t.Errorf("got %#v", j)
 		}
 	}
@@ -152,7 +154,8 @@ func TestMistakesInAJobFileHaveTheirLine(t *testing.T) {
 		{"    duration: [*short]\n", "", ":4: a job needs"},
 		{jobFileText, "", ":1: there are no jobs"},
 	} {
-		if _, err := readText(t, strings.Replace(jobFileText, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), "jobs.yaml"+c[2]) {
+		if _, err := readText(t, strings.Replace(jobFileText, c[0], c[1], 1)); err == nil ||
+			!strings.Contains(err.Error(), "jobs.yaml"+c[2]) {
 			t.Errorf("with %q: got %v, want %s", c[1], err, c[2])
 		}
 	}

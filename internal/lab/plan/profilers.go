@@ -35,7 +35,8 @@ func (r Rates) Profilers(name string) (overhead.Profilers, error) {
 			parts[i] = "mem"
 		}
 		if parts[i] != "all" && !slices.Contains(ProfilerNames, parts[i]) {
-			return p, fmt.Errorf("%q is not one of %s, all, a+b, or none alone", part, strings.Join(ProfilerNames, ", "))
+			return p, fmt.Errorf("%q is not one of %s, all, a+b, or none alone",
+				part, strings.Join(ProfilerNames, ", "))
 		}
 	}
 	on := func(name string) bool { return slices.Contains(parts, name) || slices.Contains(parts, "all") }

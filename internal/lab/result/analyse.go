@@ -64,13 +64,17 @@ func warningsOf(set *store.Set) []string {
 		}
 	}
 	if waiting > 0 {
-		warnings = append(warnings, fmt.Sprintf("the run ended before %s had begun; -resume continues it", units.Plural(waiting, "comparison")))
+		warnings = append(warnings, fmt.Sprintf("the run ended before %s had begun; -resume continues it",
+			units.Plural(waiting, "comparison")))
 	}
 	return warnings
 }
 
 func resultOf(source string, m *store.Measurement) *Result {
-	r := &Result{Subject: subjectOf(source, m), Duration: m.Job.Load, Outcome: outcomeOf(m, &m.Plain), Perf: differingFuncs(m.Perf), Raw: m}
+	r := &Result{
+		Subject: subjectOf(source, m), Duration: m.Job.Load,
+		Outcome: outcomeOf(m, &m.Plain), Perf: differingFuncs(m.Perf), Raw: m,
+	}
 	if m.Controlled.Runs() > 0 {
 		r.GCControlled = new(outcomeOf(m, &m.Controlled))
 	}
@@ -80,8 +84,10 @@ func resultOf(source string, m *store.Measurement) *Result {
 func subjectOf(source string, m *store.Measurement) Subject {
 	j, p, run := m.Job, m.Job.Profilers, m.Plain.Treated[0]
 	s := Subject{
-		Workload: j.Workload.Name, Package: j.Workload.Package, JSONFile: j.Workload.JSONFile, Concurrency: j.Concurrency, Profilers: p.Name,
-		GoVersion: run.GoVersion, GOMAXPROCS: run.GOMAXPROCS, Method: j.Method, Ballast: j.GC.Ballast, GCOff: j.GC.MemoryCap, Source: source,
+		Workload: j.Workload.Name, Package: j.Workload.Package,
+		JSONFile: j.Workload.JSONFile, Concurrency: j.Concurrency, Profilers: p.Name,
+		GoVersion: run.GoVersion, GOMAXPROCS: run.GOMAXPROCS, Method: j.Method,
+		Ballast: j.GC.Ballast, GCOff: j.GC.MemoryCap, Source: source,
 	}
 	if !m.TimesOnly {
 		s.Rates = &Rates{p.CPUHz, p.MemBytes, p.BlockNanos, p.MutexFraction, p.Period}
@@ -128,13 +134,16 @@ func notesOf(r *Result) []Note {
 	note(GCPacingUnmeasured, r.GCControlled == nil && PacingDiffers(m))
 	if c := r.GCControlled; c != nil && c.Baseline != nil {
 		const stillApart = 1.5
-		note(UnequalPacing, max(c.Baseline.GCCycles, c.Treated.GCCycles) > stillApart*min(c.Baseline.GCCycles, c.Treated.GCCycles))
+		a, b := c.Baseline.GCCycles, c.Treated.GCCycles
+		note(UnequalPacing, max(a, b) > stillApart*min(a, b))
 	}
-	note(MostlyWaiting, r.Package != "" && r.Method == overhead.Slices && mean(m.Plain.Baseline, CPUPerOp) < mean(m.Plain.Baseline, WallPerOp)/2)
+	note(MostlyWaiting, r.Package != "" && r.Method == overhead.Slices &&
+		mean(m.Plain.Baseline, CPUPerOp) < mean(m.Plain.Baseline, WallPerOp)/2)
 	note(FewGCCycles, r.GCOff == 0 && (few(m.Plain.Baseline, cycles) || few(m.Plain.Treated, cycles)))
 	note(FewCollections, r.Profilers != plan.None && few(m.Plain.Treated, collections))
 	const muchOfTheTime = 0.2
-	note(MuchCollecting, mean(m.Plain.Treated, func(r overhead.Run) float64 { return float64(r.CollectTime) / float64(r.Wall) }) > muchOfTheTime)
+	collecting := func(r overhead.Run) float64 { return collectTime(r) / float64(r.Wall) }
+	note(MuchCollecting, mean(m.Plain.Treated, collecting) > muchOfTheTime)
 	note(Unconfirmed, r.Verdict == NoDifference && (r.Wall.Low > 0 || r.Wall.High < 0))
 	note(Unfinished, m.Plain.Ending == "" || r.GCControlled != nil && m.Controlled.Ending == "")
 	return notes
@@ -172,7 +181,10 @@ func differingFuncs(p *overhead.Perf) []Func {
 	slices.Sort(names)
 	var funcs []Func
 	for _, name := range slices.Compact(names) {
-		funcs = append(funcs, Func{name, float64(p.Baseline[name]) / float64(p.BaselineOps), float64(p.Treated[name]) / float64(p.TreatedOps)})
+		funcs = append(funcs, Func{
+			name, float64(p.Baseline[name]) / float64(p.BaselineOps),
+			float64(p.Treated[name]) / float64(p.TreatedOps),
+		})
 	}
 	slices.SortStableFunc(funcs, func(a, b Func) int {
 		return cmp.Compare(math.Abs(b.Treated-b.Baseline), math.Abs(a.Treated-a.Baseline))

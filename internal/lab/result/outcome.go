@@ -29,6 +29,9 @@ func WallPerOp(r overhead.Run) float64 { return perOp(r.Wall, r) }
 func CPUPerOp(r overhead.Run) float64 { return perOp(r.User+r.Sys, r) }
 
 func gcCycles(r overhead.Run) float64    { return perOp(r.GCCycles, r) }
+func collectTime(r overhead.Run) float64 { return float64(r.CollectTime) }
+func otherPause(r overhead.Run) float64  { return float64(r.OtherPause) }
+func profileRate(r overhead.Run) float64 { return float64(r.ProfileBytes) / r.Wall.Seconds() }
 func collections(r overhead.Run) float64 { return float64(r.Collections) }
 
 func perOp[N ~int64 | float64](n N, r overhead.Run) float64 { return float64(n) / float64(r.Ops) }
@@ -107,14 +110,14 @@ func sideOf(runs []overhead.Run) *Side {
 }
 
 func costOf(m *store.Measurement, s *store.Series) *Cost {
-	c := &Cost{BytesPerSecond: mean(s.Treated, func(r overhead.Run) float64 { return float64(r.ProfileBytes) / r.Wall.Seconds() })}
+	c := &Cost{BytesPerSecond: mean(s.Treated, profileRate)}
 	if m.TimesOnly {
 		c.BytesPerSecond *= float64(m.Job.Concurrency) // the study adds up the time of all goroutines
 		return c
 	}
 	c.Memory = new(int64(profilerMemory(s)))
 	if n := mean(s.Treated, collections); n > 0 {
-		c.CollectTime = time.Duration(mean(s.Treated, func(r overhead.Run) float64 { return float64(r.CollectTime) }) / n)
+		c.CollectTime = time.Duration(mean(s.Treated, collectTime) / n)
 		c.Pause = time.Duration(collectionPause(s))
 	}
 	return c
@@ -127,7 +130,7 @@ func profilerMemory(s *store.Series) float64 {
 
 // collectionPause is the nanoseconds for which a collection stops the world.
 func collectionPause(s *store.Series) float64 {
-	return excess(s, func(r overhead.Run) float64 { return float64(r.OtherPause) }) / max(1, mean(s.Treated, collections))
+	return excess(s, otherPause) / max(1, mean(s.Treated, collections))
 }
 
 func excess(s *store.Series, of metric) float64 {

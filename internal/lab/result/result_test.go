@@ -23,23 +23,27 @@ func analyseCorpus(t *testing.T, name string) *Report {
 	return Analyse(set)
 }
 
-// The figures are those that nsrip-dd/profiler-overhead-testing published: wall and CPU time under cpu, then under none.
+// The figures are those that nsrip-dd/profiler-overhead-testing
+// published: wall and CPU time under cpu, then under none.
 func TestTheStudysTables(t *testing.T) {
 	for name, want := range map[string][]string{
 		"all.withgc.csv": {
-			"cgo 1 20135840.79 20159975.6 20129998.77 20145644.9", "cgo 8 20153188.56 20167577.9 20133374.46 20146963.8",
+			"cgo 1 20135840.79 20159975.6 20129998.77 20145644.9",
+			"cgo 8 20153188.56 20167577.9 20133374.46 20146963.8",
 			"http 1 58607.57 122200.8 57053.75 117743.5", "http 8 174741.15 242928.7 180817.85 222425.6",
 			"json 1 3013827.08 4187814.6 2916262.13 3611406.0", "json 8 6594919.00 7575878.1 8367607.13 9817775.8",
 		},
 		"all.nogc.httplong.csv": {
-			"cgo 1 20135629.72 20163329.7 20129095.96 20146260.6", "cgo 8 20158140.58 20172809.1 20133727.01 20145656.3",
+			"cgo 1 20135629.72 20163329.7 20129095.96 20146260.6",
+			"cgo 8 20158140.58 20172809.1 20133727.01 20145656.3",
 			"http 1 55837.41 110073.4 55570.44 109756.7", "http 8 141479.97 257726.6 141561.53 258091.4",
 			"json 1 3352887.16 3358657.7 3343721.64 3347449.1", "json 8 3698553.70 3679699.2 3694975.81 3675510.1",
 		},
 	} {
 		var got []string
 		for _, r := range analyseCorpus(t, name).Results {
-			got = append(got, fmt.Sprintf("%s %d %.2f %.1f %.2f %.1f", r.Workload, r.Concurrency, r.Wall.Treated, r.CPU.Treated, r.Wall.Baseline, r.CPU.Baseline))
+			got = append(got, fmt.Sprintf("%s %d %.2f %.1f %.2f %.1f",
+				r.Workload, r.Concurrency, r.Wall.Treated, r.CPU.Treated, r.Wall.Baseline, r.CPU.Baseline))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got\n%s", name, strings.Join(got, "\n"))
@@ -49,7 +53,8 @@ func TestTheStudysTables(t *testing.T) {
 
 func TestTheStudysProfilesGrowWithTheRootOfTheirDuration(t *testing.T) {
 	r := analyseCorpus(t, "sizes.csv")
-	if s := r.Sweeps[1]; len(r.Results) != 0 || s.Workload != "json" || len(s.Points) != 7 || math.Abs(s.Fit.Exponent-0.5) > 0.02 {
+	if s := r.Sweeps[1]; len(r.Results) != 0 || s.Workload != "json" || len(s.Points) != 7 ||
+		math.Abs(s.Fit.Exponent-0.5) > 0.02 {
 		t.Errorf("got %+v, %+v", s, s.Fit)
 	}
 }
@@ -59,7 +64,9 @@ func measured(method overhead.Method, changes ...float64) *store.Measurement {
 	m := &store.Measurement{Plain: store.Series{Ending: store.Complete}}
 	m.Job.Method, m.Job.Profilers.Name = method, "cpu"
 	for i, change := range changes {
-		run := overhead.Run{Ops: 100, Wall: time.Second + time.Duration(i)*time.Millisecond, GCCycles: 10, Collections: 3}
+		run := overhead.Run{
+			Ops: 100, Wall: time.Second + time.Duration(i)*time.Millisecond, GCCycles: 10, Collections: 3,
+		}
 		m.Plain.Baseline = append(m.Plain.Baseline, run)
 		run.Wall = time.Duration(float64(run.Wall) * (1 + change/100))
 		m.Plain.Treated = append(m.Plain.Treated, run)
@@ -86,7 +93,8 @@ func TestVerdicts(t *testing.T) {
 		{measured(overhead.LongRuns, -1, 50, 50, 50, 50), NoDifference},
 	} {
 		r := analyse(c.m).Results[0]
-		if r.Verdict != c.want || (r.Wall.Change == nil) != (c.want == TooFewRuns) || len(r.Notes) > 0 && r.Notes[0] != Unconfirmed || r.P50 != nil {
+		if r.Verdict != c.want || (r.Wall.Change == nil) != (c.want == TooFewRuns) ||
+			len(r.Notes) > 0 && r.Notes[0] != Unconfirmed || r.P50 != nil {
 			t.Errorf("got %+v with notes %v, want %s", r.Outcome, r.Notes, c.want)
 		}
 		if w := r.Wall; w.Change != nil && math.Abs(w.Treated/w.Baseline-1-w.Delta) > 1e-9 {
@@ -97,7 +105,8 @@ func TestVerdicts(t *testing.T) {
 
 func TestVerdictsAllowForTheirNumber(t *testing.T) {
 	marginal := measured(overhead.Slices, 1, 2, 3, 4)
-	if r := analyse(marginal); r.Results[0].Verdict != Slower || r.Results[0].Wall.Low <= 0.001 || r.Results[0].Wall.Low > 0.02 {
+	if r := analyse(marginal); r.Results[0].Verdict != Slower || r.Results[0].Wall.Low <= 0.001 ||
+		r.Results[0].Wall.Low > 0.02 {
 		t.Errorf("alone: %+v", r.Results[0].Wall.Change)
 	}
 	r := analyse(append(slices.Repeat([]*store.Measurement{measured(overhead.Slices, 1, -1, 0)}, 9), marginal)...)
@@ -110,7 +119,8 @@ func TestAnEarlyStopWidensTheInterval(t *testing.T) {
 	m := measured(overhead.Slices, 5, 5.1, 4.9, 5, 5.2, 5)
 	plain := analyse(m).Results[0]
 	m.Plain.Ending = store.Precise
-	if early := analyse(m).Results[0]; !early.StoppedEarly || early.Wall.Low >= plain.Wall.Low || early.Wall.High <= plain.Wall.High {
+	if early := analyse(m).Results[0]; !early.StoppedEarly || early.Wall.Low >= plain.Wall.Low ||
+		early.Wall.High <= plain.Wall.High {
 		t.Errorf("%+v after an early stop, and %+v without", early.Wall.Change, plain.Wall.Change)
 	}
 }

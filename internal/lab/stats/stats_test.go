@@ -34,11 +34,14 @@ func coverage(truth float64, estimate func(*rand.Rand) Estimate) float64 {
 }
 
 // pairs draws up to most pairs that share a large drift, until stop says so.
-func pairs(r *rand.Rand, noise func(*rand.Rand) float64, size float64, most int, stop func(Estimate) bool) (e Estimate, early bool) {
+func pairs(
+	r *rand.Rand, noise func(*rand.Rand) float64, size float64, most int, stop func(Estimate) bool,
+) (e Estimate, early bool) {
 	var baseline, treated []float64
 	for len(baseline) < most {
 		drift := 100 + 50*r.Float64()
-		baseline, treated = append(baseline, drift*math.Exp(size*noise(r))), append(treated, 1.05*drift*math.Exp(size*noise(r)))
+		baseline = append(baseline, drift*math.Exp(size*noise(r)))
+		treated = append(treated, 1.05*drift*math.Exp(size*noise(r)))
 		e = PairedLogRatio(baseline, treated)
 		if len(baseline) < most && stop != nil && stop(e) {
 			return e, true
@@ -84,7 +87,9 @@ func TestEarlyStoppingKeepsTheCoverage(t *testing.T) {
 // The simulation can tell a sound rule from the obvious one.
 func TestStoppingOnThePlainIntervalLosesCoverage(t *testing.T) {
 	got := coverage(math.Log(1.05), func(r *rand.Rand) Estimate {
-		e, _ := pairs(r, noises["normal"], 0.01, 30, func(e Estimate) bool { return e.Freedom >= 2 && e.Margin() <= 0.01 })
+		e, _ := pairs(r, noises["normal"], 0.01, 30, func(e Estimate) bool {
+			return e.Freedom >= 2 && e.Margin() <= 0.01
+		})
 		return e
 	})
 	if got >= leastCoverage {
@@ -124,7 +129,8 @@ func TestHolmBoundsFalseAlarmsInAMatrix(t *testing.T) {
 	for range trials {
 		p := make([]float64, 20)
 		for i := range p {
-			p[i] = Mean([]float64{random.NormFloat64(), random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}).P()
+			p[i] = Mean([]float64{random.NormFloat64(), random.NormFloat64(), random.NormFloat64(),
+				random.NormFloat64()}).P()
 		}
 		if slices.Min(Holm(p)) < Alpha {
 			alarms++
@@ -133,7 +139,8 @@ func TestHolmBoundsFalseAlarmsInAMatrix(t *testing.T) {
 	if rate := float64(alarms) / trials; rate > 1-leastCoverage || rate < 0.03 {
 		t.Errorf("%.3f of the matrices had a false alarm", rate)
 	}
-	if got, want := Holm([]float64{0.25, 0.125, 0.75, 0.1875}), []float64{0.5625, 0.5, 0.75, 0.5625}; !slices.Equal(got, want) {
+	if got, want := Holm([]float64{0.25, 0.125, 0.75, 0.1875}),
+		[]float64{0.5625, 0.5, 0.75, 0.5625}; !slices.Equal(got, want) {
 		t.Errorf("Holm gave %v, want %v", got, want)
 	}
 }
@@ -151,7 +158,8 @@ func TestKnownValues(t *testing.T) {
 	if got := BenchstatP([]float64{5, 4, 3, 2, 1}, []float64{6, 7, 8, 9, 10}); math.Abs(got-2.0/252) > 1e-9 {
 		t.Errorf("U test: p = %v", got)
 	}
-	if same, apart := LogRatioOfMeans([]float64{1, 1}, []float64{1, 1}), LogRatioOfMeans([]float64{1, 1}, []float64{2, 2}); same.P() != 1 || apart.P() != 0 || apart.Margin() != 0 {
+	if same, apart := LogRatioOfMeans([]float64{1, 1}, []float64{1, 1}),
+		LogRatioOfMeans([]float64{1, 1}, []float64{2, 2}); same.P() != 1 || apart.P() != 0 || apart.Margin() != 0 {
 		t.Errorf("without noise: %+v and %+v", same, apart)
 	}
 }

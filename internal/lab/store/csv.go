@@ -79,7 +79,8 @@ func readCSV(name string, data []byte) (*Set, error) {
 	set, err := read(s)
 	if err == nil && s.rounded {
 		set.Warnings = append(set.Warnings,
-			"numbers in scientific notation may have lost digits in a spreadsheet; use the original file if you have it")
+			"numbers in scientific notation may have lost digits in a spreadsheet; "+
+				"use the original file if you have it")
 	}
 	return set, err
 }

@@ -55,7 +55,10 @@ func Create(path string, set *Set) (*Journal, error) {
 		return nil, err
 	}
 	set.Name = path
-	h := header{Format: Format, Started: time.Now().UTC(), Machine: set.Machine, Warnings: set.Warnings, Jobs: []savedJob{}, UsersDatabase: set.UsersDatabase}
+	h := header{
+		Format: Format, Started: time.Now().UTC(), Machine: set.Machine,
+		Warnings: set.Warnings, Jobs: []savedJob{}, UsersDatabase: set.UsersDatabase,
+	}
 	for _, m := range set.Measurements {
 		h.Jobs = append(h.Jobs, saveJob(m.Job))
 	}
@@ -148,9 +151,11 @@ func readJournal(name string, data []byte) (*Set, error) {
 	err := json.Unmarshal(first, &h)
 	switch {
 	case h.Format > Format:
-		return nil, fmt.Errorf("%s has format %d, and this goscope reads format %d\nUpgrade goscope", name, h.Format, Format)
+		return nil, fmt.Errorf("%s has format %d, and this goscope reads format %d\nUpgrade goscope",
+			name, h.Format, Format)
 	case err != nil || h.Format < 1 || h.Jobs == nil:
-		return nil, fmt.Errorf("%s is not a journal of 'goscope overhead'\nName the .jsonl file that a run saved; the output of -json lacks the raw data", name)
+		return nil, fmt.Errorf("%s is not a journal of 'goscope overhead'\n"+
+			"Name the .jsonl file that a run saved; the output of -json lacks the raw data", name)
 	}
 	set := &Set{Name: name, Machine: h.Machine, Warnings: h.Warnings, UsersDatabase: h.UsersDatabase}
 	for _, saved := range h.Jobs {

@@ -33,11 +33,15 @@ func TestFormat1(t *testing.T) {
 	set := mustRead(t, string(testenv.ReadFile(t, fixture)))
 	first := set.Measurements[0]
 	want := overhead.Run{
-		GoVersion: "go1.26.0", GOMAXPROCS: 4, Ops: 1000, Wall: 405e6, User: 607.5e6, Sys: 202.5e6, P50: 405e3, P99: 1215e3, Allocs: 5000, AllocBytes: 64000,
-		GCCycles: 30, GCPause: 600e3, OtherPause: 30e3, HeapGoal: 6e6, LiveHeap: 2e6, PeakRSS: 11e6, OffHeap: 200e3, Collections: 3, ProfileBytes: 3000, CollectTime: 3e6,
+		GoVersion: "go1.26.0", GOMAXPROCS: 4, Ops: 1000, Wall: 405e6, User: 607.5e6,
+		Sys: 202.5e6, P50: 405e3, P99: 1215e3, Allocs: 5000, AllocBytes: 64000,
+		GCCycles: 30, GCPause: 600e3, OtherPause: 30e3, HeapGoal: 6e6, LiveHeap: 2e6,
+		PeakRSS: 11e6, OffHeap: 200e3, Collections: 3, ProfileBytes: 3000, CollectTime: 3e6,
 	}
-	if first.Plain.Treated[0] != want || first.Controlled.Runs() != 3 || first.Plain.Spent != 3*time.Second || first.Job.Profilers.CPUHz != 100 ||
-		set.Machine.CPUs != 4 || set.Measurements[1].Perf.TreatedOps != 100 || set.Measurements[4].Job.Sweep != plan.SweepDuration {
+	if first.Plain.Treated[0] != want || first.Controlled.Runs() != 3 || first.Plain.Spent != 3*time.Second ||
+		first.Job.Profilers.CPUHz != 100 ||
+		set.Machine.CPUs != 4 || set.Measurements[1].Perf.TreatedOps != 100 ||
+		set.Measurements[4].Job.Sweep != plan.SweepDuration {
 		t.Errorf("got %+v", first)
 	}
 }
@@ -58,7 +62,8 @@ func TestEveryFieldOfAJobIsSaved(t *testing.T) {
 		}
 	}
 	fill(reflect.ValueOf(&job).Elem())
-	job.Method, job.Sweep, job.GC.EqualPacing = overhead.LongRuns, plan.SweepStacks, false // equal pacing belongs to a series
+	// Equal pacing belongs to a series.
+	job.Method, job.Sweep, job.GC.EqualPacing = overhead.LongRuns, plan.SweepStacks, false
 	if got, err := saveJob(job).job(), saveJob(job).check(); got != job || err != nil {
 		t.Errorf("got %#v, %v", got, err)
 	}
@@ -67,7 +72,8 @@ func TestEveryFieldOfAJobIsSaved(t *testing.T) {
 func TestACutJournalIsReadAndResumed(t *testing.T) {
 	lines := strings.SplitAfter(string(testenv.ReadFile(t, fixture)), "\n")
 	cut := lines[0] + lines[1] + lines[2][:40]
-	if set := mustRead(t, cut); set.Measurements[0].Plain.Runs() != 1 || !strings.Contains(set.Warnings[1], "line 3 was cut short") {
+	if set := mustRead(t, cut); set.Measurements[0].Plain.Runs() != 1 ||
+		!strings.Contains(set.Warnings[1], "line 3 was cut short") {
 		t.Errorf("got %+v", set)
 	}
 	path := filepath.Join(t.TempDir(), "cut.jsonl")
@@ -83,19 +89,23 @@ func TestACutJournalIsReadAndResumed(t *testing.T) {
 	if err := journal.AddPair(0, false, overhead.Pair{Baseline: run, Treated: run}, 1); err != nil {
 		t.Fatal(err)
 	}
-	if set := mustRead(t, string(testenv.ReadFile(t, path))); set.Measurements[0].Plain.Runs() != 2 || !reflect.DeepEqual(set.Measurements, journal.Measurements) {
+	if set := mustRead(t, string(testenv.ReadFile(t, path))); set.Measurements[0].Plain.Runs() != 2 ||
+		!reflect.DeepEqual(set.Measurements, journal.Measurements) {
 		t.Errorf("got %+v", set.Measurements[0])
 	}
 }
 
-const study = "name,iters,ns,cpu-ns,profiles,profile-bytes,concurrency\njson,1500,3000000,4000000,none,0,8\njson,1400,3000000,4100000,cpu;mem,900,8\n"
+const study = "name,iters,ns,cpu-ns,profiles,profile-bytes,concurrency\n" +
+	"json,1500,3000000,4000000,none,0,8\njson,1400,3000000,4100000,cpu;mem,900,8\n"
 
 func TestTheStudysCSVAsSpreadsheetsSaveIt(t *testing.T) {
 	want := mustRead(t, study)
-	if m := want.Measurements[0]; m.Job.Profilers.Name != "cpu+mem" || m.Plain.Baseline[0].Ops != 1500 || m.Plain.Treated[0].User != 4100000 {
+	if m := want.Measurements[0]; m.Job.Profilers.Name != "cpu+mem" || m.Plain.Baseline[0].Ops != 1500 ||
+		m.Plain.Treated[0].User != 4100000 {
 		t.Fatalf("got %+v", m)
 	}
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(study, ",", "\t"))
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String(strings.ReplaceAll(study, ",", "\t"))
 	for name, text := range map[string]string{
 		"Windows":    "\ufeff" + strings.ReplaceAll(study, "\n", "\r\n"),
 		"Macintosh":  strings.ReplaceAll(study, "\n", "\r"),
@@ -106,10 +116,12 @@ func TestTheStudysCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		"joined":     strings.Replace(study, "8\n", "8\n"+study[:strings.Index(study, "\n")+1], 1),
 		"padded":     strings.ReplaceAll(study, "\n", ",,\n"),
 		"scientific": strings.ReplaceAll(study, "4100000", "4.1E+06"),
-		"German":     "sep=;\nName;Iters;NS;CPU-NS;Profiles;Profile-Bytes;Concurrency\njson;1.500;3.000.000;4000000,00;none;0;8\njson;1.400;3,00E+06;4100000;\"cpu;mem\";900;8\n",
+		"German": "sep=;\nName;Iters;NS;CPU-NS;Profiles;Profile-Bytes;Concurrency\n" +
+			"json;1.500;3.000.000;4000000,00;none;0;8\njson;1.400;3,00E+06;4100000;\"cpu;mem\";900;8\n",
 	} {
 		got := mustRead(t, text)
-		if !reflect.DeepEqual(got.Measurements, want.Measurements) || (len(got.Warnings) > 0) != strings.Contains(text, "E+06") {
+		if !reflect.DeepEqual(got.Measurements, want.Measurements) ||
+			(len(got.Warnings) > 0) != strings.Contains(text, "E+06") {
 			t.Errorf("%s: got %+v, with warnings %q", name, got.Measurements[0], got.Warnings)
 		}
 	}
@@ -159,13 +171,15 @@ func TestOwnCSVKeepsItsPairsWhenSorted(t *testing.T) {
 	}
 	lines := strings.SplitAfter(out.String(), "\n")
 	slices.Reverse(lines[1:])
-	if got, want := mustRead(t, strings.Join(lines, "")), mustRead(t, out.String()); !reflect.DeepEqual(got.Measurements, want.Measurements) {
+	if got, want := mustRead(t, strings.Join(lines, "")),
+		mustRead(t, out.String()); !reflect.DeepEqual(got.Measurements, want.Measurements) {
 		t.Errorf("got %+v,\nwant %+v", got.Measurements[0], want.Measurements[0])
 	}
 }
 
 func TestAStrayBaselineRowIsReported(t *testing.T) {
-	if got := mustRead(t, study+"jsno,1500,3000000,4000000,none,0,8\n").Warnings; len(got) != 1 || !strings.Contains(got[0], "jsno ×8, none is left out") {
+	if got := mustRead(t, study+"jsno,1500,3000000,4000000,none,0,8\n").Warnings; len(got) != 1 ||
+		!strings.Contains(got[0], "jsno ×8, none is left out") {
 		t.Errorf("got %q", got)
 	}
 }

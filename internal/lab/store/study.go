@@ -62,7 +62,8 @@ func readStudy(s *sheet) (*Set, error) {
 				return j != job && j.Workload == job.Workload && j.Concurrency == job.Concurrency
 			}
 			if !slices.ContainsFunc(jobs, treated) {
-				set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row with a profiler has that name and concurrency", job))
+				set.Warnings = append(set.Warnings,
+					fmt.Sprintf("%v is left out: no row with a profiler has that name and concurrency", job))
 			}
 		case runs[baseline] != nil:
 			series := Series{Baseline: runs[baseline], Treated: runs[job], Ending: Complete}
@@ -70,11 +71,13 @@ func readStudy(s *sheet) (*Set, error) {
 		case durationsVary(runs[job]):
 			set.Measurements = append(set.Measurements, studySweep(job, runs[job])...)
 		default:
-			set.Warnings = append(set.Warnings, fmt.Sprintf("%v is left out: no row has profiles \"none\" to compare it with", job))
+			set.Warnings = append(set.Warnings,
+				fmt.Sprintf("%v is left out: no row has profiles \"none\" to compare it with", job))
 		}
 	}
 	if len(set.Measurements) == 0 {
-		return nil, fmt.Errorf("%s has nothing to compare\nIt needs rows with a profiler, and rows of the same name and concurrency with profiles \"none\"", s.name)
+		return nil, fmt.Errorf("%s has nothing to compare\n"+
+			"It needs rows with a profiler, and rows of the same name and concurrency with profiles \"none\"", s.name)
 	}
 	return set, nil
 }
@@ -89,7 +92,9 @@ func studySweep(job plan.Job, runs []overhead.Run) []*Measurement {
 	var steps []*Measurement
 	for _, run := range runs {
 		job.Load = run.Wall / time.Duration(job.Concurrency) // the study adds up the time of all goroutines
-		steps = append(steps, &Measurement{Job: job, Plain: Series{Treated: []overhead.Run{run}, Ending: Complete}, TimesOnly: true})
+		steps = append(steps, &Measurement{
+			Job: job, Plain: Series{Treated: []overhead.Run{run}, Ending: Complete}, TimesOnly: true,
+		})
 	}
 	return steps
 }

@@ -49,7 +49,8 @@ func newTrial(t *testing.T, env []string, answers ...http.HandlerFunc) *trial {
 	t.Cleanup(tr.server.Close)
 	var err error
 	target := strings.Replace(tr.server.URL, "//", "//someone:pa55word@", 1) + "?key=qu3ry"
-	tr.Client, err = NewClient(target, Signals, variables(env...), func(w string) { tr.warnings = append(tr.warnings, w) })
+	tr.Client, err = NewClient(target, Signals, variables(env...),
+		func(w string) { tr.warnings = append(tr.warnings, w) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,8 @@ func answer(status int, body string, header ...string) http.HandlerFunc {
 }
 
 func grpcAnswer(code int, message []byte, header ...string) http.HandlerFunc {
-	return answer(http.StatusOK, string(message), append(header, "Content-Type", grpcType, http.TrailerPrefix+"Grpc-Status", fmt.Sprint(code))...)
+	return answer(http.StatusOK, string(message),
+		append(header, "Content-Type", grpcType, http.TrailerPrefix+"Grpc-Status", fmt.Sprint(code))...)
 }
 
 const grpcType = "application/grpc"
@@ -104,19 +106,23 @@ func TestWhatIsRetried(t *testing.T) {
 		}
 	}
 	for _, status := range []int{400, 401, 403, 404, 408, 413, 429, 500, 501, 502, 503, 504} {
-		check(fmt.Sprint("HTTP ", status), newTrial(t, nil, answer(status, "", "Retry-After", "1"), ok), slices.Contains([]int{429, 502, 503, 504}, status))
+		check(fmt.Sprint("HTTP ", status), newTrial(t, nil, answer(status, "", "Retry-After", "1"), ok),
+			slices.Contains([]int{429, 502, 503, 504}, status))
 	}
 	for code := 1; code <= 16; code++ {
-		check(fmt.Sprint("gRPC ", code), newTrial(t, overGRPC, grpcAnswer(code, nil), grpcOK), slices.Contains([]int{1, 4, 10, 11, 14, 15}, code))
+		check(fmt.Sprint("gRPC ", code), newTrial(t, overGRPC, grpcAnswer(code, nil), grpcOK),
+			slices.Contains([]int{1, 4, 10, 11, 14, 15}, code))
 	}
 	check("exhausted for now", newTrial(t, overGRPC, grpcAnswer(8, nil, retryIn(8, 0)...), grpcOK), true)
 	check("a proxy before gRPC", newTrial(t, overGRPC, answer(503, ""), grpcOK), true)
 	check("no gRPC", newTrial(t, overGRPC, ok), false)
 	check("a web page", newTrial(t, nil, answer(200, "<html>", "Content-Type", "text/html")), false)
-	check("hanging up", newTrial(t, nil, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, ok), true)
+	check("hanging up", newTrial(t, nil, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, ok),
+		true)
 	check("a redirect that keeps the body", newTrial(t, nil, answer(307, "", "Location", "/there"), ok), true)
 	check("a redirect that drops it", newTrial(t, nil, answer(302, "", "Location", "/there"), ok), false)
-	check("a redirect to another server", newTrial(t, nil, answer(307, "", "Location", newTrial(t, nil, ok).server.URL)), false)
+	check("a redirect to another server", newTrial(t, nil,
+		answer(307, "", "Location", newTrial(t, nil, ok).server.URL)), false)
 }
 
 func TestPauses(t *testing.T) {
@@ -126,17 +132,22 @@ func TestPauses(t *testing.T) {
 		least []time.Duration
 		err   string
 	}{
-		"backoff":   {newTrial(t, nil, answer(503, "")), []time.Duration{s, 2 * s, 4 * s, 8 * s, 16 * s}, "gave up after 6 attempts"},
-		"seconds":   {newTrial(t, nil, answer(429, "", "Retry-After", "40"), ok), []time.Duration{40 * s}, ""},
-		"RetryInfo": {newTrial(t, overGRPC, grpcAnswer(14, nil, retryIn(14, 7*s)...), grpcOK), []time.Duration{7 * s}, ""},
-		"a date":    {newTrial(t, nil, answer(503, "", "Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))), nil, "asks for a pause of"},
+		"backoff": {newTrial(t, nil, answer(503, "")), []time.Duration{s, 2 * s, 4 * s, 8 * s, 16 * s},
+			"gave up after 6 attempts"},
+		"seconds": {newTrial(t, nil, answer(429, "", "Retry-After", "40"), ok), []time.Duration{40 * s}, ""},
+		"RetryInfo": {newTrial(t, overGRPC, grpcAnswer(14, nil, retryIn(14, 7*s)...), grpcOK), []time.Duration{7 * s},
+			""},
+		"a date": {newTrial(t, nil, answer(503, "", "Retry-After",
+			time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))), nil, "asks for a pause of"},
 	} {
 		_, err := test.trial.Send(t.Context(), Traces, nil)
 		inRange := func(pause, least time.Duration) bool { return least <= pause && pause <= least*5/4 }
-		if pauses := test.trial.pauses; !slices.EqualFunc(pauses, test.least, inRange) || len(pauses) > 0 && slices.Equal(pauses, test.least) {
+		if pauses := test.trial.pauses; !slices.EqualFunc(pauses, test.least, inRange) ||
+			len(pauses) > 0 && slices.Equal(pauses, test.least) {
 			t.Errorf("%s: pauses are %v, want a little more than %v", name, pauses, test.least)
 		}
-		if (err == nil) != (test.err == "") || err != nil && !strings.Contains(err.Error(), test.err) || len(test.trial.warnings) != min(1, len(test.least)) {
+		if (err == nil) != (test.err == "") || err != nil && !strings.Contains(err.Error(), test.err) ||
+			len(test.trial.warnings) != min(1, len(test.least)) {
 			t.Errorf("%s: got %v, with warnings %q", name, err, test.trial.warnings)
 		}
 	}
@@ -146,7 +157,8 @@ func TestSilentServerIsWaitedForOnce(t *testing.T) {
 	tr := newTrial(t, []string{"TIMEOUT=20"}, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	for _, signal := range Signals {
 		_, err := tr.Send(t.Context(), signal, nil)
-		if failure, ok := errors.AsType[*Failure](err); !ok || failure.Kind != Unreachable || len(tr.pauses) != mostAttempts-1 {
+		if failure, ok := errors.AsType[*Failure](err); !ok || failure.Kind != Unreachable ||
+			len(tr.pauses) != mostAttempts-1 {
 			t.Errorf("%s: %v after %d pauses", signal, err, len(tr.pauses))
 		}
 	}
@@ -173,28 +185,36 @@ func TestServerThatSpeaksFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer client.Close()
-	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { <-hungUp }})
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { <-hungUp },
+	})
 	_, err = client.endpoints[Traces].attempt(ctx, nil)
-	if failure, ok := errors.AsType[*Failure](err); !ok || !strings.Contains(failure.text, "gRPC") || failure.detail != "" {
+	if failure, ok := errors.AsType[*Failure](err); !ok || !strings.Contains(failure.text, "gRPC") ||
+		failure.detail != "" {
 		t.Errorf("got %#v", err)
 	}
 }
 
 func TestPartialSuccess(t *testing.T) {
-	partial := marshal(&collectorpb.ExportMetricsServiceResponse{PartialSuccess: &collectorpb.ExportMetricsPartialSuccess{RejectedDataPoints: 3, ErrorMessage: "too\x1b old"}})
+	partial := marshal(&collectorpb.ExportMetricsServiceResponse{
+		PartialSuccess: &collectorpb.ExportMetricsPartialSuccess{RejectedDataPoints: 3, ErrorMessage: "too\x1b old"},
+	})
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
 	_, _ = w.Write(partial)
 	w.Close()
 	inJSON := func(count string) *trial {
-		return newTrial(t, []string{"PROTOCOL=http/json"}, answer(200, `{"partialSuccess":{`+count+`,"errorMessage":"too old"}}`, "Content-Type", jsonType))
+		return newTrial(t, []string{"PROTOCOL=http/json"},
+			answer(200, `{"partialSuccess":{`+count+`,"errorMessage":"too old"}}`, "Content-Type", jsonType))
 	}
 	for i, tr := range []*trial{
 		newTrial(t, nil, answer(200, string(partial), "Content-Type", protobufType)),
-		newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(partial, false))), newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(zipped.Bytes(), true), "Grpc-Encoding", "gzip")),
+		newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(partial, false))),
+		newTrial(t, overGRPC, grpcAnswer(0, grpcFrame(zipped.Bytes(), true), "Grpc-Encoding", "gzip")),
 		inJSON(`"rejectedDataPoints":"3"`), inJSON(`"rejectedSpans":3`), inJSON(`"rejectedProfiles":"3"`),
 	} {
-		if receipt, err := tr.Send(t.Context(), Metrics, nil); receipt != (Receipt{3, "too old"}) || err != nil || tr.requests.Load() != 1 {
+		if receipt, err := tr.Send(t.Context(), Metrics, nil); receipt != (Receipt{3, "too old"}) || err != nil ||
+			tr.requests.Load() != 1 {
 			t.Errorf("%d: got %v and %v after %d requests", i, receipt, err, tr.requests.Load())
 		}
 	}
@@ -205,10 +225,12 @@ func TestSecretsAreSentButNeverShown(t *testing.T) {
 		return func(w http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
 			token := strings.TrimPrefix(r.Header.Get("X-Auth"), "Bearer ")
-			if password != "pa55word" || token != "t0k,en" || r.Header.Get("Tenant") != "x7" || r.Header.Get("General") != "" || r.URL.RawQuery != "key=qu3ry" {
+			if password != "pa55word" || token != "t0k,en" || r.Header.Get("Tenant") != "x7" ||
+				r.Header.Get("General") != "" || r.URL.RawQuery != "key=qu3ry" {
 				t.Errorf("the request is %v with %v", r.URL, r.Header)
 			}
-			text := fmt.Sprint("no such ", token, " ", password, " ", r.Header.Get("Authorization"), " ", r.Header.Get("Tenant"), " ", r.URL)
+			text := fmt.Sprint("no such ", token, " ", password, " ", r.Header.Get("Authorization"), " ",
+				r.Header.Get("Tenant"), " ", r.URL)
 			answer(status, fmt.Sprintf(format, text), "Content-Type", jsonType)(w, r)
 		}
 	}
@@ -217,7 +239,8 @@ func TestSecretsAreSentButNeverShown(t *testing.T) {
 	_, err := tr.Send(t.Context(), Traces, nil)
 	receipt, _ := tr.Send(t.Context(), Traces, nil)
 	for _, shown := range append(tr.warnings, fmt.Sprint(err), receipt.Message) {
-		if !strings.Contains(shown, "no such *** *** Basic *** *** /v1/traces?***") || strings.Contains(shown, "pa55word") || strings.Contains(shown, "qu3ry") {
+		if !strings.Contains(shown, "no such *** *** Basic *** *** /v1/traces?***") ||
+			strings.Contains(shown, "pa55word") || strings.Contains(shown, "qu3ry") {
 			t.Errorf("shown: %s", shown)
 		}
 	}

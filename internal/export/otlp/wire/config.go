@@ -104,7 +104,8 @@ func (s settings) endpoint(target, protocol string) (*url.URL, error) {
 	u, err := url.Parse(value)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		// The value may hold a password.
-		return nil, fmt.Errorf("%s is not a URL that OTLP can be sent to\nWrite it as http://HOST:PORT or https://HOST:PORT", name)
+		return nil, fmt.Errorf("%s is not a URL that OTLP can be sent to\n"+
+			"Write it as http://HOST:PORT or https://HOST:PORT", name)
 	}
 	u.Path = cmp.Or(u.Path, "/")
 	switch {
@@ -152,7 +153,8 @@ func Pairs(name, list string) (pairs [][2]string, err error) {
 		key = strings.TrimSpace(key)
 		value, err = url.PathUnescape(strings.TrimSpace(value))
 		if err != nil || !found || key == "" {
-			return nil, fmt.Errorf("entry %d of %s is not of the form key=value\nSeparate entries with commas, and in a value write a comma as %%2C and %% as %%25", i+1, name)
+			return nil, fmt.Errorf("entry %d of %s is not of the form key=value\n"+
+				"Separate entries with commas, and in a value write a comma as %%2C and %% as %%25", i+1, name)
 		}
 		pairs = append(pairs, [2]string{key, value})
 	}
@@ -165,7 +167,8 @@ func (s settings) headers() (http.Header, error) {
 	headers, token := http.Header{}, regexp.MustCompile("^[-\\w!#$%&'*+.^`|~]+$")
 	for i, pair := range pairs {
 		if !token.MatchString(pair[0]) || strings.ContainsFunc(pair[1], unicode.IsControl) {
-			return nil, fmt.Errorf("entry %d of %s has a character that a header cannot have\nWrite it as name=value, on one line", i+1, name)
+			return nil, fmt.Errorf("entry %d of %s has a character that a header cannot have\n"+
+				"Write it as name=value, on one line", i+1, name)
 		}
 		headers.Add(pair[0], pair[1])
 	}
@@ -194,20 +197,23 @@ func (s settings) tls() (*tls.Config, error) {
 		pems[i], err = os.ReadFile(file)
 		if err != nil {
 			// The value may be a key, given in place of its file's name.
-			return nil, fmt.Errorf("the file that %s names cannot be read: %w\nSet it to the path of a PEM file", names[i], cmp.Or(errors.Unwrap(err), os.ErrInvalid))
+			return nil, fmt.Errorf("the file that %s names cannot be read: %w\nSet it to the path of a PEM file",
+				names[i], cmp.Or(errors.Unwrap(err), os.ErrInvalid))
 		}
 	}
 	c := new(tls.Config)
 	if pems[0] != nil {
 		c.RootCAs = x509.NewCertPool()
 		if !c.RootCAs.AppendCertsFromPEM(pems[0]) {
-			return nil, fmt.Errorf("the file that %s names holds no certificate\nSet it to the path of a PEM file", names[0])
+			return nil, fmt.Errorf("the file that %s names holds no certificate\nSet it to the path of a PEM file",
+				names[0])
 		}
 	}
 	if pems[1] != nil || pems[2] != nil {
 		pair, err := tls.X509KeyPair(pems[1], pems[2])
 		if err != nil {
-			return nil, fmt.Errorf("the client's certificate cannot be used: %w\nSet %s and %s to PEM files that belong together", err, names[1], names[2])
+			return nil, fmt.Errorf("the client's certificate cannot be used: %w\n"+
+				"Set %s and %s to PEM files that belong together", err, names[1], names[2])
 		}
 		c.Certificates = []tls.Certificate{pair}
 	}

@@ -27,7 +27,10 @@ func TestEndpoints(t *testing.T) {
 	}{
 		{Traces, "", "", "http://localhost:4318/v1/traces"},
 		{Traces, "", "PROTOCOL=grpc", "http://localhost:4317" + method},
-		{Metrics, "", "ENDPOINT=https://a.test/base/ TRACES_ENDPOINT=http://b.test METRICS_ENDPOINT=", "https://a.test/base/v1/metrics"},
+		{
+			Metrics, "", "ENDPOINT=https://a.test/base/ TRACES_ENDPOINT=http://b.test METRICS_ENDPOINT=",
+			"https://a.test/base/v1/metrics",
+		},
 		{Profiles, "", "ENDPOINT=http://a.test:1/base?k=v", "http://a.test:1/base/v1development/profiles?k=v"},
 		{Traces, "", "ENDPOINT=http://a.test TRACES_ENDPOINT=http://b.test", "http://b.test/"},
 		{Profiles, "", "PROFILES_ENDPOINT=http://b.test/as/is/", "http://b.test/as/is/"},

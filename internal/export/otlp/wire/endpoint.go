@@ -34,7 +34,9 @@ func newEndpoint(c *config, signal Signal) *endpoint {
 	} else {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
-	e := &endpoint{config: c, http: &http.Client{Transport: transport, Timeout: c.timeout, CheckRedirect: checkRedirect}}
+	e := &endpoint{
+		config: c, http: &http.Client{Transport: transport, Timeout: c.timeout, CheckRedirect: checkRedirect},
+	}
 	if c.protocol == grpc {
 		e.attempt = e.overGRPC()
 	} else {

@@ -35,7 +35,10 @@ func schemaOf(message protoreflect.MessageDescriptor, known schemas) *schema {
 	known[message.FullName()] = s
 	for i := range message.Fields().Len() {
 		d := message.Fields().Get(i)
-		f := field{key: `"` + d.JSONName() + `":`, kind: d.Kind(), list: d.IsList(), isID: strings.HasSuffix(string(d.Name()), "_id")}
+		f := field{
+			key: `"` + d.JSONName() + `":`, kind: d.Kind(), list: d.IsList(),
+			isID: strings.HasSuffix(string(d.Name()), "_id"),
+		}
 		switch d.Kind() {
 		case protoreflect.MessageKind:
 			f.wireType, f.message = protowire.BytesType, schemaOf(d.Message(), known)

@@ -18,7 +18,8 @@ import (
 func fill(m protoreflect.Message, depth int) {
 	for i := range m.Descriptor().Fields().Len() {
 		d := m.Descriptor().Fields().Get(i)
-		if oneof := d.ContainingOneof(); oneof != nil && oneof.Fields().Get(depth%oneof.Fields().Len()) != d || d.Message() != nil && depth <= 0 {
+		if oneof := d.ContainingOneof(); oneof != nil && oneof.Fields().Get(depth%oneof.Fields().Len()) != d ||
+			d.Message() != nil && depth <= 0 {
 			continue
 		}
 		value := func(empty protoreflect.Value, n int) protoreflect.Value {
@@ -26,7 +27,8 @@ func fill(m protoreflect.Message, depth int) {
 				fill(empty.Message(), max(0, depth-1-n))
 				return empty
 			}
-			for _, v := range []any{true, int32(-7), uint32(1 << 31), int64(-1 << 62), uint64(1<<64 - 1), 6.4e-8, []byte{0xfb, 0xff}, []string{"é<", "\"\\\n"}[n], protoreflect.EnumNumber(2)} {
+			for _, v := range []any{true, int32(-7), uint32(1 << 31), int64(-1 << 62), uint64(1<<64 - 1), 6.4e-8,
+				[]byte{0xfb, 0xff}, []string{"é<", "\"\\\n"}[n], protoreflect.EnumNumber(2)} {
 				if reflect.TypeOf(v) == reflect.TypeOf(empty.Interface()) {
 					return protoreflect.ValueOf(v)
 				}
@@ -61,7 +63,8 @@ func hexIDs(v any) {
 }
 
 func TestJSONAgreesWithProtojson(t *testing.T) {
-	for signal, empty := range map[Signal]proto.Message{Traces: new(tracepb.TracesData), Metrics: new(metricspb.MetricsData), Profiles: new(profilespb.ProfilesData)} {
+	for signal, empty := range map[Signal]proto.Message{Traces: new(tracepb.TracesData),
+		Metrics: new(metricspb.MetricsData), Profiles: new(profilespb.ProfilesData)} {
 		for depth := range 12 {
 			m := proto.Clone(empty)
 			fill(m.ProtoReflect(), depth)
@@ -73,7 +76,8 @@ func TestJSONAgreesWithProtojson(t *testing.T) {
 			if err := json.Unmarshal(routes[signal].schema().appendJSON(nil, encoded), &got); err != nil {
 				t.Fatal(signal, depth, err)
 			}
-			if err := json.Unmarshal([]byte(protojson.MarshalOptions{UseEnumNumbers: true}.Format(m)), &want); err != nil {
+			if err := json.Unmarshal([]byte(protojson.MarshalOptions{UseEnumNumbers: true}.Format(m)),
+				&want); err != nil {
 				t.Fatal(err)
 			}
 			hexIDs(want)

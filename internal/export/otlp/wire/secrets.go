@@ -34,7 +34,8 @@ func (c *config) secrets() (secrets []string) {
 	}
 	if user := c.url.User; user != nil {
 		password, _ := user.Password()
-		secrets = append(secrets, user.Username(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		secrets = append(secrets, user.Username(), password,
+			base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}
 	for _, values := range c.url.Query() {
 		secrets = append(secrets, values...)
@@ -54,7 +55,8 @@ func (c *config) printable(text string) string {
 		case len(secret) >= shortSecret:
 			text = strings.ReplaceAll(text, secret, hidden)
 		case secret != "": // only as a word: a tenant "1" is not in 127.0.0.1
-			text = regexp.MustCompile(`(^|[^\w.])`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(text, "${1}"+hidden+"${2}")
+			word := regexp.MustCompile(`(^|[^\w.])` + regexp.QuoteMeta(secret) + `($|\W)`)
+			text = word.ReplaceAllString(text, "${1}"+hidden+"${2}")
 		}
 	}
 	if runes := []rune(text); len(runes) > most {

@@ -32,9 +32,10 @@ type route struct {
 }
 
 var routes = map[Signal]route{
-	Traces:   {"v1/traces", "trace.v1.TraceService", lazySchema((*tracepb.TracesData)(nil))},
-	Metrics:  {"v1/metrics", "metrics.v1.MetricsService", lazySchema((*metricspb.MetricsData)(nil))},
-	Profiles: {"v1development/profiles", "profiles.v1development.ProfilesService", lazySchema((*profilespb.ProfilesData)(nil))},
+	Traces:  {"v1/traces", "trace.v1.TraceService", lazySchema((*tracepb.TracesData)(nil))},
+	Metrics: {"v1/metrics", "metrics.v1.MetricsService", lazySchema((*metricspb.MetricsData)(nil))},
+	Profiles: {"v1development/profiles", "profiles.v1development.ProfilesService",
+		lazySchema((*profilespb.ProfilesData)(nil))},
 }
 
 func lazySchema(m proto.Message) func() *schema {

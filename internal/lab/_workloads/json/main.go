@@ -74,11 +74,14 @@ func order(i int) any {
 		return object{"sku": fmt.Sprintf("item-%05d", n*7919%100000), "quantity": n%9 + 1, "price": float64(n%4000) / 4}
 	}
 	return object{
-		"id":       i,
-		"paid":     i%3 != 0,
-		"coupon":   nil,
-		"note":     fmt.Sprintf("Leave parcel %d with the \"café\" next door if nobody answers.", i),
-		"customer": object{"name": fmt.Sprint("Customer ", i), "email": fmt.Sprintf("c%d@example.com", i), "score": float64(i) / 7, "country": "NZ", "since": 2000 + i%25},
-		"items":    []any{item(3 * i), item(3*i + 1), item(3*i + 2)},
+		"id":     i,
+		"paid":   i%3 != 0,
+		"coupon": nil,
+		"note":   fmt.Sprintf("Leave parcel %d with the \"café\" next door if nobody answers.", i),
+		"customer": object{
+			"name": fmt.Sprint("Customer ", i), "email": fmt.Sprintf("c%d@example.com", i),
+			"score": float64(i) / 7, "country": "NZ", "since": 2000 + i%25,
+		},
+		"items": []any{item(3 * i), item(3*i + 1), item(3*i + 2)},
 	}
 }
