@@ -196,8 +196,8 @@ func TestEqualPacing(t *testing.T) {
 	var sum overhead.Pair
 	for sum.Baseline.GCCycles < 30 {
 		p := pair(t, c, 6*shortLoad)
-		sum.Baseline.GCCycles = sum.Baseline.GCCycles + p.Baseline.GCCycles
-		sum.Baseline.Ops = sum.Baseline.Ops + p.Baseline.Ops
+		sum.Baseline.GCCycles += p.Baseline.GCCycles
+		sum.Baseline.Ops += p.Baseline.Ops
 		sum.Treated.GCCycles, sum.Treated.Ops = sum.Treated.GCCycles+p.Treated.GCCycles, sum.Treated.Ops+p.Treated.Ops
 	}
 	wantNear(t, "GC cycles per operation", perOp(sum.Treated.GCCycles, sum.Treated),

@@ -59,8 +59,7 @@ func TestFrames(t *testing.T) {
 }
 
 func TestEachExportHasItsOwnAliases(t *testing.T) {
-	// Olint:staticcheck // the keys differ.
-	if NewNames(io.Discard).Text("checkout") == NewNames(io.Discard).Text("checkout") {
+	if one, other := NewNames(io.Discard), NewNames(io.Discard); one.Text("checkout") == other.Text("checkout") {
 		t.Error("a guess at a name can be tested")
 	}
 }
