@@ -10,6 +10,7 @@ require (
 	github.com/dustin/go-humanize v1.1.0
 	github.com/goccy/go-yaml v1.19.2
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/jszwec/csvutil v1.10.0
 	github.com/mattn/go-runewidth v0.0.33
 	github.com/parquet-go/parquet-go v0.34.0
@@ -22,6 +23,7 @@ require (
 	golang.org/x/arch v0.34.0
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0

@@ -49,47 +49,35 @@ Examples:
 	}
 }
 
-func diffQueryOf(cmd *cli.Command) (q compare.Query, err error) {
-	switch {
-	case cmd.NArg() != 2:
-		return q, usageErrorf(cmd, "diff takes two inputs, the old and the new, and got %d", cmd.NArg())
-	case readsStdinTwice(cmd):
-		return q, usageErrorf(cmd, "only one input can be standard input")
-	case several(cmd.Bool("json"), cmd.Bool("markdown"), cmd.String("o") == "-"):
-		return q, usageErrorf(cmd, "give only one of -json, -markdown and '-o -'")
+func (f *flagReader) diffQuery() compare.Query {
+	f.refuse(f.NArg() != 2, "diff takes two inputs, the old and the new, and got %d", f.NArg())
+	f.refuse(readsStdinTwice(f.Command), "only one input can be standard input")
+	f.refuse(several(f.Bool("json"), f.Bool("markdown"), f.String("o") == "-"),
+		"give only one of -json, -markdown and '-o -'")
+	q := compare.Query{
+		Top: f.count("top"), Type: choiceIfSet(f, "type", profile.Types...), KeepProfiles: f.String("o") != "",
 	}
-	q = compare.Query{Top: cmd.Int("top"), KeepProfiles: cmd.String("o") != ""}
-	var perErr, typeErr error
-	if task, ok := strings.CutPrefix(cmd.String("per"), "task:"); ok && task != "" {
+	if task, ok := strings.CutPrefix(f.String("per"), "task:"); ok && task != "" {
 		q.Per, q.Task = compare.PerTask, task
-	} else if cmd.IsSet("per") {
-		q.Per, perErr = choice(cmd, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
+	} else {
+		q.Per = choiceIfSet(f, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
 	}
-	if cmd.IsSet("type") {
-		q.Type, typeErr = choice(cmd, "type", profile.Types...)
-	}
-	return q, cmp.Or(checkTop(cmd), perErr, typeErr)
+	return q
 }
 
-func growthLimitsOf(cmd *cli.Command) (all []gate.Limit, err error) {
-	for _, text := range cmd.StringSlice("fail-above") {
+func (f *flagReader) growthLimits() (all []gate.Limit) {
+	for _, text := range f.StringSlice("fail-above") {
 		limits, err := gate.ParseLimits(text)
-		if err != nil {
-			return nil, usageErrorf(cmd, "-fail-above: %v", err)
-		}
+		f.refuse(err != nil, "-fail-above: %v", err)
 		all = append(all, limits...)
 	}
-	return all, nil
+	return all
 }
 
 func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
-	q, err := diffQueryOf(cmd)
-	limits, limitsErr := growthLimitsOf(cmd)
-	if err := cmp.Or(err, limitsErr); err != nil {
-		return err
-	}
-	output := cmd.String("o")
-	in, err := a.open(output, cmd.Args().Slice()...)
+	f := &flagReader{Command: cmd}
+	q, limits, output := f.diffQuery(), f.growthLimits(), cmd.String("o")
+	in, err := a.open(f, output, cmd.Args().Slice()...)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
+
+	"github.com/goscope/goscope/internal/base/plaintext"
 )
 
 // flagReader reads many flags in a row, and keeps the first mistake.
@@ -96,3 +98,54 @@ func choicesOrAll[T ~string](f *flagReader, flag string, allowed ...T) []T {
 	}
 	return chosen
 }
+
+// choiceIfSet is choice for a flag that may be absent.
+func choiceIfSet[T ~string](f *flagReader, flag string, allowed ...T) T {
+	if !f.IsSet(flag) {
+		return ""
+	}
+	chosen, err := choice(f.Command, flag, allowed...)
+	f.keep(err)
+	return chosen
+}
+
+// allowOnly refuses every other flag, and says why.
+func (f *flagReader) allowOnly(why string, allowed ...string) {
+	for _, name := range f.LocalFlagNames() {
+		f.refuse(!slices.Contains(allowed, name), "%s, and does not go with -%s", why, name)
+	}
+}
+
+// choices checks a flag's comma-separated values against those allowed.
+func choices[T ~string](cmd *cli.Command, flag string, allowed ...T) ([]T, error) {
+	var chosen []T
+	for value := range strings.SplitSeq(cmd.String(flag), ",") {
+		value := T(strings.TrimSpace(value))
+		if !slices.Contains(allowed, value) {
+			return nil, usageErrorf(cmd, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
+		}
+		if !slices.Contains(chosen, value) {
+			chosen = append(chosen, value)
+		}
+	}
+	return chosen, nil
+}
+
+// choice is choices for a flag that takes one value.
+func choice[T ~string](cmd *cli.Command, flag string, allowed ...T) (T, error) {
+	chosen, err := choices(cmd, flag, allowed...)
+	if err != nil {
+		return "", err
+	}
+	if len(chosen) > 1 {
+		return "", usageErrorf(cmd, "-%s takes one value", flag)
+	}
+	return chosen[0], nil
+}
+
+// several reports whether more than one of some alternatives was chosen.
+func several(chosen ...bool) bool {
+	return slices.Contains(chosen[slices.Index(chosen, true)+1:], true)
+}
+
+func join[T ~string](values []T, separator string) string { return plaintext.Join(values, separator) }

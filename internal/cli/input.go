@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/analysis/request"
-	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/session"
@@ -22,7 +20,8 @@ not; - is standard input. Without one, goscope takes the newest recording in .go
 // selectionFlags are those of every command that analyses a trace.
 func selectionFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.DurationFlag{Name: "from", Usage: "begin at this `time` from the start of the trace, such as 1.5s", HideDefault: true},
+		&cli.DurationFlag{Name: "from", HideDefault: true,
+			Usage: "begin at this `time` from the start of the trace, such as 1.5s"},
 		&cli.DurationFlag{Name: "to", Usage: "end at this `time` from the start of the trace", HideDefault: true},
 		&cli.StringFlag{Name: "group", Usage: "only the goroutine group with this `name`, or else those that contain it"},
 		&cli.StringFlag{Name: "task", Usage: "only the tasks with this `name`, or else those that contain it"},
@@ -32,47 +31,38 @@ func selectionFlags() []cli.Flag {
 	}
 }
 
-// selectionOf also checks -top, and that there is at most one input.
-func selectionOf(cmd *cli.Command) (s session.Selection, err error) {
-	s.Window, err = windowOf(cmd)
-	s.Filter = filter.Names{Group: cmd.String("group"), Task: cmd.String("task"), Region: cmd.String("region")}
-	if cmd.NArg() > 1 {
-		return s, usageErrorf(cmd, "%s takes one input, and got %d: %q", cmd.Name, cmd.NArg(), cmd.Args().Slice())
-	}
-	return s, cmp.Or(err, checkTop(cmd))
+func (f *flagReader) refuseSeveralInputs() {
+	f.refuse(f.NArg() > 1, "%s takes one input, and got %d: %q", f.Name, f.NArg(), f.Args().Slice())
 }
 
-func checkTop(cmd *cli.Command) error {
-	if cmd.Int("top") < 1 {
-		return usageErrorf(cmd, "-top must be at least 1")
-	}
-	return nil
+func (f *flagReader) selection() session.Selection {
+	f.refuseSeveralInputs()
+	window, err := windowOf(f.Command)
+	f.keep(err)
+	names := filter.Names{Group: f.String("group"), Task: f.String("task"), Region: f.String("region")}
+	return session.Selection{Window: window, Filter: names}
 }
 
-// open opens some inputs, or else the newest recording, unless the output would overwrite one.
-func (a *app) open(output string, inputs ...string) (session.Sessions, error) {
+// open opens some inputs, or else the newest recording, unless the flags have a mistake or the output would
+// overwrite an input.
+func (a *app) open(f *flagReader, output string, inputs ...string) (session.Sessions, error) {
 	inputs, err := orNewest(inputs)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.checkOutput(output, inputs...); err != nil {
+	if err := cmp.Or(f.err, err, a.checkOutput(output, inputs...)); err != nil {
 		return nil, err
 	}
 	return session.OpenAll(inputs, a.stdin, a.progress)
 }
 
-// requestOf returns the id that -trace-id gives, and the inputs to search, of which there may be any number.
-func requestOf(cmd *cli.Command) (id request.ID, inputs []string, err error) {
-	id, err = request.ParseID(cmd.String("trace-id"))
-	if err != nil {
-		return id, nil, usageErrorf(cmd, "-trace-id %v", err)
-	}
-	for _, input := range cmd.Args().Slice() {
+// request returns the id that -trace-id gives, and the inputs to search, of which there may be any number.
+func (f *flagReader) request() (id request.ID, inputs []string) {
+	id, err := request.ParseID(f.String("trace-id"))
+	f.refuse(err != nil, "-trace-id %v", err)
+	for _, input := range f.Args().Slice() {
 		if !slices.Contains(inputs, input) {
 			inputs = append(inputs, input)
 		}
 	}
-	return id, inputs, nil
+	return id, inputs
 }
 
 func readsStdinTwice(cmd *cli.Command) bool {
@@ -97,37 +87,3 @@ func windowOf(cmd *cli.Command) (trace.Window, error) {
 	}
 	return w, nil
 }
-
-// choices checks a flag's comma-separated values against those allowed.
-func choices[T ~string](cmd *cli.Command, flag string, allowed ...T) ([]T, error) {
-	var chosen []T
-	for value := range strings.SplitSeq(cmd.String(flag), ",") {
-		value := T(strings.TrimSpace(value))
-		if !slices.Contains(allowed, value) {
-			return nil, usageErrorf(cmd, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
-		}
-		if !slices.Contains(chosen, value) {
-			chosen = append(chosen, value)
-		}
-	}
-	return chosen, nil
-}
-
-// choice is choices for a flag that takes one value.
-func choice[T ~string](cmd *cli.Command, flag string, allowed ...T) (T, error) {
-	chosen, err := choices(cmd, flag, allowed...)
-	if err != nil {
-		return "", err
-	}
-	if len(chosen) > 1 {
-		return "", usageErrorf(cmd, "-%s takes one value", flag)
-	}
-	return chosen[0], nil
-}
-
-// several reports whether more than one of some alternatives was chosen.
-func several(chosen ...bool) bool {
-	return slices.Contains(chosen[slices.Index(chosen, true)+1:], true)
-}
-
-func join[T ~string](values []T, separator string) string { return plaintext.Join(values, separator) }

@@ -321,7 +321,7 @@ func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (
 	}
 	switch {
 	case out.json:
-		err = o.WriteJSON(a.stdout)
+		err = render.JSON(a.stdout, o.Report)
 	case out.text:
 		err = o.WriteText(a.stdout, terminalOf(a.stdout), out.show)
 	}

@@ -63,70 +63,41 @@ Examples:
 	}
 }
 
-// profileFlags are the checked flags of 'goscope profile'.
-type profileFlags struct {
-	query        session.ProfileQuery
-	keep         profile.Filter
-	peek, source *regexp.Regexp
-	byCum        bool
+// profileType returns "" to leave the type to the input, which may be a single profile.
+func (f *flagReader) profileType() profile.Type {
+	t := choiceIfSet(f, "type", profile.Types...)
+	if f.IsSet("event") {
+		f.refuse(t != "" && t != profile.Perf, "-event goes with -type perf, not %s", t)
+		return profile.PerfEvent(f.String("event"))
+	}
+	if t == "" && f.NArg() == 0 {
+		f.keep(needsType(f.Command))
+	}
+	return t
 }
 
-func profileFlagsOf(cmd *cli.Command) (r profileFlags, err error) {
-	r.query = session.ProfileQuery{
-		Measure: cmd.String("measure"), Runtime: cmd.Bool("runtime"), NeedsLines: cmd.IsSet("source"),
-	}
-	r.query.Type, err = profileTypeOf(cmd)
-	order, sortErr := choice(cmd, "sort", "flat", "cum")
-	if err := cmp.Or(err, sortErr); err != nil {
-		return r, err
-	}
-	r.byCum = order == "cum"
-	patterns := map[string]**regexp.Regexp{
-		"focus": &r.keep.Focus, "ignore": &r.keep.Ignore, "peek": &r.peek, "source": &r.source,
-	}
-	for flag, pattern := range patterns {
-		if cmd.IsSet(flag) {
-			*pattern, err = functionPattern(cmd.String(flag))
-			if err != nil {
-				return r, usageErrorf(cmd, "-%s: %v", flag, err)
-			}
-		}
-	}
-	r.keep.Labels = map[string][]string{}
-	for _, label := range cmd.StringSlice("label") {
+func (f *flagReader) sampleFilter() profile.Filter {
+	keep := profile.Filter{Focus: f.functions("focus"), Ignore: f.functions("ignore"), Labels: map[string][]string{}}
+	for _, label := range f.StringSlice("label") {
 		key, value, ok := strings.Cut(label, "=")
-		if !ok {
-			return r, usageErrorf(cmd, "-label takes key=value, not %q", label)
-		}
-		r.keep.Labels[key] = append(r.keep.Labels[key], value)
+		f.refuse(!ok, "-label takes key=value, not %q", label)
+		keep.Labels[key] = append(keep.Labels[key], value)
 	}
-	if several(r.peek != nil, r.source != nil, cmd.Bool("labels"), cmd.Bool("folded") || cmd.IsSet("o")) {
-		return r, usageErrorf(cmd, "give only one of -peek, -source, -labels, and -folded or -o")
-	}
-	r.query.Selection, err = selectionOf(cmd)
-	return r, err
-}
-
-// profileTypeOf returns "" to leave the type to the input, which may be a single profile.
-func profileTypeOf(cmd *cli.Command) (t profile.Type, err error) {
-	if cmd.IsSet("type") {
-		t, err = choice(cmd, "type", profile.Types...)
-	}
-	switch {
-	case err != nil:
-		return "", err
-	case cmd.IsSet("event") && t != "" && t != profile.Perf:
-		return "", usageErrorf(cmd, "-event goes with -type perf, not %s", t)
-	case cmd.IsSet("event"):
-		return profile.PerfEvent(cmd.String("event")), nil
-	case t == "" && cmd.NArg() == 0:
-		return "", needsType(cmd)
-	}
-	return t, nil
+	return keep
 }
 
 func needsType(cmd *cli.Command) error {
 	return usageErrorf(cmd, "profile needs -type, one of %s", join(profile.Types, ", "))
+}
+
+// functions returns nil for a flag that was not given.
+func (f *flagReader) functions(flag string) *regexp.Regexp {
+	if !f.IsSet(flag) {
+		return nil
+	}
+	pattern, err := functionPattern(f.String(flag))
+	f.refuse(err != nil, "-%s: %v", flag, err)
+	return pattern
 }
 
 // functionPattern also takes a method's name as tables print it, which is no valid regexp.
@@ -137,18 +108,23 @@ func functionPattern(text string) (*regexp.Regexp, error) {
 var pointerReceiver = regexp.MustCompile(`\(\*[\pL\pN_]+(\[\.\.\.\])?\)|\[\.\.\.\]`)
 
 func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
-	r, err := profileFlagsOf(cmd)
-	if err != nil {
-		return err
+	f := &flagReader{Command: cmd}
+	query := session.ProfileQuery{
+		Type: f.profileType(), Selection: f.selection(),
+		Measure: cmd.String("measure"), Runtime: cmd.Bool("runtime"), NeedsLines: cmd.IsSet("source"),
 	}
-	in, err := a.open(cmd.String("o"), cmd.Args().Slice()...)
+	keep, pattern := f.sampleFilter(), cmp.Or(f.functions("peek"), f.functions("source"))
+	most, byCum := f.count("top"), choiceIfSet(f, "sort", "flat", "cum") == "cum"
+	f.refuse(several(cmd.IsSet("peek"), cmd.IsSet("source"), cmd.Bool("labels"), cmd.Bool("folded") || cmd.IsSet("o")),
+		"give only one of -peek, -source, -labels, and -folded or -o")
+	in, err := a.open(f, cmd.String("o"), cmd.Args().Slice()...)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	p, warnings, err := in[0].Profile(ctx, r.query, r.keep)
+	p, warnings, err := in[0].Profile(ctx, query, keep)
 	a.warnAll(warnings)
-	terminal, most, pattern := terminalOf(a.stdout), cmd.Int("top"), cmp.Or(r.peek, r.source)
+	terminal := terminalOf(a.stdout)
 	switch {
 	case errors.Is(err, session.ErrNoType):
 		return needsType(cmd)
@@ -161,13 +137,13 @@ func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
 	case cmd.Bool("labels"):
 		return render.Labels(a.stdout, p, terminal, most)
 	case pattern == nil:
-		return render.Profile(a.stdout, p, terminal, most, r.byCum)
+		return render.Profile(a.stdout, p, terminal, most, byCum)
 	}
 	functions, matches := p.Functions(pattern, most)
 	switch {
 	case matches == 0:
 		return fmt.Errorf("no function in the profile matches %q\nThe table with -sort cum shows their names", pattern)
-	case r.peek != nil:
+	case cmd.IsSet("peek"):
 		return render.Callers(a.stdout, p, terminal, functions, matches-len(functions), most)
 	}
 	listings, warnings := in[0].Recordings[0].Source(ctx, p.Type, functions, !cmd.Bool("no-compiler"))

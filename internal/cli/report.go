@@ -63,41 +63,32 @@ Examples:
 }
 
 func (a *app) report(ctx context.Context, cmd *cli.Command) error {
-	if cmd.IsSet("trace-id") {
-		return a.reportRequest(ctx, cmd)
+	f := &flagReader{Command: cmd}
+	switch {
+	case cmd.IsSet("trace-id"):
+		return a.reportRequest(ctx, f)
+	case cmd.IsSet("html"):
+		return a.reportHTML(ctx, f)
 	}
-	r, err := reportFlagsOf(cmd)
-	if err != nil {
-		return err
-	}
-	if cmd.IsSet("html") {
-		return a.reportHTML(ctx, cmd)
-	}
-	in, err := a.open("", cmd.Args().Slice()...)
+	query, failOn := f.reportQuery(), choicesIfSet(f, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
+	in, err := a.open(f, "", cmd.Args().Slice()...)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	report, warnings, err := in[0].Report(ctx, r.query)
+	report, warnings, err := in[0].Report(ctx, query)
 	a.warnAll(warnings)
 	switch {
 	case err != nil:
 	case cmd.Bool("json"):
 		err = render.JSON(a.stdout, report)
 	default:
-		err = render.Report(a.stdout, report, a.textOptions(cmd, r.show))
+		err = render.Report(a.stdout, report, a.textOptions(f))
 	}
-	if err != nil || len(r.failOn) == 0 {
+	if err != nil || len(failOn) == 0 {
 		return err
 	}
-	return gateExit(gate.Findings(r.failOn, in[0].Name, report))
-}
-
-// reportFlags are the checked flags of 'goscope report'.
-type reportFlags struct {
-	query  session.ReportQuery
-	show   []render.Section
-	failOn []verdict.ID
+	return gateExit(gate.Findings(failOn, in[0].Name, report))
 }
 
 // Asking for one thing is asking to see it.
@@ -106,33 +97,28 @@ var shownBy = map[string]render.Section{
 	"mmu": render.GC, "task-id": render.Path,
 }
 
-func reportFlagsOf(cmd *cli.Command) (r reportFlags, err error) {
-	if cmd.Bool("compiler") && cmd.Bool("no-compiler") {
-		return r, usageErrorf(cmd, "give only one of -compiler and -no-compiler")
-	}
-	order, sortErr := choice(cmd, "sort", slices.Sorted(maps.Keys(sortOrders))...)
-	mmu, mmuErr := choices(cmd, "mmu", session.MMUCosts...)
-	var showErr, failErr error
-	if cmd.IsSet("show") {
-		r.show, showErr = choices(cmd, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
-	}
+// sections returns those that -show names, which may be "all", and those that other flags imply.
+func (f *flagReader) sections() []render.Section {
+	named := choicesIfSet(f, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
 	for flag, section := range shownBy {
-		if cmd.IsSet(flag) {
-			r.show = append(r.show, section)
+		if f.IsSet(flag) {
+			named = append(named, section)
 		}
 	}
-	if cmd.IsSet("fail-on") {
-		r.failOn, failErr = choices(cmd, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
+	return named
+}
+
+func (f *flagReader) reportQuery() session.ReportQuery {
+	f.refuse(f.Bool("compiler") && f.Bool("no-compiler"), "give only one of -compiler and -no-compiler")
+	q := session.DefaultReport()
+	q.RankBy = cmp.Or(sortOrders[choiceIfSet(f, "sort", slices.Sorted(maps.Keys(sortOrders))...)], q.RankBy)
+	if f.IsSet("mmu") {
+		q.MMU = choicesIfSet(f, "mmu", session.MMUCosts...)
 	}
-	selection, err := selectionOf(cmd)
-	r.query = session.ReportQuery{
-		Selection: selection, Goroutine: cmd.Uint64("goroutine"), Task: trace.TaskID(cmd.Uint64("task-id")),
-		Top: cmd.Int("top"), RankBy: sortOrders[order], MMU: mmu, NotesWithin: notesWithin(cmd, r.show),
-	}
-	if slices.Contains(r.show, "all") {
-		r.show = slices.Clone(render.Sections)
-	}
-	return r, cmp.Or(sortErr, mmuErr, showErr, failErr, err)
+	q.NotesWithin = notesWithin(f.Command, f.sections())
+	q.Selection, q.Top = f.selection(), f.count("top")
+	q.Goroutine, q.Task = f.Uint64("goroutine"), trace.TaskID(f.Uint64("task-id"))
+	return q
 }
 
 // notesWithin waits long for the compiler only if its notes were asked for, and not at all if none would show.
@@ -148,28 +134,21 @@ func notesWithin(cmd *cli.Command, named []render.Section) time.Duration {
 	return compiler.Unasked
 }
 
-func (a *app) textOptions(cmd *cli.Command, show []render.Section) render.TextOptions {
+func (a *app) textOptions(f *flagReader) render.TextOptions {
+	show := f.sections()
+	if slices.Contains(show, "all") {
+		show = render.Sections
+	}
 	return render.TextOptions{
-		Terminal: terminalOf(a.stdout), Inputs: cmd.Args().Slice(), Show: show, Top: cmd.Int("top"),
-		Runtime: cmd.Bool("runtime") || cmd.IsSet("group") || cmd.IsSet("goroutine"),
+		Terminal: terminalOf(a.stdout), Inputs: f.Args().Slice(), Show: show, Top: f.Int("top"),
+		Runtime: f.Bool("runtime") || f.IsSet("group") || f.IsSet("goroutine"),
 	}
 }
 
-// allowOnly refuses every other flag, and says why.
-func allowOnly(cmd *cli.Command, why string, allowed ...string) error {
-	for _, name := range cmd.LocalFlagNames() {
-		if !slices.Contains(allowed, name) {
-			return usageErrorf(cmd, "%s, and does not go with -%s", why, name)
-		}
-	}
-	return nil
-}
-
-func (a *app) reportHTML(ctx context.Context, cmd *cli.Command) error {
-	if err := allowOnly(cmd, "-html writes the whole report", "html", "no-compiler"); err != nil {
-		return err
-	}
-	in, err := a.open(cmd.String("html"), cmd.Args().Slice()...)
+func (a *app) reportHTML(ctx context.Context, f *flagReader) error {
+	f.allowOnly("-html writes the whole report", "html", "no-compiler")
+	f.refuseSeveralInputs()
+	in, err := a.open(f, f.String("html"), f.Args().Slice()...)
 	if err != nil {
 		return err
 	}
@@ -179,29 +158,27 @@ func (a *app) reportHTML(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	defer v.Close()
-	return a.writeOutput(cmd.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
+	return a.writeOutput(f.String("html"), func(w io.Writer) error { return v.WriteHTML(ctx, w) })
 }
 
-func (a *app) reportRequest(ctx context.Context, cmd *cli.Command) error {
-	flagsErr := allowOnly(cmd, "-trace-id reports on one request", "trace-id", "json", "top", "no-compiler")
-	id, inputs, err := requestOf(cmd)
-	if err := cmp.Or(flagsErr, checkTop(cmd), err); err != nil {
-		return err
-	}
-	in, err := a.open("", inputs...)
+func (a *app) reportRequest(ctx context.Context, f *flagReader) error {
+	f.allowOnly("-trace-id reports on one request", "trace-id", "json", "top", "no-compiler")
+	top := f.count("top")
+	id, inputs := f.request()
+	in, err := a.open(f, "", inputs...)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	report, err := session.Request(ctx, in.Recordings(), id, cmd.Int("top"))
+	report, err := session.Request(ctx, in.Recordings(), id, top)
 	if err != nil {
 		return err
 	}
 	a.warnAll(report.Warnings)
-	if cmd.Bool("json") {
+	if f.Bool("json") {
 		return render.JSON(a.stdout, report)
 	}
-	return render.Request(a.stdout, report, a.textOptions(cmd, nil))
+	return render.Request(a.stdout, report, a.textOptions(f))
 }
 
 // printReport writes the overview of a recording that has just been made.

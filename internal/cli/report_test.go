@@ -27,9 +27,9 @@ func TestReportWaitsLongOnlyForNotesThatWereAskedFor(t *testing.T) {
 		got := time.Duration(-1)
 		cmd := new(app).reportCommand()
 		cmd.Action = func(_ context.Context, cmd *cli.Command) error {
-			r, err := reportFlagsOf(cmd)
-			got = r.query.NotesWithin
-			return err
+			f := &flagReader{Command: cmd}
+			got = f.reportQuery().NotesWithin
+			return f.err
 		}
 		if err := cmd.Run(t.Context(), strings.Fields("report "+flags)); err != nil || got != want {
 			t.Errorf("report %s: waits %v, %v; want %v", flags, got, err, want)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,19 +48,21 @@ Examples:
 	}
 }
 
-func (a *app) viewInputs(ctx context.Context, cmd *cli.Command) (err error) {
-	how := viewing{inputs: cmd.Args().Slice(), address: cmd.String("http"), browser: !cmd.Bool("no-browser")}
-	if _, _, err := net.SplitHostPort(how.address); err != nil {
-		return usageErrorf(cmd, "-http takes an address such as localhost:8080, not %q", how.address)
+func (a *app) viewInputs(ctx context.Context, cmd *cli.Command) error {
+	f := &flagReader{Command: cmd}
+	how := viewing{
+		inputs: cmd.Args().Slice(), atRequest: cmd.IsSet("trace-id"),
+		address: cmd.String("http"), browser: !cmd.Bool("no-browser"),
 	}
-	switch {
-	case cmd.IsSet("trace-id"):
-		how.atRequest = true
-		how.request, how.inputs, err = requestOf(cmd)
-	case cmd.NArg() > 2 || readsStdinTwice(cmd):
-		err = usageErrorf(cmd, "view takes one input, or an old and a new one, of which only one can be standard input")
+	_, _, err := net.SplitHostPort(how.address)
+	f.refuse(err != nil, "-http takes an address such as localhost:8080, not %q", how.address)
+	if how.atRequest {
+		how.request, how.inputs = f.request()
 	}
-	if err != nil {
+	f.refuse(!how.atRequest && (cmd.NArg() > 2 || readsStdinTwice(cmd)),
+		"view takes one input, or an old and a new one, of which only one can be standard input")
+	how.inputs, err = orNewest(how.inputs)
+	if err := cmp.Or(f.err, err); err != nil {
 		return err
 	}
 	return a.view(ctx, a.stdout, how)
@@ -87,7 +90,7 @@ func (a *app) view(ctx context.Context, w io.Writer, how viewing) error {
 		return fmt.Errorf("%w\nGive -http another address", err)
 	}
 	defer listener.Close()
-	in, err := a.open("", how.inputs...)
+	in, err := session.OpenAll(how.inputs, a.stdin, a.progress)
 	if err != nil {
 		return err
 	}

@@ -15,11 +15,7 @@ import (
 func DiffMarkdown(w io.Writer, d *gate.Diff, top int) error {
 	p := new(page)
 	p.linef("## goscope diff")
-	var gates, warnings []diffItem
-	for _, v := range d.Gates {
-		gates = append(gates, diffItem{outcomeLabels[v.Outcome], DescribeCheck(v)})
-	}
-	p.markdownItems(gates)
+	p.markdownItems(gateItems(d.Gates))
 	for _, c := range d.Each() {
 		if d.Comparison == nil {
 			p.linef("\n### %s", markdownText(c.Name()))
@@ -30,19 +26,16 @@ func DiffMarkdown(w io.Writer, d *gate.Diff, top int) error {
 		}
 		p.markdownItems(closingItems(c))
 	}
-	for _, text := range d.Warnings {
-		warnings = append(warnings, diffItem{"Warning", text})
-	}
-	p.markdownItems(warnings)
+	p.markdownItems(itemsLabelled("Warning", d.Warnings))
 	return p.writeTo(w)
 }
 
-func (p *page) markdownItems(items []diffItem) {
+func (p *page) markdownItems(items []item) {
 	if len(items) > 0 {
 		p.linef("")
 	}
-	for _, item := range items {
-		p.linef("- **%s:** %s", item.label, markdownText(item.text))
+	for _, one := range items {
+		p.linef("- **%s:** %s", one.label, markdownText(one.text))
 	}
 }
 

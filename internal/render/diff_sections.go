@@ -3,18 +3,18 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/compare"
 	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Text and Markdown show the same items and sections, which this file lays out.
-
-type diffItem struct{ label, text string }
 
 type diffSection struct {
 	title, note string
@@ -46,8 +46,22 @@ func (s *diffSection) add(name, label string, m profile.Measure, c *compare.Chan
 	}
 }
 
-func openingItems(c *compare.Comparison) []diffItem {
-	return []diffItem{{"Old", describeSide(c.Old)}, {"New", describeSide(c.New)}, {"Compared", c.Basis.String() + ", " + c.Basis.Reason}}
+func gateItems(checks []gate.Check) (items []item) {
+	for _, check := range checks {
+		items = append(items, item{outcomeLabels[check.Outcome], DescribeCheck(check)})
+	}
+	return items
+}
+
+func itemsLabelled(label string, texts []string) (items []item) {
+	for _, text := range texts {
+		items = append(items, item{label, text})
+	}
+	return items
+}
+
+func openingItems(c *compare.Comparison) []item {
+	return []item{{"Old", describeSide(c.Old)}, {"New", describeSide(c.New)}, {"Compared", c.Basis.String() + ", " + c.Basis.Reason}}
 }
 
 func describeSide(s compare.Side) string {
@@ -61,17 +75,17 @@ func describeSide(s compare.Side) string {
 	return text
 }
 
-func findingItems(f *compare.Findings) (items []diffItem) {
+func findingItems(f *compare.Findings) (items []item) {
 	if f == nil {
 		return nil
 	}
 	describe := func(f verdict.Finding) string { return fmt.Sprintf("%s (%s): %s", f.ID, f.Severity, f.Summary) }
 	name := func(p stack.Place) string { return cmp.Or(stack.Tidy(p.Func), "none") }
 	for _, came := range f.Came {
-		items = append(items, diffItem{"Came", describe(came)})
+		items = append(items, item{"Came", describe(came)})
 	}
 	for _, went := range f.Went {
-		items = append(items, diffItem{"Went", describe(went)})
+		items = append(items, item{"Went", describe(went)})
 	}
 	for _, s := range f.Stayed {
 		text := describe(s.New)
@@ -84,28 +98,22 @@ func findingItems(f *compare.Findings) (items []diffItem) {
 		if was := name(s.Old.Inside); s.Old.Inside.Func != "" && was != name(s.New.Inside) {
 			text += fmt.Sprintf(" (was inside %s)", was)
 		}
-		items = append(items, diffItem{"Stayed", text})
+		items = append(items, item{"Stayed", text})
 	}
 	if len(items) == 0 {
-		return []diffItem{{"Findings", "none on either side"}}
+		return []item{{"Findings", "none on either side"}}
 	}
 	return items
 }
 
-func closingItems(c *compare.Comparison) []diffItem {
-	items := []diffItem{{"Noise", fmt.Sprintf("%s marks a change within what one run each can show: up to %s, and more for tiny figures, few samples or a busy machine",
-		noiseMark, units.Percent(c.NoiseFloor))}}
-	for _, text := range c.LeftOut {
-		items = append(items, diffItem{"Left out", text})
-	}
-	for _, text := range c.Caveats {
-		items = append(items, diffItem{"Caveat", text})
-	}
-	return items
+func closingItems(c *compare.Comparison) []item {
+	noise := item{"Noise", noiseMark + " marks a change within what one run each can show: up to " +
+		units.Percent(c.NoiseFloor) + ", and more for tiny figures, few samples or a busy machine"}
+	return slices.Concat([]item{noise}, itemsLabelled("Left out", c.LeftOut), itemsLabelled("Caveat", c.Caveats))
 }
 
 // diffSections returns those that have rows, with top names at most in each list.
-func diffSections(c *compare.Comparison, top int) (sections []diffSection) {
+func diffSections(c *compare.Comparison, top int) []diffSection {
 	overall := diffSection{title: "Overall"}
 	overall.add("", "elapsed time", inNanoseconds, c.Elapsed)
 	overall.add("", "CPU time", inNanoseconds, c.CPU)
@@ -121,12 +129,7 @@ func diffSections(c *compare.Comparison, top int) (sections []diffSection) {
 	for _, p := range c.Profiles {
 		all = append(all, functionSection(p))
 	}
-	for _, s := range all {
-		if len(s.rows) > 0 {
-			sections = append(sections, s)
-		}
-	}
-	return sections
+	return slices.DeleteFunc(all, func(s diffSection) bool { return len(s.rows) == 0 })
 }
 
 func gcSection(gc *compare.GC) diffSection {

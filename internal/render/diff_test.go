@@ -59,8 +59,8 @@ func TestDiffNamesAreTidy(t *testing.T) {
 		{Old: at("main.load", "a.io/lib/v2.Get"), New: at("main.load", "a.io/lib/v3.Get")},
 	}})
 	var got []string
-	for _, item := range items {
-		got = append(got, strings.TrimPrefix(item.text, "cpu-hotspot (high): "))
+	for _, one := range items {
+		got = append(got, strings.TrimPrefix(one.text, "cpu-hotspot (high): "))
 	}
 	functions := []compare.Function{
 		{Func: "a.io/nats%2ego.Dial"}, {Func: "a.io/lib/v2.Get"}, {Func: "a.io/lib/v3.Get"},

@@ -17,28 +17,15 @@ func DiffText(w io.Writer, d *gate.Diff, terminal Terminal, top int) error {
 		if d.Comparison == nil {
 			p.heading(c.Name(), "")
 		}
-		p.diffItems(openingItems(c))
-		p.diffItems(findingItems(c.Findings))
+		p.items(openingItems(c))
+		p.items(findingItems(c.Findings))
 		for _, s := range diffSections(c, top) {
 			p.diffSection(s)
 		}
-		p.diffItems(closingItems(c))
+		p.items(closingItems(c))
 	}
-	var gates []diffItem
-	for _, v := range d.Gates {
-		gates = append(gates, diffItem{outcomeLabels[v.Outcome], DescribeCheck(v)})
-	}
-	p.diffItems(gates)
+	p.items(gateItems(d.Gates))
 	return p.writeTo(w)
-}
-
-func (p *page) diffItems(items []diffItem) {
-	if len(items) > 0 && p.text.Len() > 0 {
-		p.linef("")
-	}
-	for _, item := range items {
-		p.item(item.label, item.text)
-	}
 }
 
 func (p *page) diffSection(s diffSection) {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -22,14 +21,6 @@ import (
 // Overhead renders what profilers cost.
 type Overhead struct{ *result.Report }
 
-// WriteJSON writes the report as one object.
-func (o Overhead) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(o.Report)
-}
-
 // WriteSummaryCSV writes a row for each comparison.
 func (o Overhead) WriteSummaryCSV(w io.Writer) error {
 	header := []string{"workload", "concurrency", "profilers", "go_version", "source", "runs", "verdict", "notes"}
@@ -38,7 +29,7 @@ func (o Overhead) WriteSummaryCSV(w io.Writer) error {
 	}
 	records, names := [][]string{header}, o.workloadNames()
 	for i, r := range o.Results {
-		record := []string{names[i], strconv.Itoa(r.Concurrency), r.Profilers, r.GoVersion, r.Source, strconv.Itoa(r.Runs), string(r.Verdict), noteList(r)}
+		record := []string{names[i], strconv.Itoa(r.Concurrency), r.Profilers, r.GoVersion, r.Source, strconv.Itoa(r.Runs), string(r.Verdict), plaintext.Join(r.Notes, " ")}
 		for column := range record {
 			record[column] = store.TextCell(record[column])
 		}
@@ -128,14 +119,6 @@ func ratesText(r *result.Rates) string {
 	return strings.Join(parts, ", ")
 }
 
-func noteList(r *result.Result) string {
-	notes := make([]string, len(r.Notes))
-	for i, note := range r.Notes {
-		notes[i] = string(note)
-	}
-	return strings.Join(notes, " ")
-}
-
 // ChangeText writes a change with its interval, as in "+5.1% [+3.0, +7.2]".
 func ChangeText(t *result.Time) string {
 	if t == nil || t.Change == nil {
@@ -176,61 +159,6 @@ func rateText(v float64) string {
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
-
-func pacingSentence(r *result.Result) string {
-	how := "more"
-	if r.Treated.GCCycles < r.Baseline.GCCycles {
-		how = "less"
-	}
-	outcome := ChangeText(r.Wall) + " becomes " + ChangeText(r.GCControlled.Wall)
-	if r.GCControlled.Verdict == result.TooFewRuns {
-		outcome = "there were too few runs"
-	}
-	control := "with pacing made equal"
-	if slices.Contains(r.Notes, result.UnequalPacing) {
-		control = "with pacing brought as close as it goes"
-	}
-	return fmt.Sprintf("With the profiler on, the GC ran %s often (%s cycles per operation against %s); %s, %s.",
-		how, rateText(r.Treated.GCCycles), rateText(r.Baseline.GCCycles), control, outcome)
-}
-
-var noteMeanings = []struct {
-	note    result.Note
-	meaning string
-}{
-	{result.GCPacingUnmeasured, "The GC ran more often on one side, and the run ended before that could be separated out."},
-	{result.UnequalPacing, "Pacing could not be made equal. Mostly the garbage is the profiler's own, and collecting it is a true cost."},
-	{result.MostlyWaiting, "The benchmark mostly waits, and waits go on between its turns, so its times are too low. Use -method long."},
-	{result.FewGCCycles, "A process saw under 3 GC cycles. If the workload allocates, raise -duration."},
-	{result.FewCollections, "A process saw under 3 collections. Raise -duration or lower -period."},
-	{result.MuchCollecting, "Collecting took over a fifth of the time, far more than in production, and cpu and trace are off meanwhile. Raise -duration."},
-	{result.Unconfirmed, "The interval leaves out 0, but not by enough to rule out chance. Measure it alone, with more runs."},
-	{result.Unfinished, "The run ended before this comparison did; -resume continues it."},
-}
-
-// explainedNotes returns the notes in use: each one's name, its meaning, and the results that have it.
-func (o Overhead) explainedNotes() [][3]string {
-	var notes [][3]string
-	names := o.workloadNames()
-	for _, n := range noteMeanings {
-		var titles []string
-		for i, r := range o.Results {
-			if slices.Contains(r.Notes, n.note) {
-				titles = append(titles, subjectTitle(names[i], r.Subject))
-			}
-		}
-		const most = 12
-		switch {
-		case len(titles) > 1 && len(titles) == len(o.Results):
-			notes = append(notes, [3]string{string(n.note), n.meaning, "every comparison"})
-		case len(titles) > most:
-			notes = append(notes, [3]string{string(n.note), n.meaning, fmt.Sprintf("%d comparisons, which -json names", len(titles))})
-		case len(titles) > 0:
-			notes = append(notes, [3]string{string(n.note), n.meaning, strings.Join(titles, "; ")})
-		}
-	}
-	return notes
 }
 
 // conditions returns labelled lines on where and how the results were measured.

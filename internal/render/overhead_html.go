@@ -13,7 +13,7 @@ type overheadPage struct {
 	Conditions              [][2]string
 	Warnings                []string
 	Changes                 htmlTable
-	Notes                   [][3]string
+	Notes                   []overheadNote
 	Intervals, Runs, Sweeps []plot
 	Details                 []htmlTable
 }
@@ -48,29 +48,21 @@ func htmlTableOf(title, note string, t *table) htmlTable {
 func (o Overhead) WriteHTML(w io.Writer) error {
 	page := overheadPage{
 		Conditions: o.conditions(), Warnings: o.Warnings, Intervals: o.intervalPlots(),
+		Notes:   append(o.pacingNotes(), o.explainedNotes()...),
 		Changes: htmlTableOf(changeTable.title, changeTable.note, o.fill(changeTable)),
 	}
 	for _, section := range OverheadSections {
 		spec := detailTables[section]
 		page.Details = append(page.Details, htmlTableOf(spec.title, spec.note, o.fill(spec)))
 	}
-	names := o.workloadNames()
-	for i, r := range o.Results {
-		title := subjectTitle(names[i], r.Subject)
-		page.Runs = append(page.Runs, runPlot(title, r))
-		page.Details = append(page.Details, htmlTableOf("perf", title+": CPU time per operation where it differs most", perfTable(r)))
-		if r.GCControlled != nil && r.Baseline != nil {
-			page.Notes = append(page.Notes, [3]string{"gc-pacing", pacingSentence(r), title})
-		}
+	for i, title := range o.titles() {
+		page.Runs = append(page.Runs, runPlot(title, o.Results[i]))
+		note := title + ": CPU time per operation where it differs most"
+		page.Details = append(page.Details, htmlTableOf("perf", note, perfTable(o.Results[i])))
 	}
-	page.Notes = append(page.Notes, o.explainedNotes()...)
 	for _, s := range o.Sweeps {
 		page.Sweeps = append(page.Sweeps, sweepPlot(s))
 		page.Details = append(page.Details, htmlTableOf("Sweep", sweepTitle(s), sweepTable(s)))
 	}
-	t, err := template.New("overhead").Parse(overheadPageSource)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, page)
+	return template.Must(template.New("overhead").Parse(overheadPageSource)).Execute(w, page)
 }

@@ -118,16 +118,15 @@ func (o Overhead) WriteText(w io.Writer, terminal Terminal, show []Section) erro
 		p.item(line[0], line[1])
 	}
 	o.section(p, changeTable)
-	o.notes(p)
+	p.items(o.noteItems())
 	for _, section := range OverheadSections {
 		if slices.Contains(show, section) {
 			o.section(p, detailTables[section])
 		}
 	}
-	names := o.workloadNames()
-	for i, r := range o.Results {
-		if len(r.Perf) > 0 {
-			p.heading("perf", subjectTitle(names[i], r.Subject)+": CPU time per operation where it differs most, from one process a side")
+	for i, title := range o.titles() {
+		if r := o.Results[i]; len(r.Perf) > 0 {
+			p.heading("perf", title+": CPU time per operation where it differs most, from one process a side")
 			p.table(perfTable(r))
 		}
 	}
@@ -148,21 +147,12 @@ func (o Overhead) section(p *page, spec overheadTable) {
 	p.table(t)
 }
 
-func (o Overhead) notes(p *page) {
-	names, first := o.workloadNames(), true
-	item := func(label, text string) {
-		if first {
-			p.linef("")
-		}
-		first = false
-		p.item(label, text)
-	}
-	for i, r := range o.Results {
-		if r.GCControlled != nil && r.Baseline != nil {
-			item(string(result.GCPacing), subjectTitle(names[i], r.Subject)+": "+pacingSentence(r))
-		}
+func (o Overhead) noteItems() (items []item) {
+	for _, n := range o.pacingNotes() {
+		items = append(items, item{n.Name, n.Of + ": " + n.Meaning})
 	}
 	for _, n := range o.explainedNotes() {
-		item("Note", fmt.Sprintf("%s (%s): %s", n[0], n[2], n[1]))
+		items = append(items, item{"Note", fmt.Sprintf("%s (%s): %s", n.Name, n.Of, n.Meaning)})
 	}
+	return items
 }

@@ -6,9 +6,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aclements/go-moremath/stats"
 	"github.com/mattn/go-runewidth"
+
+	"github.com/goscope/goscope/internal/base/histogram"
+	"github.com/goscope/goscope/internal/base/units"
 )
 
 // Terminal describes where text goes. Its zero value suits a file or a pipe:
@@ -31,6 +35,13 @@ func (p *page) writeTo(w io.Writer) error {
 
 func (p *page) linef(format string, args ...any) {
 	p.text.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
+}
+
+// more says how many rows were left out, if any, and which flag shows them.
+func (p *page) more(n int64, flag string) {
+	if n > 0 {
+		p.linef("  and %s more (%s)", units.Count(n), flag)
+	}
 }
 
 // note writes a remark under a row, wrapped between words.
@@ -67,6 +78,18 @@ const labelWidth = 12
 // item writes text after a label, wrapped between words.
 func (p *page) item(label, text string) {
 	p.wrap(p.bold(label)+strings.Repeat(" ", max(1, labelWidth-len(label))), labelWidth, text)
+}
+
+type item struct{ label, text string }
+
+// items writes some as a paragraph.
+func (p *page) items(items []item) {
+	if len(items) > 0 && p.text.Len() > 0 {
+		p.linef("")
+	}
+	for _, one := range items {
+		p.item(one.label, one.text)
+	}
 }
 
 // chart writes a sparkline after a label. Where that is too wide, a character is the mean of several values.
@@ -108,6 +131,26 @@ func sparkline(values []float64, top float64) string {
 		line[i] = levels[int(math.Round(min(1, v/top)*float64(len(levels)-1)))]
 	}
 	return string(line)
+}
+
+// histogram draws a bar for each bucket, whose bounds are in some format.
+func (p *page) histogram(d *histogram.Distribution, counted string, bound func(time.Duration) string) {
+	var most int64
+	for _, b := range d.Buckets {
+		most = max(most, b.Count)
+	}
+	t := newTable("from", "below", counted, " ")
+	for _, b := range d.Buckets {
+		t.add(bound(b.From), bound(b.To), units.Count(b.Count), bar(float64(b.Count), float64(most)))
+	}
+	p.table(t)
+}
+
+func durations(times ...time.Duration) (cells []string) {
+	for _, d := range times {
+		cells = append(cells, units.Duration(d))
+	}
+	return cells
 }
 
 // bar draws a part of a whole. Any part above zero shows.

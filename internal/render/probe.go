@@ -1,8 +1,8 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,10 +17,7 @@ type Probe struct{ *probe.Result }
 
 // WriteJSON writes the result as one object.
 func (r Probe) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return JSON(w, struct {
 		Schema int `json:"schema"`
 		*probe.Result
 	}{model.Schema, r.Result})
@@ -40,7 +37,8 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 		}
 		switch {
 		case c.Distribution != nil:
-			t.add(name, count, units.Duration(c.Total), units.Duration(c.P50), units.Duration(c.P99), units.Duration(c.Max), cost, included)
+			times := durations(c.Total, c.P50, c.P99, c.Max)
+			t.add(slices.Concat([]string{name, count}, times, []string{cost, included})...)
 			if c.Cost != nil && c.P50 < 2*c.Cost.Included {
 				t.annotate("most calls are too short to time: their times are mainly the probes' own")
 			}
@@ -82,17 +80,9 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 
 func (p *page) probedCalls(c probe.Calls) {
 	p.heading(plaintext.Clean(c.Func), "calls by duration")
-	var most int64
-	for _, b := range c.Buckets {
-		most = max(most, b.Count)
-	}
-	t := newTable("from", "below", "calls", " ")
-	for _, b := range c.Buckets {
-		t.add(units.Duration(b.From), units.Duration(b.To), units.Count(b.Count), bar(float64(b.Count), float64(most)))
-	}
-	p.table(t)
+	p.histogram(c.Distribution, "calls", units.Duration)
 	p.linef("")
-	t = newTable("slowest", "began at")
+	t := newTable("slowest", "began at")
 	for _, call := range c.Slowest {
 		t.add(units.Duration(call.Duration), call.Start.Round(time.Microsecond).String())
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +43,7 @@ func (t *requestText) title() {
 	if !t.Start.IsZero() {
 		t.item("Began", t.Start.Format("2006-01-02 15:04:05.000 UTC"))
 	}
-	if parts := t.Path.Parts; len(parts) > 0 {
+	if len(t.Path.Parts) > 0 {
 		t.item("States", sharesOf(t.Path.States, t.Duration))
 		t.item("Services", sharesOf(t.Path.Services, t.Duration))
 	}
@@ -59,20 +58,14 @@ func atLeast(cut bool, d time.Duration) string {
 
 // sharesOf leaves out what is below half a percent.
 func sharesOf(times map[string]time.Duration, whole time.Duration) string {
-	var parts []part
-	for _, name := range slices.Sorted(maps.Keys(times)) {
-		if times[name] >= whole/200 {
-			parts = append(parts, part{name, times[name]})
-		}
-	}
+	parts := slices.DeleteFunc(partsOf(times), func(p part) bool { return p.time < whole/200 })
 	return shares(parts, whole, len(parts))
 }
 
 func (t *requestText) spans() {
 	const deepestIndent = 12
 	t.heading("Spans", "wall time, and each one's own part of the critical path")
-	table := newTable("start", "time", "on path", "service ", "span ", "time by state ")
-	table.lastIsExtra = true
+	table := newTable("start", "time", "on path", "service ", "span ").withExtra("time by state ")
 	shown := t.spansToShow(8 * t.top)
 	for _, s := range shown {
 		onPath, byState := "-", stateShares(s.States, 2)
@@ -94,9 +87,7 @@ func (t *requestText) spans() {
 		}
 	}
 	t.table(table)
-	if more := len(t.Spans) - len(shown); more > 0 {
-		t.linef("  and %s more (-top)", units.Count(more))
-	}
+	t.more(int64(len(t.Spans)-len(shown)), "-top")
 }
 
 // spansToShow keeps those with most of the path, then the longest, and all above them.
@@ -120,8 +111,7 @@ func (t *requestText) spansToShow(most int) (shown []*request.Span) {
 
 func (t *requestText) parts() {
 	t.heading("Critical path", "the "+units.Duration(t.Duration)+" of the request, by what it was waiting for or doing")
-	table := newTable("time", "share", "state ", "service ", "span ", "function ", " ")
-	table.lastIsExtra = true
+	table := newTable("time", "share", "state ", "service ", "span ", "function ").withExtra(" ")
 	shown, rest := t.Path.Parts[:min(2*t.top, len(t.Path.Parts))], t.Duration
 	for _, p := range shown {
 		table.add(units.Duration(p.Time), units.Share(p.Time, t.Duration), p.State, p.Service, displayName(p.Span), t.function(p), p.FileLine())
@@ -143,8 +133,7 @@ func (t *requestText) function(p request.Part) string {
 
 func (t *requestText) steps() {
 	t.heading("Longest steps", "of the path, in order")
-	table := newTable("start", "time", "state ", "service ", "span ", "function ", " ")
-	table.lastIsExtra = true
+	table := newTable("start", "time", "state ", "service ", "span ", "function ").withExtra(" ")
 	for _, s := range t.Path.Steps {
 		table.add(units.Duration(s.Start), units.Duration(s.Time), s.State, s.Service, displayName(s.Span), t.function(s.Part), s.FileLine())
 	}

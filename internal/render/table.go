@@ -18,23 +18,24 @@ const (
 // table lines up rows under a header. Cells are set to the right, except in the
 // columns whose title ends in a space, which hold text and shrink to fit.
 type table struct {
-	header []string
-	rows   [][]string
-	// lastIsExtra lets the last column go where the table would not fit with it.
+	header      []string
+	rows        [][]string
 	lastIsExtra bool
 	keepsText   bool             // no cell is shortened
 	notes       map[int][]string // under the row with that index
 }
 
-func newTable(header ...string) *table { return &table{header: header} }
+func newTable(header ...string) *table { return &table{header: header, notes: map[int][]string{}} }
+
+// withExtra adds a last column, which goes where the table would not fit with it.
+func (t *table) withExtra(title string) *table {
+	return &table{header: append(t.header, title), notes: t.notes, lastIsExtra: true}
+}
 
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 
 // annotate puts remarks under the row that was added last.
 func (t *table) annotate(notes ...string) {
-	if t.notes == nil {
-		t.notes = map[int][]string{}
-	}
 	t.notes[len(t.rows)-1] = append(t.notes[len(t.rows)-1], notes...)
 }
 
@@ -112,7 +113,8 @@ func (t *table) shrink(wanted []column, line int) (columns []column, fits bool) 
 	for ; line > 0 && total > line; total-- {
 		var widest *column
 		for i, c := range columns {
-			if !t.keepsText && t.isText(c.index) && c.width > narrowestText && (widest == nil || c.width > widest.width) {
+			canShrink := !t.keepsText && t.isText(c.index) && c.width > narrowestText
+			if canShrink && (widest == nil || c.width > widest.width) {
 				widest = &columns[i]
 			}
 		}

@@ -2,15 +2,12 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
-	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/model"
@@ -41,7 +38,10 @@ const (
 )
 
 // Sections lists every section, in the order in which they are shown.
-var Sections = []Section{Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs, Calls, CPU, Perf, Memory, Contention, Stacks, Metrics}
+var Sections = []Section{
+	Findings, Path, Processors, GC, Goroutines, Tasks, Regions, Logs,
+	Calls, CPU, Perf, Memory, Contention, Stacks, Metrics,
+}
 
 // TextOptions choose what the text report shows.
 type TextOptions struct {
@@ -163,14 +163,16 @@ func (t *text) body() {
 	}
 }
 
-// section says what is missing only if that was asked for by name.
-func (t *text) section(section Section) {
+// sectionWriter can write only if what it needs is present.
+type sectionWriter struct {
+	write   func()
+	present bool
+	needs   string
+}
+
+func (t *text) writerOf(section Section) sectionWriter {
 	hasTrace := t.Summary != nil
-	s := map[Section]struct {
-		write   func()
-		present bool
-		needs   string
-	}{
+	return map[Section]sectionWriter{
 		Path:       {t.path, hasTrace && t.Path != nil, "critical path without an execution trace"},
 		Processors: {t.processors, hasTrace, "execution trace"},
 		GC:         {t.gc, hasTrace, "execution trace"},
@@ -186,7 +188,11 @@ func (t *text) section(section Section) {
 		Stacks:     {t.stacks, t.Stacks != nil || t.Leaks != nil, "goroutine profile or dump"},
 		Metrics:    {t.metrics, t.Metrics != nil, "runtime metrics"},
 	}[section]
-	if s.present {
+}
+
+// section says what is missing only if that was asked for by name.
+func (t *text) section(section Section) {
+	if s := t.writerOf(section); s.present {
 		s.write()
 	} else if len(t.opts.Show) < len(Sections) {
 		t.heading(string(section), "nothing to show: there is no "+s.needs)
@@ -220,9 +226,9 @@ func (t *text) digestItems() {
 // overviewWithoutTrace shows a single file in full, since there is room.
 func (t *text) overviewWithoutTrace() {
 	var present []func()
-	for i, has := range []bool{t.CPUProfile != nil || t.OtherProfile != nil, t.Memory != nil && t.Memory.Allocated != nil, t.Contention != nil, t.Stacks != nil || t.Leaks != nil} {
-		if has {
-			present = append(present, []func(){t.functions, t.memory, t.contention, t.stacks}[i])
+	for _, section := range []Section{CPU, Memory, Contention, Stacks} {
+		if s := t.writerOf(section); s.present && (section != Memory || t.Memory.Allocated != nil) {
+			present = append(present, s.write)
 		}
 	}
 	if t.Metrics != nil {
@@ -257,54 +263,4 @@ func (t *text) hotspots(most int) {
 		table.add(units.Share(f.Samples, t.CPU.Samples), stack.Tidy(f.Func), f.FileLine())
 	}
 	t.table(table)
-}
-
-// part is a share of some time.
-type part struct {
-	name string
-	time time.Duration
-}
-
-// shares lists the largest parts that are not zero, as in "select 80%, running 15%".
-func shares(parts []part, whole time.Duration, most int) string {
-	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
-	var list []string
-	for _, p := range parts[:min(most, len(parts))] {
-		if p.time > 0 {
-			list = append(list, fmt.Sprintf("%s %s", p.name, units.Share(p.time, whole)))
-		}
-	}
-	return strings.Join(list, ", ")
-}
-
-func stateParts(b *tally.Breakdown) []part {
-	parts := []part{
-		{"running", b.Exec - b.Assist - b.Sweep}, {"GC assist", b.Assist}, {"GC sweep", b.Sweep}, {"sched wait", b.SchedWait},
-		{"syscall", b.Syscall - b.SyscallBlocked}, {"blocked syscall", b.SyscallBlocked},
-	}
-	for _, reason := range b.Reasons() {
-		parts = append(parts, part{reasonName(reason), b.Block[reason]})
-	}
-	return parts
-}
-
-// reasonName shortens the reasons that would crowd a table.
-func reasonName(reason string) string {
-	return cmp.Or(map[string]string{
-		"GC mark assist wait for work": "GC assist wait",
-		"sync.(*Cond).Wait":            "sync.Cond",
-	}[reason], reason)
-}
-
-// states lists every state with its time, as in "select 8.00ms, running 2.00ms".
-func states(b *tally.Breakdown) string {
-	parts := stateParts(b)
-	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
-	var list []string
-	for _, p := range parts {
-		if p.time > 0 {
-			list = append(list, p.name+" "+units.Duration(p.time))
-		}
-	}
-	return strings.Join(list, ", ")
 }

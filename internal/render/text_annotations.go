@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/analysis/tasks"
-	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
 )
 
@@ -22,8 +22,7 @@ func (t *text) annotationOverview() {
 	taskRows := min(len(t.Tasks), max(2, rows-len(t.Regions)))
 	regions := min(len(t.Regions), rows-taskRows)
 	t.heading("Tasks and regions", "wall time of each")
-	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max", "mostly ")
-	table.lastIsExtra = true
+	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max").withExtra("mostly ")
 	add := func(kind string, list []annotation.Annotation) {
 		for _, a := range list {
 			cells := []string{"-", "-", "at least " + units.Duration(a.Slowest[0].Duration), ""}
@@ -42,10 +41,9 @@ func (t *text) annotationOverview() {
 	add("task", t.Tasks[:taskRows])
 	add("region", t.Regions[:regions])
 	t.table(table)
-	if more := len(t.Tasks) - taskRows + len(t.Regions) - regions; more > 0 {
-		t.linef("  and %s more (-show tasks,regions)", units.Count(more))
-	}
-	if i := slices.IndexFunc(t.Tasks, func(a annotation.Annotation) bool { return a.Slowest[0].TraceID != tasks.TraceID{} }); i >= 0 {
+	t.more(int64(len(t.Tasks)-taskRows+len(t.Regions)-regions), "-show tasks,regions")
+	isTraced := func(a annotation.Annotation) bool { return a.Slowest[0].TraceID != tasks.TraceID{} }
+	if i := slices.IndexFunc(t.Tasks, isTraced); i >= 0 {
 		t.linef("  the slowest %s: -trace-id %s", displayName(t.Tasks[i].Name), t.Tasks[i].Slowest[0].TraceID)
 	}
 }
@@ -74,7 +72,7 @@ func (t *text) annotations(kind string, list []annotation.Annotation) {
 				t.item("  Begun", fmt.Sprintf("%s by %v, total %s, max %s",
 					units.Plural(site.Count, "time"), site.Place, units.Duration(site.Total), units.Duration(site.Max)))
 			}
-			t.histogram(a.Distribution)
+			t.histogram(a.Distribution, "count", time.Duration.String)
 			if a.Tail != nil {
 				t.tail(a.Tail)
 			}
@@ -86,18 +84,6 @@ func (t *text) annotations(kind string, list []annotation.Annotation) {
 func percentiles(a *annotation.Annotation) string {
 	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P90, a.P90),
 		atLeast(a.AtLeast.P99, a.P99), atLeast(a.AtLeast.Max, a.Max))
-}
-
-func (t *text) histogram(d *histogram.Distribution) {
-	var most int64
-	for _, b := range d.Buckets {
-		most = max(most, b.Count)
-	}
-	table := newTable("from", "below", "count", " ")
-	for _, b := range d.Buckets {
-		table.add(b.From.String(), b.To.String(), units.Count(b.Count), bar(float64(b.Count), float64(most)))
-	}
-	t.table(table)
 }
 
 func (t *text) instances(list []tasks.Instance) {
@@ -133,8 +119,6 @@ func (t *text) logs() {
 			table.add(units.Duration(entry.Time), entry.Message)
 		}
 		t.table(table)
-		if rest := category.Count - int64(len(category.First)); rest > 0 {
-			t.linef("  and %s more (-top)", units.Count(rest))
-		}
+		t.more(category.Count-int64(len(category.First)), "-top")
 	}
 }

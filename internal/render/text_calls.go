@@ -42,8 +42,7 @@ func (t *text) callTable(most int) {
 	if len(all) == 0 {
 		return
 	}
-	table, anyRough := newTable("self", "total", "calls", "function ", "of the total "), false
-	table.lastIsExtra = true
+	table, anyRough := newTable("self", "total", "calls", "function ").withExtra("of the total "), false
 	for _, f := range all[:min(most, len(all))] {
 		var states string
 		if f.States != nil && !f.TooSmall {
@@ -60,8 +59,7 @@ func (t *text) callTable(most int) {
 
 func (t *text) callSpread(functions []calls.Timed) {
 	t.heading("Single calls", "wall time of those that returned; ~ is less than its probes took")
-	table := newTable("p50", "p99", "slowest", "function ", "the slowest ")
-	table.lastIsExtra = true
+	table := newTable("p50", "p99", "slowest", "function ").withExtra("the slowest ")
 	for _, f := range functions {
 		if f.Spread == nil {
 			continue

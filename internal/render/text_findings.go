@@ -44,13 +44,13 @@ func (t *text) findings(full int) {
 			t.linef("")
 		}
 		if i >= full {
-			t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), culpritText(f, " in ")))
+			t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), placeText(" in ", f.Culprit)))
 			continue
 		}
 		t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))
 		t.hanging("     ", f.Summary)
-		t.labelled("Culprit", placeText(f.Culprit))
-		t.labelled("Inside", placeText(f.Inside))
+		t.labelled("Culprit", placeText("", f.Culprit))
+		t.labelled("Inside", placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))
 		t.labelled("Task", f.Task)
 		t.labelled("Fix", f.Advice)
@@ -71,18 +71,11 @@ func (t *text) labelled(label, value string) {
 	}
 }
 
-func placeText(p stack.Place) string {
+func placeText(prefix string, p stack.Place) string {
 	if p.Func == "" {
 		return ""
 	}
-	return p.String()
-}
-
-func culpritText(f verdict.Finding, prefix string) string {
-	if f.Culprit.Func == "" {
-		return ""
-	}
-	return prefix + f.Culprit.String()
+	return prefix + p.String()
 }
 
 func (t *text) costText(f verdict.Finding) string {

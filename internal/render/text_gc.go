@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
@@ -26,11 +25,7 @@ func (t *text) gcItems() {
 }
 
 func distributionCells(d *histogram.Distribution) []string {
-	var cells []string
-	for _, v := range []time.Duration{d.P50, d.P90, d.P99, d.Max, d.Total} {
-		cells = append(cells, units.Duration(v))
-	}
-	return cells
+	return durations(d.P50, d.P90, d.P99, d.Max, d.Total)
 }
 
 func (t *text) gc() {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,21 +11,23 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-var stateColumns = []string{"running", "sched wait", "syscall", "blocked", "mostly on "}
+// stateTable has the columns of stateCells after the first ones.
+func stateTable(first ...string) *table {
+	return newTable(append(first, "running", "sched wait", "syscall", "blocked")...).withExtra("mostly on ")
+}
 
 func stateCells(b *tally.Breakdown) []string {
 	mostly := ""
 	if reasons := b.Reasons(); len(reasons) > 0 {
 		mostly = reasonName(reasons[0])
 	}
-	return []string{units.Duration(b.Exec), units.Duration(b.SchedWait), units.Duration(b.Syscall), units.Duration(b.Blocked()), mostly}
+	return append(durations(b.Exec, b.SchedWait, b.Syscall, b.Blocked()), mostly)
 }
 
 // groupTable returns the groups that it showed.
 func (t *text) groupTable(most int) []groups.Group {
 	t.heading("Goroutines", "time summed over the goroutines of each group")
-	table := newTable(append([]string{"group ", "count"}, stateColumns...)...)
-	table.lastIsExtra = true
+	table := stateTable("group ", "count")
 	var shown []groups.Group
 	var moreGroups, runtimes int64
 	for _, g := range t.Groups {
@@ -61,17 +62,16 @@ func (t *text) goroutines() {
 			t.item("  Started", "by "+g.CreatedAt.String())
 		}
 		t.item("  Summed", states(&g.Breakdown))
-		table := newTable(append([]string{"goroutine", "start", "lifetime"}, stateColumns...)...)
-		table.lastIsExtra = true
+		table := stateTable("goroutine", "start", "lifetime")
 		for _, one := range g.Goroutines {
-			table.add(slices.Concat(
-				[]string{strconv.FormatUint(one.ID, 10), units.Duration(one.Start), units.Duration(one.Total)}, stateCells(&one.Breakdown))...)
+			first := []string{strconv.FormatUint(one.ID, 10), units.Duration(one.Start), units.Duration(one.Total)}
+			table.add(append(first, stateCells(&one.Breakdown)...)...)
 		}
 		t.table(table)
 		if rest := g.Count - int64(len(g.Goroutines)); len(g.Goroutines) == 1 && rest > 0 {
 			t.item("  This one", states(&g.Goroutines[0].Breakdown))
-		} else if rest > 0 {
-			t.linef("  and %s more (-top)", units.Count(rest))
+		} else {
+			t.more(rest, "-top")
 		}
 	}
 }

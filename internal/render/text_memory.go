@@ -50,8 +50,7 @@ func (t *text) allocations(sites []digest.Allocation, explained map[string]bool,
 	if len(sites) == 0 {
 		return
 	}
-	table := newTable("share", "bytes", "objects", "samples", "function ", " ", "through ")
-	table.lastIsExtra = true
+	table := newTable("share", "bytes", "objects", "samples", "function ", " ").withExtra("through ")
 	for _, a := range sites {
 		samples := "-"
 		if a.Samples > 0 {

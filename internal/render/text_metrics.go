@@ -34,8 +34,7 @@ func (t *text) metricItems() {
 		t.item("Scheduler", units.Plural(p.Count, "sampled wait")+", at most: "+percentilesText(p))
 	}
 	t.linef("")
-	table := newTable(" ", "min", "max", "last", "from 0 to max ")
-	table.lastIsExtra = true
+	table := newTable(" ", "min", "max", "last").withExtra("from 0 to max ")
 	for _, s := range m.Series {
 		table.add(s.Name, seriesValue(s, s.Min), seriesValue(s, s.Max), seriesValue(s, s.Last), sparkline(s.Steps, max(s.Max, math.SmallestNonzeroFloat64)))
 	}

@@ -2,8 +2,6 @@ package render
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/critical"
@@ -25,8 +23,7 @@ func (t *text) pathHeading() {
 
 func (t *text) pathOverview(most int) {
 	t.pathHeading()
-	table := newTable("", " ", " ", " ")
-	table.lastIsExtra = true
+	table := newTable("", " ", " ").withExtra(" ")
 	for i, part := range t.Path.Parts[:min(most, len(t.Path.Parts))] {
 		if i == 0 || part.Time >= t.Path.Duration/100 {
 			table.add(units.Share(part.Time, t.Path.Duration), part.State, stack.Tidy(part.Func), part.FileLine())
@@ -38,13 +35,8 @@ func (t *text) pathOverview(most int) {
 func (t *text) path() {
 	p := t.Path
 	t.pathHeading()
-	var byState []part
-	for _, state := range slices.Sorted(maps.Keys(p.States)) {
-		byState = append(byState, part{state, p.States[state]})
-	}
-	t.item("  States", shares(byState, p.Duration, len(byState)))
-	table := newTable("time", "share", "state ", "function ", " ", "waited for by ")
-	table.lastIsExtra = true
+	t.item("  States", shares(partsOf(p.States), p.Duration, len(p.States)))
+	table := newTable("time", "share", "state ", "function ", " ").withExtra("waited for by ")
 	shown, rest := p.Parts[:min(2*t.opts.Top, len(p.Parts))], p.Duration
 	for _, part := range shown {
 		table.add(units.Duration(part.Time), units.Share(part.Time, p.Duration), part.State, stack.Tidy(part.Func), part.FileLine(), stack.Tidy(part.Waiter.Func))
@@ -55,8 +47,7 @@ func (t *text) path() {
 	}
 	t.table(table)
 	t.heading("Longest steps", "of the path, in order")
-	table = newTable("start", "time", "state ", "function ", " ", "waited for by ")
-	table.lastIsExtra = true
+	table = newTable("start", "time", "state ", "function ", " ").withExtra("waited for by ")
 	for _, step := range p.Steps {
 		table.add(units.Duration(step.Start), units.Duration(step.Time), step.State, stack.Tidy(step.Func), step.FileLine(), stack.Tidy(step.Waiter.Func))
 	}
@@ -76,8 +67,7 @@ func tailNote(a *annotation.Annotation) string {
 func (t *text) tail(tail *critical.Tail) {
 	t.item("  Tail", fmt.Sprintf("the mean critical path of %s from p99 up (%s), against %s around p50 (%s)",
 		units.Count(tail.SlowCount), units.Duration(tail.Slow), units.Count(tail.TypicalCount), units.Duration(tail.Typical)))
-	table := newTable("p99", "p50", "more", "state ", "function ", " ")
-	table.lastIsExtra = true
+	table := newTable("p99", "p50", "more", "state ", "function ").withExtra(" ")
 	for _, p := range tail.Parts {
 		if max(p.Slow, p.Typical) >= tail.Slow/200 {
 			table.add(units.Duration(p.Slow), units.Duration(p.Typical), units.Duration(p.Slow-p.Typical), p.State, stack.Tidy(p.Func), p.FileLine())

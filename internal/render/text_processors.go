@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/goscope/goscope/internal/base/units"
 )
@@ -43,7 +44,7 @@ func (t *text) processors() {
 			table.add(append([]string{c.Cause, units.Count(c.Count)}, distributionCells(c.Distribution)...)...)
 		}
 		t.table(table)
-		t.histogram(l.Distribution)
+		t.histogram(l.Distribution, "count", time.Duration.String)
 	}
 	if t.CPU != nil {
 		t.hotspots(len(t.CPU.Functions))

@@ -33,8 +33,7 @@ func (t *text) functions() {
 	if len(top.Functions) == 0 {
 		return
 	}
-	table := newTable("flat", "flat%", "cum%", "function ", " ")
-	table.lastIsExtra = true
+	table := newTable("flat", "flat%", "cum%", "function ").withExtra(" ")
 	for _, f := range top.Functions {
 		table.add(top.Format(f.Flat), units.Share(f.Flat, top.Total), units.Share(f.Cum, top.Total), stack.Tidy(f.Func), f.FileLine())
 		if f.NotInlined != "" {
@@ -95,8 +94,7 @@ func (t *text) waits(title, note string, w *digest.Waits) {
 		return
 	}
 	t.heading(title, fmt.Sprintf("%s: %s summed, %s", note, units.Duration(w.Total), spanText(w.Span)))
-	table := newTable("time", "share", "waits", "function ", " ", "on ")
-	table.lastIsExtra = true
+	table := newTable("time", "share", "waits", "function ", " ").withExtra("on ")
 	for _, s := range w.Sites {
 		table.add(units.Duration(s.Total), units.Share(s.Total, w.Total), units.Count(s.Count), stack.Tidy(s.Func), s.FileLine(), s.On)
 	}

@@ -68,8 +68,8 @@ func (f *Flame) stack(s profile.Sample, showState bool) *FlameStack {
 // flameOf takes an older profile that may be empty.
 func flameOf(newer, older profile.Scaled) *Flame {
 	f := &Flame{
-		Unit: newer.Measure.Unit, Functions: []string{}, Users: []bool{}, Stacks: []FlameStack{}, Warnings: append([]string{}, newer.Warnings...),
-		functions: map[string]int{}, stacks: map[string]int{},
+		Unit: newer.Measure.Unit, Functions: []string{}, Users: []bool{}, Stacks: []FlameStack{},
+		Warnings: append([]string{}, newer.Warnings...), functions: map[string]int{}, stacks: map[string]int{},
 	}
 	showState := newer.Type == profile.Wall || newer.Type == profile.Critical
 	for _, s := range newer.Samples {

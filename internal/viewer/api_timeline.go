@@ -1,14 +1,14 @@
 package viewer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/goscope/goscope/internal/analysis/timeline"
 )
@@ -88,18 +88,16 @@ func (s *Server) rows(ctx context.Context, one *subject, q *query) ([]RowData, e
 	if err != nil {
 		return nil, err
 	}
-	rows, errs := make([]RowData, len(ids)), make([]error, len(ids))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := int(next.Add(1) - 1); i < len(ids) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
-				rows[i], errs[i] = one.row(index, ids[i], view)
-			}
+	rows := make([]RowData, len(ids))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(ids) && ctx.Err() == nil; i++ {
+		workers.Go(func() (err error) {
+			rows[i], err = one.row(index, ids[i], view)
+			return err
 		})
 	}
-	workers.Wait()
-	return rows, cmp.Or(errs...)
+	return rows, workers.Wait()
 }
 
 func (one *subject) row(index *timeline.Index, id string, view timeline.View) (RowData, error) {
