@@ -46,7 +46,8 @@ func reportOf(t *testing.T, file string) model.Report {
 func TestAwkwardTraces(t *testing.T) {
 	clean := reportOf(t, filepath.Join(awkwardDir, "clean.trace")).Summary
 	incomplete := func(list []annotation.Annotation) bool {
-		return len(list) == 1 && list[0].Count == 1 && list[0].Incomplete == 1 && list[0].Distribution == nil && list[0].Slowest[0].Duration > 0
+		return len(list) == 1 && list[0].Count == 1 && list[0].Incomplete == 1 && list[0].Distribution == nil &&
+			list[0].Slowest[0].Duration > 0
 	}
 	sameAsClean := func(s *analysis.Summary) bool { return reflect.DeepEqual(s, clean) }
 	twoRegions := func(s *analysis.Summary) bool {
@@ -73,12 +74,14 @@ func TestAwkwardTraces(t *testing.T) {
 		"two-traces-joined":  {"a second trace starts at offset 3631", sameAsClean},
 		"iter-pull": {"", func(s *analysis.Summary) bool {
 			main := s.Groups[slices.IndexFunc(s.Groups, func(g groups.Group) bool { return g.Name == "main.main" })]
-			return main.Block["coroutine"] > 0 && main.Block["sync"]+main.Block["unknown"] == 0 && s.SchedLatency.Count < 50
+			return main.Block["coroutine"] > 0 && main.Block["sync"]+main.Block["unknown"] == 0 &&
+				s.SchedLatency.Count < 50
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := reportOf(t, filepath.Join(awkwardDir, name+".trace"))
-			if len(r.Warnings) != min(1, len(want.warning)) || !strings.Contains(strings.Join(r.Warnings, ""), want.warning) {
+			if len(r.Warnings) != min(1, len(want.warning)) ||
+				!strings.Contains(strings.Join(r.Warnings, ""), want.warning) {
 				t.Errorf("warnings: %q, want %q", r.Warnings, want.warning)
 			}
 			if len(r.Groups) == 0 || want.holds != nil && !want.holds(r.Summary) {
@@ -86,7 +89,8 @@ func TestAwkwardTraces(t *testing.T) {
 			}
 		})
 	}
-	if _, stdout, _ := goscope(t, nil, "report", filepath.Join(awkwardDir, "flight-snapshot.trace")); strings.Count(stdout, "at least") != 2 {
+	snapshot := filepath.Join(awkwardDir, "flight-snapshot.trace")
+	if _, stdout, _ := goscope(t, nil, "report", snapshot); strings.Count(stdout, "at least") != 2 {
 		t.Errorf("a snapshot's task and region are not 'at least' so long:\n%s", stdout)
 	}
 }
@@ -98,7 +102,8 @@ func TestAwkwardFilesThatAreRefused(t *testing.T) {
 		"utf16":         `UTF-16.*\n.*-o FILE' instead of '> FILE'`,
 	} {
 		status, stdout, stderr := goscope(t, nil, "report", filepath.Join(awkwardDir, name+".trace"))
-		if status != 1 || stdout != "" || !regexp.MustCompile(want).MatchString(stderr) || strings.Count(stderr, "\n") != 2 {
+		if status != 1 || stdout != "" || !regexp.MustCompile(want).MatchString(stderr) ||
+			strings.Count(stderr, "\n") != 2 {
 			t.Errorf("%s: status %d\n%s%s", name, status, stdout, stderr)
 		}
 	}
@@ -114,11 +119,13 @@ func TestEveryViewOfEveryCorpusTrace(t *testing.T) {
 				t.Errorf("%s: %s outlives the trace", file, group.Name)
 			}
 		}
-		if count != r.Trace.Goroutines || len(r.Warnings) > 0 || r.Processors == nil && r.GC.Cycles > 0 || len(r.GC.MMU) == 0 {
+		if count != r.Trace.Goroutines || len(r.Warnings) > 0 || r.Processors == nil && r.GC.Cycles > 0 ||
+			len(r.GC.MMU) == 0 {
 			t.Errorf("%s: %+v, %q", file, r.Trace, r.Warnings)
 		}
 		for _, args := range [][]string{{"report", "-show", "all"}, {"profile", "-type", "wall"}} {
-			if status, stdout, stderr := goscope(t, nil, append(args, file)...); status != 0 || !strings.Contains(stdout, "main.main") {
+			status, stdout, stderr := goscope(t, nil, append(args, file)...)
+			if status != 0 || !strings.Contains(stdout, "main.main") {
 				t.Errorf("%s: %v: status %d\n%s", file, args, status, stderr)
 			}
 		}
@@ -137,7 +144,8 @@ func gzipped(t *testing.T, parts ...[]byte) []byte {
 func TestCutGzipKeepsWholeGenerations(t *testing.T) {
 	data := gzipped(t, shop())
 	status, stdout, stderr := goscope(t, bytes.NewReader(data[:len(data)-30]), "report", "-")
-	if status != 0 || !strings.Contains(stdout, "300ms of wall time") || !strings.Contains(stderr, "compressed data is cut short") {
+	if status != 0 || !strings.Contains(stdout, "300ms of wall time") ||
+		!strings.Contains(stderr, "compressed data is cut short") {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 }

@@ -42,7 +42,8 @@ func (e *exitError) Error() string {
 }
 
 func usageErrorf(cmd *cli.Command, format string, args ...any) error {
-	return &exitError{exitUsage, fmt.Errorf("%s\nRun '%s -help' for usage", fmt.Sprintf(format, args...), cmd.FullName())}
+	mistake := fmt.Sprintf(format, args...)
+	return &exitError{exitUsage, fmt.Errorf("%s\nRun '%s -help' for usage", mistake, cmd.FullName())}
 }
 
 // Main runs the command line args, whose first element is the program's name,
@@ -82,8 +83,18 @@ Examples:
 		ErrWriter:       a.stderr,
 		ExitErrHandler:  func(context.Context, *cli.Command, error) {},
 		Commands: []*cli.Command{
-			a.runCommand(), a.testCommand(), a.attachCommand(), a.reportCommand(), a.viewCommand(), a.profileCommand(),
-			a.diffCommand(), a.exportCommand(), a.overheadCommand(), a.probeCommand(), a.versionCommand(), helpCommand(),
+			a.runCommand(),
+			a.testCommand(),
+			a.attachCommand(),
+			a.reportCommand(),
+			a.viewCommand(),
+			a.profileCommand(),
+			a.diffCommand(),
+			a.exportCommand(),
+			a.overheadCommand(),
+			a.probeCommand(),
+			a.versionCommand(),
+			helpCommand(),
 		},
 		Flags: []cli.Flag{versionFlag()},
 		Action: func(_ context.Context, cmd *cli.Command) error {

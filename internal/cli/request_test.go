@@ -44,7 +44,9 @@ func recordCheckouts(t *testing.T) (dir string, ids []string) {
 		t.Skip("the services are stopped by a signal")
 	}
 	programs, dir := t.TempDir(), t.TempDir()
-	if out, err := exec.Command("go", "build", "-C", testenv.Root("otelbridge", "example"), "-o", programs, "./frontend", "./stock").CombinedOutput(); err != nil {
+	example := testenv.Root("otelbridge", "example")
+	build := exec.Command("go", "build", "-C", example, "-o", programs, "./frontend", "./stock")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	stock, stopStock := startService(t, filepath.Join(programs, "stock"), "-o", dir)
@@ -74,7 +76,8 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		for _, s := range r.Spans {
 			tree, onPath = append(tree, strings.Repeat(">", s.Depth)+s.Service+" "+s.Name), onPath+s.OnPath
 		}
-		if got := strings.Join(tree, ", "); got != "frontend GET /checkout, >frontend GET, >>stock GET /reserve, >>>stock sign ticket" || stderr != "" {
+		const wantTree = "frontend GET /checkout, >frontend GET, >>stock GET /reserve, >>>stock sign ticket"
+		if got := strings.Join(tree, ", "); got != wantTree || stderr != "" {
 			t.Fatalf("got the spans %s\n%s", got, stderr)
 		}
 		if r.TraceID.String() != id || onPath != r.Duration || r.Recordings[1].AlignedBy != "clock" {
@@ -98,7 +101,8 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 		if times["running"] < 15*time.Millisecond || r.Path.Parts[0].Service != "stock" {
 			t.Errorf("the ticket has %v of the path in %s", times, stdout)
 		}
-		if task := r.Spans[3].States; r.Spans[3].OnPath != r.Spans[3].Duration || times["runnable"]+times["stop-the-world"] < task.SchedWait {
+		task := r.Spans[3].States
+		if r.Spans[3].OnPath != r.Spans[3].Duration || times["runnable"]+times["stop-the-world"] < task.SchedWait {
 			t.Errorf("the ticket has %v of the path, and its task %+v", times, task)
 		}
 	}
@@ -108,7 +112,8 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 	}
 
 	id := ids[1]
-	frontend, stock := must(filepath.Glob(filepath.Join(dir, "*frontend")))[0], must(filepath.Glob(filepath.Join(dir, "*stock")))[0]
+	frontend := must(filepath.Glob(filepath.Join(dir, "*frontend")))[0]
+	stock := must(filepath.Glob(filepath.Join(dir, "*stock")))[0]
 	wantWords := func(output string, words ...string) {
 		t.Helper()
 		for _, word := range words {

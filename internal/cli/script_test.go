@@ -31,7 +31,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TRACES", testenv.Root("internal", "verdict", "testdata"))
 			env.Setenv("GOCACHE", cache)
 			whole := shop()
-			return errors.Join(os.WriteFile(env.WorkDir+"/shop.trace", whole, 0o600), os.WriteFile(env.WorkDir+"/cut.trace", whole[:len(whole)-50], 0o600))
+			return errors.Join(os.WriteFile(env.WorkDir+"/shop.trace", whole, 0o600),
+				os.WriteFile(env.WorkDir+"/cut.trace", whole[:len(whole)-50], 0o600))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"goscope": runInScript, "zip": zipInScript},
 	})
@@ -53,7 +54,9 @@ func runInScript(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	ts.Check(os.Chdir(ts.MkAbs(".")))
 	defer func() { ts.Check(os.Chdir(before)) }()
-	if got := strconv.Itoa(Main(context.Background(), append([]string{"goscope"}, args...), bytes.NewReader(stdin), ts.Stdout(), ts.Stderr())); got != want {
+	args = append([]string{"goscope"}, args...)
+	status := Main(context.Background(), args, bytes.NewReader(stdin), ts.Stdout(), ts.Stderr())
+	if got := strconv.Itoa(status); got != want {
 		ts.Fatalf("exit status %s, want %s", got, want)
 	}
 }
@@ -84,15 +87,21 @@ func shop() []byte {
 		ms      = time.Millisecond
 		handler = "example.com/shop/internal/checkout.(*Server).handleRequest"
 	)
-	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, "runtime.bgsweep").Note(1, "HeapGoal", 8_000_000).Note(1, "HeapAlloc", 2_000_000)
+	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, "runtime.bgsweep").Note(1, "HeapGoal", 8_000_000).
+		Note(1, "HeapAlloc", 2_000_000)
 	for i := range 3 {
 		g, task, start := tracetest.G(10+i), 1+i, time.Duration(i)*100*ms
 		s.At(start).Go(1, g, handler, "main.main:20").Block(1, "network", "net.(*TCPListener).Accept < main.main:19")
-		s.At(start+ms).Run(g, 0).Task(g, task, "checkout").Note(g, "UserLog", task, "user", "\x1b[31mno. "+strconv.Itoa(i), tracetest.Stack(""))
-		s.At(start+5*ms).Sample(g, "crypto/sha256.Sum256:9 < "+handler+":31").At(start+11*ms).Region(g, task, "price", handler+":32")
-		s.Block(g, "select", "net/http.Get:1 < "+handler+":33").Idle(0).At(start+time.Duration(20+30*i)*ms).Wake(0, g, "").Run(g, 0)
-		s.EndRegion(g, task, "price", "").EndTask(g, task).Exit(g).Idle(0).At(start+100*ms).Wake(0, 1, "").Run(1, 0).NextGeneration()
+		s.At(start+ms).Run(g, 0).Task(g, task, "checkout").
+			Note(g, "UserLog", task, "user", "\x1b[31mno. "+strconv.Itoa(i), tracetest.Stack(""))
+		s.At(start+5*ms).Sample(g, "crypto/sha256.Sum256:9 < "+handler+":31").At(start+11*ms).
+			Region(g, task, "price", handler+":32")
+		s.Block(g, "select", "net/http.Get:1 < "+handler+":33").Idle(0).At(start+time.Duration(20+30*i)*ms).
+			Wake(0, g, "").Run(g, 0)
+		s.EndRegion(g, task, "price", "").EndTask(g, task).Exit(g).Idle(0).At(start+100*ms).Wake(0, 1, "").Run(1, 0).
+			NextGeneration()
 	}
 	s.Task(1, 9, "cleanup").Note(1, "HeapAlloc", 7_000_000).GC(1).Pause(1, "GC sweep termination", "main.main:25", 2*ms)
-	return s.Assist(1, "main.main:25").At(320*ms).Assist(1, "").GC(1).Note(1, "HeapAlloc", 3_000_000).At(400 * ms).Bytes()
+	return s.Assist(1, "main.main:25").At(320*ms).Assist(1, "").GC(1).Note(1, "HeapAlloc", 3_000_000).At(400 * ms).
+		Bytes()
 }

@@ -74,15 +74,19 @@ func TestViewAnswers(t *testing.T) {
 		wantAnswer(t, link+"api/"+path, http.StatusOK, words)
 	}
 	for _, path := range []string{
-		"report?rec=1", "report?from=x", "report?from=-1", "report?from=5&to=5", "report?from=999000000000", "report?mmu=all", "about?rec=-1", "metrics?rec=x",
-		"flame", "flame?type=../cpu", "source?type=cpu", "source?type=cpu&func=%ff", "rows?from=0&to=10&width=20&ids=p0", "rows?from=0&to=99999&width=0&ids=p0",
-		"rows?ids=p0", "items?list=x&name=a&limit=1", "items?list=tasks&name=a&limit=99999999", "span?id=g1", "span?id=g1&at=1e3", "timeline?rec=2",
+		"report?rec=1", "report?from=x", "report?from=-1", "report?from=5&to=5", "report?from=999000000000",
+		"report?mmu=all", "about?rec=-1", "metrics?rec=x",
+		"flame", "flame?type=../cpu", "source?type=cpu", "source?type=cpu&func=%ff",
+		"rows?from=0&to=10&width=20&ids=p0", "rows?from=0&to=99999&width=0&ids=p0",
+		"rows?ids=p0", "items?list=x&name=a&limit=1", "items?list=tasks&name=a&limit=99999999", "span?id=g1",
+		"span?id=g1&at=1e3", "timeline?rec=2",
 		"report?from=%zz", "example?from=0&to=9&track=heap",
 	} {
 		wantAnswer(t, link+"api/"+path, http.StatusBadRequest, "")
 	}
 	// Source is found by a function of the profile, and never by a path.
-	wantAnswer(t, link+"api/source?type=wall&func="+testenv.Root("cmd", "goscope", "main.go"), http.StatusNotFound, "no such thing")
+	wantAnswer(t, link+"api/source?type=wall&func="+testenv.Root("cmd", "goscope", "main.go"), http.StatusNotFound,
+		"no such thing")
 }
 
 func TestViewCompares(t *testing.T) {

@@ -64,7 +64,8 @@ func TestAllocatedLeavesOutTheRecorder(t *testing.T) {
 		before := allocating(t, test.manifest, test.old, 0, test.rate)
 		after := allocating(t, test.manifest, test.new, test.unseen, test.rate)
 		got := compared(t, before, after, InTotal).Allocated
-		if got.Old != float64(test.old*usual) || got.New != float64(test.new*usual) || got.TooCoarseFor(0.5) != test.coarse {
+		if got.Old != float64(test.old*usual) || got.New != float64(test.new*usual) ||
+			got.TooCoarseFor(0.5) != test.coarse {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}

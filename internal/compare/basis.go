@@ -47,17 +47,20 @@ func (c *Comparison) chooseBasis(opts Options) error {
 	case opts.Per == "":
 		c.Basis = c.fairBasis()
 	case opts.Per == PerSecond && (c.Old.Duration == 0 || c.New.Duration == 0):
-		return errors.New("-per second needs a duration, and a snapshot or a profile since the process started has none\nLeave out -per")
+		return errors.New("-per second needs a duration, " +
+			"and a snapshot or a profile since the process started has none\nLeave out -per")
 	case opts.Per == PerTask && opts.Task == "":
 		c.Basis.Task = c.commonTask()
 		if c.Basis.Task == "" {
-			return errors.New("-per task needs a task that both traces complete, and there is none\nMark requests with trace.NewTask, or leave out -per")
+			return errors.New("-per task needs a task that both traces complete, and there is none\n" +
+				"Mark requests with trace.NewTask, or leave out -per")
 		}
 	}
 	if c.Basis.Per == PerTask {
 		c.Old.Tasks, c.New.Tasks = c.old.completed(c.Basis.Task), c.new.completed(c.Basis.Task)
 		if c.Old.Tasks == 0 || c.New.Tasks == 0 {
-			return fmt.Errorf("-per needs a task that both traces complete, and %q is not one\n'goscope report -show tasks' lists them", c.Basis.Task)
+			return fmt.Errorf("-per needs a task that both traces complete, and %q is not one\n"+
+				"'goscope report -show tasks' lists them", c.Basis.Task)
 		}
 	}
 	return nil

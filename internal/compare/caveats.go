@@ -31,7 +31,8 @@ func (c *Comparison) collectCaveats() {
 	if c.Elapsed != nil && c.hasWindow() {
 		c.caveat("the elapsed time of a window is a result only if it ended when the work did")
 	}
-	if a, b := c.old.Profiles[profile.Allocs], c.new.Profiles[profile.Allocs]; c.Basis.Per == InTotal && a != nil && b != nil && (a.Duration == 0) != (b.Duration == 0) {
+	a, b := c.old.Profiles[profile.Allocs], c.new.Profiles[profile.Allocs]
+	if c.Basis.Per == InTotal && a != nil && b != nil && (a.Duration == 0) != (b.Duration == 0) {
 		c.caveat("one heap profile covers a window, and the other all since the process started")
 	}
 	if c.IterationsMayDiffer {
@@ -64,12 +65,14 @@ func (c *Comparison) caveatsOf(side string, in *Input) {
 		c.caveat("%s: the program failed with status %d, so it may have done less work", side, in.Manifest.Exit.Status)
 	}
 	if in.Trace != nil && c.Basis.Per == PerTask && in.traceIsPartial() {
-		c.caveat("%s: tasks were counted for only %s, and are taken to come at that rate throughout", side, units.Duration(in.Trace.Trace.Duration))
+		c.caveat("%s: tasks were counted for only %s, and are taken to come at that rate throughout", side,
+			units.Duration(in.Trace.Trace.Duration))
 	}
 	for _, caveat := range in.Digest.Caveats {
 		// The noise of each row already allows for few samples, though not for none.
 		noAllocations := in.Profiles[profile.Allocs] != nil && len(in.Profiles[profile.Allocs].Samples) == 0
-		if slices.Contains([]string{"short-of-cpu", "cpu-mismatch", "no-symbols"}, caveat.ID) || caveat.ID == "few-heap-samples" && noAllocations {
+		if slices.Contains([]string{"short-of-cpu", "cpu-mismatch", "no-symbols"}, caveat.ID) ||
+			caveat.ID == "few-heap-samples" && noAllocations {
 			c.caveat("%s: %s", side, caveat.Text)
 		}
 	}

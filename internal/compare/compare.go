@@ -73,7 +73,8 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	for _, t := range opts.Types {
 		c.compareFunctions(t, opts.Top)
 	}
-	if cmp.Or(c.Elapsed, c.CPU, c.Allocated, c.InUse, c.Goroutines) == nil && c.GC == nil && c.Tasks == nil && len(c.Profiles) == 0 {
+	if cmp.Or(c.Elapsed, c.CPU, c.Allocated, c.InUse, c.Goroutines) == nil && c.GC == nil && c.Tasks == nil &&
+		len(c.Profiles) == 0 {
 		return nil, c.nothingInCommon()
 	}
 	c.compareFindings()
@@ -89,7 +90,8 @@ func (c *Comparison) nothingInCommon() error {
 	if was == is && len(c.LeftOut) > 0 {
 		return fmt.Errorf("%s and %s have nothing to compare\nLeft out: %s", c.Old.Path, c.New.Path, c.LeftOut[0])
 	}
-	return fmt.Errorf("%s is %s and %s is %s: they have no measure in common\nCompare two of one kind", c.Old.Path, was, c.New.Path, is)
+	return fmt.Errorf("%s is %s and %s is %s: they have no measure in common\nCompare two of one kind",
+		c.Old.Path, was, c.New.Path, is)
 }
 
 func (c *Comparison) leaveOut(what, why string) {

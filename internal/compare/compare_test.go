@@ -34,7 +34,8 @@ func job(t *testing.T, producer recording.Producer, tasks int, each time.Duratio
 	}
 	in := cpuProfile(length, map[string]int64{"main.work": int64(length / 2 / (10 * ms))})
 	in.LoneType, in.Trace = "", summary
-	in.Manifest = recording.Manifest{Producer: producer, TraceFlushed: true, Exit: recording.Exit{Reason: recording.ExitNormal}}
+	in.Manifest = recording.Manifest{Producer: producer, TraceFlushed: true,
+		Exit: recording.Exit{Reason: recording.ExitNormal}}
 	return in
 }
 
@@ -42,7 +43,8 @@ func cpuProfile(length time.Duration, samples map[string]int64) *Input {
 	p := &profile.Profile{Type: profile.CPU, Measure: profile.Time(profile.CPU), Duration: length, Period: 10 * ms}
 	for name, n := range samples {
 		// Lines differ from one profile to the next, as they do between builds.
-		p.Samples = append(p.Samples, profile.Sample{Stack: stack.Stack{{Func: name, File: "/src/main.go", Line: n}}, Count: n, Value: n * int64(p.Period)})
+		p.Samples = append(p.Samples, profile.Sample{Stack: stack.Stack{{Func: name, File: "/src/main.go", Line: n}},
+			Count: n, Value: n * int64(p.Period)})
 	}
 	return &Input{LoneType: profile.CPU, Profiles: map[profile.Type]*profile.Profile{profile.CPU: p}}
 }
@@ -78,11 +80,16 @@ func TestBasis(t *testing.T) {
 		"ended by -duration":    {job(t, run, 2, 200*ms), stopped, "", PerSecond, 0, false},
 		"windows, in totals":    {job(t, attach, 2, 100*ms), job(t, attach, 6, 100*ms), InTotal, InTotal, 2, true},
 		"runs, per second":      {job(t, run, 20, 200*ms), job(t, run, 20, 100*ms), PerSecond, PerSecond, 0, true},
-		"profiles of runs":      {cpuProfile(2300*ms, work(200)), cpuProfile(1200*ms, work(100)), "", InTotal, -0.5, true},
-		"profiles of windows":   {cpuProfile(10000*ms, work(100)), cpuProfile(30000*ms, work(300)), "", PerSecond, 0, false},
+		"profiles of runs": {
+			cpuProfile(2300*ms, work(200)), cpuProfile(1200*ms, work(100)), "", InTotal, -0.5, true,
+		},
+		"profiles of windows": {
+			cpuProfile(10000*ms, work(100)), cpuProfile(30000*ms, work(300)), "", PerSecond, 0, false,
+		},
 	} {
 		c := compared(t, test.old, test.new, test.ask)
-		if c.Basis.Per != test.want || !grew(c.CPU, test.cpu) || !grew(c.Profiles[0].Total, test.cpu) || (c.Elapsed != nil) != test.hasElapsed {
+		if c.Basis.Per != test.want || !grew(c.CPU, test.cpu) || !grew(c.Profiles[0].Total, test.cpu) ||
+			(c.Elapsed != nil) != test.hasElapsed {
 			t.Errorf("%s: %v, CPU %+v, elapsed %+v", name, c.Basis, c.CPU, c.Elapsed)
 		}
 	}
@@ -122,11 +129,13 @@ func TestNoise(t *testing.T) {
 	if want := []any{"main.many", false, "main.slight", true, "main.few", true}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if c := compared(t, job(t, recording.ByRun, 3, 100*ms), job(t, recording.ByRun, 3, 200*ms), ""); !c.Tasks[0].P99.WithinNoise {
+	quick, slow := job(t, recording.ByRun, 3, 100*ms), job(t, recording.ByRun, 3, 200*ms)
+	if c := compared(t, quick, slow, ""); !c.Tasks[0].P99.WithinNoise {
 		t.Error("three tasks show a change in their p99")
 	}
 	starved := job(t, recording.ByRun, 20, 200*ms)
-	starved.Digest.Caveats, starved.Manifest.CPUTime = []digest.Caveat{{ID: "short-of-cpu"}}, 800*ms // of the 2s that it held
+	starved.Digest.Caveats = []digest.Caveat{{ID: "short-of-cpu"}}
+	starved.Manifest.CPUTime = 800 * ms // of the 2s that it held
 	if c := compared(t, job(t, recording.ByRun, 20, 100*ms), starved, ""); !c.Elapsed.WithinNoise {
 		t.Error("a busy machine passes for a slower program")
 	}
@@ -137,20 +146,24 @@ func TestFindings(t *testing.T) {
 		return verdict.Finding{ID: id, Places: verdict.Places{Culprit: stack.Place{Func: culprit}}, Symptoms: symptoms}
 	}
 	before, after := job(t, recording.ByRun, 1, ms), job(t, recording.ByRun, 1, ms)
-	before.Findings = []verdict.Finding{finding("lock", "a"), finding("lock", "b"), finding("leak", "c"), finding("pause", "d")}
+	before.Findings = []verdict.Finding{finding("lock", "a"), finding("lock", "b"), finding("leak", "c"),
+		finding("pause", "d")}
 	if c := compared(t, before, after, ""); c.Findings != nil {
 		t.Errorf("findings went where none were looked for: %v", c.Findings)
 	}
-	after.Findings = []verdict.Finding{finding("lock", "b"), finding("leak", "x"), finding("churn", "y", finding("pause", "d"))}
+	after.Findings = []verdict.Finding{finding("lock", "b"), finding("leak", "x"),
+		finding("churn", "y", finding("pause", "d"))}
 	was, is := before.Findings, after.Findings
-	want := &Findings{Came: is[2:], Went: was[:1], Stayed: []Stayed{{was[1], is[0], false}, {was[2], is[1], true}, {was[3], is[2].Symptoms[0], false}}}
+	want := &Findings{Came: is[2:], Went: was[:1],
+		Stayed: []Stayed{{was[1], is[0], false}, {was[2], is[1], true}, {was[3], is[2].Symptoms[0], false}}}
 	if got := compared(t, before, after, "").Findings; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
 
 func TestPprofOpensTheDifference(t *testing.T) {
-	c := compared(t, cpuProfile(10000*ms, map[string]int64{"main.a": 100, "main.b": 50}), cpuProfile(20000*ms, map[string]int64{"main.a": 600}), "")
+	c := compared(t, cpuProfile(10000*ms, map[string]int64{"main.a": 100, "main.b": 50}),
+		cpuProfile(20000*ms, map[string]int64{"main.a": 600}), "")
 	before, after, err := c.Difference(profile.CPU)
 	if err != nil {
 		t.Fatal(err)
@@ -170,7 +183,8 @@ func TestPprofOpensTheDifference(t *testing.T) {
 			got["base"] += time.Duration(s.Value[0])
 		}
 	}
-	if want := map[string]time.Duration{"main.a": 200 * ms, "main.b": -50 * ms, "base": -150 * ms}; !reflect.DeepEqual(got, want) {
+	want := map[string]time.Duration{"main.a": 200 * ms, "main.b": -50 * ms, "base": -150 * ms}
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("per second, got %v, want %v", got, want)
 	}
 }

@@ -38,12 +38,14 @@ func isDifference(p *profile.Profile) bool {
 func (c *Comparison) obstacle(was, is *profile.Profile) string {
 	switch {
 	case was.Measure != is.Measure:
-		return fmt.Sprintf("one measures %s in %s, the other %s in %s", was.Measure.Name, was.Measure.Unit, is.Measure.Name, is.Measure.Unit)
+		return fmt.Sprintf("one measures %s in %s, the other %s in %s",
+			was.Measure.Name, was.Measure.Unit, is.Measure.Name, is.Measure.Unit)
 	case isDifference(was) || isDifference(is):
 		return "one is already a difference"
 	case isLevel(was.Type):
 		return ""
-	case was.Type != profile.CPU && slices.Contains(profile.TraceTypes, was.Type) && c.old.Trace != nil && c.new.Trace != nil && !c.tracesAddUp():
+	case was.Type != profile.CPU && slices.Contains(profile.TraceTypes, was.Type) && c.old.Trace != nil &&
+		c.new.Trace != nil && !c.tracesAddUp():
 		return partialTrace
 	case c.Basis.divisor(c.old, c.old.spanOf(was)) == 0 || c.Basis.divisor(c.new, c.new.spanOf(is)) == 0:
 		return noSpan
@@ -77,9 +79,10 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 		Total: compare(c.old.amountOf(was, oldTotal), c.new.amountOf(is, newTotal)),
 	}
 	for _, name := range keysOf(olds, news) {
+		change := compare(c.old.amountOf(was, olds[name]), c.new.amountOf(is, news[name]))
 		if strings.HasPrefix(name, "0x") {
 			c.leaveOut("part of the "+what, "addresses without a function's name cannot be matched")
-		} else if change := compare(c.old.amountOf(was, olds[name]), c.new.amountOf(is, news[name])); change.size() > 0 {
+		} else if change.size() > 0 {
 			f.Functions = append(f.Functions, Function{name, *change})
 		}
 	}
@@ -142,7 +145,8 @@ func (in *Input) amountOf(p *profile.Profile, row profile.Row) amount {
 func (c *Comparison) Difference(t profile.Type) (before, after profile.Scaled, err error) {
 	was, is := c.old.Profiles[t], c.new.Profiles[t]
 	if was == nil || is == nil {
-		return before, after, fmt.Errorf("%s and %s do not both have a profile of type %s\nChoose another with -type", c.Old.Path, c.New.Path, t)
+		return before, after, fmt.Errorf("%s and %s do not both have a profile of type %s\nChoose another with -type",
+			c.Old.Path, c.New.Path, t)
 	}
 	if why := c.obstacle(was, is); why != "" {
 		return before, after, fmt.Errorf("the %s profiles cannot be compared: %s", t, why)

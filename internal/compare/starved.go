@@ -25,7 +25,8 @@ func (in *Input) stretch() float64 {
 // excuse marks as noise the changes in wall time that the slower side's shortage of CPU would explain.
 func (c *Comparison) excuse(changes ...*Change) {
 	for _, change := range changes {
-		if change != nil && (change.Old > change.New && change.Old <= change.New*c.oldStretch || change.New > change.Old && change.New <= change.Old*c.newStretch) {
+		if change != nil && (change.Old > change.New && change.Old <= change.New*c.oldStretch ||
+			change.New > change.Old && change.New <= change.Old*c.newStretch) {
 			change.WithinNoise = true
 		}
 	}

@@ -37,7 +37,8 @@ func (c *Comparison) compareTraces() {
 		c.leaveOut("time by state and GC work", partialTrace)
 	}
 	if c.old.Digest.Metrics != nil && c.new.Digest.Metrics != nil {
-		if cycles := c.fromSources("GC cycles", c.cycles, source{"metrics", counter("/gc/cycles/total:gc-cycles")}); cycles != nil {
+		cycles := c.fromSources("GC cycles", c.cycles, source{"metrics", counter("/gc/cycles/total:gc-cycles")})
+		if cycles != nil {
 			c.GC = &GC{Cycles: cycles}
 		}
 	}
@@ -88,7 +89,8 @@ func (c *Comparison) compareGC() {
 	was, is := c.old.Trace.GC, c.new.Trace.GC
 	work := func(gc gc.GC) time.Duration { return gc.Background + gc.IdleMark + gc.Assist + gc.Sweep }
 	c.GC = &GC{
-		Cycles: c.cycles(amount{value: float64(was.Cycles), span: c.old.Trace.Trace.Duration}, amount{value: float64(is.Cycles), span: c.new.Trace.Trace.Duration}),
+		Cycles: c.cycles(amount{value: float64(was.Cycles), span: c.old.Trace.Trace.Duration},
+			amount{value: float64(is.Cycles), span: c.new.Trace.Trace.Duration}),
 		STW:    c.tracedTime(was.STW, is.STW),
 		Work:   c.tracedTime(work(was), work(is)),
 		Assist: c.tracedTime(was.Assist, is.Assist),

@@ -61,13 +61,16 @@ func itemsLabelled(label string, texts []string) (items []item) {
 }
 
 func openingItems(c *compare.Comparison) []item {
-	return []item{{"Old", describeSide(c.Old)}, {"New", describeSide(c.New)}, {"Compared", c.Basis.String() + ", " + c.Basis.Reason}}
+	return []item{{"Old", describeSide(c.Old)}, {"New", describeSide(c.New)},
+		{"Compared", c.Basis.String() + ", " + c.Basis.Reason}}
 }
+
+var coverageWords = map[compare.Coverage]string{compare.WholeRun: "a run of ", compare.Window: "a window of "}
 
 func describeSide(s compare.Side) string {
 	text := s.Path
 	if s.Duration > 0 {
-		text += ": " + map[compare.Coverage]string{compare.WholeRun: "a run of ", compare.Window: "a window of "}[s.Covers] + units.Duration(s.Duration)
+		text += ": " + coverageWords[s.Covers] + units.Duration(s.Duration)
 	}
 	if s.Tasks > 0 {
 		text += ", " + units.Plural(s.Tasks, "task")
@@ -125,7 +128,8 @@ func diffSections(c *compare.Comparison, top int) []diffSection {
 	for _, s := range c.States {
 		states.add("", reasonName(s.Name), inNanoseconds, s.Time)
 	}
-	all := []diffSection{overall, states, gcSection(c.GC), latencySection("Tasks", c.Tasks, top), latencySection("Regions", c.Regions, top)}
+	all := []diffSection{overall, states, gcSection(c.GC), latencySection("Tasks", c.Tasks, top),
+		latencySection("Regions", c.Regions, top)}
 	for _, p := range c.Profiles {
 		all = append(all, functionSection(p))
 	}
@@ -147,7 +151,8 @@ func gcSection(gc *compare.GC) diffSection {
 func latencySection(title string, list []compare.Latency, top int) diffSection {
 	s := diffSection{title: title, note: "wall time of each", more: max(0, len(list)-top)}
 	for _, l := range list[:len(list)-s.more] {
-		s.rows = append(s.rows, diffRow{name: l.Name, label: "count", old: units.Count(l.OldCount), new: units.Count(l.NewCount)})
+		s.rows = append(s.rows, diffRow{name: l.Name, label: "count", old: units.Count(l.OldCount),
+			new: units.Count(l.NewCount)})
 		if l.OldIncomplete+l.NewIncomplete > 0 {
 			was, is := units.Count(l.OldIncomplete), units.Count(l.NewIncomplete)
 			s.rows = append(s.rows, diffRow{name: l.Name, label: "incomplete", old: was, new: is})
@@ -160,12 +165,15 @@ func latencySection(title string, list []compare.Latency, top int) diffSection {
 
 var diffTitles = map[profile.Type]string{
 	profile.CPU: "CPU", profile.Allocs: "Allocations", profile.Heap: "Memory in use", profile.Wall: "Wall time",
-	profile.Block: "Blocking", profile.Mutex: "Lock holding", profile.Goroutine: "Goroutines", profile.Leak: "Leaked goroutines",
-	profile.Net: "Network waits", profile.Sync: "Sync waits", profile.Syscall: "System calls", profile.Sched: "Scheduler waits",
+	profile.Block: "Blocking", profile.Mutex: "Lock holding", profile.Goroutine: "Goroutines",
+	profile.Leak: "Leaked goroutines", profile.Net: "Network waits", profile.Sync: "Sync waits",
+	profile.Syscall: "System calls", profile.Sched: "Scheduler waits",
 }
 
 func functionSection(p compare.Functions) diffSection {
-	s := diffSection{title: cmp.Or(diffTitles[p.Type], "Profile") + " by function", note: "with the Go library code each calls"}
+	s := diffSection{
+		title: cmp.Or(diffTitles[p.Type], "Profile") + " by function", note: "with the Go library code each calls",
+	}
 	if p.Type == profile.Other {
 		s.note = strings.TrimSpace(p.Measure + " in " + p.Unit)
 	}

@@ -21,15 +21,18 @@ func TestEveryDiffFieldIsDocumented(t *testing.T) {
 func awkwardDiff() *gate.Diff {
 	change := compare.Change{Old: 1e6, New: 2e6, Delta: new(1.0), Per: compare.PerTask}
 	lock := func(culprit string) verdict.Finding {
-		return verdict.Finding{ID: "lock", Severity: verdict.High, Summary: "<b>waits</b> for @bob", Places: verdict.Places{Culprit: stack.Place{Func: culprit}}}
+		return verdict.Finding{ID: "lock", Severity: verdict.High, Summary: "<b>waits</b> for @bob",
+			Places: verdict.Places{Culprit: stack.Place{Func: culprit}}}
 	}
 	return &gate.Diff{Diff: &compare.Diff{Comparison: &compare.Comparison{
-		Basis:    compare.Basis{Per: compare.PerTask, Task: "*a*"},
-		Findings: &compare.Findings{Stayed: []compare.Stayed{{Old: lock("main.a"), New: lock("main.(*T).b"), CulpritChanged: true}}},
-		Tasks:    []compare.Latency{{Name: "a|b `c` <i>", OldCount: 1, NewCount: 2}},
-		Profiles: []compare.Functions{{Type: profile.CPU, Unit: "nanoseconds", Total: &change, Functions: []compare.Function{
-			{Func: "example.com/a/very/long/import/path.(*Server).handleTheRequestAtLength", Change: change},
-		}}},
+		Basis: compare.Basis{Per: compare.PerTask, Task: "*a*"},
+		Findings: &compare.Findings{Stayed: []compare.Stayed{{Old: lock("main.a"), New: lock("main.(*T).b"),
+			CulpritChanged: true}}},
+		Tasks: []compare.Latency{{Name: "a|b `c` <i>", OldCount: 1, NewCount: 2}},
+		Profiles: []compare.Functions{{Type: profile.CPU, Unit: "nanoseconds", Total: &change,
+			Functions: []compare.Function{
+				{Func: "example.com/a/very/long/import/path.(*Server).handleTheRequestAtLength", Change: change},
+			}}},
 	}}}
 }
 

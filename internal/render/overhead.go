@@ -29,7 +29,8 @@ func (o Overhead) WriteSummaryCSV(w io.Writer) error {
 	}
 	records, names := [][]string{header}, o.workloadNames()
 	for i, r := range o.Results {
-		record := []string{names[i], strconv.Itoa(r.Concurrency), r.Profilers, r.GoVersion, r.Source, strconv.Itoa(r.Runs), string(r.Verdict), plaintext.Join(r.Notes, " ")}
+		record := []string{names[i], strconv.Itoa(r.Concurrency), r.Profilers, r.GoVersion, r.Source,
+			strconv.Itoa(r.Runs), string(r.Verdict), plaintext.Join(r.Notes, " ")}
 		for column := range record {
 			record[column] = store.TextCell(record[column])
 		}
@@ -52,7 +53,8 @@ func timeRecord(t *result.Time) []string {
 	}
 	record[0], record[1] = fmt.Sprintf("%.2f", t.Baseline), fmt.Sprintf("%.2f", t.Treated)
 	if t.Change != nil {
-		record[2], record[3], record[4] = fmt.Sprintf("%.6f", t.Delta), fmt.Sprintf("%.6f", t.Low), fmt.Sprintf("%.6f", t.High)
+		record[2] = fmt.Sprintf("%.6f", t.Delta)
+		record[3], record[4] = fmt.Sprintf("%.6f", t.Low), fmt.Sprintf("%.6f", t.High)
 	}
 	return record
 }
@@ -72,7 +74,8 @@ func (o Overhead) workloadNames() []string {
 	for i, r := range o.Results {
 		names[i] = workloadName(r.Subject)
 		twins := slices.DeleteFunc(slices.Clone(o.Results), func(other *result.Result) bool {
-			return workloadName(other.Subject) != names[i] || other.Concurrency != r.Concurrency || other.Profilers != r.Profilers
+			return workloadName(other.Subject) != names[i] || other.Concurrency != r.Concurrency ||
+				other.Profilers != r.Profilers
 		})
 		for _, trait := range traits {
 			before := len(twins)
@@ -231,5 +234,6 @@ func fitText(s *result.Sweep) string {
 	if s.Fit == nil {
 		return "too few steps above zero to fit an exponent"
 	}
-	return fmt.Sprintf("%s grows as %s^%.2f [%.2f, %.2f]", sweepAxisOf(s.Y).title, sweepAxisOf(s.X).title, s.Fit.Exponent, s.Fit.Low, s.Fit.High)
+	return fmt.Sprintf("%s grows as %s^%.2f [%.2f, %.2f]",
+		sweepAxisOf(s.Y).title, sweepAxisOf(s.X).title, s.Fit.Exponent, s.Fit.Low, s.Fit.High)
 }

@@ -28,8 +28,9 @@ func (o Overhead) WriteBenchmarks(w io.Writer) error {
 				for _, run := range runs {
 					err := writer.Write(&benchfmt.Result{
 						Config: o.benchmarkConfig(r),
-						Name:   fmt.Appendf(nil, "Overhead/workload=%s/concurrency=%d/profilers=%s%s/profiling=%s", name, r.Concurrency, word(r.Profilers), pacing, []string{"off", "on"}[side]),
-						Iters:  int(run.Ops), Values: benchmarkValues(run, r.Raw.TimesOnly),
+						Name: fmt.Appendf(nil, "Overhead/workload=%s/concurrency=%d/profilers=%s%s/profiling=%s",
+							name, r.Concurrency, word(r.Profilers), pacing, []string{"off", "on"}[side]),
+						Iters: int(run.Ops), Values: benchmarkValues(run, r.Raw.TimesOnly),
 					})
 					if err != nil {
 						return err
@@ -59,9 +60,11 @@ func (o Overhead) benchmarkConfig(r *result.Result) []benchfmt.Config {
 }
 
 func benchmarkValues(run overhead.Run, timesOnly bool) []benchfmt.Value {
-	values := []benchfmt.Value{{Value: result.WallPerOp(run), Unit: "ns/op"}, {Value: result.CPUPerOp(run), Unit: "cpu-ns/op"}}
+	values := []benchfmt.Value{{Value: result.WallPerOp(run), Unit: "ns/op"},
+		{Value: result.CPUPerOp(run), Unit: "cpu-ns/op"}}
 	if run.P50 > 0 {
-		values = append(values, benchfmt.Value{Value: float64(run.P50), Unit: "p50-ns"}, benchfmt.Value{Value: float64(run.P99), Unit: "p99-ns"})
+		values = append(values, benchfmt.Value{Value: float64(run.P50), Unit: "p50-ns"},
+			benchfmt.Value{Value: float64(run.P99), Unit: "p99-ns"})
 	}
 	if timesOnly {
 		return values

@@ -29,13 +29,18 @@ var noteMeanings = []struct {
 	note    result.Note
 	meaning string
 }{
-	{result.GCPacingUnmeasured, "The GC ran more often on one side, and the run ended before that could be separated out."},
-	{result.UnequalPacing, "Pacing could not be made equal. Mostly the garbage is the profiler's own, and collecting it is a true cost."},
-	{result.MostlyWaiting, "The benchmark mostly waits, and waits go on between its turns, so its times are too low. Use -method long."},
+	{result.GCPacingUnmeasured, "The GC ran more often on one side, and the run ended before that could be " +
+		"separated out."},
+	{result.UnequalPacing, "Pacing could not be made equal. Mostly the garbage is the profiler's own, and " +
+		"collecting it is a true cost."},
+	{result.MostlyWaiting, "The benchmark mostly waits, and waits go on between its turns, so its times are too " +
+		"low. Use -method long."},
 	{result.FewGCCycles, "A process saw under 3 GC cycles. If the workload allocates, raise -duration."},
 	{result.FewCollections, "A process saw under 3 collections. Raise -duration or lower -period."},
-	{result.MuchCollecting, "Collecting took over a fifth of the time, far more than in production, and cpu and trace are off meanwhile. Raise -duration."},
-	{result.Unconfirmed, "The interval leaves out 0, but not by enough to rule out chance. Measure it alone, with more runs."},
+	{result.MuchCollecting, "Collecting took over a fifth of the time, far more than in production, and cpu and " +
+		"trace are off meanwhile. Raise -duration."},
+	{result.Unconfirmed, "The interval leaves out 0, but not by enough to rule out chance. " +
+		"Measure it alone, with more runs."},
 	{result.Unfinished, "The run ended before this comparison did; -resume continues it."},
 }
 

@@ -113,7 +113,8 @@ func (o Overhead) intervalPlots() []plot {
 		if rows[r.Profilers] == nil {
 			profilers = append(profilers, r.Profilers)
 		}
-		rows[r.Profilers] = append(rows[r.Profilers], intervalRow{fmt.Sprintf("%s ×%d", shorten(names[i], 20), r.Concurrency), &r.Outcome})
+		rows[r.Profilers] = append(rows[r.Profilers],
+			intervalRow{fmt.Sprintf("%s ×%d", shorten(names[i], 20), r.Concurrency), &r.Outcome})
 		if c := r.GCControlled; c != nil && c.Verdict != result.TooFewRuns {
 			rows[r.Profilers] = append(rows[r.Profilers], intervalRow{"with equal pacing", c})
 		}
@@ -134,7 +135,8 @@ func intervalPlot(title string, rows []intervalRow) plot {
 	const rowPx, charPx = 22, 7
 	ends, labelPx := []float64{0}, 110.0
 	for _, row := range rows {
-		ends, labelPx = append(ends, row.Wall.Low, row.Wall.High), max(labelPx, float64(charPx*runewidth.StringWidth(row.label)))
+		ends = append(ends, row.Wall.Low, row.Wall.High)
+		labelPx = max(labelPx, float64(charPx*runewidth.StringWidth(row.label)))
 	}
 	bottomPx := float64(rowPx * len(rows))
 	p := plot{Title: title, Width: 480, Height: bottomPx + 26}
@@ -174,7 +176,8 @@ func runPlot(title string, r *result.Result) plot {
 	p.xAxis(x, y.toPx, y.fromPx, slices.Compact([]float64{1, last}), rateText)
 	for side, runs := range [][]overhead.Run{s.Baseline, s.Treated} {
 		for i, run := range runs {
-			p.Dots = append(p.Dots, plotDot{x.px(float64(i + 1)), y.px(value(run)), []string{"off", "on"}[side], perOpText(value(run))})
+			p.Dots = append(p.Dots, plotDot{x.px(float64(i + 1)), y.px(value(run)), []string{"off", "on"}[side],
+				perOpText(value(run))})
 		}
 	}
 	return p
@@ -205,7 +208,8 @@ func sweepPlot(s *result.Sweep) plot {
 		p.Lines = append(p.Lines, plotLine{x.px(first), y.px(fitted[0]), x.px(last), y.px(fitted[1]), "zero"})
 	}
 	for i := range xs {
-		p.Dots = append(p.Dots, plotDot{x.px(xs[i]), y.px(ys[i]), "on", xAxis.format(xs[i]) + ": " + yAxis.format(ys[i])})
+		p.Dots = append(p.Dots, plotDot{x.px(xs[i]), y.px(ys[i]), "on",
+			xAxis.format(xs[i]) + ": " + yAxis.format(ys[i])})
 	}
 	return p
 }

@@ -49,7 +49,8 @@ func TestBenchstatsReaderSeesBothSides(t *testing.T) {
 		key := projection.Project(r).StringValues()
 		seconds[key] = append(seconds[key], value)
 	}
-	if on := seconds["Benchmark_Cart on"]; len(seconds) != 6 || len(seconds["json equal off"]) != 3 || len(on) != 3 || int(on[0]*1e6+0.5) != 400 {
+	if on := seconds["Benchmark_Cart on"]; len(seconds) != 6 || len(seconds["json equal off"]) != 3 || len(on) != 3 ||
+		int(on[0]*1e6+0.5) != 400 {
 		t.Errorf("got %v", seconds)
 	}
 }
@@ -64,7 +65,8 @@ func TestOverheadKeepsTextAsText(t *testing.T) {
 	o := Overhead{result.Analyse(set)}
 	text := writtenBy(t, func(w io.Writer) error { return o.WriteText(w, Terminal{}, OverheadSections) })
 	page, summary := writtenBy(t, o.WriteHTML), writtenBy(t, o.WriteSummaryCSV)
-	if strings.Contains(text+page+summary+writtenBy(t, o.WriteBenchmarks), "\x1b") || strings.Contains(page, "1<b>") || !strings.Contains(page, "1&lt;b&gt;") ||
+	if strings.Contains(text+page+summary+writtenBy(t, o.WriteBenchmarks), "\x1b") || strings.Contains(page, "1<b>") ||
+		!strings.Contains(page, "1&lt;b&gt;") ||
 		strings.Contains(summary, ",=") || strings.Contains(summary, "\n=") {
 		t.Errorf("got\n%s\n%s\n%s", text, summary, page)
 	}
@@ -88,7 +90,8 @@ func TestOverheadTellsTwinsApart(t *testing.T) {
 	other := overheadFixture(t).Measurements[0]
 	other.Plain.Treated[0].GoVersion = "go1.27.0"
 	set.Measurements = append(set.Measurements, other)
-	if got := strings.Join(Overhead{result.Analyse(set)}.workloadNames(), ","); got != "json go1.26.0,chan,json go1.27.0" {
+	got := strings.Join(Overhead{result.Analyse(set)}.workloadNames(), ",")
+	if got != "json go1.26.0,chan,json go1.27.0" {
 		t.Error(got)
 	}
 }

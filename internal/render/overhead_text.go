@@ -36,7 +36,8 @@ var detailTables = map[Section]overheadTable{
 		func(o *result.Outcome) []string { return append(timeRecord(o.Wall)[:2], timeRecord(o.CPU)[:2]...) },
 	},
 	"latency": {
-		"Latency", "of one operation with the profilers off, and its change", []string{"p50", "change", "p99", "change"},
+		"Latency", "of one operation with the profilers off, and its change",
+		[]string{"p50", "change", "p99", "change"},
 		func(o *result.Outcome) []string {
 			if o.P50 == nil || o.P99 == nil {
 				return nil
@@ -51,11 +52,13 @@ var detailTables = map[Section]overheadTable{
 				return nil
 			}
 			b, t := o.Baseline, o.Treated
-			return []string{offOn(rateText, b.Allocs, t.Allocs), offOn(rateText, b.GCCycles, t.GCCycles), offOn(perOpText, b.GCPause, t.GCPause), offOn(units.Bytes, b.HeapGoal, t.HeapGoal)}
+			return []string{offOn(rateText, b.Allocs, t.Allocs), offOn(rateText, b.GCCycles, t.GCCycles),
+				offOn(perOpText, b.GCPause, t.GCPause), offOn(units.Bytes, b.HeapGoal, t.HeapGoal)}
 		},
 	},
 	"memory": {
-		"Memory", "what the profilers hold and write, and what one collection takes", []string{"peak RSS, off → on", "held", "written", "collection", "pause"},
+		"Memory", "what the profilers hold and write, and what one collection takes",
+		[]string{"peak RSS, off → on", "held", "written", "collection", "pause"},
 		func(o *result.Outcome) []string {
 			c := o.Profiler
 			if c == nil || c.Memory == nil {
@@ -106,7 +109,8 @@ func sweepTable(s *result.Sweep) *table {
 		t.header = append(t.header, "whole collection")
 	}
 	for _, p := range s.Points {
-		t.add([]string{x.format(float64(p.X)), y.format(p.Y), strconv.Itoa(p.Runs), units.Duration(p.CollectTime)}[:len(t.header)]...)
+		t.add([]string{x.format(float64(p.X)), y.format(p.Y), strconv.Itoa(p.Runs),
+			units.Duration(p.CollectTime)}[:len(t.header)]...)
 	}
 	return t
 }

@@ -52,10 +52,12 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 			t.annotate("also inlined, and those calls are not counted")
 		}
 		if c.Incomplete > 0 {
-			t.annotate(units.Plural(c.Incomplete, "call") + " not seen to return (still running, a panic or Goexit), and not timed")
+			t.annotate(units.Plural(c.Incomplete, "call") +
+				" not seen to return (still running, a panic or Goexit), and not timed")
 		}
 		if c.Unmatched > 0 {
-			t.annotate(units.Plural(c.Unmatched, "return") + " without a known start (before the probing, or too many open calls), and not timed")
+			t.annotate(units.Plural(c.Unmatched, "return") +
+				" without a known start (before the probing, or too many open calls), and not timed")
 		}
 	}
 	if len(t.rows) > 0 {
@@ -68,7 +70,8 @@ func (r Probe) WriteText(w io.Writer, terminal Terminal, top int) error {
 		p.hanging("  ", "No call seen of "+strings.Join(idle, ", ")+". An inlined call passes no probe.")
 	}
 	if len(t.rows) > 0 {
-		p.hanging("  ", "Probes add their cost to each call. The times hold the included part, and the whole cost of any probed call inside.")
+		p.hanging("  ", "Probes add their cost to each call. "+
+			"The times hold the included part, and the whole cost of any probed call inside.")
 	}
 	for _, c := range r.Calls[:min(top, len(r.Calls))] {
 		if c.Distribution != nil {

@@ -77,7 +77,8 @@ func Profile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum
 	extra := extraColumns(p.Type, total.Count > 0)
 	table := newTable(slices.Concat([]string{"flat", "flat%", "cum", "cum%"}, extra, []string{"function "})...)
 	for _, row := range rows[:min(most, len(rows))] {
-		cells := []string{p.Measure.Format(row.Flat), units.Share(row.Flat, total.Flat), p.Measure.Format(row.Cum), units.Share(row.Cum, total.Flat)}
+		cells := []string{p.Measure.Format(row.Flat), units.Share(row.Flat, total.Flat), p.Measure.Format(row.Cum),
+			units.Share(row.Cum, total.Flat)}
 		if p.Type == profile.Wall || p.Type == profile.Critical {
 			cells = append(cells, p.Measure.Format(row.OnCPU), mostOffCPU(row))
 		} else if len(extra) > 0 {

@@ -56,7 +56,8 @@ func Source(w io.Writer, p *profile.Profile, terminal Terminal, listings []compi
 		// Not a table, which would shorten the code.
 		out.linef("  %9s  %9s  %5s", "flat", "cum", "line")
 		for _, line := range l.Source {
-			out.linef("  %9s  %9s  %5s  %s", value(line.Flat), value(line.Cum), strconv.FormatInt(line.Number, 10), line.Text)
+			out.linef("  %9s  %9s  %5s  %s", value(line.Flat), value(line.Cum), strconv.FormatInt(line.Number, 10),
+				line.Text)
 			for _, note := range line.Escapes {
 				out.linef("%31s^ %s", "", note)
 			}

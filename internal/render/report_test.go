@@ -66,7 +66,8 @@ func TestTablesFitTheTerminal(t *testing.T) {
 			t.Errorf("too wide: %q", line)
 		}
 	}
-	if lines[5] != "  "+strings.Repeat("x", 30) || lines[1] != "  pkg.(*T).Method                  1" || lines[2] != "  …ngFunctionNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
+	if lines[5] != "  "+strings.Repeat("x", 30) || lines[1] != "  pkg.(*T).Method                  1" ||
+		lines[2] != "  …ngFunctionNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
 		t.Errorf("got\n%s", p.text.String())
 	}
 }

@@ -30,7 +30,8 @@ func Request(w io.Writer, r *model.Request, opts TextOptions) error {
 	t.parts()
 	t.steps()
 	if t.anyRough {
-		t.hanging("  ~ ", "too few CPU samples to say where the span ran: the time may belong to another function, often one that this calls")
+		t.hanging("  ~ ", "too few CPU samples to say where the span ran: "+
+			"the time may belong to another function, often one that this calls")
 	}
 	t.linef("")
 	t.linef("More: %s", strings.TrimSpace(fmt.Sprintf("goscope view -trace-id %s %s", t.TraceID, opts.arguments())))
@@ -38,7 +39,8 @@ func Request(w io.Writer, r *model.Request, opts TextOptions) error {
 }
 
 func (t *requestText) title() {
-	facts := fmt.Sprintf("%s, %s in %s", atLeast(t.Incomplete, t.Duration), units.Plural(len(t.Spans), "span"), units.Plural(len(t.Recordings), "recording"))
+	facts := fmt.Sprintf("%s, %s in %s", atLeast(t.Incomplete, t.Duration), units.Plural(len(t.Spans), "span"),
+		units.Plural(len(t.Recordings), "recording"))
 	t.heading("Request "+t.TraceID.String(), facts)
 	if !t.Start.IsZero() {
 		t.item("Began", t.Start.Format("2006-01-02 15:04:05.000 UTC"))
@@ -72,7 +74,8 @@ func (t *requestText) spans() {
 		if s.OnPath > 0 {
 			onPath = units.Duration(s.OnPath)
 		}
-		table.add(units.Duration(s.Start), atLeast(s.Cut != "", s.Duration), onPath, s.Service, strings.Repeat("  ", min(s.Depth, deepestIndent))+displayName(s.Name), byState)
+		table.add(units.Duration(s.Start), atLeast(s.Cut != "", s.Duration), onPath, s.Service,
+			strings.Repeat("  ", min(s.Depth, deepestIndent))+displayName(s.Name), byState)
 		if s.Cut != "" {
 			table.annotate("cut by the " + s.Cut + " of its recording")
 		}
@@ -114,7 +117,8 @@ func (t *requestText) parts() {
 	table := newTable("time", "share", "state ", "service ", "span ", "function ").withExtra(" ")
 	shown, rest := t.Path.Parts[:min(2*t.top, len(t.Path.Parts))], t.Duration
 	for _, p := range shown {
-		table.add(units.Duration(p.Time), units.Share(p.Time, t.Duration), p.State, p.Service, displayName(p.Span), t.function(p), p.FileLine())
+		table.add(units.Duration(p.Time), units.Share(p.Time, t.Duration), p.State, p.Service, displayName(p.Span),
+			t.function(p), p.FileLine())
 		rest -= p.Time
 	}
 	if more := len(t.Path.Parts) - len(shown); more > 0 {
@@ -135,7 +139,8 @@ func (t *requestText) steps() {
 	t.heading("Longest steps", "of the path, in order")
 	table := newTable("start", "time", "state ", "service ", "span ", "function ").withExtra(" ")
 	for _, s := range t.Path.Steps {
-		table.add(units.Duration(s.Start), units.Duration(s.Time), s.State, s.Service, displayName(s.Span), t.function(s.Part), s.FileLine())
+		table.add(units.Duration(s.Start), units.Duration(s.Time), s.State, s.Service, displayName(s.Span),
+			t.function(s.Part), s.FileLine())
 	}
 	t.table(table)
 }

@@ -21,7 +21,8 @@ func TestASpanTellsOfQueueingThatMatters(t *testing.T) {
 		{300 * ms, 2 * ms, ""},
 		{10 * ms, ms / 2, ""},
 	} {
-		span := &request.Span{Name: "GET /reserve", Service: "stock", Duration: c.whole, Queued: c.queued, States: &tally.Breakdown{}}
+		span := &request.Span{Name: "GET /reserve", Service: "stock", Duration: c.whole, Queued: c.queued,
+			States: &tally.Breakdown{}}
 		r := &model.Request{Request: &request.Request{Duration: c.whole, Spans: []*request.Span{span}}}
 		out := writtenBy(t, func(w io.Writer) error { return Request(w, r, TextOptions{Top: 5}) })
 		_, rest, _ := strings.Cut(out, "the call arrived ")

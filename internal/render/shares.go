@@ -45,7 +45,8 @@ func shares(parts []part, whole time.Duration, most int) string {
 
 func stateParts(b *tally.Breakdown) []part {
 	parts := []part{
-		{"running", b.Exec - b.Assist - b.Sweep}, {"GC assist", b.Assist}, {"GC sweep", b.Sweep}, {"sched wait", b.SchedWait},
+		{"running", b.Exec - b.Assist - b.Sweep}, {"GC assist", b.Assist}, {"GC sweep", b.Sweep},
+		{"sched wait", b.SchedWait},
 		{"syscall", b.Syscall - b.SyscallBlocked}, {"blocked syscall", b.SyscallBlocked},
 	}
 	for _, reason := range b.Reasons() {

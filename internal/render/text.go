@@ -110,7 +110,8 @@ func (t *text) title(one *model.Report) {
 	r := one.Recording
 	facts := []string{"no execution trace"}
 	if t.Summary != nil {
-		facts = []string{units.Duration(t.Trace.Duration) + " of wall time", units.Plural(t.Trace.Goroutines, "goroutine")}
+		facts = []string{units.Duration(t.Trace.Duration) + " of wall time",
+			units.Plural(t.Trace.Goroutines, "goroutine")}
 		if t.Trace.From > 0 {
 			facts[0] += " from " + units.Duration(t.Trace.From)
 		}

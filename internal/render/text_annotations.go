@@ -32,7 +32,8 @@ func (t *text) annotationOverview() {
 					stateShares(a.States, 1),
 				}
 			}
-			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)}, cells...)...)
+			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)},
+				cells...)...)
 			if note := tailNote(&a); note != "" && (kind == "task" || len(t.Tasks) == 0) {
 				table.annotate(note)
 			}
@@ -62,7 +63,8 @@ func (t *text) annotations(kind string, list []annotation.Annotation) {
 		t.heading(kind+"s", "none; a program marks them with runtime/trace")
 	}
 	for _, a := range list {
-		t.heading(kind+" "+displayName(a.Name), fmt.Sprintf("%s complete, %s incomplete", units.Count(a.Count-a.Incomplete), units.Count(a.Incomplete)))
+		t.heading(kind+" "+displayName(a.Name),
+			fmt.Sprintf("%s complete, %s incomplete", units.Count(a.Count-a.Incomplete), units.Count(a.Incomplete)))
 		if a.Distribution != nil {
 			t.item("  Wall", percentiles(&a)+", total "+units.Duration(a.Total))
 			if a.States != nil {
@@ -102,7 +104,8 @@ func (t *text) instances(list []tasks.Instance) {
 				table.annotate("-trace-id " + in.TraceID.String())
 				continue
 			}
-			table.add("", "", "", "", fmt.Sprintf("+%s %s", units.Duration(log.Time-in.Start), strings.TrimPrefix(log.Category+": "+log.Message, ": ")))
+			table.add("", "", "", "", fmt.Sprintf("+%s %s", units.Duration(log.Time-in.Start),
+				strings.TrimPrefix(log.Category+": "+log.Message, ": ")))
 		}
 	}
 	t.table(table)

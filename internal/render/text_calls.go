@@ -46,14 +46,17 @@ func (t *text) callTable(most int) {
 	for _, f := range all[:min(most, len(all))] {
 		var states string
 		if f.States != nil && !f.TooSmall {
-			states = shares([]part{{"running", f.Exec}, {"sched wait", f.SchedWait}, {"syscall", f.Syscall}, {"blocked", f.Blocked}}, f.Total, 2)
+			states = shares([]part{{"running", f.Exec}, {"sched wait", f.SchedWait}, {"syscall", f.Syscall},
+				{"blocked", f.Blocked}}, f.Total, 2)
 		}
-		table.add(rough(f.TooSmall, f.Self), rough(f.TooSmall, f.Total), units.Count(f.Count), stack.Tidy(f.Func), states)
+		table.add(rough(f.TooSmall, f.Self), rough(f.TooSmall, f.Total), units.Count(f.Count), stack.Tidy(f.Func),
+			states)
 		anyRough = anyRough || f.TooSmall
 	}
 	t.table(table)
 	if anyRough {
-		t.hanging("  ~ ", "too small to time: it, or what it calls, takes less than the probes. The count is exact; for times, leave the small functions out with -calls-func")
+		t.hanging("  ~ ", "too small to time: it, or what it calls, takes less than the probes. The count is exact; "+
+			"for times, leave the small functions out with -calls-func")
 	}
 }
 
@@ -76,7 +79,8 @@ func (t *text) callSpread(functions []calls.Timed) {
 
 func addBranches(table *table, branches []*calls.Branch, tooSmall map[string]bool, depth int) {
 	for _, b := range branches {
-		table.add(rough(tooSmall[b.Func], b.Total), rough(tooSmall[b.Func], b.Self), units.Count(b.Count), strings.Repeat(" ", depth)+b.Func)
+		table.add(rough(tooSmall[b.Func], b.Total), rough(tooSmall[b.Func], b.Self), units.Count(b.Count),
+			strings.Repeat(" ", depth)+b.Func)
 		addBranches(table, b.Callees, tooSmall, depth+1)
 	}
 }

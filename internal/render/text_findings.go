@@ -44,7 +44,8 @@ func (t *text) findings(full int) {
 			t.linef("")
 		}
 		if i >= full {
-			t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), placeText(" in ", f.Culprit)))
+			t.hanging(fmt.Sprintf("  %d. ", i+1),
+				fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), placeText(" in ", f.Culprit)))
 			continue
 		}
 		t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))

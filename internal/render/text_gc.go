@@ -12,7 +12,8 @@ func (t *text) gcItems() {
 	gc := &t.GC
 	cycles := "no cycles"
 	if gc.Cycles > 0 {
-		cycles = fmt.Sprintf("%s, under way for %s of wall time", units.Plural(gc.Cycles, "cycle"), units.Share(gc.Active, t.Trace.Duration))
+		cycles = fmt.Sprintf("%s, under way for %s of wall time", units.Plural(gc.Cycles, "cycle"),
+			units.Share(gc.Active, t.Trace.Duration))
 	}
 	if gc.Heap != nil {
 		cycles += "; heap up to " + units.Bytes(gc.Heap.Peak)
@@ -32,8 +33,10 @@ func (t *text) gc() {
 	gc := &t.GC
 	t.linef("")
 	t.gcItems()
-	t.item("GC work", fmt.Sprintf("summed over processors: background %s, on idle processors %s, assists %s, sweeping %s",
-		units.Duration(gc.Background), units.Duration(gc.IdleMark), units.Duration(gc.Assist), units.Duration(gc.Sweep)))
+	t.item("GC work", fmt.Sprintf(
+		"summed over processors: background %s, on idle processors %s, assists %s, sweeping %s",
+		units.Duration(gc.Background), units.Duration(gc.IdleMark),
+		units.Duration(gc.Assist), units.Duration(gc.Sweep)))
 	if gc.AssistBlocked > 0 {
 		t.item("", "assists also blocked for "+units.Duration(gc.AssistBlocked)+", summed over goroutines")
 	}
@@ -45,7 +48,8 @@ func (t *text) gc() {
 	t.heading("Minimum mutator utilization", "counting "+strings.Join(gc.MMUCounts, ", ")+" (-mmu)")
 	table := newTable("window", "worst at", "left to program", " ")
 	for _, point := range gc.MMU {
-		table.add(point.Window.String(), units.Duration(point.WorstStart), units.Percent(point.Utilization), bar(point.Utilization, 1))
+		table.add(point.Window.String(), units.Duration(point.WorstStart), units.Percent(point.Utilization),
+			bar(point.Utilization, 1))
 	}
 	t.table(table)
 }

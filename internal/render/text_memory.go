@@ -17,7 +17,8 @@ func (t *text) memoryItems() {
 	}
 	all := t.Memory.Allocated
 	top := all.ByBytes[0]
-	t.item("Allocated", fmt.Sprintf("%s, %s of it in %v", units.Bytes(all.Bytes), units.Share(top.Bytes, all.Bytes), top.Place))
+	t.item("Allocated", fmt.Sprintf("%s, %s of it in %v", units.Bytes(all.Bytes), units.Share(top.Bytes, all.Bytes),
+		top.Place))
 	for _, note := range top.Escapes {
 		t.note(note)
 	}
@@ -27,19 +28,25 @@ func (t *text) memory() {
 	explained := map[string]bool{}
 	if all := t.Memory.Allocated; all != nil {
 		t.heading("Allocated", objectsText(&all.Objects)+", "+spanText(all.Span))
-		t.allocations(all.ByBytes, explained, func(a digest.Allocation) string { return units.Share(a.Bytes, all.Bytes) })
+		t.allocations(all.ByBytes, explained, shareOf(all.Bytes))
 		if len(all.ByCount) > 1 {
 			t.heading("Allocated", "by count")
-			t.allocations(all.ByCount, explained, func(a digest.Allocation) string { return units.Share(a.Objects, all.Objects.Objects) })
+			t.allocations(all.ByCount, explained, func(a digest.Allocation) string {
+				return units.Share(a.Objects, all.Objects.Objects)
+			})
 		}
 	}
 	if inUse := t.Memory.InUse; inUse != nil {
 		t.heading("In use", objectsText(inUse)+", at the last GC cycle")
-		t.allocations(inUse.ByBytes, explained, func(a digest.Allocation) string { return units.Share(a.Bytes, inUse.Bytes) })
+		t.allocations(inUse.ByBytes, explained, shareOf(inUse.Bytes))
 	}
 	if t.Memory.Breakdown != nil {
 		t.breakdown(t.Memory.Breakdown)
 	}
+}
+
+func shareOf(bytes int64) func(digest.Allocation) string {
+	return func(a digest.Allocation) string { return units.Share(a.Bytes, bytes) }
 }
 
 func objectsText(o *digest.Objects) string {
@@ -56,7 +63,8 @@ func (t *text) allocations(sites []digest.Allocation, explained map[string]bool,
 		if a.Samples > 0 {
 			samples = units.Count(a.Samples)
 		}
-		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), samples, stack.Tidy(a.Func), a.FileLine(), stack.Short(a.Via))
+		table.add(share(a), units.Bytes(a.Bytes), units.Count(a.Objects), samples, stack.Tidy(a.Func), a.FileLine(),
+			stack.Short(a.Via))
 		if !explained[a.String()] {
 			explained[a.String()] = len(a.Escapes) > 0
 			table.annotate(a.Escapes...)

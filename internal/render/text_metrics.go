@@ -12,13 +12,15 @@ import (
 )
 
 func percentilesText(p *metrics.Percentiles) string {
-	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", units.Duration(p.P50), units.Duration(p.P90), units.Duration(p.P99), units.Duration(p.Max))
+	return fmt.Sprintf("p50 %s, p90 %s, p99 %s, max %s", units.Duration(p.P50), units.Duration(p.P90),
+		units.Duration(p.P99), units.Duration(p.Max))
 }
 
 func (t *text) metricItems() {
 	m := t.Metrics
 	if m.CPUTime != nil && m.Duration > 0 {
-		t.item("CPU", fmt.Sprintf("%s, or %.2f cores", units.Duration(*m.CPUTime), m.CPUTime.Seconds()/m.Duration.Seconds()))
+		t.item("CPU", fmt.Sprintf("%s, or %.2f cores", units.Duration(*m.CPUTime),
+			m.CPUTime.Seconds()/m.Duration.Seconds()))
 	}
 	if m.GCCycles != nil {
 		gc := units.Plural(*m.GCCycles, "cycle")
@@ -36,7 +38,8 @@ func (t *text) metricItems() {
 	t.linef("")
 	table := newTable(" ", "min", "max", "last").withExtra("from 0 to max ")
 	for _, s := range m.Series {
-		table.add(s.Name, seriesValue(s, s.Min), seriesValue(s, s.Max), seriesValue(s, s.Last), sparkline(s.Steps, max(s.Max, math.SmallestNonzeroFloat64)))
+		table.add(s.Name, seriesValue(s, s.Min), seriesValue(s, s.Max), seriesValue(s, s.Last),
+			sparkline(s.Steps, max(s.Max, math.SmallestNonzeroFloat64)))
 	}
 	t.table(table)
 	t.linef("")

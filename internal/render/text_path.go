@@ -39,7 +39,8 @@ func (t *text) path() {
 	table := newTable("time", "share", "state ", "function ", " ").withExtra("waited for by ")
 	shown, rest := p.Parts[:min(2*t.opts.Top, len(p.Parts))], p.Duration
 	for _, part := range shown {
-		table.add(units.Duration(part.Time), units.Share(part.Time, p.Duration), part.State, stack.Tidy(part.Func), part.FileLine(), stack.Tidy(part.Waiter.Func))
+		table.add(units.Duration(part.Time), units.Share(part.Time, p.Duration), part.State, stack.Tidy(part.Func),
+			part.FileLine(), stack.Tidy(part.Waiter.Func))
 		rest -= part.Time
 	}
 	if more := len(p.Parts) - len(shown); more > 0 {
@@ -49,7 +50,8 @@ func (t *text) path() {
 	t.heading("Longest steps", "of the path, in order")
 	table = newTable("start", "time", "state ", "function ", " ").withExtra("waited for by ")
 	for _, step := range p.Steps {
-		table.add(units.Duration(step.Start), units.Duration(step.Time), step.State, stack.Tidy(step.Func), step.FileLine(), stack.Tidy(step.Waiter.Func))
+		table.add(units.Duration(step.Start), units.Duration(step.Time), step.State, stack.Tidy(step.Func),
+			step.FileLine(), stack.Tidy(step.Waiter.Func))
 	}
 	t.table(table)
 }
@@ -61,16 +63,19 @@ func tailNote(a *annotation.Annotation) string {
 		return ""
 	}
 	top := tail.Parts[0]
-	return fmt.Sprintf("slow ones take %s more, most for %s in %s (+%s)", units.Duration(tail.Slow-tail.Typical), top.State, stack.Tidy(top.Func), units.Duration(top.Slow-top.Typical))
+	return fmt.Sprintf("slow ones take %s more, most for %s in %s (+%s)", units.Duration(tail.Slow-tail.Typical),
+		top.State, stack.Tidy(top.Func), units.Duration(top.Slow-top.Typical))
 }
 
 func (t *text) tail(tail *critical.Tail) {
 	t.item("  Tail", fmt.Sprintf("the mean critical path of %s from p99 up (%s), against %s around p50 (%s)",
-		units.Count(tail.SlowCount), units.Duration(tail.Slow), units.Count(tail.TypicalCount), units.Duration(tail.Typical)))
+		units.Count(tail.SlowCount), units.Duration(tail.Slow), units.Count(tail.TypicalCount),
+		units.Duration(tail.Typical)))
 	table := newTable("p99", "p50", "more", "state ", "function ").withExtra(" ")
 	for _, p := range tail.Parts {
 		if max(p.Slow, p.Typical) >= tail.Slow/200 {
-			table.add(units.Duration(p.Slow), units.Duration(p.Typical), units.Duration(p.Slow-p.Typical), p.State, stack.Tidy(p.Func), p.FileLine())
+			table.add(units.Duration(p.Slow), units.Duration(p.Typical), units.Duration(p.Slow-p.Typical), p.State,
+				stack.Tidy(p.Func), p.FileLine())
 		}
 	}
 	t.table(table)

@@ -56,7 +56,8 @@ func (t *text) perf() {
 			t.linef("")
 			table := newTable("flat", "flat%", "cum%", "function ")
 			for _, f := range e.Functions {
-				table.add(e.Format(f.Flat), units.Share(f.Flat, e.Total), units.Share(f.Cum, e.Total), stack.Tidy(f.Func))
+				table.add(e.Format(f.Flat), units.Share(f.Flat, e.Total), units.Share(f.Cum, e.Total),
+					stack.Tidy(f.Func))
 			}
 			t.table(table)
 		}
@@ -114,7 +115,8 @@ func (t *text) perfTotals() {
 func (t *text) perfLargest(label, preposition string, e *perf.EventSummary, sources []perf.Source) {
 	if len(sources) > 0 && sources[0].Value >= e.Total/100 {
 		s := sources[0]
-		t.item(label, fmt.Sprintf("%s %s %s, %s of that in %s", e.Format(s.Value), preposition, s.Name, units.Share(s.MostInValue, s.Value), s.MostIn))
+		t.item(label, fmt.Sprintf("%s %s %s, %s of that in %s", e.Format(s.Value), preposition, s.Name,
+			units.Share(s.MostInValue, s.Value), s.MostIn))
 	}
 }
 
@@ -125,7 +127,8 @@ func (t *text) perfSources(title string, e *perf.EventSummary, sources []perf.So
 	t.linef("")
 	table := newTable("", "share", title, "most in ")
 	for _, s := range sources {
-		table.add(e.Format(s.Value), units.Share(s.Value, e.Total), s.Name, s.MostIn+" "+units.Share(s.MostInValue, s.Value))
+		table.add(e.Format(s.Value), units.Share(s.Value, e.Total), s.Name,
+			s.MostIn+" "+units.Share(s.MostInValue, s.Value))
 	}
 	t.table(table)
 }

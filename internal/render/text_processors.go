@@ -10,7 +10,8 @@ import (
 
 func (t *text) processorItems() {
 	if p := t.Processors; p != nil {
-		use := []part{{"program", p.Program}, {"GC", p.GC}, {"syscalls", p.Syscall}, {"runtime", p.Runtime}, {"idle", p.Idle}}
+		use := []part{{"program", p.Program}, {"GC", p.GC}, {"syscalls", p.Syscall}, {"runtime", p.Runtime},
+			{"idle", p.Idle}}
 		t.item("Processors", fmt.Sprintf("%.2f of %d busy: %s", p.MeanBusy, p.GOMAXPROCS, shares(use, p.Capacity, 4)))
 		busy := make([]float64, len(p.Timeline))
 		for i, step := range p.Timeline {
@@ -33,7 +34,8 @@ func (t *text) processors() {
 		t.heading("Processors", "wall time for which each was busy")
 		table := newTable("processor", "busy", "share", " ")
 		for _, one := range p.Each {
-			table.add(strconv.Itoa(one.ID), units.Duration(one.Busy), units.Share(one.Busy, t.Trace.Duration), bar(float64(one.Busy), float64(t.Trace.Duration)))
+			table.add(strconv.Itoa(one.ID), units.Duration(one.Busy), units.Share(one.Busy, t.Trace.Duration),
+				bar(float64(one.Busy), float64(t.Trace.Duration)))
 		}
 		t.table(table)
 	}

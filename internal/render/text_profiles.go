@@ -35,7 +35,8 @@ func (t *text) functions() {
 	}
 	table := newTable("flat", "flat%", "cum%", "function ").withExtra(" ")
 	for _, f := range top.Functions {
-		table.add(top.Format(f.Flat), units.Share(f.Flat, top.Total), units.Share(f.Cum, top.Total), stack.Tidy(f.Func), f.FileLine())
+		table.add(top.Format(f.Flat), units.Share(f.Flat, top.Total), units.Share(f.Cum, top.Total), stack.Tidy(f.Func),
+			f.FileLine())
 		if f.NotInlined != "" {
 			table.annotate("not inlined: " + f.NotInlined)
 		}
@@ -72,7 +73,8 @@ func (t *text) lockItems() {
 			line += fmt.Sprintf(", most for the unlock in %v", holders.Sites[0].Place)
 		}
 	case hasHolder:
-		line = fmt.Sprintf("%s of summed waiting, most for the unlock in %v", units.Duration(holders.Total), holders.Sites[0].Place)
+		line = fmt.Sprintf("%s of summed waiting, most for the unlock in %v", units.Duration(holders.Total),
+			holders.Sites[0].Place)
 	default:
 		return
 	}
@@ -96,7 +98,8 @@ func (t *text) waits(title, note string, w *digest.Waits) {
 	t.heading(title, fmt.Sprintf("%s: %s summed, %s", note, units.Duration(w.Total), spanText(w.Span)))
 	table := newTable("time", "share", "waits", "function ", " ").withExtra("on ")
 	for _, s := range w.Sites {
-		table.add(units.Duration(s.Total), units.Share(s.Total, w.Total), units.Count(s.Count), stack.Tidy(s.Func), s.FileLine(), s.On)
+		table.add(units.Duration(s.Total), units.Share(s.Total, w.Total), units.Count(s.Count), stack.Tidy(s.Func),
+			s.FileLine(), s.On)
 	}
 	t.table(table)
 }

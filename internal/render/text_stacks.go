@@ -12,7 +12,8 @@ import (
 
 func (t *text) leakItems() {
 	if t.Leaks != nil && len(t.Leaks.Groups) > 0 {
-		t.item("Leaked", fmt.Sprintf("%s can never wake, most in %v", units.Plural(t.Leaks.Goroutines, "goroutine"), t.Leaks.Groups[0].Place))
+		t.item("Leaked", fmt.Sprintf("%s can never wake, most in %v", units.Plural(t.Leaks.Goroutines, "goroutine"),
+			t.Leaks.Groups[0].Place))
 	}
 }
 

@@ -35,9 +35,10 @@ var ErrNoType = errors.New("no type of profile was chosen")
 
 // Profile adds up the profiles of all recordings, and keeps the samples that pass a filter.
 // It has warnings even if it fails, since they may say why.
-func (s *Session) Profile(ctx context.Context, q ProfileQuery, keep profile.Filter) (*profile.Profile, []string, error) {
-	var sum *profile.Profile
-	warnings, err := s.each(func(r *Recording) ([]string, error) {
+func (s *Session) Profile(
+	ctx context.Context, q ProfileQuery, keep profile.Filter,
+) (sum *profile.Profile, warnings []string, err error) {
+	warnings, err = s.each(func(r *Recording) ([]string, error) {
 		p, err := r.Profile(ctx, q)
 		switch {
 		case err != nil:
@@ -132,7 +133,8 @@ func (r *Recording) FileProfile(q ProfileQuery) (*profile.Profile, error) {
 // TraceProfile looks only in the trace.
 func (r *Recording) TraceProfile(ctx context.Context, q ProfileQuery) (*profile.Profile, error) {
 	if q.Measure != "" {
-		return nil, errors.New("-measure chooses among the values of a pprof file, and this profile comes from the trace")
+		return nil, errors.New("-measure chooses among the values of a pprof file, " +
+			"and this profile comes from the trace")
 	}
 	return ReadTrace(r, func(file *recording.File, read trace.Options) (*profile.Profile, error) {
 		return analysis.Profile(ctx, file, profiles.Options{

@@ -27,14 +27,17 @@ func TestNotesOfBothToolchains(t *testing.T) {
 		t.Setenv("GOTOOLCHAIN", toolchain)
 		c := patient()
 		for _, tc := range [][2]string{
-			{strings.Join(c.Escapes(t.Context(), at("newOrder", 6)), "|"), "o escapes to the heap: it is returned (notes.go:7)"},
-			{strings.Join(c.Escapes(t.Context(), at("buffer", 11)), "|"), "make([]byte, 1048576) escapes to the heap: it is too large for the stack"},
+			{strings.Join(c.Escapes(t.Context(), at("newOrder", 6)), "|"),
+				"o escapes to the heap: it is returned (notes.go:7)"},
+			{strings.Join(c.Escapes(t.Context(), at("buffer", 11)), "|"),
+				"make([]byte, 1048576) escapes to the heap: it is too large for the stack"},
 			{strings.Join(c.Escapes(t.Context(), at("buffer", 12)), "|"), ""},
 			{
 				strings.Join(c.Allocations(t.Context(), at("newOrder", 6), at("keep", 24)), "|"),
 				"inlined at notes.go:24, o escapes to the heap: it is stored in something that outlives the call",
 			},
-			{strings.Join(c.Allocations(t.Context(), at("grow", 28), stack.Frame{}), "|"), "make([]int, n)" + mayNotFit},
+			{strings.Join(c.Allocations(t.Context(), at("grow", 28), stack.Frame{}), "|"),
+				"make([]int, n)" + mayNotFit},
 			{strings.Join(c.Allocations(t.Context(), at("grow", 29), stack.Frame{}), "|"), "append" + mayNotFit},
 			{strings.Join(c.Escapes(t.Context(), at("start", 34)), "|"), "func literal escapes to the heap"},
 			{strings.Join(c.Allocations(t.Context(), at("put", 38), stack.Frame{}), "|"), ""},

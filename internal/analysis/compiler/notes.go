@@ -70,7 +70,7 @@ func parseNotes(output string, isOwn func(file string) bool) *notes {
 		} else if strings.HasPrefix(message, "inlining call to ") {
 			inlined[exact], explaining = true, ""
 		} else if m := growing.FindStringSubmatch(message); m != nil && !inlined[exact] {
-			n.grows[at] = plaintext.Clean(shorten(m[1])) + " does not escape, but its size is not a constant and may not fit the stack"
+			n.grows[at] = plaintext.Clean(shorten(m[1])) + growsText
 		} else if m := notInlined.FindStringSubmatch(message); m != nil && n.notInlined[at] == "" {
 			n.notInlined[at] = plaintext.Clean(m[1])
 		} else if !strings.HasPrefix(message, " ") {
@@ -94,7 +94,10 @@ func reasonOf(step, file, line string, at position) string {
 	return reason
 }
 
-const escapesText = " escapes to the heap"
+const (
+	escapesText = " escapes to the heap"
+	growsText   = " does not escape, but its size is not a constant and may not fit the stack"
+)
 
 func shorten(value string) string {
 	const longest = 50
