@@ -18,6 +18,7 @@ func (a *app) attachCommand() *cli.Command {
 	return &cli.Command{
 		Name:                      "attach",
 		Usage:                     "record a live server that mounts net/http/pprof, and report on it",
+		Metadata:                  flagValues{"profilers": asStrings(recording.Profilers)},
 		ArgsUsage:                 "<host:port | URL>",
 		DisableSliceFlagSeparator: true,
 		Description: `Fetches the trace and every profile over the same seconds. What fails is a

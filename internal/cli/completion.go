@@ -5,21 +5,12 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/capture/probe/script"
-
 	"github.com/goscope/goscope/internal/capture/goflags"
-	"github.com/goscope/goscope/internal/format/profile"
-	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/gate"
-	"github.com/goscope/goscope/internal/lab"
-	"github.com/goscope/goscope/internal/render"
-	"github.com/goscope/goscope/internal/verdict"
 )
 
 // The library's script for bash gives the line to eval, so that a Tab after
@@ -99,7 +90,8 @@ func suggestions(cmd *cli.Command, typed []string) (lines []string) {
 	for _, flag := range cmd.VisibleFlags() {
 		name := flag.Names()[0]
 		if name == prefix { // the cursor may be at its value
-			return flagValues()[cmd.Name+" -"+name]
+			values, _ := cmd.Metadata[name].([]string)
+			return values
 		}
 		if described, ok := flag.(cli.DocGenerationFlag); ok && strings.HasPrefix(name, prefix) {
 			lines = append(lines, word+name[len(prefix):]+":"+strings.ReplaceAll(described.GetUsage(), "`", ""))
@@ -108,21 +100,8 @@ func suggestions(cmd *cli.Command, typed []string) (lines []string) {
 	return lines
 }
 
-func flagValues() map[string][]string {
-	return map[string][]string{
-		"run -profilers":     asStrings(recording.Profilers),
-		"test -profilers":    asStrings(recording.Profilers),
-		"attach -profilers":  asStrings(recording.Profilers),
-		"report -show":       append(asStrings(render.Sections), "all"),
-		"report -fail-on":    asStrings(append(verdict.IDs(), gate.AnyFinding)),
-		"profile -type":      asStrings(profile.Types),
-		"diff -type":         asStrings(profile.Types),
-		"export -format":     slices.Sorted(maps.Keys(exportFormats())),
-		"overhead -workload": append(asStrings(lab.Workloads), "all"),
-		"overhead -show":     append(asStrings(render.OverheadSections), "all"),
-		"probe -print":       slices.Sorted(maps.Keys(script.Writers)),
-	}
-}
+// flagValues is a command's Metadata: by the name of a flag, the []string that completion offers for its value.
+type flagValues = map[string]any
 
 func asStrings[T ~string](values []T) (texts []string) {
 	for _, value := range values {

@@ -18,6 +18,7 @@ func (a *app) diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:                      "diff",
 		Usage:                     "show what changed between two recordings, traces or profiles",
+		Metadata:                  flagValues{"type": asStrings(profile.Types)},
 		ArgsUsage:                 "<old> <new>",
 		DisableSliceFlagSeparator: true,
 		Description: `Whole runs are compared in totals, and windows of a live process per task or per
@@ -45,7 +46,8 @@ Examples:
 			&cli.StringFlag{Name: "o",
 				Usage: "also write new minus old as a pprof `file`; - is standard output, in place of the report"},
 			&cli.StringFlag{Name: "type",
-				Usage: "list the functions of this `type` of profile alone, and write it with -o (default for -o: cpu)"},
+				Usage: "list the functions of this `type` of profile alone, " +
+					"and write it with -o (default for -o: cpu)"},
 			&cli.IntFlag{Name: "top", Value: session.DefaultTop,
 				Usage: "list `N` functions of each profile, tasks and regions"},
 		},

@@ -154,6 +154,7 @@ func (a *app) exportCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "export",
 		Usage:       "write recordings for other tools, or to share",
+		Metadata:    flagValues{"format": names},
 		ArgsUsage:   "[input...]",
 		Description: "The formats are:\n" + formats.String() + "\n" + inputHelp + "\n\nExamples:" + examples.String(),
 		Flags:       flags,

@@ -52,8 +52,12 @@ const (
 
 func (a *app) overheadCommand() *cli.Command {
 	return &cli.Command{
-		Name:                      "overhead",
-		Usage:                     "measure what each profiler costs",
+		Name:  "overhead",
+		Usage: "measure what each profiler costs",
+		Metadata: flagValues{
+			"workload": append(asStrings(lab.Workloads), "all"),
+			"show":     append(asStrings(render.OverheadSections), "all"),
+		},
 		ArgsUsage:                 "[packages]",
 		Description:               overheadHelp,
 		DisableSliceFlagSeparator: true,

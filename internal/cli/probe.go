@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
 	"time"
 
@@ -24,8 +26,9 @@ import (
 
 func (a *app) probeCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "probe",
-		Usage: "count and time the calls of a live process, with no rebuild (Linux)",
+		Name:     "probe",
+		Usage:    "count and time the calls of a live process, with no rebuild (Linux)",
+		Metadata: flagValues{"print": slices.Sorted(maps.Keys(script.Writers))},
 		UsageText: `goscope probe [flags] -pid N <function pattern>
 goscope probe [flags] <function pattern> [--] <binary> [arguments]`,
 		Description: `Probes the functions that match a regular expression, until Ctrl-C, the end of

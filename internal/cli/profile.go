@@ -19,6 +19,7 @@ func (a *app) profileCommand() *cli.Command {
 	return &cli.Command{
 		Name:                      "profile",
 		Usage:                     "show one profile by function or line, or write it as a file",
+		Metadata:                  flagValues{"type": asStrings(profile.Types)},
 		ArgsUsage:                 "[input]",
 		DisableSliceFlagSeparator: true,
 		Description: `The types are:

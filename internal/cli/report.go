@@ -29,8 +29,12 @@ var sortOrders = map[string]trace.StateSet{
 
 func (a *app) reportCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "report",
-		Usage:     "show where the time went, and why",
+		Name:  "report",
+		Usage: "show where the time went, and why",
+		Metadata: flagValues{
+			"show":    append(asStrings(render.Sections), "all"),
+			"fail-on": asStrings(append(verdict.IDs(), gate.AnyFinding)),
+		},
 		ArgsUsage: "[input]",
 		Description: inputHelp + `
 

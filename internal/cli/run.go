@@ -7,12 +7,14 @@ import (
 
 	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 func (a *app) runCommand() *cli.Command {
 	return a.recordCommand(&cli.Command{
 		Name:      "run",
 		Usage:     "build a program, record it, and report where its time went",
+		Metadata:  flagValues{"profilers": asStrings(recording.Profilers)},
 		UsageText: "goscope run [flags] [go build flags] <package | files.go> [program arguments]",
 		Description: `Runs a program as 'go run' does, and prints a report on standard error.
 The exit status is the program's: 128+N after signal N, 0 when -duration
