@@ -84,7 +84,8 @@ func TestIndexListsEveryPage(t *testing.T) {
 	pages := readRepository(t, ".md")
 	_, index, _ := strings.Cut(pages["README.md"], "\n## Manual\n")
 	for name := range pages {
-		if strings.HasPrefix(name, "docs/") && !strings.Contains(index, "("+name+")") {
+		isPage := strings.HasPrefix(name, "docs/") || path.Dir(name) == "." && name != "README.md"
+		if isPage && !strings.Contains(index, "("+name+")") {
 			t.Errorf("the README's index lacks %s", name)
 		}
 	}
