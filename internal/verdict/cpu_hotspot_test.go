@@ -39,6 +39,16 @@ func TestHotspotsInALoneProfile(t *testing.T) {
 	wantAdvice(t, f, "strings.Builder")
 }
 
+func TestAHotspotOfAMostlyIdleProgramIsNotSevere(t *testing.T) {
+	in := cpuProfile(map[string]time.Duration{"main.sign:5 < main.main:2": 200 * ms})
+	for length, severity := range map[time.Duration]Severity{300 * ms: High, 3 * time.Second: Medium} {
+		in.Digest.Whole.CPU.Duration = length
+		if got := want(t, in, "cpu-hotspot in main.sign").Severity; got != severity {
+			t.Errorf("in %v the severity is %s, want %s", length, got, severity)
+		}
+	}
+}
+
 func TestAHotspotIsNamedAboveItsHelpers(t *testing.T) {
 	values := map[string]time.Duration{}
 	for _, helper := range []string{"split", "trim", "number", "compare"} {

@@ -70,7 +70,7 @@ func (f *facts) weigh(c *candidate) {
 	}
 	c.Cost = min(c.Cost, max(1, f.elapsed.time))
 	c.share = ratio(c.Cost, f.elapsed.whole)
-	if c.share >= severeShare {
+	if f.share(c.Cost) >= severeShare {
 		c.Severity = High
 	}
 	c.Severity = cmp.Or(c.Severity, Medium)
