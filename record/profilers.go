@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"sync"
 	"time"
 
@@ -221,7 +222,7 @@ func (p *profilers) addSnapshot(c *checkpoint, which Profilers, kind string) {
 // withLeaks adds to a copy, since a checkpoint may also open the next recording.
 func (p *profilers) withLeaks(c *checkpoint) *checkpoint {
 	last := *c
-	last.snapshots = c.snapshots[:len(c.snapshots):len(c.snapshots)]
+	last.snapshots = slices.Clip(c.snapshots)
 	p.addSnapshot(&last, GoroutineLeak, "goroutineleak")
 	return &last
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,13 +65,12 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.Toolexec, err = b.userCommand("toolexec")
-	if err != nil {
-		return nil, err
-	}
-	b.Exec, err = b.userCommand("exec")
-	if err != nil {
-		return nil, err
+	for flag, words := range map[string]*[]string{"toolexec": &b.Toolexec, "exec": &b.Exec} {
+		value, _ := b.lookup(flag)
+		*words, err = goflags.Split(value)
+		if err != nil {
+			return nil, fmt.Errorf("-%s: %w", flag, err)
+		}
 	}
 	if err = b.chooseCalls(withTests); err != nil {
 		return nil, err
@@ -160,15 +160,6 @@ func (b *build) lookup(flag string) (string, bool) {
 	return slices.Concat(b.envFlags, b.opts.Command.Flags).Lookup(flag)
 }
 
-func (b *build) userCommand(flag string) ([]string, error) {
-	value, _ := b.lookup(flag)
-	words, err := goflags.Split(value)
-	if err != nil {
-		return nil, fmt.Errorf("-%s: %w", flag, err)
-	}
-	return words, nil
-}
-
 // goCommand prepares "go verb args", with each of helpers given as the flag
 // that makes go call it.
 func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (*exec.Cmd, error) {
@@ -233,14 +224,7 @@ func programName(executable string) string {
 
 // writeJSON replaces a file atomically, for another process to read.
 func writeJSON(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(path+".next", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".next", path)
+	return recording.Replace(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
 func readJSON(path string, value any) error {

@@ -100,24 +100,16 @@ func (p *program) finishPerf(m *recording.Manifest) (warnings []string) {
 	return warnings
 }
 
-// writePerfText makes the file appear whole or not at all.
 func writePerfText(dir string) error {
 	data, err := os.Open(filepath.Join(dir, recording.PerfDataFile))
 	if err != nil {
 		return err
 	}
 	defer data.Close()
-	text, err := recording.CreateFile(filepath.Join(dir, "."+recording.PerfTextFile+".next"))
-	if err != nil {
-		return err
-	}
-	defer os.Remove(text.Name())
 	script := perf.ScriptCommand(context.Background(), data)
 	perfrecord.Shield(script)
-	// The thread that started the program was sampled too.
-	err = perf.Consume(script, func(r io.Reader) error { return perf.CopyWithout(text, r, os.Getpid()) })
-	if err := errors.Join(err, text.Close()); err != nil {
-		return err
-	}
-	return os.Rename(text.Name(), filepath.Join(dir, recording.PerfTextFile))
+	return recording.Replace(filepath.Join(dir, recording.PerfTextFile), func(text io.Writer) error {
+		// The thread that started the program was sampled too.
+		return perf.Consume(script, func(r io.Reader) error { return perf.CopyWithout(text, r, os.Getpid()) })
+	})
 }

@@ -87,10 +87,7 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err != nil {
 		return err
 	}
-	if err := trace.Close(); err != nil {
-		return err
-	}
-	if err := p.placeOrder(manifest); err != nil {
+	if err := errors.Join(trace.Close(), p.placeOrder(manifest)); err != nil {
 		return err
 	}
 	if err := recording.WriteManifest(p.dir, manifest); err != nil {

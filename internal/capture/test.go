@@ -176,8 +176,8 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 	}
 	run.Package = strings.TrimSuffix(run.Package, ".test")
 	dir := p.Dir
+	var err error
 	if !p.OnePackage {
-		var err error
 		dir, err = recording.CreateNamed(p.Dir, run.Package)
 		if err != nil {
 			return outcome{}, err
@@ -189,7 +189,6 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 	}
 
 	test := program{plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir}
-	var err error
 	run.Outcome, err = test.record(signals)
 	if err != nil {
 		return outcome{}, errors.Join(err, os.Remove(entry))

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 type unit struct {
@@ -48,13 +50,7 @@ func scaled(v float64, units []unit) string {
 }
 
 // Count formats n with its thousands separated.
-func Count[N int | int64](n N) string {
-	s := strconv.FormatInt(int64(n), 10)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
+func Count[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Plural formats a count with a regular noun, as in "1 cycle" and "2 cycles".
 func Plural[N int | int64](n N, noun string) string {

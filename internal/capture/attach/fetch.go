@@ -69,7 +69,7 @@ func (s *session) large(ctx context.Context, request ask, decode func(*io.Sectio
 	err = s.server.get(ctx, request, func(r io.Reader) (err error) {
 		in := bufio.NewReader(r)
 		r = in
-		if startsWith(in, "\x1f\x8b") {
+		if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" { // a failure shows at the next read
 			// The limit is on both sides, since any amount of gzip may expand to nothing.
 			r, err = gzip.NewReader(io.LimitReader(in, profile.MaxBytes))
 			if err != nil {
@@ -91,11 +91,6 @@ func (s *session) large(ctx context.Context, request ask, decode func(*io.Sectio
 		defer debug.FreeOSMemory() // or the next would come on top of this one's garbage
 	}
 	return decode(io.NewSectionReader(file, 0, size))
-}
-
-func startsWith(in *bufio.Reader, prefix string) bool {
-	head, _ := in.Peek(len(prefix)) // a failure shows at the next read
-	return string(head) == prefix
 }
 
 func (s *session) wrongFile(body *io.SectionReader, wanted string) error {

@@ -1,7 +1,6 @@
 package inject
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"go/ast"
@@ -77,24 +76,9 @@ func (c Calls) instrument(pkg, release string, files []string, dir string) ([]st
 		return nil, err
 	}
 	in := &instrumenter{pkg: pkg, match: match, resolvesLines: version.Compare(version.Lang(release), "go1.27") >= 0}
-	files = slices.Clone(files)
-	for i, file := range files {
-		if in.leavesAlone(filepath.Base(file)) {
-			continue
-		}
-		edited, err := in.edit(file)
-		if err != nil {
-			return nil, err
-		}
-		if edited != nil {
-			files[i] = filepath.Join(dir, "goscope_calls_"+filepath.Base(file))
-			if err := os.WriteFile(files[i], edited, 0o666); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if in.sites == 0 {
-		return files, nil
+	files, err = editEach(files, filepath.Join(dir, "goscope_calls_"), in.edit)
+	if err != nil || in.sites == 0 {
+		return files, err
 	}
 	// It comes first, or variables whose values call a probed function would be initialized later than others.
 	declarations := filepath.Join(dir, "goscope_calls.go")
@@ -116,12 +100,10 @@ func (in *instrumenter) leavesAlone(file string) bool {
 }
 
 // edit returns nil for a file in which nothing is to be probed.
-func (in *instrumenter) edit(file string) ([]byte, error) {
-	source, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
+func (in *instrumenter) edit(file string, source []byte) ([]byte, error) {
+	if in.leavesAlone(filepath.Base(file)) {
+		return nil, nil
 	}
-	source = bytes.TrimPrefix(source, byteOrderMark)
 	fset := token.NewFileSet()
 	// This parser objects to Go 1.27's generic methods, but reads them. Real errors are the compiler's to report.
 	syntax, _ := parser.ParseFile(fset, file, source, parser.SkipObjectResolution|parser.ParseComments|parser.AllErrors)

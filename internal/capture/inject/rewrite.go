@@ -26,24 +26,11 @@ var byteOrderMark = []byte("\ufeff")
 // apply returns the files to compile for package pkg in place of files. It
 // writes the new and the edited ones to dir.
 func (c change) apply(pkg string, files []string, dir string) ([]string, error) {
-	files = slices.Clone(files)
 	applied := map[string]bool{}
-	for i, file := range files {
-		source, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		edited, err := rewrite(file, source, c.edits, applied)
-		if err != nil {
-			return nil, err
-		}
-		if edited == nil {
-			continue
-		}
-		files[i] = filepath.Join(dir, "goscope_edited_"+filepath.Base(file))
-		if err := os.WriteFile(files[i], edited, 0o666); err != nil {
-			return nil, err
-		}
+	edit := func(file string, source []byte) ([]byte, error) { return rewrite(file, source, c.edits, applied) }
+	files, err := editEach(files, filepath.Join(dir, "goscope_edited_"), edit)
+	if err != nil {
+		return nil, err
 	}
 	for _, e := range c.edits {
 		if !applied[e.function] && !e.optional {
@@ -59,6 +46,25 @@ func (c change) apply(pkg string, files []string, dir string) ([]string, error) 
 			return nil, err
 		}
 		files = append(files, file)
+	}
+	return files, nil
+}
+
+// editEach replaces each file for which edit returns a source with a copy, whose path begins with prefix.
+func editEach(files []string, prefix string, edit func(file string, source []byte) ([]byte, error)) ([]string, error) {
+	files = slices.Clone(files)
+	for i, file := range files {
+		source, err := os.ReadFile(file)
+		if err == nil {
+			source, err = edit(file, bytes.TrimPrefix(source, byteOrderMark))
+		}
+		if err == nil && source != nil {
+			files[i] = prefix + filepath.Base(file)
+			err = os.WriteFile(files[i], source, 0o666)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return files, nil
 }
@@ -93,7 +99,6 @@ type splice struct {
 // rewrite makes those edits whose functions are in source, and notes them in
 // applied. It returns nil if there are none.
 func rewrite(file string, source []byte, edits []edit, applied map[string]bool) ([]byte, error) {
-	source = bytes.TrimPrefix(source, byteOrderMark)
 	fset := token.NewFileSet()
 	// A newer Go may have syntax that this parser lacks. What did parse is
 	// enough, and real errors are the compiler's to report.

@@ -32,11 +32,8 @@ func (f *File) Profile(t Type, measure string) (*Profile, error) {
 	data := f.data
 	index := measureIndex(data, cmp.Or(measure, usualMeasures[t], data.DefaultSampleType))
 	if index < 0 && measure != "" {
-		var names []string
-		for _, t := range data.SampleType {
-			names = append(names, plaintext.Clean(t.Type))
-		}
-		return nil, fmt.Errorf("the profile has no measure %q\nChoose from %s", measure, strings.Join(names, ", "))
+		names := plaintext.Clean(strings.Join(f.Measures(), ", "))
+		return nil, fmt.Errorf("the profile has no measure %q\nChoose from %s", measure, names)
 	} else if index < 0 {
 		index = len(data.SampleType) - 1
 	}

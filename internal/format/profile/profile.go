@@ -3,6 +3,7 @@
 package profile
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -113,9 +114,7 @@ func (s *Sample) AllLabels() map[string][]string {
 			labels[key] = []string{value}
 		}
 	}
-	for key, values := range s.Labels {
-		labels[key] = values
-	}
+	maps.Copy(labels, s.Labels)
 	return labels
 }
 

@@ -58,10 +58,9 @@ func (p *Profile) Sites(kindOf func(frames stack.Stack, responsible int) (kind s
 		kinds[kindAt{site, kind}] += s.Value
 	}
 	for k, value := range kinds {
-		if site := k.site; k.kind != site.Kind {
-			if cmp.Or(largerFirst(value, kinds[kindAt{site, site.Kind}]), cmp.Compare(k.kind, site.Kind)) < 0 {
-				site.Kind = k.kind
-			}
+		leader := kindAt{k.site, k.site.Kind}
+		if cmp.Or(largerFirst(value, kinds[leader]), cmp.Compare(k.kind, leader.kind)) < 0 {
+			k.site.Kind = k.kind
 		}
 	}
 	list := make([]Site, 0, len(sites))

@@ -13,16 +13,10 @@ const (
 
 // Calls reads the tracing profiler's sums.
 func (r *Recording) Calls() (*calls.Sums, error) {
-	if r.folder == nil {
-		return nil, nil
-	}
 	return parseFile(r.folder, CallsFile, calls.Parse)
 }
 
 // KeptCalls reads the single calls that the tracing profiler kept.
 func (r *Recording) KeptCalls() (*calls.Chart, error) {
-	if r.folder == nil {
-		return nil, nil
-	}
 	return parseFile(r.folder, KeptCallsFile, calls.ParseChart)
 }

@@ -78,6 +78,9 @@ func (r *Recording) Metrics() (*metrics.Summary, error) {
 }
 
 func parseFile[T any](folder fs.FS, name string, parse func(io.Reader) (*T, error)) (*T, error) {
+	if folder == nil { // the input is a single file
+		return nil, nil
+	}
 	f, err := folder.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

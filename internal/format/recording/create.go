@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,6 +25,19 @@ const (
 // CreateFile makes or empties a file of a recording.
 func CreateFile(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, FileMode)
+}
+
+// Replace writes a private file, which appears whole or not at all.
+func Replace(path string, write func(io.Writer) error) error {
+	next, err := CreateFile(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".next"))
+	if err != nil {
+		return err
+	}
+	defer os.Remove(next.Name())
+	if err := errors.Join(write(next), next.Close()); err != nil {
+		return err
+	}
+	return os.Rename(next.Name(), path)
 }
 
 // Create makes dir for a new recording. It refuses a folder that holds files.

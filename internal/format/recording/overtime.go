@@ -10,11 +10,8 @@ import (
 
 // EachReading visits the readings of the runtime metrics in order, and says what it left out.
 func (r *Recording) EachReading(visit func(*metrics.Reading)) (warning string, err error) {
-	switch {
-	case r.metricsFile != nil:
+	if r.metricsFile != nil {
 		return metrics.Each(r.metricsFile.reader(), visit)
-	case r.folder == nil:
-		return "", nil
 	}
 	_, err = parseFile(r.folder, MetricsFile, func(file io.Reader) (_ *struct{}, err error) {
 		warning, err = metrics.Each(file, visit)

@@ -3,6 +3,7 @@ package recording
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -53,12 +54,11 @@ func (w *Writer) Put(entry FileEntry, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), FolderMode); err != nil {
 		return err
 	}
-	next := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".next")
-	if err := os.WriteFile(next, data, FileMode); err != nil {
-		_ = os.Remove(next) // it may not exist
+	err := Replace(path, func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
-	}
-	if err := os.Rename(next, path); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	entry.Bytes = int64(len(data))
