@@ -133,8 +133,12 @@ func (s *Server) items(ctx context.Context, one *subject, q *query) (*Items, err
 	return &Items{items, more}, err
 }
 
-// span answers with null where a track has a gap.
-func (s *Server) span(ctx context.Context, one *subject, q *query) (*timeline.Detail, error) {
+// SpanAnswer has no span where a track has a gap.
+type SpanAnswer struct {
+	Span *timeline.Detail `json:"span,omitempty"`
+}
+
+func (s *Server) span(ctx context.Context, one *subject, q *query) (*SpanAnswer, error) {
 	q.need("id", "at")
 	at := q.time("at")
 	index, err := one.indexFor(ctx, q)
@@ -143,12 +147,17 @@ func (s *Server) span(ctx context.Context, one *subject, q *query) (*timeline.De
 	}
 	detail, err := index.Detail(q.Get("id"), at)
 	if errors.Is(err, timeline.ErrNotFound) {
-		return nil, nil
+		return new(SpanAnswer), nil
 	}
-	return detail, err
+	return &SpanAnswer{detail}, err
 }
 
-func (s *Server) example(ctx context.Context, one *subject, q *query) (*timeline.Example, error) {
+// ExampleAnswer has no example if no span is like the one asked for.
+type ExampleAnswer struct {
+	Example *timeline.Example `json:"example,omitempty"`
+}
+
+func (s *Server) example(ctx context.Context, one *subject, q *query) (*ExampleAnswer, error) {
 	q.need("from", "to")
 	w := q.window()
 	like := timeline.Likeness{
@@ -162,5 +171,6 @@ func (s *Server) example(ctx context.Context, one *subject, q *query) (*timeline
 	if err != nil {
 		return nil, err
 	}
-	return index.Example(like)
+	found, err := index.Example(like)
+	return &ExampleAnswer{found}, err
 }

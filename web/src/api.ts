@@ -39,15 +39,15 @@ export interface Answer<T> {
   error?: string;
 }
 
-/** Asks whenever the parameters change, and not at all without them. The answer is empty meanwhile, and for null. */
+/** Asks whenever the parameters change, and not at all without them. The answer is empty meanwhile. */
 export function useAnswer<N extends keyof Answers>(name: N, params: Changes | undefined): Answer<Answers[N]> {
   const path = params && pathOf(name, params);
   const [answer, setAnswer] = useState<Answer<Answers[N]> & { path?: string }>({});
   useEffect(() => {
     if (!path) return;
     const request = new AbortController();
-    fetchPath<Answers[N] | null>(path, request.signal).then(
-      (value) => request.signal.aborted || setAnswer({ path, value: value ?? undefined }),
+    fetchPath<Answers[N]>(path, request.signal).then(
+      (value) => request.signal.aborted || setAnswer({ path, value }),
       (error: Error) => request.signal.aborted || setAnswer({ path, error: error.message }),
     );
     return () => request.abort();

@@ -3,7 +3,7 @@
 export interface Answers {
   "about": About;
   "call-depths": Record<string, number>;
-  "example": Example;
+  "example": ExampleAnswer;
   "flame": Flame;
   "items": Items;
   "metrics": Line[];
@@ -11,7 +11,7 @@ export interface Answers {
   "request": RequestAnswer;
   "rows": RowData[];
   "source": Listing;
-  "span": Detail;
+  "span": SpanAnswer;
   "timeline": Progress;
 }
 
@@ -264,6 +264,10 @@ export interface Example {
   track: string;
   start_ns: number;
   end_ns: number;
+}
+
+export interface ExampleAnswer {
+  example?: Example;
 }
 
 export interface Finding extends Places {
@@ -682,6 +686,10 @@ export interface Source {
   value: number;
   most_in: string;
   most_in_value: number;
+}
+
+export interface SpanAnswer {
+  span?: Detail;
 }
 
 export interface Spread {

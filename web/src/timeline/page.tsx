@@ -55,7 +55,7 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
   const path = useAnswer("report", pathRequest(params.get("path")));
   const followed = path.value?.goroutines;
   const [, track, at] = /^(\w+)@(\d{1,15})$/.exec(params.get("span") ?? "") ?? [];
-  const detail = useAnswer("span", track ? { id: track, at } : undefined).value;
+  const detail = useAnswer("span", track ? { id: track, at } : undefined).value?.span;
 
   const search = params.get("search") ?? "";
   const sought = Number(/^g?(\d{1,15})$/.exec(search)?.[1]);
@@ -90,17 +90,18 @@ function Timeline({ report, params, range, index }: PageProps & { index: Index }
   }, [seeks, followed]);
 
   const like = params.get("like");
-  const example = useAnswer("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
+  const alike = useAnswer("example", like ? Object.fromEntries(new URLSearchParams(like)) : undefined).value;
   useEffect(() => {
-    if (example === null) change(nextBest(params), "replace");
-    if (!example) return;
+    if (!alike) return;
+    const { example } = alike;
+    if (!example) return change(nextBest(params), "replace");
     const stretch = { from: example.start_ns, to: example.end_ns };
     const [span, view] = [
       `${example.track}@${Math.floor((stretch.from + stretch.to) / 2)}`,
       stretchText(zoomed(stretch, 6, 0.5)),
     ];
     change({ like: undefined, span, view, pin: /^g(\d+)$/.exec(example.track)?.[1] }, "replace");
-  }, [example]);
+  }, [alike]);
 
   const follow = (link: Link | undefined) => {
     if (!link) return;

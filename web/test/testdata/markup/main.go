@@ -7,7 +7,11 @@ import (
 	"time"
 )
 
+// The page lists only the metrics that change, and the runtime counts small objects late.
+var large []byte
+
 func main() {
+	large = make([]byte, 1<<20)
 	const text = `</script><!--<img src=x onerror=alert(1)>`
 	for range 3 {
 		ctx, task := trace.NewTask(context.Background(), text)
