@@ -3,7 +3,7 @@ LINTER := bin/golangci-lint-v2.15.0
 WEB_MODULES := web/node_modules/.package-lock.json
 
 # With a profile, the go command would compile every dependency a second time for cmd/goscope.
-test test-all lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
+test test-all lint pgo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
 .PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts
 
@@ -19,8 +19,9 @@ $(WEB_MODULES): web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
 # Both tiers pass the same flags, so that a package with no full tests is run once and then cached.
+# Many tests wait for a program, so more packages run at once than a small machine has cores.
 define go-tests
-go test -timeout 30m ./...
+go test -p 4 -timeout 30m ./...
 go test -C record ./...
 go test -C otelbridge ./...
 endef
@@ -41,7 +42,8 @@ test-viewer: build $(WEB_MODULES)
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
 race:
-	go test -race -timeout 20m ./internal/format/trace ./internal/analysis ./internal/format/recording ./internal/capture/attach ./internal/lab/... ./internal/export/otlp ./internal/viewer ./internal/cli
+	cd internal && go test -race -timeout 20m ./base/progress ./format/trace ./format/recording ./capture/attach \
+		./analysis ./lab/... ./export/otlp ./viewer ./cli
 	go test -C record -race ./...
 
 lint: $(LINTER) $(WEB_MODULES)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func startShop(t *testing.T, s setting, shop string, flags ...string) (address string, process *os.Process) {
@@ -40,6 +41,7 @@ func awaitFile(t *testing.T, dir, name string) {
 }
 
 func TestAttachToServerThatDies(t *testing.T) {
+	testenv.Full(t, "slow")
 	eachRelease(t, func(t *testing.T, s setting) {
 		address, server := startShop(t, s, buildShop(t, s))
 		attach := s.start(t, "attach", "-duration=9s", "http://"+address+"/debug/pprof/heap?debug=1")

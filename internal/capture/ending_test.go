@@ -140,6 +140,7 @@ func TestExec(t *testing.T) {
 
 // Each program is idle for several times as long as a deadlock takes to be found.
 func TestOnlyDurationEndsAnIdleProgram(t *testing.T) {
+	t.Parallel() // it mostly waits
 	eachRelease(t, func(t *testing.T, s setting) {
 		silent, keepOpen, err := os.Pipe()
 		check(t, err)
@@ -159,6 +160,7 @@ func TestOnlyDurationEndsAnIdleProgram(t *testing.T) {
 }
 
 func TestCgoProgramIsNeverDeadlocked(t *testing.T) {
+	t.Parallel() // it mostly waits
 	run := withCgo(t).start(t, "run", "-duration=3s", "./withc").wait(0)
 	run.whole()
 	equal(t, "standard error", run.beforeReport(), "42\n")

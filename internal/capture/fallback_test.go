@@ -85,6 +85,7 @@ func takeNames(t *testing.T, names string) (s setting, overlayFlag string) {
 }
 
 func TestUnexpectedSourceNeverBreaksTheBuild(t *testing.T) {
+	testenv.Full(t, "slow")
 	s, overlay := takeNames(t, "goscopeTracing")
 	for _, args := range [][]string{{"run", overlay, ".", "return"}, {"test", "./passing", overlay, "-vet=off"}} {
 		run := s.start(t, args[0], args[1:]...).wait(0)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestKillKeepsPeriodicProfiles(t *testing.T) {
+	t.Parallel() // it mostly waits
 	s := setting{dir: shopDir, env: []string{"GOTMPDIR=" + t.TempDir()}}
 	for _, goscopeToo := range []bool{false, true} {
 		run := s.start(t, "run", "-profilers=no-trace", "-period=200ms", ".", "forever")
@@ -37,6 +38,7 @@ func TestKillKeepsPeriodicProfiles(t *testing.T) {
 }
 
 func TestEndingsWithoutTheTrace(t *testing.T) {
+	t.Parallel() // it mostly waits
 	eachRelease(t, func(t *testing.T, s setting) {
 		for scene, status := range map[string]int{
 			"return": 0, "exit": 7, "panic": 2, "deadlock": 2,

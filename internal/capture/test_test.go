@@ -11,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 func TestSeveralPackages(t *testing.T) {
@@ -70,6 +71,7 @@ func TestExitInsideSynctestBubble(t *testing.T) {
 }
 
 func TestSignalledTests(t *testing.T) {
+	testenv.Full(t, "slow")
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		for _, toGroup := range []bool{false, true} {
 			run := setting{}.start(t, "test", "./waiting", "-v")

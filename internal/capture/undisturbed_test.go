@@ -28,6 +28,7 @@ func TestRecordersAllocationsAreInNoFigure(t *testing.T) {
 }
 
 func TestProgramMayCloseDescriptors(t *testing.T) {
+	testenv.Full(t, "slow")
 	closeFrom := func(t *testing.T, s setting, first string) *invocation {
 		own := t.TempDir()
 		run := s.start(t, "run", ".", "close-descriptors", first, own).wait(0)
@@ -87,6 +88,7 @@ func TestPluginFromPlainBuildLoads(t *testing.T) {
 }
 
 func TestSleepInCIsNotInterrupted(t *testing.T) {
+	testenv.Full(t, "slow")
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has a profiling timer for each thread")
 	}

@@ -78,6 +78,7 @@ func wantSameFigures(t *testing.T, original, exported string) {
 }
 
 func TestZipKeepsFiguresOfExamples(t *testing.T) {
+	testenv.Full(t, "slow")
 	traces := must(filepath.Glob(testenv.Root("internal", "verdict", "testdata", "*")))
 	if len(traces) == 0 {
 		t.Fatal("no traces")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/analysis/profiles"
+	"github.com/goscope/goscope/internal/testenv"
 
 	_ "net/http/pprof"
 	"net/url"
@@ -75,6 +76,7 @@ func burn(ctx context.Context) {
 }
 
 func TestInterruptKeepsTheSamples(t *testing.T) {
+	testenv.Full(t, "slow")
 	direct := serve(t, nil)
 	secure := httptest.NewUnstartedServer(http.DefaultServeMux)
 	secure.EnableHTTP2 = true
