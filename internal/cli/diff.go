@@ -61,12 +61,12 @@ func (f *flagReader) diffQuery() compare.Query {
 	f.refuse(several(f.Bool("json"), f.Bool("markdown"), f.String("o") == "-"),
 		"give only one of -json, -markdown and '-o -'")
 	q := compare.Query{
-		Top: f.count("top"), Type: choiceIfSet(f, "type", profile.Types...), KeepProfiles: f.String("o") != "",
+		Top: f.count("top"), Type: choice(f, "type", profile.Types...), KeepProfiles: f.String("o") != "",
 	}
 	if task, ok := strings.CutPrefix(f.String("per"), "task:"); ok && task != "" {
 		q.Per, q.Task = compare.PerTask, task
 	} else {
-		q.Per = choiceIfSet(f, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
+		q.Per = choice(f, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
 	}
 	return q
 }

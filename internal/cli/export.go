@@ -49,7 +49,7 @@ Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
 				Usage: "otlp: the `list` of what to export; profiles are experimental",
 			}}, deployFlags()...),
 			start: func(f *flagReader, job *export.Job) (export.Func, error) {
-				return otlp.New(job, choicesIfSet(f, "signals", wire.Signals...), os.Getenv)
+				return otlp.New(job, choices(f, "signals", wire.Signals...), os.Getenv)
 			},
 		},
 		"parquet": {
@@ -84,8 +84,7 @@ Without it, the OTEL_EXPORTER_OTLP_* variables say where to send.`,
 				keepArgsFlag(),
 			},
 			start: func(f *flagReader, job *export.Job) (export.Func, error) {
-				w, err := windowOf(f.Command)
-				f.keep(err)
+				w := f.window()
 				return perfetto.New(job, perfetto.Options{From: w.From, To: w.To, MaxTracks: f.count("max-tracks")})
 			},
 		},
@@ -159,17 +158,15 @@ func (a *app) exportCommand() *cli.Command {
 		Description: "The formats are:\n" + formats.String() + "\n" + inputHelp + "\n\nExamples:" + examples.String(),
 		Flags:       flags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			if !cmd.IsSet("format") {
-				return usageErrorf(cmd, "export needs -format, one of %s", join(names, ", "))
-			}
-			chosen, err := choice(cmd, "format", names...)
-			if err != nil {
-				return err
-			}
+			f := &flagReader{Command: cmd}
+			f.refuse(!f.IsSet("format"), "export needs -format, one of %s", join(names, ", "))
+			chosen := choice(f, "format", names...)
 			for _, flag := range slices.Sorted(maps.Keys(takenBy)) {
-				if cmd.IsSet(flag) && !slices.Contains(takenBy[flag], chosen) {
-					return usageErrorf(cmd, "-%s belongs to -format %s", flag, join(takenBy[flag], " or "))
-				}
+				f.refuse(f.IsSet(flag) && !slices.Contains(takenBy[flag], chosen),
+					"-%s belongs to -format %s", flag, join(takenBy[flag], " or "))
+			}
+			if f.err != nil {
+				return f.err
 			}
 			return a.export(ctx, cmd, all[chosen])
 		},

@@ -80,32 +80,31 @@ func commaList(cmd *cli.Command, flag string) (values []string) {
 	return values
 }
 
-// choicesIfSet is choices for a flag that may be absent.
-func choicesIfSet[T ~string](f *flagReader, flag string, allowed ...T) []T {
-	if !f.IsSet(flag) {
-		return nil
+// choices checks a flag's comma-separated values against those allowed. It has none if the flag was not given.
+func choices[T ~string](f *flagReader, flag string, allowed ...T) (chosen []T) {
+	for _, value := range commaList(f.Command, flag) {
+		known := slices.Contains(allowed, T(value))
+		f.refuse(!known, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
+		if known && !slices.Contains(chosen, T(value)) {
+			chosen = append(chosen, T(value))
+		}
 	}
-	chosen, err := choices(f.Command, flag, allowed...)
-	f.keep(err)
 	return chosen
+}
+
+// choice is choices for a flag that takes one value, or else has its default.
+func choice[T ~string](f *flagReader, flag string, allowed ...T) T {
+	chosen := choices(f, flag, allowed...)
+	f.refuse(len(chosen) > 1, "-%s takes one value", flag)
+	return cmp.Or(cmp.Or(chosen...), T(f.String(flag)))
 }
 
 // choicesOrAll also takes "all".
 func choicesOrAll[T ~string](f *flagReader, flag string, allowed ...T) []T {
-	chosen := choicesIfSet(f, flag, slices.Concat(allowed, []T{"all"})...)
+	chosen := choices(f, flag, slices.Concat(allowed, []T{"all"})...)
 	if slices.Contains(chosen, "all") {
 		return allowed
 	}
-	return chosen
-}
-
-// choiceIfSet is choice for a flag that may be absent.
-func choiceIfSet[T ~string](f *flagReader, flag string, allowed ...T) T {
-	if !f.IsSet(flag) {
-		return ""
-	}
-	chosen, err := choice(f.Command, flag, allowed...)
-	f.keep(err)
 	return chosen
 }
 
@@ -114,33 +113,6 @@ func (f *flagReader) allowOnly(why string, allowed ...string) {
 	for _, name := range f.LocalFlagNames() {
 		f.refuse(!slices.Contains(allowed, name), "%s, and does not go with -%s", why, name)
 	}
-}
-
-// choices checks a flag's comma-separated values against those allowed.
-func choices[T ~string](cmd *cli.Command, flag string, allowed ...T) ([]T, error) {
-	var chosen []T
-	for value := range strings.SplitSeq(cmd.String(flag), ",") {
-		value := T(strings.TrimSpace(value))
-		if !slices.Contains(allowed, value) {
-			return nil, usageErrorf(cmd, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
-		}
-		if !slices.Contains(chosen, value) {
-			chosen = append(chosen, value)
-		}
-	}
-	return chosen, nil
-}
-
-// choice is choices for a flag that takes one value.
-func choice[T ~string](cmd *cli.Command, flag string, allowed ...T) (T, error) {
-	chosen, err := choices(cmd, flag, allowed...)
-	if err != nil {
-		return "", err
-	}
-	if len(chosen) > 1 {
-		return "", usageErrorf(cmd, "-%s takes one value", flag)
-	}
-	return chosen[0], nil
 }
 
 // several reports whether more than one of some alternatives was chosen.

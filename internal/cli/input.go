@@ -38,10 +38,8 @@ func (f *flagReader) refuseSeveralInputs() {
 
 func (f *flagReader) selection() session.Selection {
 	f.refuseSeveralInputs()
-	window, err := windowOf(f.Command)
-	f.keep(err)
 	names := filter.Names{Group: f.String("group"), Task: f.String("task"), Region: f.String("region")}
-	return session.Selection{Window: window, Filter: names}
+	return session.Selection{Window: f.window(), Filter: names}
 }
 
 // open opens some inputs, or else the newest recording, unless the flags have a mistake or the output would
@@ -78,13 +76,9 @@ func orNewest(inputs []string) ([]string, error) {
 	return []string{newest}, err
 }
 
-func windowOf(cmd *cli.Command) (trace.Window, error) {
-	w := trace.Window{From: cmd.Duration("from"), To: cmd.Duration("to")}
-	switch {
-	case w.From < 0:
-		return w, usageErrorf(cmd, "-from must not be negative")
-	case cmd.IsSet("to") && w.To <= w.From:
-		return w, usageErrorf(cmd, "-to must be later than -from")
-	}
-	return w, nil
+func (f *flagReader) window() trace.Window {
+	w := trace.Window{From: f.Duration("from"), To: f.Duration("to")}
+	f.refuse(w.From < 0, "-from must not be negative")
+	f.refuse(f.IsSet("to") && w.To <= w.From, "-to must be later than -from")
+	return w
 }

@@ -200,8 +200,7 @@ func overheadRequestOf(f *flagReader) measure.Request {
 	f.refuseWith("config", "workload", "bench", "profilers", "concurrency", "json-file", "sweep", "duration")
 	f.refuseWith("sweep", "budget", "precision", "perf", "fail-above")
 	f.refuseWith("resume", "o")
-	method, err := choice(f.Command, "method", overhead.Slices, overhead.LongRuns)
-	f.keep(err)
+	method := choice(f, "method", overhead.Slices, overhead.LongRuns)
 	r := measure.Request{
 		Settings: plan.Settings{
 			Rates: plan.Rates{

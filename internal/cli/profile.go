@@ -70,7 +70,7 @@ Examples:
 
 // profileType returns "" to leave the type to the input, which may be a single profile.
 func (f *flagReader) profileType() profile.Type {
-	t := choiceIfSet(f, "type", profile.Types...)
+	t := choice(f, "type", profile.Types...)
 	if f.IsSet("event") {
 		f.refuse(t != "" && t != profile.Perf, "-event goes with -type perf, not %s", t)
 		return profile.PerfEvent(f.String("event"))
@@ -119,7 +119,7 @@ func (a *app) profile(ctx context.Context, cmd *cli.Command) error {
 		Measure: cmd.String("measure"), Runtime: cmd.Bool("runtime"), NeedsLines: cmd.IsSet("source"),
 	}
 	keep, pattern := f.sampleFilter(), cmp.Or(f.functions("peek"), f.functions("source"))
-	most, byCum := f.count("top"), choiceIfSet(f, "sort", "flat", "cum") == "cum"
+	most, byCum := f.count("top"), choice(f, "sort", "flat", "cum") == "cum"
 	f.refuse(several(cmd.IsSet("peek"), cmd.IsSet("source"), cmd.Bool("labels"), cmd.Bool("folded") || cmd.IsSet("o")),
 		"give only one of -peek, -source, -labels, and -folded or -o")
 	in, err := a.open(f, cmd.String("o"), cmd.Args().Slice()...)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -83,7 +82,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	case cmd.IsSet("html"):
 		return a.reportHTML(ctx, f)
 	}
-	query, failOn := f.reportQuery(), choicesIfSet(f, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
+	query, failOn := f.reportQuery(), choices(f, "fail-on", append(verdict.IDs(), gate.AnyFinding)...)
 	in, err := a.open(f, "", cmd.Args().Slice()...)
 	if err != nil {
 		return err
@@ -112,7 +111,7 @@ var shownBy = map[string]render.Section{
 
 // sections returns those that -show names, which may be "all", and those that other flags imply.
 func (f *flagReader) sections() []render.Section {
-	named := choicesIfSet(f, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
+	named := choices(f, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
 	for flag, section := range shownBy {
 		if f.IsSet(flag) {
 			named = append(named, section)
@@ -124,9 +123,9 @@ func (f *flagReader) sections() []render.Section {
 func (f *flagReader) reportQuery() session.ReportQuery {
 	f.refuse(f.Bool("compiler") && f.Bool("no-compiler"), "give only one of -compiler and -no-compiler")
 	q := session.DefaultReport()
-	q.RankBy = cmp.Or(sortOrders[choiceIfSet(f, "sort", slices.Sorted(maps.Keys(sortOrders))...)], q.RankBy)
+	q.RankBy = sortOrders[choice(f, "sort", slices.Sorted(maps.Keys(sortOrders))...)]
 	if f.IsSet("mmu") {
-		q.MMU = choicesIfSet(f, "mmu", session.MMUCosts...)
+		q.MMU = choices(f, "mmu", session.MMUCosts...)
 	}
 	q.NotesWithin = notesWithin(f.Command, f.sections())
 	q.Selection, q.Top = f.selection(), f.count("top")

@@ -57,7 +57,7 @@ func (s *Site) OpenBrowser(fragment string) (warnings []string) {
 	return nil
 }
 
-// Wait serves until the listener fails, or the context that Start took ends.
+// Wait serves until the listener fails, or the context ends. That must be the one that Start took.
 func (s *Site) Wait(ctx context.Context) error {
 	select {
 	case err := <-s.failed:
