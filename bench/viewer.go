@@ -28,8 +28,8 @@ const (
 )
 
 var (
-	viewed      = flag.String("view", "http,chan,spawn,procs,parked,gc,tasks", "shapes to measure the viewer on at 100 MB")
-	viewedLarge = flag.String("view-large", "http,chan,spawn", "shapes to measure the viewer on at 1 GB")
+	viewed      = flag.String("view", "http,chan,spawn,procs,parked,gc,tasks", "shapes to view at 100 MB")
+	viewedLarge = flag.String("view-large", "http,chan,spawn", "shapes to view at 1 GB")
 )
 
 type viewCost struct{ overview, indexed, p95, slowest, megabytes float64 }
