@@ -19,22 +19,20 @@ $(WEB_MODULES): web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
 # Both tiers pass the same flags, so that a package with no full tests is run once and then cached.
-# Many tests wait for a program, so more packages run at once than a small machine has cores.
-define go-tests
-go test -p 4 -timeout 30m ./...
-go test -C record ./...
-go test -C otelbridge ./...
-endef
+# Many tests wait for a program, so more of them run at once than a small machine has cores.
+GO_TESTS := --no-print-directory -j3 go-test-. go-test-record go-test-otelbridge
+go-test-%:
+	go test -C $* -p 4 -timeout 30m ./...
 
 # The quick tier needs only Go and a C compiler, and installs nothing.
 test:
-	$(go-tests)
+	@$(MAKE) $(GO_TESTS)
 
 # The full tier adds the slow tests and those with real parts.
 test-all: export GOSCOPE_TEST_ALL := 1
 test-all:
 	@bash .ci/install-parts
-	$(go-tests)
+	@$(MAKE) $(GO_TESTS)
 	$(MAKE) test-viewer
 
 test-viewer: build $(WEB_MODULES)
