@@ -3,6 +3,7 @@ package stack
 import (
 	"iter"
 	"maps"
+	"slices"
 )
 
 // Meaning is a set of things that a stack may be doing, as told by the frames of well-known libraries.
@@ -12,6 +13,8 @@ type Meaning uint32
 const (
 	// RoundTrip is a request and the wait for its answer.
 	RoundTrip Meaning = 1 << iota
+	// AwaitsAnswer is the one part of it in which the caller waits for the goroutines of a client.
+	AwaitsAnswer
 	// AwaitsRequest is a server's wait for a client.
 	AwaitsRequest
 	// Connects opens a connection, and Handshake secures it.
@@ -25,6 +28,12 @@ const (
 	SyncsDisk
 	// UsesFile reads, writes or opens what cannot be a pipe or a terminal.
 	UsesFile
+
+	// These say what kind of peer a round trip is with.
+	SQL
+	Redis
+	HTTP
+	GRPC
 
 	CompilesRegexp
 	CompilesTemplate
@@ -43,11 +52,19 @@ const (
 // meanings is the table. A key is a function's exact name, or a package for all of its functions.
 // TestEveryRowIsSeenInItsLibrary has real code reach each.
 var meanings = map[string]Meaning{
-	"net/http.(*Transport).roundTrip": RoundTrip,
+	"net/http.(*Transport).roundTrip": RoundTrip | AwaitsAnswer | HTTP,
 	"net/http.(*bodyEOFSignal).Read":  RoundTrip,
-	"net/rpc.(*Client).Call":          RoundTrip,
+	"net/rpc.(*Client).Call":          RoundTrip | AwaitsAnswer,
 	"net.(*Resolver).lookupIPAddr":    RoundTrip,
 	"net.(*Dialer).DialContext":       RoundTrip | Connects,
+
+	"google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader": RoundTrip | AwaitsAnswer | GRPC,
+	"google.golang.org/grpc.(*clientStream).RecvMsg":                         RoundTrip | GRPC,
+
+	"database/sql":                     SQL,
+	"github.com/jackc/pgx/v5/pgconn":   SQL,
+	"github.com/redis/go-redis/v9":     Redis,
+	"github.com/gomodule/redigo/redis": Redis,
 
 	"internal/poll.(*FD).Accept":   AwaitsRequest,
 	"net/http.(*conn).readRequest": AwaitsRequest,
@@ -88,8 +105,10 @@ var meanings = map[string]Meaning{
 	"runtime.mallocgc":      Allocates,
 }
 
-// KnownNames returns the functions and packages that the table has a row for, in no order.
-func KnownNames() iter.Seq[string] { return maps.Keys(meanings) }
+// KnownNames returns the functions and packages that the tables have a row for, in no order.
+func KnownNames() iter.Seq[string] {
+	return slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(meanings)), maps.Keys(servers)))
+}
 
 // Meaning returns what the table says of a frame.
 func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.Func)] }
@@ -107,3 +126,14 @@ func (s Stack) Meaning() (all Meaning) {
 
 // Has reports whether any of the others is in the set.
 func (m Meaning) Has(others Meaning) bool { return m&others != 0 }
+
+// CallKind returns "sql", "redis", "http", "grpc" or "other" for the stack of a round trip.
+func (s Stack) CallKind() string {
+	kinds := map[Meaning]string{SQL: "sql", Redis: "redis", HTTP: "http", GRPC: "grpc"}
+	for _, f := range s {
+		if kind, ok := kinds[f.Meaning()&(SQL|Redis|HTTP|GRPC)]; ok {
+			return kind
+		}
+	}
+	return "other"
+}

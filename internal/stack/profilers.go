@@ -37,5 +37,10 @@ func ServesHTTP(name string) bool {
 // HTTPConnection serves one client of net/http.
 const HTTPConnection = "net/http.(*conn).serve"
 
+// StartsConnectionWatcher reports whether the stack is that of the go statement of a ConnectionWatcher.
+func (s Stack) StartsConnectionWatcher() bool {
+	return s.Has("net/http.(*connReader).startBackgroundRead")
+}
+
 // ConnectionWatcher runs beside each HTTP handler, and only waits for the client to hang up.
 const ConnectionWatcher = "net/http.(*connReader).backgroundRead"

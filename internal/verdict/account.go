@@ -114,12 +114,13 @@ func (a *account) propose(f *facts, ps parts, at Places) *candidate {
 		c.during(sum.Span)
 		return c
 	}
-	c.CostKind, c.Command = Latency, f.command("report", "-"+a.of.Kind, a.of.Name)
+	flag := "-region"
+	if a.of.IsTask {
+		flag, c.Task = "-task", a.of.Name
+	}
+	c.CostKind, c.Command = Latency, f.command("report", flag, a.of.Name)
 	c.Evidence["p50_ns"], c.Evidence["p99_ns"] = float64(a.of.P50), float64(a.of.P99)
 	c.Evidence["count"] = float64(a.of.Count)
-	if a.of.Kind == "task" {
-		c.Task = a.of.Name
-	}
 	if a.of.Tail != nil {
 		c.during(a.of.Tail.Slowest)
 	}
@@ -154,8 +155,8 @@ func (a *account) spends(d time.Duration) string {
 		return fmt.Sprintf("The program spends %s (%s of the time)", units.Duration(d), units.Share(d, a.time))
 	case a.isTail:
 		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. The slow ones spend %s longer",
-			a.of.Kind, a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), units.Duration(d))
+			a.of.Noun(), a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), units.Duration(d))
 	}
 	return fmt.Sprintf("The %s %q takes %s on average, and spends %s of that",
-		a.of.Kind, a.of.Name, units.Duration(a.time), units.Duration(d))
+		a.of.Noun(), a.of.Name, units.Duration(a.time), units.Duration(d))
 }

@@ -26,8 +26,16 @@ type Annotation struct {
 	Sites   []Site                  `json:"sites"`
 	Slowest []tasks.Instance        `json:"slowest"`
 	Tail    *critical.Tail          `json:"tail,omitempty"`
-	// Kind is "task" or "region".
-	Kind string `json:"-"`
+	// Kind is "http" or "grpc" for requests that the program did not mark itself.
+	Kind string `json:"kind,omitempty"`
+	// Handler is the function that most of a task's requests showed.
+	Handler stack.Place `json:"handler,omitzero"`
+	// Streams says that most were answered in parts, so that how long they took is no latency.
+	Streams bool `json:"streams,omitempty"`
+	// Calls are a task's round trips, those with the most time first.
+	Calls []Call `json:"calls,omitzero"`
+	// IsTask is false for regions. IsRequest says that most were requests, whoever marked them.
+	IsTask, IsRequest bool `json:"-"`
 	// ByStack are the critical paths of an even sample of a task's instances.
 	ByStack []critical.StackTime `json:"-"`
 
@@ -40,4 +48,15 @@ type Site struct {
 	Count int64         `json:"count"`
 	Total time.Duration `json:"total_ns"`
 	Max   time.Duration `json:"max_ns"`
+}
+
+// Noun returns "request", "task" or "region".
+func (a *Annotation) Noun() string {
+	switch {
+	case a.IsRequest:
+		return "request"
+	case a.IsTask:
+		return "task"
+	}
+	return "region"
 }

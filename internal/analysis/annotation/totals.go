@@ -22,6 +22,7 @@ type nameTotals struct {
 	times      tally.States
 	slowest    tally.Top[tasks.Record]
 	sample     history.Sample
+	requestTotals
 
 	sites     map[trace.StackID]*Site
 	lastSite  *Site
@@ -53,6 +54,8 @@ type Options struct {
 	Top int
 	// Task, if set, is the one that the result has as Chosen.
 	Task trace.TaskID
+	// Modules tell which line of a stack is the user's.
+	Modules stack.Modules
 }
 
 // Result is the tasks and regions of a trace, by falling time.
@@ -87,9 +90,11 @@ func (a *Consumer) Closed(in *tasks.Record) {
 		return
 	}
 	totals, duration := a.totalsOf(in), window.Overlap(in.Start, in.End)
+	totals.addRequest(in)
 	if in.Complete && window.Holds(in.Start, in.End) {
 		end := a.history.At(a.chunk, in.Event)
 		totals.durations.Add(duration)
+		totals.addTrips(in)
 		in.States.AddTo(&totals.times)
 		totals.site(in.Stack).add(Site{Count: 1, Total: duration, Max: duration})
 		totals.sample.Add(min(sampledPerName, sampledInAll/a.names), end, duration)
@@ -112,6 +117,7 @@ func (a *Consumer) totalsOf(in *tasks.Record) *nameTotals {
 	totals := slab.Grow(byName, slab.Slot(in.Name))
 	if *totals == nil {
 		*totals = &nameTotals{sites: map[trace.StackID]*Site{}}
+		(*totals).handlers, (*totals).trips = map[trace.FrameID]int64{}, map[trace.StackID]*tasks.RoundTrips{}
 		a.names++
 	}
 	return *totals
@@ -136,7 +142,7 @@ func (s *Site) add(other Site) {
 // Result is good once the trace has ended. The walker finds the tails.
 func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
 	result := Result{
-		Tasks: a.list("task", a.tasks, w, symbols), Regions: a.list("region", a.regions, w, symbols),
+		Tasks: a.list(true, a.tasks, w, symbols), Regions: a.list(false, a.regions, w, symbols),
 		Chosen: a.chosen, Warnings: a.tracker.Warnings(symbols),
 	}
 	for i := range result.Tasks {
@@ -146,7 +152,7 @@ func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
 	return result
 }
 
-func (a *Consumer) list(kind string, byName []*nameTotals, w *critical.Walker, symbols trace.Symbols) []Annotation {
+func (a *Consumer) list(areTasks bool, byName []*nameTotals, w *critical.Walker, symbols trace.Symbols) []Annotation {
 	list := []Annotation{}
 	weight := map[string]time.Duration{}
 	for id, totals := range byName {
@@ -154,7 +160,7 @@ func (a *Consumer) list(kind string, byName []*nameTotals, w *critical.Walker, s
 			continue
 		}
 		one := Annotation{
-			Name: tasks.NameOf(trace.NameID(id), symbols), Kind: kind,
+			Name: tasks.NameOf(trace.NameID(id), symbols), IsTask: areTasks,
 			Count:      totals.durations.Count() + totals.incomplete.Count(),
 			Incomplete: totals.incomplete.Count(), SoFar: totals.incomplete.Distribution(),
 			States: totals.times.Breakdown().Measured(), Sites: totals.mergedSites(symbols),
@@ -164,6 +170,9 @@ func (a *Consumer) list(kind string, byName []*nameTotals, w *critical.Walker, s
 			Tail: w.Tail(&totals.sample, entriesPerTails/a.names), sample: &totals.sample,
 		}
 		one.Distribution, one.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
+		if areTasks {
+			totals.describe(&one, a.opts.Modules, symbols)
+		}
 		weight[one.Name] = totals.incomplete.Max()
 		if one.Distribution != nil {
 			weight[one.Name] += one.Total

@@ -29,6 +29,7 @@ func (wholeWindow) step(*trace.Chunk, int)              {}
 type scope struct {
 	*survey
 	filter  filter.Names
+	chosen  taskSet
 	tracker *tasks.Tracker
 	live    []presence // by slot
 }
@@ -40,7 +41,12 @@ type presence struct {
 }
 
 func newScope(surveyed *survey, chosen filter.Names) *scope {
-	s := &scope{survey: surveyed, filter: chosen}
+	s := &scope{survey: surveyed, filter: chosen, chosen: taskSet{}}
+	for _, set := range s.tasks {
+		for word, bits := range set {
+			s.chosen[word] |= bits
+		}
+	}
 	s.tracker = tasks.NewTracker(s.window, s)
 	return s
 }
@@ -80,11 +86,11 @@ func (s *scope) step(c *trace.Chunk, i int) {
 func (s *scope) Works(g slab.Slot, as tasks.Role, task trace.TaskID, name trace.NameID, now trace.Time, change int) {
 	switch {
 	case as == tasks.InRegion:
-		if s.regions[name] {
+		if _, isChosen := s.regions[name]; isChosen {
 			s.catchUp(g, now).regions += change
 		}
 	case as == tasks.Owner && s.handedOn.has(task), as == tasks.Helper && s.pooled.has(task):
-	case s.tasks[name]:
+	case s.chosen.has(task):
 		s.catchUp(g, now).tasks += change
 	}
 }

@@ -15,8 +15,9 @@ import (
 // survey is the first pass that a filter by task or region needs. Two things only show
 // after the fact: that a task was handed on, and that a region was open when the trace began.
 type survey struct {
-	window           trace.Window
-	tasks, regions   nameSet // all in the window, and then the chosen ones
+	window trace.Window
+	// tasks and regions have all the names in the window, and then the chosen ones.
+	tasks, regions   nameSet
 	handedOn, pooled taskSet
 	olderRegions     map[uint64][]trace.NameID // by goroutine id
 }
@@ -27,13 +28,14 @@ type taskSet map[trace.TaskID]uint64
 func (set taskSet) add(id trace.TaskID)      { set[id/64] |= 1 << (id % 64) }
 func (set taskSet) has(id trace.TaskID) bool { return set[id/64]>>(id%64)&1 != 0 }
 
-type nameSet map[trace.NameID]bool
+// nameSet has the tasks of each name. That of a request only shows as it ends.
+type nameSet map[trace.NameID]taskSet
 
 // narrow keeps the names that a user means by want.
 func (set nameSet) narrow(kind, want string, symbols trace.Symbols) error {
 	ids := slices.Sorted(maps.Keys(set))
 	err := filter.Keep(&ids, kind, want, symbols.Name)
-	maps.DeleteFunc(set, func(id trace.NameID, _ bool) bool {
+	maps.DeleteFunc(set, func(id trace.NameID, _ taskSet) bool {
 		_, kept := slices.BinarySearch(ids, id)
 		return !kept
 	})
@@ -77,8 +79,11 @@ func (s *survey) Closed(in *tasks.Record) {
 	switch {
 	case !s.window.Touches(in.Start, in.End):
 	case !in.IsTask:
-		s.regions[in.Name] = true
+		s.regions[in.Name] = nil
 	case !in.Older:
-		s.tasks[in.Name] = true
+		if s.tasks[in.Name] == nil {
+			s.tasks[in.Name] = taskSet{}
+		}
+		s.tasks[in.Name].add(in.Task)
 	}
 }

@@ -84,7 +84,7 @@ func (a *Tracker) workInRegion(e *trace.Event, t *work, r *region) {
 	case s == slab.None:
 	case a.tasks.At(s).ownerSerial == a.live[e.G].serial: // by far the commonest, and cheaper than a contribution
 		r.ownTask = s
-		a.observer.Works(e.G, certain, r.task, a.tasks.At(s).name, e.Time, +1)
+		a.observer.Works(e.G, certain, r.task, trace.NoName, e.Time, +1)
 	case r.task != t.inherited:
 		a.noteService(e.G, s)
 		r.contribution = a.beginContribution(e, trace.Running, s, certain)
@@ -98,7 +98,7 @@ func (a *Tracker) endOwnRegion(r *region, worked *tally.Sparse, now trace.Time) 
 	// The task may have ended unnoticed, if the region lies deep under others.
 	if t := a.tasks.At(r.ownTask); a.tasks.Find(uint64(r.task)) == r.ownTask {
 		t.ownerRegions.Merge(worked)
-		a.observer.Works(t.owner, certain, r.task, t.name, now, -1)
+		a.observer.Works(t.owner, certain, r.task, trace.NoName, now, -1)
 	}
 	r.ownTask = slab.None
 }
@@ -115,7 +115,7 @@ func (a *Tracker) beginContribution(e *trace.Event, state trace.State, s slab.Sl
 	c := a.contributions.At(a.contributions.Add(uint64(a.lastContribution)))
 	c.g, c.task, c.role = e.G, s, as
 	c.atStart.Set(&a.open(e, state).states)
-	a.observer.Works(e.G, as, trace.TaskID(a.tasks.ID(s)), t.name, e.Time, +1)
+	a.observer.Works(e.G, as, trace.TaskID(a.tasks.ID(s)), trace.NoName, e.Time, +1)
 	return a.lastContribution
 }
 
@@ -128,6 +128,6 @@ func (a *Tracker) endContribution(id contributionID, now trace.Time) {
 	c := a.contributions.At(s)
 	t := a.tasks.At(c.task)
 	t.others.byRole[c.role].Merge(a.close(c.g, now, &c.atStart))
-	a.observer.Works(c.g, c.role, trace.TaskID(a.tasks.ID(c.task)), t.name, now, -1)
+	a.observer.Works(c.g, c.role, trace.TaskID(a.tasks.ID(c.task)), trace.NoName, now, -1)
 	a.contributions.Remove(s)
 }

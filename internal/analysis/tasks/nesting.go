@@ -9,6 +9,7 @@ import (
 type RegionID uint64
 
 // Nesting is told what lies inside what, as it happens. Whatever it is told has begun is later Closed.
+// It is not told of the requests that the reader found, which nothing lies in.
 type Nesting interface {
 	BeginTask(task, parent trace.TaskID)
 	// BeginRegion is given the innermost region of the same task that is open on the goroutine, or 0.
@@ -22,7 +23,7 @@ type Nesting interface {
 func (a *Tracker) Nest(c *trace.Chunk, e *trace.Event, nesting Nesting) {
 	switch e.Kind {
 	case trace.TaskBegin:
-		if _, isOpen := a.Task(e.Task()); !isOpen && e.Task() != trace.NoTask {
+		if _, isOpen := a.Task(e.Task()); !isOpen && e.Task() != trace.NoTask && e.Task() < trace.FirstRequest {
 			nesting.BeginTask(e.Task(), e.Parent())
 		}
 	case trace.RegionBegin:

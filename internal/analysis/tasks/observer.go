@@ -10,8 +10,9 @@ import (
 
 // Observer is told what a Tracker finds, as it happens.
 type Observer interface {
-	// Works says that a goroutine takes up a role (+1) in a task or region of some name, or gives it up (-1).
-	Works(g slab.Slot, as Role, task trace.TaskID, name trace.NameID, now trace.Time, change int)
+	// Works says that a goroutine takes up a role (+1) in a task or region, or gives it up (-1).
+	// Only a region has a name here, since that of a request shows as it ends.
+	Works(g slab.Slot, as Role, task trace.TaskID, region trace.NameID, now trace.Time, change int)
 	// Closed is given each task and region that ends, or that the trace leaves open.
 	Closed(*Record)
 }
@@ -25,7 +26,7 @@ const (
 	Helper                     // started by the owner outside them, or by another helper
 	helperInRegion             // the part of a helper's time that is certain
 	Owner                      // it began the task
-	InRegion                   // of any task or none; the name is the region's
+	InRegion                   // of any task or none
 )
 
 // Record is a task or region that has closed. It is reused once an Observer has seen it.
@@ -44,6 +45,11 @@ type Record struct {
 	// HandedOn says that another goroutine than its owner ended a task, and Pooled that its helpers were a pool.
 	HandedOn, Pooled bool
 	States           *tally.Sparse // nil for an older one
+
+	// Request is empty unless the task stands for one. Handler is 0 if it did not show.
+	Request trace.Request
+	Handler trace.FrameID
+	Trips   []RoundTrips
 
 	logs     []taskLog
 	messages []byte
@@ -64,6 +70,7 @@ func NameOf(name trace.NameID, symbols trace.Symbols) string {
 // Within returns a copy to keep. One that reaches out of the window is cut to it, and incomplete.
 func (in *Record) Within(window trace.Window) Record {
 	kept := *in
+	kept.Trips = nil
 	kept.Complete = in.Complete && window.Holds(in.Start, in.End)
 	kept.Start, kept.End = window.Clamp(in.Start), window.Clamp(in.End)
 	kept.logs, kept.messages = slices.Clone(in.logs), slices.Clone(in.messages)

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/goscope/goscope/internal/analysis/tally"
@@ -19,10 +20,13 @@ const (
 // began it) and the owner's helpers did only shows when it ends, so they are
 // booked twice: whole, and by their regions alone.
 type task struct {
-	name   trace.NameID
-	start  trace.Time
-	stack  trace.StackID
-	parent trace.TaskID
+	name    trace.NameID
+	start   trace.Time
+	stack   trace.StackID
+	parent  trace.TaskID
+	request trace.Request
+	handler trace.FrameID
+	trips   []RoundTrips
 
 	owner        slab.Slot
 	ownerID      uint64
@@ -65,15 +69,20 @@ func (a *Tracker) beginTask(e *trace.Event) {
 		a.abandonOldTasks(e.Time)
 	}
 	a.firstTask = min(a.firstTask, e.Task())
-	owner := a.open(e, trace.Running)
+	state := trace.Running
+	if e.BeginsRunnable() {
+		state = trace.Runnable
+	}
+	owner := a.open(e, state)
 	t := a.tasks.At(a.tasks.Add(uint64(e.Task())))
 	t.name, t.start, t.stack, t.parent = e.Name, e.Time, e.Stack, e.Parent()
 	t.owner, t.ownerID, t.ownerSerial = e.G, a.live[e.G].id, a.live[e.G].serial
 	t.ownerAtStart.Set(&owner.states)
 	t.ownerRegions.Reset()
 	t.contributions, t.logs, t.messages = t.contributions[:0], t.logs[:0], t.messages[:0]
+	t.trips, t.request, t.handler = t.trips[:0], 0, 0
 	owner.begun = appendOpen(owner.begun, e.Task(), &a.tasks)
-	a.observer.Works(e.G, Owner, e.Task(), t.name, e.Time, +1)
+	a.observer.Works(e.G, Owner, e.Task(), trace.NoName, e.Time, +1)
 }
 
 func (a *Tracker) endTask(e *trace.Event) {
@@ -83,7 +92,9 @@ func (a *Tracker) endTask(e *trace.Event) {
 		if handedOn {
 			a.noteService(e.G, s)
 		}
-		a.closeTask(s, e.Time, true, handedOn)
+		t := a.tasks.At(s)
+		t.name, t.request, t.handler = cmp.Or(e.Name, t.name), e.Request(), e.Handler()
+		a.closeTask(s, e.Time, !t.request.Has(trace.Older|trace.Unfinished), handedOn)
 		return
 	}
 	// Ids rise, so a later one than the first is a task that is ended again.
@@ -121,7 +132,7 @@ func (a *Tracker) closeTask(s slab.Slot, now trace.Time, ended, handedOn bool) {
 		if begun := owner.work.begun; len(begun) > 0 && begun[len(begun)-1] == id {
 			owner.work.begun = begun[:len(begun)-1]
 		}
-		a.observer.Works(t.owner, Owner, id, t.name, now, -1)
+		a.observer.Works(t.owner, Owner, id, trace.NoName, now, -1)
 	}
 	in.HandedOn = handedOn
 	in.Pooled = handedOn && len(t.contributions) > 0 && (t.others.started > 1 || t.others.shared)
@@ -133,7 +144,13 @@ func (a *Tracker) closeTask(s slab.Slot, now trace.Time, ended, handedOn bool) {
 		in.States.Merge(&t.others.byRole[certain])
 		in.States.Merge(&t.others.byRole[helpers])
 	}
-	a.observer.Closed(in)
+	in.Request, in.Handler, in.Trips = t.request, t.handler, t.trips
+	if t.request.Has(trace.Older) {
+		in.Start = 0
+	}
+	if !t.request.Has(trace.Void) {
+		a.observer.Closed(in)
+	}
 	a.tasks.Remove(s)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // Tracker follows user tasks and regions, and tells an observer. It has both because a
@@ -17,7 +18,7 @@ type Tracker struct {
 	event      int         // the index in its chunk of the event at hand
 	live       []goroutine // by slot
 	introduced uint64
-	tracked    int // workers with something open
+	tracked    int // goroutines with something open
 
 	tasks            slab.Table[task]
 	contributions    slab.Table[contribution]
@@ -26,12 +27,15 @@ type Tracker struct {
 	firstTask        trace.TaskID          // the lowest id begun in the trace
 	olderTasks       map[trace.TaskID]bool // begun before the trace, and ended in it
 
+	tripStacks    trace.PerStack[tripStack]
+	startsWatcher trace.PerStack[bool]
+
 	// These are filled in again for each that closes, so that none is allocated or copied.
 	closedTask, closedRegion Record
 	complaints               map[complaint]int
 }
 
-// goroutine is a goroutine. Its time is only booked while it has something open,
+// goroutine is a live one. Its time is only booked while it has something open,
 // so that goroutines without annotations cost nothing.
 type goroutine struct {
 	id     uint64
@@ -54,6 +58,7 @@ type work struct {
 	inherited   trace.TaskID
 	inheritedAs Role
 	bornAs      contributionID
+	openTrip
 }
 
 // NewTracker returns a Tracker that has seen no event.
@@ -62,6 +67,8 @@ func NewTracker(window trace.Window, observer Observer) *Tracker {
 		window: window, observer: observer, closedTask: Record{IsTask: true},
 		live: make([]goroutine, 1), tasks: slab.New[task](), contributions: slab.New[contribution](),
 		firstTask: ^trace.NoTask, olderTasks: map[trace.TaskID]bool{}, complaints: map[complaint]int{},
+		tripStacks:    trace.PerStack[tripStack]{Find: tripStackOf},
+		startsWatcher: trace.PerStack[bool]{Find: stack.Stack.StartsConnectionWatcher},
 	}
 }
 
@@ -70,6 +77,7 @@ var annotationKinds = trace.Kinds(trace.GoFound, trace.GoCreate,
 
 // Consume skips the transitions, which are most events, wherever nothing is open.
 func (a *Tracker) Consume(c *trace.Chunk) {
+	a.symbols = &c.Symbols
 	events, next := c.Events(), 0
 	for i, e := range c.Of(annotationKinds) {
 		if a.tracked > 0 {
@@ -85,6 +93,7 @@ func (a *Tracker) Consume(c *trace.Chunk) {
 
 // Step is Consume for one event, for a consumer that must keep pace with this one.
 func (a *Tracker) Step(c *trace.Chunk, i int) {
+	a.symbols = &c.Symbols
 	if event := c.Events()[i : i+1]; annotationKinds.Has(event[0].Kind) {
 		a.annotate(c, i, &event[0])
 	} else if a.tracked > 0 {
@@ -99,7 +108,11 @@ func (a *Tracker) GoID(g slab.Slot) uint64 { return a.live[g].id }
 func (a *Tracker) follow(events []trace.Event) {
 	for i := range events {
 		e := &events[i]
+		if e.Kind == trace.GoUnblock {
+			a.endHeadWait(e.By())
+		}
 		if t := a.live[e.G].work; t != nil && t.open > 0 && trace.Transitions.Has(e.Kind) {
+			a.followTrip(t, e)
 			t.catchUp(e.Time)
 			t.state = e.To
 			if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
@@ -110,7 +123,7 @@ func (a *Tracker) follow(events []trace.Event) {
 }
 
 func (a *Tracker) annotate(c *trace.Chunk, i int, e *trace.Event) {
-	a.symbols, a.event = &c.Symbols, i
+	a.event = i
 	switch e.Kind {
 	case trace.GoFound, trace.GoCreate:
 		a.introduce(e)
@@ -141,7 +154,9 @@ func (a *Tracker) introduce(e *trace.Event) {
 	if w.older {
 		return
 	}
-	if creator := a.live[e.By()].work; creator != nil && creator.open > 0 {
+	a.endHeadWait(e.By())
+	if creator := a.live[e.By()].work; creator != nil && creator.open > 0 &&
+		!a.startsWatcher.Of(e.Stack, a.symbols) {
 		a.inherit(e, creator)
 	}
 }
@@ -153,6 +168,7 @@ func (a *Tracker) open(e *trace.Event, state trace.State) *work {
 	t.open++
 	if t.open == 1 {
 		t.states.Reset()
+		t.openTrip = openTrip{}
 		t.state, t.since = state, e.Time
 		a.tracked++
 	} else if e.Time != t.since {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/goscope/goscope/internal/base/slab"
@@ -32,7 +33,8 @@ func (b *builder) annotate(c *trace.Chunk, e *trace.Event) {
 		}
 	case trace.TaskEnd:
 		if s := b.open.Find(id); s != slab.None {
-			b.endTask(s, e.Time, false)
+			b.open.At(s).name = cmp.Or(e.Name, b.open.At(s).name)
+			b.endTask(s, e.Time, e.Request())
 		}
 	case trace.RegionBegin:
 		if r := (record{e.Time, regionSpan, 0, uint32(e.Stack), uint32(e.Name)}); len(g.inside) < maxRegionDepth {
@@ -51,15 +53,20 @@ func (b *builder) annotate(c *trace.Chunk, e *trace.Event) {
 		g.marks.add(b.store, record{e.Time, logMark, uint64(message.offset), message.size, uint32(e.Name)})
 	case trace.TraceEnd:
 		for s := range b.open.Slots() {
-			b.endTask(s, e.Time, true)
+			b.endTask(s, e.Time, trace.Unfinished)
 		}
 	}
 }
 
-func (b *builder) endTask(s slab.Slot, now trace.Time, incomplete bool) {
+func (b *builder) endTask(s slab.Slot, now trace.Time, facts trace.Request) {
 	t := b.open.At(s)
-	t.End, t.Incomplete = now, incomplete
-	directoryAt(&b.byTask, int(t.name)).add(b.store, t.Item)
+	t.End, t.Incomplete = now, facts.Has(trace.Older|trace.Unfinished)
+	if facts.Has(trace.Older) {
+		t.Start = 0
+	}
+	if !facts.Has(trace.Void) {
+		directoryAt(&b.byTask, int(t.name)).add(b.store, t.Item)
+	}
 	b.open.Remove(s)
 }
 

@@ -13,8 +13,10 @@ type edit struct {
 	prologue string // a statement to run first
 	// Calls of call, of which there must be exactly count, go to standIn.
 	call, standIn string
-	count         int
-	optional      bool // some releases or systems lack the function
+	// Or this statement goes before each statement that makes such a call.
+	before   string
+	count    int
+	optional bool // some releases or systems lack the function
 }
 
 const hookFile = "_portable/hook.go"
@@ -29,7 +31,7 @@ var changes = map[Method]map[string]change{
 				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/cpu.go", "_full/goroutines.go",
 				"_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go",
-				"_full/calls_send.go",
+				"_full/calls_send.go", "_full/route.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
@@ -91,6 +93,13 @@ var changes = map[Method]map[string]change{
 		"runtime/trace": {
 			files: []string{"_full/annotations.go"},
 			edits: []edit{{function: "IsEnabled", prologue: "if goscopeTracing() { return true }"}},
+		},
+		"net/http": {
+			files: []string{"_full/route_http.go"},
+			edits: []edit{{
+				function: "ServeMux.ServeHTTP", call: "h.ServeHTTP", count: 1,
+				before: "if r.pat != nil { GoscopeRoute(r.Method, r.pat.str) }",
+			}},
 		},
 		"testing": {
 			edits: []edit{

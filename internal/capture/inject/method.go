@@ -79,9 +79,9 @@ func (m Method) Loss() string {
 	}
 }
 
-// Packages lists the standard packages that m changes.
+// Packages lists the standard packages that m changes in every program.
 func (m Method) Packages() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes[m])), func(path string) bool { return path == "main" })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes[m])), func(path string) bool { return path == "main" || path == "net/http" })
 }
 
 //go:embed _full/*.go _full/*.s _portable/*.go
@@ -94,7 +94,7 @@ const rewriteVersion = 1
 // cache's keys, so it depends on nothing else: a rebuilt goscope keeps the cache.
 func (m Method) fingerprint() (string, error) {
 	h := sha256.New()
-	fmt.Fprintf(h, "%d %#v", rewriteVersion, changes[m])
+	fmt.Fprintf(h, "%d %#v %#v", rewriteVersion, changes[m], routers)
 	for _, path := range slices.Sorted(maps.Keys(changes[m])) {
 		for _, name := range slices.Concat(changes[m][path].files, changes[m][path].amd64) {
 			source, err := sources.ReadFile(name)

@@ -151,11 +151,18 @@ func (e edit) splices(body *ast.BlockStmt) ([]splice, error) {
 		return []splice{{body.Lbrace + 1, body.Lbrace + 1, e.prologue + ";"}}, nil
 	}
 	var found []splice
-	for node := range ast.Preorder(body) {
-		if call, ok := node.(*ast.CallExpr); ok && sourceOf(call.Fun) == e.call {
+	ast.PreorderStack(body, nil, func(node ast.Node, outer []ast.Node) bool {
+		call, ok := node.(*ast.CallExpr)
+		switch {
+		case !ok || sourceOf(call.Fun) != e.call:
+		case e.before == "":
 			found = append(found, splice{call.Fun.Pos(), call.Fun.End(), e.standIn})
+		default:
+			statement := outer[len(outer)-1].Pos()
+			found = append(found, splice{statement, statement, e.before + "; "})
 		}
-	}
+		return true
+	})
 	if len(found) != e.count {
 		return nil, fmt.Errorf("%s has %d calls of %s, not %d", e.function, len(found), e.call, e.count)
 	}

@@ -64,6 +64,10 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	args = slices.DeleteFunc(slices.Clone(args), isMarker)
 	pkg := flagValue(args, "-p")
 	c, changed := changes[t.Method][pkg]
+	if edits, isRouter := routers[pkg]; isRouter && t.Method == Full &&
+		t.compileChanged(tool, args, pkg, change{edits: edits}, probed) == nil {
+		return nil
+	}
 	if !changed && !probed {
 		return t.run(tool, args, t.Stdout, t.Stderr)
 	}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -130,10 +131,14 @@ func reported(summary *analysis.Summary) map[string]int64 {
 		}
 	}
 	for _, a := range append(summary.Tasks, summary.Regions...) {
-		figures[a.Kind+" "+a.Name+" count"] = a.Count
+		figures[kindOf(a)+" "+a.Name+" count"] = a.Count
 		if a.Distribution != nil {
-			figures[a.Kind+" "+a.Name] = int64(a.Total)
+			figures[kindOf(a)+" "+a.Name] = int64(a.Total)
 		}
 	}
 	return figures
+}
+
+func kindOf(a annotation.Annotation) string {
+	return map[bool]string{true: "task", false: "region"}[a.IsTask]
 }

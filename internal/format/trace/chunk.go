@@ -7,7 +7,8 @@ import (
 )
 
 // chunkCap is a power of two, so that an index taken modulo it needs no bounds check.
-const chunkCap = 1 << 14
+// The emitter fills half of it at most, which leaves room for the tasks of requests.
+const chunkCap = 1 << 15
 
 // Chunk is a run of consecutive events. It is reused once Consume returns.
 type Chunk struct {
@@ -85,4 +86,41 @@ func (c *Chunk) pickRare(kinds KindSet) []uint16 {
 // Message returns the text of a Log event, as the program wrote it.
 func (c *Chunk) Message(e *Event) []byte {
 	return c.messages[e.b>>32:][:uint32(e.b)]
+}
+
+// change adds an event before the one with the index at, or removes that one.
+type change struct {
+	at            int
+	adds, removes bool
+	event         Event
+}
+
+// apply takes changes in the order of their places.
+func (c *Chunk) apply(changes []change) {
+	if len(changes) == 0 {
+		return
+	}
+	// The events are moved out of the way once, and then back in runs.
+	offset, from, to := chunkCap-c.len, changes[0].at, changes[0].at
+	move := func(to, from, n int) {
+		copy(c.events[to:to+n], c.events[from:])
+		copy(c.kinds[to:to+n], c.kinds[from:])
+	}
+	move(offset+from, from, c.len-from)
+	for i := range changes {
+		ch := &changes[i]
+		n := max(0, ch.at-from)
+		move(to, offset+from, n)
+		from, to = from+n, to+n
+		if ch.removes {
+			c.counts[c.kinds[offset+from]%32]--
+			from++
+		} else if ch.adds && to < offset+from { // only a damaged trace has no room
+			c.events[to], c.kinds[to] = ch.event, byte(ch.event.Kind)
+			c.counts[ch.event.Kind%32]++
+			to++
+		}
+	}
+	move(to, offset+from, c.len-from)
+	c.len += to - from
 }

@@ -16,7 +16,8 @@ type emitter struct {
 	peakMaxProcs int
 	gcRunning    bool
 	stacks       stackList
-	names        nameTable
+	names        *nameTable
+	requests     *requestFinder
 
 	chunk *Chunk
 	len   uint
@@ -44,7 +45,8 @@ type proc struct {
 }
 
 func newEmitter(pipe *pipeline) emitter {
-	return emitter{goroutines: slab.New[goroutine](), names: newNameTable(), pipe: pipe}
+	names := new(newNameTable())
+	return emitter{goroutines: slab.New[goroutine](), names: names, requests: newRequestFinder(names), pipe: pipe}
 }
 
 // fail records err. It returns false, so that a rule can end with it.
@@ -62,7 +64,7 @@ func (em *emitter) failf(format string, args ...any) bool {
 // room returns how many more entries of the file surely fit in the chunk.
 func (em *emitter) room() int {
 	const mostEventsPerEntry = 4
-	return (chunkCap - int(em.len)) / mostEventsPerEntry
+	return (chunkCap/2 - int(em.len)) / mostEventsPerEntry
 }
 
 func (em *emitter) full() bool { return em.room() == 0 }
@@ -74,7 +76,14 @@ func (em *emitter) open(c *Chunk) {
 }
 
 // seal makes the chunk ready for consumers.
-func (em *emitter) seal() { em.chunk.len, em.chunk.Symbols = int(em.len), em.symbols() }
+func (em *emitter) seal() {
+	c := em.chunk
+	c.len, c.Symbols = int(em.len), em.symbols()
+	if len(em.pipe.consumers) > 0 && em.err == nil {
+		em.requests.find(c)
+		c.Symbols = em.symbols()
+	}
+}
 
 // flush delivers the chunk here and now, and starts it afresh.
 func (em *emitter) flush() {

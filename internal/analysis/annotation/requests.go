@@ -1,0 +1,97 @@
+package annotation
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/analysis/tasks"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// Call is the round trips that the tasks of one name make from one line of the user's code.
+type Call struct {
+	stack.Place
+	// Kind is "sql", "http", "grpc", "redis" or "other".
+	Kind string `json:"kind"`
+	// PerTask and Time are means over the complete tasks.
+	PerTask float64       `json:"per_task"`
+	Time    time.Duration `json:"time_ns"`
+	// Stack is the one from which most were made.
+	Stack stack.Stack `json:"-"`
+}
+
+// requestTotals is what the tasks of one name did as requests, and asked of others.
+type requestTotals struct {
+	requests, streams int64
+	facts             trace.Request
+	handlers          map[trace.FrameID]int64
+	trips             map[trace.StackID]*tasks.RoundTrips
+}
+
+func (t *requestTotals) addRequest(in *tasks.Record) {
+	if in.Request == 0 {
+		return
+	}
+	t.requests++
+	t.facts |= in.Request
+	if in.Request.Has(trace.Streams) {
+		t.streams++
+	}
+	if in.Handler != 0 {
+		t.handlers[in.Handler]++
+	}
+}
+
+func (t *requestTotals) addTrips(in *tasks.Record) {
+	for _, trips := range in.Trips {
+		if sum := t.trips[trips.Stack]; sum != nil {
+			sum.Count += trips.Count
+			sum.Time += trips.Time
+		} else {
+			t.trips[trips.Stack] = new(trips)
+		}
+	}
+}
+
+// describe completes the annotation of a task.
+func (t *requestTotals) describe(a *Annotation, modules stack.Modules, symbols trace.Symbols) {
+	a.IsRequest, a.Streams, a.Kind = 2*t.requests > a.Count, 2*t.streams > a.Count, t.facts.Kind()
+	var most trace.FrameID
+	for _, handler := range slices.Sorted(maps.Keys(t.handlers)) {
+		if t.handlers[handler] > t.handlers[most] {
+			most = handler
+		}
+	}
+	a.Handler = symbols.Frame(most).Place()
+	a.Calls = t.calls(a.Count-a.Incomplete, modules, symbols)
+}
+
+func (t *requestTotals) calls(complete int64, modules stack.Modules, symbols trace.Symbols) []Call {
+	mostFirst := func(a, b *tasks.RoundTrips) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Stack, b.Stack))
+	}
+	calls := []Call{}
+	for _, trips := range slices.SortedFunc(maps.Values(t.trips), mostFirst) {
+		s := symbols.Stack(trips.Stack)
+		call := Call{Place: s.Place(), Kind: s.CallKind(), Stack: s}
+		if own := modules.OwnFrame(s); own >= 0 {
+			call.Place = s[own].Place()
+		}
+		i := slices.IndexFunc(calls, func(c Call) bool { return c.Place == call.Place && c.Kind == call.Kind })
+		if i < 0 {
+			i, calls = len(calls), append(calls, call)
+		}
+		calls[i].PerTask += tally.Ratio(trips.Count, complete)
+		calls[i].Time += trips.Time / time.Duration(complete)
+	}
+	for i := range calls {
+		calls[i].PerTask = math.Round(calls[i].PerTask*1e4) / 1e4
+	}
+	slices.SortStableFunc(calls, func(a, b Call) int { return cmp.Compare(b.Time, a.Time) })
+	return calls
+}

@@ -1,0 +1,89 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// serverStacks knows what each stack shows of a request.
+type serverStacks struct {
+	handlers *stack.Handlers
+	isServer []bool // by the index of a frame
+	// ids are the stacks that have such a frame, and shows has what all of them show, by StackID.
+	ids   []StackID
+	shows []sighting
+	// frames has one frame of each handler, so that equal handlers have equal ids.
+	frames map[string]FrameID
+}
+
+type sighting struct {
+	handler FrameID
+	phase   stack.Phase
+	facts   Request
+	// fetches says that it works for whoever fetches profiles.
+	fetches bool
+	// marks says that a task which begins here stands for the request. renames says that
+	// it is the Middleware's, which has only the method for a route that it cannot read.
+	marks, renames bool
+}
+
+// update takes in the stacks that a generation adds. They come before its events, so even its first request
+// is judged with what all of its stacks tell of middleware. It reports whether any stack is a server's.
+func (ss *serverStacks) update(symbols Symbols) bool {
+	list, known := symbols.stacks, len(ss.ids)
+	for _, f := range list.frames[len(ss.isServer):] {
+		ss.isServer = append(ss.isServer, f.IsServers())
+	}
+	for id := StackID(len(ss.shows)); int(id) < max(1, len(list.ends)); id++ {
+		ss.shows = append(ss.shows, sighting{})
+		if slices.ContainsFunc(list.at(id), func(frame uint32) bool { return ss.isServer[frame] }) {
+			ss.ids = append(ss.ids, id)
+		}
+	}
+	if len(ss.ids) > known {
+		ss.learn(symbols, known)
+	}
+	return len(ss.ids) > 0
+}
+
+// learn looks at all stacks again only if the new ones have changed what is known.
+func (ss *serverStacks) learn(symbols Symbols, known int) {
+	if ss.handlers == nil {
+		ss.handlers, ss.frames = stack.NewHandlers(), map[string]FrameID{}
+	}
+	before := ss.handlers.Known()
+	ss.handlers.Learn(symbols.all(ss.ids[known:]))
+	if known > 0 && ss.handlers.Known() != before {
+		known = 0
+		ss.handlers.Learn(symbols.all(ss.ids))
+	}
+	for _, id := range ss.ids[known:] {
+		ss.shows[id] = ss.look(id, symbols)
+	}
+}
+
+func (ss *serverStacks) look(id StackID, symbols Symbols) sighting {
+	s := symbols.Stack(id)
+	seen := sighting{phase: s.Phase(), marks: ss.handlers.MarksRequest(s), fetches: s.IsProfilers()}
+	seen.renames = s.Calls("github.com/goscope/goscope/record/recordhttp.")
+	if s.ServesGRPC() {
+		seen.facts = ByGRPC
+	}
+	if i := ss.handlers.Of(s); i >= 0 {
+		seen.handler = ss.frames[s[i].Func]
+		if seen.handler == 0 {
+			seen.handler = FrameID(symbols.stacks.at(id)[i] + 1)
+			ss.frames[s[i].Func] = seen.handler
+		}
+	}
+	return seen
+}
+
+func (s Symbols) all(ids []StackID) []stack.Stack {
+	stacks := make([]stack.Stack, len(ids))
+	for i, id := range ids {
+		stacks[i] = s.Stack(id)
+	}
+	return stacks
+}

@@ -1,0 +1,156 @@
+package stack
+
+import (
+	"slices"
+	"strings"
+)
+
+// Handlers tells the handler of a request from the middleware around it. One stack
+// cannot: a middleware that logs looks like a handler. So it learns from all of them.
+type Handlers struct {
+	// middleware has the functions that have been seen to pass a request on.
+	middleware map[string]bool
+	// indirect has the lines that call whatever function they were given, and first the first call seen at each.
+	indirect map[Place]bool
+	first    map[callSite][2]string
+}
+
+// callSite is a line, or with a PC one call in it.
+type callSite struct {
+	Place
+	pc uint64
+}
+
+// NewHandlers returns a Handlers that knows nothing yet.
+func NewHandlers() *Handlers {
+	return &Handlers{middleware: map[string]bool{}, indirect: map[Place]bool{}, first: map[callSite][2]string{}}
+}
+
+// Learn takes stacks in any order.
+func (h *Handlers) Learn(stacks []Stack) {
+	for _, s := range stacks {
+		for i := range s {
+			if s.isDispatched(i) {
+				h.noteCalls(s, i)
+			}
+		}
+	}
+	for _, s := range stacks {
+		stages := h.stages(s)
+		for n, i := range stages {
+			// A user's function that hands over to a library's handler, such as a proxy, is still the handler.
+			isPeer := func(inner int) bool { return Modules{}.Owner(s[inner]) >= Modules{}.Owner(s[i]) }
+			routes := func(f Frame) bool { return f.serves().routes }
+			if slices.ContainsFunc(stages[n+1:], isPeer) || slices.ContainsFunc(s[:i], routes) {
+				h.middleware[s[i].Func] = true
+			}
+		}
+	}
+}
+
+// Known grows whenever Learn finds something that may change the answer for a stack.
+func (h *Handlers) Known() int { return len(h.middleware) + len(h.indirect) }
+
+// Of returns the index of the handler's frame, or -1 if the stack shows none.
+func (h *Handlers) Of(s Stack) int {
+	for _, i := range h.stages(s) {
+		if !h.middleware[s[i].Func] {
+			return i
+		}
+	}
+	return -1
+}
+
+// MarksRequest reports whether a task that is begun at a stack stands for the whole request: a middleware, the
+// handler or the server begins it, and not something that they call.
+func (h *Handlers) MarksRequest(s Stack) bool {
+	stages := h.stages(s)
+	if len(stages) == 0 {
+		return s.Phase() == Handling
+	}
+	return !slices.ContainsFunc(s[:stages[len(stages)-1]], func(f Frame) bool {
+		return Package(f.Func) != "runtime/trace" && !IsInstrumentation(f.Func)
+	})
+}
+
+// stages returns the indexes of the middleware and the handler, outermost first.
+func (h *Handlers) stages(s Stack) (stages []int) {
+	for i := len(s) - 1; i >= 0; i-- {
+		if !s.isDispatched(i) {
+			continue
+		}
+		// An adapter calls what it was given with no frame of the server's between, and so may those around it.
+		last := i
+		for j := i; s.mayWrap(j); j-- {
+			if h.indirect[lineOf(s[j])] {
+				last = j - 1
+			}
+		}
+		for ; i > last; i-- {
+			stages = append(stages, i)
+		}
+		stages = append(stages, i)
+	}
+	return stages
+}
+
+// noteCalls finds a call through a value in two ways: one instruction
+// calls two functions, or two inlined copies of a closure call one each.
+func (h *Handlers) noteCalls(s Stack, i int) {
+	for ; s.mayWrap(i); i-- {
+		line, call := lineOf(s[i]), [2]string{s[i].Func, s[i-1].Func}
+		for _, site := range []callSite{{line, s[i].PC}, {Place: line}} {
+			first, seen := h.first[site]
+			if !seen {
+				h.first[site] = call
+			} else if first[1] != call[1] && (site.pc != 0 || first[0] != call[0]) {
+				h.indirect[line] = true
+			}
+		}
+	}
+}
+
+func lineOf(f Frame) Place { return Place{File: f.File, Line: f.Line} }
+
+// isDispatched reports whether a frame is a handler or a middleware that the server, a router or an interface called.
+func (s Stack) isDispatched(i int) bool {
+	f := s[i]
+	if i+1 == len(s) || f.IsServers() || IsPlumbing(f.Func, f.File) {
+		return false
+	}
+	if strings.HasSuffix(f.Func, serveHTTP) {
+		return f.Func != "net/http.initALPNRequest"+serveHTTP
+	}
+	switch caller := s[i+1]; {
+	case !caller.serves().dispatches:
+		return false
+	case caller.Func == "net/http.HandlerFunc"+serveHTTP:
+		return true
+	default: // it also does work of its own
+		return InModule(f.Func, f.File) && !isServersHelper(f)
+	}
+}
+
+func isServersHelper(f Frame) bool {
+	pkg := Package(f.Func)
+	return within(pkg, "google.golang.org") || pkg == "connectrpc.com/connect" || connectStub(f.File)
+}
+
+const serveHTTP = ".ServeHTTP"
+
+// mayWrap reports whether a frame is of a kind that adapters are, and calls a module's function other than its own.
+func (s Stack) mayWrap(i int) bool {
+	if i <= 0 || !isClosure(s[i].Func) && !strings.HasSuffix(s[i].Func, serveHTTP) {
+		return false
+	}
+	callee := s[i-1]
+	return InModule(callee.Func, callee.File) && !callee.IsServers() && !strings.HasPrefix(callee.Func, s[i].Func+".")
+}
+
+// WithinHandler returns the frames that the innermost dispatch of a server led to, or all if there is none.
+func (s Stack) WithinHandler() Stack {
+	if i := slices.IndexFunc(s, func(f Frame) bool { return f.serves().dispatches }); i >= 0 {
+		return s[:i]
+	}
+	return s
+}
