@@ -22,6 +22,8 @@ const (
 	Handshake
 	// AwaitsPool waits for one of a limited number of connections or slots.
 	AwaitsPool
+	// SharesResult waits for another goroutine that makes the same call, or else makes it.
+	SharesResult
 	// Paces holds its caller to a rate.
 	Paces
 	// SyncsDisk waits until data is on the disk.
@@ -63,6 +65,7 @@ var meanings = map[string]Meaning{
 
 	"database/sql":                     SQL,
 	"github.com/jackc/pgx/v5/pgconn":   SQL,
+	"github.com/jackc/pgx/v5/pgxpool":  SQL,
 	"github.com/redis/go-redis/v9":     Redis,
 	"github.com/gomodule/redigo/redis": Redis,
 
@@ -74,8 +77,13 @@ var meanings = map[string]Meaning{
 	"net/http.(*Transport).dialConn":      Connects,
 	"crypto/tls.(*Conn).handshakeContext": Handshake,
 
-	"database/sql.(*DB).conn":                         AwaitsPool,
-	"golang.org/x/sync/semaphore.(*Weighted).Acquire": AwaitsPool,
+	"database/sql.(*DB).conn":                                         AwaitsPool,
+	"golang.org/x/sync/semaphore.(*Weighted).Acquire":                 AwaitsPool,
+	"golang.org/x/sync/errgroup.(*Group).Go":                          AwaitsPool,
+	"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn": AwaitsPool,
+	"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn":         AwaitsPool,
+
+	"golang.org/x/sync/singleflight.(*Group).Do": SharesResult,
 
 	"golang.org/x/time/rate.(*Limiter).wait":           Paces,
 	"go.uber.org/ratelimit.(*atomicInt64Limiter).Take": Paces,

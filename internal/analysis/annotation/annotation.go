@@ -34,6 +34,8 @@ type Annotation struct {
 	Streams bool `json:"streams,omitempty"`
 	// Calls are a task's round trips, those with the most time first.
 	Calls []Call `json:"calls,omitzero"`
+	// Spent divides the mean time of a task along its critical path, by [critical.StackTime.Activity].
+	Spent map[string]time.Duration `json:"spent_ns,omitempty"`
 	// IsTask is false for regions. IsRequest says that most were requests, whoever marked them.
 	IsTask, IsRequest bool `json:"-"`
 	// ByStack are the critical paths of an even sample of a task's instances.

@@ -95,3 +95,24 @@ func (t *requestTotals) calls(complete int64, modules stack.Modules, symbols tra
 	slices.SortStableFunc(calls, func(a, b Call) int { return cmp.Compare(b.Time, a.Time) })
 	return calls
 }
+
+// divideTime scales the paths of the sample to the mean of all.
+func (a *Annotation) divideTime() {
+	var sampled time.Duration
+	a.Spent = map[string]time.Duration{}
+	for i := range a.ByStack {
+		a.Spent[a.ByStack[i].Activity()] += a.ByStack[i].Total
+		sampled += a.ByStack[i].Total
+	}
+	for activity, spent := range a.Spent {
+		a.Spent[activity] = time.Duration(float64(a.Mean()) * float64(spent) / float64(sampled))
+	}
+}
+
+// Mean returns how long a complete one takes.
+func (a *Annotation) Mean() time.Duration {
+	if a.Distribution == nil {
+		return 0
+	}
+	return a.Total / time.Duration(a.Count-a.Incomplete)
+}

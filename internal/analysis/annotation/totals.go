@@ -148,6 +148,7 @@ func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
 	for i := range result.Tasks {
 		task := &result.Tasks[i]
 		task.ByStack = w.EvenSample(task.sample, len(result.Tasks))
+		task.divideTime()
 	}
 	return result
 }

@@ -22,6 +22,7 @@ const (
 	byTimer    manner = 1 << iota // a timer ended the wait
 	inPause                       // runnable while the world was stopped
 	behindLock                    // a goroutine further along was waiting for a lock
+	behindPool                    // or for a place in a pool
 	sampled                       // a CPU sample, which takes no time
 	idle                          // after the last goroutine ended
 	joinedLate                    // the rest of a timer's wait, from when another goroutine came to wait for it

@@ -43,6 +43,9 @@ const (
 	StateTimer = "timer"
 	StatePause = "stop-the-world"
 	StateIdle  = "idle"
+	// In these a task waits for its turn, whatever the holder does.
+	StatePool = "pool"
+	StateLock = "lock"
 )
 
 // Part is the time of one function in one state. Its place is the line with the most.
@@ -86,7 +89,7 @@ type Options struct {
 // Program returns the program's path through a window.
 func (w *Walker) Program(window trace.Window, opts Options) *Path {
 	end, isMain := w.history.ProgramEnd(*w.symbols)
-	p := w.path(end, window, opts)
+	p := w.path(end, window, false, opts)
 	p.Of = OfLastGoroutine
 	if isMain {
 		p.Of = OfMain
@@ -96,12 +99,12 @@ func (w *Walker) Program(window trace.Window, opts Options) *Path {
 
 // Task returns the path of a task.
 func (w *Walker) Task(id trace.TaskID, run history.Stretch, opts Options) *Path {
-	p := w.path(run.End, run.Window(), opts)
+	p := w.path(run.End, run.Window(), true, opts)
 	p.Of, p.Task = OfTask, id
 	return p
 }
 
-func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Path {
+func (w *Walker) path(end history.Moment, window trace.Window, comesBack bool, opts Options) *Path {
 	type step struct {
 		Cause
 		trace.Window
@@ -110,7 +113,7 @@ func (w *Walker) path(end history.Moment, window trace.Window, opts Options) *Pa
 	p.Goroutines.Stays = []Stay{}
 	var totals Totals
 	var longest tally.Top[step]
-	w.Follow(end, window, func(k *Walk, cause Cause, stretch trace.Window) {
+	w.follow(end, window, comesBack, func(k *Walk, cause Cause, stretch trace.Window) {
 		totals.Add(k, cause, stretch)
 		if opts.Goroutines {
 			p.Goroutines.add(k.Goroutine, stretch)

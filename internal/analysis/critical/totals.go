@@ -21,6 +21,8 @@ type StackTime struct {
 	tally.Tally
 	// BehindLock says that the path went on through a lock that this goroutine held.
 	BehindLock bool
+	// BehindPool says the same of a place in a pool, for which Waiter waited. Only the path of a task has it.
+	BehindPool bool
 	// Call says that it is a wait for an answer over the network.
 	Call bool
 	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
@@ -65,9 +67,9 @@ func (w *Walker) export(cause Cause, sum tally.Tally) StackTime {
 	out := StackTime{
 		Stack: cause.charge().Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
 		State: cause.StateName(), Reason: cause.State, Tally: sum,
-		BehindLock: cause.how&behindLock != 0,
-		Call:       cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
-		Timer:      w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
+		BehindLock: cause.how&behindLock != 0, BehindPool: cause.how&behindPool != 0,
+		Call:  cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
+		Timer: w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
 	}
 	if len(out.Waiter) > 0 && !out.Stack.MayBeCutShort() && !w.isOwn.Find(out.Stack) {
 		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true
@@ -119,4 +121,17 @@ func (cause *StackTime) part() Part {
 		part.Waiter = stack.Place{}
 	}
 	return part
+}
+
+// Activity returns the state as the one who waits for the path sees it: in a queue, or in a call of some kind.
+func (t *StackTime) Activity() string {
+	switch {
+	case t.BehindPool:
+		return StatePool
+	case t.BehindLock:
+		return StateLock
+	case t.Call && t.Stack.CallKind() != "other":
+		return t.Stack.CallKind()
+	}
+	return t.State
 }

@@ -131,8 +131,11 @@ func (k *Walk) leave(e *journal.Entry) {
 		stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State,
 		owner: e.Owner,
 	})
-	if k.isOwn.Of(e.Stack, k.symbols) {
-		k.waiter, k.waiterSince = e.Stack, e.Stopped
+	if k.turn.sharing == notShared {
+		k.noteTurn(e)
+		if k.isOwn.Of(e.Stack, k.symbols) {
+			k.waiter, k.waiterSince = e.Stack, e.Stopped
+		}
 	}
 	if e.State == trace.BlockedSync && k.locks.Of(e.Stack, k.symbols) {
 		k.lockSince = min(k.lockSince, e.Stopped)
@@ -146,5 +149,8 @@ func (k *Walk) goBack(rest Cause) (journal.Ref, trace.StackID) {
 	k.Goroutine, k.EndedBy = left.owner, left.endedBy
 	k.book(rest, left.stopped)
 	k.EndedBy = trace.NoStack
+	if k.turn.sharing != notShared && left.stopped == k.turn.stopped {
+		k.endTurn()
+	}
 	return left.previous, left.stack
 }

@@ -20,6 +20,8 @@ type Walker struct {
 	period  time.Duration // of the CPU samples
 
 	inModule, isOwn, isPrograms, locks trace.PerStack[bool]
+	shared                             trace.PerStack[sharing]
+	opens                              trace.PerStack[bool]
 	polling                            trace.PerStack[string]
 	entries                            int // read so far
 }
@@ -33,6 +35,8 @@ func NewWalker(h *history.History, watched *watch.Watcher, symbols *trace.Symbol
 		isOwn:      trace.PerStack[bool]{Find: modules.HasOwn},
 		isPrograms: trace.PerStack[bool]{Find: stack.Stack.IsPrograms},
 		locks:      trace.PerStack[bool]{Find: stack.Stack.WaitsForLock},
+		shared:     trace.PerStack[sharing]{Find: sharingOf},
+		opens:      trace.PerStack[bool]{Find: stack.Stack.OpensConnection},
 		polling:    trace.PerStack[string]{Find: pollingFunction},
 	}
 }
@@ -60,6 +64,9 @@ type Walk struct {
 	waiter      trace.StackID
 	waiterSince trace.Time
 	lockSince   trace.Time
+	// comesBack says that the path is of one piece of work. turn is then the wait for its turn that the path is in.
+	comesBack bool
+	turn      turn
 	// EndedBy is the waker's stack while the rest of a departure's wait is booked.
 	EndedBy trace.StackID
 }
@@ -78,14 +85,24 @@ type departure struct {
 
 // Follow visits the steps of the path that leads to a moment, last first. They
 // are cut to the window, and leave no gap in it.
+// The path is that of one piece of work, so it follows the holder of a lock or a pool only while that is waited for.
 func (w *Walker) Follow(end history.Moment, window trace.Window, visit func(*Walk, Cause, trace.Window)) {
-	k := &Walk{Walker: w, window: window, visit: visit, now: window.To, lockSince: window.To}
+	w.follow(end, window, true, visit)
+}
+
+func (w *Walker) follow(end history.Moment, window trace.Window, comesBack bool, visit func(*Walk, Cause, trace.Window)) {
+	k := &Walk{Walker: w, window: window, visit: visit, now: window.To, lockSince: window.To, comesBack: comesBack}
 	at, endStack, preempted := end.Head, end.Stack, false
 	var e journal.Entry
 	if end.Time < window.To {
 		k.book(Cause{how: idle}, end.Time)
 	}
 	for k.now > k.window.From {
+		if k.turn.sharing != notShared && (k.now <= k.turn.stopped || at == journal.None) {
+			at, endStack = k.comeBack()
+			preempted = false
+			continue
+		}
 		if at == journal.None {
 			k.book(Cause{State: trace.NotExist, Stack: endStack}, 0)
 			return
@@ -122,7 +139,7 @@ func (w *Walker) Follow(end history.Moment, window trace.Window, visit func(*Wal
 
 // book accounts for the time from a moment up to now, if there is any.
 func (k *Walk) book(cause Cause, from trace.Time) {
-	from = max(from, k.window.From)
+	from = max(from, k.window.From, k.turn.stopped)
 	if from < k.now {
 		k.emit(cause, trace.Window{From: from, To: k.now})
 		k.now = from
@@ -133,7 +150,7 @@ func (k *Walk) book(cause Cause, from trace.Time) {
 func (k *Walk) Stop() { k.window.From = math.MaxInt64 }
 
 func (k *Walk) sample(e *journal.Entry) {
-	if k.window.From <= e.Resumed && e.Resumed <= k.now {
+	if max(k.window.From, k.turn.stopped) <= e.Resumed && e.Resumed <= k.now {
 		k.emit(Cause{State: trace.Running, Stack: e.Stack, how: sampled}, trace.Window{From: e.Resumed, To: e.Resumed})
 	}
 }
@@ -141,6 +158,9 @@ func (k *Walk) sample(e *journal.Entry) {
 func (k *Walk) emit(cause Cause, w trace.Window) {
 	if middle := w.From + w.Length()/2; middle > k.lockSince {
 		cause.how |= behindLock
+	}
+	if k.turn.sharing == sharesPool {
+		cause.how |= behindPool
 	}
 	if w.To > k.waiterSince && k.waiter != cause.Stack {
 		cause.waiter = k.waiter

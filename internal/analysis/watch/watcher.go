@@ -26,6 +26,8 @@ type Result struct {
 	Wakeups  []*Wakeups
 	// AheadOfWakeups is what ran while those waited: by CPU samples, or else by preemptions.
 	AheadOfWakeups []tally.Weighted
+	// PoolSizes has the number of places that each pool seems to have, by its setting, if its queues showed that.
+	PoolSizes map[string]int
 }
 
 // Watcher feeds the sums that follow every goroutine. They share one loop and
@@ -42,6 +44,7 @@ type Watcher struct {
 	lives    *lives
 	wakeups  *wakeups
 	timers   *timers
+	pools    *pools
 }
 
 // goroutine is what is known of a live goroutine.
@@ -63,6 +66,7 @@ type goroutine struct {
 	answers uint8
 	openWakeup
 	openCall
+	poolUser
 	created, ownCreation trace.StackID
 }
 
@@ -72,7 +76,7 @@ func NewWatcher(window trace.Window, modules stack.Modules) *Watcher {
 		window: window, live: make([]goroutine, 1),
 		load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
 		syscalls: &syscalls{window: window}, lives: newLives(window, modules), wakeups: newWakeups(window),
-		timers: &timers{window: window},
+		timers: &timers{window: window}, pools: newPools(),
 	}
 }
 
@@ -103,12 +107,18 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 			answered := w.calls.wake(g, waker, e, &c.Symbols)
 			w.handoffs.wake(g, waker, e, answered)
 			w.wakeups.wake(g, waker, e, &c.Symbols)
+			if g.awaitsPool {
+				w.pools.wake(g, waker, e, &c.Symbols)
+			}
 			waker.acted = true
 			if e.By() == slab.None && timerWaits.Has(e.From) {
 				w.timers.wake(g, e)
 			}
 		case trace.GoBlock:
 			g.stack = e.Stack
+			if QueueWaits.Has(e.To) {
+				w.pools.block(g, e, &c.Symbols)
+			}
 			w.wakeups.rest(g)
 			w.sawActivity(i, e)
 		case trace.GoStop:
@@ -133,6 +143,7 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
 		*g = goroutine{}
+		g.heldIn = w.live[e.By()].heldIn
 		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, ownCreation
 	case trace.GoFound:
 		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}
@@ -166,7 +177,7 @@ func (w *Watcher) Result(window trace.Window, symbols trace.Symbols) Result {
 		Load: w.load.result(window, symbols), Handoffs: w.handoffs.result(w.timers, symbols),
 		Calls: w.calls.result(), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.Result(symbols),
 		Births: w.lives.result(symbols), Survivors: w.lives.survivors, Notifier: w.lives.notifier,
-		Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
+		PoolSizes: w.pools.result(), Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
 	}
 }
 

@@ -99,6 +99,7 @@ func (f *requestFinder) follow(i int, e *Event, seen *sighting) {
 	g := &f.live[e.G]
 	if e.Kind == GoFound {
 		*g = server{isFresh: true}
+		i++ // nothing can be said of it before this
 	}
 	if owner := e.StackOwner(); owner != slab.None && *seen != (sighting{}) {
 		f.sight(i, e, owner, seen)
