@@ -43,8 +43,12 @@ func (c *Comparison) otherTests() (fewer, more string) {
 
 // surplus names a test that one side ran and the other did not, or in a total, ran more often.
 func (c *Comparison) surplus(side string, runs, others map[string]int) string {
-	for _, name := range slices.Sorted(maps.Keys(runs)) {
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(runs))) { // a subtest says more than its test
+		test, _, _ := strings.Cut(name, "/")
+		_, listed := others[name]
 		switch {
+		case runs[name] == 0:
+		case !listed && others[test] >= runs[test]: // it has another name there, as one with a time or an address does
 		case others[name] == 0:
 			return fmt.Sprintf("only the %s one ran %s", side, plaintext.Clean(name))
 		case others[name] < runs[name] && c.Basis.Per == InTotal:

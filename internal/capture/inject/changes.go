@@ -93,11 +93,14 @@ var changes = map[Method]map[string]change{
 			edits: []edit{{function: "IsEnabled", prologue: "if goscopeTracing() { return true }"}},
 		},
 		"testing": {
+			files: []string{"_full/tests.go"},
 			edits: []edit{
 				{function: "tRunner", prologue: `runtime.GoscopeCountTest("test", t.name)`},
-				{function: "B.run", prologue: `runtime.GoscopeCountTest("test", b.name)`},
+				{function: "fRunner", prologue: `runtime.GoscopeCountTest("test", f.name)`},
+				{function: "B.run1", prologue: `runtime.GoscopeCountTest("test", b.name)`},
 				{function: "InternalExample.processRunResult", prologue: `runtime.GoscopeCountTest("test", eg.Name)`},
 				{function: "common.SkipNow", prologue: `runtime.GoscopeCountTest("test-skipped", c.name)`},
+				{function: "matcher.fullName", prologue: "defer goscopeMatched(c, &name, &ok)"},
 			},
 		},
 	},

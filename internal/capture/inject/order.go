@@ -97,7 +97,8 @@ type Progress struct {
 	SamplingEnded bool
 
 	// Tests is nil unless package testing ran. See recording.Manifest.
-	Tests map[string]int
+	Tests     map[string]int
+	nameBytes int
 }
 
 // ReadProgress reads the answer to the order that was placed for executable.
@@ -135,6 +136,8 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 		p.countTest(detail, 1)
 	case "test-skipped":
 		p.countTest(detail, -1)
+	case "test-left-out":
+		p.countTest(detail, 0)
 	case "cpu-rate":
 		p.OtherCPUHz, p.SamplingEnded = int(value), value == 0
 	case "exec-failed":
@@ -153,13 +156,18 @@ func (p *Progress) countTest(name string, runs int) {
 	if p.Tests == nil {
 		p.Tests = map[string]int{}
 	}
-	const mostNames = 10_000 // a manifest's size is limited
-	if len(p.Tests) >= mostNames && p.Tests[name] == 0 {
-		name, _, _ = strings.Cut(name, "/")
+	test, _, isSub := strings.Cut(name, "/")
+	if test != "" { // the parent of all tests has no name
+		p.Tests[test] += runs
 	}
-	p.Tests[name] += runs
-	if p.Tests[name] <= 0 || name == "" { // the parent of all tests has no name
-		delete(p.Tests, name)
+	if _, listed := p.Tests[name]; isSub && !listed {
+		const perEntry, mostBytes = 16, 1 << 20 // a manifest's size is limited
+		if p.nameBytes += len(name) + perEntry; p.nameBytes > mostBytes {
+			return
+		}
+	}
+	if isSub {
+		p.Tests[name] += runs
 	}
 }
 

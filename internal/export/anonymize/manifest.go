@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,7 +89,8 @@ func (r *Recording) Manifest(w io.Writer) error {
 		m.Tests = map[string]int{}
 	}
 	for name, runs := range old.Tests {
-		m.Tests[r.Text(name)] = runs
+		test, sub, _ := strings.Cut(name, "/")
+		m.Tests[path.Join(r.Text(test), r.Text(sub))] = runs
 	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))

@@ -52,7 +52,8 @@ type Manifest struct {
 	Start      time.Time     `json:"start,omitzero"`
 	End        time.Time     `json:"end,omitzero"`
 	Exit       Exit          `json:"exit,omitzero"`
-	// Tests counts the runs of each test, example and benchmark that was not skipped. Nil is unknown.
+	// Tests counts the runs of each test, example and benchmark, and of its subtests with it. Subtests are also listed
+	// by themselves, while there is room. What was skipped or left out has 0. Nil is unknown.
 	Tests map[string]int `json:"tests,omitzero"`
 	// ProcessStart is for a process that is older than the recording.
 	ProcessStart time.Time `json:"process_start,omitzero"`
