@@ -22,7 +22,7 @@ var (
 		`USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
 	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules
-		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files`)
+		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files tests`)
 )
 
 func oneOf[T ~string](n *Names, value T, allowed ...T) T {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -169,5 +170,26 @@ func TestManifestHidesTheOrderOfModules(t *testing.T) {
 	_, shared := sharedManifest(t, NewNames(io.Discard), builds["a module"])
 	if len(shared.Dependencies) != len(dependencies) || !slices.IsSorted(shared.Dependencies) {
 		t.Errorf("the dependencies are %q", shared.Dependencies)
+	}
+}
+
+func TestEveryManifestFieldIsKnown(t *testing.T) {
+	for field := range reflect.TypeFor[recording.Manifest]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains(manifestFields, name) {
+			t.Errorf("every export would warn that %q is left out", name)
+		}
+	}
+}
+
+func TestManifestHidesTheNamesOfTests(t *testing.T) {
+	names, tests := NewNames(io.Discard), map[string]int{"TestSecret": 2, "TestSecret/secret/a": 1}
+	source := &session.Recording{Recording: &recording.Recording{Manifest: &recording.Manifest{Tests: tests}}}
+	var text bytes.Buffer
+	if err := NewRecording(names, source, nil, func(string) {}).Manifest(&text); err != nil {
+		t.Fatal(err)
+	}
+	subtest := names.Text("TestSecret") + "/" + names.Text("secret/a")
+	if got := text.String(); strings.Contains(got, "ecret") || !strings.Contains(got, subtest) {
+		t.Errorf("the manifest is %s", got)
 	}
 }
