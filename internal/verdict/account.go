@@ -31,6 +31,10 @@ func (f *facts) keepAccounts() {
 	}
 	for _, a := range f.accounts {
 		for _, p := range a.parts {
+			if p.Stack.InExitHooks() { // where main was next seen, which says nothing of where it ran or waited
+				p.located = stack.Stack{}
+				continue
+			}
 			if p.standsIn && !hasCaller(p.Stack) {
 				p.located = p.Stack
 				continue

@@ -44,6 +44,14 @@ func TestADaemonIsJudgedOnItsBusyGoroutines(t *testing.T) {
 		"the program spent 60% computing in main.index and 40% waiting for a timer in main.main.")
 }
 
+func TestTheExitHooksAreNoCulprit(t *testing.T) {
+	s := tracetest.NewSim(2)
+	timerWait(s, 1, 0, time.Second, "chan receive", "runtime.chanrecv1 < runtime.runExitHooks")
+	if wait := answerOf(t, s).Parts[0]; wait.Time < 999*ms || wait.Culprit.Func != "" {
+		t.Errorf("the largest part is %+v, want the wait without a culprit", wait)
+	}
+}
+
 func TestTasksAreTheSubjectWhenTheProgramWaitsForThem(t *testing.T) {
 	tasks := func(pause time.Duration) *sim {
 		s := tracetest.NewSim(2)
