@@ -1,21 +1,41 @@
 package stack
 
 import (
+	"iter"
+	"maps"
 	"regexp"
 	"strings"
 	"sync"
 )
 
-var wrapper = regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join([]string{
+// starters are the libraries that only start goroutines for their callers. A row has a package, and
+// a pattern for those of its functions that sit at the bottom of such a goroutine's stack.
+var starters = map[string]string{
+	"golang.org/x/sync/errgroup":         `\(\*Group\)\.\w+\.func1`,
+	"github.com/sourcegraph/conc":        `\(\*WaitGroup\)\.Go\.func1`,
+	"github.com/sourcegraph/conc/panics": `\(\*Catcher\)\.Try`,
+	"github.com/sourcegraph/conc/pool":   `\(\*Pool\)\.worker`,
+}
+
+// Starters returns the packages that have a row there, in no order.
+func Starters() iter.Seq[string] { return maps.Keys(starters) }
+
+var wrapper = wrapperPattern(
 	`runtime\.(goexit1?|asyncPreempt|main|corostart|cgocallback\w*)`,
 	`runtime/pprof\.Do`,
 	`runtime/trace\.WithRegion`,
 	`sync\.\(\*WaitGroup\)\.Go\.func1`,
 	`iter\.Pull2?\[\.\.\.\]\.func1`,
 	`testing\.(tRunner|fRunner|\(\*B\)\.(run1\.func1|launch|runN|RunParallel\.func1))`,
-	`golang\.org/x/sync/errgroup\.\(\*Group\)\.\w+\.func1`,
-	`github\.com/sourcegraph/conc(\.\(\*WaitGroup\)\.Go\.func1|/panics\.\(\*Catcher\)\.Try|/pool\.\(\*Pool\)\.worker)`,
-}, "|") + `)$`)
+)
+
+// wrapperPattern matches the compiler's wrappers, some functions of Go's, and those of the starters.
+func wrapperPattern(functions ...string) *regexp.Regexp {
+	for pkg, function := range starters {
+		functions = append(functions, regexp.QuoteMeta(pkg+".")+"("+function+")")
+	}
+	return regexp.MustCompile(`\.gowrap\d+$|^_cgoexp_|^(` + strings.Join(functions, "|") + `)$`)
+}
 
 // IsWrapper reports whether a function only sits at the bottom of a goroutine's
 // stack to call the function that someone asked for.
@@ -36,13 +56,13 @@ func remembered[T any](find func(string) T) func(string) T {
 	}
 }
 
-var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing|` +
-	`golang\.org/x/sync/errgroup|github\.com/sourcegraph/conc(/panics|/pool)?)$`)
+var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing)$`)
 
 // IsPlumbing reports whether a function belongs to a package that starts
 // goroutines for others, or to what such a package calls on its own behalf.
 func IsPlumbing(name, file string) bool {
-	return isPlumbing(Package(name)) && !strings.HasSuffix(file, "_test.go")
+	pkg := Package(name)
+	return (isPlumbing(pkg) || starters[pkg] != "") && !strings.HasSuffix(file, "_test.go")
 }
 
 // StartsRuntimeGoroutine reports whether a goroutine that starts in a function

@@ -86,7 +86,7 @@ func (n *Names) fileOf(function, file string) string {
 
 // passesForGo reports whether analyses take a package for Go's by its path, as they do a module image/resize.
 func passesForGo(pkg, file string) bool {
-	return !stack.InModule(pkg+".f", file) && publicModule(pkg) == ""
+	return !stack.InModule(pkg+".f", file) && known.readable(pkg) == ""
 }
 
 // isRuntimes reports whether a package is one that no code of a user is inlined into.
@@ -186,10 +186,10 @@ func (n *Names) usersFunction(pkg, name string) string {
 
 // folders renames the path of a package or a module part by part, so that each package stays within its module.
 func (n *Names) folders(dir string) string {
-	public := publicModule(dir)
+	public := known.readable(dir)
 	parts := strings.Split(dir[len(public):], "/")
 	for i, part := range parts {
-		parts[i] = n.Text(strings.ReplaceAll(part, "%2e", "."))
+		parts[i] = n.Text(unescaped(part))
 	}
 	return public + strings.Join(parts, "/")
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-const recordModule = "github.com/goscope/goscope/record"
-
 // All that must not show has "secret" in it, or is the version v1.2.3.
 var dependencies = []string{
 	"github.com/secretvendor/secretlib", "gopkg.in/secretyaml.v3", "secret.com/app/secrettools",
@@ -136,8 +134,38 @@ func TestKnownLibrariesStayReadable(t *testing.T) {
 	for _, function := range knownFunctions() {
 		for _, file := range filesOf(stack.Package(function)) {
 			if got, _ := NewNames(io.Discard).Frame(function, file); got != function {
-				t.Errorf("%s in %q becomes %s; is its module in publicModules?", function, file, got)
+				t.Errorf("%s in %q becomes %s", function, file, got)
 			}
+		}
+	}
+}
+
+func TestARowIsAllThatALibraryNeeds(t *testing.T) {
+	defer func(old libraries) { known = old }(known)
+	known = librariesOf([]string{
+		"github.com/jackc/pgx/v5/pgconn.(*PgConn).Exec", "google.golang.org/grpc/internal/transport",
+		"gopkg.in/yaml%2ev3.Unmarshal", "net/http.Get",
+	})
+	modules := stack.Modules{Own: []string{"github.com/jackc/secret"}, Dependencies: []string{
+		"github.com/jackc/pgx/v5", "google.golang.org/grpc", "google.golang.org/secret", "gopkg.in/yaml.v3",
+	}}
+	names := NewNames(io.Discard)
+	_, shared := sharedManifest(t, names, modules)
+	for function, want := range map[string]string{
+		"github.com/jackc/pgx/v5/pgconn.Connect":       "github.com/jackc/pgx/v5/pgconn.Connect",
+		"github.com/jackc/pgx/v5.Connect":              "github.com/jackc/pgx/v5.X",
+		"github.com/jackc/pgx/v5/pgxpool.New":          "github.com/jackc/pgx/v5/X.X",
+		"github.com/jackc/secret.Run":                  "X/X/X.X",
+		"google.golang.org/grpc/internal/transport.Do": "google.golang.org/grpc/internal/transport.Do",
+		"google.golang.org/grpc/internal/status.New":   "google.golang.org/grpc/internal/X.X",
+		"google.golang.org/secret.Run":                 "X/X.X",
+		"gopkg.in/yaml%2ev3.Unmarshal":                 "gopkg.in/yaml%2ev3.Unmarshal",
+	} {
+		old := stack.Frame{Func: function, File: "/checkout/a.go"}
+		f := renamed(names, old)
+		if got := alias.ReplaceAllString(f.Func, "X"); got != want || shared.Owner(f) != modules.Owner(old) {
+			t.Errorf("%s becomes %s of the owner %d, want %s of %d",
+				function, got, shared.Owner(f), want, modules.Owner(old))
 		}
 	}
 }
@@ -155,8 +183,8 @@ func TestNoOtherModuleShows(t *testing.T) {
 	}
 	for _, text := range texts {
 		rest := strings.ToLower(alias.ReplaceAllString(text, ""))
-		for _, module := range publicModules {
-			rest = strings.ReplaceAll(rest, module, "")
+		for library := range known {
+			rest = strings.ReplaceAll(rest, repository.FindString(library), "")
 		}
 		for _, leak := range []string{"secret", "1.2.3", "go1.26", ".com/", ".org", ".in/", "/app", "image", "uuid"} {
 			if strings.Contains(rest, leak) {
