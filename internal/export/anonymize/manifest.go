@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ var (
 		`USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
 	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules
-		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files`)
+		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files tests`)
 )
 
 func oneOf[T ~string](n *Names, value T, allowed ...T) T {
@@ -88,7 +89,8 @@ func (r *Recording) Manifest(w io.Writer) error {
 		m.Tests = map[string]int{}
 	}
 	for name, runs := range old.Tests {
-		m.Tests[r.Text(name)] = runs
+		test, sub, _ := strings.Cut(name, "/")
+		m.Tests[path.Join(r.Text(test), r.Text(sub))] = runs
 	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))
