@@ -116,6 +116,7 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 	}
 	for _, group := range s.Groups {
 		s.Trace.Goroutines += group.Count
+		s.Trace.Alive += group.Alive
 	}
 	if opts.Task != trace.NoTask {
 		if annotations.Chosen.End.Head == journal.None {

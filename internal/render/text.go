@@ -112,6 +112,9 @@ func (t *text) title(one *model.Report) {
 	if t.Summary != nil {
 		facts = []string{units.Duration(t.Trace.Duration) + " of wall time",
 			units.Plural(t.Trace.Goroutines, "goroutine")}
+		if t.isServer() {
+			facts[1] += " in all, " + units.Count(t.Trace.Alive) + " alive at the end"
+		}
 		if t.Trace.From > 0 {
 			facts[0] += " from " + units.Duration(t.Trace.From)
 		}
@@ -132,6 +135,9 @@ func (t *text) title(one *model.Report) {
 
 func (t *text) body() {
 	t.answer()
+	if t.isServer() && (len(t.opts.Show) == 0 || slices.Contains(t.opts.Show, Tasks)) {
+		t.endpoints()
+	}
 	switch {
 	case len(t.opts.Show) == 0:
 		t.findings(2)
@@ -211,11 +217,13 @@ func (t *text) overview() {
 	if t.CPU != nil {
 		t.hotspots(3)
 	}
-	if t.Path != nil {
+	// That of a server only says that main waits.
+	if t.Path != nil && !t.isServer() {
 		t.pathOverview(3)
 	}
 	t.groupTable(5)
 	t.annotationOverview()
+	t.slowestTrace()
 }
 
 func (t *text) digestItems() {

@@ -16,10 +16,11 @@ import (
 
 func (t *text) annotationOverview() {
 	const rows = 5
-	if len(t.Tasks)+len(t.Regions) == 0 {
+	others := slices.DeleteFunc(slices.Clone(t.Tasks), t.isEndpoint)
+	if len(others)+len(t.Regions) == 0 {
 		return
 	}
-	taskRows := min(len(t.Tasks), max(2, rows-len(t.Regions)))
+	taskRows := min(len(others), max(2, rows-len(t.Regions)))
 	regions := min(len(t.Regions), rows-taskRows)
 	t.heading("Tasks and regions", "wall time of each")
 	table := newTable(" ", "name ", "count", "incomplete", "p50", "p99", "max").withExtra("mostly ")
@@ -34,15 +35,18 @@ func (t *text) annotationOverview() {
 			}
 			table.add(append([]string{kind, displayName(a.Name), units.Count(a.Count), units.Count(a.Incomplete)},
 				cells...)...)
-			if note := tailNote(&a); note != "" && (kind == "task" || len(t.Tasks) == 0) {
+			if note := tailNote(&a); note != "" && (kind == "task" || len(others) == 0) {
 				table.annotate(note)
 			}
 		}
 	}
-	add("task", t.Tasks[:taskRows])
+	add("task", others[:taskRows])
 	add("region", t.Regions[:regions])
 	t.table(table)
-	t.more(int64(len(t.Tasks)-taskRows+len(t.Regions)-regions), "-show tasks,regions")
+	t.more(int64(len(others)-taskRows+len(t.Regions)-regions), "-show tasks,regions")
+}
+
+func (t *text) slowestTrace() {
 	isTraced := func(a annotation.Annotation) bool { return a.Slowest[0].TraceID != tasks.TraceID{} }
 	if i := slices.IndexFunc(t.Tasks, isTraced); i >= 0 {
 		t.linef("  the slowest %s: -trace-id %s", displayName(t.Tasks[i].Name), t.Tasks[i].Slowest[0].TraceID)
@@ -65,6 +69,12 @@ func (t *text) annotations(kind string, list []annotation.Annotation) {
 	for _, a := range list {
 		t.heading(kind+" "+displayName(a.Name),
 			fmt.Sprintf("%s complete, %s incomplete", units.Count(a.Count-a.Incomplete), units.Count(a.Incomplete)))
+		if a.Handler.Func != "" {
+			t.item("  Handler", a.Handler.String())
+		}
+		for _, call := range a.Calls {
+			t.item("  Calls", describeCall(&a, call))
+		}
 		if a.Distribution != nil {
 			t.item("  Wall", percentiles(&a)+", total "+units.Duration(a.Total))
 			if a.States != nil {

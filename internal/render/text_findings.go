@@ -53,7 +53,7 @@ func (t *text) findings(full int) {
 		t.labelled("Culprit", placeText("", f.Culprit))
 		t.labelled("Inside", placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))
-		t.labelled("Task", f.Task)
+		t.labelled(map[bool]string{false: "Task", true: "Endpoint"}[t.isServer()], f.Task)
 		t.labelled("Fix", f.Advice)
 		if len(f.Symptoms) > 0 {
 			var ids []string

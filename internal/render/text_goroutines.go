@@ -28,6 +28,9 @@ func stateCells(b *tally.Breakdown) []string {
 func (t *text) groupTable(most int) []groups.Group {
 	t.heading("Goroutines", "time summed over the goroutines of each group")
 	table := stateTable("group ", "count")
+	if t.isServer() {
+		table = stateTable("group ", "in all", "alive")
+	}
 	var shown []groups.Group
 	var moreGroups, runtimes int64
 	for _, g := range t.Groups {
@@ -38,7 +41,11 @@ func (t *text) groupTable(most int) []groups.Group {
 			moreGroups++
 		default:
 			shown = append(shown, g)
-			table.add(append([]string{stack.Tidy(g.Name), units.Count(g.Count)}, stateCells(&g.Breakdown)...)...)
+			first := []string{stack.Tidy(g.Name), units.Count(g.Count)}
+			if t.isServer() {
+				first = append(first, units.Count(g.Alive))
+			}
+			table.add(append(first, stateCells(&g.Breakdown)...)...)
 		}
 	}
 	t.table(table)

@@ -10,6 +10,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/source"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -120,6 +121,7 @@ func (r *Recording) report(ctx context.Context, q ReportQuery, notes *compiler.C
 
 	one.Verdict = verdict.Of(verdict.Input{
 		Trace: one.Summary, Digest: one.Digest, Manifest: r.Manifest, Windowed: q.hasWindow(), Name: r.commandName(),
+		Source: source.Finder{Built: r.Built()},
 	})
 	one.Gap = r.gapIn(one, traceErr)
 	if r.Manifest != nil {

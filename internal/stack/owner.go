@@ -69,6 +69,14 @@ func (m Modules) OwnFrame(s Stack) int {
 	return slices.IndexFunc(s, func(f Frame) bool { return m.Owner(f) == Own })
 }
 
+// Place returns the innermost line of the user's own, or else that of the responsible frame.
+func (m Modules) Place(s Stack) Place {
+	if i := m.OwnFrame(s); i >= 0 {
+		return s[i].Place()
+	}
+	return s.Place()
+}
+
 // HasOwn reports whether any frame is the user's own.
 func (m Modules) HasOwn(s Stack) bool { return m.OwnFrame(s) >= 0 }
 

@@ -13,9 +13,11 @@ import (
 
 // account gives each nanosecond of something that a person waits for a state and a stack.
 type account struct {
-	// parts add up to time. A saving's share is of whole.
+	// parts and queued add up to time. A saving's share is of whole.
 	parts       parts
 	time, whole time.Duration
+	// queued is the rest of it: what others did for themselves while it waited for a pool, or a request for a lock.
+	queued parts
 	// of is nil for the elapsed time. Otherwise the account is of a mean instance,
 	// or if isTail of what the slow ones take more than the typical.
 	of     *annotation.Annotation
@@ -26,8 +28,12 @@ type account struct {
 func (f *facts) keepAccounts() {
 	f.subject, f.elapsed = OfElapsed, f.elapsedAccount()
 	f.accounts = []*account{f.elapsed}
+	servesOthers := f.servesOthers()
 	for i := range f.Annotations {
-		f.accounts = append(f.accounts, f.instanceAccounts(&f.Annotations[i])...)
+		// The requests that a job makes to itself are a part of its elapsed time.
+		if of := &f.Annotations[i]; !of.Streams && (of.Kind == "" || servesOthers) {
+			f.accounts = append(f.accounts, f.instanceAccounts(of)...)
+		}
 	}
 	for _, a := range f.accounts {
 		for _, p := range a.parts {
@@ -45,10 +51,36 @@ func (f *facts) keepAccounts() {
 			}
 			p.located = f.continued(p.Stack, waiter)
 		}
+		isQueued := func(p *part) bool { return p.BehindPool || p.BehindLock && servesOthers && a.isOfRequest() }
+		a.queued = a.parts.where(isQueued)
+		a.parts = slices.DeleteFunc(a.parts, isQueued)
 	}
-	if len(f.taskAccounts()) > 0 && f.waitsForWork() {
+	switch {
+	case servesOthers:
+		f.subject = OfRequests
+	case len(f.taskAccounts()) > 0 && f.waitsForWork():
 		f.subject = OfTasks
 	}
+}
+
+func (a *account) isOfRequest() bool { return a != nil && a.of != nil && a.of.IsRequest }
+
+func (a *account) count() int64 { return a.of.Count - a.of.Incomplete }
+
+// withQueues returns all of the time, with that in a queue as a state of its own.
+func (a *account) withQueues() parts {
+	queued := a.queued.scaledTo(a.queued.total())
+	for _, p := range queued {
+		p.State = p.Activity()
+	}
+	return slices.Concat(a.parts, queued)
+}
+
+// subjectAccounts returns those of the mean instances that make up a subject other than the elapsed time.
+func (f *facts) subjectAccounts() []*account {
+	return slices.DeleteFunc(f.taskAccounts(), func(a *account) bool {
+		return f.subject == OfRequests && !a.isOfRequest()
+	})
 }
 
 func (f *facts) taskAccounts() []*account {
@@ -75,7 +107,7 @@ func (f *facts) inTask(s stack.Stack) bool {
 func (f *facts) instanceAccounts(of *annotation.Annotation) (accounts []*account) {
 	complete := of.Count - of.Incomplete
 	if len(of.ByStack) > 0 && complete > 0 {
-		mean := of.Total / time.Duration(complete)
+		mean := of.Mean()
 		accounts = append(accounts, &account{
 			parts: f.partsOf(of.ByStack).scaledTo(mean), time: mean, whole: mean, of: of,
 		})
@@ -91,7 +123,7 @@ func (f *facts) instanceAccounts(of *annotation.Annotation) (accounts []*account
 
 // excess returns what a slow instance takes more than a typical one, in each function and state.
 func (f *facts) excess(t *critical.Tail) parts {
-	key := func(p *part) [2]string { return [2]string{p.Stack.Place().Func, p.State} }
+	key := func(p *part) [2]string { return [2]string{p.Stack.Place().Func, p.Activity()} }
 	sums := func(ps parts) map[[2]string]time.Duration {
 		byKey := map[[2]string]time.Duration{}
 		for _, p := range ps {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -17,8 +18,9 @@ type Subject string
 
 // The subjects.
 const (
-	OfElapsed Subject = "elapsed"
-	OfTasks   Subject = "tasks"
+	OfElapsed  Subject = "elapsed"
+	OfTasks    Subject = "tasks"
+	OfRequests Subject = "requests"
 )
 
 // Answer says what the subject's time went on. docs/reference/json.md documents its fields.
@@ -26,6 +28,8 @@ type Answer struct {
 	Subject Subject       `json:"subject"`
 	Summary string        `json:"summary"`
 	Time    time.Duration `json:"time_ns"`
+	// Tail says why the worst p99 of the requests differs from its p50.
+	Tail string `json:"tail,omitempty"`
 	// Parts add up to Time. The largest is first.
 	Parts []AnswerPart `json:"parts"`
 }
@@ -40,21 +44,24 @@ type AnswerPart struct {
 
 func (f *facts) answer() *Answer {
 	all, opening := f.elapsed.parts, fmt.Sprintf("Of %s, the program spent", units.Duration(f.elapsed.time))
-	if f.subject == OfTasks {
+	if f.subject != OfElapsed {
 		all = nil
 		var count int64
-		for _, a := range f.taskAccounts() {
-			all = append(all, a.parts.scaledTo(a.of.Total)...)
+		for _, a := range f.subjectAccounts() {
+			all = append(all, a.withQueues().scaledTo(a.of.Total)...)
 			count += a.of.Count - a.of.Incomplete
 		}
 		opening = fmt.Sprintf("The program's %s took %s on average. They spent",
-			units.Plural(count, "task"), units.Duration(all.total()/time.Duration(count)))
+			units.Plural(count, strings.TrimSuffix(string(f.subject), "s")), units.Duration(all.total()/time.Duration(count)))
 	}
 	if all.total() <= 0 {
 		return nil
 	}
 	answer := &Answer{Subject: f.subject, Time: all.total(), Parts: f.answerParts(all)}
 	answer.Summary = opening + " " + answer.largest() + "."
+	if f.subject == OfRequests {
+		answer.Tail = f.worstTail()
+	}
 	return answer
 }
 
@@ -69,6 +76,9 @@ func (f *facts) answerParts(all parts) (list []AnswerPart) {
 		if rest >= least {
 			for _, s := range f.byPlace(byState[state]) {
 				if time := s.parts.total(); time >= least {
+					if f.subject == OfRequests && s.parts.heaviest().Call {
+						s.Inside = stack.Place{} // which of a client's functions waits says nothing
+					}
 					list = append(list, AnswerPart{state, time, s.Culprit, s.Inside})
 					rest -= time
 				}
@@ -93,17 +103,25 @@ func (a *Answer) largest() string {
 		if i == mostNamed || i > 0 && ratio(p.Time, a.Time) < minor {
 			break
 		}
-		phrase := units.Share(p.Time, a.Time) + " " + activity(p.State)
-		if p.Culprit.Func != "" {
-			phrase += " in " + name(p.Culprit)
-		}
-		if p.Inside.Func != "" && p.Inside != p.Culprit {
-			phrase += " (inside " + name(p.Inside) + ")"
-		}
-		phrases = append(phrases, phrase)
+		phrases = append(phrases, units.Share(p.Time, a.Time)+" "+p.words())
 	}
 	if last := len(phrases) - 1; last > 0 {
 		return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
 	}
 	return phrases[0]
+}
+
+func (p AnswerPart) words() string {
+	words := activity(p.State)
+	if p.Culprit.Func == "" {
+		return words
+	}
+	if p.State == critical.StatePool || p.State == critical.StateLock {
+		words += " that was held"
+	}
+	words += " in " + name(p.Culprit)
+	if p.Inside.Func != "" && p.Inside != p.Culprit {
+		words += " (inside " + name(p.Inside) + ")"
+	}
+	return words
 }

@@ -1,9 +1,13 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -37,8 +41,14 @@ func connectionChurn(f *facts, a *account) []candidate {
 	if share := opening.shareOf(stack.Handshake); share >= worthShowing {
 		c.Summary += fmt.Sprintf(" %s of that goes on TLS handshakes.", units.Percent(share))
 	}
-	c.Advice = adviceAt(at, "Use connections again, so that one dial and handshake serve many requests: share one "+
-		"client, read each response to its end and close it, and let the pool keep as many idle as are used at once.")
+	if a.of != nil && !a.isTail {
+		connects, handshakes := a.perInstance(dials), a.perInstance(greets)
+		c.Evidence["connects_per_task"], c.Evidence["handshakes_per_task"] = connects, handshakes
+		c.Summary += fmt.Sprintf(" Each %s makes %.2f connects and %.2f handshakes.", a.of.Noun(), connects, handshakes)
+		c.noticeable = noticeableByShape
+	}
+	c.Advice = "Use connections again, so that one dial and handshake serve many requests. " +
+		cmp.Or(churnCauses[clients.heaviest().located.CallKind()], churnCauses["other"])
 	c.Evidence["connections"] = float64(opened)
 	return []candidate{*c}
 }
@@ -49,4 +59,26 @@ func (f *facts) callersAtOnce() (callers float64) {
 		callers = max(callers, ratio(call.Total, call.Span.Length()))
 	}
 	return callers
+}
+
+// churnCauses are the usual ones, by the kind of call.
+var churnCauses = map[string]string{
+	"http": "The usual causes are a new Client or Transport for each call, a response that is not read to its end " +
+		"and closed, DisableKeepAlives, and MaxIdleConnsPerHost, which is 2 unless it is set.",
+	"sql": "The usual causes are a new pool for each call, a short lifetime, " +
+		"and SetMaxIdleConns, which is 2 unless it is set.",
+	"redis": "The usual causes are a new client for each call, and a pool that keeps none idle, " +
+		"as redigo's does unless MaxIdle is set.",
+	"other": "Share one client, read each response to its end and close it, " +
+		"and let the pool keep as many idle as are used at once.",
+}
+
+func dials(t *critical.StackTime) bool {
+	return t.Reason == trace.Syscall && t.Stack.Has("syscall.connect")
+}
+
+// greets reports whether it is the first write of a TLS client.
+func greets(t *critical.StackTime) bool {
+	i := slices.IndexFunc(t.Stack, func(f stack.Frame) bool { return f.Func == "crypto/tls.(*Conn).clientHandshake" })
+	return t.Reason == trace.Syscall && i > 0 && t.Stack[i-1].Func == "crypto/tls.(*Conn).writeHandshakeRecord"
 }

@@ -3,7 +3,9 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"time"
 
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -25,6 +27,12 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 				})
 				c.Cost += woken.total()
 			}
+			if a.isOfRequest() {
+				c.Cost = min(c.Cost, f.sampledIn(a, s.Culprit))
+				if s.parts.shareOf(stack.SetUp) > most {
+					c.noticeable = noticeableByShape
+				}
+			}
 			known, advice := remedy(s.parts)
 			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
 			c.Advice = adviceAt(s.Places, cmp.Or(advice,
@@ -38,6 +46,20 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 		}
 	}
 	return found
+}
+
+// sampledIn bounds what a request computes under a function. On a busy machine
+// a goroutine seems to run while its thread waits, and only CPU samples tell.
+func (f *facts) sampledIn(a *account, culprit stack.Place) time.Duration {
+	if f.Trace.CPU == nil {
+		return a.time
+	}
+	sampled := time.Duration(weight(under(f.Sampled, culprit.Func))) * tally.SamplePeriod(f.Manifest.Rates.CPUHz)
+	if a.isTail {
+		return sampled / time.Duration(max(1, a.of.Tail.SlowCount))
+	}
+	// Samples are a little short of the time, and miss the GC's work for it.
+	return 2 * sampled / time.Duration(a.count())
 }
 
 // isUnusualWork reports whether a part is a dependency's or set-up, as opposed to the user's own work and Go's for it.

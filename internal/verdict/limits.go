@@ -9,6 +9,10 @@ const (
 	// A smaller saving is not noticed, whatever its share.
 	noticeableWall    = 50 * time.Millisecond
 	noticeableLatency = 30 * time.Millisecond
+	// A server's requests are many, so a smaller cost counts if each of them has it. One that shows in
+	// what they do, such as a connection for each, cannot be the machine's noise, and counts sooner still.
+	noticeableInEach  = 3 * time.Millisecond
+	noticeableByShape = time.Millisecond
 	// goodCure is the share from which a known cure ranks before any hot spot.
 	goodCure = 0.25
 	// From these on a finding's severity is high.

@@ -35,7 +35,13 @@ func (f *facts) locate(stacks []tally.Weighted) (at Places) {
 }
 
 func (f *facts) ownCulprit(stacks []tally.Weighted) stack.Place {
-	return level(stacks, func(s stack.Stack) stack.Stack { return f.framesOf(s, stack.Own) })
+	return level(stacks, func(s stack.Stack) stack.Stack {
+		// Every request is under the middleware, as everything else is under main.
+		if within := s.WithinHandler(); f.hasOwn(within) {
+			s = within
+		}
+		return f.framesOf(s, stack.Own)
+	})
 }
 
 // locateCall is locate for a cost that lies in how often a library is called, so that Inside is the function that is.

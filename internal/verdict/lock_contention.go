@@ -21,7 +21,7 @@ const lockAdvice = "Hold the lock for less: do the slow work before or after it,
 
 // lockContention proposes the time that goroutines queue for a lock, and blames who holds it.
 func lockContention(f *facts) []candidate {
-	return slices.Concat(inEachAccount(behindLocks)(f), f.longLockWaits(), f.lockInProfile())
+	return slices.Concat(inEachAccount(behindLocks)(f), accounted(f.longLockWaits()), f.lockInProfile())
 }
 
 func seesLocks(f *facts) bool {
@@ -42,7 +42,7 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		return p.BehindLock && (a.of == nil || p.Reason != trace.Runnable) ||
 			p.Reason == trace.BlockedSync && p.Stack.WaitsForLock()
 	}
-	behind := a.parts.where(isBehind)
+	behind := slices.Concat(a.parts, a.queued).where(isBehind)
 	if a.of != nil {
 		if len(behind) == 0 {
 			return nil

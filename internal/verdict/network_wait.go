@@ -16,15 +16,19 @@ const slowPeerAdvice = "The time is spent at the other end, or on the way. " +
 
 // networkWait proposes what calls take more than their usual time, and all of a call that is usually slow.
 func networkWait(f *facts) []candidate {
-	return append(inEachAccount(waitsForPeer)(f), f.slowCalls()...)
+	return append(inEachAccount(waitsForPeer)(f), accounted(f.slowCalls())...)
 }
 
 func waitsForPeer(f *facts, a *account) (found []candidate) {
 	for _, s := range f.byPlace(a.parts.where(func(p *part) bool { return p.Call && p.Stack.InModule() })) {
 		top, at := s.parts.heaviest(), f.locateCall(s.parts)
+		// With every core taken, the answer may have been there long before anyone looked.
+		if a.isOfRequest() && a.isTail && f.coresAreFull(a.of.Tail.Slowest) {
+			continue
+		}
 		c := a.propose(f, s.parts, at)
 		c.Summary = fmt.Sprintf("%s waiting for the network in %s.", a.spends(c.Cost), where(at))
-		c.Advice, c.movesWork = slowPeerAdvice, true
+		c.Advice, c.movesWork, c.noticeable = slowPeerAdvice, true, noticeableLatency
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(s.parts.tally().Count), float64(s.parts.tally().Mean())
 		switch call := f.callAt(top.Stack); {
 		case isSending(top.Stack):
@@ -34,6 +38,10 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 				"Otherwise the reader or the link is what has to be faster."
 		case call != nil && !a.isTail:
 			c.Cost = scaled(c.Cost, excessShare(call))
+			// It takes a good few slow answers to tell a slow peer from a pause of the machine.
+			if call.Lengths.CountAbove(call.Lengths.Quantile(50)+noticeableLatency) >= often && a.hasSlowTail() {
+				c.noticeable = noticeableByShape
+			}
 			c.Summary += fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
 				units.Duration(call.Lengths.Quantile(50)), units.Duration(call.Lengths.Quantile(99)))
 		}
@@ -41,6 +49,8 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 	}
 	return found
 }
+
+func (a *account) hasSlowTail() bool { return a.of != nil && a.of.P99-a.of.P50 >= noticeableLatency }
 
 // excessShare returns the part of a call's time that is no steady wait for an answer.
 func excessShare(call *watch.NetworkCall) float64 {
@@ -57,7 +67,7 @@ func excessShare(call *watch.NetworkCall) float64 {
 func (f *facts) slowCalls() (found []candidate) {
 	for _, call := range f.Calls {
 		// With every core taken, the answer may have been there long before anyone looked.
-		if !call.Stack.InModule() || call.Count < often || f.coresAreFull(call.Longest) {
+		if !f.hasOwn(call.Stack) || call.Count < often || f.coresAreFull(call.Longest) {
 			continue
 		}
 		// One slow call is an accident, so the two slowest are left aside.

@@ -15,11 +15,19 @@ const PoolExhausted ID = "pool-exhausted"
 
 // poolExhausted proposes the waits for one of a limited number of connections or slots.
 func poolExhausted(f *facts) (found []candidate) {
+	inTasks := f.behindPools()
 	for _, q := range f.queues(f.poolOf) {
+		setting := q.top.Waiter.PoolSetting()
+		if setting != "" && slices.ContainsFunc(inTasks, func(c candidate) bool { return c.Advice == poolAdvice(setting) }) {
+			continue
+		}
 		work := f.workOf(q.groups...).where(func(p *part) bool {
 			return p.Stack.Group() != q.top.Waiter.Group() || !p.Stack.Precedes(q.top.Waiter)
 		})
 		size := max(1, ratio(work.total(), q.waits.Span.Length()))
+		if known := f.PoolSizes[setting]; known > 0 {
+			size = float64(known)
+		}
 		if size > crowd && q.atOnce() < several { // one feeder is held back by design
 			continue
 		}
@@ -31,15 +39,14 @@ func poolExhausted(f *facts) (found []candidate) {
 		c.Summary = fmt.Sprintf("Goroutines queue for a pool in %s, %.1f at a time and for %s each. "+
 			"About %s at a time had a place in it%s.",
 			where(at), q.atOnce(), units.Duration(q.waits.Mean()), workers(size), f.mostly(work, at))
-		c.Advice = "Make the pool larger, if what is behind it can take more, or give each place back sooner: " +
-			"hold it only for the work that needs it."
+		c.Advice = poolAdvice(setting)
 		c.Evidence = evidence{
 			"waits": float64(q.waits.Count), "mean_ns": float64(q.waits.Mean()), "mean_waiters": q.atOnce(),
 			"pool_size": size,
 		}
 		found = append(found, *c)
 	}
-	return found
+	return append(inTasks, found...)
 }
 
 // poolUser returns the function that both takes a place and gives it back, which looks through a pool's own Get.

@@ -19,6 +19,15 @@ type candidate struct {
 	// unusual marks computing that is seldom the program's job: inside a dependency, or set-up that is repeated.
 	unusual bool
 
+	// isAccounted says that its detector also reads the accounts of requests, which then say it better.
+	isAccounted bool
+	// occasions is how often a latency that is no part of any account was added.
+	occasions int64
+	// noticeable, if set, is the least cost that counts in each of a server's requests.
+	noticeable time.Duration
+
+	// saving is that on all of a server's requests together.
+	saving   time.Duration
 	share    float64 // of the time that it is a saving on
 	symptoms []*candidate
 }
@@ -35,14 +44,22 @@ func (f *facts) rank(candidates []*candidate) []Finding {
 	for _, c := range candidates {
 		f.weigh(c)
 	}
-	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !c.matters() })
+	if f.subject == OfRequests {
+		candidates = f.weighForRequests(candidates)
+	}
+	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !f.matters(c) })
 	candidates = withoutRepeats(candidates)
+	for _, c := range candidates {
+		if c.saving > 0 && ratio(c.saving, f.requestTime()) >= severeShare {
+			c.Severity = High
+		}
+	}
 	candidates = fold(candidates, func(cause, c *candidate) bool {
 		return c.liesInside(cause) && cause.liesInside(c) && cause.Cost >= c.Cost/2
 	})
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(f.standingOf(a), f.standingOf(b)), cmp.Compare(b.share, a.share),
-			cmp.Compare(b.Cost, a.Cost))
+		return cmp.Or(cmp.Compare(f.standingOf(a), f.standingOf(b)), cmp.Compare(b.surelySaved(), a.surelySaved()),
+			cmp.Compare(b.share, a.share), cmp.Compare(b.Cost, a.Cost))
 	})
 	candidates = fold(candidates, func(cause, c *candidate) bool { return c.liesInside(cause) })
 	return findingsOf(candidates)
@@ -77,8 +94,11 @@ func (f *facts) weigh(c *candidate) {
 }
 
 // matters is the one threshold. A candidate that has no cost has passed its own test if it has a severity.
-func (c *candidate) matters() bool {
+func (f *facts) matters(c *candidate) bool {
 	noticeable := map[CostKind]time.Duration{Wall: noticeableWall, Latency: noticeableLatency}[c.CostKind]
+	if f.subject == OfRequests && c.account.isOfRequest() && !c.account.isTail {
+		noticeable = cmp.Or(c.noticeable, noticeable)
+	}
 	if c.Cost == 0 || c.ID == Deadlock {
 		return c.Severity != ""
 	}
@@ -100,6 +120,11 @@ func withoutRepeats(candidates []*candidate) (kept []*candidate) {
 		if better.CostKind == Latency && c.saysMoreThan(better) {
 			better, other = c, better
 		}
+		if better.account.isOfRequest() && other.account.isOfRequest() && better.account.of != other.account.of {
+			better.saving += other.saving
+		} else {
+			better.saving = max(better.saving, other.saving)
+		}
 		better.Task = cmp.Or(better.Task, other.Task)
 		kept[i] = better
 	}
@@ -109,6 +134,14 @@ func withoutRepeats(candidates []*candidate) (kept []*candidate) {
 // saysMoreThan compares with a saving on latency. One that names a task is preferred, unless it is much smaller.
 func (c *candidate) saysMoreThan(other *candidate) bool {
 	switch {
+	case c.saving > 0 && other.saving > 0 && c.account.isOfRequest() != other.account.isOfRequest():
+		return c.account.isOfRequest()
+	case c.account.isOfRequest() && other.account.isOfRequest() && c.account.of == other.account.of:
+		// What all of an endpoint's requests have says more than what its slow ones have.
+		return other.account.isTail && !c.account.isTail && c.saving > other.saving ||
+			c.account.isTail && c.saving >= other.saving
+	case c.saving > 0 && other.saving > 0:
+		return c.saving > other.saving
 	case c.CostKind == Wall:
 		return c.Cost > 0
 	case (c.Task == "") == (other.Task == ""):
@@ -119,8 +152,20 @@ func (c *candidate) saysMoreThan(other *candidate) bool {
 	return c.Cost > 2*other.Cost
 }
 
+// surelySaved counts half of ordinary computing, of which nobody knows how much is needed.
+func (c *candidate) surelySaved() time.Duration {
+	if c.ID == CPUHotspot && !c.unusual {
+		return c.saving / 2
+	}
+	return c.saving
+}
+
 // liesInside reports whether most of a candidate's time is another's too.
 func (c *candidate) liesInside(other *candidate) bool {
+	if c.account.isOfRequest() && c.account.isTail && other.account.isOfRequest() && !other.account.isTail {
+		// What is wrong with all of an endpoint's requests at one place is worse in the slow ones.
+		return c.account.of == other.account.of && c.Culprit.Func == other.Culprit.Func
+	}
 	if c.account == nil || c.account != other.account || len(c.parts) == 0 {
 		return false
 	}
@@ -161,6 +206,10 @@ func (f *facts) standingOf(c *candidate) standing {
 	switch {
 	case c.ID == Deadlock:
 		return neverEnds
+	case c.saving > 0:
+		return curable
+	case f.subject == OfRequests && c.Cost > 0:
+		return besideSubject
 	case c.ID == CPUHotspot && c.unusual && c.share >= goodCure:
 		return unusualWork
 	case c.ID == CPUHotspot:

@@ -2,7 +2,9 @@ package verdict
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/tally"
@@ -20,7 +22,7 @@ const batchAdvice = "Make fewer round trips: ask for many things in one request,
 
 // repeatedCalls proposes round trips that are made one after another.
 func repeatedCalls(f *facts) []candidate {
-	return append(inEachAccount(callsInTurn)(f), f.callsInSeries()...)
+	return append(inEachAccount(callsInTurn)(f), accounted(f.callsInSeries())...)
 }
 
 func callsInTurn(f *facts, a *account) (found []candidate) {
@@ -30,7 +32,11 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 	for _, s := range f.byPlace(calls) {
 		waits, all := s.parts.tally(), f.callsUnder(s.Culprit)
 		atOnce := ratio(all.Total, waits.Total) * (1 - f.servedShare)
-		if waits.Count < often || all.Mean() >= slowAnswer || a.of == nil && atOnce > crowd-1 {
+		fewest := int64(often)
+		if a.isOfRequest() {
+			fewest /= 2
+		}
+		if waits.Count < fewest || all.Mean() >= slowAnswer || a.of == nil && atOnce > crowd-1 {
 			continue
 		}
 		trips, cost := f.roundTrips(a, s)
@@ -39,9 +45,15 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		}
 		at := f.locateCall(s.parts)
 		c := a.propose(f, trips, at)
-		c.Cost = cost
-		c.Summary = fmt.Sprintf("%s on %s round trips of %s each, one after another, in %s.",
-			a.spends(c.Cost), units.Count(waits.Count), units.Duration(c.Cost/time.Duration(waits.Count)), where(at))
+		c.Cost, c.noticeable = cost, noticeableByShape
+		// An answer that is there at once takes no wait, so a task's own count is the better one.
+		count := waits.Count
+		if perTask := a.callsUnder(at.Culprit); perTask > 0 {
+			count, c.Evidence["per_task"] = max(1, int64(math.Round(perTask))), perTask
+		}
+		c.Summary = fmt.Sprintf("%s on %s round trips of %s each, one after another, in %s.%s",
+			a.spends(c.Cost), units.Count(count), units.Duration(c.Cost/time.Duration(count)), where(at),
+			f.loopAround(s.parts.heaviest().located))
 		c.Advice = batchAdvice
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(waits.Count), float64(all.Mean())
 		// What slow calls take more than the usual is no fault of their number.
@@ -52,6 +64,36 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		found = append(found, *c)
 	}
 	return found
+}
+
+// callsUnder returns how many round trips a mean task makes under a function, or 0 for another account.
+func (a *account) callsUnder(culprit stack.Place) (perTask float64) {
+	if a.of == nil || a.isTail {
+		return 0
+	}
+	for _, call := range a.of.Calls {
+		if call.Stack.Has(culprit.Func) {
+			perTask += call.PerTask
+		}
+	}
+	return perTask
+}
+
+// loopAround says where the loop is that makes a call. Only the source can tell which of the callers has it.
+func (f *facts) loopAround(s stack.Stack) string {
+	const mostNamed = 3
+	own := f.framesOf(s.WithinHandler(), stack.Own)
+	var lines []string
+	for _, frame := range own {
+		if function := f.Source.Find(frame); function != nil && function.InLoop {
+			return fmt.Sprintf(" The loop is in %s (%s).", name(frame.Place()), frame.Place().FileLine())
+		}
+		lines = append(lines, frame.Place().FileLine())
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" The loop is around %s.", strings.Join(lines[:min(mostNamed, len(lines))], " or "))
 }
 
 // roundTrips returns the time that a site's calls take at both ends, apart from the work that
@@ -93,7 +135,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 	for _, call := range f.Calls {
 		series := f.seriesOf(call)
 		length := ratio(call.Count, series)
-		if series < often || length < 3 || call.Mean() >= slowAnswer || f.neverRests(call) || isSending(call.Stack) {
+		if !f.hasOwn(call.Stack) || series < often || length < 3 || call.Mean() >= slowAnswer || f.neverRests(call) || isSending(call.Stack) {
 			continue
 		}
 		usual := call.Lengths.Quantile(50)
@@ -113,7 +155,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 // seriesOf returns how many times goroutines began a row of calls in a call's function.
 func (f *facts) seriesOf(call *watch.NetworkCall) (series int64) {
 	for _, other := range f.Calls {
-		if other.Stack.Place().Func == call.Stack.Place().Func {
+		if other.Place.Func == call.Place.Func {
 			series += other.Series
 		}
 	}

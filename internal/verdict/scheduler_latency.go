@@ -25,7 +25,7 @@ func schedulerLatency(f *facts) []candidate {
 	p99, count := victim.Delays.Quantile(99), victim.Delays.Count()
 	var c candidate
 	c.Places = f.locate(f.AheadOfWakeups)
-	c.CostKind, c.Cost = Latency, lateness(victim)
+	c.CostKind, c.Cost, c.occasions = Latency, lateness(victim), victim.Late.Count
 	share := shareUnder(f.AheadOfWakeups, c.Places)
 	c.Summary = fmt.Sprintf("%s needs a processor for only %s at a time, but once woken it waits up to %s to get one; "+
 		"%s of %s waited over %v. Meanwhile %s had %s of the processors' time.",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/analysis/source"
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
@@ -20,6 +21,8 @@ type Input struct {
 	Windowed bool
 	// Name is how a command line names the recording.
 	Name string
+	// Source may sharpen the wording of a finding, and decides none.
+	Source source.Finder
 }
 
 // Verdict is what the time went on, and what to do about it.
@@ -73,8 +76,16 @@ func inEachAccount(propose func(*facts, *account) []candidate) func(*facts) []ca
 		for _, a := range f.accounts {
 			all = append(all, propose(f, a)...)
 		}
-		return all
+		return accounted(all)
 	}
+}
+
+// accounted marks the candidates of a detector that reads the accounts.
+func accounted(candidates []candidate) []candidate {
+	for i := range candidates {
+		candidates[i].isAccounted = true
+	}
+	return candidates
 }
 
 // IDs lists every problem that there is a detector for.

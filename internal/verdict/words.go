@@ -49,6 +49,10 @@ func activity(state string) string {
 		return "waiting for a timer"
 	case critical.StatePause:
 		return "with the world stopped"
+	case critical.StatePool:
+		return "waiting for a place in a pool"
+	case critical.StateLock:
+		return "waiting for a lock"
 	case stateRuntime:
 		return "in Go's scheduler"
 	case stateOffCPU:

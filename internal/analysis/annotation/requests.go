@@ -78,10 +78,7 @@ func (t *requestTotals) calls(complete int64, modules stack.Modules, symbols tra
 	calls := []Call{}
 	for _, trips := range slices.SortedFunc(maps.Values(t.trips), mostFirst) {
 		s := symbols.Stack(trips.Stack)
-		call := Call{Place: s.Place(), Kind: s.CallKind(), Stack: s}
-		if own := modules.OwnFrame(s); own >= 0 {
-			call.Place = s[own].Place()
-		}
+		call := Call{Place: modules.Place(s), Kind: s.CallKind(), Stack: s}
 		i := slices.IndexFunc(calls, func(c Call) bool { return c.Place == call.Place && c.Kind == call.Kind })
 		if i < 0 {
 			i, calls = len(calls), append(calls, call)

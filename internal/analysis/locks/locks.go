@@ -60,7 +60,7 @@ func NewConsumer(window trace.Window, h *history.History) *Consumer {
 		window: window, history: h,
 		isLock: trace.PerStack[bool]{Find: func(s stack.Stack) bool { return s.WaitsForLock() && s.IsPrograms() }},
 	}
-	a.holds = trace.PerPlace(&a.Holds, func(s stack.Stack) *Hold { return &Hold{Unlock: s} })
+	a.holds = trace.PerPlace(&a.Holds, stack.Stack.Place, func(s stack.Stack) *Hold { return &Hold{Unlock: s} })
 	return a
 }
 

@@ -21,6 +21,8 @@ type Function struct {
 	Path        string // absolute
 	First, Last int64
 	Lines       []string // from First to Last, safe to print
+	// InLoop says that the line is in the body of one of its loops.
+	InLoop bool
 }
 
 // Finder looks for files where a frame says, and by the end of that path in the current module.
@@ -135,6 +137,14 @@ func (f *file) function(frame stack.Frame) *Function {
 			}
 		}
 		fn := &Function{First: line(found.Pos()), Last: min(line(found.End()), int64(len(f.lines)))}
+		for node := range ast.Preorder(found) {
+			switch loop := node.(type) {
+			case *ast.ForStmt:
+				fn.InLoop = fn.InLoop || holds(loop)
+			case *ast.RangeStmt:
+				fn.InLoop = fn.InLoop || holds(loop.Body)
+			}
+		}
 		for _, text := range f.lines[fn.First-1 : fn.Last] {
 			fn.Lines = append(fn.Lines, plaintext.Clean(strings.ReplaceAll(text, "\t", "    ")))
 		}

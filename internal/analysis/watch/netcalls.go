@@ -15,6 +15,8 @@ import (
 // NetworkCall is the waits for an answer at one place. A server's wait for a request is none.
 type NetworkCall struct {
 	Stack stack.Stack
+	// Place is the line of the user's own code, since all queries wait at one line of their driver.
+	Place stack.Place
 	tally.Tally
 	Lengths histogram.Histogram
 	Longest trace.Window
@@ -43,7 +45,7 @@ type lastAnswer struct {
 	asked, seen bool
 }
 
-func newNetworkCalls(window trace.Window) *networkCalls {
+func newNetworkCalls(window trace.Window, modules stack.Modules) *networkCalls {
 	a := &networkCalls{
 		window: window, asked: map[[2]trace.StackID]bool{}, stacks: map[trace.StackID]bool{},
 		writes: trace.PerStack[bool]{Find: func(s stack.Stack) bool {
@@ -51,10 +53,10 @@ func newNetworkCalls(window trace.Window) *networkCalls {
 		}},
 	}
 	functions := map[string]int32{}
-	a.sites = trace.PerPlace(&a.list, func(s stack.Stack) *NetworkCall {
-		name := s.Place().Func
+	a.sites = trace.PerPlace(&a.list, modules.Place, func(s stack.Stack) *NetworkCall {
+		name := modules.Place(s).Func
 		functions[name] = cmp.Or(functions[name], int32(len(functions)+1))
-		return &NetworkCall{Stack: s, function: functions[name]}
+		return &NetworkCall{Stack: s, Place: modules.Place(s), function: functions[name]}
 	})
 	return a
 }
@@ -125,6 +127,8 @@ func answersTo(wait, sent stack.Stack) bool {
 	switch meaning := library.Meaning(); {
 	case !wait.InModule() && !wait.Calls("net/http.(*Transport).roundTrip"):
 		return false
+	case wait.PoolSetting() != "" && !meaning.Has(stack.Connects):
+		return false // whoever gives the place back has just had an answer, but to a request of its own
 	case meaning.Has(stack.RoundTrip):
 		return true
 	case meaning.Has(stack.AwaitsRequest) || library.Calls("internal/poll.") && !library.Calls("net."):

@@ -47,7 +47,7 @@ type openWakeup struct {
 
 func newWakeups(window trace.Window) *wakeups {
 	a := &wakeups{window: window}
-	a.sites = trace.PerPlace(&a.list, func(s stack.Stack) *Wakeups {
+	a.sites = trace.PerPlace(&a.list, stack.Stack.Place, func(s stack.Stack) *Wakeups {
 		return &Wakeups{Stack: s, number: int32(len(a.list) + 1)}
 	})
 	return a

@@ -74,7 +74,7 @@ type goroutine struct {
 func NewWatcher(window trace.Window, modules stack.Modules) *Watcher {
 	return &Watcher{
 		window: window, live: make([]goroutine, 1),
-		load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window),
+		load: newLoad(window), handoffs: newHandoffs(window), calls: newNetworkCalls(window, modules),
 		syscalls: &syscalls{window: window}, lives: newLives(window, modules), wakeups: newWakeups(window),
 		timers: &timers{window: window}, pools: newPools(),
 	}

@@ -31,7 +31,7 @@ func (f *PerStack[T]) learn(id StackID, symbols *Symbols) T {
 }
 
 // PerPlace gives the stacks of the program that share a place and a group one value, and other stacks nil.
-func PerPlace[T any](all *[]*T, create func(stack.Stack) *T) PerStack[*T] {
+func PerPlace[T any](all *[]*T, placeOf func(stack.Stack) stack.Place, create func(stack.Stack) *T) PerStack[*T] {
 	type key struct {
 		place stack.Place
 		group string
@@ -41,7 +41,7 @@ func PerPlace[T any](all *[]*T, create func(stack.Stack) *T) PerStack[*T] {
 		if !s.IsPrograms() {
 			return nil
 		}
-		k := key{s.Place(), s.Group()}
+		k := key{placeOf(s), s.Group()}
 		if byPlace[k] == nil {
 			byPlace[k] = create(s)
 			*all = append(*all, byPlace[k])

@@ -1,0 +1,58 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/stack"
+	"github.com/goscope/goscope/internal/verdict"
+)
+
+func (t *text) isServer() bool { return t.Answer != nil && t.Answer.Subject == verdict.OfRequests }
+
+func (t *text) isEndpoint(a annotation.Annotation) bool { return a.IsRequest && t.isServer() }
+
+// endpoints lists a server's requests, those with the most time in all first.
+func (t *text) endpoints() {
+	const rows, callsInRow = 10, 3
+	all := slices.DeleteFunc(slices.Clone(t.Tasks), func(a annotation.Annotation) bool { return !a.IsRequest })
+	shown := all
+	if len(t.opts.Show) == 0 {
+		shown = all[:min(rows, len(all))]
+	}
+	t.heading("Endpoints", "wall time of each request, and under it the round trips that it makes")
+	table := newTable("endpoint ", "count", "a second", "p50", "p99").withExtra("its time goes on ")
+	for _, a := range shown {
+		cells := []string{"-", "at least " + units.Duration(a.Slowest[0].Duration), "not finished"}
+		if a.Distribution != nil {
+			cells = []string{atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P99, a.P99), spentOn(&a)}
+		}
+		rate := fmt.Sprintf("%.1f", float64(a.Count)/t.Trace.Duration.Seconds())
+		table.add(append([]string{displayName(a.Name), units.Count(a.Count), rate}, cells...)...)
+		for _, call := range a.Calls[:min(callsInRow, len(a.Calls))] {
+			// One that few requests make, such as a pool's ping, is for -show tasks.
+			if call.PerTask >= 0.1 || call.Time >= a.Mean()/10 {
+				table.annotate(describeCall(&a, call))
+			}
+		}
+	}
+	t.table(table)
+	t.more(int64(len(all)-len(shown)), "-show tasks")
+	if t.Answer.Tail != "" {
+		t.hanging("  ", t.Answer.Tail)
+	}
+}
+
+func spentOn(a *annotation.Annotation) string {
+	if a.Streams {
+		return "a stream"
+	}
+	return shares(partsOf(a.Spent), a.Mean(), 2)
+}
+
+func describeCall(of *annotation.Annotation, call annotation.Call) string {
+	return fmt.Sprintf("%s: %.1f per %s, %s, in %s (%s)", call.Kind, call.PerTask, of.Noun(),
+		units.Duration(call.Time), stack.Short(call.Func), call.FileLine())
+}

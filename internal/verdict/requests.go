@@ -1,0 +1,126 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/critical"
+	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// servesOthers reports whether requests from other processes are what the program is for.
+func (f *facts) servesOthers() bool {
+	var requests tally.Tally
+	askedInRequests := map[stack.Place]bool{}
+	for _, a := range f.Annotations {
+		if a.IsRequest && !a.Streams && len(a.ByStack) > 0 {
+			requests.Merge(tally.Tally{Count: a.Count - a.Incomplete, Total: a.Total})
+			for _, call := range a.Calls {
+				askedInRequests[call.Place] = true
+			}
+		}
+	}
+	// Calls that could be these same requests, seen from their clients.
+	var asked int64
+	for _, call := range f.Calls {
+		isStore := call.Stack.Meaning().Has(stack.SQL | stack.Redis)
+		if !isStore && !askedInRequests[call.Place] && call.Stack.Phase() == stack.NoPhase &&
+			(call.Stack.Meaning().Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack)) {
+			asked += call.Count
+		}
+	}
+	// A daemon that answers a health check now and then is there for its other work.
+	return requests.Count >= often && 2*asked < requests.Count && ratio(requests.Total, f.work.total()) >= goodPart &&
+		f.Program != nil && f.waitsForWork()
+}
+
+// weighForRequests finds what each candidate would save of the time of all requests,
+// and the endpoint that suffers most. It drops those that say nothing of them or of the user's code.
+func (f *facts) weighForRequests(candidates []*candidate) []*candidate {
+	return slices.DeleteFunc(candidates, func(c *candidate) bool {
+		if c.account.isOfRequest() {
+			f.weighForEndpoint(c)
+			return false
+		}
+		if c.Cost == 0 || c.ID == Deadlock || c.ID == CPUStarved || c.account != nil && c.account.of != nil {
+			return false
+		}
+		endpoint := f.endpointUnder(c.Culprit)
+		if endpoint == nil {
+			// A library's idle connections and background loops hold nobody up.
+			return c.Culprit.Func != "" && !f.isOwn(c.Culprit) && c.ID != GCPressure && c.ID != MemoryLimit
+		}
+		c.Task, c.saving = endpoint.of.Name, c.Cost*time.Duration(max(1, c.occasions))
+		return c.isAccounted
+	})
+}
+
+func (f *facts) isOwn(p stack.Place) bool {
+	return f.owner(stack.Frame{Func: p.Func, File: p.File}) == stack.Own
+}
+
+func (f *facts) weighForEndpoint(c *candidate) {
+	a := c.account
+	if a.isTail {
+		const slowShare = 0.01
+		c.saving = scaled(c.Cost, max(1, slowShare*float64(a.count())))
+		return
+	}
+	c.saving = max(c.saving, c.Cost*time.Duration(a.count()))
+	if a.count() >= often {
+		c.noticeable = cmp.Or(c.noticeable, noticeableInEach)
+	} else {
+		c.noticeable = 0
+	}
+}
+
+// endpointUnder returns the account of the requests with the most time under a function, or nil if none have any.
+func (f *facts) endpointUnder(culprit stack.Place) (endpoint *account) {
+	var longest time.Duration
+	for _, a := range f.subjectAccounts() {
+		under := a.parts.where(func(p *part) bool { return p.located.Has(culprit.Func) || p.Waiter.Has(culprit.Func) })
+		if time := under.total() * time.Duration(a.count()); time > longest {
+			endpoint, longest = a, time
+		}
+	}
+	return endpoint
+}
+
+// worstTail returns "" if no endpoint's p99 is much more than its p50.
+func (f *facts) worstTail() string {
+	var worst *account
+	for _, a := range f.accounts {
+		if a.isTail && a.isOfRequest() && a.time > 0 && (worst == nil || a.of.P99-a.of.P50 > worst.of.P99-worst.of.P50) {
+			worst = a
+		}
+	}
+	if worst == nil {
+		return ""
+	}
+	top := f.answerParts(worst.withQueues())[0]
+	return worst.spends(top.Time) + " " + top.words() + "."
+}
+
+// perInstance returns how often a mean task does something that shows on its path.
+func (a *account) perInstance(does func(*critical.StackTime) bool) float64 {
+	var sampled time.Duration
+	var count int64
+	for i := range a.of.ByStack {
+		spent := &a.of.ByStack[i]
+		sampled += spent.Total
+		if !spent.BehindPool && !spent.BehindLock && does(spent) {
+			count += spent.Count
+		}
+	}
+	return float64(count) * ratio(a.of.Mean(), sampled)
+}
+
+// requestTime returns that of all requests together.
+func (f *facts) requestTime() (total time.Duration) {
+	for _, a := range f.subjectAccounts() {
+		total += a.of.Total
+	}
+	return total
+}
