@@ -3,10 +3,7 @@ package compare
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
-
-	"github.com/goscope/goscope/internal/analysis/annotation"
 )
 
 // Per is what sums are divided by.
@@ -33,10 +30,16 @@ func (b Basis) String() string {
 	case PerSecond:
 		return "per second"
 	case PerTask:
+		if b.Task == AllRequests {
+			return "per request"
+		}
 		return fmt.Sprintf("per %q task", b.Task)
 	}
 	return "in totals"
 }
+
+// AllRequests stands for a server's requests of every endpoint, as the task of a basis.
+const AllRequests = "(all requests)"
 
 // enoughTasks keep a rare chore from passing for the program's unit of work.
 const enoughTasks = 10
@@ -70,7 +73,8 @@ func (c *Comparison) fairBasis() Basis {
 	task := c.commonTask()
 	was, is := c.old.completed(task), c.new.completed(task)
 	// The task stands for the work only if it takes the most time on both sides.
-	isWork := min(was, is) >= enoughTasks && c.old.Trace.Tasks[0].Name == task && c.new.Trace.Tasks[0].Name == task
+	isWork := min(was, is) >= enoughTasks &&
+		(task == AllRequests || c.old.tasks()[0].Name == task && c.new.tasks()[0].Name == task)
 	timed := c.Old.Duration > 0 && c.New.Duration > 0
 	switch {
 	case isWork && c.hasWindow():
@@ -99,25 +103,25 @@ func isRound(d time.Duration) bool {
 
 // commonTask returns the task with the most time among those that both sides complete, or "".
 func (c *Comparison) commonTask() string {
-	if c.old.Trace != nil {
-		for _, task := range c.old.Trace.Tasks {
-			if c.old.completed(task.Name) > 0 && c.new.completed(task.Name) > 0 {
-				return task.Name
-			}
+	// A fix changes which endpoint takes the most time.
+	if c.old.IsServer && c.old.completed(AllRequests) > 0 && c.new.completed(AllRequests) > 0 {
+		return AllRequests
+	}
+	for _, task := range c.old.tasks() {
+		if c.old.completed(task.Name) > 0 && c.new.completed(task.Name) > 0 {
+			return task.Name
 		}
 	}
 	return ""
 }
 
-func (in *Input) completed(task string) int64 {
-	if in.Trace == nil {
-		return 0
+func (in *Input) completed(task string) (count int64) {
+	for _, a := range in.tasks() {
+		if a.Name == task || task == AllRequests && a.IsRequest {
+			count += complete(a)
+		}
 	}
-	i := slices.IndexFunc(in.Trace.Tasks, func(a annotation.Annotation) bool { return a.Name == task })
-	if i < 0 {
-		return 0
-	}
-	return in.Trace.Tasks[i].Count - in.Trace.Tasks[i].Incomplete
+	return count
 }
 
 // divisor returns the units of the basis in a span of an input, or 0 if they are not known.

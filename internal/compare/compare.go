@@ -33,6 +33,8 @@ type Comparison struct {
 	LeftOut []string `json:"left_out"`
 	Caveats []string `json:"caveats"`
 
+	// OfServers says that a side is about its requests.
+	OfServers bool `json:"-"`
 	// IterationsMayDiffer says that the sums are those of benchmarks that may not have run equally often.
 	IterationsMayDiffer bool `json:"-"`
 	// LostItsTests says that only the old side ran any tests, or any benchmarks.
@@ -61,9 +63,13 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 		Profiles: []Functions{}, LeftOut: []string{}, Caveats: []string{},
 		old: before, new: after, oldStretch: before.stretch(), newStretch: after.stretch(),
 	}
+	// The same tasks count on both sides.
+	before.IsServer = before.IsServer || after.IsServer
+	after.IsServer = before.IsServer
 	if err := c.chooseBasis(opts); err != nil {
 		return nil, err
 	}
+	c.OfServers = before.IsServer
 	c.IterationsMayDiffer = c.iterationsMayDiffer()
 	c.LostItsTests = c.lostItsTests()
 	c.FewerTests, c.MoreTests = c.otherTests()

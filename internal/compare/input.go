@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -22,9 +23,21 @@ type Input struct {
 	LoneType profile.Type
 	// Findings is nil if none were looked for.
 	Findings []verdict.Finding
+	// IsServer says that the answer is about requests.
+	IsServer bool
 	Trace    *analysis.Summary // nil without a trace
 	Digest   digest.Digest
 	Profiles map[profile.Type]*profile.Profile
+}
+
+// tasks leaves out the requests that a job makes to itself, and streams, whose length is no latency.
+func (in *Input) tasks() []annotation.Annotation {
+	if in.Trace == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(in.Trace.Tasks), func(a annotation.Annotation) bool {
+		return a.Kind != "" && (!in.IsServer || a.Streams)
+	})
 }
 
 // Coverage says how much of a program's life an input holds.

@@ -12,6 +12,7 @@ import (
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/session"
+	"github.com/goscope/goscope/internal/verdict"
 )
 
 // Pair is two recordings of one program.
@@ -139,7 +140,7 @@ func load(ctx context.Context, r *session.Recording, listed []profile.Type, aske
 	}
 	side.input = &Input{
 		Path: r.Name, LoneType: r.LoneType(), Findings: report.Findings, Trace: report.Summary, Digest: *report.Digest,
-		Profiles: profiles,
+		Profiles: profiles, IsServer: report.Answer != nil && report.Answer.Subject == verdict.OfRequests,
 	}
 	if r.Manifest != nil {
 		side.input.Manifest = *r.Manifest

@@ -28,7 +28,7 @@ type GC struct {
 func (c *Comparison) compareTraces() {
 	was, is := c.old.Trace, c.new.Trace
 	if c.inBoth("time by state, GC work and tasks", was != nil, is != nil) {
-		c.Tasks, c.Regions = latencies(was.Tasks, is.Tasks), latencies(was.Regions, is.Regions)
+		c.Tasks, c.Regions = latencies(c.old.tasks(), c.new.tasks()), latencies(was.Regions, is.Regions)
 		if c.tracesAddUp() {
 			c.compareStates()
 			c.compareGC()

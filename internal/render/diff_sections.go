@@ -128,8 +128,14 @@ func diffSections(c *compare.Comparison, top int) []diffSection {
 	for _, s := range c.States {
 		states.add("", reasonName(s.Name), inNanoseconds, s.Time)
 	}
-	all := []diffSection{overall, states, gcSection(c.GC), latencySection("Tasks", c.Tasks, top),
-		latencySection("Regions", c.Regions, top)}
+	all := []diffSection{overall, states, gcSection(c.GC)}
+	if c.OfServers {
+		const endpoints = 20
+		all = slices.Insert(all, 0, latencySection("Endpoints", c.Tasks, max(top, endpoints)))
+	} else {
+		all = append(all, latencySection("Tasks", c.Tasks, top))
+	}
+	all = append(all, latencySection("Regions", c.Regions, top))
 	for _, p := range c.Profiles {
 		all = append(all, functionSection(p))
 	}

@@ -23,9 +23,11 @@ type Sink struct {
 type Closed struct {
 	tasks.Instance
 	IsTask bool
-	Name   string
-	Stack  trace.StackID  // where it began
-	Region tasks.RegionID // 0 for a task, and for a region that began before the trace
+	// Request is empty unless the task stands for one.
+	Request trace.Request
+	Name    string
+	Stack   trace.StackID  // where it began
+	Region  tasks.RegionID // 0 for a task, and for a region that began before the trace
 	// Span is the span of a distributed trace that a task stands for, if any.
 	Span    tasks.SpanIDs
 	Symbols *trace.Symbols
@@ -75,7 +77,7 @@ func (*streamer) Works(slab.Slot, tasks.Role, trace.TaskID, trace.NameID, trace.
 
 func (s *streamer) Closed(in *tasks.Record) {
 	closed := Closed{
-		Instance: in.Export(*s.symbols), IsTask: in.IsTask, Name: tasks.NameOf(in.Name, *s.symbols),
+		Instance: in.Export(*s.symbols), IsTask: in.IsTask, Request: in.Request, Name: tasks.NameOf(in.Name, *s.symbols),
 		Stack: in.Stack, Region: in.Region, Symbols: s.symbols,
 	}
 	closed.Span = tasks.SpanOf(closed.Logs)

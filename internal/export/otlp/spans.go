@@ -97,7 +97,11 @@ func (w *spanWriter) encode(span pb.Message, c *stream.Closed, n *node) pb.Messa
 	if n.parent != (spanID{}) {
 		span = span.Bytes(spanParentID, n.parent[:])
 	}
-	span = span.Text(spanName, c.Name).Uint(spanKind, uint64(tracepb.Span_SPAN_KIND_INTERNAL)).
+	kind := tracepb.Span_SPAN_KIND_INTERNAL
+	if c.Request.Kind() != "" {
+		kind = tracepb.Span_SPAN_KIND_SERVER
+	}
+	span = span.Text(spanName, c.Name).Uint(spanKind, uint64(kind)).
 		Fixed(spanStart, at(c.Start)).Fixed(spanEnd, at(c.Start+c.Duration))
 	span = w.attributes.append(span, c)
 	for _, log := range n.logs {

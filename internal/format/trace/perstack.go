@@ -30,18 +30,18 @@ func (f *PerStack[T]) learn(id StackID, symbols *Symbols) T {
 	return value
 }
 
-// PerPlace gives the stacks of the program that share a place and a group one value, and other stacks nil.
-func PerPlace[T any](all *[]*T, placeOf func(stack.Stack) stack.Place, create func(stack.Stack) *T) PerStack[*T] {
+// PerPlace gives the stacks of the program that share a place, a caller and a group one value, and other stacks nil.
+func PerPlace[T any](all *[]*T, caller func(stack.Stack) stack.Place, create func(stack.Stack) *T) PerStack[*T] {
 	type key struct {
-		place stack.Place
-		group string
+		place, caller stack.Place
+		group         string
 	}
 	byPlace := map[key]*T{}
 	return PerStack[*T]{Find: func(s stack.Stack) *T {
 		if !s.IsPrograms() {
 			return nil
 		}
-		k := key{placeOf(s), s.Group()}
+		k := key{s.Place(), caller(s), s.Group()}
 		if byPlace[k] == nil {
 			byPlace[k] = create(s)
 			*all = append(*all, byPlace[k])
