@@ -41,7 +41,8 @@ func (g *growingFile) Write(data []byte) (n int, err error) {
 	if g.failed() {
 		return 0, g.err
 	}
-	if err = g.store.reserve(int64(len(data)), g.most); err == nil {
+	err = g.store.reserve(int64(len(data)), g.most)
+	if err == nil {
 		n, err = g.file.Write(data)
 	}
 	g.entry.Bytes += int64(n)

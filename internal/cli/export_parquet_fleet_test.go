@@ -74,7 +74,7 @@ func writeFleet(t *testing.T) string {
 }
 
 func reportsOf(t *testing.T, dir string) []*model.Report {
-	var all model.Report
+	var all model.Reports
 	stdout, _ := succeed(t, "report", "-json", "-no-compiler", dir)
 	mustSucceed(t, json.Unmarshal([]byte(stdout), &all))
 	return all.Recordings

@@ -1,28 +1,21 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/base/outfile"
 	"github.com/goscope/goscope/internal/base/plaintext"
-	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/lab"
 	"github.com/goscope/goscope/internal/lab/measure"
-	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
 	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
@@ -182,156 +175,4 @@ func (a *app) measureOverhead(ctx context.Context, r measure.Request, out overhe
 		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", saved)
 	}
 	return report, errors.Join(runErr, err)
-}
-
-// planFlags returns the names of the flags whose effect a saved plan records.
-func planFlags(cmd *cli.Command) (names []string) {
-	planning := []string{overheadWhat, overheadRates, overheadHow}
-	for _, flag := range cmd.Flags {
-		f, ok := flag.(cli.CategorizableFlag)
-		if name := flag.Names()[0]; ok && name != "dsn" && slices.Contains(planning, f.GetCategory()) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func overheadRequestOf(f *flagReader) measure.Request {
-	f.refuseWith("config", "workload", "bench", "profilers", "concurrency", "json-file", "sweep", "duration")
-	f.refuseWith("sweep", "budget", "precision", "perf", "fail-above")
-	f.refuseWith("resume", "o")
-	method := choice(f, "method", overhead.Slices, overhead.LongRuns)
-	r := measure.Request{
-		Settings: plan.Settings{
-			Rates: plan.Rates{
-				CPUHz: f.count("cpu-rate"), MemBytes: f.count("mem-rate"),
-				BlockNanos: f.count("block-rate"), MutexFraction: f.count("mutex-rate"),
-			},
-			Period: f.duration("period"), Budget: f.duration("budget"), Load: f.duration("duration"),
-			Runs: f.count("runs"), Precision: f.percent("precision"), Method: method, Perf: f.Bool("perf"),
-			Toolchains: toolchainsOf(f),
-			GC:         overhead.GCControl{Ballast: f.size("ballast"), MemoryCap: f.size("gc-off")},
-		},
-		Workloads: choicesOrAll(f, "workload", lab.Workloads...), Needed: commaList(f.Command, "workload"),
-		Profilers: commaList(f.Command, "profilers"), Concurrency: concurrencyOf(f), JSONFile: f.text("json-file"),
-		Packages: f.Args().Slice(),
-		Sweeps:   choicesOrAll(f, "sweep", plan.Sweeps...), Steps: commaList(f.Command, "steps"),
-		Config: f.text("config"), DSN: f.String("dsn"),
-		Output: f.String("o"), Resume: f.text("resume"), SamePlan: slices.ContainsFunc(planFlags(f.Command), f.IsSet),
-	}
-	if f.IsSet("bench") {
-		r.Bench = cmp.Or(f.String("bench"), ".")
-	}
-	r.Shard, r.Shards = shardOf(f)
-	return r
-}
-
-func toolchainsOf(f *flagReader) []string {
-	versions := commaList(f.Command, "toolchain")
-	for i, version := range versions {
-		if strings.HasPrefix(version, "1.") {
-			versions[i] = "go" + version
-		}
-	}
-	return versions
-}
-
-func concurrencyOf(f *flagReader) (levels []int) {
-	const most = 1 << 20
-	for _, text := range commaList(f.Command, "concurrency") {
-		n, err := strconv.Atoi(text)
-		f.refuse(err != nil || n < 1 || n > most,
-			"-concurrency %q is not a number from 1 to %s", text, units.Count(most))
-		levels = append(levels, n)
-	}
-	return levels
-}
-
-func shardOf(f *flagReader) (index, count int) {
-	before, after, _ := strings.Cut(cmp.Or(f.text("shard"), "1/1"), "/")
-	index, indexErr := strconv.Atoi(before)
-	count, countErr := strconv.Atoi(after)
-	f.refuse(indexErr != nil || countErr != nil || index < 1 || index > count,
-		"-shard %q is not of the form i/n, with i from 1 to n", f.String("shard"))
-	return index, count
-}
-
-// resultFiles includes the arguments, so that '-results *.jsonl' works.
-func resultFiles(cmd *cli.Command) (names []string) {
-	for _, name := range slices.Concat(cmd.StringSlice("results"), cmd.Args().Slice()) {
-		if !isAmong(name, names) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func isAmong(file string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool { return outfile.SamePlace(file, other) })
-}
-
-var overheadFormats = []struct {
-	flag  string
-	write func(render.Overhead, []*store.Set, io.Writer) error
-}{
-	{"html", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteHTML(w) }},
-	{"csv", func(_ render.Overhead, sets []*store.Set, w io.Writer) error { return store.WriteCSV(w, sets) }},
-	{"summary-csv", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteSummaryCSV(w) }},
-	{"benchfmt", func(o render.Overhead, _ []*store.Set, w io.Writer) error { return o.WriteBenchmarks(w) }},
-}
-
-// overheadOutputs is what to do with the results.
-type overheadOutputs struct {
-	json, text bool
-	show       []render.Section
-	files      map[string]string // by flag
-	limit      float64
-}
-
-// overheadOutputOf finds mistakes before minutes are spent on measuring.
-func overheadOutputOf(f *flagReader) overheadOutputs {
-	out := overheadOutputs{
-		json: f.Bool("json"), text: !f.Bool("json"), files: map[string]string{},
-		show: choicesOrAll(f, "show", render.OverheadSections...), limit: f.percent("fail-above"),
-	}
-	inUse := append(resultFiles(f.Command),
-		f.String("o"), f.String("resume"), f.String("config"), f.String("json-file"))
-	for _, format := range overheadFormats {
-		flag, name := format.flag, f.text(format.flag)
-		if name == "-" {
-			f.refuse(!out.text, "only one format can go to standard output; give -%s a file", flag)
-			out.text = false
-		} else if name != "" {
-			f.refuse(isFolder(name) || !isFolder(filepath.Dir(name)),
-				"-%s %q must name a file in a folder that exists", flag, name)
-			f.refuse(isAmong(name, inUse), "-%s would overwrite %s, which this command also uses", flag, name)
-		}
-		out.files[flag], inUse = name, append(inUse, name)
-	}
-	return out
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
-}
-
-// writeOverhead writes every output, and the warnings after the first few that have been shown.
-func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (_ *result.Report, err error) {
-	o := render.Overhead{Report: result.Analyse(sets...)}
-	for _, warning := range o.Warnings[shown:] {
-		a.warn(warning)
-	}
-	switch {
-	case out.json:
-		err = render.JSON(a.stdout, o.Report)
-	case out.text:
-		err = o.WriteText(a.stdout, terminalOf(a.stdout), out.show)
-	}
-	for _, format := range overheadFormats {
-		if name := out.files[format.flag]; err == nil && name != "" {
-			err = a.writeOutputAs(0o666, name, func(w io.Writer) error { return format.write(o, sets, w) })
-		}
-	}
-	return o.Report, err
 }

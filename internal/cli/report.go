@@ -93,7 +93,7 @@ func (a *app) report(ctx context.Context, cmd *cli.Command) error {
 	switch {
 	case err != nil:
 	case cmd.Bool("json"):
-		err = render.JSON(a.stdout, report)
+		err = render.JSON(a.stdout, report.Printed())
 	default:
 		err = render.Report(a.stdout, report, a.textOptions(f))
 	}
@@ -139,7 +139,7 @@ func notesWithin(cmd *cli.Command, named []render.Section) time.Duration {
 	showsNotes := namesNotes || cmd.Bool("json") || len(named) == 0 || slices.Contains(named, "all")
 	switch {
 	case cmd.Bool("no-compiler") || !showsNotes:
-		return 0
+		return compiler.Off
 	case cmd.Bool("compiler") || namesNotes:
 		return compiler.Asked
 	}

@@ -1,5 +1,7 @@
 // Package export is what the writers of other tools' formats share. Each of them is a package below it, whose New
-// checks its options and returns a Func. They ask a session, and analyse nothing themselves.
+// checks its options and returns a Func. They ask a session for reports and profiles, and package stream for tasks
+// and regions. Parquet and Perfetto also follow the goroutines through the events themselves: Parquet adds up each
+// one's time by state, and Perfetto counts them by group in a first pass, to lay out its tracks.
 package export
 
 import (

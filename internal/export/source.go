@@ -56,10 +56,12 @@ func (s *Source) ReadTrace(pass func(*recording.File, trace.Options) (*trace.Inf
 	return session.ReadTrace(s.Recording, pass)
 }
 
-// Stream gives the trace to a sink.
-func (s *Source) Stream(ctx context.Context, sink stream.Sink) (*trace.Info, error) {
+// Stream is stream.Read for the trace.
+func (s *Source) Stream(
+	ctx context.Context, closed func(*stream.Closed) error, chunk func(*trace.Chunk) error,
+) (*trace.Info, error) {
 	return s.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
-		return stream.Read(ctx, file, opts, sink)
+		return stream.Read(ctx, file, opts, closed, chunk)
 	})
 }
 

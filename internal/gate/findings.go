@@ -14,7 +14,7 @@ import (
 const AnyFinding verdict.ID = "any"
 
 // Findings is the gate that trips on a finding with one of the ids, in any recording of an input.
-func Findings(ids []verdict.ID, input string, report *model.Report) Result {
+func Findings(ids []verdict.ID, input string, report *model.Reports) Result {
 	counted := ids
 	if slices.Contains(ids, AnyFinding) {
 		counted = slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.CPUHotspot })
@@ -22,7 +22,7 @@ func Findings(ids []verdict.ID, input string, report *model.Report) Result {
 	}
 	var found []string
 	var broken, missing string
-	for _, r := range report.Each() {
+	for _, r := range report.Recordings {
 		for _, id := range verdict.Matching(r.Findings, counted) {
 			found = append(found, string(id))
 		}

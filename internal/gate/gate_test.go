@@ -9,7 +9,7 @@ import (
 )
 
 func TestFindings(t *testing.T) {
-	named := &model.Recording{Path: "a"}
+	named := model.Recording{Path: "a"}
 	leaking := &model.Report{Recording: named}
 	leaking.Findings = []verdict.Finding{{ID: verdict.GoroutineLeak}}
 	blind := &model.Report{Recording: named, Verdict: verdict.Verdict{Blind: []verdict.ID{verdict.GoroutineLeak}}}
@@ -25,7 +25,7 @@ func TestFindings(t *testing.T) {
 		"found beside a gap":  {[]*model.Report{partial, leaking}, Tripped},
 	} {
 		for _, id := range []verdict.ID{verdict.GoroutineLeak, AnyFinding} {
-			report := &model.Report{Recordings: test.recordings}
+			report := &model.Reports{Recordings: test.recordings}
 			if got := Findings([]verdict.ID{id}, "input", report); got.Outcome != test.want {
 				t.Errorf("%s, %s: got %+v", name, id, got)
 			}

@@ -16,20 +16,17 @@ import (
 // Schema is the version of the JSON. Fields may be added without a new one.
 const Schema = 1
 
-// Report is about one recording. That of an input with several has only Schema, Warnings, Recordings and Gap.
+// Report is about one recording.
 type Report struct {
 	Schema int `json:"schema"`
-	// Warnings are sentences that are safe to print. Among several recordings, each begins with the name of its own.
-	Warnings []string `json:"warnings"`
-	// Recording is nil for an input with several.
-	Recording *Recording `json:"recording,omitempty"`
+	// Warnings are sentences that are safe to print.
+	Warnings  []string  `json:"warnings"`
+	Recording Recording `json:"recording"`
 	verdict.Verdict
 	// Summary is nil without an execution trace that can be read.
 	*analysis.Summary
 	// Digest is there for every recording. In a window, it has nothing from profiles or metrics.
 	*digest.Digest
-	// Recordings leaves out those that cannot be read, or in which nothing matches the selection.
-	Recordings []*Report `json:"recordings,omitempty"`
 	// Gap says why findings may have been missed, if they may.
 	Gap string `json:"-"`
 	// Unseen says why the program's ending leaves some of its work unrecorded, if it does.
@@ -49,12 +46,24 @@ type Recording struct {
 	CPUTime  time.Duration `json:"cpu_time_ns,omitempty"`
 }
 
-// Each returns the report of each recording, whether there is one or several.
-func (r *Report) Each() []*Report {
-	if r.Recording != nil {
-		return []*Report{r}
+// Reports are those of an input, which may hold several recordings.
+type Reports struct {
+	Schema int `json:"schema"`
+	// Warnings are those of all. Among several recordings, each begins with the name of its own.
+	Warnings []string `json:"warnings"`
+	// Recordings leaves out those that cannot be read, or in which nothing matches the selection. Gap then says so.
+	Recordings []*Report `json:"recordings"`
+	Gap        string    `json:"-"`
+	// Single says that the input is one recording.
+	Single bool `json:"-"`
+}
+
+// Printed returns what the JSON has: the report of a single recording stands alone.
+func (r *Reports) Printed() any {
+	if r.Single {
+		return r.Recordings[0]
 	}
-	return r.Recordings
+	return r
 }
 
 // Shortfall says how much of the recording a partial trace covers.

@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	checkDocumented(t, reflect.TypeFor[model.Report](), "json.md", perfSummary)
+	checkDocumented(t, reflect.TypeFor[model.Reports](), "json.md", perfSummary)
 	checkDocumented(t, reflect.TypeFor[model.Request](), "json.md")
 }
 

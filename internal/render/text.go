@@ -73,9 +73,9 @@ type text struct {
 }
 
 // Report writes a report for a person to read.
-func Report(w io.Writer, r *model.Report, opts TextOptions) error {
+func Report(w io.Writer, r *model.Reports, opts TextOptions) error {
 	t := &text{page: page{Terminal: opts.Terminal}, opts: opts}
-	for _, one := range r.Each() {
+	for _, one := range r.Recordings {
 		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
 		t.title(one)
 		t.body()

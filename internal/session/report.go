@@ -32,7 +32,7 @@ type ReportQuery struct {
 	RankBy trace.StateSet
 	// MMU lists those of MMUCosts that count against the program.
 	MMU []string
-	// NotesWithin is how long to wait for the compiler: compiler.Asked, compiler.Unasked, or 0 to compile nothing.
+	// NotesWithin is how long to wait for the compiler: compiler.Asked, compiler.Unasked, or compiler.Off.
 	NotesWithin time.Duration
 }
 
@@ -52,9 +52,9 @@ func DefaultReport() ReportQuery {
 }
 
 // Report reports on every recording. It has warnings even if it fails, since they may say why.
-func (s *Session) Report(ctx context.Context, q ReportQuery) (_ *model.Report, warnings []string, err error) {
-	all := &model.Report{Schema: model.Schema}
-	notes := s.compilerFor(q)
+func (s *Session) Report(ctx context.Context, q ReportQuery) (_ *model.Reports, warnings []string, err error) {
+	all := &model.Reports{Schema: model.Schema, Single: len(s.Recordings) == 1}
+	notes := compiler.New(q.NotesWithin, s.progress)
 	warnings, err = s.each(func(r *Recording) ([]string, error) {
 		one, err := r.report(ctx, q, notes)
 		if err != nil {
@@ -64,11 +64,8 @@ func (s *Session) Report(ctx context.Context, q ReportQuery) (_ *model.Report, w
 		all.Recordings = append(all.Recordings, one)
 		return one.Warnings, nil
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, warnings, err
-	case len(s.Recordings) == 1:
-		return all.Recordings[0], warnings, nil
 	}
 	all.Warnings = append([]string{}, warnings...)
 	return all, warnings, nil
@@ -76,15 +73,7 @@ func (s *Session) Report(ctx context.Context, q ReportQuery) (_ *model.Report, w
 
 // Report fails only if no file of the recording can be read, or the trace is needed and cannot.
 func (r *Recording) Report(ctx context.Context, q ReportQuery) (*model.Report, error) {
-	return r.report(ctx, q, r.session.compilerFor(q))
-}
-
-// compilerFor returns what digest.Options takes.
-func (s *Session) compilerFor(q ReportQuery) *compiler.Compiler {
-	if q.NotesWithin == 0 {
-		return nil
-	}
-	return compiler.New(q.NotesWithin, s.progress)
+	return r.report(ctx, q, compiler.New(q.NotesWithin, r.session.progress))
 }
 
 var errNothingRecorded = errors.New(
@@ -104,8 +93,7 @@ func (r *Recording) report(ctx context.Context, q ReportQuery, notes *compiler.C
 		one.Warnings = append(one.Warnings, "left out "+recording.TraceFile+": "+plaintext.Cause(traceErr))
 	}
 
-	opts := digest.Options{Top: q.Top, Compiler: notes, TraceOnly: q.hasWindow()}
-	one.Digest = digest.Of(ctx, r.Recording, one.Summary, opts)
+	one.Digest = digest.Of(ctx, r.Recording, one.Summary, notes, digest.Options{Top: q.Top, TraceOnly: q.hasWindow()})
 	r.addPerf(ctx, one.Digest, q)
 	if one.Summary == nil && one.Empty() {
 		return nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)
@@ -128,12 +116,9 @@ func (r *Recording) report(ctx context.Context, q ReportQuery, notes *compiler.C
 	return one, nil
 }
 
-func (r *Recording) describe() *model.Recording {
-	m := r.Manifest
-	if m == nil {
-		return &model.Recording{Path: r.Name}
-	}
-	return &model.Recording{
+func (r *Recording) describe() model.Recording {
+	m := cmp.Or(r.Manifest, new(recording.Manifest))
+	return model.Recording{
 		Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger,
 		Duration: m.Length(), CPUTime: m.CPUTime,
 	}

@@ -20,7 +20,8 @@ func (one *subject) readKeptCalls() (*keptCalls, error) {
 	sums, sumsErr := one.Calls()
 	chart, chartErr := one.KeptCalls()
 	whole, err := one.whole()
-	if err = cmp.Or(sumsErr, chartErr, err); err != nil || sums == nil || chart == nil || whole.Summary == nil {
+	err = cmp.Or(sumsErr, chartErr, err)
+	if err != nil || sums == nil || chart == nil || whole.Summary == nil {
 		return new(keptCalls), err
 	}
 	return &keptCalls{*chart, sums.Lookup(), whole.Trace.Origin}, nil

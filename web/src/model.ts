@@ -575,8 +575,7 @@ export interface Progress {
 export interface Report extends Verdict, Partial<AnalysisSummary>, Partial<Digest> {
   schema: number;
   warnings: string[];
-  recording?: ModelRecording;
-  recordings?: Report[];
+  recording: ModelRecording;
 }
 
 export interface Request {

@@ -25,6 +25,8 @@ const (
 	Asked = time.Minute
 	// Unasked is for one to whom they are an extra. It is enough when the package's imports are in the build cache.
 	Unasked = 3 * time.Second
+	// Off compiles nothing, and so gives no notes.
+	Off time.Duration = 0
 )
 
 // Compiler compiles each package that it is asked about once. It runs none of the code.
@@ -38,14 +40,22 @@ type Compiler struct {
 	progress     *progress.Line
 }
 
-// New returns a compiler whose builds may take Asked or Unasked in all.
+// New returns a compiler whose builds may take Asked or Unasked in all, or are Off.
 func New(limit time.Duration, line *progress.Line) *Compiler {
 	return &Compiler{packages: map[string]*notes{}, limit: limit, progress: line}
 }
 
+// find returns nil for a function that gets no notes.
+func (c *Compiler) find(frame stack.Frame) *source.Function {
+	if c.limit == Off {
+		return nil
+	}
+	return c.Source.Find(frame)
+}
+
 // Escapes says why the values at a line are on the heap.
 func (c *Compiler) Escapes(ctx context.Context, frame stack.Frame) []string {
-	fn := c.Source.Find(frame)
+	fn := c.find(frame)
 	if fn == nil {
 		return nil
 	}
@@ -55,7 +65,7 @@ func (c *Compiler) Escapes(ctx context.Context, frame stack.Frame) []string {
 // Allocations is Escapes for a line that is known to allocate. If it was inlined into
 // a caller, the compiler decided there, and not by what the function alone would need.
 func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto stack.Frame) []string {
-	fn := c.Source.Find(frame)
+	fn := c.find(frame)
 	if fn == nil {
 		return nil
 	}
@@ -81,7 +91,7 @@ func (c *Compiler) Allocations(ctx context.Context, frame, inlinedInto stack.Fra
 // NotInlined says why a small function cannot be inlined, or "".
 func (c *Compiler) NotInlined(ctx context.Context, frame stack.Frame) string {
 	const smallLines = 20
-	fn := c.Source.Find(frame)
+	fn := c.find(frame)
 	if fn == nil || len(fn.Lines) > smallLines || frame.Func == "main.main" {
 		return ""
 	}

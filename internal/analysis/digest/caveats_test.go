@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
+	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/procs"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -23,7 +24,7 @@ func idsOf(t *testing.T, input string, summary *analysis.Summary) string {
 	}
 	defer in.Close()
 	var ids []string
-	for _, c := range Of(t.Context(), in.Recordings[0], summary, Options{Top: 5}).Caveats {
+	for _, c := range Of(t.Context(), in.Recordings[0], summary, compiler.New(compiler.Off, nil), Options{Top: 5}).Caveats {
 		ids = append(ids, c.ID)
 	}
 	return strings.Join(ids, " ")

@@ -46,8 +46,6 @@ type Profiles struct {
 // Options choose what a digest has.
 type Options struct {
 	Top int
-	// Compiler gives notes where the source is at hand. Recordings that share one share its builds. It may be nil.
-	Compiler *compiler.Compiler
 	// TraceOnly leaves out the profiles and metrics, which cannot be cut to a window.
 	TraceOnly bool
 }
@@ -55,18 +53,20 @@ type Options struct {
 type digester struct {
 	*Digest
 	Options
+	compiler       *compiler.Compiler
 	recording      *recording.Recording
 	trace          *analysis.Summary // may be nil
 	bytesPerSample int64
 }
 
 // Of digests a recording, given the summary of its trace if it has one.
-func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, opts Options) *Digest {
-	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, recording: r, trace: trace}
+// The compiler gives notes where the source is at hand. Recordings that share one share its builds.
+func Of(
+	ctx context.Context, r *recording.Recording, trace *analysis.Summary, notes *compiler.Compiler, opts Options,
+) *Digest {
+	d := &digester{Digest: &Digest{Caveats: []Caveat{}}, Options: opts, compiler: notes, recording: r, trace: trace}
 	d.Incomplete = len(r.Lacks) > 0 || r.Manifest != nil && len(r.Manifest.Unfetched()) > 0
-	if d.Compiler != nil {
-		d.Compiler.Source, d.Compiler.Failure = source.Finder{Built: r.Built()}, nil
-	}
+	notes.Source, notes.Failure = source.Finder{Built: r.Built()}, nil
 	if !opts.TraceOnly {
 		d.readMetrics()
 		d.readCPU(ctx)
@@ -76,8 +76,8 @@ func Of(ctx context.Context, r *recording.Recording, trace *analysis.Summary, op
 		d.readCalls()
 	}
 	d.checkCPU()
-	if d.Compiler != nil && d.Compiler.Failure != nil {
-		d.Warnings = append(d.Warnings, d.Compiler.Failure.Error())
+	if notes.Failure != nil {
+		d.Warnings = append(d.Warnings, notes.Failure.Error())
 	}
 	return d.Digest
 }

@@ -50,7 +50,7 @@ func (d *digester) functions(ctx context.Context, p *profile.Profile) *Functions
 	total, samples := p.Total()
 	return &Functions{
 		Span: Span{p.Duration}, Measure: p.Measure.Name, Unit: p.Measure.Unit, Total: total, Samples: samples,
-		Functions:   d.topFunctions(ctx, p, d.Compiler != nil && p.Type == profile.CPU),
+		Functions:   d.topFunctions(ctx, p, p.Type == profile.CPU),
 		WithLibrary: d.topFunctions(ctx, p.WithoutLibrary(), false),
 	}
 }
@@ -65,7 +65,7 @@ func (d *digester) topFunctions(ctx context.Context, p *profile.Profile, explain
 		line, wasCalled := hottestLine(p, row.Func)
 		f := Function{Place: line.Place(), Flat: row.Flat, Cum: row.Cum}
 		if explain && wasCalled && matters(row.Flat, total.Flat) && stack.InModule(line.Func, line.File) {
-			f.NotInlined = d.Compiler.NotInlined(ctx, line)
+			f.NotInlined = d.compiler.NotInlined(ctx, line)
 		}
 		top = append(top, f)
 	}

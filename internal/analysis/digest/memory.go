@@ -97,9 +97,9 @@ func (d *digester) allocations(ctx context.Context, sites []profile.Site, of *Ob
 			a.Samples = max(1, int64(math.Round(chance*float64(a.Objects))))
 		}
 		// What the library allocates has nothing to do with the line's own values.
-		if d.Compiler != nil && a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) &&
+		if a.Via == "" && (matters(a.Bytes, of.Bytes) || matters(a.Objects, of.Objects)) &&
 			stack.InModule(site.Func, site.File) {
-			a.Escapes = d.Compiler.Allocations(ctx, site.Frame, site.InlinedInto)
+			a.Escapes = d.compiler.Allocations(ctx, site.Frame, site.InlinedInto)
 		}
 		list = append(list, a)
 	}

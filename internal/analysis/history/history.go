@@ -141,7 +141,8 @@ func (h *History) transition(i int, e *trace.Event, symbols *trace.Symbols) {
 
 func (g *chain) begin(state trace.State, now trace.Time, stack trace.StackID) {
 	open := &g.open
-	open.Kind, open.State, open.Stack, open.Stopped, open.Woken = journal.Wait, state, stack, now, now
+	open.Kind, open.State, open.Stack = journal.Wait, state, stack
+	open.Stopped, open.Woken = now, now
 	open.Waker, open.WakerStack, open.Paused = journal.None, trace.NoStack, 0
 }
 

@@ -61,7 +61,7 @@ func Make(ctx context.Context, src trace.Source, opts Options) (*profile.Profile
 	info, window, err := trace.ReadWindow(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
 		booked = &stackTime{
 			window: opts.Window, kind: profileKinds[opts.Type], origins: groups.NewGrouper(),
-			scope: makeScope(), live: make([]whereabouts, 1),
+			scope: makeScope(), live: make([]goroutine, 1),
 		}
 		return []trace.Consumer{booked}
 	})

@@ -25,12 +25,12 @@ type stackTime struct {
 	kind    *profileKind
 	origins *groups.Grouper
 	scope   profileScope
-	live    []whereabouts
+	live    []goroutine
 	byGroup []charges // by the index of the Grouper
 	sampled bool      // the trace has CPU samples
 }
 
-type whereabouts struct {
+type goroutine struct {
 	own       trace.StackID // where the goroutine was last seen
 	cause     trace.StackID // what made it runnable
 	state     trace.State
@@ -62,7 +62,7 @@ func (a *stackTime) Consume(c *trace.Chunk) {
 
 func (a *stackTime) introduce(e *trace.Event) {
 	g := slab.Grow(&a.live, e.G)
-	*g = whereabouts{own: e.Stack, state: e.To, held: g.held[:0]}
+	*g = goroutine{own: e.Stack, state: e.To, held: g.held[:0]}
 	if e.Kind == trace.GoCreate {
 		g.own, g.cause = e.Entry(), e.Stack
 	}
@@ -70,7 +70,8 @@ func (a *stackTime) introduce(e *trace.Event) {
 
 func (a *stackTime) transition(e *trace.Event) {
 	g := &a.live[e.G]
-	if length := a.scope.take(e); length > 0 && a.kind.states.Has(e.From) {
+	length := a.scope.take(e)
+	if length > 0 && a.kind.states.Has(e.From) {
 		booked := tally.Booked{Charge: a.chargeFor(g, e), Time: length}
 		if !g.counted {
 			booked.Count, g.counted = 1, true
@@ -97,7 +98,7 @@ func isPreemption(e *trace.Event) bool {
 }
 
 // chargeFor chooses the stack for the span that e closes.
-func (a *stackTime) chargeFor(g *whereabouts, e *trace.Event) tally.Charge {
+func (a *stackTime) chargeFor(g *goroutine, e *trace.Event) tally.Charge {
 	c := tally.Charge{Stack: g.own, State: e.From}
 	switch {
 	case e.From == trace.Runnable && a.kind.blamesWaker && g.cause != trace.NoStack:

@@ -9,16 +9,6 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// Sink takes all of a trace, piece by piece, from one goroutine at a time. Each part may be nil,
-// and none may keep its arguments. The first error ends the stream.
-type Sink struct {
-	Chunk func(*trace.Chunk) error
-	// Closed is told of the tasks and regions that closed in a chunk, before Chunk is given it.
-	Closed func(*Closed) error
-	// Nesting, if set beside Closed, is called in step with it.
-	Nesting tasks.Nesting
-}
-
 // Closed is a task or a region that has ended, or that the trace leaves open, with the figures that a summary gives it.
 type Closed struct {
 	tasks.Instance
@@ -31,15 +21,50 @@ type Closed struct {
 	Symbols *trace.Symbols
 }
 
-// Read reads a trace for a writer of another format. It keeps only what is open.
-// With Closed, its warnings include the misuses of tasks and regions.
-func Read(ctx context.Context, src trace.Source, opts trace.Options, sink Sink) (*trace.Info, error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	s := &streamer{ctx: ctx, stop: stop, sink: sink}
-	s.tracker = tasks.NewTracker(trace.Window{}.Bounded(), s)
-	info, err := trace.ReadOnce(ctx, src, opts, s)
-	if cause := context.Cause(ctx); cause != nil {
+// Read gives each chunk of a trace to a function, after the tasks and regions that closed in it. It keeps only what
+// is open, and its warnings include their misuses. The functions are called from one goroutine at a time, and
+// may not keep their arguments. The first error ends the stream.
+func Read(
+	ctx context.Context, src trace.Source, opts trace.Options,
+	closed func(*Closed) error, chunk func(*trace.Chunk) error,
+) (*trace.Info, error) {
+	s := &streamer{closed: closed}
+	return s.read(ctx, src, opts, func(c *trace.Chunk) {
+		s.tracker.Consume(c)
+		s.tell(func() error { return chunk(c) })
+	})
+}
+
+// ReadNested is Read for a writer that needs only the tasks and regions, and how they nest.
+func ReadNested(
+	ctx context.Context, src trace.Source, opts trace.Options, closed func(*Closed) error, nesting tasks.Nesting,
+) (*trace.Info, error) {
+	s := &streamer{closed: closed}
+	return s.read(ctx, src, opts, func(c *trace.Chunk) {
+		for i := range c.Events() {
+			s.tracker.Nest(c, &c.Events()[i], nesting)
+			s.tracker.Step(c, i)
+		}
+	})
+}
+
+type streamer struct {
+	closed  func(*Closed) error
+	consume func(*trace.Chunk)
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	tracker *tasks.Tracker
+	symbols *trace.Symbols
+}
+
+func (s *streamer) read(
+	ctx context.Context, src trace.Source, opts trace.Options, consume func(*trace.Chunk),
+) (*trace.Info, error) {
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	defer s.stop(nil)
+	s.consume, s.tracker = consume, tasks.NewTracker(trace.Window{}.Bounded(), s)
+	info, err := trace.ReadOnce(s.ctx, src, opts, s)
+	if cause := context.Cause(s.ctx); cause != nil {
 		return nil, cause
 	}
 	if err == nil {
@@ -48,27 +73,9 @@ func Read(ctx context.Context, src trace.Source, opts trace.Options, sink Sink) 
 	return info, err
 }
 
-type streamer struct {
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	sink    Sink
-	tracker *tasks.Tracker
-	symbols *trace.Symbols
-}
-
 func (s *streamer) Consume(c *trace.Chunk) {
 	s.symbols = &c.Symbols
-	if s.sink.Nesting != nil {
-		for i := range c.Events() {
-			s.tracker.Nest(c, &c.Events()[i], s.sink.Nesting)
-			s.tracker.Step(c, i)
-		}
-	} else if s.sink.Closed != nil {
-		s.tracker.Consume(c)
-	}
-	if s.sink.Chunk != nil {
-		s.tell(func() error { return s.sink.Chunk(c) })
-	}
+	s.consume(c)
 }
 
 func (*streamer) Works(slab.Slot, tasks.Role, trace.TaskID, trace.NameID, trace.Time, int) {}
@@ -79,7 +86,7 @@ func (s *streamer) Closed(in *tasks.Record) {
 		Stack: in.Stack, Region: in.Region, Symbols: s.symbols,
 	}
 	closed.Span = tasks.SpanOf(closed.Logs)
-	s.tell(func() error { return s.sink.Closed(&closed) })
+	s.tell(func() error { return s.closed(&closed) })
 }
 
 func (s *streamer) tell(sink func() error) {

@@ -93,7 +93,8 @@ func (b *builder) change(e *trace.Event) {
 	r := record{time: e.Time, tag: stateTag(e.To)}
 	switch e.Kind {
 	case trace.GoFound:
-		g.id, g.start, g.stack, r.time = e.GoID(), 0, e.Stack, 0
+		g.id, g.start, g.stack = e.GoID(), 0, e.Stack
+		r.time = 0
 	case trace.GoCreate:
 		g.id, g.start, g.stack = e.GoID(), e.Time, e.Entry()
 		b.link(e, g, &r)

@@ -114,7 +114,8 @@ func (x *Index) actorOf(item Item, group string) *actor {
 	g := &actor{Item: item, group: group}
 	in := numbers(x.store.read(g.tracks, nil))
 	for _, t := range [...]*track{&g.states, &g.marks, &g.wakes, &g.regions} {
-		if n := in.next(); n&1 != 0 {
+		n := in.next()
+		if n&1 != 0 {
 			*t = x.long[n>>1]
 		} else {
 			t.data, in = in[:n>>1], in[n>>1:]

@@ -132,8 +132,7 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		ownCreation := w.lives.ownCreationOf(e, &w.live[e.By()], symbols)
 		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
-		*g = goroutine{}
-		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, ownCreation
+		*g = goroutine{born: e.Time, since: e.Time, state: e.To, created: e.Stack, ownCreation: ownCreation}
 	case trace.GoFound:
 		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}
 	case trace.GoStack:

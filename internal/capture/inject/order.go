@@ -162,7 +162,8 @@ func (p *Progress) countTest(name string, runs int) {
 	}
 	if _, listed := p.Tests[name]; isSub && !listed {
 		const perEntry, mostBytes = 16, 1 << 20 // a manifest's size is limited
-		if p.nameBytes += len(name) + perEntry; p.nameBytes > mostBytes {
+		p.nameBytes += len(name) + perEntry
+		if p.nameBytes > mostBytes {
 			return
 		}
 	}

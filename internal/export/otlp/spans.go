@@ -38,7 +38,7 @@ func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox
 		opts.Preview = func(info *trace.Info) {
 			w.start, dated = x.startOf(source, source.TraceStart(info.Start), info.Duration)
 		}
-		return stream.Read(ctx, file, opts, stream.Sink{Closed: w.add, Nesting: w.lineage})
+		return stream.ReadNested(ctx, file, opts, w.add, w.lineage)
 	})
 	if err != nil {
 		return err

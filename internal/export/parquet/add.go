@@ -68,7 +68,7 @@ func writeTables(ctx context.Context, files *drafts, s *export.Source, summary *
 	stacks := newStackTable(files)
 	writeFindings(newWriter[findingRow](files, Findings), summary.Findings)
 	err := writeProfiles(ctx, newWriter[profileRow](files, Profiles), stacks, s, summary)
-	if err != nil || summary.Summary == nil {
+	if err != nil || summary.Summary == nil || !slices.ContainsFunc(files.wanted, Table.isFromTrace) {
 		return err
 	}
 	return writeTrace(ctx, files, stacks, s)

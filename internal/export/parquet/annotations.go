@@ -7,12 +7,9 @@ import (
 	"github.com/goscope/goscope/internal/analysis/stream"
 )
 
-// annotationSink returns nil if neither tasks nor regions are wanted.
+// annotationSink writes the tasks and regions, as far as they are wanted.
 func annotationSink(files *drafts, stacks *stackTable) func(*stream.Closed) error {
 	tasks, regions := newWriter[taskRow](files, Tasks), newWriter[regionRow](files, Regions)
-	if tasks == nil && regions == nil {
-		return nil
-	}
 	return func(c *stream.Closed) error {
 		switch {
 		case c.IsTask && tasks != nil:

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"slices"
 	"time"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -33,6 +34,10 @@ var rowTypes = map[Table]any{
 	Recordings: recordingRow{}, Stacks: stackRow{}, Spans: spanRow{},
 	Goroutines: goroutineRow{}, Tasks: taskRow{}, Regions: regionRow{},
 	GCCycles: cycleRow{}, Pauses: pauseRow{}, Samples: sampleRow{}, Profiles: profileRow{}, Findings: findingRow{},
+}
+
+func (t Table) isFromTrace() bool {
+	return slices.Contains([]Table{Spans, Goroutines, Tasks, Regions, GCCycles, Pauses, Samples}, t)
 }
 
 func (t Table) schema() *pq.Schema { return pq.NewSchema(string(t), pq.SchemaOf(rowTypes[t])) }

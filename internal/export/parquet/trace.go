@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/goscope/goscope/internal/analysis/stream"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/export"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -41,16 +40,11 @@ func writeTrace(ctx context.Context, files *drafts, stacks *stackTable, s *expor
 		}
 		defer t.goroutines.close()
 	}
-	sink := stream.Sink{Closed: annotationSink(files, stacks)}
-	if sink.Closed == nil && t.spans == nil && t.samples == nil && t.goroutines == nil && t.gc.cycles == nil &&
-		t.gc.pauses == nil {
-		return nil
-	}
-	sink.Chunk = func(c *trace.Chunk) error {
+	chunk := func(c *trace.Chunk) error {
 		t.consume(c)
 		return outputError(files.err)
 	}
-	if _, err := s.Stream(ctx, sink); err != nil || t.goroutines == nil {
+	if _, err := s.Stream(ctx, annotationSink(files, stacks), chunk); err != nil || t.goroutines == nil {
 		return err
 	}
 	return outputError(t.goroutines.write())

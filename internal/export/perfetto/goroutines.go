@@ -59,7 +59,7 @@ func (p *process) formGroups() {
 func (p *process) change(e *trace.Event) {
 	g := slab.Grow(&p.live, e.G)
 	if e.Kind <= trace.GoCreate {
-		*g = goroutine{id: e.GoID(), group: p.groups[p.survey.roster.next()], regions: g.regions, proc: trace.NoProc}
+		*g = goroutine{id: e.GoID(), group: p.groups[p.survey.origins.next()], regions: g.regions, proc: trace.NoProc}
 	} else if e.From != trace.NotExist {
 		p.writeState(g, e)
 	}

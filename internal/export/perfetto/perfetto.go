@@ -33,7 +33,7 @@ func Write(ctx context.Context, w io.Writer, sources []*export.Source, opts Opti
 	for _, source := range sources {
 		switch s, err := takeSurvey(ctx, source); {
 		case err == nil:
-			defer s.roster.close()
+			defer s.origins.close()
 			surveys = append(surveys, s)
 		case len(sources) == 1 || ctx.Err() != nil:
 			return fmt.Errorf("%s: %w", source.Name, err)

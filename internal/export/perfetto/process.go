@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/goscope/goscope/internal/analysis/stream"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -40,7 +39,7 @@ func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) 
 		sequence: seq, survey: s, maxTracks: maxTracks, live: make([]goroutine, 1), tasks: map[string]*lanes{},
 	}
 	p.layOut()
-	info, err := s.source.Stream(ctx, stream.Sink{Chunk: p.consume, Closed: p.closed})
+	info, err := s.source.Stream(ctx, p.closed, p.consume)
 	if err != nil {
 		return err
 	}
@@ -120,7 +119,7 @@ func (p *process) consume(c *trace.Chunk) error {
 		}
 	}
 	p.olderRegions = p.olderRegions[:0]
-	return cmp.Or(p.err, p.survey.roster.err)
+	return cmp.Or(p.err, p.survey.origins.err)
 }
 
 func (p *process) note(c *trace.Chunk, e *trace.Event) {

@@ -16,10 +16,10 @@ type survey struct {
 	source   *export.Source
 	start    time.Time // zero if unknown
 	duration trace.Time
-	// roster has each goroutine's origin, which indexes names and counts.
-	roster roster
-	names  []string
-	counts []int
+	// An origin indexes names and counts.
+	origins origins
+	names   []string
+	counts  []int
 	// older counts the goroutines from before the trace, which may show up late in it.
 	older [numClasses]int64
 }
@@ -27,21 +27,21 @@ type survey struct {
 type surveyor struct {
 	*survey
 	grouper *groups.Grouper
-	places  []int // in the roster, by slot
+	places  []int // in origins, by slot
 }
 
-// takeSurvey reads a source's trace. The caller must close the roster.
+// takeSurvey reads a source's trace. The caller must close its origins.
 func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
 	s := &surveyor{survey: &survey{}}
 	info, err := source.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return trace.Read(ctx, file, opts, func() []trace.Consumer {
-			s.roster.close()
+			s.origins.close()
 			s = &surveyor{survey: &survey{source: source}, grouper: groups.NewGrouper()}
 			return []trace.Consumer{s}
 		})
 	})
 	if err != nil {
-		s.roster.close()
+		s.origins.close()
 		return nil, err
 	}
 	s.start, s.duration, s.names = source.TraceStart(info.Start), info.Duration, s.grouper.Names()
@@ -58,11 +58,11 @@ func (s *surveyor) Consume(c *trace.Chunk) {
 			s.older[classOf[e.To]]++
 			fallthrough
 		case trace.GoCreate:
-			*slab.Grow(&s.places, e.G) = s.roster.reserve()
+			*slab.Grow(&s.places, e.G) = s.origins.reserve()
 		case trace.GoExit, trace.GoCut:
 			origin := s.grouper.Retire(e)
 			*slab.Grow(&s.counts, slab.Slot(origin))++
-			s.roster.fill(s.places[e.G], origin)
+			s.origins.fill(s.places[e.G], origin)
 		}
 	}
 }

@@ -122,7 +122,8 @@ func (w *Writer) dropOne(kind FileKind, numbers []int) ([]int, error) {
 		folder := os.DirFS(w.dir)
 		first, firstErr := parseProfile(folder, name, kind)
 		second, err := parseProfile(folder, heir, kind)
-		if err = errors.Join(firstErr, err); err == nil {
+		err = errors.Join(firstErr, err)
+		if err == nil {
 			merged, err = profile.Merge(first, second)
 		}
 		if err != nil {

@@ -77,7 +77,8 @@ func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consum
 	}
 	r.opts.Progress = opts.Progress
 	info, err := r.pass(newPipeline(consumers))
-	if err = cmp.Or(ctx.Err(), err); info == nil && err == nil {
+	err = cmp.Or(ctx.Err(), err)
+	if info == nil && err == nil {
 		err = errors.New("the trace changed while it was read")
 	}
 	return info, err

@@ -84,9 +84,12 @@ func (j *Journal) Read(at Ref, e *Entry) {
 	var data []byte
 	if start := at - offset; start >= j.spilled {
 		data = j.recent[start-j.spilled:]
-	} else if data = j.load(start); j.err != nil {
-		*e = Entry{Kind: Birth}
-		return
+	} else {
+		data = j.load(start)
+		if j.err != nil {
+			*e = Entry{Kind: Birth}
+			return
+		}
 	}
 	e.decode((*[maxEntry]byte)(data[offset:]), at, trace.Time(binary.LittleEndian.Uint64(data)))
 }

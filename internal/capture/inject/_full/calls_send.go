@@ -160,7 +160,8 @@ func goscopeCloseCalls() {
 		}
 		s.change(goscopeRunning, end)
 		for s.depth > 0 {
-			if call, _ := s.pop(p, end); end-call.start >= goscopeCalls.keepFrom && s.depth < goscopeDeepestOpenCall {
+			call, _ := s.pop(p, end)
+			if end-call.start >= goscopeCalls.keepFrom && s.depth < goscopeDeepestOpenCall {
 				goscopePutCall(goscopeKeptCall{gp.goid, call.start, end, call.function, uint32(s.depth)}, 0)
 			}
 		}
