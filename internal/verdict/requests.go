@@ -33,7 +33,14 @@ func (f *facts) servesOthers() bool {
 	}
 	// A daemon that answers a health check now and then is there for its other work.
 	return requests.Count >= often && 2*asked < requests.Count && ratio(requests.Total, f.work.total()) >= goodPart &&
-		f.Program != nil && f.waitsForWork()
+		f.Program != nil && (f.waitsForWork() || f.waitsInOneSyscall())
+}
+
+// waitsInOneSyscall reports whether main does nothing but wait, as for its input to close or a child to end.
+func (f *facts) waitsInOneSyscall() bool {
+	return slices.ContainsFunc(f.Program.ByStack, func(t critical.StackTime) bool {
+		return t.Reason.InSyscall() && t.Count <= 2 && f.share(t.Total) > most
+	})
 }
 
 // weighForRequests finds what each candidate would save of the time of all requests,

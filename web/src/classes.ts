@@ -26,7 +26,7 @@ export function classOfState(state: string): ClassKey {
   if (state.includes("syscall")) return "syscall";
   if (state === "network") return "network";
   if (state === "stop-the-world") return "plain";
-  return /^(select|sync$|sync\.|chan|coroutine)/.test(state) ? "sync" : "resting";
+  return /^(pool$|lock$|select|sync$|sync\.|chan|coroutine)/.test(state) ? "sync" : "resting";
 }
 
 export function partsOfStates(times: Record<string, number>): Part[] {

@@ -56,12 +56,18 @@ export interface Annotation extends Partial<Distribution> {
   sites: Site[];
   slowest: Instance[];
   tail?: Tail;
+  kind?: string;
+  handler?: Place;
+  streams?: boolean;
+  calls?: Call[];
+  spent_ns?: Record<string, number>;
 }
 
 export interface Answer {
   subject: string;
   summary: string;
   time_ns: number;
+  tail?: string;
   parts: AnswerPart[];
 }
 
@@ -112,6 +118,12 @@ export interface BusyStep {
 export interface CPU {
   samples: number;
   functions: Hotspot[];
+}
+
+export interface Call extends Place {
+  kind: string;
+  per_task: number;
+  time_ns: number;
 }
 
 export interface CallBar {
@@ -758,6 +770,7 @@ export interface TimelineSpan {
 export interface Trace {
   duration_ns: number;
   goroutines: number;
+  goroutines_alive: number;
   from_ns: number;
   to_ns: number;
   format: string;

@@ -8,18 +8,18 @@ import { Table } from "../parts/table";
 import { linkTo, linkWith, parseStretch, type Stretch, stretchText, timelineLink } from "../route";
 import type { PageProps } from "./props";
 
-type Named = Annotation & { kind: "task" | "region" };
+type Named = Omit<Annotation, "kind"> & { kind: "task" | "region"; protocol?: string | undefined };
 
 export function TasksPage({ report, params, range }: PageProps) {
   if (!report.tasks || !report.regions) return <NoTrace />;
   const all: Named[] = [
-    ...report.tasks.map((a): Named => ({ ...a, kind: "task" })),
+    ...report.tasks.map((a): Named => ({ ...a, kind: "task", protocol: a.kind })),
     ...report.regions.map((a): Named => ({ ...a, kind: "region" })),
   ];
   const chosen = all.find((a) => a.kind === params.get("kind") && a.name === params.get("name")) ?? all[0];
   if (!chosen) {
     return (
-      <Empty why="The program marked no tasks or regions here">
+      <Empty why="The program served no requests, and marked no tasks or regions here">
         Wrap a request in <code>trace.NewTask</code> and its steps in <code>trace.WithRegion</code>, from{" "}
         <code>runtime/trace</code>, and record it again.
       </Empty>
@@ -39,7 +39,7 @@ export function TasksPage({ report, params, range }: PageProps) {
           rows={all}
           selected={(a) => a === chosen}
           columns={[
-            { title: "kind", cell: (a) => a.kind },
+            { title: "kind", cell: (a) => a.protocol ?? a.kind },
             {
               title: "name",
               kind: "name",
@@ -74,6 +74,7 @@ export function TasksPage({ report, params, range }: PageProps) {
           <Histogram buckets={chosen.histogram} chosen={lengths} />
         </Card>
       )}
+      <RoundTrips of={chosen} />
       {chosen.tail && <TailCard tail={chosen.tail} />}
       {lengths ? (
         <InBucket of={chosen} lengths={lengths} range={range} />
@@ -107,6 +108,24 @@ function Histogram({ buckets, chosen }: { buckets: Bucket[]; chosen: Stretch | u
         </a>
       ))}
     </div>
+  );
+}
+
+function RoundTrips({ of }: { of: Named }) {
+  if (!of.calls?.length) return null;
+  return (
+    <Card title="Round trips" note={of.handler && <PlaceName place={of.handler} />}>
+      <Table
+        most={5}
+        rows={of.calls}
+        columns={[
+          { title: "function", kind: "name", cell: (call) => <PlaceName place={call} /> },
+          { title: "to", cell: (call) => call.kind },
+          { title: "for each", value: (call) => call.per_task, format: (n) => n.toFixed(1) },
+          { title: "time", value: (call) => call.time_ns, format: duration },
+        ]}
+      />
+    </Card>
   );
 }
 

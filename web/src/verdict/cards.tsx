@@ -39,9 +39,13 @@ function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
   return (
     <section class="card wide answer" aria-label="Answer">
       <h2>
-        Answer <small>{answer.subject === "tasks" ? "the time of all tasks together" : "the elapsed time"}</small>
+        Answer{" "}
+        <small>
+          {answer.subject === "elapsed" ? "the elapsed time" : `the time of all ${answer.subject} together`}
+        </small>
       </h2>
       <p class="summary">{answer.summary}</p>
+      {answer.tail && <p>{answer.tail}</p>}
       <Shares parts={partsOfStates(states)} />
       <Table
         most={3}

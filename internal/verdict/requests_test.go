@@ -1,0 +1,170 @@
+package verdict
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goscope/goscope/internal/format/trace/tracetest"
+)
+
+const (
+	connection = "net/http.(*conn).serve"
+	dispatch   = " < net/http.HandlerFunc.ServeHTTP < main.logged.func1:3 < net/http.HandlerFunc.ServeHTTP" +
+		" < net/http.serverHandler.ServeHTTP < " + connection
+	onSocket = " < net.(*conn).%[1]s < database/sql.(*DB).Query < "
+)
+
+// service is a server with two connections, 2 and 3, whose main only waits.
+type service struct{ *sim }
+
+func newService() service {
+	s := service{tracetest.NewSim(2)}
+	s.Go(1, 2, connection, "net/http.(*Server).Serve").Go(1, 3, connection, "net/http.(*Server).Serve")
+	s.Block(1, "chan receive", "main.main:9")
+	for _, conn := range []g{2, 3} {
+		s.Run(conn, 0)
+		s.awaitRequest(conn)
+	}
+	return s
+}
+
+func (s service) awaitRequest(conn g) {
+	s.Block(conn, "network", "internal/poll.(*FD).Read < net.(*conn).Read < bufio.(*Reader).Peek < "+connection)
+}
+
+func (s service) resume(conn g, at time.Duration) { s.At(at).Wake(0, conn, "").Run(conn, int(conn-2)) }
+
+// ask sends a query and waits for its answer.
+func (s service) ask(conn g, caller string) {
+	s.Syscall(conn, "internal/poll.(*FD).Write"+fmt.Sprintf(onSocket, "Write")+caller+dispatch).Return(conn)
+	s.Block(conn, "network", "internal/poll.(*FD).Read"+fmt.Sprintf(onSocket, "Read")+caller+dispatch)
+}
+
+// hear reads again, which tells an answer from a deadline.
+func (s service) hear(conn g, at time.Duration, caller string) {
+	s.resume(conn, at)
+	s.Syscall(conn, "internal/poll.(*FD).Read"+fmt.Sprintf(onSocket, "Read")+caller+dispatch).Return(conn)
+}
+
+func (s service) answer(conn g) {
+	s.Syscall(conn, "syscall.write < net/http.(*response).finishRequest < "+connection).Return(conn)
+	s.awaitRequest(conn)
+}
+
+// querying has 100 requests, each of which makes some queries.
+func querying(queries int, each time.Duration) *sim {
+	s := newService()
+	for i := range time.Duration(100) {
+		now := (i + 1) * 50 * ms
+		s.resume(2, now)
+		for range queries {
+			s.ask(2, "main.price:2 < main.showCart:7")
+			now += each
+			s.hear(2, now, "main.price:2 < main.showCart:7")
+		}
+		s.answer(2)
+	}
+	return s.sim
+}
+
+func TestAServersAnswerIsAboutItsRequests(t *testing.T) {
+	in := inputOf(t, querying(1, 20*ms).Reader())
+	want(t, in, "") // a steady wait for one answer is the work itself
+	answer := Of(in).Answer
+	const summary = "The program's 100 requests took 20.0ms on average. " +
+		"They spent >99.9% waiting for the network in main.price."
+	if answer.Subject != OfRequests || answer.Summary != summary {
+		t.Errorf("the answer is of %s: %s", answer.Subject, answer.Summary)
+	}
+}
+
+func TestALoopOfQuickQueriesCountsInEachRequest(t *testing.T) {
+	f := wantOf(t, querying(10, 300*us), "repeated-calls in main.price")
+	if f.Task != "main.showCart" || f.Evidence["per_task"] != 10 || !strings.Contains(f.Summary, "go:2 or ") {
+		t.Errorf("got %+v", f)
+	}
+	wantCost(t, f, Latency, 2700*us)
+	wantOf(t, querying(10, 50*us), "")
+}
+
+// takingTurns has a report hold something for 20 ms, for the last 10 of which a search waits.
+func takingTurns(reason, takes, givesBack string) *sim {
+	s := newService()
+	for i := range time.Duration(100) {
+		now := (i + 1) * 50 * ms
+		s.resume(2, now)
+		s.ask(2, "main.total:4 < main.report:2")
+		s.resume(3, now+5*ms)
+		s.ask(3, "main.search:1")
+		s.hear(3, now+10*ms, "main.search:1")
+		s.Block(3, reason, takes+" < main.search:3"+dispatch)
+		s.hear(2, now+20*ms, "main.total:4 < main.report:2")
+		s.Wake(2, 3, givesBack+" < main.report:3"+dispatch)
+		s.answer(2)
+		s.Run(3, 1)
+		s.answer(3)
+	}
+	return s.sim
+}
+
+func TestAPoolIsBlamedOnWhoHoldsIt(t *testing.T) {
+	s := takingTurns("select", "database/sql.(*DB).conn < database/sql.(*DB).Query", "database/sql.(*Tx).Commit")
+	in := inputOf(t, s.Reader())
+	f := want(t, in, "pool-exhausted in main.report")
+	wantCost(t, f, Latency, 10*ms)
+	wantAdvice(t, f, "SetMaxOpenConns")
+	// What the report did before the search came to wait did not hold that up.
+	search := in.Trace.Tasks[1]
+	if f.Task != search.Name || search.Spent["pool"].Round(ms) != 10*ms || search.Spent["sql"].Round(ms) != 5*ms {
+		t.Errorf("%s suffers, and %s spends %v", f.Task, search.Name, search.Spent)
+	}
+}
+
+func TestALockNamesTheEndpointThatSuffers(t *testing.T) {
+	f := wantOf(t, takingTurns("sync", "sync.(*Mutex).Lock", "sync.(*Mutex).Unlock"), "lock-contention in main.report")
+	wantCost(t, f, Latency, 10*ms)
+	if f.Task != "main.search" {
+		t.Errorf("%q suffers", f.Task)
+	}
+}
+
+func TestAJobThatServesItselfIsStillAJob(t *testing.T) {
+	const calls = "net/http.(*Transport).roundTrip < net/http.Get < main.fetch:1 < main.client:1"
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, "main.client", "main.start:1")
+	s.awaitRequest(2)
+	s.Run(4, 1)
+	for i := range time.Duration(100) {
+		s.Block(4, "network", calls)
+		s.resume(2, (i+1)*10*ms)
+		s.At((i+1)*10*ms + 5*ms)
+		s.answer(2)
+		s.Wake(0, 4, "").Run(4, 1)
+	}
+	in := inputOf(t, s.Reader())
+	if subject := Of(in).Answer.Subject; subject != OfElapsed || in.Trace.Tasks[0].Count != 100 {
+		t.Errorf("the subject is %s, with %d requests", subject, in.Trace.Tasks[0].Count)
+	}
+}
+
+func TestALibrarysIdleConnectionIsNoFinding(t *testing.T) {
+	const reader = " < example.com/lib.(*client).reader"
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, "example.com/lib.(*client).reader", "example.com/lib.Dial < main.connect:1")
+	s.awaitRequest(2)
+	s.Run(4, 1)
+	for i := range time.Duration(100) {
+		s.Syscall(4, "internal/poll.(*FD).Write < net.(*conn).Write"+reader+":1").Return(4)
+		s.Block(4, "network", "internal/poll.(*FD).Read < net.(*conn).Read"+reader+":2")
+		s.resume(2, (i*i+1)*ms)
+		s.ask(2, "main.search:1")
+		s.hear(2, (i*i+1)*ms+500*us, "main.search:1")
+		s.answer(2)
+		s.Wake(0, 4, "").Run(4, 1)
+	}
+	wantOf(t, s.sim, "")
+}
