@@ -93,11 +93,12 @@ func TestShownOutput(t *testing.T) {
 	defer stored.Close()
 	here := place{dir: t.TempDir()}
 	check(t, os.CopyFS(here.dir, stored))
-	const source = "examples/hotlock/main.go"
 	here.write(t, "go.mod", "module github.com/goscope/goscope\n\ngo 1.26\n")
-	here.write(t, source, string(testenv.ReadFile(t, testenv.Root(source))))
-	// A source file that is newer than the recording is not shown.
-	check(t, os.Chtimes(filepath.Join(here.dir, source), time.Time{}, time.Unix(1, 0)))
+	for _, source := range []string{"examples/hotlock/main.go", "examples/catalog/main.go"} {
+		here.write(t, source, string(testenv.ReadFile(t, testenv.Root(source))))
+		// A source file that is newer than the recording is not shown.
+		check(t, os.Chtimes(filepath.Join(here.dir, source), time.Time{}, time.Unix(1, 0)))
+	}
 
 	checked := 0
 	for page, examples := range manualExamples(t) {

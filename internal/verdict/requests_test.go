@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +12,8 @@ const (
 	connection = "net/http.(*conn).serve"
 	dispatch   = " < net/http.HandlerFunc.ServeHTTP < main.logged.func1:3 < net/http.HandlerFunc.ServeHTTP" +
 		" < net/http.serverHandler.ServeHTTP < " + connection
-	onSocket = " < net.(*conn).%[1]s < database/sql.(*DB).Query < "
+	writes = "internal/poll.(*FD).Write < net.(*conn).Write < database/sql.(*DB).Query:1 < "
+	reads  = "internal/poll.(*FD).Read < net.(*conn).Read < database/sql.(*DB).Query:2 < "
 )
 
 // service is a server with two connections, 2 and 3, whose main only waits.
@@ -38,14 +38,14 @@ func (s service) resume(conn g, at time.Duration) { s.At(at).Wake(0, conn, "").R
 
 // ask sends a query and waits for its answer.
 func (s service) ask(conn g, caller string) {
-	s.Syscall(conn, "internal/poll.(*FD).Write"+fmt.Sprintf(onSocket, "Write")+caller+dispatch).Return(conn)
-	s.Block(conn, "network", "internal/poll.(*FD).Read"+fmt.Sprintf(onSocket, "Read")+caller+dispatch)
+	s.Syscall(conn, writes+caller+dispatch).Return(conn)
+	s.Block(conn, "network", reads+caller+dispatch)
 }
 
 // hear reads again, which tells an answer from a deadline.
 func (s service) hear(conn g, at time.Duration, caller string) {
 	s.resume(conn, at)
-	s.Syscall(conn, "internal/poll.(*FD).Read"+fmt.Sprintf(onSocket, "Read")+caller+dispatch).Return(conn)
+	s.Syscall(conn, reads+caller+dispatch).Return(conn)
 }
 
 func (s service) answer(conn g) {

@@ -11,6 +11,7 @@ out=$dir/shown
 goscope run -o "$out/before" ./examples/hotlock
 goscope run -o "$out/after" ./examples/hotlock -fixed
 goscope run -o "$out/service" ./examples/slowdep
+goscope run -o "$out/catalog" ./examples/catalog
 goscope run -o "$out/stuck" ./examples/deadlock || [ $? = 2 ]
 goscope run -o "$out/leak" ./examples/leak
 goscope run -o "$out/growth" ./examples/heapgrowth
