@@ -1,7 +1,7 @@
 // Calibrate checks 'goscope overhead' against known answers, and prints its
 // figures as Markdown. Run it on a quiet machine:
 //
-//	go run ./bench/calibrate [-budget 10s] [-save DIR] null planted methods pacing matrix
+//	go run ./bench/calibrate [-budget 10s]  null planted methods pacing matrix
 //
 // It exits with status 3 if a part misses its target.
 package main
@@ -11,13 +11,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/goscope/goscope/internal/lab"
@@ -28,7 +23,7 @@ import (
 	"github.com/goscope/goscope/internal/lab/store"
 )
 
-var parts = map[string]func(*calibration, context.Context) error{
+var parts = map[string]func(*calibration){
 	"null":    (*calibration).null,
 	"planted": (*calibration).planted,
 	"methods": (*calibration).methods,
@@ -40,8 +35,8 @@ type calibration struct {
 	lab      *lab.Lab
 	settings plan.Settings
 	trials   int
-	saveDir  string
-	missed   bool
+
+	missed bool
 }
 
 func main() {
@@ -50,7 +45,7 @@ func main() {
 	flag.DurationVar(&c.settings.Period, "period", 0,
 		"the time under load between collections (default a third of a process's)")
 	flag.IntVar(&c.trials, "trials", 0, "how many comparisons null and planted make (default 40 and 20)")
-	flag.StringVar(&c.saveDir, "save", "", "keep each part's journal in this `folder`, and resume from it")
+
 	flag.Parse()
 	for _, name := range flag.Args() {
 		if parts[name] == nil {
@@ -60,9 +55,7 @@ func main() {
 	if flag.NArg() == 0 {
 		exit(2, errors.New("name some parts: null, planted, methods, pacing, matrix"))
 	}
-	if err := c.run(flag.Args()); err != nil {
-		exit(1, err)
-	}
+	c.run(flag.Args())
 	if c.missed {
 		exit(3, errors.New("a target was missed"))
 	}
@@ -73,38 +66,30 @@ func exit(status int, err error) {
 	os.Exit(status)
 }
 
-func (c *calibration) run(names []string) (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+// check may exit at any point, since the lab cleans up however its process ends.
+func check(err error) {
+	if err != nil {
+		exit(1, err)
+	}
+}
+
+func (c *calibration) run(names []string) {
 	fmt.Printf("Measured on %v, with %v for each comparison.\n", machine.This().Describe(), c.settings.Budget)
 	for _, warning := range machine.This().Warnings() {
 		fmt.Printf("\nWarning: %s.\n", warning)
 	}
+	var err error
 	c.lab, err = lab.New(lab.Options{})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, c.lab.Close()) }()
+	check(err)
 	for _, name := range names {
-		if err := parts[name](c, ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
+		parts[name](c)
 	}
-	return nil
+	check(c.lab.Close())
 }
 
 // measure runs jobs the way that the command does, and fails if any of them does.
-func (c *calibration) measure(ctx context.Context, name string, jobs []plan.Job) (*store.Set, error) {
+func (c *calibration) measure(name string, jobs []plan.Job) *store.Set {
 	journal := store.Unsaved(store.NewSet(jobs))
-	journal.Machine = new(machine.This().Describe())
-	if c.saveDir != "" {
-		var err error
-		journal, err = openJournal(filepath.Join(c.saveDir, name+".jsonl"), journal.Set)
-		if err != nil {
-			return nil, err
-		}
-		defer journal.Close()
-	}
 	current := -1
 	runner := measure.Runner{Lab: c.lab, Journal: journal, Progress: func(p measure.Progress) {
 		if p.Job != current {
@@ -113,31 +98,13 @@ func (c *calibration) measure(ctx context.Context, name string, jobs []plan.Job)
 			fmt.Fprintf(os.Stderr, "%s %d/%d: %v, about %v left\n", name, p.Job+1, len(jobs), jobs[p.Job], left)
 		}
 	}}
-	if err := runner.Run(ctx); err != nil {
-		return nil, err
-	}
+	check(runner.Run(context.Background()))
 	for _, m := range journal.Measurements {
 		if m.Failure != "" {
-			return nil, fmt.Errorf("%v: %s", m.Job, m.Failure)
+			exit(1, fmt.Errorf("%s: %v: %s", name, m.Job, m.Failure))
 		}
 	}
-	return journal.Set, nil
-}
-
-func openJournal(path string, set *store.Set) (*store.Journal, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
-	}
-	journal, err := store.Create(path, set)
-	if !errors.Is(err, fs.ErrExist) {
-		return journal, err
-	}
-	journal, err = store.Resume(path)
-	if err == nil && !slices.Equal(journal.Jobs(), set.Jobs()) {
-		err = fmt.Errorf("%s holds other comparisons; give -save another folder", path)
-		return nil, errors.Join(err, journal.Close())
-	}
-	return journal, err
+	return journal.Set
 }
 
 // eachAlone judges every measurement as if it were the only one, which is the harder test of a verdict.

@@ -22,9 +22,7 @@ func jobsOf(s plan.Settings, workloads []string, concurrency []int, profilers ..
 		m.Workloads = append(m.Workloads, overhead.Workload{Name: name})
 	}
 	comparisons, err := m.Comparisons(s.Rates)
-	if err != nil {
-		panic(err) // the names are this file's own
-	}
+	check(err)
 	return s.Jobs(comparisons...)
 }
 
@@ -72,17 +70,11 @@ func (s score) row(label string, count int) {
 		fmt.Sprintf("%.1f%%", 100*s.worstError), fmt.Sprintf("±%.1f%%", 100*s.medianMargin))
 }
 
-func (c *calibration) null(ctx context.Context) error {
+func (c *calibration) null() {
 	trials, long := cmp.Or(c.trials, 40), c.settings
 	long.Method = overhead.LongRuns
-	inSlices, err := c.measure(ctx, "null", trialJobs(c.settings, trials, 0))
-	if err != nil {
-		return err
-	}
-	inOnePiece, err := c.measure(ctx, "null-long", trialJobs(long, trials, 0))
-	if err != nil {
-		return err
-	}
+	inSlices := c.measure("null", trialJobs(c.settings, trials, 0))
+	inOnePiece := c.measure("null-long", trialJobs(long, trials, 0))
 	tableHead("A program against itself", "Method", "False alarms", "Too few runs", "Worst error", "Median interval")
 	ours := scoreOf(eachAlone(inSlices), 0)
 	alternating := scoreOf(eachAlone(inOnePiece), 0)
@@ -92,7 +84,6 @@ func (c *calibration) null(ctx context.Context) error {
 	studies.row("the same runs, the first five against the last five", studies.alarms)
 	c.target(10*ours.alarms <= trials && ours.medianMargin <= 0.025,
 		"at most 1 false alarm in 10, and a median interval within ±2.5%")
-	return nil
 }
 
 // inBlocks relabels runs as if all of one side had come first. That is sound
@@ -111,30 +102,23 @@ func inBlocks(set *store.Set) *store.Set {
 	return blocks
 }
 
-func (c *calibration) planted(ctx context.Context) error {
+func (c *calibration) planted() {
 	const slowdown = 0.05
-	set, err := c.measure(ctx, "planted", trialJobs(c.settings, cmp.Or(c.trials, 20), slowdown))
-	if err != nil {
-		return err
-	}
+	set := c.measure("planted", trialJobs(c.settings, cmp.Or(c.trials, 20), slowdown))
 	tableHead("A planted slowdown of 5%",
 		"Method", "Found, with 5% inside the interval", "Too few runs", "Worst error", "Median interval")
 	s := scoreOf(eachAlone(set), slowdown)
 	s.row("slices", s.found)
 	c.target(20*s.found >= 17*s.trials, "at least 17 in 20")
-	return nil
 }
 
-func (c *calibration) methods(ctx context.Context) error {
+func (c *calibration) methods() {
 	jobsWith := func(s plan.Settings) []plan.Job { return jobsOf(s, []string{"http", "chan"}, nil, "trace", "flight") }
 	jobs := jobsWith(c.settings)
 	long := c.settings
 	// Long enough for several generations of the trace, and collected as often, so that only the method differs.
 	long.Method, long.Budget, long.Period = overhead.LongRuns, 3*c.settings.Budget, jobs[0].Profilers.Period
-	set, err := c.measure(ctx, "methods", slices.Concat(jobs, jobsWith(long)))
-	if err != nil {
-		return err
-	}
+	set := c.measure("methods", slices.Concat(jobs, jobsWith(long)))
 	tableHead("Slices against long runs", "Workload", "Profiler", "Slices", "Long runs", "Intervals overlap")
 	results, all := eachAlone(set), true
 	for i, a := range results[:len(jobs)] {
@@ -146,14 +130,10 @@ func (c *calibration) methods(ctx context.Context) error {
 			map[bool]string{true: "yes", false: "no"}[overlap])
 	}
 	c.target(all, "the methods agree within their intervals")
-	return nil
 }
 
-func (c *calibration) pacing(ctx context.Context) error {
-	set, err := c.measure(ctx, "pacing", jobsOf(c.settings, []string{"json"}, []int{8}, "cpu", "trace"))
-	if err != nil {
-		return err
-	}
+func (c *calibration) pacing() {
+	set := c.measure("pacing", jobsOf(c.settings, []string{"json"}, []int{8}, "cpu", "trace"))
 	tableHead("GC pacing: json at concurrency 8",
 		"Profiler", "As measured", "GC cycles per operation", "With equal pacing")
 	all := true
@@ -167,23 +147,17 @@ func (c *calibration) pacing(ctx context.Context) error {
 		tableRow(r.Profilers, render.ChangeText(r.Wall), cycles, controlled)
 	}
 	c.target(all, "`gc-pacing` is noted, and the controlled figure is not significantly negative")
-	return nil
 }
 
-func (c *calibration) matrix(ctx context.Context) error {
+func (c *calibration) matrix() {
 	profilers := append(slices.Clone(plan.ProfilerNames), "all")
-	var jobs []plan.Job
-	for _, job := range jobsOf(c.settings, lab.Workloads, []int{1, 8}, profilers...) {
-		if missing := c.lab.Missing(ctx, job.Comparison); missing != "" {
-			return fmt.Errorf("%v cannot run: %s", job, missing)
+	jobs := jobsOf(c.settings, lab.Workloads, []int{1, 8}, profilers...)
+	for _, job := range jobs {
+		if missing := c.lab.Missing(context.Background(), job.Comparison); missing != "" {
+			exit(1, fmt.Errorf("%v cannot run: %s", job, missing))
 		}
-		jobs = append(jobs, job)
 	}
-	set, err := c.measure(ctx, "matrix", jobs)
-	if err != nil {
-		return err
-	}
-	results := result.Analyse(set).Results
+	results := result.Analyse(c.measure("matrix", jobs)).Results
 	for _, kind := range []string{"Wall", "CPU"} {
 		title := fmt.Sprintf("%s time per operation, %s", kind, results[0].GoVersion)
 		tableHead(title, append([]string{"Workload"}, profilers...)...)
@@ -200,7 +174,6 @@ func (c *calibration) matrix(ctx context.Context) error {
 		}
 	}
 	fmt.Printf("\nBold marks a change in wall time that holds up among %d comparisons.\n", len(results))
-	return nil
 }
 
 func matrixCell(kind string, o *result.Outcome) string {

@@ -43,16 +43,16 @@ func main() {
 		log.Fatalf("unknown kind %q", *kind)
 	}
 	f, err := os.Create(*out)
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	w := &countingWriter{w: f}
-	if err := trace.Start(w); err != nil {
-		log.Fatal(err)
-	}
+	check(trace.Start(w))
 	workload(func() bool { return w.n.Load() < *mb*1e6 })
 	trace.Stop()
-	if err := f.Close(); err != nil {
+	check(f.Close())
+}
+
+func check(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

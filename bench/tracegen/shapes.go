@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -17,9 +16,7 @@ import (
 
 // serveHTTP runs 32 clients against a server that marks tasks and regions, with CPU samples on.
 func serveHTTP(more func() bool) {
-	if err := pprof.StartCPUProfile(io.Discard); err != nil {
-		log.Fatal(err)
-	}
+	check(pprof.StartCPUProfile(io.Discard))
 	defer pprof.StopCPUProfile()
 	var mu sync.Mutex
 	hits := map[string]int{}
@@ -39,27 +36,19 @@ func serveHTTP(more func() bool) {
 	for i := range 32 {
 		wg.Go(func() {
 			for more() {
-				if err := get(client, fmt.Sprint(server.URL, "/", i)); err != nil {
-					log.Fatal(err)
-				}
+				get(client, fmt.Sprint(server.URL, "/", i))
 			}
 		})
 	}
 	wg.Wait()
 }
 
-func get(client *http.Client, url string) error {
-	req, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	resp, err := client.Do(req)
-	if err != nil {
-		return err
-	}
+func get(client *http.Client, url string) {
+	resp, err := client.Get(url)
+	check(err)
 	defer resp.Body.Close()
 	_, err = io.Copy(io.Discard, resp.Body)
-	return err
+	check(err)
 }
 
 // pingPong runs four pairs of goroutines over unbuffered channels: the densest event stream.

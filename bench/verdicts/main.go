@@ -37,10 +37,10 @@ func main() {
 		check(err)
 		s := scorer{goscope: binary, folder: folder, oneCore: p == "1"}
 		for _, c := range cases {
-			check(s.record(c, p))
+			s.record(c, p)
 		}
 		if *store {
-			check(s.store(cases, storedFolder))
+			s.store(cases, storedFolder)
 		}
 		for in := range strings.SplitSeq(*inputs, ",") {
 			result, err := s.score(cases, input(in))

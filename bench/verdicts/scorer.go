@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,7 +37,7 @@ type report struct {
 }
 
 // record makes those of a program's recordings that are not there yet.
-func (s scorer) record(p program, procs string) error {
+func (s scorer) record(p program, procs string) {
 	for _, v := range p.variants() {
 		path := filepath.Join(s.folder, p.name(v))
 		if exists(path) {
@@ -53,41 +54,38 @@ func (s scorer) record(p program, procs string) error {
 		cmd.Dir, cmd.Env = p.Program, append(os.Environ(), "GOMAXPROCS="+procs)
 		out, err := cmd.CombinedOutput()
 		if hangs := v == slow && slices.Contains(p.Findings, verdict.Deadlock); err != nil && !hangs {
-			return fmt.Errorf("%v in %s: %w\n%s", cmd, p.Program, err, out)
+			log.Fatalf("%v in %s: %v\n%s", cmd, p.Program, err, out)
 		}
 	}
-	return nil
 }
 
 const storedFolder = "bench/verdicts/testdata"
 
 // store keeps as zips the recordings of the programs that are small enough for the repository.
-func (s scorer) store(cases []program, folder string) error {
+func (s scorer) store(cases []program, folder string) {
 	const largest = 100_000
 	// These are the smallest of their ids.
 	large := []string{"jsonlines", "retryablehttp-account-sync", "goyaml-host-inventory", "bbolt-contact-import",
 		"redigo-webhook-relay"}
-	if err := cmp.Or(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
-		return err
-	}
+	check(cmp.Or(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)))
 	for _, p := range cases {
 		for _, v := range p.variants() {
 			zip := filepath.Join(folder, p.name(v)+".zip")
-			cmd := exec.Command(s.goscope, "export", "-format", "zip", "-o", zip, filepath.Join(s.folder, p.name(v)))
-			if out, err := cmd.CombinedOutput(); err != nil {
-				return fmt.Errorf("%v: %w\n%s", cmd, err, out)
-			}
+			check(s.export("-o", zip, filepath.Join(s.folder, p.name(v))))
 			info, err := os.Stat(zip)
-			if err != nil {
-				return err
-			}
+			check(err)
 			if info.Size() > largest && !slices.Contains(large, filepath.Base(p.Program)) {
-				if err := os.Remove(zip); err != nil {
-					return err
-				}
+				check(os.Remove(zip))
 				break // a twin is of no use alone
 			}
 		}
+	}
+}
+
+func (s scorer) export(args ...string) error {
+	cmd := exec.Command(s.goscope, append([]string{"export", "-format", "zip"}, args...)...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%v: %w\n%s", cmd, err, out)
 	}
 	return nil
 }
@@ -109,9 +107,8 @@ func (s scorer) report(path string, in input) (r report, err error) {
 		}
 		defer os.RemoveAll(dir)
 		shared := filepath.Join(dir, "shared.zip")
-		export := exec.Command(s.goscope, "export", "-format", "zip", "-anonymize", "-o", shared, path)
-		if out, err := export.CombinedOutput(); err != nil {
-			return r, fmt.Errorf("anonymize %s: %w\n%s", path, err, out)
+		if err := s.export("-anonymize", "-o", shared, path); err != nil {
+			return r, err
 		}
 		path = shared
 	default:

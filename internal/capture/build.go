@@ -118,11 +118,8 @@ func (b *build) askToolchain() error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("there is no go command in PATH\nInstall Go from https://go.dev/dl")
 	}
-	if err != nil {
-		return fmt.Errorf("go env: %w", err)
-	}
 	var env struct{ GOVERSION, GOOS, GOFLAGS, GOTMPDIR string }
-	if err := json.Unmarshal(out, &env); err != nil {
+	if err := cmp.Or(err, json.Unmarshal(out, &env)); err != nil {
 		return fmt.Errorf("go env: %w", err)
 	}
 	words, err := goflags.Split(env.GOFLAGS)
@@ -209,8 +206,8 @@ func (b *build) compile(cmd *exec.Cmd) (interrupted int, err error) {
 			sendSignal(cmd.Process, sig)
 		}
 	})
-	if status := b.signals.stopStatus(); status != 0 {
-		return status, nil
+	if b.signals.stopStatus != 0 {
+		return b.signals.stopStatus, nil
 	}
 	if _, ok := errors.AsType[*exec.ExitError](err); ok {
 		return 0, ErrBuild

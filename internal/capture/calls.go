@@ -1,8 +1,6 @@
 package capture
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	gobuild "go/build"
@@ -77,18 +75,11 @@ func (b *build) listPackages(withTests bool) ([]listedPackage, error) {
 	if err != nil {
 		return nil, ErrBuild
 	}
-	var packages []listedPackage
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var p listedPackage
-		if err := decoder.Decode(&p); err != nil {
-			return nil, fmt.Errorf("go list: %w", err)
-		}
-		// A test's own copies of a package go by the original, and its generated main is no one's code.
-		if p.ForTest == "" && (!withTests || p.DepOnly || !strings.HasSuffix(p.ImportPath, ".test")) {
-			packages = append(packages, p)
-		}
-	}
-	return packages, nil
+	packages, err := goflags.ParseList[listedPackage](out)
+	// A test's own copies of a package go by the original, and its generated main is no one's code.
+	return slices.DeleteFunc(packages, func(p listedPackage) bool {
+		return p.ForTest != "" || withTests && !p.DepOnly && strings.HasSuffix(p.ImportPath, ".test")
+	}), err
 }
 
 // besideRuntime are the packages that run where a probe cannot, though the runtime does not import them.

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,7 +16,8 @@ import (
 type relay struct {
 	signals chan os.Signal
 	witness *witness
-	stop    syscall.Signal // the first signal that asked goscope to stop
+	// stopStatus is 128+N once signal N has asked goscope to stop, and until then 0.
+	stopStatus int
 }
 
 func newRelay() *relay {
@@ -63,17 +65,9 @@ func (r *relay) during(wait func() error, pass func(sig os.Signal, toGroup bool)
 }
 
 func (r *relay) note(sig os.Signal) {
-	if number, ok := sig.(syscall.Signal); ok && r.stop == 0 && isStopSignal(sig) {
-		r.stop = number
+	if number, ok := sig.(syscall.Signal); ok && isStopSignal(sig) {
+		r.stopStatus = cmp.Or(r.stopStatus, 128+int(number))
 	}
-}
-
-// stopStatus is 128+N if signal N asked goscope to stop, and otherwise 0.
-func (r *relay) stopStatus() int {
-	if r.stop == 0 {
-		return 0
-	}
-	return 128 + int(r.stop)
 }
 
 func isStopSignal(sig os.Signal) bool {

@@ -19,10 +19,7 @@ func (s *stream) Sums(sums *calls.Sums) {
 	kept, end := s.kept, time.Now()
 	s.kept = nil
 	s.jobs <- func() error {
-		data, err := json.Marshal(sums)
-		if err != nil {
-			return err
-		}
+		data, _ := json.Marshal(sums) // texts and whole numbers always can be
 		entry := recording.FileEntry{
 			Name: recording.CallsFile, Kind: recording.KindCalls,
 			Aggregation: recording.Delta, Start: end.Add(-sums.Duration), End: end,

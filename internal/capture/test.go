@@ -154,8 +154,8 @@ func (b *build) testResult(goErr error) (Result, error) {
 	switch {
 	case !exited:
 		return result, goErr
-	case b.signals.stopStatus() != 0:
-		result.Status = b.signals.stopStatus()
+	case b.signals.stopStatus != 0:
+		result.Status = b.signals.stopStatus
 	case testFailed || !exit.Exited():
 		result.Status = ExitOf(exit.ProcessState).Status
 	default:

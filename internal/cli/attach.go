@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"os/signal"
 	"syscall"
@@ -60,16 +62,14 @@ Examples:
 }
 
 func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
-	opts, err := attachOptions(cmd)
-	if err != nil {
-		return usageErrorf(cmd, "%v", err)
-	}
-	opts.Header, err = attach.ParseHeaders(cmd.StringSlice("header"))
-	if errors.Is(err, attach.ErrHeader) {
-		return usageErrorf(cmd, "%v", err)
-	} else if err != nil {
+	f := &flagReader{Command: cmd}
+	opts := f.attachOptions()
+	headers, err := attach.ParseHeaders(cmd.StringSlice("header"))
+	f.refuse(errors.Is(err, attach.ErrHeader), "%v", err)
+	if err := cmp.Or(f.err, err); err != nil {
 		return err
 	}
+	opts.Header = headers
 	pemFiles := map[string]string{}
 	for _, flag := range []string{attach.CACertFlag, attach.CertFlag, attach.KeyFlag} {
 		if cmd.IsSet(flag) {
@@ -95,30 +95,23 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	return nil
 }
 
-func attachOptions(cmd *cli.Command) (opts attach.Options, err error) {
-	opts = attach.Options{
-		Dir: cmd.String("o"), Timeout: cmd.Duration("timeout"), Dump: cmd.Bool("dump"), GC: cmd.Bool("gc"),
-	}
+func (f *flagReader) attachOptions() attach.Options {
 	const longest = 24 * time.Hour
-	switch duration := cmd.Duration("duration"); {
-	case cmd.NArg() != 1:
-		return opts, errors.New("attach takes one address, such as localhost:6060")
-	case duration <= 0 || duration > longest || opts.Timeout <= 0 || opts.Timeout > longest:
-		return opts, errors.New("-duration and -timeout must be above 0, and at most 24h")
-	case cmd.IsSet("key") && !cmd.IsSet("cert"):
-		return opts, errors.New("-key needs -cert")
-	default:
-		opts.Duration = (duration + time.Second - 1).Truncate(time.Second)
+	duration, timeout := f.Duration("duration"), f.Duration("timeout")
+	f.refuse(f.NArg() != 1, "attach takes one address, such as localhost:6060")
+	f.refuse(min(duration, timeout) <= 0 || max(duration, timeout) > longest,
+		"-duration and -timeout must be above 0, and at most 24h")
+	f.refuse(f.IsSet("key") && !f.IsSet("cert"), "-key needs -cert")
+	return attach.Options{
+		Dir: f.String("o"), Dump: f.Bool("dump"), GC: f.Bool("gc"),
+		Duration: (duration + time.Second - 1).Truncate(time.Second), Timeout: timeout,
+		MaxBytes: f.maxSize(), Profilers: f.profilers(), Places: f.places(),
 	}
-	opts.MaxBytes, err = maxSizeOf(cmd)
-	if err != nil {
-		return opts, err
-	}
-	opts.Profilers, err = recording.ParseProfilers(cmd.String("profilers"))
-	if err != nil {
-		return opts, err
-	}
-	secure := cmd.IsSet("ca-cert") || cmd.IsSet("cert") || cmd.Bool("insecure")
-	opts.Places, err = attach.ParseURL(cmd.Args().First(), secure)
-	return opts, err
+}
+
+func (f *flagReader) places() []*url.URL {
+	secure := f.IsSet("ca-cert") || f.IsSet("cert") || f.Bool("insecure")
+	places, err := attach.ParseURL(f.Args().First(), secure)
+	f.refuse(err != nil, "%v", err)
+	return places
 }

@@ -108,9 +108,7 @@ Examples:
 		},
 	}
 	for _, cmd := range append(root.Commands, root) {
-		if cmd.OnUsageError == nil {
-			cmd.OnUsageError = onUsageError
-		}
+		cmd.OnUsageError = onUsageError
 	}
 	return root
 }

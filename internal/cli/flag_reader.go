@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 )
 
 // flagReader reads many flags in a row, and keeps the first mistake.
@@ -85,8 +86,8 @@ func choices[T ~string](f *flagReader, flag string, allowed ...T) (chosen []T) {
 	for _, value := range commaList(f.Command, flag) {
 		known := slices.Contains(allowed, T(value))
 		f.refuse(!known, "-%s %q is not one of %s", flag, value, join(allowed, ", "))
-		if known && !slices.Contains(chosen, T(value)) {
-			chosen = append(chosen, T(value))
+		if known {
+			chosen = uniq.Append(chosen, T(value))
 		}
 	}
 	return chosen

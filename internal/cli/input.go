@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/analysis/request"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/session"
@@ -56,12 +56,7 @@ func (a *app) open(f *flagReader, output string, inputs ...string) (session.Sess
 func (f *flagReader) request() (id request.ID, inputs []string) {
 	id, err := request.ParseID(f.String("trace-id"))
 	f.refuse(err != nil, "-trace-id %v", err)
-	for _, input := range f.Args().Slice() {
-		if !slices.Contains(inputs, input) {
-			inputs = append(inputs, input)
-		}
-	}
-	return id, inputs
+	return id, uniq.Append(nil, f.Args().Slice()...)
 }
 
 func readsStdinTwice(cmd *cli.Command) bool {

@@ -63,9 +63,7 @@ func isFolder(name string) bool {
 // writeOverhead writes every output, and the warnings after the first few that have been shown.
 func (a *app) writeOverhead(out overheadOutputs, sets []*store.Set, shown int) (_ *result.Report, err error) {
 	o := render.Overhead{Report: result.Analyse(sets...)}
-	for _, warning := range o.Warnings[shown:] {
-		a.warn(warning)
-	}
+	a.warnAll(o.Warnings[shown:])
 	switch {
 	case out.json:
 		err = render.JSON(a.stdout, o.Report)

@@ -59,9 +59,10 @@ Examples:
 }
 
 func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
-	pattern, program, err := probeArguments(cmd)
-	if err != nil {
-		return usageErrorf(cmd, "%v", err)
+	f := &flagReader{Command: cmd}
+	pattern, program := f.probeArguments()
+	if f.err != nil {
+		return f.err
 	}
 	notStarted := func(err error) error {
 		err = errors.New(plaintext.Clean(err.Error()))
@@ -116,27 +117,19 @@ func (a *app) probe(ctx context.Context, cmd *cli.Command) error {
 	return a.showProbes(out, result)
 }
 
-func probeArguments(cmd *cli.Command) (pattern *regexp.Regexp, program []string, err error) {
-	program = cmd.Args().Tail()
-	switch tool := cmd.String("print"); {
-	case cmd.Args().First() == "":
-		err = errors.New("no function pattern given; try 'goscope probe -pid N main.handle'")
-	case cmd.IsSet("pid") == (len(program) > 0):
-		err = errors.New("give either -pid or a binary to start, and one pattern")
-	case cmd.IsSet("pid") && cmd.Int("pid") < 1:
-		err = errors.New("-pid must be a process id, above 0")
-	case cmd.Duration("duration") < 0:
-		err = errors.New("-duration must not be negative")
-	case cmd.Int("top") < 1:
-		err = errors.New("-top must be at least 1")
-	case cmd.IsSet("print") && script.Writers[tool] == nil:
-		err = fmt.Errorf("-print takes bpftrace or delve, not %q", tool)
-	case cmd.IsSet("print") && (cmd.IsSet("json") || cmd.IsSet("duration") || cmd.IsSet("top") || cmd.IsSet("o")):
-		err = errors.New("-print probes nothing, so it takes no -json, -duration, -top or -o")
-	default:
-		pattern, err = functionPattern(cmd.Args().First())
-	}
-	return pattern, program, err
+func (f *flagReader) probeArguments() (pattern *regexp.Regexp, program []string) {
+	program, tool := f.Args().Tail(), f.String("print")
+	f.refuse(f.Args().First() == "", "no function pattern given; try 'goscope probe -pid N main.handle'")
+	f.refuse(f.IsSet("pid") == (len(program) > 0), "give either -pid or a binary to start, and one pattern")
+	f.refuse(f.IsSet("pid") && f.Int("pid") < 1, "-pid must be a process id, above 0")
+	f.refuse(f.Duration("duration") < 0, "-duration must not be negative")
+	f.refuse(f.Int("top") < 1, "-top must be at least 1")
+	f.refuse(f.IsSet("print") && script.Writers[tool] == nil, "-print takes bpftrace or delve, not %q", tool)
+	f.refuse(f.IsSet("print") && slices.ContainsFunc([]string{"json", "duration", "top", "o"}, f.IsSet),
+		"-print probes nothing, so it takes no -json, -duration, -top or -o")
+	pattern, err := functionPattern(f.Args().First())
+	f.refuse(err != nil, "%v", err)
+	return pattern, program
 }
 
 // probeOutput is where and how the result is written.
@@ -172,9 +165,7 @@ func (out *probeOutput) discardUnused() {
 
 func (a *app) showProbes(out *probeOutput, result *probe.Result) (err error) {
 	if !out.json || !out.onStderr { // where the JSON goes to standard error, nothing else of ours does
-		for _, warning := range result.Warnings {
-			a.warn(warning)
-		}
+		a.warnAll(result.Warnings)
 	}
 	if out.json {
 		err = render.Probe{Result: result}.WriteJSON(out.to)

@@ -49,13 +49,17 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 }
 
 func (a *app) record(ctx context.Context, cmd *cli.Command, r recorder) error {
-	opts, err := a.recordOptions(cmd, r)
+	goFlags, rest, err := takeOwnFlags(cmd)
 	if errors.Is(err, errHelpWanted) {
 		return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
 	}
-	if err != nil {
-		// Not exitUsage, which could be the program's own status.
-		return &exitError{capture.StatusFailed, fmt.Errorf("%w\nRun '%s -help' for usage", err, cmd.FullName())}
+	f := &flagReader{Command: cmd}
+	f.refuse(err != nil, "%v", err)
+	opts := a.recordOptions(f)
+	opts.Command, err = r.parse(goFlags, rest)
+	f.refuse(err != nil, "%v", err)
+	if f.err != nil {
+		return &exitError{capture.StatusFailed, f.err} // not exitUsage, which could be the program's own status
 	}
 	result, err := r.record(opts)
 	if result.Dir != "" {
@@ -96,28 +100,18 @@ func takeOwnFlags(cmd *cli.Command) (others goflags.Flags, rest []string, err er
 	return others, rest, err
 }
 
-func (a *app) recordOptions(cmd *cli.Command, r recorder) (opts capture.Options, err error) {
-	goFlags, rest, err := takeOwnFlags(cmd)
-	if err != nil {
-		return opts, err
+func (a *app) recordOptions(f *flagReader) capture.Options {
+	f.refuse(f.Duration("duration") < 0, "-duration cannot be negative")
+	return capture.Options{
+		Streams: a.captureStreams(), Dir: f.String("o"), Warn: a.warn,
+		Limits:    capture.Limits{Duration: f.Duration("duration"), MaxBytes: f.maxSize()},
+		Profiling: f.profiling(), Calls: f.callTracing(),
+		SlowBuild: sync.OnceFunc(func() {
+			if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
+				a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
+			}
+		}),
 	}
-	opts = capture.Options{Streams: a.captureStreams(), Dir: cmd.String("o"), Warn: a.warn}
-	opts.SlowBuild = sync.OnceFunc(func() {
-		if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
-			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
-		}
-	})
-	opts.Duration = cmd.Duration("duration")
-	if opts.Duration < 0 {
-		return opts, errors.New("-duration cannot be negative")
-	}
-	var sizeErr, profilingErr, callsErr, perfErr error
-	opts.MaxBytes, sizeErr = maxSizeOf(cmd)
-	opts.Profiling, profilingErr = profilingOf(cmd)
-	opts.Calls, callsErr = callTracingOf(cmd)
-	opts.Perf, perfErr = perfOptionsOf(cmd)
-	opts.Command, err = r.parse(goFlags, rest)
-	return opts, cmp.Or(sizeErr, profilingErr, callsErr, perfErr, err)
 }
 
 // showRecording reports on a recording. Nothing here changes the exit status.
@@ -125,9 +119,7 @@ func (a *app) showRecording(ctx context.Context, result capture.Result, inBrowse
 	signal.Ignore(syscall.SIGPIPE) // standard error may be a pipe that has been closed
 	if !result.HasData {
 		a.sayf("the recording is in %s", result.Dir)
-		for _, warning := range result.Warnings { // which a report would have shown
-			a.warn(warning)
-		}
+		a.warnAll(result.Warnings) // which a report would have shown
 		return
 	}
 	a.reportOnNew(ctx, a.stderr, result.Dir)

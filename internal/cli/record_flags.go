@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,36 +51,35 @@ func profilersFlag() cli.Flag {
 	}
 }
 
-func profilingOf(cmd *cli.Command) (p capture.Profiling, err error) {
+func (f *flagReader) profiling() capture.Profiling {
 	// Above this, the timer's signals would leave the program no time to run.
 	const mostHz, shortestPeriod = 10_000, 100 * time.Millisecond
 	for _, flag := range rateFlagNames {
-		if n := cmd.Int(flag); n < 1 || n > math.MaxInt32 {
-			return p, fmt.Errorf("-%s must be from 1 to %d; to turn a profiler off, use -profilers", flag,
-				math.MaxInt32)
-		}
+		f.refuse(f.Int(flag) < 1 || f.Int(flag) > math.MaxInt32,
+			"-%s must be from 1 to %d; to turn a profiler off, use -profilers", flag, math.MaxInt32)
 	}
-	p.Rates = recording.Rates{
-		CPUHz: cmd.Int("cpu-rate"), MemBytes: cmd.Int("mem-rate"),
-		BlockNanos: cmd.Int("block-rate"), MutexFraction: cmd.Int("mutex-rate"),
+	f.refuse(f.Int("cpu-rate") > mostHz, "-cpu-rate must be at most %d", mostHz)
+	f.refuse(f.IsSet("period") && f.Duration("period") < shortestPeriod, "-period must be at least %v", shortestPeriod)
+	return capture.Profiling{
+		Rates: recording.Rates{
+			CPUHz: f.Int("cpu-rate"), MemBytes: f.Int("mem-rate"),
+			BlockNanos: f.Int("block-rate"), MutexFraction: f.Int("mutex-rate"),
+		},
+		Period: f.Duration("period"), Profilers: f.profilers(), Perf: f.perfOptions(),
 	}
-	if p.Rates.CPUHz > mostHz {
-		return p, fmt.Errorf("-cpu-rate must be at most %d", mostHz)
-	}
-	p.Period = cmd.Duration("period")
-	if cmd.IsSet("period") && p.Period < shortestPeriod {
-		return p, fmt.Errorf("-period must be at least %v", shortestPeriod)
-	}
-	p.Profilers, err = recording.ParseProfilers(cmd.String("profilers"))
-	return p, err
 }
 
-func maxSizeOf(cmd *cli.Command) (int64, error) {
-	size, err := humanize.ParseBytes(cmd.String("max-size"))
-	if err != nil || size < humanize.MByte {
-		return 0, fmt.Errorf("-max-size takes a size of at least 1MB, such as 500MB, not %q", cmd.String("max-size"))
-	}
-	return int64(min(size, math.MaxInt64)), nil
+func (f *flagReader) profilers() []recording.FileKind {
+	kinds, err := recording.ParseProfilers(f.String("profilers"))
+	f.refuse(err != nil, "%v", err)
+	return kinds
+}
+
+func (f *flagReader) maxSize() int64 {
+	size, err := humanize.ParseBytes(f.String("max-size"))
+	f.refuse(err != nil || size < humanize.MByte,
+		"-max-size takes a size of at least 1MB, such as 500MB, not %q", f.String("max-size"))
+	return int64(min(size, math.MaxInt64))
 }
 
 func callFlags() []cli.Flag {
@@ -98,26 +96,16 @@ func callFlags() []cli.Flag {
 	}
 }
 
-func callTracingOf(cmd *cli.Command) (capture.CallTracing, error) {
-	c := capture.CallTracing{Func: cmd.String("calls-func"), KeepFrom: cmd.Duration("calls-min")}
-	c.Patterns = strings.FieldsFunc(cmd.String("calls"), func(r rune) bool { return r == ',' })
-	for i, pattern := range c.Patterns {
-		c.Patterns[i] = strings.TrimSpace(pattern)
-	}
-	if len(c.Patterns) == 0 && (cmd.IsSet("calls") || cmd.IsSet("calls-func") || cmd.IsSet("calls-min")) {
-		return c, errors.New("-calls must name the packages whose calls to record, such as -calls main")
-	}
-	if c.KeepFrom < 0 {
-		return c, errors.New("-calls-min cannot be negative")
-	}
-	if c.Func != "" {
-		pattern, err := functionPattern(c.Func)
-		if err != nil {
-			return c, fmt.Errorf("-calls-func: %w", err)
-		}
+func (f *flagReader) callTracing() capture.CallTracing {
+	c := capture.CallTracing{KeepFrom: f.Duration("calls-min")}
+	c.Patterns = slices.DeleteFunc(commaList(f.Command, "calls"), func(pattern string) bool { return pattern == "" })
+	f.refuse(len(c.Patterns) == 0 && (f.IsSet("calls") || f.IsSet("calls-func") || f.IsSet("calls-min")),
+		"-calls must name the packages whose calls to record, such as -calls main")
+	f.refuse(c.KeepFrom < 0, "-calls-min cannot be negative")
+	if pattern := f.functions("calls-func"); pattern != nil {
 		c.Func = pattern.String()
 	}
-	return c, nil
+	return c
 }
 
 func perfFlags() []cli.Flag {
@@ -134,16 +122,13 @@ func perfFlags() []cli.Flag {
 	}
 }
 
-func perfOptionsOf(cmd *cli.Command) (perfrecord.Options, error) {
-	opts := perfrecord.Options{Events: strings.TrimSpace(cmd.String("perf-events")), Hz: cmd.Int("perf-rate")}
-	implied := !cmd.IsSet("perf") && (cmd.IsSet("perf-events") || cmd.IsSet("perf-rate"))
-	switch {
-	case !cmd.Bool("perf") && !implied:
-		return perfrecord.Options{}, nil
-	case opts.Events == "":
-		return opts, errors.New("-perf-events needs an event, such as cpu-clock")
-	case opts.Hz < 1 || opts.Hz > 100_000:
-		return opts, errors.New("-perf-rate must be from 1 to 100000")
+func (f *flagReader) perfOptions() perfrecord.Options {
+	implied := !f.IsSet("perf") && (f.IsSet("perf-events") || f.IsSet("perf-rate"))
+	if !f.Bool("perf") && !implied {
+		return perfrecord.Options{}
 	}
-	return opts, nil
+	opts := perfrecord.Options{Events: strings.TrimSpace(f.String("perf-events")), Hz: f.Int("perf-rate")}
+	f.refuse(opts.Events == "", "-perf-events needs an event, such as cpu-clock")
+	f.refuse(opts.Hz < 1 || opts.Hz > 100_000, "-perf-rate must be from 1 to 100000")
+	return opts
 }

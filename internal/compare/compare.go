@@ -5,8 +5,8 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/format/profile"
 )
 
@@ -94,11 +94,7 @@ func (c *Comparison) nothingInCommon() error {
 		c.Old.Path, was, c.New.Path, is)
 }
 
-func (c *Comparison) leaveOut(what, why string) {
-	if text := what + ": " + why; !slices.Contains(c.LeftOut, text) {
-		c.LeftOut = append(c.LeftOut, text)
-	}
-}
+func (c *Comparison) leaveOut(what, why string) { c.LeftOut = uniq.Append(c.LeftOut, what+": "+why) }
 
 // inBoth reports whether both sides have something, and notes it if only one does.
 func (c *Comparison) inBoth(what string, inOld, inNew bool) bool {

@@ -8,10 +8,10 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/session"
@@ -75,13 +75,7 @@ func Sessions(ctx context.Context, before, after *session.Session, q Query) (_ *
 	return d, d.Warnings, nil
 }
 
-func (d *Diff) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(d.Warnings, warning) {
-			d.Warnings = append(d.Warnings, warning)
-		}
-	}
-}
+func (d *Diff) warn(warnings ...string) { d.Warnings = uniq.Append(d.Warnings, warnings...) }
 
 // pairResult is what came of one pair.
 type pairResult struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/format/profile"
 )
 
@@ -78,7 +79,7 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 		Type: t, Measure: was.Measure.Name, Unit: was.Measure.Unit, Functions: []Function{},
 		Total: compare(c.old.amountOf(was, oldTotal), c.new.amountOf(is, newTotal)),
 	}
-	for _, name := range keysOf(olds, news) {
+	for _, name := range uniq.Keys(olds, news) {
 		change := compare(c.old.amountOf(was, olds[name]), c.new.amountOf(is, news[name]))
 		if strings.HasPrefix(name, "0x") {
 			c.leaveOut("part of the "+what, "addresses without a function's name cannot be matched")

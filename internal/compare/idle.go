@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/profile"
 )
@@ -16,10 +17,7 @@ func (c *Comparison) lostItsTests() bool {
 	if was, is, ok := c.benchmarkCounts(); ok && was > 0 && is == 0 {
 		return true
 	}
-	if !c.old.isTracedTest() || !c.new.isTracedTest() {
-		return false
-	}
-	if c.new.goroutines() >= c.old.goroutines() {
+	if !c.old.isTracedTest() || !c.new.isTracedTest() || c.new.goroutines() >= c.old.goroutines() {
 		return false
 	}
 	return c.new.ranNoTest() || c.old.startedTests() && !c.new.startedTests()
@@ -97,11 +95,8 @@ func (in *Input) goroutines() (count int64) {
 
 // startedTests tells the goroutines of tests from those that packages start as they initialise.
 func (in *Input) startedTests() bool {
-	for _, group := range in.Trace.Groups {
-		at := group.CreatedAt
-		if !group.Runtime && (path.Base(at.File) == "_testmain.go" || strings.HasSuffix(at.Func, ".TestMain")) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(in.Trace.Groups, func(g groups.Group) bool {
+		at := g.CreatedAt
+		return !g.Runtime && (path.Base(at.File) == "_testmain.go" || strings.HasSuffix(at.Func, ".TestMain"))
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/base/uniq"
 )
 
 // Latency is the wall time of the tasks, or regions, of one name. It has
@@ -28,7 +29,7 @@ type Latency struct {
 func latencies(before, after []annotation.Annotation) []Latency {
 	olds, news := byName(before), byName(after)
 	list := []Latency{}
-	for _, name := range keysOf(olds, news) {
+	for _, name := range uniq.Keys(olds, news) {
 		was, is := olds[name], news[name]
 		l := Latency{Name: name, OldCount: complete(was), NewCount: complete(is)}
 		l.OldIncomplete, l.NewIncomplete = was.Incomplete, is.Incomplete

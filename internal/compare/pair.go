@@ -11,6 +11,7 @@ import (
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/session"
 )
 
@@ -139,10 +140,7 @@ func load(ctx context.Context, r *session.Recording, listed []profile.Type, aske
 	}
 	side.input = &Input{
 		Path: r.Name, LoneType: r.LoneType(), Findings: report.Findings, Trace: report.Summary, Digest: *report.Digest,
-		Profiles: profiles,
-	}
-	if r.Manifest != nil {
-		side.input.Manifest = *r.Manifest
+		Profiles: profiles, Manifest: *cmp.Or(r.Manifest, new(recording.Manifest)),
 	}
 	return side
 }

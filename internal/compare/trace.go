@@ -2,12 +2,12 @@ package compare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/base/uniq"
 )
 
 // State is the time in one state, summed over the program's goroutines.
@@ -61,7 +61,7 @@ func (c *Comparison) tracedTime(was, is time.Duration) *Change {
 func (c *Comparison) compareStates() {
 	was, is := timeByState(c.old.Trace), timeByState(c.new.Trace)
 	c.States = []State{}
-	for _, name := range keysOf(was, is) {
+	for _, name := range uniq.Keys(was, is) {
 		if was[name] > 0 || is[name] > 0 {
 			c.States = append(c.States, State{name, c.tracedTime(was[name], is[name])})
 		}
@@ -106,11 +106,4 @@ func (c *Comparison) compareGC() {
 func (c *Comparison) cycles(was, is amount) *Change {
 	was.slack, is.slack = 1, 1
 	return c.sum(was, is)
-}
-
-// keysOf returns those of either map, sorted.
-func keysOf[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

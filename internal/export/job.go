@@ -58,9 +58,7 @@ func (j *Job) Each(ctx context.Context, inputs []string, visit func(*Source) err
 // OpenAll is for a format that reads each recording more than once.
 func (j *Job) OpenAll(ctx context.Context, inputs []string) (all []*Source, err error) {
 	keep := func(s *Source) error {
-		for _, warning := range s.Warnings {
-			s.Warn(warning)
-		}
+		s.WarnAll(s.Warnings)
 		all = append(all, s)
 		return nil
 	}

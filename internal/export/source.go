@@ -86,3 +86,10 @@ func (s *Source) TraceStart(ownClock time.Time) time.Time {
 
 // IsPlausible reports whether a time is set, and fits into signed nanoseconds since 1970 with room to spare.
 func IsPlausible(t time.Time) bool { return t.Unix() > 0 && t.Year() < 2200 }
+
+// WarnAll passes on the warnings of something that was read.
+func (s *Source) WarnAll(warnings []string) {
+	for _, warning := range warnings {
+		s.Warn(warning)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/lab/harness"
 	"github.com/goscope/goscope/internal/lab/overhead"
 )
@@ -62,10 +63,7 @@ func (l *Lab) benchmarksIn(ctx context.Context, toolchain, pattern, importPath s
 	if err != nil {
 		return nil, err
 	}
-	cmd, err := p.command(harness.Config{Dir: dir, Listing: true})
-	if err != nil {
-		return nil, err
-	}
+	cmd := p.command(harness.Config{Dir: dir, Listing: true})
 	cmd.Args = append(cmd.Args, benchmarkFlags(pattern, 1)...)
 	if _, err := run(ctx, cmd); err != nil {
 		return nil, fmt.Errorf("the benchmarks of %s: %w", importPath, err)
@@ -106,18 +104,11 @@ func (l *Lab) listPackages(ctx context.Context, t toolchain, patterns []string) 
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}
-	var listed []listedPackage
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var p listedPackage
-		if err := decoder.Decode(&p); err != nil {
-			return nil, fmt.Errorf("go list: %w", err)
-		}
-		if p.ImportPath == "command-line-arguments" {
-			return nil, errors.New("benchmarks are found by package, not by file: name the folder")
-		}
-		listed = append(listed, p)
+	listed, err := goflags.ParseList[listedPackage](out)
+	if slices.ContainsFunc(listed, func(p listedPackage) bool { return p.ImportPath == "command-line-arguments" }) {
+		return nil, errors.New("benchmarks are found by package, not by file: name the folder")
 	}
-	return listed, nil
+	return listed, err
 }
 
 // buildBenchmarks builds a package's test binary. An overlay adds the harness, so the user's tree stays as it is.
@@ -141,17 +132,11 @@ func (l *Lab) buildBenchmarks(ctx context.Context, t toolchain, importPath, dir 
 		return program{}, err
 	}
 	replace[filepath.Join(home, "goscope_overhead_test.go")] = filepath.Join(dir, "glue.go")
-	files, err := os.ReadDir(filepath.Join(dir, "harness"))
-	if err != nil {
-		return program{}, err
-	}
+	files, _ := sources.ReadDir("harness") // it is embedded
 	for _, file := range files {
 		replace[filepath.Join(home, subpackage, file.Name())] = filepath.Join(dir, "harness", file.Name())
 	}
-	overlay, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return program{}, err
-	}
+	overlay, _ := json.Marshal(map[string]any{"Replace": replace}) // texts always can be
 	err = writeFiles(dir, map[string]string{
 		"glue.go":      fmt.Sprintf(source("_benchmark/glue.go.txt"), pkg.Name, pkg.ImportPath+"/"+subpackage),
 		"benchmark.go": hooked,

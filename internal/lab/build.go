@@ -151,19 +151,10 @@ func (l *Lab) buildWorkload(ctx context.Context, t toolchain, name, dir string) 
 	return p, nil
 }
 
-// unpack writes an embedded folder's Go files, other than tests.
+// unpack writes an embedded folder. The go command ignores the tests in it.
 func unpack(from, to string) error {
-	names, err := fs.Glob(sources, from+"/*.go")
-	if err != nil {
-		return err
-	}
-	files := map[string]string{}
-	for _, name := range names {
-		if !strings.HasSuffix(name, "_test.go") {
-			files[path.Base(name)] = source(name)
-		}
-	}
-	return writeFiles(to, files)
+	folder, _ := fs.Sub(sources, from) // the name is valid
+	return os.CopyFS(to, folder)
 }
 
 func source(name string) string {
@@ -186,11 +177,8 @@ func writeFiles(dir string, files map[string]string) error {
 	return nil
 }
 
-func (p program) command(config harness.Config) (*exec.Cmd, error) {
-	text, err := json.Marshal(config)
-	if err != nil {
-		return nil, err
-	}
+func (p program) command(config harness.Config) *exec.Cmd {
+	text, _ := json.Marshal(config) // texts and finite numbers always can be
 	cmd := exec.Command(p.path)
 	if config.Benchmark != "" {
 		cmd.Args = append(cmd.Args, benchmarkFlags(exactly(config.Benchmark), config.Iterations)...)
@@ -204,5 +192,5 @@ func (p program) command(config harness.Config) (*exec.Cmd, error) {
 	}
 	cmd.Dir = p.dir
 	cmd.Env = append(cmd.Environ(), harness.ConfigVariable+"="+string(text), "GODEBUG="+strings.TrimPrefix(debug, ","))
-	return cmd, nil
+	return cmd
 }

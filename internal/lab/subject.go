@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,11 +52,7 @@ func startSubject(parent string, program program, config harness.Config) (_ *sub
 		return nil, err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.config.Dir) })
-	cmd, err := program.command(s.config)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.start(cmd); err != nil {
+	if err := s.start(program.command(s.config)); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -221,10 +218,7 @@ func (s *subject) died(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	failure := s.failure
-	if failure == nil {
-		failure = errors.New("it ended before it was measured")
-	}
+	failure := cmp.Or(s.failure, errors.New("it ended before it was measured"))
 	output, _ := os.ReadFile(filepath.Join(s.config.Dir, outputFile))
 	return quoting(fmt.Errorf("the workload failed (%w)", failure), output)
 }

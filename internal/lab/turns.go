@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/goscope/goscope/internal/lab/overhead"
@@ -102,11 +103,9 @@ func (l *Lab) runTogether(
 
 // takeTurns gives each subject one turn in each round, in random order, until all are done.
 func takeTurns(ctx context.Context, subjects []*subject) error {
-	for busy := true; busy; {
-		busy = false
+	for slices.ContainsFunc(subjects, func(s *subject) bool { return !s.done }) {
 		for _, i := range rand.Perm(len(subjects)) {
 			if s := subjects[i]; !s.done {
-				busy = true
 				if err := s.turn(ctx); err != nil {
 					return err
 				}

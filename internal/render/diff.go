@@ -32,8 +32,8 @@ func figure(m profile.Measure, value float64, per compare.Per) string {
 }
 
 func figures(m profile.Measure, c *compare.Change) (was, is string) {
-	bound := map[bool]string{true: "at least "}
-	return bound[c.OldAtLeast] + figure(m, c.Old, c.Per), bound[c.NewAtLeast] + figure(m, c.New, c.Per)
+	return onlyIf(c.OldAtLeast, "at least ") + figure(m, c.Old, c.Per),
+		onlyIf(c.NewAtLeast, "at least ") + figure(m, c.New, c.Per)
 }
 
 func delta(c *compare.Change) string {

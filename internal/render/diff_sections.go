@@ -32,12 +32,7 @@ type diffRow struct {
 
 const noiseMark = "~"
 
-func (r diffRow) mark() string {
-	if r.withinNoise {
-		return noiseMark
-	}
-	return ""
-}
+func (r diffRow) mark() string { return onlyIf(r.withinNoise, noiseMark) }
 
 func (s *diffSection) add(name, label string, m profile.Measure, c *compare.Change) {
 	if c != nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/lab/result"
 	"github.com/goscope/goscope/internal/lab/store"
@@ -168,12 +169,7 @@ func rateText(v float64) string {
 func (o Overhead) conditions() [][2]string {
 	var lines [][2]string
 	add := func(label string, texts []string) {
-		var distinct []string
-		for _, text := range texts {
-			if text != "" && !slices.Contains(distinct, text) {
-				distinct = append(distinct, text)
-			}
-		}
+		distinct := slices.DeleteFunc(uniq.Append(nil, texts...), func(text string) bool { return text == "" })
 		if len(distinct) > 0 {
 			lines = append(lines, [2]string{label, plaintext.Clean(strings.Join(distinct, ", "))})
 		}

@@ -20,10 +20,7 @@ func (o Overhead) WriteBenchmarks(w io.Writer) error {
 	for i, r := range o.Results {
 		name := word(names[i])
 		for _, controlled := range []bool{false, true} {
-			series, pacing := r.Raw.Series(controlled), ""
-			if controlled {
-				pacing = "/pacing=equal"
-			}
+			series, pacing := r.Raw.Series(controlled), onlyIf(controlled, "/pacing=equal")
 			for side, runs := range [][]overhead.Run{series.Baseline, series.Treated} {
 				for _, run := range runs {
 					err := writer.Write(&benchfmt.Result{

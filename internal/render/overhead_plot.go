@@ -8,6 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/result"
 )
@@ -110,9 +111,7 @@ func (o Overhead) intervalPlots() []plot {
 		if r.Verdict == result.TooFewRuns {
 			continue
 		}
-		if rows[r.Profilers] == nil {
-			profilers = append(profilers, r.Profilers)
-		}
+		profilers = uniq.Append(profilers, r.Profilers)
 		rows[r.Profilers] = append(rows[r.Profilers],
 			intervalRow{fmt.Sprintf("%s ×%d", shorten(names[i], 20), r.Concurrency), &r.Outcome})
 		if c := r.GCControlled; c != nil && c.Verdict != result.TooFewRuns {
@@ -186,12 +185,7 @@ func runPlot(title string, r *result.Result) plot {
 // sweepPlot uses logarithmic axes, on which a power law is a straight line.
 func sweepPlot(s *result.Sweep) plot {
 	p := plot{Title: sweepTitle(s), Caption: fitText(s), Width: 320, Height: 200}
-	var xs, ys []float64
-	for _, point := range s.Points {
-		if point.X > 0 && point.Y > 0 {
-			xs, ys = append(xs, float64(point.X)), append(ys, point.Y)
-		}
-	}
+	xs, ys := s.AboveZero()
 	if len(xs) == 0 {
 		return p
 	}

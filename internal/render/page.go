@@ -146,6 +146,14 @@ func (p *page) histogram(d *histogram.Distribution, counted string, bound func(t
 	p.table(t)
 }
 
+// onlyIf returns a part of some text, or "" where it does not apply.
+func onlyIf(applies bool, text string) string {
+	if applies {
+		return text
+	}
+	return ""
+}
+
 func durations(times ...time.Duration) (cells []string) {
 	for _, d := range times {
 		cells = append(cells, units.Duration(d))

@@ -67,11 +67,7 @@ func Profile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum
 		out.say("A wait counts for the code that made the goroutine runnable.")
 	}
 	if p.Type.SkipsLibrary() {
-		what := "Flat"
-		if p.Measure.IsTime() {
-			what = "Flat time"
-		}
-		out.say(what + " includes the Go library code that a function calls.")
+		out.say("Flat" + onlyIf(p.Measure.IsTime(), " time") + " includes the Go library code that a function calls.")
 	}
 	out.linef("")
 	extra := extraColumns(p.Type, total.Count > 0)

@@ -51,12 +51,7 @@ func (t *requestText) title() {
 	}
 }
 
-func atLeast(cut bool, d time.Duration) string {
-	if cut {
-		return "at least " + units.Duration(d)
-	}
-	return units.Duration(d)
-}
+func atLeast(cut bool, d time.Duration) string { return onlyIf(cut, "at least ") + units.Duration(d) }
 
 // sharesOf leaves out what is below half a percent.
 func sharesOf(times map[string]time.Duration, whole time.Duration) string {
@@ -128,11 +123,8 @@ func (t *requestText) parts() {
 }
 
 func (t *requestText) function(p request.Part) string {
-	if !p.Rough {
-		return p.Func
-	}
-	t.anyRough = true
-	return "~" + p.Func
+	t.anyRough = t.anyRough || p.Rough
+	return onlyIf(p.Rough, "~") + p.Func
 }
 
 func (t *requestText) steps() {

@@ -28,12 +28,7 @@ func (t *text) calls() {
 }
 
 // rough marks a time that is smaller than what was taken out of it.
-func rough(tooSmall bool, d time.Duration) string {
-	if tooSmall {
-		return "~" + units.Duration(d)
-	}
-	return units.Duration(d)
-}
+func rough(tooSmall bool, d time.Duration) string { return onlyIf(tooSmall, "~") + units.Duration(d) }
 
 func (t *text) callTable(most int) {
 	all := t.Calls

@@ -72,12 +72,7 @@ func (t *text) labelled(label, value string) {
 	}
 }
 
-func placeText(prefix string, p stack.Place) string {
-	if p.Func == "" {
-		return ""
-	}
-	return prefix + p.String()
-}
+func placeText(prefix string, p stack.Place) string { return onlyIf(p.Func != "", prefix+p.String()) }
 
 func (t *text) costText(f verdict.Finding) string {
 	switch {

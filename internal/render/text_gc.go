@@ -1,9 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
 )
@@ -86,12 +89,7 @@ func (t *text) pauses() {
 		table.add(append([]string{p.Reason, units.Count(p.Count)}, distributionCells(p.Distribution)...)...)
 	}
 	t.table(table)
-	longest := t.GC.Pauses[0]
-	for _, p := range t.GC.Pauses {
-		if p.Max > longest.Max {
-			longest = p
-		}
-	}
+	longest := slices.MaxFunc(t.GC.Pauses, func(a, b gc.Pauses) int { return cmp.Compare(a.Max, b.Max) })
 	if longest.LongestBy.Func != "" {
 		t.item("  Longest", fmt.Sprintf("at %s, by %v", units.Duration(longest.LongestStart), longest.LongestBy))
 	}

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -84,10 +85,7 @@ func reasonOf(step, file, line string, at position) string {
 	if step == "spill" { // only says that the value has an address
 		return ""
 	}
-	reason := step
-	if plain, ok := reasons[step]; ok {
-		reason = plain
-	}
+	reason := cmp.Or(reasons[step], step)
 	if file != at.file || line != strconv.FormatInt(at.line, 10) {
 		reason += " (" + file + ":" + line + ")"
 	}
@@ -101,11 +99,7 @@ const (
 
 func shorten(value string) string {
 	const longest = 50
-	value = temporary.ReplaceAllString(value, "…")
-	if runes := []rune(value); len(runes) > longest {
-		value = string(runes[:longest]) + "…"
-	}
-	return value
+	return plaintext.Cut(temporary.ReplaceAllString(value, "…"), longest, "…")
 }
 
 func (n *notes) addEscape(at position, value, why string) {

@@ -24,7 +24,8 @@ func idsOf(t *testing.T, input string, summary *analysis.Summary) string {
 	}
 	defer in.Close()
 	var ids []string
-	for _, c := range Of(t.Context(), in.Recordings[0], summary, compiler.New(compiler.Off, nil), Options{Top: 5}).Caveats {
+	digest := Of(t.Context(), in.Recordings[0], summary, compiler.New(compiler.Off, nil), Options{Top: 5})
+	for _, c := range digest.Caveats {
 		ids = append(ids, c.ID)
 	}
 	return strings.Join(ids, " ")

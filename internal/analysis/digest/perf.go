@@ -58,12 +58,9 @@ func (d *digester) checkPerf(data *perf.Data, e *perf.Event, samples int64) {
 }
 
 // CaveatsOfPerf is CaveatsOf for the profile of a perf event.
-func CaveatsOfPerf(data *perf.Data, e *perf.Event, p *profile.Profile) (texts []string) {
+func CaveatsOfPerf(data *perf.Data, e *perf.Event, p *profile.Profile) []string {
 	d := &digester{Digest: new(Digest)}
 	_, samples := p.Total()
 	d.checkPerf(data, e, samples)
-	for _, c := range d.Caveats {
-		texts = append(texts, c.Text)
-	}
-	return texts
+	return d.caveatTexts()
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/spans"
 	"github.com/goscope/goscope/internal/analysis/tasks"
+	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -55,7 +55,7 @@ func Find(ctx context.Context, recordings []*recording.Recording, id ID, opts Op
 			return nil, ctx.Err()
 		} else if err != nil {
 			s.failures = append(s.failures, fmt.Errorf("%s: %w", r.Name, err))
-			s.warnings = append(s.warnings, fmt.Sprintf("%s: left out: %s", r.Name, firstLine(err)))
+			s.warnings = append(s.warnings, fmt.Sprintf("%s: left out: %s", r.Name, plaintext.Cause(err)))
 		}
 	}
 	if len(s.found) == 0 {
@@ -180,9 +180,4 @@ func (s *search) notFound() error {
 			"github.com/goscope/goscope/otelbridge; an anonymized zip has none"
 	}
 	return &NotFoundError{cause + "\n" + advice}
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
 }

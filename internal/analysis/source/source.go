@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -68,9 +69,7 @@ func candidates(name string) (paths []string) {
 		return paths
 	}
 	root := ModuleRoot(here)
-	if root == "" {
-		root = here
-	}
+	root = cmp.Or(root, here)
 	for parts := strings.Split(name, "/"); len(parts) > 0; parts = parts[1:] {
 		if relative := filepath.Join(parts...); filepath.IsLocal(relative) {
 			paths = append(paths, filepath.Join(root, relative))

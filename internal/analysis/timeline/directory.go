@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"time"
@@ -88,13 +89,9 @@ func (d *directory) flush(s *store) {
 // match reports whether some of a page's items may match, and whether all do.
 func (q *Search) match(p *page) (some, all bool) {
 	to, below, id := int64(q.To), int64(q.Below), int64(q.ID)
-	if to == 0 {
-		to = math.MaxInt64
-	}
+	to = cmp.Or(to, math.MaxInt64)
 	byLength := q.AtLeast > 0 || below > 0
-	if below == 0 {
-		below = math.MaxInt64
-	}
+	below = cmp.Or(below, math.MaxInt64)
 	some = p.starts.low <= to && p.ends.high >= int64(q.From) && p.lengths.high >= int64(q.AtLeast) &&
 		p.lengths.low < below &&
 		(id == 0 || p.ids.low <= id && id <= p.ids.high)

@@ -30,6 +30,14 @@ func CleanLines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Cut shortens text to at most so many characters, and then ends it with a mark.
+func Cut(text string, most int, mark string) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + mark
+	}
+	return text
+}
+
 // Quote returns the beginning of text, in quotes, for use in a message.
 func Quote(text []byte) string {
 	const most = 60

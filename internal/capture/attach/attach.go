@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -151,9 +152,7 @@ func (s *session) failureTexts() (texts []string) {
 		if err := s.failures[kind]; err != nil {
 			cause := plaintext.Clean(s.server.scrub(err.Error()))
 			kinds[cause] = append(kinds[cause], string(kind))
-			if len(kinds[cause]) == 1 {
-				causes = append(causes, cause)
-			}
+			causes = uniq.Append(causes, cause)
 		}
 	}
 	for _, cause := range causes {

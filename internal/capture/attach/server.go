@@ -201,9 +201,6 @@ func (s *server) refusalOf(response *http.Response) error {
 
 func (s *server) quote(body []byte) string {
 	const most = 160
-	runes := []rune(plaintext.Clean(strings.Join(strings.Fields(s.scrub(string(body))), " ")))
-	if len(runes) > most {
-		runes = append(runes[:most], '…')
-	}
-	return `"` + string(runes) + `"`
+	line := plaintext.Clean(strings.Join(strings.Fields(s.scrub(string(body))), " "))
+	return `"` + plaintext.Cut(line, most, "…") + `"`
 }

@@ -1,6 +1,7 @@
 package rawprofile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -107,24 +108,22 @@ func (d *decoder) begin(
 func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *profile.File {
 	p, scale := d.begin(kind, at, float64(max(rate, 1)))
 	b := profile.NewBuilder(p)
-	if t := d.pending[kind]; t != nil {
-		for _, s := range t.samples {
-			stack := programsPart(kind, d.locations(s.addresses))
-			if len(stack) == 0 && len(s.addresses) > 0 {
-				continue
-			}
-			out := &pprof.Sample{Label: s.labels}
-			for _, value := range scale(s.values) {
-				out.Value = append(out.Value, int64(math.Round(value*float64(s.times))))
-			}
-			if kind == recording.KindHeap {
-				out.NumLabel = map[string][]int64{"bytes": {int64(s.values[0])}}
-			}
-			for _, l := range stack {
-				out.Location = append(out.Location, b.Location(l...))
-			}
-			p.Sample = append(p.Sample, out)
+	for _, s := range cmp.Or(d.pending[kind], new(tally)).samples {
+		stack := programsPart(kind, d.locations(s.addresses))
+		if len(stack) == 0 && len(s.addresses) > 0 {
+			continue
 		}
+		out := &pprof.Sample{Label: s.labels}
+		for _, value := range scale(s.values) {
+			out.Value = append(out.Value, int64(math.Round(value*float64(s.times))))
+		}
+		if kind == recording.KindHeap {
+			out.NumLabel = map[string][]int64{"bytes": {int64(s.values[0])}}
+		}
+		for _, l := range stack {
+			out.Location = append(out.Location, b.Location(l...))
+		}
+		p.Sample = append(p.Sample, out)
 	}
 	for _, f := range p.Function {
 		f.StartLine = d.firstLines[[2]string{f.Name, f.Filename}]

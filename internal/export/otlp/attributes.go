@@ -1,6 +1,7 @@
 package otlp
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,10 +57,7 @@ func (a *spanAttributes) appendStates(span pb.Message, b *tally.Breakdown) pb.Me
 	span = appendInt(span, "goscope.exec_ns", b.Exec)
 	span = appendInt(span, "goscope.sched_wait_ns", b.SchedWait)
 	span = appendInt(span, "goscope.syscall_ns", b.Syscall)
-	a.reasons = a.reasons[:0]
-	for reason := range b.Block {
-		a.reasons = append(a.reasons, reason)
-	}
+	a.reasons = slices.AppendSeq(a.reasons[:0], maps.Keys(b.Block))
 	slices.Sort(a.reasons)
 	for _, reason := range a.reasons {
 		span = appendInt(span, a.keys[reason], b.Block[reason])

@@ -1,6 +1,7 @@
 package otlp
 
 import (
+	"cmp"
 	runtimemetrics "runtime/metrics"
 	"strings"
 
@@ -66,16 +67,14 @@ func instrumentOf(metric string) *instrument {
 		}}
 	}
 	// The unit is part of the name, as two metrics may differ in nothing else.
-	other := &instrument{name: "goscope", unit: unitSymbols[unit]}
+	other := &instrument{name: "goscope", unit: cmp.Or(unitSymbols[unit], "{"+snakeCase(unit)+"}")}
 	for part := range strings.SplitSeq(path+"/"+unit, "/") {
 		part = snakeCase(part)
 		if part != "" {
 			other.name += "." + part
 		}
 	}
-	if other.unit == "" {
-		other.unit = "{" + snakeCase(unit) + "}"
-	}
+
 	// A metric of a later Go than goscope's own stays a gauge, which claims nothing.
 	for _, description := range runtimemetrics.All() {
 		if description.Name == metric && description.Cumulative || isGodebug(metric) {

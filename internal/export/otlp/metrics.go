@@ -148,7 +148,7 @@ func addNumber[N int64 | float64](w *metricWriter, in *instrument, valueIn func(
 		point.Value = &metricspb.NumberDataPoint_AsDouble{AsDouble: value}
 	}
 	m := w.metric(in, func(m *metricspb.Metric) {
-		m.Data = (&metricspb.Metric_Gauge{Gauge: new(metricspb.Gauge)})
+		m.Data = &metricspb.Metric_Gauge{Gauge: new(metricspb.Gauge)}
 		if in.kind != gauge {
 			m.Data = &metricspb.Metric_Sum{
 				Sum: &metricspb.Sum{AggregationTemporality: temporalityOf(isDelta), IsMonotonic: in.kind == counter},

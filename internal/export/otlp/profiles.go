@@ -112,9 +112,7 @@ func (w *profileWriter) addFromTrace(ctx context.Context, t profile.Type) error 
 	} else if err != nil {
 		return err
 	}
-	for _, warning := range p.Warnings {
-		w.source.Warn(warning)
-	}
+	w.source.WarnAll(p.Warnings)
 	return w.add(p, 0)
 }
 

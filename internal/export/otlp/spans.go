@@ -22,16 +22,12 @@ func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	if !source.HasTrace() {
 		return nil
 	}
-	w := &spanWriter{out: out, attributes: newSpanAttributes()}
-	var err error
-	w.resource, err = proto.Marshal(x.resource(source))
-	if err != nil {
+	resource, resourceErr := proto.Marshal(x.resource(source))
+	scope, scopeErr := proto.Marshal(scope())
+	if err := cmp.Or(resourceErr, scopeErr); err != nil {
 		return err
 	}
-	w.scope, err = proto.Marshal(scope())
-	if err != nil {
-		return err
-	}
+	w := &spanWriter{out: out, attributes: newSpanAttributes(), resource: resource, scope: scope}
 	dated := false
 	info, err := source.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		w.lineage = newLineage(file.Fingerprint())
@@ -43,9 +39,7 @@ func (x *exporter) spans(ctx context.Context, source *export.Source, out *outbox
 	if err != nil {
 		return err
 	}
-	for _, warning := range info.Warnings {
-		source.Warn(warning)
-	}
+	source.WarnAll(info.Warnings)
 	if w.unsampled > 0 {
 		source.Warn("left out " + units.Plural(w.unsampled, "span") + " that the program's sampler did not choose")
 	}

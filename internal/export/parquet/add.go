@@ -58,9 +58,7 @@ func (d *Dataset) Add(ctx context.Context, s *export.Source, tables []Table) (wr
 	if err := cmp.Or(writeTables(ctx, files, s, summary), files.close(), ctx.Err()); err != nil {
 		return false, err
 	}
-	for _, warning := range summary.Warnings {
-		s.Warn(warning)
-	}
+	s.WarnAll(summary.Warnings)
 	return true, outputError(d.commit(p, files.files, id.Former))
 }
 

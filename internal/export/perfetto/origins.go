@@ -29,9 +29,7 @@ type page struct {
 }
 
 func (o *origins) reserve() (place int) {
-	if o.pages == nil {
-		o.pages = map[int]*page{}
-	}
+
 	if o.length%pageEntries == 0 {
 		o.pages[o.length/pageEntries] = new(page)
 	}

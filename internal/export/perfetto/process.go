@@ -43,18 +43,15 @@ func writeProcess(ctx context.Context, seq *sequence, s *survey, maxTracks int) 
 	if err != nil {
 		return err
 	}
-	warnings := info.Warnings
+	s.source.WarnAll(info.Warnings)
 	if p.hiddenGoroutines > 0 {
-		warnings = append(warnings, fmt.Sprintf("left out the states and regions of %s, since a group has at most "+
+		s.source.Warn(fmt.Sprintf("left out the states and regions of %s, since a group has at most "+
 			"%s; -max-tracks changes that",
 			units.Plural(p.hiddenGoroutines, "goroutine"), units.Plural(maxTracks, "track")))
 	}
 	if p.hiddenRegions > 0 {
-		warnings = append(warnings, fmt.Sprintf("left out %s nested more than %d deep",
+		s.source.Warn(fmt.Sprintf("left out %s nested more than %d deep",
 			units.Plural(p.hiddenRegions, "region"), maxRegionDepth))
-	}
-	for _, warning := range warnings {
-		s.source.Warn(warning)
 	}
 	return nil
 }

@@ -36,7 +36,10 @@ func takeSurvey(ctx context.Context, source *export.Source) (*survey, error) {
 	info, err := source.ReadTrace(func(file *recording.File, opts trace.Options) (*trace.Info, error) {
 		return trace.Read(ctx, file, opts, func() []trace.Consumer {
 			s.origins.close()
-			s = &surveyor{survey: &survey{source: source}, grouper: groups.NewGrouper()}
+			s = &surveyor{
+				survey:  &survey{source: source, origins: origins{pages: map[int]*page{}}},
+				grouper: groups.NewGrouper(),
+			}
 			return []trace.Consumer{s}
 		})
 	})

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -55,9 +56,7 @@ func Summarize(r io.Reader) (*Summary, error) {
 	var kept thin.List[*Reading]
 	var err error
 	s.Warning, err = Each(r, func(r *Reading) {
-		if first == nil {
-			first = r
-		}
+		first = cmp.Or(first, r)
 		maps.Copy(bounds, r.Buckets)
 		at := r.Time.Sub(first.Time)
 		charts.add(at, last, r, bounds[schedLatency])

@@ -46,7 +46,7 @@ func (d *Data) compare(e *Event, opts Options) *Comparison {
 			name = runtimeRow
 		}
 		if rows[name] == nil {
-			rows[name] = (&Compared{Func: name})
+			rows[name] = &Compared{Func: name}
 			if seesKernel {
 				rows[name].Kernel = new(time.Duration)
 			}

@@ -81,11 +81,7 @@ func Gist(messages string) string {
 	const most = 300
 	messages, _, _ = strings.Cut(messages, "Usage:")
 	messages = strings.NewReplacer(`\___`, "", "Error:", "").Replace(messages)
-	gist := []rune(strings.Join(strings.Fields(plaintext.Clean(messages)), " "))
-	if len(gist) > most {
-		return string(gist[:most]) + "..."
-	}
-	return string(gist)
+	return plaintext.Cut(strings.Join(strings.Fields(plaintext.Clean(messages)), " "), most, "...")
 }
 
 // CopyWithout copies the text of a ScriptCommand, less the samples of one process.

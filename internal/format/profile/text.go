@@ -2,6 +2,7 @@ package profile
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 
 	pprof "github.com/google/pprof/profile"
@@ -40,12 +41,7 @@ func parseText(text []byte) (*pprof.Profile, error) {
 	}
 	// The comments leave out the runtime's frames at either end of a stack.
 	for _, s := range data.Sample {
-		var named []*pprof.Location
-		for _, location := range s.Location {
-			if len(location.Line) > 0 {
-				named = append(named, location)
-			}
-		}
+		named := slices.DeleteFunc(slices.Clone(s.Location), func(l *pprof.Location) bool { return len(l.Line) == 0 })
 		if len(named) > 0 {
 			s.Location = named
 		}

@@ -34,12 +34,7 @@ func openFile[F io.ReadCloser](r F, err error) (*File, error) {
 // newFile takes over r, and closes it if it fails.
 func newFile(r io.ReadCloser) (*File, error) {
 	closers := []io.Closer{r}
-	f := &File{close: sync.OnceValue(func() (err error) {
-		for _, c := range closers {
-			err = errors.Join(err, c.Close())
-		}
-		return err
-	})}
+	f := &File{close: sync.OnceValue(func() error { return closeAll(closers) })}
 	var content io.Reader = r
 	if file, ok := r.(*os.File); ok && isRegular(file.Stat()) {
 		size, _ := file.Seek(0, io.SeekEnd)

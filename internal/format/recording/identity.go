@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"time"
 )
 
@@ -122,18 +121,11 @@ func (r *Recording) storedBytes() (size int64) {
 	case r.metrics != nil:
 		size = int64(r.metrics.Readings)
 	case r.folder != nil:
-		_ = fs.WalkDir(r.folder, ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case entry.IsDir() && name != "." && !slices.Contains(ProfileKinds, FileKind(name)):
-				return fs.SkipDir
-			case r.Owns(name):
-				if info, err := fs.Stat(r.folder, name); err == nil {
-					size += info.Size()
-				}
+		for _, name := range ownFiles(r.folder) {
+			if info, err := fs.Stat(r.folder, name); err == nil {
+				size += info.Size()
 			}
-			return nil
-		})
+		}
 	}
 	return size
 }

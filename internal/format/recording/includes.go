@@ -45,5 +45,6 @@ func ownFiles(folder fs.FS) (names []string) {
 			}
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -104,12 +104,13 @@ func openZip(name string, file *File) (*Input, error) {
 }
 
 // Close releases the input's files.
-func (in *Input) Close() error {
-	var errs []error
-	for _, c := range in.closers {
-		errs = append(errs, c.Close())
+func (in *Input) Close() error { return closeAll(in.closers) }
+
+func closeAll(closers []io.Closer) (err error) {
+	for _, c := range closers {
+		err = errors.Join(err, c.Close())
 	}
-	return errors.Join(errs...)
+	return err
 }
 
 func openFolder(name string, fsys fs.FS) (*Input, error) {

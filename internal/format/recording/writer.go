@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -165,11 +164,7 @@ func (w *Writer) Close() (entries []FileEntry, err error) {
 	defer w.mu.Unlock()
 	if w.metrics != nil {
 		entry := w.entries[MetricsFile]
-		var info fs.FileInfo
-		info, err = w.metrics.Stat()
-		if err == nil {
-			entry.Bytes = info.Size()
-		}
+		entry.Bytes, err = w.metrics.Seek(0, io.SeekCurrent)
 		w.entries[MetricsFile], err = entry, errors.Join(err, w.metrics.Close())
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.entries)) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab"
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
@@ -127,14 +128,13 @@ func (p *planner) jobs(ctx context.Context, l *lab.Lab) (jobs []plan.Job, warnin
 	// Shards are dealt first, so that machines with different tools agree on them.
 	for _, job := range plan.Shard(all, p.Shard, p.Shards) {
 		name, missing := job.Workload.Name, l.Missing(ctx, job.Comparison)
-		warning := name + " is left out: " + missing
 		switch {
 		case missing == "":
 			jobs = append(jobs, job)
 		case p.Config != "" || slices.Contains(p.Needed, name):
 			return nil, nil, fmt.Errorf("%v cannot run: %s", job, missing)
-		case !slices.Contains(leftOut, warning):
-			leftOut = append(leftOut, warning)
+		default:
+			leftOut = uniq.Append(leftOut, name+" is left out: "+missing)
 		}
 	}
 	if len(jobs) == 0 && len(leftOut) > 0 && p.Shards == 1 {

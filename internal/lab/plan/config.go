@@ -15,6 +15,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab/overhead"
 )
 
@@ -125,7 +126,7 @@ func (r *configReader) addEntry(at string, entry jobEntry) error {
 		for _, workload := range workloads {
 			for _, concurrency := range orDefault(entry.Concurrency, 1) {
 				for _, profilers := range treatments {
-					r.Jobs = appendNew(r.Jobs, s.Jobs(overhead.Comparison{
+					r.Jobs = uniq.Append(r.Jobs, s.Jobs(overhead.Comparison{
 						Workload: workload, Concurrency: concurrency, Profilers: profilers,
 					})...)
 				}

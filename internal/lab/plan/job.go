@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab/overhead"
 )
 
@@ -55,7 +55,7 @@ func (s Settings) Jobs(comparisons ...overhead.Comparison) []Job {
 	for _, c := range comparisons {
 		for _, toolchain := range orDefault(s.Toolchains, "") {
 			c.Toolchain = toolchain
-			jobs = appendNew(jobs, s.job(c))
+			jobs = uniq.Append(jobs, s.job(c))
 		}
 	}
 	return jobs
@@ -84,15 +84,6 @@ func (s Settings) job(c overhead.Comparison) Job {
 	j.Profilers.Period = cmp.Or(c.Profilers.Period, s.Period,
 		max(time.Millisecond, (j.Load/Several).Truncate(time.Millisecond)))
 	return j
-}
-
-func appendNew(jobs []Job, more ...Job) []Job {
-	for _, j := range more {
-		if !slices.Contains(jobs, j) {
-			jobs = append(jobs, j)
-		}
-	}
-	return jobs
 }
 
 // Expected is about how long the job takes.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -79,7 +80,7 @@ func TestShardsPartitionTheJobsAndKeepSweepsWhole(t *testing.T) {
 			home[j.Curve()], all = index, append(all, j)
 		}
 	}
-	if len(all) != len(jobs) || len(appendNew(nil, all...)) != len(jobs) || len(home) != 25 {
+	if len(all) != len(jobs) || len(uniq.Append(nil, all...)) != len(jobs) || len(home) != 25 {
 		t.Errorf("the shards have %d of %d jobs, on %d curves", len(all), len(jobs), len(home))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/lab/overhead"
 )
 
@@ -64,7 +65,7 @@ func (s Settings) SweepJobs(sweep Sweep, m Matrix, steps []string) ([]Job, error
 			if err != nil {
 				return nil, err
 			}
-			jobs = appendNew(jobs, j.atStep(step))
+			jobs = uniq.Append(jobs, j.atStep(step))
 		}
 	}
 	return jobs, nil

@@ -3,11 +3,11 @@ package result
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/lab/overhead"
 	"github.com/goscope/goscope/internal/lab/plan"
@@ -177,10 +177,8 @@ func differingFuncs(p *overhead.Perf) []Func {
 	if p == nil || p.BaselineOps <= 0 || p.TreatedOps <= 0 {
 		return nil
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(p.Baseline)), maps.Keys(p.Treated))
-	slices.Sort(names)
 	var funcs []Func
-	for _, name := range slices.Compact(names) {
+	for _, name := range uniq.Keys(p.Baseline, p.Treated) {
 		funcs = append(funcs, Func{
 			name, float64(p.Baseline[name]) / float64(p.BaselineOps),
 			float64(p.Treated[name]) / float64(p.TreatedOps),

@@ -48,19 +48,23 @@ func sweepsOf(set *store.Set) []*Sweep {
 	}
 	for _, s := range sweeps {
 		slices.SortStableFunc(s.Points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
-		s.Fit = fitOf(s.Points)
+		s.Fit = fitOf(s.AboveZero())
 	}
 	return sweeps
 }
 
-// fitOf returns nil unless three steps had a cost above zero.
-func fitOf(points []Point) *Fit {
-	var x, y []float64
-	for _, p := range points {
+// AboveZero returns the points that have a logarithm.
+func (s *Sweep) AboveZero() (x, y []float64) {
+	for _, p := range s.Points {
 		if p.X > 0 && p.Y > 0 {
 			x, y = append(x, float64(p.X)), append(y, p.Y)
 		}
 	}
+	return x, y
+}
+
+// fitOf returns nil for fewer than three steps.
+func fitOf(x, y []float64) *Fit {
 	if len(slices.Compact(slices.Clone(x))) < 3 {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/viewer"
 )
 
@@ -89,9 +90,7 @@ func (g *generator) typeOf(t reflect.Type) string {
 	case kind == reflect.Map:
 		return "Record<string, " + g.typeOf(t.Elem()) + ">"
 	case kind == reflect.Struct:
-		if !slices.Contains(g.structs, t) {
-			g.structs = append(g.structs, t)
-		}
+		g.structs = uniq.Append(g.structs, t)
 		return g.nameOf(t)
 	}
 	return "number"

@@ -75,9 +75,7 @@ func Join(profiles [][]byte, duration time.Duration) ([]byte, error) {
 		if i == 0 {
 			part, _ = shift.appendField(part, field{}, durationNanos, uint64(duration), nil)
 		}
-		if _, err := out.Write(part); err != nil {
-			return nil, err
-		}
+		_, _ = out.Write(part) // an error stays, for Close to return
 	}
 	err := out.Close()
 	return joined.Bytes(), err

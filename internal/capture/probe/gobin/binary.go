@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"go/version"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -123,9 +124,8 @@ func (b *Binary) relocate(f *elf.File) {
 // header and of the names, which that header gives too.
 func (b *Binary) findModule() []byte {
 	magic := []byte{0xf1, 0xff, 0xff, 0xff, 0, 0, 1, 8}
-	for i := len(b.segments) - 1; i >= 0; i-- {
-		data := b.segments[i].data
-		for data = data[min(len(data), int(-b.segments[i].address%8)):]; len(data) >= 16; data = data[8:] {
+	for _, s := range slices.Backward(b.segments) {
+		for data := from(s.data, -s.address%8); len(data) >= 16; data = data[8:] {
 			header := b.at(word(data, 0))
 			if bytes.HasPrefix(header, magic) && word(data, 1) == word(data, 0)+word(header, 4) {
 				return data

@@ -70,7 +70,6 @@ func hasType(response *http.Response, mediaType string) bool {
 func httpReceipt(response *http.Response) (Receipt, error) {
 	switch body, _ := io.ReadAll(response.Body); { // it is in memory
 	case len(body) == 0:
-		return Receipt{}, nil
 	case hasType(response, "text/html"):
 		return Receipt{}, &Failure{Kind: Refused, text: "answers with a web page, so it is no OTLP endpoint"}
 	case hasType(response, protobufType):

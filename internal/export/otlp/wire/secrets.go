@@ -59,8 +59,5 @@ func (c *config) printable(text string) string {
 			text = word.ReplaceAllString(text, "${1}"+hidden+"${2}")
 		}
 	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "..."
-	}
-	return strings.TrimSpace(text)
+	return plaintext.Cut(strings.TrimSpace(text), most, "...")
 }
