@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,10 @@ import (
 type Handlers struct {
 	// middleware has the functions that have been seen to pass a request on.
 	middleware map[string]bool
+	// middlewareLines are their lines, since each inlined copy of a closure has a name of its own.
+	middlewareLines map[Place]bool
+	// workers are the functions that have been seen to do more than a middleware would.
+	workers map[string]bool
 	// indirect has the lines that call whatever function they were given, and first the first call seen at each.
 	indirect map[Place]bool
 	first    map[callSite][2]string
@@ -23,7 +28,10 @@ type callSite struct {
 
 // NewHandlers returns a Handlers that knows nothing yet.
 func NewHandlers() *Handlers {
-	return &Handlers{middleware: map[string]bool{}, indirect: map[Place]bool{}, first: map[callSite][2]string{}}
+	return &Handlers{
+		middleware: map[string]bool{}, middlewareLines: map[Place]bool{}, workers: map[string]bool{},
+		indirect: map[Place]bool{}, first: map[callSite][2]string{},
+	}
 }
 
 // Learn takes stacks in any order.
@@ -35,26 +43,67 @@ func (h *Handlers) Learn(stacks []Stack) {
 			}
 		}
 	}
+	var closures []Frame
 	for _, s := range stacks {
 		stages := h.stages(s)
 		for n, i := range stages {
-			// A user's function that hands over to a library's handler, such as a proxy, is still the handler.
-			isPeer := func(inner int) bool { return Modules{}.Owner(s[inner]) >= Modules{}.Owner(s[i]) }
-			routes := func(f Frame) bool { return f.serves().routes }
-			if slices.ContainsFunc(stages[n+1:], isPeer) || slices.ContainsFunc(s[:i], routes) {
+			if s.passesOn(i, stages[n+1:]) {
 				h.middleware[s[i].Func] = true
 			}
+			if !s.mayBeLoggingMiddleware(i) {
+				h.workers[s[i].Func] = true
+			}
+			if isClosure(s[i].Func) {
+				closures = append(closures, s[i])
+			}
+		}
+		// A middleware may pass the request on from a goroutine of its own.
+		if root := s.Entry(); root >= 0 && isClosure(s[root].Func) && s.passesOn(root, stages) {
+			h.middleware[s[root].Func[:strings.LastIndexByte(s[root].Func, '.')]] = true
+		}
+	}
+	h.noteCopies(closures)
+}
+
+// passesOn reports whether a frame leads to a router, or to one of the inner stages.
+func (s Stack) passesOn(i int, inner []int) bool {
+	// A user's function that hands over to a library's handler, such as a proxy, is still the handler.
+	isPeer := func(j int) bool { return Modules{}.Owner(s[j]) >= Modules{}.Owner(s[i]) }
+	routes := func(f Frame) bool { return f.serves().routes }
+	return slices.ContainsFunc(inner, isPeer) || slices.ContainsFunc(s[:i], routes)
+}
+
+var isLogger = remembered(regexp.MustCompile(
+	`^(log|log/slog|go\.uber\.org/zap(/zapcore)?|github\.com/(rs/zerolog|sirupsen/logrus))$`).MatchString)
+
+// mayBeLoggingMiddleware is for a middleware around handlers so quick that no stack shows it pass a request on.
+func (s Stack) mayBeLoggingMiddleware(i int) bool {
+	return i > 0 && isLogger(Package(s[i-1].Func)) && (s[i].mayHoldHandler() || s.IsInChain(i))
+}
+
+// noteCopies takes the closures that share a line with a middleware for copies of it.
+func (h *Handlers) noteCopies(closures []Frame) {
+	for _, f := range closures {
+		if h.middleware[f.Func] {
+			h.middlewareLines[lineOf(f)] = true
+		}
+	}
+	for _, f := range closures {
+		if h.middlewareLines[lineOf(f)] {
+			h.middleware[f.Func] = true
 		}
 	}
 }
 
 // Known grows whenever Learn finds something that may change the answer for a stack.
-func (h *Handlers) Known() int { return len(h.middleware) + len(h.indirect) }
+func (h *Handlers) Known() int {
+	return len(h.middleware) + len(h.middlewareLines) + len(h.workers) + len(h.indirect)
+}
 
 // Of returns the index of the handler's frame, or -1 if the stack shows none.
 func (h *Handlers) Of(s Stack) int {
 	for _, i := range h.stages(s) {
-		if !h.middleware[s[i].Func] {
+		if h.workers[s[i].Func] && !h.middleware[s[i].Func] {
 			return i
 		}
 	}
@@ -94,11 +143,14 @@ func (h *Handlers) stages(s Stack) (stages []int) {
 	return stages
 }
 
-// noteCalls finds a call through a value in two ways: one instruction
-// calls two functions, or two inlined copies of a closure call one each.
+// noteCalls finds a call through a value in three ways: a library calls the user's code,
+// one instruction calls two functions, or two inlined copies of a closure call one each.
 func (h *Handlers) noteCalls(s Stack, i int) {
 	for ; s.mayWrap(i); i-- {
 		line, call := lineOf(s[i]), [2]string{s[i].Func, s[i-1].Func}
+		if (Modules{}).Owner(s[i]) != Own && (Modules{}).Owner(s[i-1]) == Own {
+			h.indirect[line] = true
+		}
 		for _, site := range []callSite{{line, s[i].PC}, {Place: line}} {
 			first, seen := h.first[site]
 			if !seen {
@@ -138,9 +190,17 @@ func isServersHelper(f Frame) bool {
 
 const serveHTTP = ".ServeHTTP"
 
+// mayHoldHandler reports whether a function has a place for the next handler: what it captures, or its receiver.
+func (f Frame) mayHoldHandler() bool {
+	return isClosure(f.Func) || strings.HasSuffix(f.Func, serveHTTP)
+}
+
+// isIO matches the methods of a wrapped ResponseWriter or body, which handlers call through a value too.
+var isIO = remembered(regexp.MustCompile(`\.(Header|WriteHeader|Write|WriteString|Flush|Read|Close)$`).MatchString)
+
 // mayWrap reports whether a frame is of a kind that adapters are, and calls a module's function other than its own.
 func (s Stack) mayWrap(i int) bool {
-	if i <= 0 || !isClosure(s[i].Func) && !strings.HasSuffix(s[i].Func, serveHTTP) {
+	if i <= 0 || !s[i].mayHoldHandler() || isIO(s[i-1].Func) {
 		return false
 	}
 	callee := s[i-1]

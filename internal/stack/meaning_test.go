@@ -21,19 +21,32 @@ import (
 
 // scenes has what each scene of testdata/libraries does. A new row of the table needs one that reaches it.
 var scenes = map[string]Meaning{
-	"wait for an HTTP response":   RoundTrip,
+	"wait for an HTTP response":   RoundTrip | AwaitsAnswer | HTTP,
 	"wait for a response's body":  RoundTrip,
-	"wait for an RPC's reply":     RoundTrip,
+	"wait for an RPC's reply":     RoundTrip | AwaitsAnswer,
 	"wait for a name server":      RoundTrip,
 	"connect":                     RoundTrip | Connects,
 	"connect for an HTTP request": RoundTrip | Connects,
 	"shake hands":                 Handshake,
 
+	"wait for a gRPC reply":                 RoundTrip | AwaitsAnswer | GRPC,
+	"wait for a gRPC stream's next message": RoundTrip | GRPC,
+	"query with database/sql":               SQL,
+	"query with pgx":                        SQL,
+	"ask with go-redis":                     Redis,
+	"ask with redigo":                       Redis,
+
 	"wait for a client":         AwaitsRequest,
 	"wait for a request":        AwaitsRequest,
 	"wait for a request's body": AwaitsRequest,
 
-	"wait for a pooled connection":       AwaitsPool,
+	"wait for a pooled connection":       AwaitsPool | SQL,
+	"wait for pgxpool":                   AwaitsPool | SQL,
+	"wait for go-redis's pool":           AwaitsPool | Redis,
+	"wait for redigo's pool":             AwaitsPool | Redis,
+	"wait for the Transport's pool":      RoundTrip | AwaitsAnswer | HTTP | Connects,
+	"wait for an errgroup's limit":       AwaitsPool,
+	"share a result":                     SharesResult,
 	"wait for a semaphore":               AwaitsPool,
 	"keep to a rate":                     Paces,
 	"keep to a rate with Uber's limiter": Paces,
@@ -57,6 +70,19 @@ var scenes = map[string]Meaning{
 	"allocate":     Allocates,
 }
 
+// settings has what limits the pool that a scene waits for.
+var settings = map[string]string{
+	"wait for a pooled connection":  "DB.SetMaxOpenConns",
+	"wait for pgxpool":              "pgxpool's MaxConns (pool_max_conns)",
+	"wait for go-redis's pool":      "go-redis's PoolSize",
+	"wait for redigo's pool":        "redigo's Pool.MaxActive",
+	"wait for the Transport's pool": "the Transport's MaxConnsPerHost",
+	"wait for an errgroup's limit":  "the errgroup's SetLimit",
+	"wait for a semaphore":          "the semaphore's size",
+}
+
+var callKinds = map[Meaning]string{0: "other", SQL: "sql", Redis: "redis", HTTP: "http", GRPC: "grpc"}
+
 // computing is what CPU samples must show. The rest must be seen where a goroutine blocks or makes a system call.
 const computing = SetUp&^Handshake | GrowsSlice | JoinsStrings | Reflects | Allocates
 
@@ -74,7 +100,8 @@ func TestEveryRowIsSeenInItsLibrary(t *testing.T) {
 		if want != Allocates {
 			got &^= Allocates // anything may allocate
 		}
-		if got == want && sampled == want.Has(computing) {
+		if got == want && sampled == want.Has(computing) && s.PoolSetting() == settings[scene] &&
+			s.CallKind() == callKinds[want&(SQL|Redis|HTTP|GRPC)] {
 			delete(unread, scene)
 			for _, f := range s {
 				if want.Has(f.Meaning()) {
@@ -87,6 +114,11 @@ func TestEveryRowIsSeenInItsLibrary(t *testing.T) {
 	})
 	for name := range unseen {
 		t.Errorf("no scene shows %s doing what its row says", name)
+	}
+	for _, pool := range pools {
+		if !slices.Contains(slices.Collect(maps.Values(settings)), pool.setting) {
+			t.Errorf("no scene waits at %s", pool.waits)
+		}
 	}
 	for scene := range unread {
 		t.Errorf("the table reads no stack of the scene %q as what it does", scene)

@@ -9,11 +9,17 @@ var pools = []struct{ waits, setting string }{
 	{"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn", "redigo's Pool.MaxActive"},
 	{"database/sql.(*DB).conn", "DB.SetMaxOpenConns"},
 	{transportsPool, "the Transport's MaxConnsPerHost"},
-	{"golang.org/x/sync/errgroup.(*Group).Go", "the errgroup's SetLimit"},
+	{errgroupGo, "the errgroup's SetLimit"},
 	{"golang.org/x/sync/semaphore.(*Weighted).Acquire", "the semaphore's size"},
 }
 
-const transportsPool = "net/http.(*Transport).getConn"
+const (
+	transportsPool = "net/http.(*Transport).getConn"
+	errgroupGo     = "golang.org/x/sync/errgroup.(*Group).Go"
+)
+
+// FeedsErrgroup reports whether the stack starts a goroutine of an errgroup, or waits until it may.
+func (s Stack) FeedsErrgroup() bool { return s.Has(errgroupGo) }
 
 // PoolSetting returns what limits the pool that a blocked stack may wait for, or "" if it is no known one.
 func (s Stack) PoolSetting() string {
@@ -30,6 +36,9 @@ func (s Stack) PoolSetting() string {
 	}
 	return ""
 }
+
+// GivesBack reports whether the waker of a goroutine that waits for a pool hands it a place that was in use.
+func (s Stack) GivesBack() bool { return !s.OpensConnection() && !s.Has("context.(*cancelCtx).cancel") }
 
 // OpensConnection reports whether the waker of a goroutine that waits for a pool has opened a new connection for it,
 // and not given one back.

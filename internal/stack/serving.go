@@ -34,6 +34,7 @@ type serves struct {
 
 const (
 	grpcServer = "google.golang.org/grpc.(*Server)."
+	ginNext    = "github.com/gin-gonic/gin.(*Context).Next"
 	xNetHTTP2  = "golang.org/x/net/http2."
 )
 
@@ -47,34 +48,38 @@ var servers = map[string]serves{
 	"net/http.(*conn).hijackLocked":              {phase: Hijacking},
 	"net/http.(*response).finishRequest":         {phase: Finishing},
 	"net/http.HandlerFunc.ServeHTTP":             {dispatches: true},
+	"net/http.(*timeoutHandler).ServeHTTP":       {routes: true},
 	"net/http.(*ServeMux).ServeHTTP":             {routes: true},
 
 	// HTTP/2 is in net/http up to Go 1.26, in a package of its own after that, and in x/net.
 	"net/http.(*http2serverConn).scheduleHandler":           {phase: Starting},
 	"net/http.(*http2serverConn).handlerDone":               {phase: Starting},
 	"net/http.(*http2serverConn).runHandler":                {phase: Handling},
-	"net/http.(*http2responseWriter).Flush":                 {phase: Flushing},
+	"net/http.(*http2responseWriter).FlushError":            {phase: Flushing},
 	"net/http/internal/http2.(*serverConn).scheduleHandler": {phase: Starting},
 	"net/http/internal/http2.(*serverConn).handlerDone":     {phase: Starting},
 	"net/http/internal/http2.(*serverConn).runHandler":      {phase: Handling},
-	"net/http/internal/http2.(*responseWriter).Flush":       {phase: Flushing},
+	"net/http/internal/http2.(*responseWriter).FlushError":  {phase: Flushing},
 	xNetHTTP2 + "(*serverConn).scheduleHandler":             {phase: Starting},
 	xNetHTTP2 + "(*serverConn).handlerDone":                 {phase: Starting},
 	xNetHTTP2 + "(*serverConn).runHandler":                  {phase: Handling},
-	xNetHTTP2 + "(*responseWriter).Flush":                   {phase: Flushing},
+	xNetHTTP2 + "(*responseWriter).FlushError":              {phase: Flushing},
 
 	grpcServer + "serverWorker":     {phase: IdleWorker},
 	grpcServer + "serveStreams":     {phase: Starting},
 	grpcServer + "handleStream":     {phase: Handling},
 	grpcServer + "processRPC":       {dispatches: true},
 	grpcServer + "wrapUnaryHandler": {dispatches: true},
+
+	"google.golang.org/grpc.(*serverStream).SendMsg": {phase: Flushing},
+
 	// Up to v1.85.
 	grpcServer + "processUnaryRPC":     {dispatches: true},
 	grpcServer + "processStreamingRPC": {dispatches: true},
 
-	"connectrpc.com/connect.(*Handler).ServeHTTP":           {routes: true},
-	"github.com/gin-gonic/gin.(*Engine).ServeHTTP":          {routes: true},
-	"github.com/gin-gonic/gin.(*Context).Next":              {routes: true, dispatches: true},
+	"connectrpc.com/connect.(*Handler).ServeHTTP":  {routes: true},
+	"github.com/gin-gonic/gin.(*Engine).ServeHTTP": {routes: true},
+	ginNext: {routes: true, dispatches: true},
 	"github.com/go-chi/chi/v5.(*Mux).ServeHTTP":             {routes: true},
 	"github.com/go-chi/chi/v5.(*Mux).routeHTTP":             {routes: true},
 	"github.com/go-chi/chi/v5.(*Mux).Mount":                 {routes: true},
@@ -125,6 +130,9 @@ func (s Stack) Phase() Phase {
 	}
 	return phase
 }
+
+// IsInChain reports whether a frame is one of several that a router calls in turn, of which the last is the handler.
+func (s Stack) IsInChain(i int) bool { return i+1 < len(s) && s[i+1].Func == ginNext }
 
 // ServesGRPC reports whether the stack is in grpc-go's server.
 func (s Stack) ServesGRPC() bool { return s.Calls(grpcServer) }

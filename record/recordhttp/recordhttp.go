@@ -17,10 +17,14 @@ import (
 	"github.com/goscope/goscope/record/internal/reading"
 )
 
+// goscope knows the closures of Metrics and Middleware by name. Inlined, they would be named after the caller.
+
 // MetricsPath is where 'goscope attach' looks for Metrics: beside /debug/pprof, under the same prefix.
 const MetricsPath = "/debug/goscope/metrics"
 
 // Metrics serves one reading of every runtime metric. It needs no recorder.
+//
+//go:noinline
 func Metrics() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		origin := reading.Origin{GoVersion: runtime.Version(), ProcessStart: reading.ProcessStart}
@@ -58,6 +62,8 @@ func Save(flight *record.Flight) http.Handler {
 // A task is named by its ServeMux pattern, or else by its method. The pattern of
 // a ServeMux further inside is logged in it. The URL may hold secrets, so nothing
 // of it is recorded. Requests for profiles and metrics are passed on as they are.
+//
+//go:noinline
 func Middleware(flight *record.Flight, slow time.Duration, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.URL.Path, "/debug/pprof/") || strings.HasSuffix(r.URL.Path, MetricsPath) {

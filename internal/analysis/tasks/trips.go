@@ -26,6 +26,8 @@ const (
 	reads
 	// awaitsHead waits for the goroutines of a client, which write and read for it.
 	awaitsHead
+	// awaitsHeadOnce does so with one wait for each call, which may show in no other event.
+	awaitsHeadOnce
 )
 
 func tripStackOf(s stack.Stack) tripStack {
@@ -33,6 +35,8 @@ func tripStackOf(s stack.Stack) tripStack {
 	switch onSocket := library.Calls("net."); {
 	case !s.InModule() || meaning.Has(stack.Connects|stack.Handshake|stack.AwaitsRequest) || s.Phase() > stack.Handling:
 		return noTrip
+	case meaning.Has(stack.AwaitsAnswer) && meaning.Has(stack.GRPC):
+		return awaitsHeadOnce
 	case meaning.Has(stack.AwaitsAnswer):
 		return awaitsHead
 	case onSocket && library.Has("internal/poll.(*FD).Write"):
@@ -59,7 +63,10 @@ func (a *Tracker) followTrip(t *work, e *trace.Event) {
 		}
 	case trace.GoBlock, trace.SyscallBegin:
 		now := a.tripStacks.Of(e.Stack, a.symbols)
-		if now == reads && t.last == writes || now == awaitsHead && t.last != awaitsHead {
+		if now >= awaitsHead && e.To != trace.BlockedSelect && e.To != trace.BlockedChanReceive {
+			now = noTrip // such as a wait for the client's lock
+		}
+		if now == reads && t.last == writes || now == awaitsHead && t.last != awaitsHead || now == awaitsHeadOnce {
 			t.counted = e.Stack
 			a.addTrips(t, RoundTrips{e.Stack, 1, 0})
 		}

@@ -131,6 +131,7 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 			w.syscalls.end(&g.openCall, e.Time)
 		case trace.GoExit:
 			w.wakeups.rest(g)
+			w.pools.exit(g, w.live)
 			w.lives.end(g, e.Time)
 		}
 	}
@@ -143,7 +144,7 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
 		*g = goroutine{}
-		g.heldIn = w.live[e.By()].heldIn
+		w.pools.create(g, &w.live[e.By()], e, symbols)
 		g.born, g.since, g.state, g.created, g.ownCreation = e.Time, e.Time, e.To, e.Stack, ownCreation
 	case trace.GoFound:
 		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}

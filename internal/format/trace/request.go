@@ -1,6 +1,11 @@
 package trace
 
-import "github.com/goscope/goscope/internal/stack"
+import (
+	"slices"
+	"strings"
+
+	"github.com/goscope/goscope/internal/stack"
+)
 
 // The reader adds a task for each request that a server handles, so that no consumer needs to know of servers.
 // What such a task is called only shows on the way, so it is in its TaskEnd, as Name and Request.
@@ -11,13 +16,15 @@ const FirstRequest TaskID = 1e12
 // UnknownHandler names the requests that have no route, and whose handler shows in no stack.
 const UnknownHandler = "(unknown handler)"
 
-// routeCategories are those of the log in which the recorder gives a request's route, by its method.
-var routeCategories = []string{
-	routePrefix, routePrefix + "GET", routePrefix + "POST", routePrefix + "PUT", routePrefix + "DELETE",
-	routePrefix + "PATCH", routePrefix + "HEAD", routePrefix + "OPTIONS",
-}
+var methods = []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"}
 
+// routePrefix and a method, or none, are the category of the log in which the recorder gives a request's route.
 const routePrefix = "goscope.route "
+
+func isRouteCategory(text string) bool {
+	method, ok := strings.CutPrefix(text, routePrefix)
+	return ok && (method == "" || slices.Contains(methods, method))
+}
 
 // Request is a set of facts on a task. It is empty for one that is no request.
 type Request uint8

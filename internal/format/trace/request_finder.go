@@ -16,11 +16,14 @@ type requestFinder struct {
 	last   TaskID
 	// hijackers are the handlers that have been seen to take a connection over.
 	hijackers map[FrameID]bool
+	// forerunners are no handlers: another function of a chain has been seen to follow each.
+	forerunners map[FrameID]bool
 
 	chunk   *Chunk
 	changes []change
 	// firstInChunk is the lowest id whose beginning is still among the changes.
 	firstInChunk TaskID
+	chunks       int
 }
 
 // server is a goroutine that may serve requests.
@@ -30,6 +33,8 @@ type server struct {
 	waits stack.Phase
 	// isFresh says that it is from before the trace, and has not been seen between requests.
 	isFresh bool
+	// isConnection says that it has been seen between requests.
+	isConnection bool
 	// hijacked and fetches say that its connection is no longer HTTP's, and that it has served a profiler.
 	hijacked, fetches bool
 	// helps is the request that it was started for, on the goroutine in the slot owner.
@@ -42,21 +47,19 @@ type request struct {
 	id      TaskID
 	change  int32 // the index of its beginning
 	handler FrameID
+	inChain FrameID // the latest to run
 	route   NameID
 	facts   Request
 	flushes uint8
 	// isSure says that it has shown to be a request.
 	isSure bool
-	// marked is the program's own task for it. isCovered says that nothing was done after that ended.
-	marked     TaskID
-	markedName NameID
-	renames    bool
-	isCovered  bool
+	mark
 }
 
 func newRequestFinder(names *nameTable) *requestFinder {
 	return &requestFinder{
-		last: FirstRequest - 1, hijackers: map[FrameID]bool{}, live: make([]server, 1),
+		last: FirstRequest - 1, live: make([]server, 1),
+		hijackers: map[FrameID]bool{}, forerunners: map[FrameID]bool{},
 		names: requestNames{
 			table: names, byHandler: map[FrameID]NameID{}, taken: map[string]bool{},
 			routes: map[[2]NameID]map[string]NameID{},
@@ -70,6 +73,7 @@ func (f *requestFinder) find(c *Chunk) {
 		return
 	}
 	f.chunk, f.changes, f.firstInChunk = c, f.changes[:0], f.last+1
+	f.chunks++
 	shows, events := f.stacks.shows, c.Events()
 	for i := range events {
 		e := &events[i]
@@ -120,7 +124,7 @@ func (f *requestFinder) follow(i int, e *Event, seen *sighting) {
 	case TaskBegin:
 		f.beginMarked(e, g, seen)
 	case TaskEnd:
-		f.endMarked(e, g)
+		f.endMarked(i, e, g)
 	case Log:
 		f.log(i, e, g)
 	}
@@ -143,7 +147,17 @@ func (f *requestFinder) sight(i int, e *Event, s slab.Slot, seen *sighting) {
 		r.facts |= Void
 	}
 	if seen.handler != 0 && e.Kind != TaskEnd {
-		r.handler, r.isCovered = seen.handler, false
+		r.handler = seen.handler
+		f.uncover(&r.mark)
+	}
+	if e.Kind == CPUSample {
+		return
+	}
+	if seen.inChain && g.id != NoTask {
+		if r.inChain != 0 && r.inChain != seen.handler {
+			f.forerunners[r.inChain] = true
+		}
+		r.inChain = seen.handler
 	}
 	switch seen.phase {
 	case stack.Flushing:
@@ -162,7 +176,7 @@ func (f *requestFinder) enter(i int, e *Event, s slab.Slot, phase stack.Phase) {
 	g := &f.live[s]
 	switch phase {
 	case stack.Reading, stack.IdleWorker:
-		g.isFresh = false
+		g.isFresh, g.isConnection = false, true
 		g.isSure = g.isSure || phase == stack.IdleWorker // it is only woken for a request, or to exit
 		blocks := e.G == s && (e.To.Blocked() || e.Kind == GoStack)
 		if g.isSure || blocks {
@@ -176,7 +190,7 @@ func (f *requestFinder) enter(i int, e *Event, s slab.Slot, phase stack.Phase) {
 	case stack.Handling, stack.Flushing, stack.Hijacking:
 		f.confirm(i, e, s)
 	case stack.Finishing:
-		g.isSure, g.isFresh = true, false
+		g.isSure, g.isFresh, g.isConnection = true, false, true
 		f.end(i, e, s, 0)
 	}
 }
@@ -233,6 +247,7 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 		return
 	}
 	facts |= r.allFacts()
+	r.handler = f.handlerOf(&r)
 	anonymous := r.route == NoName && r.handler == 0
 	if !r.isSure || r.isCovered || anonymous && g.fetches || facts.Has(Older) && f.hijackers[r.handler] ||
 		facts.Has(Unfinished) && r.marked != NoTask {
@@ -251,6 +266,13 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 		end.Name = f.names.ofHandler(r.handler, f.chunk.Symbols)
 	}
 	f.add(at, end)
+}
+
+func (f *requestFinder) handlerOf(r *request) FrameID {
+	if f.forerunners[r.handler] {
+		return 0
+	}
+	return r.handler
 }
 
 func (r *request) allFacts() Request {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/goscope/goscope/internal/stack"
@@ -70,14 +71,14 @@ func (n *requestNames) ofRoute(outer, category NameID, pattern []byte) NameID {
 func joinRoute(method, outer, pattern string) string {
 	pathOf := func(route string) string { return route[strings.LastIndexAny(route, " \t")+1:] }
 	outer, pattern = pathOf(outer), pathOf(pattern)
-	prefix, stripped := strings.CutSuffix(outer, "/*")
+	prefix := strings.TrimSuffix(outer, "*")
 	switch {
-	case stripped:
-		pattern = prefix + pattern
 	case outer != "" && !strings.Contains(outer, "/"): // an alias
 		pattern = outer + "+" + pattern
-	case strings.HasSuffix(outer, "/") && !strings.HasPrefix(pattern, outer):
-		pattern = outer + strings.TrimPrefix(pattern, "/")
+	case pattern == "/": // it is reached with the last slash and without
+		pattern = cmp.Or(strings.TrimSuffix(prefix, "/"), pattern)
+	case strings.HasSuffix(prefix, "/") && !strings.HasPrefix(pattern, prefix):
+		pattern = prefix + strings.TrimPrefix(pattern, "/")
 	}
 	if method == "" {
 		return pattern

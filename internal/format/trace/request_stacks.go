@@ -21,6 +21,8 @@ type sighting struct {
 	handler FrameID
 	phase   stack.Phase
 	facts   Request
+	// inChain says that the handler is one of several that are called in turn.
+	inChain bool
 	// fetches says that it works for whoever fetches profiles.
 	fetches bool
 	// marks says that a task which begins here stands for the request. renames says that
@@ -71,7 +73,7 @@ func (ss *serverStacks) look(id StackID, symbols Symbols) sighting {
 		seen.facts = ByGRPC
 	}
 	if i := ss.handlers.Of(s); i >= 0 {
-		seen.handler = ss.frames[s[i].Func]
+		seen.handler, seen.inChain = ss.frames[s[i].Func], s.IsInChain(i)
 		if seen.handler == 0 {
 			seen.handler = FrameID(symbols.stacks.at(id)[i] + 1)
 			ss.frames[s[i].Func] = seen.handler

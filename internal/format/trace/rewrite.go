@@ -171,7 +171,7 @@ func (rw *rewriter) rename(id uint64, as role) uint64 {
 	renamed, ok := rw.renamed[as][id]
 	if !ok {
 		text := rw.oldText(id)
-		if as == usersText && !slices.Contains(routeCategories, text) {
+		if as == usersText && !isRouteCategory(text) {
 			text = rw.names.Text(text)
 		}
 		renamed = rw.intern(text)

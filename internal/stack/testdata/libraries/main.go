@@ -14,6 +14,7 @@ import (
 
 func main() {
 	scenes := maps.Clone(waits)
+	maps.Copy(scenes, clients)
 	maps.Copy(scenes, files)
 	for name, step := range computations {
 		scenes[name] = func() {

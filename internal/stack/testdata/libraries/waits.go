@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"go.uber.org/ratelimit"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 )
 
@@ -66,6 +68,19 @@ var waits = map[string]func(){
 		slots := semaphore.NewWeighted(1)
 		check(slots.Acquire(ctx, 1))
 		check(slots.Acquire(ctx, 1))
+	},
+	"wait for an errgroup's limit": func() {
+		var group errgroup.Group
+		group.SetLimit(1)
+		for range 2 {
+			group.Go(func() error { select {} })
+		}
+	},
+	"share a result": func() {
+		var group singleflight.Group
+		forever := func() (any, error) { select {} }
+		group.DoChan("key", forever)
+		group.Do("key", forever)
 	},
 
 	"keep to a rate": func() {
