@@ -15,18 +15,21 @@ import (
 	"strconv"
 )
 
-// cluster is a throwaway PostgreSQL server that listens only on a socket in a private folder.
+// cluster is a throwaway PostgreSQL server that listens on a socket in a private folder.
 type cluster struct {
 	dir     string
+	host    string // the address that it also listens on, if any
+	port    string
 	janitor *janitor
 }
 
 // clusterScript is a cluster's whole life, so that goscope's death at any point
 // still ends in its removal. It runs in the cluster's folder, and $0 has the binaries.
+// $1 and $2 are the host and the port.
 const clusterScript = `
 trap '' PIPE
 if "$0/initdb" -D data -U goscope -A trust -E UTF8 --locale=C --no-sync >log 2>&1 </dev/null &&
-	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PWD'" "port = 5432" \
+	printf '%s\n' "listen_addresses = '$1'" "unix_socket_directories = '$PWD'" "port = $2" \
 		"max_connections = 600" "fsync = off" >>data/postgresql.conf &&
 	"$0/pg_ctl" -D data -w start >>log 2>&1 </dev/null
 then
@@ -67,13 +70,27 @@ func postgresBinaries() string {
 	return ""
 }
 
-func startCluster(ctx context.Context) (*cluster, error) {
+// ServePostgres starts a throwaway cluster on a port of the loopback address, where it trusts every client.
+func ServePostgres(ctx context.Context, port string) (dsn string, stop func() error, err error) {
+	if postgresBinaries() == "" {
+		return "", nil, errors.New("PostgreSQL's server is not installed")
+	}
+	c, err := startClusterAt(ctx, "127.0.0.1", port)
+	if err != nil {
+		return "", nil, err
+	}
+	return "postgres://goscope@127.0.0.1:" + port + "/postgres?sslmode=disable", c.close, nil
+}
+
+func startCluster(ctx context.Context) (*cluster, error) { return startClusterAt(ctx, "", "5432") }
+
+func startClusterAt(ctx context.Context, host, port string) (*cluster, error) {
 	// Not under TMPDIR: a socket's path must be short, and the server's user must be able to reach it.
 	dir, err := os.MkdirTemp("/tmp", "goscope-postgres-")
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{dir: dir}
+	c := &cluster{dir: dir, host: host, port: port}
 	output, err := c.launch()
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
@@ -92,7 +109,7 @@ func startCluster(ctx context.Context) (*cluster, error) {
 }
 
 func (c *cluster) launch() (output io.Reader, err error) {
-	cmd := exec.Command(shell, "-c", clusterScript, postgresBinaries())
+	cmd := exec.Command(shell, "-c", clusterScript, postgresBinaries(), c.host, c.port)
 	cmd.Dir = c.dir
 	cmd.Env = []string{
 		"PATH=/usr/bin:/bin", "LC_ALL=C", "PWD=" + c.dir, "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
@@ -140,7 +157,7 @@ func unprivilegedUser() (uid, gid int, err error) {
 
 // dsn spells out what the user's PG variables might otherwise set.
 func (c *cluster) dsn() string {
-	return "postgres://goscope@/postgres?port=5432&sslmode=disable&host=" + url.QueryEscape(c.dir)
+	return "postgres://goscope@/postgres?port=" + c.port + "&sslmode=disable&host=" + url.QueryEscape(c.dir)
 }
 
 func (c *cluster) close() error {
