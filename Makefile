@@ -5,7 +5,7 @@ WEB_MODULES := web/node_modules/.package-lock.json
 # With a profile, the go command would compile every dependency a second time for cmd/goscope.
 test test-all lint pgo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
-.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts
+.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -54,6 +54,8 @@ lint: $(LINTER) $(WEB_MODULES)
 	cd record && go mod tidy -diff && go vet ./... && ../$(LINTER) run
 	cd otelbridge && go mod tidy -diff && go vet ./... && ../$(LINTER) run
 	cd otelbridge/example && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
+	cd bench/services/fleet && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
+	cd bench/services/helpdesk && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
 	@go run ./internal/viewer/typescript | cmp - web/src/model.ts || { echo "the page's types are stale: run 'make web'"; exit 1; }
 	cd web && npm run lint && npm run build -- --outdir=../bin/page
 	@for file in viewer.js viewer.css; do cmp bin/page/$$file internal/viewer/page/$$file || { echo "the bundle is stale: run 'make web'"; exit 1; }; done
@@ -90,3 +92,6 @@ pgo: build
 
 verdicts: build
 	go run ./bench/verdicts $(VERDICTFLAGS)
+
+services: build
+	go run ./bench/services $(SERVICEFLAGS)
