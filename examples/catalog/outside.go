@@ -17,7 +17,8 @@ func playOutside(catalogURL string) {
 	}))
 	fmt.Println(stock.URL)
 	var shoppers sync.WaitGroup
-	for page, pause := range map[string]time.Duration{"products": 10 * time.Millisecond, "carts": 40 * time.Millisecond} {
+	pauses := map[string]time.Duration{"products": 10 * time.Millisecond, "carts": 40 * time.Millisecond}
+	for page, pause := range pauses {
 		shoppers.Go(func() {
 			ticks := time.Tick(pause)
 			for id := range int(2 * time.Second / pause) {

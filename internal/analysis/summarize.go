@@ -70,7 +70,9 @@ func (p *pass) start(opts *Options) []trace.Consumer {
 		watcher:     watch.NewWatcher(window, opts.Modules),
 		history:     h,
 		locks:       locks.NewConsumer(window, h),
-		annotations: annotation.NewConsumer(annotation.Options{Window: window, Top: opts.Top, Task: opts.Task, Modules: opts.Modules}, h),
+		annotations: annotation.NewConsumer(annotation.Options{
+			Window: window, Top: opts.Top, Task: opts.Task, Modules: opts.Modules,
+		}, h),
 	}
 	return []trace.Consumer{
 		p.groups, p.gc, p.processors, p.cpu, p.logs, trace.InStep{h, p.locks, p.annotations}, p.watcher, p.collections,

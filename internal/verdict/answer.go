@@ -52,7 +52,8 @@ func (f *facts) answer() *Answer {
 			count += a.of.Count - a.of.Incomplete
 		}
 		opening = fmt.Sprintf("The program's %s took %s on average. They spent",
-			units.Plural(count, strings.TrimSuffix(string(f.subject), "s")), units.Duration(all.total()/time.Duration(count)))
+			units.Plural(count, strings.TrimSuffix(string(f.subject), "s")),
+			units.Duration(all.total()/time.Duration(count)))
 	}
 	if all.total() <= 0 {
 		return nil

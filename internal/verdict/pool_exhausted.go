@@ -18,7 +18,8 @@ func poolExhausted(f *facts) (found []candidate) {
 	inTasks := f.behindPools()
 	for _, q := range f.queues(f.poolOf) {
 		setting := q.top.Waiter.PoolSetting()
-		if setting != "" && slices.ContainsFunc(inTasks, func(c candidate) bool { return c.Advice == poolAdvice(setting) }) {
+		isSamePool := func(c candidate) bool { return c.Advice == poolAdvice(setting) }
+		if setting != "" && slices.ContainsFunc(inTasks, isSamePool) {
 			continue
 		}
 		work := f.workOf(q.groups...).where(func(p *part) bool {

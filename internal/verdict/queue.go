@@ -103,7 +103,8 @@ func (f *facts) proposeQueue(q *queue, at Places) *candidate {
 	})
 	c := f.elapsed.propose(f, onPath, at)
 	c.Cost, c.movesWork = min(c.Cost, f.heldUp(q)), true
-	if f.subject == OfRequests || f.share(onPath.total()) < worthShowing || f.Program != nil && f.Program.Of != critical.OfMain {
+	if f.subject == OfRequests || f.share(onPath.total()) < worthShowing ||
+		f.Program != nil && f.Program.Of != critical.OfMain {
 		c.account, c.CostKind, c.Cost = nil, Latency, q.top.Mean()
 		c.occasions = q.top.Count
 		if f.coresAreFull(q.waits.Span) {

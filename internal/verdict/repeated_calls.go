@@ -135,7 +135,8 @@ func (f *facts) callsInSeries() (found []candidate) {
 	for _, call := range f.Calls {
 		series := f.seriesOf(call)
 		length := ratio(call.Count, series)
-		if !f.hasOwn(call.Stack) || series < often || length < 3 || call.Mean() >= slowAnswer || f.neverRests(call) || isSending(call.Stack) {
+		if !f.hasOwn(call.Stack) || series < often || length < 3 || call.Mean() >= slowAnswer ||
+			f.neverRests(call) || isSending(call.Stack) {
 			continue
 		}
 		usual := call.Lengths.Quantile(50)

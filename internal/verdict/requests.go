@@ -99,7 +99,8 @@ func (f *facts) endpointUnder(culprit stack.Place) (endpoint *account) {
 func (f *facts) worstTail() string {
 	var worst *account
 	for _, a := range f.accounts {
-		if a.isTail && a.isOfRequest() && a.time > 0 && (worst == nil || a.of.P99-a.of.P50 > worst.of.P99-worst.of.P50) {
+		if a.isTail && a.isOfRequest() && a.time > 0 &&
+			(worst == nil || a.of.P99-a.of.P50 > worst.of.P99-worst.of.P50) {
 			worst = a
 		}
 	}

@@ -80,7 +80,9 @@ func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }
 // callAt returns the waits for an answer at a stack's place, or nil if it waits for none.
 func (f *facts) callAt(s stack.Stack) *watch.NetworkCall {
 	own, place := f.Manifest.Modules.Place(s), s.Place()
-	i := slices.IndexFunc(f.Calls, func(c *watch.NetworkCall) bool { return c.Place == own && c.Stack.Place() == place })
+	i := slices.IndexFunc(f.Calls, func(c *watch.NetworkCall) bool {
+		return c.Place == own && c.Stack.Place() == place
+	})
 	if i < 0 {
 		return nil
 	}

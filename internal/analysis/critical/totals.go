@@ -114,8 +114,8 @@ func (w *Walker) ByStack(totals *Totals, bySamples bool) (byStack []StackTime) {
 	return byStack
 }
 
-func (cause *StackTime) part() Part {
-	part := Part{Place: cause.Stack.Place(), State: cause.State, Time: cause.Total, Waiter: cause.Waiter.Place()}
+func (t *StackTime) part() Part {
+	part := Part{Place: t.Stack.Place(), State: t.State, Time: t.Total, Waiter: t.Waiter.Place()}
 	part.Func = cmp.Or(part.Func, profile.NoStack)
 	if part.Waiter == part.Place {
 		part.Waiter = stack.Place{}

@@ -90,7 +90,8 @@ func (w *Walker) Follow(end history.Moment, window trace.Window, visit func(*Wal
 	w.follow(end, window, true, visit)
 }
 
-func (w *Walker) follow(end history.Moment, window trace.Window, comesBack bool, visit func(*Walk, Cause, trace.Window)) {
+func (w *Walker) follow(end history.Moment, window trace.Window, comesBack bool,
+	visit func(*Walk, Cause, trace.Window)) {
 	k := &Walk{Walker: w, window: window, visit: visit, now: window.To, lockSince: window.To, comesBack: comesBack}
 	at, endStack, preempted := end.Head, end.Stack, false
 	var e journal.Entry

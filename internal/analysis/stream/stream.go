@@ -84,8 +84,8 @@ func (*streamer) Works(slab.Slot, tasks.Role, trace.TaskID, trace.NameID, trace.
 
 func (s *streamer) Closed(in *tasks.Record) {
 	closed := Closed{
-		Instance: in.Export(*s.symbols), IsTask: in.IsTask, Request: in.Request, Name: tasks.NameOf(in.Name, *s.symbols),
-		Stack: in.Stack, Region: in.Region, Symbols: s.symbols,
+		Instance: in.Export(*s.symbols), IsTask: in.IsTask, Request: in.Request,
+		Name: tasks.NameOf(in.Name, *s.symbols), Stack: in.Stack, Region: in.Region, Symbols: s.symbols,
 	}
 	closed.Span = tasks.SpanOf(closed.Logs)
 	s.tell(func() error { return s.closed(&closed) })

@@ -81,7 +81,8 @@ func (m Method) Loss() string {
 
 // Packages lists the standard packages that m changes in every program.
 func (m Method) Packages() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes[m])), func(path string) bool { return path == "main" || path == "net/http" })
+	paths := slices.Sorted(maps.Keys(changes[m]))
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "main" || path == "net/http" })
 }
 
 //go:embed _full/*.go _full/*.s _portable/*.go
