@@ -77,7 +77,11 @@ var meanings = map[string]Meaning{
 	"net/http.(*Transport).dialConn":      Connects,
 	"crypto/tls.(*Conn).handshakeContext": Handshake,
 
-	"database/sql.(*DB).conn":                                         AwaitsPool,
+	"github.com/jackc/pgx/v5/pgconn.ConnectConfig":        Connects,
+	"github.com/redis/go-redis/v9.(*baseClient).initConn": Connects,
+	"github.com/gomodule/redigo/redis.DialContext":        Connects,
+
+	sqlPool: AwaitsPool,
 	"golang.org/x/sync/semaphore.(*Weighted).Acquire":                 AwaitsPool,
 	"golang.org/x/sync/errgroup.(*Group).Go":                          AwaitsPool,
 	"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn": AwaitsPool,
@@ -123,13 +127,21 @@ func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.
 
 // Meaning returns all that the table says of the stack's frames.
 func (s Stack) Meaning() (all Meaning) {
-	for _, f := range s {
+	for i, f := range s {
 		all |= f.Meaning()
+		if i > 0 && f.Func == sqlPool && s[i-1].isConnector() {
+			all |= Connects
+		}
 	}
 	if all.Has(RoundTrip) {
 		all &^= AwaitsRequest // a client reads a response's body with the code that a server reads a request's with
 	}
 	return all
+}
+
+// isConnector takes a callee of database/sql's pool, which calls a driver only to open a connection.
+func (f Frame) isConnector() bool {
+	return f.Func == "database/sql.dsnConnector.Connect" || InModule(f.Func, f.File)
 }
 
 // Has reports whether any of the others is in the set.

@@ -28,6 +28,10 @@ var scenes = map[string]Meaning{
 	"connect":                     RoundTrip | Connects,
 	"connect for an HTTP request": RoundTrip | Connects,
 	"shake hands":                 Handshake,
+	"log in with pgx":             Connects | SQL,
+	"log in with any driver":      Connects | SQL | AwaitsPool,
+	"log in with go-redis":        Connects | Redis,
+	"log in with redigo":          Connects | Redis,
 
 	"wait for a gRPC reply":                 RoundTrip | AwaitsAnswer | GRPC,
 	"wait for a gRPC stream's next message": RoundTrip | GRPC,
@@ -73,6 +77,7 @@ var scenes = map[string]Meaning{
 // settings has what limits the pool that a scene waits for.
 var settings = map[string]string{
 	"wait for a pooled connection":  "DB.SetMaxOpenConns",
+	"log in with any driver":        "DB.SetMaxOpenConns",
 	"wait for pgxpool":              "pgxpool's MaxConns (pool_max_conns)",
 	"wait for go-redis's pool":      "go-redis's PoolSize",
 	"wait for redigo's pool":        "redigo's Pool.MaxActive",

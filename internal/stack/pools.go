@@ -7,13 +7,14 @@ var pools = []struct{ waits, setting string }{
 	{"github.com/jackc/pgx/v5/pgxpool.(*Pool).Acquire", "pgxpool's MaxConns (pool_max_conns)"},
 	{"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn", "go-redis's PoolSize"},
 	{"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn", "redigo's Pool.MaxActive"},
-	{"database/sql.(*DB).conn", "DB.SetMaxOpenConns"},
+	{sqlPool, "DB.SetMaxOpenConns"},
 	{transportsPool, "the Transport's MaxConnsPerHost"},
 	{errgroupGo, "the errgroup's SetLimit"},
 	{"golang.org/x/sync/semaphore.(*Weighted).Acquire", "the semaphore's size"},
 }
 
 const (
+	sqlPool        = "database/sql.(*DB).conn"
 	transportsPool = "net/http.(*Transport).getConn"
 	errgroupGo     = "golang.org/x/sync/errgroup.(*Group).Go"
 )

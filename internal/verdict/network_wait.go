@@ -3,7 +3,7 @@ package verdict
 import (
 	"fmt"
 
-	"github.com/goscope/goscope/internal/analysis/watch"
+	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
 )
@@ -30,20 +30,20 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 		c.Summary = fmt.Sprintf("%s waiting for the network in %s.", a.spends(c.Cost), where(at))
 		c.Advice, c.movesWork, c.noticeable = slowPeerAdvice, true, noticeableLatency
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(s.parts.tally().Count), float64(s.parts.tally().Mean())
-		switch call := f.callAt(top.Stack); {
+		switch lengths := f.answersLike(a, top); {
 		case isSending(top.Stack):
 			c.Summary = fmt.Sprintf("%s waiting to write to a connection in %s: "+
 				"the other end does not read fast enough.", a.spends(c.Cost), where(at))
 			c.Advice = "Send less, for instance compressed, or use several connections. " +
 				"Otherwise the reader or the link is what has to be faster."
-		case call != nil && !a.isTail:
-			c.Cost = scaled(c.Cost, excessShare(call))
+		case lengths != nil && !a.isTail:
+			c.Cost = scaled(c.Cost, excessShare(lengths))
 			// It takes a good few slow answers to tell a slow peer from a pause of the machine.
-			if call.Lengths.CountAbove(call.Lengths.Quantile(50)+noticeableLatency) >= often && a.hasSlowTail() {
+			if lengths.CountAbove(lengths.Quantile(50)+noticeableLatency) >= often && a.hasSlowTail() {
 				c.noticeable = noticeableByShape
 			}
 			c.Summary += fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
-				units.Duration(call.Lengths.Quantile(50)), units.Duration(call.Lengths.Quantile(99)))
+				units.Duration(lengths.Quantile(50)), units.Duration(lengths.Quantile(99)))
 		}
 		found = append(found, *c)
 	}
@@ -52,15 +52,27 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 
 func (a *account) hasSlowTail() bool { return a.of != nil && a.of.P99-a.of.P50 >= noticeableLatency }
 
-// excessShare returns the part of a call's time that is no steady wait for an answer.
-func excessShare(call *watch.NetworkCall) float64 {
+// answersLike returns the lengths of the calls that a wait is one of, or nil.
+// An endpoint's are its own, although it may make them through a function that all share.
+func (f *facts) answersLike(a *account, wait *part) *histogram.Histogram {
+	if a.isOfRequest() && wait.Answers != nil {
+		return wait.Answers
+	}
+	if call := f.callAt(wait.Stack); call != nil {
+		return &call.Lengths
+	}
+	return nil
+}
+
+// excessShare returns the part of some calls' time that is no steady wait for an answer.
+func excessShare(lengths *histogram.Histogram) float64 {
 	// Up to a few times the median is the spread that every call has.
 	const spread = 3
-	usual := call.Lengths.Quantile(50)
+	usual := lengths.Quantile(50)
 	if usual >= slowAnswer {
 		return 1
 	}
-	return max(0, 1-ratio(spread*usual, call.Mean()))
+	return max(0, 1-ratio(spread*usual, lengths.Mean()))
 }
 
 // slowCalls needs neither tasks nor a main that waits for the calls.

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,6 +45,7 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 			continue
 		}
 		at := f.locateCall(s.parts)
+		at.Culprit = cmp.Or(f.aboveHelpers(s.parts.heaviest().located), at.Culprit)
 		c := a.propose(f, trips, at)
 		c.Cost, c.noticeable = cost, noticeableByShape
 		// An answer that is there at once takes no wait, so a task's own count is the better one.
@@ -57,13 +59,34 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		c.Advice = batchAdvice
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(waits.Count), float64(all.Mean())
 		// What slow calls take more than the usual is no fault of their number.
-		if call := f.callAt(s.parts.heaviest().Stack); call != nil {
-			c.Cost -= scaled(waits.Total, excessShare(call))
+		if lengths := f.answersLike(a, s.parts.heaviest()); lengths != nil {
+			c.Cost -= scaled(waits.Total, excessShare(lengths))
 		}
 		c.Cost = scaled(c.Cost, 1-ratio(1, waits.Count))
 		found = append(found, *c)
 	}
 	return found
+}
+
+// aboveHelpers returns the caller of the user's functions through which
+// another task makes the same call only once, and which therefore have no loop.
+func (f *facts) aboveHelpers(s stack.Stack) stack.Place {
+	own, helpers := f.framesOf(s.WithinHandler(), stack.Own), 0
+	for i := range f.Annotations {
+		for _, call := range f.Annotations[i].Calls {
+			other, shared := f.framesOf(call.Stack.WithinHandler(), stack.Own), 0
+			for shared < min(len(own), len(other)) && own[shared].Place() == other[shared].Place() {
+				shared++
+			}
+			if call.PerTask < several && shared < len(own) {
+				helpers = max(helpers, shared)
+			}
+		}
+	}
+	if helpers == 0 {
+		return stack.Place{}
+	}
+	return own[helpers].Place()
 }
 
 // callsUnder returns how many round trips a mean task makes under a function, or 0 for another account.
@@ -86,7 +109,7 @@ func (f *facts) loopAround(s stack.Stack) string {
 	var lines []string
 	for _, frame := range own {
 		if function := f.Source.Find(frame); function != nil && function.InLoop {
-			return fmt.Sprintf(" The loop is in %s (%s).", name(frame.Place()), frame.Place().FileLine())
+			return fmt.Sprintf(" The loop is at %s.", frame.Place().FileLine())
 		}
 		lines = append(lines, frame.Place().FileLine())
 	}

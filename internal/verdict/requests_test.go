@@ -89,6 +89,35 @@ func TestALoopOfQuickQueriesCountsInEachRequest(t *testing.T) {
 	wantOf(t, querying(10, 50*us), "")
 }
 
+// sharing has two endpoints that make their calls through one function. The second makes one, and is the busier.
+func sharing(calls int, each, others time.Duration) *sim {
+	s, now := newService(), ms
+	request := func(calls int, each time.Duration, caller string) {
+		s.resume(2, now)
+		for range calls {
+			s.ask(2, "main.do:1 < "+caller)
+			now += each
+			s.hear(2, now, "main.do:1 < "+caller)
+		}
+		s.answer(2)
+		now += 10 * ms
+	}
+	for range 30 {
+		request(calls, each, "main.price:2 < main.showCart:7")
+		request(1, others, "main.search:3")
+		request(1, others, "main.search:3")
+	}
+	return s.sim
+}
+
+func TestEndpointsThatShareAHelperAreJudgedApart(t *testing.T) {
+	wantOf(t, sharing(20, ms, ms), "repeated-calls in main.price")
+	if f := wantOf(t, sharing(1, 150*ms, 60*ms), "network-wait in main.do"); f.Task != "main.showCart" {
+		t.Errorf("%q suffers", f.Task)
+	}
+	wantOf(t, sharing(1, 60*ms, ms), "") // both are steady
+}
+
 // takingTurns has a report hold something for 20 ms, for the last 10 of which a search waits.
 func takingTurns(reason, takes, givesBack string) *sim {
 	s := newService()
@@ -167,4 +196,29 @@ func TestALibrarysIdleConnectionIsNoFinding(t *testing.T) {
 		s.Wake(0, 4, "").Run(4, 1)
 	}
 	wantOf(t, s.sim, "")
+}
+
+func TestAConnectionsReaderMakesNoCalls(t *testing.T) {
+	const (
+		reader = "example.com/lib.(*client).reader"
+		awaits = "google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader < main.stock:5" + dispatch
+		read   = "internal/poll.(*FD).Read < net.(*conn).Read < " + reader + ":2"
+	)
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, reader, "example.com/lib.Dial < main.connect:1")
+	s.awaitRequest(2)
+	s.Run(4, 1).Block(4, "network", read)
+	for i := range time.Duration(100) {
+		now := (i + 1) * 50 * ms
+		s.resume(2, now)
+		s.ask(2, "main.search:1")
+		s.hear(2, now+20*ms, "main.search:1")
+		s.Block(2, "select", awaits)
+		s.At(now+21*ms).Wake(0, 4, "").Run(4, 1).Wake(4, 2, reader+":1").Block(4, "network", read).Run(2, 0)
+		s.answer(2)
+	}
+	if spent := inputOf(t, s.Reader()).Trace.Tasks[0].Spent; spent["sql"].Round(ms) != 20*ms {
+		t.Errorf("a request spends %v", spent)
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/analysis/watch"
+	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -25,6 +26,8 @@ type StackTime struct {
 	BehindPool bool
 	// Call says that it is a wait for an answer over the network.
 	Call bool
+	// Answers has the lengths of all such waits at this stack. It may be nil.
+	Answers *histogram.Histogram
 	// Timer describes all the waits at this stack that a timer ended itself, and not through a context. It may be nil.
 	Timer *watch.Timer
 	// JoinedLate says that it is the rest of a wait for a timer, which was well under way when the waiter came.
@@ -68,8 +71,9 @@ func (w *Walker) export(cause Cause, sum tally.Tally) StackTime {
 		Stack: cause.charge().Frames(*w.symbols), Waiter: w.symbols.Stack(cause.waiter),
 		State: cause.StateName(), Reason: cause.State, Tally: sum,
 		BehindLock: cause.how&behindLock != 0, BehindPool: cause.how&behindPool != 0,
-		Call:  cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
-		Timer: w.watched.Timer(cause.Stack), JoinedLate: cause.how&joinedLate != 0,
+		Call:    cause.State == trace.BlockedNetwork && !cause.TimedOut() && w.watched.IsCall(cause.Stack),
+		Answers: w.watched.Answers(cause.Stack), Timer: w.watched.Timer(cause.Stack),
+		JoinedLate: cause.how&joinedLate != 0,
 	}
 	if len(out.Waiter) > 0 && !out.Stack.MayBeCutShort() && !w.isOwn.Find(out.Stack) {
 		out.Stack, out.OnBehalf = slices.Concat(out.Stack, out.Waiter), true

@@ -38,6 +38,8 @@ type networkCalls struct {
 	last  []lastAnswer // by the stack that waits
 	// stacks are those that have waited for an answer.
 	stacks map[trace.StackID]bool
+	// lengths are by the stack that waits, since one function may make calls of many kinds for its callers.
+	lengths []histogram.Histogram
 }
 
 type lastAnswer struct {
@@ -63,7 +65,7 @@ func newNetworkCalls(window trace.Window, modules stack.Modules) *networkCalls {
 
 func (a *networkCalls) enterSyscall(g *goroutine, e *trace.Event, symbols *trace.Symbols) {
 	if a.writes.Of(e.Stack, symbols) {
-		g.sent = e.Stack
+		g.sent, g.wrote = e.Stack, e.Stack
 	}
 }
 
@@ -73,9 +75,11 @@ const receiving = QueueWaits &^ (1 << trace.BlockedChanSend)
 // wake reports whether the wait was for an answer.
 func (a *networkCalls) wake(g, waker *goroutine, e *trace.Event, symbols *trace.Symbols) bool {
 	direct := e.From == trace.BlockedNetwork
+	sent := g.sent
 	g.heard = 0
 	if direct {
-		g.heard = e.Time
+		// A goroutine that reads a connection for others wakes them all the time, and asks for nothing by that.
+		g.heard, sent = e.Time, g.wrote
 	} else if waker.heard <= e.Since() || !receiving.Has(e.From) {
 		waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
 		if e.By() == slab.None {
@@ -83,7 +87,7 @@ func (a *networkCalls) wake(g, waker *goroutine, e *trace.Event, symbols *trace.
 		}
 		return false
 	}
-	if !a.follows(g, symbols) {
+	if !a.follows(g.stack, sent, symbols) {
 		g.call = 0
 		return false
 	}
@@ -93,7 +97,7 @@ func (a *networkCalls) wake(g, waker *goroutine, e *trace.Event, symbols *trace.
 		if g.call != call.function {
 			call.Series, g.call = call.Series+1, call.function
 		}
-		call.Lengths.Add(e.Time - e.Since())
+		slab.Grow(&a.lengths, slab.Slot(g.stack)).Add(e.Time - e.Since())
 		if e.Time-e.Since() > call.Longest.Length() {
 			call.Longest = trace.Window{From: e.Since(), To: e.Time}
 		}
@@ -101,20 +105,20 @@ func (a *networkCalls) wake(g, waker *goroutine, e *trace.Event, symbols *trace.
 	return true
 }
 
-func (a *networkCalls) follows(g *goroutine, symbols *trace.Symbols) bool {
-	last := slab.Grow(&a.last, slab.Slot(g.stack))
-	if !last.seen || last.sent != g.sent {
-		key := [2]trace.StackID{g.stack, g.sent}
+func (a *networkCalls) follows(wait, sent trace.StackID, symbols *trace.Symbols) bool {
+	last := slab.Grow(&a.last, slab.Slot(wait))
+	if !last.seen || last.sent != sent {
+		key := [2]trace.StackID{wait, sent}
 		asked, ok := a.asked[key]
 		if !ok {
-			asked = answersTo(symbols.Stack(g.stack), symbols.Stack(g.sent))
+			asked = answersTo(symbols.Stack(wait), symbols.Stack(sent))
 			if len(a.asked) < maxHandoffs {
 				a.asked[key] = asked
 			}
 		}
-		*last = (lastAnswer{g.sent, asked, true})
+		*last = lastAnswer{sent, asked, true}
 		if asked {
-			a.stacks[g.stack] = true
+			a.stacks[wait] = true
 		}
 	}
 	return last.asked
@@ -139,6 +143,11 @@ func answersTo(wait, sent stack.Stack) bool {
 	return sent.Precedes(wait)
 }
 
-func (a *networkCalls) result() []*NetworkCall {
+func (a *networkCalls) result(symbols *trace.Symbols) []*NetworkCall {
+	for id := range a.lengths {
+		if lengths := &a.lengths[id]; lengths.Count() > 0 {
+			a.sites.Of(trace.StackID(id), symbols).Lengths.Merge(lengths)
+		}
+	}
 	return slices.DeleteFunc(a.list, func(c *NetworkCall) bool { return c.Count == 0 })
 }

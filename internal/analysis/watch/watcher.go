@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
@@ -54,8 +55,8 @@ type goroutine struct {
 	idle        time.Duration // on channels and conditions, but not for an answer over the network
 	// heard is when the network ended its last wait, or 0 if something else did.
 	heard trace.Time
-	// stack is where it last blocked, and sent where it last wrote to the network or woke another.
-	stack, sent trace.StackID
+	// stack is where it last blocked, wrote where it last wrote to the network, and sent that or where it woke another.
+	stack, wrote, sent trace.StackID
 	// call is the function in which it last waited for an answer, unless it has since waited for a request or a timer.
 	call   int32
 	state  trace.State
@@ -175,7 +176,7 @@ func (w *Watcher) sawActivity(i int, e *trace.Event) {
 func (w *Watcher) Result(window trace.Window, symbols trace.Symbols) Result {
 	return Result{
 		Load: w.load.result(window, symbols), Handoffs: w.handoffs.result(w.timers, symbols),
-		Calls: w.calls.result(), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.Result(symbols),
+		Calls: w.calls.result(&symbols), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.Result(symbols),
 		Births: w.lives.result(symbols), Survivors: w.lives.survivors, Notifier: w.lives.notifier,
 		PoolSizes: w.pools.result(), Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
 	}
@@ -183,6 +184,14 @@ func (w *Watcher) Result(window trace.Window, symbols trace.Symbols) Result {
 
 // IsCall reports whether a goroutine has waited at a stack for an answer over the network.
 func (w *Watcher) IsCall(id trace.StackID) bool { return w.calls.stacks[id] }
+
+// Answers returns how long the waits for an answer at a stack took, or nil if there were none.
+func (w *Watcher) Answers(id trace.StackID) *histogram.Histogram {
+	if int(id) >= len(w.calls.lengths) || w.calls.lengths[id].Count() == 0 {
+		return nil
+	}
+	return &w.calls.lengths[id]
+}
 
 // Timer returns the rhythm of the waits at a stack that a timer ended, or nil if there were none.
 func (w *Watcher) Timer(id trace.StackID) *Timer { return w.timers.at(id) }

@@ -159,6 +159,9 @@ func (h *Histogram) CountAbove(d time.Duration) (n int64) {
 	return n
 }
 
+// Mean returns the mean value, or 0.
+func (h *Histogram) Mean() time.Duration { return h.total / time.Duration(max(1, h.count)) }
+
 // Max returns the largest value, or 0.
 func (h *Histogram) Max() time.Duration { return h.max }
 

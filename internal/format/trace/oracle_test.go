@@ -260,6 +260,9 @@ func (h *historian) Consume(c *trace.Chunk) {
 		if e.Kind == trace.GoFound || e.Kind == trace.GoCreate {
 			*slab.Grow(&h.ids, e.G) = e.GoID()
 		}
+		if (e.Kind == trace.TaskBegin || e.Kind == trace.TaskEnd) && e.Task() >= trace.FirstRequest {
+			continue // the file does not have it
+		}
 		add := func(parts ...any) { h.history.add(fmt.Sprint("g", h.ids[e.G]), e.Time, parts...) }
 		from, to, name := coarse(e.From), coarse(e.To), c.Symbols.Name(e.Name)
 		switch e.Kind {

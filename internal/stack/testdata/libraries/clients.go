@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"database/sql"
+	"database/sql/driver"
 	"net"
 	"net/http"
 	"time"
@@ -24,19 +26,31 @@ var clients = map[string]func(){
 	"query with pgx": func() {
 		must(must(pgx.Connect(ctx, postgres())).Exec(ctx, "select 1"))
 	},
+	"log in with pgx": func() {
+		must(pgx.Connect(ctx, "postgres://user@"+peer("")+"/db?sslmode=disable"))
+	},
+	"log in with any driver": func() {
+		check(sql.OpenDB(silentDatabase{}).Ping())
+	},
 	"wait for pgxpool": func() {
 		pool := must(pgxpool.New(ctx, postgres()+"&pool_max_conns=1"))
 		defer must(pool.Acquire(ctx)).Release()
 		must(pool.Exec(ctx, "select 1"))
 	},
 
+	"log in with go-redis": func() {
+		check(goRedis("").Ping(ctx).Err())
+	},
 	"ask with go-redis": func() {
-		check(goRedis().Ping(ctx).Err())
+		check(goRedis("-ERR unknown command\r\n").Ping(ctx).Err())
 	},
 	"wait for go-redis's pool": func() {
-		client := goRedis()
+		client := goRedis("")
 		go client.Ping(ctx)
 		check(client.Ping(ctx).Err())
+	},
+	"log in with redigo": func() {
+		must(redigo.Dial("tcp", peer(""), redigo.DialPassword("word")))
 	},
 	"ask with redigo": func() {
 		must(must(redigo.Dial("tcp", peer(""))).Do("PING"))
@@ -72,8 +86,15 @@ func postgres() string {
 	return "postgres://user@" + peer(authenticated+ready) + "/db?sslmode=disable"
 }
 
-func goRedis() *redis.Client {
-	return redis.NewClient(&redis.Options{Addr: peer(""), PoolSize: 1, ReadTimeout: time.Hour})
+// silentDatabase is a driver that no row knows.
+type silentDatabase struct{ database }
+
+func (silentDatabase) Connect(context.Context) (driver.Conn, error) { select {} }
+
+func goRedis(greeting string) *redis.Client {
+	return redis.NewClient(&redis.Options{
+		Addr: peer(greeting), PoolSize: 1, ReadTimeout: time.Hour, Protocol: 2, DisableIdentity: true,
+	})
 }
 
 // grpcPeer connects to a server that begins its answer, and never ends it.
