@@ -95,7 +95,8 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 		Warnings: slices.Concat(info.Warnings, annotations.Warnings),
 		Trace: Trace{
 			Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(),
-			Start: info.Start.UTC(), Origin: info.Origin, Cut: info.Cut && window.To == info.Duration,
+			Start: info.Start.UTC(), Origin: info.Origin, Stages: info.Stages,
+			Cut: info.Cut && window.To == info.Duration,
 		},
 		Groups:       goroutines.Groups,
 		Tasks:        annotations.Tasks,

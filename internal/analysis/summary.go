@@ -64,12 +64,13 @@ type Trace struct {
 	Duration   time.Duration `json:"duration_ns"`
 	Goroutines int64         `json:"goroutines"`
 	// Alive counts those of the goroutines that had not exited at the end.
-	Alive  int64      `json:"goroutines_alive"`
-	From   trace.Time `json:"from_ns"`
-	To     trace.Time `json:"to_ns"`
-	Format string     `json:"format"`
-	Start  time.Time  `json:"start,omitzero"`
-	Origin int64      `json:"-"` // as in trace.Info
+	Alive  int64         `json:"goroutines_alive"`
+	From   trace.Time    `json:"from_ns"`
+	To     trace.Time    `json:"to_ns"`
+	Format string        `json:"format"`
+	Start  time.Time     `json:"start,omitzero"`
+	Origin int64         `json:"-"` // as in trace.Info
+	Stages []trace.Stage `json:"-"`
 	// Cut says that the window reaches to where the file is damaged or cut short.
 	Cut bool `json:"-"`
 	// Partial says that the window reaches to the trace's end, and the recording went on after that.

@@ -32,6 +32,9 @@ type level struct {
 	value    uint64
 	since    trace.Time
 	timeline tally.Series
+	// highest has held in the step of the timeline that ends at edge, which is told only then.
+	highest uint64
+	edge    trace.Time
 }
 
 func newHeapSize(window trace.Window) *heapSize {
@@ -41,12 +44,23 @@ func newHeapSize(window trace.Window) *heapSize {
 
 // set reports whether the old value held at some time in the window.
 func (l *level) set(window trace.Window, now trace.Time, value uint64) bool {
-	held := window.Overlap(l.since, now) > 0
-	if held {
-		l.timeline.Hold(window.Clamp(l.since), window.Clamp(now), float64(l.value))
+	from, to := window.Clamp(l.since), window.Clamp(now)
+	if to > l.edge && to > from {
+		l.flush()
+		l.timeline.Hold(from, to, float64(l.value))
+		l.edge = l.timeline.Edge(to - 1)
+	} else if to > from {
+		l.highest = max(l.highest, l.value)
 	}
 	l.value, l.since = value, now
-	return held
+	return to > from
+}
+
+func (l *level) flush() {
+	if l.highest > 0 {
+		l.timeline.Hold(l.edge-1, l.edge, float64(l.highest))
+	}
+	l.highest = 0
 }
 
 func (a *heapSize) Consume(c *trace.Chunk) {
@@ -69,6 +83,8 @@ func (a *heapSize) result(window trace.Window) *Heap {
 	if a.peak == 0 {
 		return nil
 	}
+	a.size.flush()
+	a.goal.flush()
 	heap := &Heap{Peak: a.peak, GoalAtPeak: a.goalAtPeak}
 	steps, sizes := a.size.timeline.Steps(window.To)
 	_, goals := a.goal.timeline.Steps(window.To)

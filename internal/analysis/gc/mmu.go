@@ -82,7 +82,7 @@ func newMMU(window trace.Window, counts []string) *mmu {
 
 func (a *mmu) Consume(c *trace.Chunk) {
 	others := trace.Kinds(trace.PauseBegin, trace.PauseEnd, trace.MaxProcs, trace.TraceEnd)
-	if counted, events := a.counted, c.Events(); a.working > 0 || c.Has(trace.Kinds(trace.GoWork)) {
+	if counted, events := a.counted, c.Events(); a.working > 0 || c.Has(trace.GoWork) {
 		for i := range events {
 			if e := &events[i]; counted.Has(e.To) != counted.Has(e.From) || others.Has(e.Kind) {
 				a.change(e, &c.Symbols)

@@ -26,11 +26,10 @@ type Options struct {
 type History struct {
 	opts    Options
 	Journal *journal.Journal
-	origin  journal.Ref   // stands for all that came before the window
-	live    []chain       // by slot
-	heads   []journal.Ref // for At, by the index of an event
-	// Syncs are the indexes of the events in the latest chunk that begin or end a wait in package sync.
-	Syncs []int
+	origin  journal.Ref // stands for all that came before the window
+	live    []chain     // by slot
+	notes   trace.PerChunk[notes]
+	latest  *notes
 
 	paused     time.Duration // so far, without the pause under way
 	pauseStart trace.Time
@@ -40,6 +39,12 @@ type History struct {
 	main, last   ending
 	beforeLast   ending // another goroutine's, for when last turns out to serve a profiler
 	mainWaitsOut bool   // main never wakes again
+}
+
+// notes are what the consumers that follow in step may ask of a chunk.
+type notes struct {
+	heads []journal.Ref // by the index of an event
+	syncs []int
 }
 
 // chain is a goroutine's latest entry, and the one that it has begun.
@@ -67,11 +72,14 @@ func New(opts Options) *History {
 	}
 }
 
-// At returns where the goroutine was that made an event of the latest chunk: an annotation, or a wake-up in Syncs.
+// At returns where the goroutine was that made an event of a chunk: an annotation, or a wake-up in Syncs.
 func (h *History) At(c *trace.Chunk, i int) Moment {
 	e := &c.Events()[i]
-	return Moment{h.heads[i], e.Time, e.Stack}
+	return Moment{h.notes.Of(c).heads[i], e.Time, e.Stack}
 }
+
+// Syncs returns the indexes of a chunk's events that begin or end a wait in package sync.
+func (h *History) Syncs(c *trace.Chunk) []int { return h.notes.Of(c).syncs }
 
 // Cut takes a GoCut, and returns that goroutine's id and last moment. It needs Owners and Cuts.
 func (h *History) Cut(e *trace.Event) (uint64, Moment) {
@@ -83,8 +91,8 @@ func (h *History) Cut(e *trace.Event) (uint64, Moment) {
 func (h *History) Consume(c *trace.Chunk) {
 	trace.Warm(h.live, c)
 	events := c.Events()
-	h.Syncs = h.Syncs[:0]
-	h.heads = slices.Grow(h.heads[:0], len(events))[:len(events)]
+	h.latest = h.notes.Of(c)
+	*h.latest = notes{slices.Grow(h.latest.heads[:0], len(events))[:len(events)], h.latest.syncs[:0]}
 	for i := range events {
 		switch e := &events[i]; {
 		case trace.Transitions.Has(e.Kind):
@@ -92,7 +100,7 @@ func (h *History) Consume(c *trace.Chunk) {
 		case e.Kind <= trace.PauseEnd:
 			h.note(e, &c.Symbols)
 		default:
-			h.heads[i] = h.live[e.G].head
+			h.latest.heads[i] = h.live[e.G].head
 		}
 	}
 }
@@ -116,7 +124,7 @@ func (h *History) transition(i int, e *trace.Event, symbols *trace.Symbols) {
 		h.stopped(e, g, symbols)
 		g.begin(e.To, e.Time, e.Stack)
 		if e.To == trace.BlockedSync {
-			h.Syncs = append(h.Syncs, i)
+			h.latest.syncs = append(h.latest.syncs, i)
 		}
 	case trace.Runnable:
 		open.Paused = h.pausedUntil(e.Time) - open.Paused
@@ -126,8 +134,8 @@ func (h *History) transition(i int, e *trace.Event, symbols *trace.Symbols) {
 		if e.Kind == trace.GoUnblock || e.Kind == trace.GoResume {
 			open.Waker, open.WakerStack = h.headOf(e.By(), e.Time), e.Stack
 			if e.From == trace.BlockedSync {
-				h.heads[i] = open.Waker
-				h.Syncs = append(h.Syncs, i)
+				h.latest.heads[i] = open.Waker
+				h.latest.syncs = append(h.latest.syncs, i)
 			}
 		}
 		if e.To != trace.Runnable {

@@ -66,7 +66,7 @@ func NewConsumer(window trace.Window, h *history.History) *Consumer {
 
 // Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
-	for _, i := range a.history.Syncs {
+	for _, i := range a.history.Syncs(c) {
 		if e := &c.Events()[i]; e.From == trace.BlockedSync {
 			a.wake(e, a.history.At(c, i), &c.Symbols)
 		} else {

@@ -57,6 +57,9 @@ func (s *Series) Hold(from, to trace.Time, level float64) {
 	}
 }
 
+// Edge returns when the step ends that holds a time.
+func (s *Series) Edge(t trace.Time) trace.Time { return s.start + time.Duration(s.index(t)+1)<<s.shift }
+
 // Steps returns the windows of the steps up to the end, and their values.
 func (s *Series) Steps(end trace.Time) ([]trace.Window, []float64) {
 	if end <= s.start {

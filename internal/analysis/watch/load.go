@@ -24,21 +24,29 @@ const (
 	shortestBout = 50 * time.Millisecond
 )
 
-// Tables, because a branch on a state would be mispredicted.
-var (
-	isBusy    = [32]int8{trace.Running: 1, trace.Assisting: 1, trace.Sweeping: 1, trace.Syscall: 1, trace.Marking: 1}
-	isWorking = [32]int8{trace.Running: 1, trace.Assisting: 1, trace.Sweeping: 1, trace.Syscall: 1}
-)
+// counts is how many goroutines are busy, times oneBusy, and how many work, so that one addition changes both.
+type counts int64
+
+const oneBusy counts = 1 << 32
+
+func (c counts) busy() int64    { return int64(c >> 32) }
+func (c counts) working() int32 { return int32(c) }
+
+// countsOf is a table, because a branch on a state would be mispredicted.
+var countsOf = [256]counts{
+	trace.Running: oneBusy + 1, trace.Assisting: oneBusy + 1, trace.Sweeping: oneBusy + 1, trace.Syscall: oneBusy + 1,
+	trace.Marking: oneBusy,
+}
 
 type load struct {
 	Load
-	window  trace.Window
-	working int
-	since   trace.Time
-	alone   tally.Activity
+	window trace.Window
+	now    counts
+	since  trace.Time
+	alone  tally.Activity
 
-	// workingBefore has, for each event of the chunk, how many worked up to it: 0, 1, or 2 for more.
-	workingBefore []uint8
+	// wasAlone says, for each event of the chunk, whether just one worked up to it.
+	wasAlone []bool
 
 	boutStart   trace.Time
 	aloneInBout time.Duration
@@ -48,30 +56,52 @@ func newLoad(window trace.Window) *load {
 	return &load{Load: Load{Busy: tally.NewGauge(window)}, window: window, since: window.From, boutStart: window.From}
 }
 
-// count goes through a chunk with its figures in registers, and leaves them only at the edge of a step or after a gap.
 func (a *load) count(events []trace.Event) {
-	a.workingBefore = slices.Grow(a.workingBefore[:0], len(events))[:len(events)]
-	before, busy := a.workingBefore, a.Busy
-	since, working, level, area, alone := a.since, a.working, busy.Level, busy.Area, a.aloneInBout
-	for i := range events {
-		e := &events[i]
-		now := a.window.Clamp(e.Time)
-		if now >= busy.Edge || now-since >= boutGap {
-			busy.Level, busy.Area, busy.Since, a.since, a.aloneInBout = level, area, since, since, alone
-			busy.Add(now, 0)
-			if working == 0 && now-since >= boutGap {
-				a.endBout(now)
-			}
-			area, alone = busy.Area-level*int64(now-since), a.aloneInBout
+	a.wasAlone = slices.Grow(a.wasAlone[:0], len(events))[:len(events)]
+	for i := 0; i < len(events); i++ {
+		i += a.countWithinStep(events[i:], a.wasAlone[i:])
+		if i < len(events) {
+			a.wasAlone[i] = a.now.working() == 1
+			a.countAny(&events[i])
 		}
-		before[i] = uint8(min(working, 2))
-		area, alone = area+level*int64(now-since), alone+time.Duration(before[i]&1)*(now-since)
-		working += int(isWorking[e.To%32] - isWorking[e.From%32])
-		level += int64(isBusy[e.To%32] - isBusy[e.From%32])
-		since = now
 	}
-	busy.Level, busy.Area, busy.Since = level, area, since
-	a.since, a.working, a.aloneInBout = since, working, alone
+}
+
+func (a *load) countAny(e *trace.Event) {
+	now := a.window.Clamp(e.Time)
+	if a.now.working() == 0 && now-a.since >= boutGap {
+		a.endBout(now)
+	} else if a.now.working() == 1 {
+		a.aloneInBout += now - a.since
+	}
+	change := countsOf[e.To] - countsOf[e.From]
+	a.Busy.Add(now, (a.now+change).busy()-a.now.busy())
+	a.since, a.now = now, a.now+change
+}
+
+// countWithinStep is countAny with its figures in registers. It stops at the edge of the gauge's step, or at a gap.
+func (a *load) countWithinStep(events []trace.Event, wasAlone []bool) int {
+	edge, since, now := min(a.Busy.Edge, a.window.To), a.since, a.now
+	var area int64
+	var alone time.Duration
+	i := 0
+	for wasAlone = wasAlone[:len(events)]; i < len(events); i++ {
+		e := &events[i]
+		length := e.Time - since
+		if e.Time >= edge || uint64(length) >= uint64(boutGap) {
+			break
+		}
+		area += now.busy() * int64(length)
+		wasAlone[i] = now.working() == 1
+		if now.working() != 1 {
+			length = 0
+		}
+		alone += length
+		since, now = e.Time, now+countsOf[e.To]-countsOf[e.From]
+	}
+	a.Busy.Level, a.Busy.Area, a.Busy.Since = now.busy(), a.Busy.Area+area, since
+	a.since, a.now, a.aloneInBout = since, now, a.aloneInBout+alone
+	return i
 }
 
 func (a *load) endBout(next trace.Time) {

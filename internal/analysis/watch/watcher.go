@@ -96,7 +96,7 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 			continue
 		}
 		g := &w.live[e.G]
-		g.ran += time.Duration(isWorking[e.From%32]) * (e.Time - e.Since())
+		g.ran += time.Duration(countsOf[e.From].working()) * (e.Time - e.Since())
 		g.state, g.since = e.To, e.Time
 		switch e.Kind {
 		case trace.GoStart:
@@ -164,7 +164,7 @@ func (w *Watcher) sawActivity(i int, e *trace.Event) {
 	if !w.window.Holds(e.Time, e.Time) {
 		return
 	}
-	if w.load.workingBefore[i] == 1 {
+	if w.load.wasAlone[i] {
 		w.load.alone.Add(e)
 	}
 	if w.wakeups.queued > 0 {

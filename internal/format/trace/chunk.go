@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -15,11 +16,10 @@ type Chunk struct {
 	// Symbols resolves the stacks and names of this chunk and all earlier ones.
 	Symbols Symbols
 
+	place    int // among those in flight
 	len      int
-	counts   [32]uint16 // by kind
 	messages []byte
 	kinds    [chunkCap]byte
-	picked   [chunkCap]uint16
 	events   [chunkCap]Event
 }
 
@@ -32,56 +32,66 @@ type Consumer interface {
 // Events returns all of the chunk's events, which must not be changed.
 func (c *Chunk) Events() []Event { return c.events[:c.len] }
 
-// Has reports whether the chunk holds an event of one of the kinds.
-func (c *Chunk) Has(kinds KindSet) bool { return c.count(kinds) > 0 }
+// Has reports whether the chunk holds an event of a kind.
+func (c *Chunk) Has(k Kind) bool { return bytes.IndexByte(c.kinds[:c.len], byte(k)) >= 0 }
 
-func (c *Chunk) count(kinds KindSet) (n int) {
-	for k, count := range c.counts {
-		if kinds.Has(Kind(k)) {
-			n += int(count)
-		}
-	}
-	return n
-}
-
-// Of yields the events of the given kinds, with their indexes in Events. Loops
-// over one chunk must not nest.
+// Of yields the events of the given kinds, with their indexes in Events.
 func (c *Chunk) Of(kinds KindSet) iter.Seq2[int, *Event] {
 	return func(yield func(int, *Event) bool) {
-		for _, i := range c.pick(kinds) {
-			if !yield(int(i), &c.events[i%chunkCap]) {
-				return
+		var room [pickSize]uint16
+		for from := 0; from < c.len; {
+			var picked []uint16
+			picked, from = c.pick(kinds, from, &room)
+			for _, i := range picked {
+				if !yield(int(i), &c.events[i%chunkCap]) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// pick lists the matching events.
-func (c *Chunk) pick(kinds KindSet) []uint16 {
-	if c.count(kinds) < c.len/32 {
-		return c.pickRare(kinds)
+const pickSize = 512
+
+// pick lists the matching events from an index on, as far as there is room, and returns where it stopped.
+func (c *Chunk) pick(kinds KindSet, from int, room *[pickSize]uint16) (picked []uint16, to int) {
+	if from == 0 && c.count(kinds) <= min(pickSize, c.len/32) {
+		return c.pickRare(kinds, room[:0]), c.len
 	}
 	// No branch on the kind: threads interleave at random, so it would be mispredicted.
 	var n uint
-	for i, k := range c.kinds[:c.len] {
-		c.picked[n%chunkCap] = uint16(i)
+	to = min(c.len, from+pickSize)
+	for i, k := range c.kinds[from:to] {
+		room[n%pickSize] = uint16(from + i)
 		n += uint(kinds >> (k % 32) & 1)
 	}
-	return c.picked[:n]
+	return room[:n], to
+}
+
+func (c *Chunk) count(kinds KindSet) (n int) {
+	for ; kinds != 0; kinds &= kinds - 1 {
+		n += bytes.Count(c.kinds[:c.len], []byte{kinds.first()})
+	}
+	return n
 }
 
 // pickRare searches with vector instructions, so that an analysis of rare events costs next to nothing.
-func (c *Chunk) pickRare(kinds KindSet) []uint16 {
-	picked := c.picked[:0]
-	for k, count := range c.counts {
-		for at := -1; count > 0 && kinds.Has(Kind(k)); count-- {
-			at += 1 + bytes.IndexByte(c.kinds[at+1:c.len], byte(k))
+func (c *Chunk) pickRare(kinds KindSet, picked []uint16) []uint16 {
+	for ; kinds != 0; kinds &= kinds - 1 {
+		for at := 0; ; at++ {
+			ahead := bytes.IndexByte(c.kinds[at:c.len], kinds.first())
+			if ahead < 0 {
+				break
+			}
+			at += ahead
 			picked = append(picked, uint16(at))
 		}
 	}
 	slices.Sort(picked)
 	return picked
 }
+
+func (set KindSet) first() byte { return byte(bits.TrailingZeros32(uint32(set))) }
 
 // Message returns the text of a Log event, as the program wrote it.
 func (c *Chunk) Message(e *Event) []byte {
@@ -95,32 +105,47 @@ type change struct {
 	event         Event
 }
 
-// apply takes changes in the order of their places.
+// apply takes changes in the order of their places. It moves each run of events between two of them once.
 func (c *Chunk) apply(changes []change) {
-	if len(changes) == 0 {
-		return
-	}
-	// The events are moved out of the way once, and then back in runs.
-	offset, from, to := chunkCap-c.len, changes[0].at, changes[0].at
-	move := func(to, from, n int) {
-		copy(c.events[to:to+n], c.events[from:])
-		copy(c.kinds[to:to+n], c.kinds[from:])
-	}
-	move(offset+from, from, c.len-from)
-	for i := range changes {
-		ch := &changes[i]
-		n := max(0, ch.at-from)
-		move(to, offset+from, n)
-		from, to = from+n, to+n
-		if ch.removes {
-			c.counts[c.kinds[offset+from]%32]--
+	changes = slices.DeleteFunc(changes, func(ch change) bool { return !ch.adds && !ch.removes })
+	changes = changes[:min(len(changes), chunkCap-c.len)] // only a damaged trace has no room
+	move := func(i, shift int) {
+		from, to := changes[i].at, c.len
+		if changes[i].removes {
 			from++
-		} else if ch.adds && to < offset+from { // only a damaged trace has no room
-			c.events[to], c.kinds[to] = ch.event, byte(ch.event.Kind)
-			c.counts[ch.event.Kind%32]++
-			to++
+		}
+		if i+1 < len(changes) {
+			to = max(from, changes[i+1].at)
+		}
+		copy(c.events[from+shift:], c.events[from:to])
+		copy(c.kinds[from+shift:], c.kinds[from:to])
+	}
+	shift := 0
+	for i := range changes {
+		shift += changes[i].growth()
+		if shift < 0 {
+			move(i, shift)
 		}
 	}
-	move(to, offset+from, c.len-from)
-	c.len += to - from
+	length := c.len + shift
+	for i := len(changes) - 1; i >= 0; i-- {
+		if shift > 0 {
+			move(i, shift)
+		}
+		shift -= changes[i].growth()
+	}
+	for i := range changes {
+		if ch := &changes[i]; ch.adds {
+			c.events[ch.at+shift], c.kinds[ch.at+shift] = ch.event, byte(ch.event.Kind)
+		}
+		shift += changes[i].growth()
+	}
+	c.len = length
+}
+
+func (ch *change) growth() int {
+	if ch.removes {
+		return -1
+	}
+	return 1
 }

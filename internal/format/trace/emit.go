@@ -19,7 +19,7 @@ type emitter struct {
 	names        *nameTable
 	requests     *requestFinder
 
-	chunk *Chunk
+	piece *piece
 	len   uint
 	pipe  *pipeline
 
@@ -44,9 +44,12 @@ type proc struct {
 	holder *thread
 }
 
-func newEmitter(pipe *pipeline) emitter {
-	names := new(newNameTable())
-	return emitter{goroutines: slab.New[goroutine](), names: names, requests: newRequestFinder(names), pipe: pipe}
+func newEmitter(consumers []Consumer) emitter {
+	requests := newRequestFinder()
+	return emitter{
+		goroutines: slab.New[goroutine](), names: newNameTable(), requests: requests,
+		pipe: newPipeline(append([]Consumer{requests}, consumers...)),
+	}
 }
 
 // fail records err. It returns false, so that a rule can end with it.
@@ -69,38 +72,30 @@ func (em *emitter) room() int {
 
 func (em *emitter) full() bool { return em.room() == 0 }
 
-// open makes c the chunk that events go to.
-func (em *emitter) open(c *Chunk) {
-	c.counts, c.messages = [32]uint16{}, c.messages[:0]
-	em.chunk, em.len = c, 0
+// open has the events go to a piece's chunk.
+func (em *emitter) open(at *piece) {
+	at.chunk.messages = at.chunk.messages[:0]
+	em.piece, em.len = at, 0
 }
 
 // seal makes the chunk ready for consumers.
-func (em *emitter) seal() {
-	c := em.chunk
-	c.len, c.Symbols = int(em.len), em.symbols()
-	if len(em.pipe.consumers) > 0 && em.err == nil {
-		em.requests.find(c)
-		c.Symbols = em.symbols()
-	}
-}
+func (em *emitter) seal() { em.piece.chunk.len, em.piece.chunk.Symbols = int(em.len), em.symbols() }
 
 // flush delivers the chunk here and now, and starts it afresh.
 func (em *emitter) flush() {
 	em.seal()
 	if em.err == nil {
-		em.pipe.deliver(em.chunk, nil)
+		em.pipe.deliver(em.piece)
 	}
-	em.open(em.chunk)
+	em.open(em.piece)
 }
 
 func (em *emitter) symbols() Symbols { return Symbols{em.stacks, em.names.names} }
 
 // emit appends an event, for the caller to complete.
 func (em *emitter) emit(kind Kind, g slab.Slot, p Proc, stack StackID) *Event {
-	c, i := em.chunk, em.len%chunkCap
+	c, i := &em.piece.chunk, em.len%chunkCap
 	em.len++
-	c.counts[kind%32]++
 	c.kinds[i] = byte(kind)
 	// A composite literal would be built on the stack and copied, and loading
 	// what was just stored in small pieces stalls: it cost a quarter of the time.
@@ -198,7 +193,7 @@ func (em *emitter) setMaxProcs(n uint64, s slab.Slot, p Proc, stack StackID) {
 }
 
 func (em *emitter) setMessage(e *Event, message []byte) {
-	c := em.chunk
+	c := &em.piece.chunk
 	e.b = uint64(len(c.messages))<<32 | uint64(len(message))
 	c.messages = append(c.messages, message...)
 	if len(c.messages) > 1<<20 {

@@ -3,7 +3,7 @@ package trace
 import "sync"
 
 // blockCap leaves room in one chunk for all that a block gives rise to, as a rule.
-const blockCap = chunkCap / 4
+const blockCap = chunkCap / 8
 
 // block is a run of one generation's events, in order of time.
 type block struct {

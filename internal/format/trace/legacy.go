@@ -14,14 +14,14 @@ import (
 )
 
 // legacyPass reads a trace of format 1.11 to 1.21 with the Go team's parser.
-func (r *reading) legacyPass(pipe *pipeline) (*Info, error) {
+func (r *reading) legacyPass(consumers []Consumer) (*Info, error) {
 	if n, _ := r.src.ReadAt(make([]byte, 1), maxLegacySize); n > 0 {
 		return nil, fmt.Errorf("a trace of format %v must fit in memory, and this one is larger than the limit of "+
 			"%d MiB\n"+
 			"Record a shorter one, or use Go 1.22 or later", r.version, maxLegacySize>>20)
 	}
-	c := &converter{emitter: newEmitter(pipe), table: newStackTable(), stackIDs: map[xtrace.Stack]StackID{}}
-	c.open(new(Chunk))
+	c := &converter{emitter: newEmitter(consumers), table: newStackTable(), stackIDs: map[xtrace.Stack]StackID{}}
+	c.open(new(piece))
 	if err := c.convertAll(r.ctx, io.NewSectionReader(r.src, r.header, maxLegacySize)); err != nil {
 		return nil, fmt.Errorf("the trace is damaged or cut short, and no part of format %v can be read alone: %s\n"+
 			"Copy or record it again",

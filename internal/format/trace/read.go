@@ -46,6 +46,13 @@ type Info struct {
 	// Cut says that the file is damaged or cut short, so that an unknown part of the run is missing.
 	Cut      bool
 	Warnings []string
+	Stages   []Stage
+}
+
+// Stage is a part of the reading that only one core at a time can run, with the time that it took.
+type Stage struct {
+	Name string
+	Took time.Duration
 }
 
 // Read streams the events of a trace to the consumers that start returns.
@@ -76,7 +83,7 @@ func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consum
 		opts.Preview(preview)
 	}
 	r.opts.Progress = opts.Progress
-	info, err := r.pass(newPipeline(consumers))
+	info, err := r.pass(consumers)
 	err = cmp.Or(ctx.Err(), err)
 	if info == nil && err == nil {
 		err = errors.New("the trace changed while it was read")
@@ -98,7 +105,7 @@ func newReading(ctx context.Context, src Source, opts Options) (*reading, error)
 
 func (r *reading) run(start func() []Consumer) (*Info, error) {
 	for {
-		info, err := r.pass(newPipeline(start()))
+		info, err := r.pass(start())
 		if err := r.ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -124,21 +131,19 @@ type reading struct {
 }
 
 // pass reads the file once. It returns neither result if another pass is needed.
-func (r *reading) pass(pipe *pipeline) (*Info, error) {
+func (r *reading) pass(consumers []Consumer) (*Info, error) {
 	if r.version < go122 {
-		return r.legacyPass(pipe)
+		return r.legacyPass(consumers)
 	}
 	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, r.limit)
-	o := &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}}
+	o := &orderer{emitter: newEmitter(consumers), threads: map[uint64]*thread{}}
 	info := &Info{Version: r.version}
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	pipe.run(feed.fill, func(b *block, chunk *Chunk) bool {
-		if o.err != nil {
-			return false
-		}
-		o.open(chunk)
+	o.pipe.run(func(at *piece) bool { return feed.fill(&at.block) }, func(at *piece) bool {
+		b := &at.block
+		o.open(at)
 		o.order(b)
 		o.seal()
 		g := b.generation
@@ -162,8 +167,8 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 		return true
 	})
 	feed.loading.Wait()
-	last := chunks.Get().(*Chunk)
-	defer chunks.Put(last)
+	last := sparePieces.Get().(*piece)
+	defer sparePieces.Put(last)
 	o.open(last)
 	switch {
 	case o.err != nil && r.limit == 0:
@@ -180,20 +185,24 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	}
 	info.Cut = end.damaged() || end.cut() || r.src.Size() >= 0 && r.src.Size() < r.opts.WrittenSize
 	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts)
+	for _, s := range o.pipe.stages {
+		info.Stages = append(info.Stages, Stage{s.name, s.took})
+	}
 	return o.complete(info, texts), nil
 }
 
 // complete ends the stream, and fills in the rest of info.
 func (em *emitter) complete(info *Info, texts strayTexts) *Info {
 	em.finish()
-	info.Duration, info.Events, info.Symbols = em.now, em.count, em.symbols()
+	names := em.requests.names.table
+	info.Duration, info.Events, info.Symbols = em.now, em.count, Symbols{em.stacks, names.names}
 	if texts.places > 0 {
 		info.Warnings = append(info.Warnings, texts.warning())
 	}
-	if em.names.overflowed {
+	if em.names.overflowed || names.overflowed {
 		info.Warnings = append(info.Warnings, fmt.Sprintf(
 			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames,
-			em.names.names[OtherNames]))
+			info.Symbols.Name(OtherNames)))
 	}
 	return info
 }

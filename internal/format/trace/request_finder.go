@@ -56,36 +56,54 @@ type request struct {
 	mark
 }
 
-func newRequestFinder(names *nameTable) *requestFinder {
+func newRequestFinder() *requestFinder {
 	return &requestFinder{
 		last: FirstRequest - 1, live: make([]server, 1),
 		hijackers: map[FrameID]bool{}, forerunners: map[FrameID]bool{},
 		names: requestNames{
-			table: names, byHandler: map[FrameID]NameID{}, taken: map[string]bool{},
+			table: newNameTable(), ofEmitter: []NameID{NoName, OtherNames},
+			byHandler: map[FrameID]NameID{}, taken: map[string]bool{},
 			routes: map[[2]NameID]map[string]NameID{},
 		},
 	}
 }
 
-func (f *requestFinder) find(c *Chunk) {
+// Consume implements [Consumer].
+func (f *requestFinder) Consume(c *Chunk) {
+	f.names.renumber(c)
 	if !f.stacks.update(c.Symbols) {
 		f.dropRoutes(c)
 		return
 	}
 	f.chunk, f.changes, f.firstInChunk = c, f.changes[:0], f.last+1
 	f.chunks++
-	shows, events := f.stacks.shows, c.Events()
-	for i := range events {
-		e := &events[i]
-		if seen := &shows[e.Stack]; *seen != (sighting{}) || followed.Has(e.Kind) {
-			f.follow(i, e, seen)
+	var room [pickSize]uint16
+	for from := 0; from < c.len; from += pickSize {
+		for _, i := range f.pick(from, &room) {
+			f.follow(int(i), &c.events[i%chunkCap])
 		}
 	}
 	c.apply(f.changes)
+	c.Symbols.names = f.names.table.names
 }
 
 // followed are the kinds that matter whatever their stack.
-var followed = Kinds(GoFound, GoCreate, GoUnblock, GoExit, GoCut, TaskEnd, Log)
+var followed = Kinds(GoFound, GoCreate, GoExit, GoCut, TaskEnd, Log)
+
+// idle are the states in which a server may wait for a request.
+const idle StateSet = 1<<BlockedNetwork | 1<<BlockedUnknown | 1<<BlockedChanReceive | 1<<BlockedCond | 1<<BlockedSync
+
+// pick lists some of the events that may matter. It takes no branch, since that would be mispredicted.
+func (f *requestFinder) pick(from int, room *[pickSize]uint16) []uint16 {
+	var n uint
+	events, tells, kinds := f.chunk.events[from:min(from+pickSize, f.chunk.len)], f.stacks.tells, followed
+	for i := range events {
+		e := &events[i]
+		room[n%pickSize] = uint16(from + i)
+		n += (uint(tells[e.Stack]) | uint(kinds>>(e.Kind%32)) | uint(idle>>(e.From%32))) & 1
+	}
+	return room[:n]
+}
 
 // dropRoutes is for a program that calls a router with no server, as a test does.
 func (f *requestFinder) dropRoutes(c *Chunk) {
@@ -98,14 +116,17 @@ func (f *requestFinder) dropRoutes(c *Chunk) {
 	c.apply(f.changes)
 }
 
-func (f *requestFinder) follow(i int, e *Event, seen *sighting) {
-	slab.Grow(&f.live, max(e.G, e.StackOwner()))
+func (f *requestFinder) follow(i int, e *Event) {
+	owner, seen := e.StackOwner(), &f.stacks.shows[e.Stack]
+	if s := max(e.G, owner); int(s) >= len(f.live) {
+		slab.Grow(&f.live, s)
+	}
 	g := &f.live[e.G]
 	if e.Kind == GoFound {
 		*g = server{isFresh: true}
 		i++ // nothing can be said of it before this
 	}
-	if owner := e.StackOwner(); owner != slab.None && *seen != (sighting{}) {
+	if owner != slab.None && f.stacks.tells[e.Stack] != 0 {
 		f.sight(i, e, owner, seen)
 	}
 	switch e.Kind {
@@ -241,11 +262,11 @@ func (f *requestFinder) begin(at int, e *Event, s slab.Slot) *Event {
 // end does nothing if the goroutine is in no request.
 func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 	g := &f.live[s]
-	r := g.request
-	g.request = request{}
-	if r.id == NoTask {
+	if g.id == NoTask {
 		return
 	}
+	r := g.request
+	g.request = request{}
 	facts |= r.allFacts()
 	r.handler = f.handlerOf(&r)
 	anonymous := r.route == NoName && r.handler == 0
@@ -269,7 +290,7 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 }
 
 func (f *requestFinder) handlerOf(r *request) FrameID {
-	if f.forerunners[r.handler] {
+	if len(f.forerunners) > 0 && f.forerunners[r.handler] {
 		return 0
 	}
 	return r.handler

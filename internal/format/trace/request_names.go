@@ -9,7 +9,11 @@ import (
 
 // requestNames names requests by their routes or their handlers.
 type requestNames struct {
+	// table is the one that consumers see. The emitter has its own, since it may be ahead by any number of chunks.
 	table     *nameTable
+	ofEmitter []NameID
+	differs   bool
+
 	byHandler map[FrameID]NameID
 	taken     map[string]bool
 	// routes has what each step of routing leads to, by the route so far and the step's category.
@@ -19,6 +23,23 @@ type requestNames struct {
 }
 
 const notRoute = "-"
+
+var named = Kinds(PauseBegin, TaskBegin, RegionBegin, RegionEnd, Log)
+
+// renumber changes a chunk over from the emitter's names.
+func (n *requestNames) renumber(c *Chunk) {
+	for _, name := range c.Symbols.names[len(n.ofEmitter):] {
+		id := n.table.intern([]byte(name), maxNamesWithPauses)
+		n.differs = n.differs || int(id) != len(n.ofEmitter)
+		n.ofEmitter = append(n.ofEmitter, id)
+	}
+	c.Symbols.names = n.table.names
+	if n.differs {
+		for _, e := range c.Of(named) {
+			e.Name = n.ofEmitter[e.Name]
+		}
+	}
+}
 
 // methodOf reports whether a log's category is that of a route.
 func (n *requestNames) methodOf(category NameID) (method string, isRoute bool) {

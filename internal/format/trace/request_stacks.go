@@ -13,6 +13,7 @@ type serverStacks struct {
 	// ids are the stacks that have such a frame, and shows has what all of them show, by StackID.
 	ids   []StackID
 	shows []sighting
+	tells []uint8 // 1 if that is anything
 	// frames has one frame of each handler, so that equal handlers have equal ids.
 	frames map[string]FrameID
 }
@@ -38,7 +39,7 @@ func (ss *serverStacks) update(symbols Symbols) bool {
 		ss.isServer = append(ss.isServer, f.IsServers())
 	}
 	for id := StackID(len(ss.shows)); int(id) < max(1, len(list.ends)); id++ {
-		ss.shows = append(ss.shows, sighting{})
+		ss.shows, ss.tells = append(ss.shows, sighting{}), append(ss.tells, 0)
 		if slices.ContainsFunc(list.at(id), func(frame uint32) bool { return ss.isServer[frame] }) {
 			ss.ids = append(ss.ids, id)
 		}
@@ -62,6 +63,9 @@ func (ss *serverStacks) learn(symbols Symbols, known int) {
 	}
 	for _, id := range ss.ids[known:] {
 		ss.shows[id] = ss.look(id, symbols)
+		if ss.shows[id] != (sighting{}) {
+			ss.tells[id] = 1
+		}
 	}
 }
 

@@ -148,8 +148,8 @@ type nameTable struct {
 	overflowed bool
 }
 
-func newNameTable() nameTable {
-	return nameTable{
+func newNameTable() *nameTable {
+	return &nameTable{
 		names: []string{NoName: "", OtherNames: "(other names)"},
 		ids:   map[string]NameID{"": NoName},
 	}
