@@ -6,14 +6,17 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/annotation"
+	"github.com/goscope/goscope/internal/export/anonymize"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/testenv"
@@ -30,6 +33,8 @@ func TestRequests(t *testing.T) {
 			t.Fatalf("%v\n%s", err, allocations)
 		}
 		t.Run("bare", func(t *testing.T) { checkServers(t, bare, false) })
+
+		t.Run("anonymized", func(t *testing.T) { checkAnonymized(t, testenv.ReadFile(t, bare)) })
 
 		run := s.start(t, "run", ".").wait(0)
 		run.whole()
@@ -67,11 +72,33 @@ func checkServers(t *testing.T, file string, hasRoutes bool) {
 	}
 }
 
+func checkAnonymized(t *testing.T, data []byte) {
+	endpointsOf := func(data []byte) (list []string) {
+		summary, err := analysis.Summarize(t.Context(), bytes.NewReader(data), analysis.Options{Top: 1})
+		check(t, err)
+		for _, task := range summary.Tasks {
+			if task.Kind != "" {
+				list = append(list, fmt.Sprintln(task.Kind, task.Count, task.Handler.Line, task.Streams))
+			}
+		}
+		slices.Sort(list)
+		return list
+	}
+	var renamed bytes.Buffer
+	_, err := trace.Rewrite(t.Context(), &renamed, bytes.NewReader(data), trace.Options{},
+		anonymize.NewNames(io.Discard))
+	check(t, err)
+	equal(t, "the endpoints", fmt.Sprint(endpointsOf(renamed.Bytes())), fmt.Sprint(endpointsOf(data)))
+}
+
 // wantedTasks merges the endpoints that a trace cannot tell apart.
 func wantedTasks(hasRoutes bool) map[string]endpoint {
 	tasks := map[string]endpoint{}
 	for _, e := range endpoints {
 		name := trace.UnknownHandler
+		if strings.Contains(e.facts, "grpc") {
+			name = trace.UnknownMethod
+		}
 		if e.handler != "" {
 			e.handler = "main." + e.handler
 			name = e.handler

@@ -3,6 +3,8 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/base/units"
@@ -24,13 +26,16 @@ func (t *text) endpoints() {
 	}
 	t.heading("Endpoints", "wall time of each request, and under it the round trips that it makes")
 	table := newTable("endpoint ", "count", "a second", "p50", "p99").withExtra("its time goes on ")
+	var cut int64
 	for _, a := range shown {
 		cells := []string{"-", "at least " + units.Duration(a.Slowest[0].Duration), "not finished"}
+		count := a.Count
 		if a.Distribution != nil {
+			count, cut = a.Count-a.Incomplete, cut+a.Incomplete
 			cells = []string{atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P99, a.P99), spentOn(&a)}
 		}
-		rate := fmt.Sprintf("%.1f", float64(a.Count)/t.Trace.Duration.Seconds())
-		table.add(append([]string{displayName(a.Name), units.Count(a.Count), rate}, cells...)...)
+		rate := fmt.Sprintf("%.1f", float64(count)/t.Trace.Duration.Seconds())
+		table.add(append([]string{displayName(a.Name), units.Count(count), rate}, cells...)...)
 		for _, call := range a.Calls[:min(callsInRow, len(a.Calls))] {
 			// One that few requests make, such as a pool's ping, is for -show tasks.
 			if call.PerTask >= 0.1 || call.Time >= a.Mean()/10 {
@@ -40,7 +45,12 @@ func (t *text) endpoints() {
 	}
 	t.table(table)
 	t.more(int64(len(all)-len(shown)), "-show tasks")
-	if t.Answer.Tail != "" {
+	if cut > 0 {
+		t.hanging("  ", fmt.Sprintf("The counts leave out %s under way at the start or the end.",
+			units.Plural(cut, "request")))
+	}
+	isNamed := func(a annotation.Annotation) bool { return strings.Contains(t.Answer.Tail, strconv.Quote(a.Name)) }
+	if slices.ContainsFunc(all, isNamed) {
 		t.hanging("  ", t.Answer.Tail)
 	}
 }

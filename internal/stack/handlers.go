@@ -73,12 +73,14 @@ func (s Stack) passesOn(i int, inner []int) bool {
 	return slices.ContainsFunc(inner, isPeer) || slices.ContainsFunc(s[:i], routes)
 }
 
-var isLogger = remembered(regexp.MustCompile(
-	`^(log|log/slog|go\.uber\.org/zap(/zapcore)?|github\.com/(rs/zerolog|sirupsen/logrus))$`).MatchString)
+var loggers = []string{
+	"log", "log/slog", "go.uber.org/zap", "go.uber.org/zap/zapcore", "github.com/rs/zerolog",
+	"github.com/sirupsen/logrus",
+}
 
 // mayBeLoggingMiddleware is for a middleware around handlers so quick that no stack shows it pass a request on.
 func (s Stack) mayBeLoggingMiddleware(i int) bool {
-	return i > 0 && isLogger(Package(s[i-1].Func)) && (s[i].mayHoldHandler() || s.IsInChain(i))
+	return i > 0 && slices.Contains(loggers, Package(s[i-1].Func)) && (s[i].mayHoldHandler() || s.IsInChain(i))
 }
 
 // noteCopies takes the closures that share a line with a middleware for copies of it.
@@ -178,6 +180,8 @@ func (s Stack) isDispatched(i int) bool {
 		return false
 	case caller.Func == "net/http.HandlerFunc"+serveHTTP:
 		return true
+	case grpcStub(enclosing(caller.Func)): // grpc-go has services of its own, such as health
+		return Package(f.Func) != "google.golang.org/grpc" && InModule(f.Func, f.File)
 	default: // it also does work of its own
 		return InModule(f.Func, f.File) && !isServersHelper(f)
 	}

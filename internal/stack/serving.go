@@ -134,5 +134,26 @@ func (s Stack) Phase() Phase {
 // IsInChain reports whether a frame is one of several that a router calls in turn, of which the last is the handler.
 func (s Stack) IsInChain(i int) bool { return i+1 < len(s) && s[i+1].Func == ginNext }
 
+// AwaitsNews reports whether a handler waits on a channel for no call or pool, as that of an idle stream does.
+func (s Stack) AwaitsNews() bool {
+	within := s.WithinHandler()
+	return within.Calls("runtime.selectgo", "runtime.chanrecv") && within.Meaning()&^Allocates == 0
+}
+
+// ServesGRPCStream reports whether a handler's stack is that of a method with a stream on either side.
+func (s Stack) ServesGRPCStream() bool {
+	return s.Has(grpcServer+"processStreamingRPC") ||
+		s.Has(grpcServer+"processRPC") && !s.Calls(grpcServer+"wrapUnaryHandler")
+}
+
+// ShapesServing reports whether a word in the name of a user's method helps to tell a handler from what is around it.
+func ShapesServing(method string) bool { return "."+method == serveHTTP || isIO("."+method) }
+
+// IsGRPCStub reports whether a word is the name of the function that protoc's plugin writes for a method.
+func IsGRPCStub(name string) bool { return grpcStub("." + name) }
+
+// IsConnectStub reports whether a file is the one of connect's closures that call a handler.
+func IsConnectStub(file string) bool { return connectStub(file) }
+
 // ServesGRPC reports whether the stack is in grpc-go's server.
 func (s Stack) ServesGRPC() bool { return s.Calls(grpcServer) }

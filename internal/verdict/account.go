@@ -36,24 +36,7 @@ func (f *facts) keepAccounts() {
 		}
 	}
 	for _, a := range f.accounts {
-		for _, p := range a.parts {
-			if p.Stack.InExitHooks() { // where main was next seen, which says nothing of where it ran or waited
-				p.located = stack.Stack{}
-				continue
-			}
-			if p.standsIn && !hasCaller(p.Stack) {
-				p.located = p.Stack
-				continue
-			}
-			waiter := p.Waiter
-			if p.standsIn { // the library with which a client waits has no part in the server's work
-				waiter = waiter[f.innermost(waiter, stack.Own):]
-			}
-			p.located = f.continued(p.Stack, waiter)
-		}
-		isQueued := func(p *part) bool { return p.BehindPool || p.BehindLock && servesOthers && a.isOfRequest() }
-		a.queued = a.parts.where(isQueued)
-		a.parts = slices.DeleteFunc(a.parts, isQueued)
+		f.locateParts(a, servesOthers)
 	}
 	switch {
 	case servesOthers:
@@ -61,6 +44,27 @@ func (f *facts) keepAccounts() {
 	case len(f.taskAccounts()) > 0 && f.waitsForWork():
 		f.subject = OfTasks
 	}
+}
+
+// locateParts continues their stacks, and sets apart those in a queue.
+func (f *facts) locateParts(a *account, servesOthers bool) {
+	for _, p := range a.parts {
+		switch {
+		case p.Stack.InExitHooks(): // where main was next seen, which says nothing of where it ran or waited
+			p.located = stack.Stack{}
+		case p.standsIn && !hasCaller(p.Stack):
+			p.located = p.Stack
+		case a.isOfRequest() && slices.ContainsFunc(p.Stack, stack.Frame.IsServers):
+			p.located = p.Stack // the server's own work is not that of whoever started it
+		case p.standsIn: // the library with which a client waits has no part in the server's work
+			p.located = f.continued(p.Stack, p.Waiter[f.innermost(p.Waiter, stack.Own):])
+		default:
+			p.located = f.continued(p.Stack, p.Waiter)
+		}
+	}
+	isQueued := func(p *part) bool { return p.BehindPool || p.BehindLock && servesOthers && a.isOfRequest() }
+	a.queued = a.parts.where(isQueued)
+	a.parts = slices.DeleteFunc(a.parts, isQueued)
 }
 
 func (a *account) isOfRequest() bool { return a != nil && a.of != nil && a.of.IsRequest }
@@ -115,10 +119,14 @@ func (f *facts) instanceAccounts(of *annotation.Annotation) (accounts []*account
 	// Instances always differ somewhat. A tail is several times as long as the rest.
 	const times = 3
 	if t := of.Tail; t != nil && complete >= often && t.Slow >= times*t.Typical {
-		excess := f.excess(t)
-		accounts = append(accounts, &account{parts: excess, time: excess.total(), whole: t.Slow, of: of, isTail: true})
+		accounts = append(accounts, f.tailAccount(of))
 	}
 	return accounts
+}
+
+func (f *facts) tailAccount(of *annotation.Annotation) *account {
+	excess := f.excess(of.Tail)
+	return &account{parts: excess, time: excess.total(), whole: of.Tail.Slow, of: of, isTail: true}
 }
 
 // excess returns what a slow instance takes more than a typical one, in each function and state.
@@ -190,7 +198,7 @@ func (a *account) spends(d time.Duration) string {
 	case a.of == nil:
 		return fmt.Sprintf("The program spends %s (%s of the time)", units.Duration(d), units.Share(d, a.time))
 	case a.isTail:
-		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. The slow ones spend %s longer",
+		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. Those from p99 up spend %s longer",
 			a.of.Noun(), a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), units.Duration(d))
 	}
 	return fmt.Sprintf("The %s %q takes %s on average, and spends %s of that",

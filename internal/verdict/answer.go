@@ -118,7 +118,7 @@ func (p AnswerPart) words() string {
 		return words
 	}
 	if p.State == critical.StatePool || p.State == critical.StateLock {
-		words += " that was held"
+		words += " while its holder was"
 	}
 	words += " in " + name(p.Culprit)
 	if p.Inside.Func != "" && p.Inside != p.Culprit {

@@ -44,7 +44,8 @@ func connectionChurn(f *facts, a *account) []candidate {
 	if a.of != nil && !a.isTail {
 		connects, handshakes := a.perInstance(dials), a.perInstance(greets)
 		c.Evidence["connects_per_task"], c.Evidence["handshakes_per_task"] = connects, handshakes
-		c.Summary += fmt.Sprintf(" Each %s makes %.2f connects and %.2f handshakes.", a.of.Noun(), connects, handshakes)
+		c.Summary += fmt.Sprintf(" On average a %s makes %.1f connects and %.1f TLS handshakes.", a.of.Noun(),
+			connects, handshakes)
 		c.noticeable = noticeableByShape
 	}
 	c.Advice = "Use connections again, so that one dial and handshake serve many requests. " +

@@ -30,6 +30,14 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 	calls := a.parts.where(func(p *part) bool {
 		return p.Call && !p.meaning.Has(stack.Connects) && !isSending(p.Stack)
 	})
+	if a.isOfRequest() {
+		// The calls that a worker makes while a request stands in its queue are those of other requests.
+		for _, q := range f.queues(f.stageOf) {
+			calls = calls.where(func(p *part) bool {
+				return p.Stack.Phase() == stack.Handling || !slices.ContainsFunc(q.groups, p.Stack.Has)
+			})
+		}
+	}
 	for _, s := range f.byPlace(calls) {
 		waits, all := s.parts.tally(), f.callsUnder(s.Culprit)
 		atOnce := ratio(all.Total, waits.Total) * (1 - f.servedShare)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/tally"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -24,16 +25,37 @@ func (f *facts) servesOthers() bool {
 	}
 	// Calls that could be these same requests, seen from their clients.
 	var asked int64
+	helpers := f.requestsHelpers()
 	for _, call := range f.Calls {
 		isStore := call.Stack.Meaning().Has(stack.SQL | stack.Redis)
 		if !isStore && !askedInRequests[call.Place] && call.Stack.Phase() == stack.NoPhase &&
-			(call.Stack.Meaning().Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack)) {
+			!helpers[call.Stack.Group()] && (call.Stack.Meaning().Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack)) {
 			asked += call.Count
 		}
 	}
 	// A daemon that answers a health check now and then is there for its other work.
-	return requests.Count >= often && 2*asked < requests.Count && ratio(requests.Total, f.work.total()) >= goodPart &&
+	other := f.work.where(func(p *part) bool { return p.Stack.InModule() && !helpers[p.Stack.Group()] })
+	return requests.Count >= often && 2*asked < requests.Count && requests.Total >= scaled(other.total(), goodPart) &&
 		f.Program != nil && (f.waitsForWork() || f.waitsInOneSyscall())
+}
+
+// requestsHelpers returns the groups that handlers start, or hand work to. They cannot be the requests' clients.
+func (f *facts) requestsHelpers() map[string]bool {
+	helpers := map[string]bool{}
+	isHandlers := func(s stack.Stack) bool { return s.Phase() == stack.Handling && f.hasOwn(s.WithinHandler()) }
+	for _, b := range f.Births {
+		helpers[b.Group] = helpers[b.Group] || isHandlers(b.Creator)
+	}
+	for i := range f.Handoffs {
+		switch h := &f.Handoffs[i]; {
+		case h.Count < often || !isQueueWait(h):
+		case isHandlers(h.Waker):
+			helpers[h.Waiter.Group()] = true
+		case isHandlers(h.Waiter):
+			helpers[h.Waker.Group()] = true
+		}
+	}
+	return helpers
 }
 
 // waitsInOneSyscall reports whether main does nothing but wait, as for its input to close or a child to end.
@@ -55,6 +77,9 @@ func (f *facts) weighForRequests(candidates []*candidate) []*candidate {
 			return false
 		}
 		endpoint := f.endpointUnder(c.Culprit)
+		if endpoint == nil && (c.ID == NetworkWait || c.ID == RepeatedCalls) {
+			return true // no request waits for these calls
+		}
 		if endpoint == nil {
 			// A library's idle connections and background loops hold nobody up.
 			return c.Culprit.Func != "" && !f.isOwn(c.Culprit) && c.ID != GCPressure && c.ID != MemoryLimit
@@ -95,20 +120,22 @@ func (f *facts) endpointUnder(culprit stack.Place) (endpoint *account) {
 	return endpoint
 }
 
-// worstTail returns "" if no endpoint's p99 is much more than its p50.
+// worstTail is about the endpoint with the highest p99. It returns "" if that is hardly more than its p50.
 func (f *facts) worstTail() string {
-	var worst *account
-	for _, a := range f.accounts {
-		if a.isTail && a.isOfRequest() && a.time > 0 &&
-			(worst == nil || a.of.P99-a.of.P50 > worst.of.P99-worst.of.P50) {
-			worst = a
-		}
-	}
-	if worst == nil {
+	worst := slices.MaxFunc(f.subjectAccounts(), func(a, b *account) int { return cmp.Compare(a.of.P99, b.of.P99) }).of
+	if worst.Tail == nil || ratio(worst.P99-worst.P50, worst.P50) < goodPart {
 		return ""
 	}
-	top := f.answerParts(worst.withQueues())[0]
-	return worst.spends(top.Time) + " " + top.words() + "."
+	tail := f.tailAccount(worst)
+	if tail.time <= 0 {
+		return ""
+	}
+	f.locateParts(tail, true)
+	top := f.answerParts(tail.withQueues())[0]
+	if top.State == trace.Running.String() && !f.isOwn(top.Culprit) {
+		top.Culprit = stack.Place{} // a few slow requests have too few samples to say where
+	}
+	return tail.spends(top.Time) + " " + top.words() + "."
 }
 
 // perInstance returns how often a mean task does something that shows on its path.

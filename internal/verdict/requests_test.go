@@ -222,3 +222,43 @@ func TestAConnectionsReaderMakesNoCalls(t *testing.T) {
 		t.Errorf("a request spends %v", spent)
 	}
 }
+
+func TestCallsThatHandlersStartDoNotMakeAJob(t *testing.T) {
+	const calls = "net/http.(*Transport).roundTrip < net/http.Post < main.notify:1"
+	s := newService()
+	for i := range time.Duration(100) {
+		now, hook := (i+1)*200*ms, g(10+i)
+		s.resume(2, now)
+		s.Go(2, hook, "main.notify", "main.order:1"+dispatch).At(now + ms)
+		s.answer(2)
+		s.Run(hook, 1).Block(hook, "network", calls).At(now+150*ms).Wake(0, hook, "").Run(hook, 1).Exit(hook)
+	}
+	in := inputOf(t, s.Reader())
+	want(t, in, "") // no request waits for them
+	if subject := Of(in).Answer.Subject; subject != OfRequests {
+		t.Errorf("the subject is %s", subject)
+	}
+}
+
+// awaiting has 20 requests that do something, and then wait for 100 ms.
+func awaiting(first, wait string) *sim {
+	s := newService()
+	for i := range time.Duration(20) {
+		now := (i+1)*200*ms + i*i*3*ms
+		s.resume(2, now)
+		s.Syscall(2, first+" < main.serve:1"+dispatch).Return(2).Block(2, "select", wait+" < main.serve:2"+dispatch)
+		s.resume(2, now+100*ms)
+		s.answer(2)
+	}
+	return s.sim
+}
+
+func TestAnIdleStreamIsNoFinding(t *testing.T) {
+	wantOf(t, awaiting("syscall.read", "runtime.selectgo"), "stall in main.serve")
+	wantOf(t, awaiting("syscall.write < net/http.(*response).FlushError", "runtime.selectgo"), "")
+}
+
+func TestRequestsQueueAtARateLimiter(t *testing.T) {
+	s := awaiting("syscall.read", "runtime.selectgo < golang.org/x/time/rate.(*Limiter).wait")
+	wantAdvice(t, wantOf(t, s, "stall in main.serve"), "rate or burst")
+}

@@ -34,6 +34,9 @@ var (
 		"asleep while another goroutine waits for it to end",
 		"Wait in a select on a channel or a context as well as on the timer, so that a stop ends the wait at once.",
 	}
+	rateLimit = &stallKind{"waiting for its turn at a rate limiter",
+		"Raise the limiter's rate or burst, if what is behind it can take more. " +
+			"Otherwise make fewer calls, or refuse a request at once instead of letting it queue."}
 	libraryTimer = &stallKind{"waiting for a timer in the middle of a call",
 		"The call waits out a back-off, a poll or a timeout of the library's. " +
 			"Find what it waits for, and look for an option that shortens the wait."}
@@ -63,6 +66,9 @@ func stall(f *facts, a *account) (found []candidate) {
 			c.Cost = scaled(c.Cost, 1-ratio(t.Lone.Total, t.Total))
 			c.Summary += fmt.Sprintf(" %s of that comes after a call's first retry.", units.Duration(c.Cost))
 		}
+		if kinds[top] == rateLimit {
+			c.noticeable = noticeableLatency
+		}
 		c.Advice = kinds[top].advice
 		c.Evidence["waits"] = float64(waits.Count)
 		if top.JoinedLate {
@@ -75,6 +81,9 @@ func stall(f *facts, a *account) (found []candidate) {
 }
 
 func (f *facts) stallKindOf(a *account, p *part) *stallKind {
+	if p.waitsForTimer() && p.meaning.Has(stack.Paces) && f.subject == OfRequests && a.isOfRequest() {
+		return rateLimit // a job sets its own pace, but a server's clients wait
+	}
 	if !p.waitsForTimer() || p.meaning.Has(stack.Paces|stack.AwaitsRequest) || len(p.Stack) == 0 {
 		return nil
 	}

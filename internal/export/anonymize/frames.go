@@ -78,6 +78,9 @@ func (n *Names) frame(function, file string) (newFunction, newFile string) {
 
 // fileOf keeps the top folder of an inlined closure of Go's, without which analyses would blame it as its caller's.
 func (n *Names) fileOf(function, file string) string {
+	if stack.IsConnectStub(file) {
+		return "connectrpc.com/connect" + someVersion(file) + "/handler.go"
+	}
 	if passesForGo(stack.Package(function), file) {
 		return n.file(file)
 	}
@@ -175,6 +178,10 @@ func (n *Names) usersFunction(pkg, name string) string {
 			return n.typeArguments(w)
 		case wasFirst && (w == "init" || w == "main" && pkg == "main"), !wasFirst && generated.MatchString(w):
 			return w
+		case !wasFirst && stack.ShapesServing(w):
+			return w
+		case stack.IsGRPCStub(w):
+			return "_" + n.Text(w) + "_x_Handler"
 		case strings.HasPrefix(w, "_cgoexp_"):
 			return "_cgoexp_" + n.Text(w)
 		case strings.Contains(w, "goscopeRecorder"):

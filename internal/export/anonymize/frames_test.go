@@ -46,7 +46,7 @@ func TestFrames(t *testing.T) {
 		{"go.uber.org/ratelimit.New", "/mod/go.uber.org/ratelimit@v0.3.1/ratelimit.go",
 			"go.uber.org/ratelimit.New go.uber.org/ratelimit@v0.0.0/ratelimit.go"},
 		{"go.uber.org/ratelimit.New", "", "go.uber.org/ratelimit.New "},
-		{"go.uber.org/zap.New", "/zap/logger.go", "X/X.X X/X.go"},
+		{"go.uber.org/fx.New", "/fx/app.go", "X/X.X X/X.go"},
 		{"golang.org/x/sys/unix.Read", "/sys/unix/io.go", "golang.org/x/sys/unix.Read golang.org/x/sys/unix/io.go"},
 		{"golang.org/x/sync/added.Run", "/fork/added/run.go", "golang.org/x/sync/X.X X/X.go"},
 		{"golang.org/x/synchrony.Run", "/synchrony/run.go", "X/X/X.X X/X.go"},

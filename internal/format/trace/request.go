@@ -13,8 +13,11 @@ import (
 // FirstRequest is the id of the first such task. The program's own are counted from 1.
 const FirstRequest TaskID = 1e12
 
-// UnknownHandler names the requests that have no route, and whose handler shows in no stack.
-const UnknownHandler = "(unknown handler)"
+// These name the requests that have no route, and whose handler shows in no stack.
+const (
+	UnknownHandler = "(unknown handler)"
+	UnknownMethod  = "(unknown gRPC handler)"
+)
 
 var methods = []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"}
 

@@ -91,7 +91,7 @@ func (f *requestFinder) Consume(c *Chunk) {
 var followed = Kinds(GoFound, GoCreate, GoExit, GoCut, TaskEnd, Log)
 
 // idle are the states in which a server may wait for a request.
-const idle StateSet = 1<<BlockedNetwork | 1<<BlockedUnknown | 1<<BlockedChanReceive | 1<<BlockedCond | 1<<BlockedSync
+const idle StateSet = 1<<BlockedNetwork | 1<<BlockedUnknown | 1<<BlockedChanReceive
 
 // pick lists some of the events that may matter. It takes no branch, since that would be mispredicted.
 func (f *requestFinder) pick(from int, room *[pickSize]uint16) []uint16 {
@@ -181,6 +181,10 @@ func (f *requestFinder) sight(i int, e *Event, s slab.Slot, seen *sighting) {
 		r.inChain = seen.handler
 	}
 	switch seen.phase {
+	case stack.Handling:
+		if seen.awaitsNews && r.flushes > 0 && e.Kind == GoBlock && g.id != NoTask {
+			r.facts |= Streams
+		}
 	case stack.Flushing:
 		r.flushes = min(r.flushes+1, manyFlushes)
 	case stack.Hijacking:
@@ -199,7 +203,7 @@ func (f *requestFinder) enter(i int, e *Event, s slab.Slot, phase stack.Phase) {
 	case stack.Reading, stack.IdleWorker:
 		g.isFresh, g.isConnection = false, true
 		g.isSure = g.isSure || phase == stack.IdleWorker // it is only woken for a request, or to exit
-		blocks := e.G == s && (e.To.Blocked() || e.Kind == GoStack)
+		blocks := e.G == s && (idle.Has(e.To) || e.Kind == GoStack)
 		if g.isSure || blocks {
 			f.end(i, e, s, 0)
 		}
@@ -285,6 +289,9 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 	}
 	if r.route == NoName && !facts.Has(Void) {
 		end.Name = f.names.ofHandler(r.handler, f.chunk.Symbols)
+		if r.handler == 0 && facts.Has(ByGRPC) {
+			end.Name = f.names.table.intern([]byte(UnknownMethod), MaxNames)
+		}
 	}
 	f.add(at, end)
 }

@@ -24,6 +24,8 @@ type sighting struct {
 	facts   Request
 	// inChain says that the handler is one of several that are called in turn.
 	inChain bool
+	// awaitsNews says that the handler waits on a channel, and not for a call.
+	awaitsNews bool
 	// fetches says that it works for whoever fetches profiles.
 	fetches bool
 	// marks says that a task which begins here stands for the request. renames says that
@@ -73,11 +75,15 @@ func (ss *serverStacks) look(id StackID, symbols Symbols) sighting {
 	s := symbols.Stack(id)
 	seen := sighting{phase: s.Phase(), marks: ss.handlers.MarksRequest(s), fetches: s.IsProfilers()}
 	seen.renames = s.Calls("github.com/goscope/goscope/record/recordhttp.")
+	seen.awaitsNews = s.AwaitsNews()
 	if s.ServesGRPC() {
 		seen.facts = ByGRPC
 	}
 	if i := ss.handlers.Of(s); i >= 0 {
 		seen.handler, seen.inChain = ss.frames[s[i].Func], s.IsInChain(i)
+		if seen.awaitsNews && s.ServesGRPCStream() {
+			seen.facts |= Streams // its sends may show in no event
+		}
 		if seen.handler == 0 {
 			seen.handler = FrameID(symbols.stacks.at(id)[i] + 1)
 			ss.frames[s[i].Func] = seen.handler

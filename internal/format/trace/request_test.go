@@ -66,6 +66,14 @@ func TestARequestLastsFromItsWakeUpToItsAnswer(t *testing.T) {
 	wantRequests(t, s, "main.show 5ms", trace.UnknownHandler+" 1ms")
 }
 
+func TestAWaitForTheGCWhileReadingIsAPartOfTheRequest(t *testing.T) {
+	s := idleServer().Wake(0, 2, "").Run(2, 0)
+	s.Block(2, "GC mark assist wait for work", "net/http.(*conn).readRequest < "+connection)
+	s.At(2*time.Millisecond).Wake(0, 2, "").Run(2, 0).Block(2, "network", "net.Dial < main.show"+dispatch)
+	s.At(5*time.Millisecond).Wake(0, 2, "").Run(2, 0).Syscall(2, finishes).Return(2).Block(2, "network", idle)
+	wantRequests(t, s, "main.show 5ms")
+}
+
 func TestAConnectionThatClosesBringsNoRequest(t *testing.T) {
 	wantRequests(t, idleServer().Wake(0, 2, "").Run(2, 0).Exit(2))
 	wantRequests(t, idleServer().Wake(0, 2, "").NextGeneration().Run(2, 0).Exit(2))
