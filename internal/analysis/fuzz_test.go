@@ -34,13 +34,18 @@ func FuzzAnalyses(f *testing.F) {
 		}
 		wantWholePath(t, s)
 		wantWholeSpans(t, data)
+		if index := indexed(t, data).Index; index != nil {
+			opts := defaultOptions(trace.Window{From: window.From, To: window.From + 1 + s.Trace.Duration/2})
+			opts.Index = index
+			wantWholePath(t, summarize(t, bytes.NewReader(data), opts))
+		}
 		p := makeProfile(t, bytes.NewReader(data), profiles.Options{Type: profile.Wall, Window: window, Runtime: true})
 		total, _ := p.Top(false)
 		for _, group := range s.Groups {
 			total.Flat -= int64(group.Total)
 		}
 		wantEqual(t, "wall profile less the groups", total.Flat, 0)
-		if p, err := Profile(context.Background(), bytes.NewReader(data),
+		if p, err := Profile(context.Background(), bytes.NewReader(data), nil,
 			profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "t"}}); err == nil {
 			wantEqual(t, "writing", p.WritePprof(io.Discard), nil)
 		}

@@ -10,8 +10,11 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// Profile makes a profile of any type from a trace.
-func Profile(ctx context.Context, src trace.Source, opts profiles.Options) (*profile.Profile, error) {
+// Profile makes a profile of any type from a trace. The index may be nil.
+func Profile(ctx context.Context, src trace.Source, index *Index, opts profiles.Options) (*profile.Profile, error) {
+	if index != nil {
+		opts.Read.Index, opts.Whole = index.Trace, index.grouper
+	}
 	if opts.Type != profile.Critical {
 		return profiles.Make(ctx, src, opts)
 	}
@@ -19,7 +22,7 @@ func Profile(ctx context.Context, src trace.Source, opts profiles.Options) (*pro
 		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\n" +
 			"Try 'goscope report -task NAME' or '-task-id N'")
 	}
-	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz})
+	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz, Index: index})
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ import (
 
 func makeProfile(t tester, src trace.Source, opts profiles.Options) *profile.Profile {
 	t.Helper()
-	p, err := Profile(context.Background(), src, opts)
+	p, err := Profile(context.Background(), src, nil, opts)
 	if err != nil {
 		t.Fatalf("Profile: %v", err)
 	}
@@ -110,7 +110,7 @@ func TestWallProfilePlacesRunningTime(t *testing.T) {
 	cpu := summarize(t, loop(true), defaultOptions(trace.Window{})).CPU
 	wantEqual(t, "the report's", fmt.Sprintln(cpu.Samples, cpu.Functions[0].Func, cpu.Functions[0].Samples),
 		"3 main.hash 2\n")
-	if _, err := Profile(context.Background(), loop(false), profiles.Options{Type: profile.CPU}); !errors.Is(err,
+	if _, err := Profile(context.Background(), loop(false), nil, profiles.Options{Type: profile.CPU}); !errors.Is(err,
 		profiles.ErrNoCPUSamples) {
 		t.Errorf("without samples: %v", err)
 	}
@@ -132,7 +132,7 @@ func TestProfileOfTasksAndRegions(t *testing.T) {
 	p := makeProfile(t, older.Reader(), profiles.Options{Type: profile.Wall, Filter: filter.Names{Region: "older"}})
 	wantEqual(t, "a region from before the trace", listed(timeBy(p, state)), "running=4")
 
-	_, err := Profile(context.Background(), working().Reader(),
+	_, err := Profile(context.Background(), working().Reader(), nil,
 		profiles.Options{Type: profile.Wall, Filter: filter.Names{Task: "nope"}})
 	wantEqual(t, "no match", fmt.Sprint(err), "no task matches \"nope\"\n"+`There are "own", "spawned", "pooled"`)
 }

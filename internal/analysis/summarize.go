@@ -12,7 +12,6 @@ import (
 	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/analysis/groups"
 	"github.com/goscope/goscope/internal/analysis/history"
-	"github.com/goscope/goscope/internal/analysis/history/journal"
 	"github.com/goscope/goscope/internal/analysis/locks"
 	"github.com/goscope/goscope/internal/analysis/procs"
 	"github.com/goscope/goscope/internal/analysis/watch"
@@ -24,16 +23,28 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 	opts.Window = opts.Window.Bounded()
 	var p pass
 	defer p.close()
+	var index *Index
+	if opts.Indexes {
+		opts.Read.Indexed = func(x *trace.Index) { index = &Index{x, p.watcher, p.groups.Grouper()} }
+	}
+	if opts.Index != nil {
+		opts.Read.Index = opts.Index.Trace
+	}
 	info, window, err := trace.ReadWindow(ctx, src, opts.Read, opts.Window, func() []trace.Consumer {
 		return p.start(&opts)
 	})
 	if err != nil {
 		return nil, err
 	}
+	if opts.Index != nil {
+		p.watcher.Adopt(opts.Index.watcher)
+		p.groups.Grouper().Adopt(opts.Index.grouper)
+	}
 	summary, err := p.result(info, window, &opts)
 	if err != nil {
 		return nil, err
 	}
+	summary.Index = index
 	if err := summary.narrow(opts.Filter, opts.Goroutine); err != nil {
 		return nil, err
 	}
@@ -44,7 +55,6 @@ func Summarize(ctx context.Context, src trace.Source, opts Options) (*Summary, e
 type pass struct {
 	groups      *groups.Consumer
 	gc          *gc.Consumer
-	collections *gc.CollectionsConsumer
 	processors  *procs.Consumer
 	cpu         *cpu.Consumer
 	logs        *annotation.LogConsumer
@@ -62,20 +72,19 @@ func (p *pass) start(opts *Options) []trace.Consumer {
 		groups: groups.NewConsumer(groups.Options{
 			Window: window, Top: opts.Top, RankBy: opts.RankBy, Goroutine: opts.Goroutine,
 		}),
-		gc:          gc.NewConsumer(window, opts.MMU),
-		collections: gc.NewCollectionsConsumer(window),
-		processors:  procs.NewConsumer(window),
-		cpu:         cpu.NewConsumer(window),
-		logs:        annotation.NewLogConsumer(window, opts.Top),
-		watcher:     watch.NewWatcher(window, opts.Modules),
-		history:     h,
-		locks:       locks.NewConsumer(window, h),
+		gc:         gc.NewConsumer(window, opts.MMU),
+		processors: procs.NewConsumer(window),
+		cpu:        cpu.NewConsumer(window),
+		logs:       annotation.NewLogConsumer(window, opts.Top),
+		watcher:    watch.NewWatcher(window, opts.Modules),
+		history:    h,
+		locks:      locks.NewConsumer(window, h),
 		annotations: annotation.NewConsumer(annotation.Options{
 			Window: window, Top: opts.Top, Task: opts.Task, Modules: opts.Modules,
 		}, h),
 	}
 	return []trace.Consumer{
-		p.groups, p.gc, p.processors, p.cpu, p.logs, trace.InStep{h, p.locks, p.annotations}, p.watcher, p.collections,
+		p.groups, p.gc, p.processors, p.cpu, p.logs, trace.InStep{h, p.locks, p.annotations}, p.watcher,
 	}
 }
 
@@ -88,8 +97,7 @@ func (p *pass) close() {
 func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Summary, error) {
 	symbols := info.Symbols
 	walker := critical.NewWalker(p.history, p.watcher, &symbols, opts.Modules, opts.CPUHz)
-	listed := critical.Options{Top: opts.Top, Goroutines: opts.PathGoroutines}
-	program := walker.Program(window, listed)
+	program := walker.Program(window, opts.listed())
 	goroutines, annotations := p.groups.Result(), p.annotations.Result(walker, symbols)
 	s := &Summary{
 		Warnings: slices.Concat(info.Warnings, annotations.Warnings),
@@ -111,7 +119,7 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 			Groups:      slices.Clone(goroutines.Groups),
 			Annotations: slices.Concat(annotations.Tasks, annotations.Regions),
 			Result:      p.watcher.Result(window, symbols),
-			Collections: p.collections.Result(symbols),
+			Collections: p.gc.Collections(symbols),
 			Locks:       p.locks.Result(window, walker),
 			Sampled:     p.cpu.Stacks(symbols),
 			Program:     program,
@@ -122,11 +130,11 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 		s.Trace.Alive += group.Alive
 	}
 	if opts.Task != trace.NoTask {
-		if annotations.Chosen.End.Head == journal.None {
-			return nil, filter.NoMatch("no task with the id %d both begins and ends here\n"+
-				"-show tasks lists the ids of the slowest", opts.Task)
+		path, err := taskPath(walker, p.annotations, opts)
+		if err != nil {
+			return nil, err
 		}
-		s.Path = walker.Task(opts.Task, annotations.Chosen, listed)
+		s.Path = path
 	}
 	if err := walker.Err(); err != nil {
 		s.Warnings = append(s.Warnings,

@@ -41,6 +41,13 @@ type Options struct {
 	CPUHz int
 	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.
 	JournalMemory int
+	// Indexes asks for the summary's Index, and Index is that of an earlier one.
+	Indexes bool
+	Index   *Index
+}
+
+func (opts *Options) listed() critical.Options {
+	return critical.Options{Top: opts.Top, Goroutines: opts.PathGoroutines}
 }
 
 // Summary is the model behind every form of the report. docs/reference/json.md documents its fields.
@@ -57,6 +64,8 @@ type Summary struct {
 	CPU          *cpu.CPU                 `json:"cpu,omitempty"`
 	Path         *critical.Path           `json:"critical_path,omitempty"`
 	Signals      *Signals                 `json:"-"`
+	// Index is nil unless it was asked for, and for a format before 1.22.
+	Index *Index `json:"-"`
 }
 
 // Trace describes the stretch of trace that was analysed.

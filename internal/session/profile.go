@@ -137,7 +137,7 @@ func (r *Recording) TraceProfile(ctx context.Context, q ProfileQuery) (*profile.
 			"and this profile comes from the trace")
 	}
 	return ReadTrace(r, func(file *recording.File, read trace.Options) (*profile.Profile, error) {
-		return analysis.Profile(ctx, file, profiles.Options{
+		return analysis.Profile(ctx, file, r.index.Load(), profiles.Options{
 			Read: read, CPUHz: r.CPUHz(), Type: q.Type, Window: q.Window, Filter: q.Filter, Runtime: q.Runtime,
 		})
 	})

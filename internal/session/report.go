@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/analysis/source"
@@ -33,6 +34,8 @@ type ReportQuery struct {
 	RankBy trace.StateSet
 	// MMU lists those of MMUCosts that count against the program.
 	MMU []string
+	// Indexes keeps an index, with which later questions about a window or a task read only that part of the trace.
+	Indexes bool
 	// NotesWithin is how long to wait for the compiler: compiler.Asked, compiler.Unasked, or compiler.Off.
 	NotesWithin time.Duration
 }
@@ -126,17 +129,29 @@ func (r *Recording) describe() model.Recording {
 	}
 }
 
+func (r *Recording) optionsFor(q ReportQuery, read trace.Options) analysis.Options {
+	return analysis.Options{
+		Read: read, CPUHz: r.CPUHz(), Modules: r.Modules(), Indexes: q.Indexes, Index: r.index.Load(),
+		Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, PathGoroutines: q.PathGoroutines,
+		Top: q.Top, RankBy: q.RankBy, MMU: q.MMU,
+	}
+}
+
+// TaskPath returns just the path of a report with a Task.
+func (r *Recording) TaskPath(ctx context.Context, q ReportQuery) (*critical.Path, error) {
+	return ReadTrace(r, func(file *recording.File, read trace.Options) (*critical.Path, error) {
+		return analysis.TaskPath(ctx, file, r.optionsFor(q, read))
+	})
+}
+
 func (r *Recording) addSummary(ctx context.Context, one *model.Report, q ReportQuery) (err error) {
 	one.Summary, err = ReadTrace(r, func(file *recording.File, read trace.Options) (*analysis.Summary, error) {
-		return analysis.Summarize(ctx, file, analysis.Options{
-			Read: read, CPUHz: r.CPUHz(), Modules: r.Modules(),
-			Window: q.Window, Filter: q.Filter, Goroutine: q.Goroutine, Task: q.Task, PathGoroutines: q.PathGoroutines,
-			Top: q.Top, RankBy: q.RankBy, MMU: q.MMU,
-		})
+		return analysis.Summarize(ctx, file, r.optionsFor(q, read))
 	})
 	if err != nil {
 		return err
 	}
+	r.index.CompareAndSwap(nil, one.Index)
 	one.Warnings = append(one.Warnings, one.Summary.Warnings...)
 	reachesEnd := q.Window.To == 0 || one.Trace.To < q.Window.To
 	one.Trace.Partial = one.Trace.Cut || reachesEnd && r.Manifest != nil && r.Manifest.Outlasts(one.Trace.To)

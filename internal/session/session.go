@@ -1,8 +1,8 @@
 // Package session opens an input, and answers questions about it: its report, a profile, a function's source, a
 // request, the timeline. Commands, the viewer and the exports all ask here, so that they show the same figures.
 //
-// An answer comes with warnings of what it leaves out. Only the compiler's notes for Source are kept between
-// questions, and several may be asked at once.
+// An answer comes with warnings of what it leaves out. Only the compiler's notes for Source, and an index if a report is
+// asked for one, are kept between questions, and several may be asked at once.
 package session
 
 import (
@@ -13,7 +13,9 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/filter"
 	"github.com/goscope/goscope/internal/base/plaintext"
@@ -37,6 +39,8 @@ type Session struct {
 type Recording struct {
 	*recording.Recording
 	session *Session
+
+	index atomic.Pointer[analysis.Index]
 
 	compiling sync.Mutex
 	compiler  *compiler.Compiler

@@ -119,7 +119,8 @@ var meanings = map[string]Meaning{
 
 // KnownNames returns the functions and packages that the tables have a row for, in no order.
 func KnownNames() iter.Seq[string] {
-	return slices.Values(slices.Concat(slices.Collect(maps.Keys(meanings)), slices.Collect(maps.Keys(servers)), loggers))
+	rows := slices.AppendSeq(slices.Collect(maps.Keys(meanings)), maps.Keys(servers))
+	return slices.Values(slices.Concat(rows, loggers, instrumentation))
 }
 
 // Meaning returns what the table says of a frame.

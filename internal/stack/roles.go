@@ -97,6 +97,12 @@ func IsSpanMachinery(name string) bool {
 		strings.HasPrefix(name, "github.com/goscope/goscope/otelbridge.")
 }
 
+// instrumentation has the modules that the two functions around it know.
+var instrumentation = []string{
+	"go.opentelemetry.io/otel", "go.opentelemetry.io/contrib", "github.com/felixge/httpsnoop",
+	"github.com/goscope/goscope/otelbridge",
+}
+
 // IsInstrumentation also takes in OpenTelemetry's wrappers around handlers and clients.
 func IsInstrumentation(name string) bool {
 	return IsSpanMachinery(name) || strings.HasPrefix(name, "go.opentelemetry.io/contrib/") ||

@@ -68,13 +68,26 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageRepor
 		return forPage(one.whole())
 	}
 	return cached(ctx, s.answers, reportKey{one, choice}, func() (*PageReport, error) {
-		r, err := forPage(one.Report(ctx, choice.query()))
+		r, err := forPage(one.report(ctx, choice))
 		if err == nil && r.Summary != nil && r.Path != nil {
 			r.Signals = nil // they can be large, and the findings are made
 			r.Goroutines = &r.Path.Goroutines
 		}
 		return r, err
 	})
+}
+
+// report takes all but the path from the whole report, if only that differs.
+func (one *subject) report(ctx context.Context, choice reportChoice) (*model.Report, error) {
+	whole, err := one.whole()
+	onlyPath := choice.task != trace.NoTask && choice.window == trace.Window{} && choice.mmu == ""
+	if err != nil || !onlyPath || whole.Summary == nil {
+		return one.Report(ctx, choice.query())
+	}
+	r := *whole
+	r.Summary = new(*whole.Summary)
+	r.Path, err = one.TaskPath(ctx, choice.query())
+	return &r, err
 }
 
 func forPage(r *model.Report, err error) (*PageReport, error) {

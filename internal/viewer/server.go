@@ -48,7 +48,11 @@ func New(ctx context.Context, recordings []*session.Recording) (*Server, error) 
 	s.ctx, s.stop = context.WithCancel(ctx)
 	for _, r := range recordings {
 		one := &subject{Recording: r}
-		one.whole = sync.OnceValues(func() (*model.Report, error) { return r.Report(s.ctx, reportChoice{}.query()) })
+		one.whole = sync.OnceValues(func() (*model.Report, error) {
+			q := reportChoice{}.query()
+			q.Indexes = true
+			return r.Report(s.ctx, q)
+		})
 		one.index = sync.OnceValue(func() *indexing { return s.beginIndex(one) })
 		one.keptCalls = sync.OnceValues(one.readKeptCalls)
 		s.subjects = append(s.subjects, one)

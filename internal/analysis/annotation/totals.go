@@ -44,7 +44,8 @@ type Consumer struct {
 	chunk          *trace.Chunk
 	tasks, regions []*nameTotals // by NameID
 	names          int
-	chosen         history.Stretch
+	// Chosen is zero unless the task of the options both begins and ends in the window.
+	Chosen history.Stretch
 }
 
 // Options choose what the totals cover.
@@ -52,7 +53,7 @@ type Options struct {
 	Window trace.Window
 	// Top is how many of the slowest instances to keep for each name.
 	Top int
-	// Task, if set, is the one that the result has as Chosen.
+	// Task, if set, is the one that the consumer keeps as Chosen.
 	Task trace.TaskID
 	// Modules tell which line of a stack is the user's.
 	Modules stack.Modules
@@ -61,9 +62,7 @@ type Options struct {
 // Result is the tasks and regions of a trace, by falling time.
 type Result struct {
 	Tasks, Regions []Annotation
-	// Chosen is zero unless the task of the options both begins and ends in the window.
-	Chosen   history.Stretch
-	Warnings []string
+	Warnings       []string
 }
 
 // NewConsumer returns a consumer that must follow the history, in step.
@@ -99,13 +98,13 @@ func (a *Consumer) Closed(in *tasks.Record) {
 		totals.site(in.Stack).add(Site{Count: 1, Total: duration, Max: duration})
 		totals.sample.Add(min(sampledPerName, sampledInAll/a.names), end, duration)
 		if in.IsTask && in.Task == a.opts.Task {
-			a.chosen = history.Stretch{End: end, Length: duration}
+			a.Chosen = history.Stretch{End: end, Length: duration}
 		}
 	} else {
 		totals.incomplete.Add(duration)
 	}
-	if totals.slowest.Wants(duration) {
-		totals.slowest.Add(a.opts.Top, duration, in.Within(window))
+	if rank := (tally.Rank{Length: duration, Start: in.Start}); totals.slowest.Wants(rank) {
+		totals.slowest.Add(a.opts.Top, rank, in.Within(window))
 	}
 }
 
@@ -143,7 +142,7 @@ func (s *Site) add(other Site) {
 func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
 	result := Result{
 		Tasks: a.list(true, a.tasks, w, symbols), Regions: a.list(false, a.regions, w, symbols),
-		Chosen: a.chosen, Warnings: a.tracker.Warnings(symbols),
+		Warnings: a.tracker.Warnings(symbols),
 	}
 	for i := range result.Tasks {
 		task := &result.Tasks[i]

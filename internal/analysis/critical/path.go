@@ -118,8 +118,8 @@ func (w *Walker) path(end history.Moment, window trace.Window, comesBack bool, o
 		if opts.Goroutines {
 			p.Goroutines.add(k.Goroutine, stretch)
 		}
-		if length := stretch.Length(); length > 0 && longest.Wants(length) {
-			longest.Add(opts.Top, length, step{cause, stretch})
+		if rank := (tally.Rank{Length: stretch.Length(), Start: stretch.From}); rank.Length > 0 && longest.Wants(rank) {
+			longest.Add(opts.Top, rank, step{cause, stretch})
 		}
 	})
 	slices.Reverse(p.Goroutines.Stays)

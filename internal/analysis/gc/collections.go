@@ -45,8 +45,7 @@ type causeKey struct {
 
 type causes map[causeKey]*Cause
 
-// CollectionsConsumer finds the Collections of a window.
-type CollectionsConsumer struct {
+type collections struct {
 	Collections
 	window          trace.Window
 	begun, pauses   causes
@@ -58,45 +57,39 @@ type CollectionsConsumer struct {
 	cycles     thin.List[Cycle]
 }
 
-// NewCollectionsConsumer returns a consumer that has seen no event.
-func NewCollectionsConsumer(window trace.Window) *CollectionsConsumer {
-	return &CollectionsConsumer{window: window, begun: causes{}, pauses: causes{}}
+func newCollections(window trace.Window) *collections {
+	return &collections{window: window, begun: causes{}, pauses: causes{}}
 }
 
-// Consume implements [trace.Consumer].
-func (a *CollectionsConsumer) Consume(c *trace.Chunk) {
-	kinds := trace.Kinds(trace.GoWork, trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.HeapAlloc,
-		trace.HeapGoal)
-	for _, e := range c.Of(kinds) {
-		if e.Time > a.window.To {
-			return
+func (a *collections) setSize(e *trace.Event) {
+	if e.Time <= a.window.To {
+		a.LastHeap, a.peak = e.Value(), max(a.peak, e.Value())
+	}
+}
+
+func (a *collections) note(e *trace.Event) {
+	if e.Time > a.window.To {
+		return
+	}
+	switch e.Kind {
+	case trace.GCBegin:
+		a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0
+		if e.Time >= a.window.From {
+			a.starts.Add(e.Stack, 1)
 		}
-		switch e.Kind {
-		case trace.GoWork:
-			if e.To == trace.Assisting && e.Time >= a.window.From {
-				a.assists.Add(e.Stack, 1)
-			}
-		case trace.GCBegin:
-			a.cycle, a.awaitsGoal, a.peak = new(*e), true, 0
-			if e.Time >= a.window.From {
-				a.starts.Add(e.Stack, 1)
-			}
-		case trace.GCEnd:
-			a.begun.end(&a.cycle, e.Time, a.window)
-		case trace.PauseBegin:
-			a.pause = new(*e)
-		case trace.PauseEnd:
-			a.pauses.end(&a.pause, e.Time, a.window)
-		case trace.HeapAlloc:
-			a.LastHeap, a.peak = e.Value(), max(a.peak, e.Value())
-		case trace.HeapGoal:
-			a.noteGoal(e)
-		}
+	case trace.GCEnd:
+		a.begun.end(&a.cycle, e.Time, a.window)
+	case trace.PauseBegin:
+		a.pause = new(*e)
+	case trace.PauseEnd:
+		a.pauses.end(&a.pause, e.Time, a.window)
+	case trace.HeapGoal:
+		a.noteGoal(e)
 	}
 }
 
 // noteGoal relies on the runtime's order: when a cycle ends it gives the live size, and then the next goal.
-func (a *CollectionsConsumer) noteGoal(e *trace.Event) {
+func (a *collections) noteGoal(e *trace.Event) {
 	const most = 4096
 	if !a.awaitsGoal || a.cycle != nil {
 		return
@@ -137,8 +130,7 @@ func (all causes) result(symbols trace.Symbols) (list []Cause) {
 	return list
 }
 
-// Result is good once the trace has ended.
-func (a *CollectionsConsumer) Result(symbols trace.Symbols) Collections {
+func (a *collections) result(symbols trace.Symbols) Collections {
 	// Every byte has the same chance to begin a cycle. Assists are many more, but favour small allocations.
 	var allocated tally.Weights
 	allocated.AddShare(a.starts, 3<<30)

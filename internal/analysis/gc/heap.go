@@ -63,20 +63,15 @@ func (l *level) flush() {
 	l.highest = 0
 }
 
-func (a *heapSize) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.HeapAlloc, trace.HeapGoal, trace.TraceEnd)) {
-		value := e.HeapBytes()
-		if e.Kind != trace.HeapGoal {
-			if size := a.size.value; a.size.set(a.window, e.Time, value) && size > a.peak {
-				a.peak, a.goalAtPeak = size, a.goalAtSize
-			}
-			a.goalAtSize = a.goal.value
-		}
-		if e.Kind != trace.HeapAlloc {
-			a.goal.set(a.window, e.Time, value)
-		}
+func (a *heapSize) setSize(e *trace.Event) {
+	size := a.size.value
+	if held := a.size.set(a.window, e.Time, e.HeapBytes()); held && size > a.peak {
+		a.peak, a.goalAtPeak = size, a.goalAtSize
 	}
+	a.goalAtSize = a.goal.value
 }
+
+func (a *heapSize) setGoal(e *trace.Event) { a.goal.set(a.window, e.Time, e.HeapBytes()) }
 
 // result returns nil if the trace never gives the heap's size.
 func (a *heapSize) result(window trace.Window) *Heap {

@@ -80,19 +80,8 @@ func newMMU(window trace.Window, counts []string) *mmu {
 	return a
 }
 
-func (a *mmu) Consume(c *trace.Chunk) {
-	others := trace.Kinds(trace.PauseBegin, trace.PauseEnd, trace.MaxProcs, trace.TraceEnd)
-	if counted, events := a.counted, c.Events(); a.working > 0 || c.Has(trace.GoWork) {
-		for i := range events {
-			if e := &events[i]; counted.Has(e.To) != counted.Has(e.From) || others.Has(e.Kind) {
-				a.change(e, &c.Symbols)
-			}
-		}
-	} else {
-		for _, e := range c.Of(others) {
-			a.change(e, &c.Symbols)
-		}
-	}
+// slide moves each window over the steps that have been added, and drops those that all have passed.
+func (a *mmu) slide() {
 	oldest := len(a.steps) - 1
 	for i := range a.sliders {
 		if s := &a.sliders[i]; !s.saturated() {

@@ -39,22 +39,20 @@ func newCycleTimes(window trace.Window) *cycleTimes {
 	return &cycleTimes{window: window, pauses: map[trace.NameID]*pauseTotals{}}
 }
 
-func (a *cycleTimes) Consume(c *trace.Chunk) {
-	for _, e := range c.Of(trace.Kinds(trace.GCBegin, trace.GCEnd, trace.PauseBegin, trace.PauseEnd, trace.TraceEnd)) {
-		switch e.Kind {
-		case trace.GCBegin:
-			a.cycle = new(*e)
-		case trace.GCEnd:
-			a.endCycle(e.Time)
-		case trace.PauseBegin:
-			a.endPause(e.Time)
-			a.pause = new(*e)
-		case trace.PauseEnd:
-			a.endPause(e.Time)
-		default:
-			a.endCycle(e.Time)
-			a.endPause(e.Time)
-		}
+func (a *cycleTimes) note(e *trace.Event) {
+	switch e.Kind {
+	case trace.GCBegin:
+		a.cycle = new(*e)
+	case trace.GCEnd:
+		a.endCycle(e.Time)
+	case trace.PauseBegin:
+		a.endPause(e.Time)
+		a.pause = new(*e)
+	case trace.PauseEnd:
+		a.endPause(e.Time)
+	case trace.TraceEnd:
+		a.endCycle(e.Time)
+		a.endPause(e.Time)
 	}
 }
 

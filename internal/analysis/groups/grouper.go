@@ -118,8 +118,7 @@ func (o *Grouper) canLearnFrom(e *trace.Event) bool {
 
 func (o *Grouper) learn(e *trace.Event, symbols *trace.Symbols) {
 	// The bottom of a deep stack, and of most CPU samples, may be cut off.
-	const surelyWhole = trace.MaxFrames * 3 / 4
-	if depth := symbols.Depth(e.Stack); depth > surelyWhole ||
+	if depth := symbols.Depth(e.Stack); depth > trace.SurelyWhole ||
 		e.Kind == trace.CPUSample && symbols.Stack(e.Stack)[depth-1].Func != "runtime.goexit" {
 		return
 	}

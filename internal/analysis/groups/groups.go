@@ -68,6 +68,10 @@ type liveGoroutine struct {
 	tally.Sparse
 	id    uint64
 	start trace.Time
+	// introduced is later than the start for one from before the trace.
+	introduced trace.Time
+	// detached says that it is a C thread's, and between two calls into Go at the window's end.
+	detached bool
 }
 
 type endedGoroutine struct {
@@ -85,6 +89,8 @@ type originTotals struct {
 func NewConsumer(opts Options) *Consumer {
 	return &Consumer{opts: opts, origins: NewGrouper(), live: make([]liveGoroutine, 1)}
 }
+
+const comesOrGoes trace.KindSet = 1<<trace.GoDetach | 1<<trace.GoAttach | 1<<trace.GoExit | 1<<trace.GoCut
 
 // Consume implements [trace.Consumer].
 func (a *Consumer) Consume(c *trace.Chunk) {
@@ -110,8 +116,12 @@ func (a *Consumer) Consume(c *trace.Chunk) {
 		if a.origins.canLearnFrom(e) {
 			a.origins.learn(e, &c.Symbols)
 		}
-		if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
+		switch {
+		case !comesOrGoes.Has(e.Kind):
+		case e.Kind >= trace.GoExit:
 			a.retire(e)
+		case e.Time <= window.To:
+			a.live[e.G].detached = e.Kind == trace.GoDetach
 		}
 	}
 }
@@ -119,7 +129,7 @@ func (a *Consumer) Consume(c *trace.Chunk) {
 func (a *Consumer) introduce(e *trace.Event, start trace.Time, symbols *trace.Symbols) {
 	g := slab.Grow(&a.live, e.G)
 	g.Reset()
-	g.id, g.start = e.GoID(), start
+	g.id, g.start, g.introduced, g.detached = e.GoID(), start, e.Time, false
 	a.origins.introduce(e, symbols)
 }
 
@@ -132,21 +142,24 @@ func (a *Consumer) retire(e *trace.Event) {
 	}
 	totals := slab.Grow(&a.totals, slab.Slot(a.origins.live[e.G].origin))
 	totals.count++
-	alive := e.From != trace.NotExist && (e.Kind == trace.GoCut || e.Time > window.To)
+	alive := !g.detached && (e.Kind == trace.GoCut || e.Time > window.To)
 	if alive {
 		totals.alive++
 	}
-	var rank time.Duration
+	rank := tally.Rank{Start: g.introduced}
 	for s, d := range g.All() {
 		totals.times[s] += d
 		if a.opts.RankBy.Has(s) {
-			rank += d
+			rank.Length += d
 		}
 	}
 	if totals.top.Wants(rank) && (a.opts.Goroutine == 0 || a.opts.Goroutine == g.id) {
 		totals.top.Add(a.opts.Top, rank, endedGoroutine{*g, alive})
 	}
 }
+
+// Grouper returns the one that the consumer feeds.
+func (a *Consumer) Grouper() *Grouper { return a.origins }
 
 // Result is good once the trace has ended.
 func (a *Consumer) Result() *Result {

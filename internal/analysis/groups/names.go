@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,14 @@ const unknownGroup = "(unknown)"
 // watchersGroup holds the connection watchers of a trace that was fetched over HTTP. It
 // does not show whose each is, but they do no work, and those of the profilers last longest.
 const watchersGroup = "net/http/pprof.(connection watchers)"
+
+// Adopt takes the origins that a Grouper has found in all of the trace, since one may name the goroutines of another.
+func (o *Grouper) Adopt(whole *Grouper) {
+	for _, origin := range whole.list {
+		o.intern(origin)
+	}
+	maps.Copy(o.entries, whole.entries)
+}
 
 // Names returns the names of the groups, once the trace has ended. A name may be there more than once.
 func (o *Grouper) Names() []string {

@@ -26,6 +26,8 @@ type Options struct {
 	Runtime bool
 	// CPUHz is the rate of the CPU samples, or 0 for Go's default. A trace does not say.
 	CPUHz int
+	// Whole has seen all of the trace. It is needed if Read has an index.
+	Whole *groups.Grouper
 }
 
 type profileKind struct {
@@ -67,6 +69,9 @@ func Make(ctx context.Context, src trace.Source, opts Options) (*profile.Profile
 	})
 	if err != nil {
 		return nil, err
+	}
+	if opts.Whole != nil {
+		booked.origins.Adopt(opts.Whole)
 	}
 	p := &profile.Profile{
 		Type: opts.Type, Measure: profile.Time(opts.Type), Duration: window.Length(),

@@ -54,7 +54,7 @@ func (a *handoffs) wake(g, waker *goroutine, e *trace.Event, answered bool) {
 	}
 	g.waited = true
 	if QueueWaits.Has(e.From) && !answered {
-		g.idle += e.Time - e.Since()
+		g.idle += a.window.Overlap(e.Since(), e.Time)
 	}
 }
 
@@ -78,7 +78,7 @@ func (a *handoffs) add(g, waker *goroutine, e *trace.Event) {
 	if wait.Length() > h.Longest.Length() {
 		h.Longest, h.LongestWasFirst = wait, !g.waited
 	}
-	if e.By() != slab.None && waker.idle < (e.Time-waker.born)/4 {
+	if e.By() != slab.None && waker.idle < a.window.Overlap(waker.born, e.Time)/4 {
 		h.ForBusy += wait.Length()
 	}
 }

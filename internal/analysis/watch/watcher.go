@@ -46,13 +46,15 @@ type Watcher struct {
 	wakeups  *wakeups
 	timers   *timers
 	pools    *pools
+	// poolSizes is set when the trace ends.
+	poolSizes map[string]int
 }
 
 // goroutine is what is known of a live goroutine.
 type goroutine struct {
 	born, since trace.Time    // since is when it entered its state
 	ran         time.Duration // executing, or in a system call with a processor
-	idle        time.Duration // on channels and conditions, but not for an answer over the network
+	idle        time.Duration // in the window, on channels and conditions, but not for an answer over the network
 	// heard is when the network ended its last wait, or 0 if something else did.
 	heard trace.Time
 	// stack is where it last blocked, wrote where it last wrote to the network, and sent that or where it woke another.
@@ -86,13 +88,16 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 	trace.Warm(w.live, c)
 	events := c.Events()
 	w.load.count(events)
+	mayEnd := len(events) > 0 && events[len(events)-1].Time > w.window.To || c.Has(trace.GoCut)
 	for i := range events {
 		e := &events[i]
-		if e.Time > w.window.To || e.Kind == trace.GoCut {
+		if mayEnd && (e.Time > w.window.To || e.Kind == trace.GoCut) {
 			w.lives.cut(w.live, &c.Symbols)
 		}
 		if !trace.Transitions.Has(e.Kind) {
-			w.note(i, e, &c.Symbols)
+			if noted.Has(e.Kind) {
+				w.note(i, e, &c.Symbols)
+			}
 			continue
 		}
 		g := &w.live[e.G]
@@ -138,6 +143,8 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 	}
 }
 
+var noted = trace.Kinds(trace.GoCreate, trace.GoFound, trace.GoStack, trace.CPUSample, trace.TraceEnd)
+
 func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 	switch e.Kind {
 	case trace.GoCreate:
@@ -156,6 +163,7 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		w.sawActivity(i, e)
 	case trace.TraceEnd:
 		w.lives.cut(w.live, symbols)
+		w.poolSizes = w.pools.result()
 	}
 }
 
@@ -178,8 +186,13 @@ func (w *Watcher) Result(window trace.Window, symbols trace.Symbols) Result {
 		Load: w.load.result(window, symbols), Handoffs: w.handoffs.result(w.timers, symbols),
 		Calls: w.calls.result(&symbols), Syscalls: w.syscalls.result(symbols), Timed: w.timers.ever.Result(symbols),
 		Births: w.lives.result(symbols), Survivors: w.lives.survivors, Notifier: w.lives.notifier,
-		PoolSizes: w.pools.result(), Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
+		PoolSizes: w.poolSizes, Wakeups: w.wakeups.result(), AheadOfWakeups: w.wakeups.ahead.Result(symbols),
 	}
+}
+
+// Adopt takes what holds for any window from a watcher that has seen all of the trace.
+func (w *Watcher) Adopt(whole *Watcher) {
+	w.calls.stacks, w.timers.ever, w.poolSizes = whole.calls.stacks, whole.timers.ever, whole.poolSizes
 }
 
 // IsCall reports whether a goroutine has waited at a stack for an answer over the network.

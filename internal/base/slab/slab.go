@@ -5,6 +5,7 @@ package slab
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 )
 
 // Slot is a value's index in its table. Slots are dense, so that a plain slice
@@ -37,6 +38,13 @@ type cell[T any] struct {
 // New returns an empty table.
 func New[T any]() Table[T] {
 	return Table[T]{cells: make([]cell[T], 1, 64), buckets: make([]Slot, 1024), seed: rand.Uint64() | 1}
+}
+
+// Clone returns a copy, in which the values have the same slots and later ones will be given the same.
+func (t *Table[T]) Clone() Table[T] {
+	c := *t
+	c.cells, c.buckets = slices.Clone(t.cells), slices.Clone(t.buckets)
+	return c
 }
 
 // bucket keeps neighbouring ids in neighbouring buckets, because the runtime

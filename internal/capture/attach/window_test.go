@@ -147,7 +147,7 @@ func TestProfilesAreOfTheProgramInTheWindow(t *testing.T) {
 		"allocs": allocs,
 		"block":  profileOf(t, r, recording.KindBlock, profile.Block),
 		"path":   summary.Path.Profile(),
-		"wall":   must(analysis.Profile(t.Context(), file, profiles.Options{Type: profile.Wall})),
+		"wall":   must(analysis.Profile(t.Context(), file, nil, profiles.Options{Type: profile.Wall})),
 	} {
 		own := under(p, "net/http/pprof.") + under(p, "profileWriter")
 		if name == "path" || name == "wall" { // only a trace shows that the server has such requests

@@ -16,7 +16,8 @@ type Chunk struct {
 	// Symbols resolves the stacks and names of this chunk and all earlier ones.
 	Symbols Symbols
 
-	place    int // among those in flight
+	place    int         // among those in flight
+	begins   *checkpoint // if one lies right before it
 	len      int
 	messages []byte
 	kinds    [chunkCap]byte

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -104,5 +105,24 @@ func TestSeedsMatchOracle(t *testing.T) {
 func TestRandomSchedulesMatchOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		compareWithOracle(t, tracetest.RandomSchedule(t).Trace)
+	})
+}
+
+func TestAWindowThroughAnIndexIsAValidStream(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		schedule := tracetest.RandomSchedule(t)
+		src, v := bytes.NewReader(schedule.Trace), new(validator)
+		var opts trace.Options
+		info, err := trace.Read(t.Context(), src, trace.Options{Indexed: func(x *trace.Index) { opts.Index = x }},
+			func() []trace.Consumer { return nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		from := trace.Time(rapid.Int64Range(0, int64(info.Duration)-1).Draw(t, "from"))
+		_, _, err = trace.ReadWindow(t.Context(), src, opts, trace.Window{From: from, To: from + 1},
+			func() []trace.Consumer { return []trace.Consumer{v} })
+		if err != nil || v.err != nil || !v.ended {
+			t.Fatal(err, v.err, v.ended)
+		}
 	})
 }

@@ -30,7 +30,7 @@ type emitter struct {
 type goroutine struct {
 	since     Time
 	seq       uint64
-	lastStack StackID // where it last stopped executing, or its entry
+	lastStack StackID // where it last left its own code, or its entry
 	state     State
 	opener    Kind
 	work      gcWork
@@ -45,11 +45,13 @@ type proc struct {
 }
 
 func newEmitter(consumers []Consumer) emitter {
-	requests := newRequestFinder()
-	return emitter{
-		goroutines: slab.New[goroutine](), names: newNameTable(), requests: requests,
-		pipe: newPipeline(append([]Consumer{requests}, consumers...)),
-	}
+	em := emitter{goroutines: slab.New[goroutine](), names: newNameTable()}
+	em.connect(newRequestFinder(), consumers)
+	return em
+}
+
+func (em *emitter) connect(requests *requestFinder, consumers []Consumer) {
+	em.requests, em.pipe = requests, newPipeline(append([]Consumer{requests}, consumers...))
 }
 
 // fail records err. It returns false, so that a rule can end with it.
@@ -74,7 +76,7 @@ func (em *emitter) full() bool { return em.room() == 0 }
 
 // open has the events go to a piece's chunk.
 func (em *emitter) open(at *piece) {
-	at.chunk.messages = at.chunk.messages[:0]
+	at.chunk.messages, at.chunk.begins = at.chunk.messages[:0], nil
 	em.piece, em.len = at, 0
 }
 

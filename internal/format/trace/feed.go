@@ -32,7 +32,7 @@ type feed struct {
 }
 
 // startFeed feeds at most limit of the scanner's generations.
-func startFeed(scan *scanner, limit int) *feed {
+func startFeed(scan *scanner, tables *loader, limit int) *feed {
 	f := &feed{
 		loaded: make(chan *generation, 2), spare: make(chan *generation, 2), stopped: make(chan struct{}),
 		merger: merger{src: scan.src, counts: scan.version.varintCounts()},
@@ -40,13 +40,12 @@ func startFeed(scan *scanner, limit int) *feed {
 	f.stop = sync.OnceFunc(func() { close(f.stopped) })
 	f.recycle(new(generation))
 	f.recycle(new(generation))
-	f.loading.Go(func() { f.load(scan, limit) })
+	f.loading.Go(func() { f.load(scan, tables, limit) })
 	return f
 }
 
-func (f *feed) load(scan *scanner, limit int) {
+func (f *feed) load(scan *scanner, tables *loader, limit int) {
 	defer close(f.loaded)
-	ld := &loader{src: scan.src, stacks: newStackTable()}
 	for range limit {
 		var g *generation
 		select {
@@ -59,7 +58,7 @@ func (f *feed) load(scan *scanner, limit int) {
 			f.end = scan.end
 			return
 		}
-		if err := ld.load(g, l); err != nil {
+		if err := tables.load(g, l); err != nil {
 			f.end = damage(l, err)
 			return
 		}

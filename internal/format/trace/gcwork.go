@@ -57,6 +57,9 @@ func (em *emitter) setWork(s slab.Slot, work gcWork, on bool, p Proc, stack Stac
 	}
 	if g.state.Executing() && g.state != g.executing() {
 		em.change(GoWork, s, g.executing(), p, stack)
+		if stack != NoStack {
+			g.lastStack = stack
+		}
 	}
 }
 

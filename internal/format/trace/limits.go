@@ -8,6 +8,8 @@ const (
 	maxStringSize = 1 << 10
 	// MaxFrames is the depth at which the runtime cuts a stack short.
 	MaxFrames = 128
+	// SurelyWhole is a depth up to which no stack lacks its bottom, although some frames have been left out.
+	SurelyWhole = MaxFrames * 3 / 4
 )
 
 // Limits of this reader, far above what programs produce. They keep a damaged

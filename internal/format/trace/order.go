@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/goscope/goscope/internal/base/slab"
@@ -26,6 +27,8 @@ type orderer struct {
 	firstStacks []StackID // up to the first gap
 	reasons     [64]State // NotExist until first used
 
+	index *Index // if one is being made
+
 	gcSeq   uint64
 	gcKnown bool
 }
@@ -38,6 +41,9 @@ type thread struct {
 }
 
 func (o *orderer) beginGeneration(g *generation) {
+	if o.index != nil {
+		o.piece.chunk.begins = o.index.add(o, g.layout)
+	}
 	o.gen, o.stacks = g, g.allStacks
 	o.generations++
 	if o.generations > 1 {
@@ -245,7 +251,8 @@ func (o *orderer) goStatus(t *thread, e *rawEvent, stack StackID) bool {
 	case stack != NoStack:
 		o.emit(GoStack, s, NoProc, stack)
 	}
-	o.goroutines.At(s).seq = o.seqBase
+	g := o.goroutines.At(s)
+	g.seq, g.lastStack = o.seqBase, cmp.Or(g.lastStack, stack)
 	return true
 }
 

@@ -80,7 +80,7 @@ func (p *pipeline) add(consumer Consumer, after *stage) {
 // run goes on until merge or order returns false.
 func (p *pipeline) run(merge, order func(*piece) bool) {
 	p.stages[0].run, p.stages[1].run = merge, order
-	count := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers)
+	count := min(runtime.GOMAXPROCS(0), maxWorkers)
 	for place := range min(2*count, places) {
 		at := sparePieces.Get().(*piece)
 		defer sparePieces.Put(at)

@@ -5,7 +5,6 @@ package trace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -30,6 +29,10 @@ type Options struct {
 	Progress func(offset int64)
 	// Preview, if set, is given what ReadOnce's first pass found, before any consumer is given an event.
 	Preview func(*Info)
+	// Indexed, if set, is given an index once a trace of format 1.22 or later has been read.
+	Indexed func(*Index)
+	// Index, if set, is of this same trace. ReadWindow then reads only what it needs.
+	Index *Index
 }
 
 // Info describes what was read.
@@ -86,7 +89,7 @@ func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consum
 	info, err := r.pass(consumers)
 	err = cmp.Or(ctx.Err(), err)
 	if info == nil && err == nil {
-		err = errors.New("the trace changed while it was read")
+		err = errChanged
 	}
 	return info, err
 }
@@ -135,38 +138,24 @@ func (r *reading) pass(consumers []Consumer) (*Info, error) {
 	if r.version < go122 {
 		return r.legacyPass(consumers)
 	}
-	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, r.limit)
-	o := &orderer{emitter: newEmitter(consumers), threads: map[uint64]*thread{}}
+	index, tables := new(Index), &loader{src: r.src, stacks: newStackTable()}
+	o := &orderer{threads: map[uint64]*thread{}}
+	if r.opts.Indexed != nil {
+		o.index, consumers = index, append(consumers, newIndexer(index))
+	}
+	o.emitter = newEmitter(consumers)
 	info := &Info{Version: r.version}
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	o.pipe.run(func(at *piece) bool { return feed.fill(&at.block) }, func(at *piece) bool {
-		b := &at.block
-		o.open(at)
-		o.order(b)
-		o.seal()
-		g := b.generation
-		o.fail(r.ctx.Err())
-		if o.err != nil {
-			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
-			feed.stop()
-			return false
+	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, tables, r.limit)
+	r.feedAll(o, feed, func(g *generation) {
+		if o.generations == 1 {
+			info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
 		}
-		if b.last {
-			if o.generations == 1 {
-				info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
-			}
-			texts.merge(g.texts)
-			kept = g.end
-			if r.opts.Progress != nil {
-				r.opts.Progress(kept)
-			}
-			feed.recycle(g)
-		}
-		return true
+		texts.merge(g.texts)
+		kept = g.end
 	})
-	feed.loading.Wait()
 	last := sparePieces.Get().(*piece)
 	defer sparePieces.Put(last)
 	o.open(last)
@@ -188,7 +177,39 @@ func (r *reading) pass(consumers []Consumer) (*Info, error) {
 	for _, s := range o.pipe.stages {
 		info.Stages = append(info.Stages, Stage{s.name, s.took})
 	}
-	return o.complete(info, texts), nil
+	o.complete(info, texts)
+	if r.opts.Indexed != nil {
+		index.info, index.generations = *info, o.generations
+		index.stacks, index.names, index.requests = tables.stacks, o.names, o.requests
+		r.opts.Indexed(index)
+	}
+	return info, nil
+}
+
+// feedAll runs the pipeline until the feed ends or the orderer fails, and tells of each generation that is sound.
+func (r *reading) feedAll(o *orderer, feed *feed, ordered func(*generation)) {
+	merge := func(at *piece) bool { return feed.fill(&at.block) }
+	o.pipe.run(merge, func(at *piece) bool {
+		o.open(at)
+		o.order(&at.block)
+		o.seal()
+		o.fail(r.ctx.Err())
+		g := at.generation
+		if o.err != nil {
+			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
+			feed.stop()
+			return false
+		}
+		if at.last {
+			ordered(g)
+			if r.opts.Progress != nil {
+				r.opts.Progress(g.end)
+			}
+			feed.recycle(g)
+		}
+		return true
+	})
+	feed.loading.Wait()
 }
 
 // complete ends the stream, and fills in the rest of info.

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -19,6 +21,8 @@ type requestFinder struct {
 	// forerunners are no handlers: another function of a chain has been seen to follow each.
 	forerunners map[FrameID]bool
 
+	// passes says that the chunks have their requests already.
+	passes  bool
 	chunk   *Chunk
 	changes []change
 	// firstInChunk is the lowest id whose beginning is still among the changes.
@@ -70,6 +74,13 @@ func newRequestFinder() *requestFinder {
 
 // Consume implements [Consumer].
 func (f *requestFinder) Consume(c *Chunk) {
+	if f.passes {
+		c.Symbols.names = f.names.table.names
+		return
+	}
+	if c.begins != nil {
+		c.begins.servers, c.begins.lastRequest = slices.Clone(f.live), f.last
+	}
 	f.names.renumber(c)
 	if !f.stacks.update(c.Symbols) {
 		f.dropRoutes(c)
@@ -135,6 +146,9 @@ func (f *requestFinder) follow(i int, e *Event) {
 	case GoUnblock:
 		if g.waits != stack.NoPhase {
 			f.begin(i+1, e, e.G).Opener = GoUnblock
+			if g.waits == stack.IdleWorker {
+				g.facts |= ByGRPC
+			}
 			g.waits = stack.NoPhase
 		}
 	case GoExit:

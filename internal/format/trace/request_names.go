@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/goscope/goscope/internal/stack"
@@ -20,6 +22,14 @@ type requestNames struct {
 	routes map[[2]NameID]map[string]NameID
 	// methods has, by NameID, the method in the category of a route's log, or notRoute.
 	methods []string
+}
+
+// clone returns a copy that can grow apart.
+func (n *requestNames) clone() requestNames {
+	c := *n
+	c.table, c.ofEmitter, c.methods = n.table.clone(), slices.Clip(n.ofEmitter), slices.Clip(n.methods)
+	c.byHandler, c.taken, c.routes = maps.Clone(n.byHandler), maps.Clone(n.taken), map[[2]NameID]map[string]NameID{}
+	return c
 }
 
 const notRoute = "-"

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"slices"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
@@ -92,6 +93,15 @@ func newStackTable() *stackTable {
 	return t
 }
 
+// clone returns a copy that can grow apart.
+func (t *stackTable) clone() *stackTable {
+	return &stackTable{
+		stackList: stackList{slices.Clip(t.frames), slices.Clip(t.indexes), slices.Clip(t.ends)},
+		texts:     slices.Clip(t.texts), textIDs: maps.Clone(t.textIDs), frameIDs: maps.Clone(t.frameIDs),
+		byHash: maps.Clone(t.byHash), seed: t.seed,
+	}
+}
+
 // internText numbers a function or file name. The empty one is 0.
 func (t *stackTable) internText(text []byte) uint32 {
 	id, ok := t.textIDs[string(text)]
@@ -153,6 +163,10 @@ func newNameTable() *nameTable {
 		names: []string{NoName: "", OtherNames: "(other names)"},
 		ids:   map[string]NameID{"": NoName},
 	}
+}
+
+func (t *nameTable) clone() *nameTable {
+	return &nameTable{slices.Clip(t.names), maps.Clone(t.ids), t.overflowed}
 }
 
 // intern numbers a name, unless the table already holds limit others.

@@ -59,10 +59,19 @@ func (w Window) Cover(other Window) Window {
 }
 
 // ReadWindow is Read for consumers of a bounded window. It also returns the part of it that the trace covers.
-// It reads to the end: the name of a group, or a region that spans the window, may only show later.
+// Without an index it reads to the end: the name of a group, or a region that spans the window, may only show later.
 func ReadWindow(ctx context.Context, src Source, opts Options, window Window, start func() []Consumer) (*Info, Window,
 	error) {
-	info, err := Read(ctx, src, opts, start)
+	r, err := newReading(ctx, src, opts)
+	if err != nil {
+		return nil, window, err
+	}
+	var info *Info
+	if opts.Index != nil {
+		info, err = r.readAround(window, start())
+	} else {
+		info, err = r.run(start)
+	}
 	if err != nil {
 		return nil, window, err
 	}

@@ -46,13 +46,15 @@ type Entry struct {
 	Kind  Kind
 }
 
-// An entry is a word with its kind, its state and the length of each of nine
-// numbers, and then the numbers. Unlike varints this takes no branch to write
-// or read, since a number is always moved as eight bytes.
+// An entry is a word with its kind, its state and the length of each of seven numbers, and then the numbers. Unlike
+// varints this takes no branch to write or read, since a number is always moved as eight bytes.
+// The two that most entries lack follow as varints.
 const (
-	fields   = 9
-	headSize = 5
-	maxEntry = headSize + fields*8
+	headSize = 4
+	hasRest  = 1 << 21
+	// An index modulo longest needs no bounds check.
+	longest  = 128
+	maxEntry = longest + 8
 )
 
 // encode returns the entry's length. Its time is written from base, and its links from its own place.
@@ -61,23 +63,25 @@ func (e *Entry) encode(out *[maxEntry]byte, at Ref, base trace.Time) int {
 	if e.Waker != None {
 		waker = at - e.Waker
 	}
-	head, n := uint64(e.State)<<32|uint64(e.Kind)<<30, uint(headSize)
+	head, n := uint(e.State)<<24|uint(e.Kind)<<22, uint(headSize)
 	put := func(i uint, v uint64) {
-		size := uint(bits.Len64(v)+7) / 8
-		binary.LittleEndian.PutUint64(out[n:], v)
-		head, n = head|uint64(size)<<(3*i), n+size
+		size := uint(bits.Len64(v<<1|1)+6) / 8
+		binary.LittleEndian.PutUint64(out[n%longest:][:8], v)
+		head, n = head|size<<(3*i), n+size
 	}
 	put(0, uint64(e.Resumed-base))
 	put(1, uint64(e.Resumed-e.Woken))
 	put(2, uint64(e.Woken-e.Stopped))
-	put(3, uint64(e.Paused))
-	put(4, uint64(at-e.Previous))
-	put(5, uint64(waker))
-	put(6, uint64(e.Stack))
-	put(7, uint64(e.WakerStack))
-	put(8, e.Owner&(1<<56-1))
+	put(3, uint64(at-e.Previous))
+	put(4, uint64(waker))
+	put(5, uint64(e.Stack))
+	put(6, uint64(e.WakerStack))
+	if e.Paused != 0 || e.Owner != 0 {
+		head |= hasRest
+		n += uint(binary.PutUvarint(out[n:], uint64(e.Paused)))
+		n += uint(binary.PutUvarint(out[n:], e.Owner))
+	}
 	binary.LittleEndian.PutUint32(out[:], uint32(head))
-	out[4] = byte(head >> 32)
 	return int(n)
 }
 
@@ -85,21 +89,25 @@ func (e *Entry) decode(in *[maxEntry]byte, at Ref, base trace.Time) {
 	head, n := binary.LittleEndian.Uint32(in[:]), uint(headSize)
 	get := func(i uint) uint64 {
 		size := uint(head >> (3 * i) & 7)
-		v := binary.LittleEndian.Uint64(in[n:]) & (1<<(8*size) - 1)
+		v := binary.LittleEndian.Uint64(in[n%longest:][:8]) & (1<<(8*size) - 1)
 		n += size
 		return v
 	}
-	e.State, e.Kind = trace.State(in[4]), Kind(head>>30)
+	e.State, e.Kind = trace.State(head>>24), Kind(head>>22&3)
 	e.Resumed = base + trace.Time(get(0))
 	e.Woken = e.Resumed - trace.Time(get(1))
 	e.Stopped = e.Woken - trace.Time(get(2))
-	e.Paused = time.Duration(get(3))
-	e.Previous = at - Ref(get(4))
-	e.Waker = Ref(get(5))
+	e.Previous = at - Ref(get(3))
+	e.Waker = Ref(get(4))
 	if e.Waker != None {
 		e.Waker = at - e.Waker
 	}
-	e.Stack = trace.StackID(get(6))
-	e.WakerStack = trace.StackID(get(7))
-	e.Owner = get(8)
+	e.Stack = trace.StackID(get(5))
+	e.WakerStack = trace.StackID(get(6))
+	e.Paused, e.Owner = 0, 0
+	if head&hasRest != 0 {
+		paused, size := binary.Uvarint(in[n:])
+		e.Paused = time.Duration(paused)
+		e.Owner, _ = binary.Uvarint(in[n+uint(size):])
+	}
 }
