@@ -20,21 +20,33 @@ import (
 
 // The targets.
 const (
-	maxRatio        = 0.5 // to the bare read loop
-	maxMegabytes    = 400
-	maxTimeGrowth   = 11 // from 100 MB to 1 GB
+	maxRatio        = 0.3 // to the bare read loop
+	maxMegabytes    = 200
+	maxTimeGrowth   = 11 // for ten times the size
 	maxMemoryGrowth = 1.5
 )
 
 var (
 	dir    = flag.String("dir", "bin/bench", "folder for the programs and the traces, which are kept for the next run")
-	shapes = flag.String("shapes", "http,chan,spawn,procs,parked,gc,tasks", "shapes to measure at 100 MB")
+	shapes = flag.String("shapes", allShapes(), "shapes to measure at 100 MB")
 	large  = flag.String("large", "http,chan,spawn", "shapes to measure at 1 GB too")
+	huge   = flag.String("huge", "", "shapes to measure at 10 GB too, once")
 	peer   = flag.String("peer", "", "shapes to measure 'go tool trace' on too; it needs up to 12 GB of memory")
 	runs   = flag.Int("runs", 5, "runs of each command, of which the median time and the highest memory count")
 
 	missed bool
 )
+
+func allShapes() string {
+	const generated = "http,chan,spawn,procs,parked,gc,tasks," + oneGeneration
+	if _, err := os.Stat(shopFolder); err != nil {
+		return generated
+	}
+	return generated + ",shop"
+}
+
+// oneGeneration is the chan shape, with the longest generations that the runtime allows.
+const oneGeneration = "single"
 
 type cost struct{ seconds, cpuSeconds, megabytes float64 }
 
@@ -101,12 +113,24 @@ func traceOf(shape string, megabytes int) (path string, size float64) {
 			return path, float64(info.Size())
 		}
 		log.Printf("generating %s", path)
-		tool("tracegen", "-kind", shape, "-mb", fmt.Sprint(megabytes), "-o", path+".part").run()
+		generate(shape, megabytes, path+".part")
 		check(os.Rename(path+".part", path))
 		syscall.Sync() // so that no write-back runs beside a measurement
 	}
 	log.Fatalf("%s keeps coming out too large", path)
 	return "", 0
+}
+
+func generate(shape string, megabytes int, path string) {
+	generator := tool("tracegen", "-mb", fmt.Sprint(megabytes), "-o", path, "-kind", shape)
+	switch shape {
+	case "shop":
+		recordShop(path, megabytes)
+		return
+	case oneGeneration:
+		generator = command{"GODEBUG=traceadvanceperiod=2147000000", append(generator.args, "-kind", "chan")}
+	}
+	generator.run()
 }
 
 func report(path string) command { return tool("goscope", "report", "-json", path) }
@@ -132,7 +156,7 @@ func table(list string, row func(shape string) []string, columns ...string) {
 
 func besideReadLoop(shape string) []string {
 	path, _ := traceOf(shape, 100)
-	c := sideBySide(*runs, tool("readloop", path), report(path), command{"GOMAXPROCS=16", report(path).args})
+	c := sideBySide(*runs, tool("readloop", path), report(path), command{"GOMAXPROCS=64", report(path).args})
 	loop, ours, wide := c[0], c[1], c[2]
 	return []string{
 		fmt.Sprintf("%.2f s", loop.seconds),
@@ -145,17 +169,20 @@ func besideReadLoop(shape string) []string {
 	}
 }
 
-func atOneGigabyte(shape string) []string {
-	smallPath, smallSize := traceOf(shape, 100)
-	bigPath, bigSize := traceOf(shape, 1000)
-	c := sideBySide(*runs, report(smallPath), report(bigPath))
-	small, big := c[0], c[1]
-	exactlyTenfold := 10 * smallSize / bigSize
-	return []string{
-		fmt.Sprintf("%.1f s", big.seconds),
-		fmt.Sprintf("%.0f MB", big.megabytes),
-		against("%.1f×", exactlyTenfold*big.seconds/small.seconds, maxTimeGrowth),
-		against("%.2f×", big.megabytes/small.megabytes, maxMemoryGrowth),
+// tenfold sets a trace of some size beside one of a tenth of it.
+func tenfold(megabytes, runs int) func(shape string) []string {
+	return func(shape string) []string {
+		smallPath, smallSize := traceOf(shape, megabytes/10)
+		bigPath, bigSize := traceOf(shape, megabytes)
+		c := sideBySide(runs, report(smallPath), report(bigPath))
+		small, big := c[0], c[1]
+		exactlyTenfold := 10 * smallSize / bigSize
+		return []string{
+			fmt.Sprintf("%.1f s", big.seconds),
+			fmt.Sprintf("%.0f MB", big.megabytes),
+			against("%.1f×", exactlyTenfold*big.seconds/small.seconds, maxTimeGrowth),
+			against("%.2f×", big.megabytes/small.megabytes, maxMemoryGrowth),
+		}
 	}
 }
 
@@ -181,8 +208,10 @@ func main() {
 	command{args: build}.run()
 
 	table(*shapes, besideReadLoop,
-		"read loop", "goscope", "ratio", "CPU ratio", "memory", "ratio at GOMAXPROCS=16", "memory at 16")
-	table(*large, atOneGigabyte, "goscope at 1 GB", "memory", "time against 100 MB", "memory against 100 MB")
+		"read loop", "goscope", "ratio", "CPU ratio", "memory", "ratio at GOMAXPROCS=64", "memory at 64")
+	table(*shapes, serialParts, "slowest stage", "its share", "after the pass", "speed-up on 16 cores")
+	table(*large, tenfold(1000, *runs), "goscope at 1 GB", "memory", "time against 100 MB", "memory against 100 MB")
+	table(*huge, tenfold(10_000, 1), "goscope at 10 GB", "memory", "time against 1 GB", "memory against 1 GB")
 	table(*peer, besideGoToolTrace,
 		"go tool trace -pprof=sched", "goscope report", "goscope profile -type sched", "report is faster by")
 	viewerTables()

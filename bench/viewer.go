@@ -25,6 +25,8 @@ const (
 	maxViewMegabytes      = 600
 	maxLargeViewMegabytes = 1500
 	maxWindowMilliseconds = 100
+	maxRangeSeconds       = 1
+	maxTimelineRatio      = 1.5 // to the report
 )
 
 var (
@@ -32,29 +34,84 @@ var (
 	viewedLarge = flag.String("view-large", "http,chan,spawn", "shapes to view at 1 GB")
 )
 
-type viewCost struct{ overview, indexed, p95, slowest, megabytes float64 }
+// viewCost is in seconds, but for the windows, which are in milliseconds.
+type viewCost struct{ overview, usable, indexed, p95, slowest, span, task, megabytes float64 }
 
-func (c viewCost) cells(megabytes float64) []string {
+func viewerTables() {
+	columns := []string{
+		"timeline usable", "ready", "against the report", "window, p95", "slowest window", "a range of 5%",
+		"a task's path", "memory",
+	}
+	table(*viewed, func(shape string) []string {
+		path, _ := traceOf(shape, 100)
+		loop, c := tool("readloop", path).run(), view(path)
+		overview := fmt.Sprintf("%.1f s, ", c.overview) + against("%.2f", c.overview/loop.seconds, maxOverviewRatio)
+		return append([]string{overview}, c.cells(path, maxViewMegabytes)...)
+	}, append([]string{"overview, against the read loop"}, columns...)...)
+	table(*viewedLarge, func(shape string) []string {
+		path, _ := traceOf(shape, 1000)
+		c := view(path)
+		return append([]string{fmt.Sprintf("%.1f s", c.overview)}, c.cells(path, maxLargeViewMegabytes)...)
+	}, append([]string{"at 1 GB: overview"}, columns...)...)
+}
+
+func (c viewCost) cells(path string, megabytes float64) []string {
+	task := ""
+	if c.task > 0 {
+		task = against("%.2f s", c.task, maxRangeSeconds)
+	}
 	return []string{
-		fmt.Sprintf("%.1f s", c.overview),
+		fmt.Sprintf("%.1f s", c.usable),
 		fmt.Sprintf("%.1f s", c.indexed),
+		against("%.1f×", c.indexed/report(path).run().seconds, maxTimelineRatio),
 		against("%.0f ms", c.p95, maxWindowMilliseconds),
 		fmt.Sprintf("%.0f ms", c.slowest),
+		against("%.2f s", c.span, maxRangeSeconds),
+		task,
 		against("%.0f MB", c.megabytes, megabytes),
 	}
 }
 
-func viewerTables() {
-	table(*viewed, func(shape string) []string {
-		path, _ := traceOf(shape, 100)
-		loop := tool("readloop", path).run()
-		c := view(path)
-		return slices.Insert(c.cells(maxViewMegabytes), 0, against("%.2f", c.overview/loop.seconds, maxOverviewRatio))
-	}, "overview against the read loop", "overview", "timeline ready", "window, p95", "slowest window", "memory")
-	table(*viewedLarge, func(shape string) []string {
-		path, _ := traceOf(shape, 1000)
-		return view(path).cells(maxLargeViewMegabytes)
-	}, "at 1 GB: overview", "timeline ready", "window, p95", "slowest window", "memory")
+// medianOf asks for each address once, and returns the median time in seconds, or 0 for none.
+func medianOf(addresses []string) float64 {
+	if len(addresses) == 0 {
+		return 0
+	}
+	var times []float64
+	for _, address := range addresses {
+		start := time.Now()
+		get(address, nil)
+		times = append(times, time.Since(start).Seconds())
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+type overview struct {
+	Groups []struct{ Name string }
+	Tasks  []struct {
+		Slowest []struct {
+			Task       uint64
+			Incomplete bool
+		}
+	}
+}
+
+// questions returns the addresses of the reports on some ranges, and on the paths of some slow tasks.
+func (o *overview) questions(api string, whole float64) (ranges, paths []string) {
+	const each = 5
+	for i := range each {
+		from := whole * (0.02 + 0.2*float64(i))
+		ranges = append(ranges, fmt.Sprintf("%sreport?from=%.0f&to=%.0f", api, from, from+whole/20))
+	}
+	for _, task := range o.Tasks {
+		for _, slow := range task.Slowest {
+			if !slow.Incomplete && len(paths) < each {
+				paths = append(paths, fmt.Sprintf("%sreport?goroutines=1&task=%d", api, slow.Task))
+			}
+		}
+	}
+	return ranges, paths
 }
 
 // get decodes an answer, unless into is nil.
@@ -83,11 +140,12 @@ func view(path string) (c viewCost) {
 	link, err := bufio.NewReader(out).ReadString('\n')
 	check(err)
 	api := strings.TrimSpace(link) + "api/"
-	var report struct{ Groups []struct{ Name string } }
+	var report overview
 	get(api+"report", &report)
 	c.overview = time.Since(start).Seconds()
 
 	var progress struct {
+		Part  *struct{}
 		Index *struct {
 			Duration   float64 `json:"duration_ns"`
 			Processors []string
@@ -95,6 +153,9 @@ func view(path string) (c viewCost) {
 	}
 	for progress.Index == nil {
 		get(api+"timeline", &progress)
+		if c.usable == 0 && (progress.Part != nil || progress.Index != nil) {
+			c.usable = time.Since(start).Seconds()
+		}
 	}
 	c.indexed = time.Since(start).Seconds()
 
@@ -120,6 +181,8 @@ func view(path string) (c viewCost) {
 	}
 	slices.Sort(times)
 	c.p95, c.slowest = times[windows*95/100-1], times[windows-1]
+	ranges, paths := report.questions(api, whole)
+	c.span, c.task = medianOf(ranges), medianOf(paths)
 	check(cmd.Process.Signal(os.Interrupt))
 	check(cmd.Wait())
 	c.megabytes = peakMegabytes(cmd.ProcessState)

@@ -27,7 +27,25 @@ func (r *Recording) Timeline(ctx context.Context, tell func(share float64)) (*ti
 	return ReadTrace(r, func(file *recording.File, opts trace.Options) (*timeline.Index, error) {
 		size := float64(max(1, file.Size()))
 		opts.Progress = func(offset int64) { tell(min(1, float64(offset)/size)) }
-		return timeline.Build(ctx, file, opts)
+		return timeline.Build(ctx, file, opts, trace.Window{})
+	})
+}
+
+// PartAt returns a window at a time, whose timeline is quick to build.
+// It is the zero Window if the trace is small, or no report has kept an index.
+func (r *Recording) PartAt(at trace.Time) trace.Window {
+	const bytes = 16 << 20
+	if index := r.index.Load(); index != nil {
+		return index.Trace.From(at, bytes)
+	}
+	return trace.Window{}
+}
+
+// TimelineOf is Timeline for a window from PartAt.
+func (r *Recording) TimelineOf(ctx context.Context, part trace.Window) (*timeline.Index, error) {
+	return ReadTrace(r, func(file *recording.File, opts trace.Options) (*timeline.Index, error) {
+		opts.Index = r.index.Load().Trace
+		return timeline.Build(ctx, file, opts, part)
 	})
 }
 

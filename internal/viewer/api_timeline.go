@@ -5,63 +5,48 @@ import (
 	"errors"
 	"runtime"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/goscope/goscope/internal/analysis/timeline"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// indexing is an index in the making. Its results are good once done is closed.
-type indexing struct {
-	done  chan struct{}
-	read  atomic.Value // the share of the trace, as a float64
-	index *timeline.Index
-	err   error
-}
-
-func (s *Server) beginIndex(one *subject) *indexing {
-	x := &indexing{done: make(chan struct{})}
-	x.read.Store(0.0)
-	s.building.Go(func() {
-		x.index, x.err = one.Timeline(s.ctx, func(share float64) { x.read.Store(share) })
-		close(x.done)
-		if x.err == nil {
-			<-s.ctx.Done()
-			_ = x.index.Close()
-		}
-	})
-	return x
-}
-
-// indexFor waits for the index, unless the query has a fault.
-func (one *subject) indexFor(ctx context.Context, q *query) (*timeline.Index, error) {
-	if q.err != nil {
-		return nil, q.err
-	}
-	select {
-	case <-one.index().done:
-		return one.index().index, one.index().err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// Progress has the index once it is ready.
+// Progress has the index once it is ready. Until then it may have a part, and a view then shows only its beginning.
 type Progress struct {
 	Done  float64         `json:"done"`
 	Index *timeline.Index `json:"index,omitempty"`
+	Part  *timeline.Index `json:"part,omitempty"`
 }
 
 func (s *Server) timeline(ctx context.Context, one *subject, q *query) (Progress, error) {
+	if q.err != nil {
+		return Progress{}, q.err
+	}
 	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
-	index, err := one.indexFor(soon, q)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return Progress{Done: one.index().read.Load().(float64)}, nil
+	whole := one.timelines.of(trace.Window{})
+	index, err := whole.await(soon)
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return Progress{Done: 1, Index: index}, err
 	}
-	return Progress{1, index}, err
+	part, _ := one.timelines.of(one.PartAt(0)).await(soon)
+	return Progress{Done: whole.read.Load().(float64), Part: part}, nil
+}
+
+// indexFor waits for an index that has a time, unless the query has a fault.
+func (one *subject) indexFor(ctx context.Context, q *query, at trace.Time) (*timeline.Index, error) {
+	if q.err != nil {
+		return nil, q.err
+	}
+	whole := one.timelines.of(trace.Window{})
+	select {
+	case <-whole.done:
+		return whole.index, whole.err
+	default:
+		return one.timelines.of(one.PartAt(at)).await(ctx)
+	}
 }
 
 // Limits on what one request may cost.
@@ -84,7 +69,7 @@ func (s *Server) rows(ctx context.Context, one *subject, q *query) ([]RowData, e
 	if len(ids) > maxRows || time.Duration(view.Width) > w.Length() {
 		q.failf("ask for at most %d ids, and for pixels of at least a nanosecond", maxRows)
 	}
-	index, err := one.indexFor(ctx, q)
+	index, err := one.indexFor(ctx, q, w.From)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +110,7 @@ func (s *Server) items(ctx context.Context, one *subject, q *query) (*Items, err
 		From: w.From, To: w.To, AtLeast: q.time("at_least"), Below: q.time("below"),
 		Limit: int(q.number("limit", 1, maxItems)),
 	}
-	index, err := one.indexFor(ctx, q)
+	index, err := one.indexFor(ctx, q, w.From)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +126,7 @@ type SpanAnswer struct {
 func (s *Server) span(ctx context.Context, one *subject, q *query) (*SpanAnswer, error) {
 	q.need("id", "at")
 	at := q.time("at")
-	index, err := one.indexFor(ctx, q)
+	index, err := one.indexFor(ctx, q, at)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +152,7 @@ func (s *Server) example(ctx context.Context, one *subject, q *query) (*ExampleA
 	if q.Has("class") {
 		like.Class = timeline.Class(q.number("class", 0, int64(timeline.Classes)))
 	}
-	index, err := one.indexFor(ctx, q)
+	index, err := one.indexFor(ctx, q, w.From+w.Length()/2)
 	if err != nil {
 		return nil, err
 	}

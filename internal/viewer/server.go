@@ -15,6 +15,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/timeline"
 	"github.com/goscope/goscope/internal/compare"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/session"
 )
@@ -38,7 +39,7 @@ type Server struct {
 type subject struct {
 	*session.Recording
 	whole     func() (*model.Report, error)
-	index     func() *indexing
+	timelines *timelines
 	keptCalls func() (*keptCalls, error)
 }
 
@@ -53,7 +54,7 @@ func New(ctx context.Context, recordings []*session.Recording) (*Server, error) 
 			q.Indexes = true
 			return r.Report(s.ctx, q)
 		})
-		one.index = sync.OnceValue(func() *indexing { return s.beginIndex(one) })
+		one.timelines = &timelines{server: s, recording: r, byWindow: map[trace.Window]*indexing{}}
 		one.keptCalls = sync.OnceValues(one.readKeptCalls)
 		s.subjects = append(s.subjects, one)
 	}
@@ -92,7 +93,7 @@ func (s *Server) Close() {
 // handler begins to index the first trace.
 func (s *Server) handler(guard *Guard) http.Handler {
 	if first := s.subjects[0]; first.HasTrace() {
-		first.index()
+		first.timelines.of(trace.Window{})
 	}
 	files, _ := fs.Sub(page, "page") // the name is valid
 	mux := http.NewServeMux()

@@ -582,6 +582,7 @@ export interface Processors {
 export interface Progress {
   done: number;
   index?: Index;
+  part?: Index;
 }
 
 export interface Report extends Verdict, Partial<AnalysisSummary>, Partial<Digest> {

@@ -100,6 +100,27 @@ test("panning goes on, over the old tiles, while the server is slow", async (t) 
   });
 });
 
+test("the timeline shows a part while the trace is indexed", async (t) => {
+  const address = await serve(t, recorded("hotlock"));
+  await visit(browser, address, async (page) => {
+    let isReady = false;
+    await page.route(/api\/timeline/, async (route) => {
+      const answer = await (await route.fetch()).json();
+      await page.waitForTimeout(100);
+      await route.fulfill({ json: isReady || !answer.index ? answer : { done: 0.25, part: answer.index } });
+    });
+    const loaded = page.waitForResponse(/api\/rows.*p0/);
+    await page.goto(`${address}#/timeline?view=400000000-500000000`);
+    await loaded;
+    await page.locator('.surface[aria-busy="false"]').waitFor();
+    assert.match(await page.locator(".indexing").textContent(), /Indexing the trace: 25/);
+    assert((await painted(page, "running")) > 1000);
+    isReady = true;
+    await page.locator(".indexing").waitFor({ state: "detached" });
+    await page.locator(".surface").waitFor();
+  });
+});
+
 test("each event of perf's text has a flame graph", async (t) => {
   const file = join(temp, "perf.txt");
   const sample = (event, leaf) => `app 7/7 1.0: 1000 ${event}:\n\t${leaf}\n\t4b1300 main.load (/srv/app)\n\n`;

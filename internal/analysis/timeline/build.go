@@ -3,7 +3,6 @@
 package timeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 
@@ -12,20 +11,21 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// Build reads a trace. The caller must close the index.
-func Build(ctx context.Context, src trace.Source, opts trace.Options) (*Index, error) {
+// Build reads a trace. With an index in the options, the result may be of just a window.
+// The caller must close it.
+func Build(ctx context.Context, src trace.Source, opts trace.Options, window trace.Window) (*Index, error) {
 	s, err := newStore()
 	if err != nil {
 		return nil, err
 	}
 	var b *builder
-	info, err := trace.Read(ctx, src, opts, func() []trace.Consumer {
+	window = window.Bounded()
+	info, _, err := trace.ReadWindow(ctx, src, opts, window, func() []trace.Consumer {
 		b = &builder{
-			Index: &Index{store: s, shared: map[string]track{}}, grouper: groups.NewGrouper(),
-			live:    make([]goroutine, 1),
-			threads: map[uint64]*lane{}, open: slab.New[openTask](),
+			Index: &Index{store: s, until: window.To, shared: map[string]track{}}, grouper: groups.NewGrouper(),
+			live: make([]goroutine, 1), open: slab.New[openTask](), lanes: newLanes(s),
 		}
-		return []trace.Consumer{b}
+		return []trace.Consumer{b, b.lanes}
 	})
 	if err == nil {
 		err = b.finish(info)
@@ -37,17 +37,16 @@ func Build(ctx context.Context, src trace.Source, opts trace.Options) (*Index, e
 	return b.Index, nil
 }
 
+// builder makes the tracks of the goroutines, and the lists.
 type builder struct {
 	*Index
+	lanes   *lanes
 	grouper *groups.Grouper
 	live    []goroutine // by slot
-	procs   []*processor
-	threads map[uint64]*lane
 	scratch []byte
 
-	counts, heap, cycles, pauses trackWriter
-	open                         slab.Table[openTask]
-	byOrigin, byTask, byRegion   []*directory
+	open                       slab.Table[openTask]
+	byOrigin, byTask, byRegion []*directory
 }
 
 type goroutine struct {
@@ -55,24 +54,13 @@ type goroutine struct {
 	start        trace.Time
 	stack        trace.StackID
 	states       trackWriter
-	proc, thread *lane
 	marks, wakes trackWriter
 	regions      trackWriter
 	inside       []openRegion
 }
 
-// lane is the track of a processor or a thread.
-type lane struct {
-	trackWriter
-	holder slab.Slot
-}
-
-type processor struct {
-	lane
-	thread *lane
-}
-
 func (b *builder) Consume(c *trace.Chunk) {
+	trace.Warm(b.live, c)
 	events := c.Events()
 	for i := range events {
 		e := &events[i]
@@ -82,7 +70,7 @@ func (b *builder) Consume(c *trace.Chunk) {
 			b.change(e)
 		case e.Kind >= trace.TaskBegin:
 			b.annotate(c, e)
-		default:
+		case e.Kind <= trace.CPUSample:
 			b.note(e)
 		}
 	}
@@ -101,18 +89,12 @@ func (b *builder) change(e *trace.Event) {
 	case trace.GoUnblock, trace.GoResume:
 		b.link(e, g, &r)
 	default:
-		g.stack = cmp.Or(e.Stack, g.stack)
+		if e.Stack != trace.NoStack {
+			g.stack = e.Stack
+		}
 	}
 	r.stack = uint32(g.stack)
 	g.states.add(b.store, r)
-
-	// A goroutine from before the trace may show up late, so it counts from the start instead.
-	if from, to := classOfSpan[stateTag(e.From)], classOfSpan[r.tag]; e.Kind == trace.GoFound {
-		b.older[to]++
-	} else if from != to && e.Kind != trace.GoCut {
-		b.counts.add(b.store, record{time: e.Time, tag: moveTag(from, to)})
-	}
-	b.occupy(e, g)
 	if e.Kind == trace.GoExit || e.Kind == trace.GoCut {
 		b.retire(e, g)
 	}
@@ -123,38 +105,6 @@ func (b *builder) link(e *trace.Event, g *goroutine, r *record) {
 		r.other, r.detail = waker.id, uint32(e.Stack)
 		waker.wakes.add(b.store, record{time: e.Time, tag: wakeMark, other: g.id})
 	}
-}
-
-// occupy shows a goroutine's change on the processor and the thread that it has, or had.
-func (b *builder) occupy(e *trace.Event, g *goroutine) {
-	var proc, thread *lane
-	if e.To == trace.SyscallBlocked {
-		thread = g.thread
-	} else if e.To.Executing() || e.To == trace.Syscall {
-		proc, thread = g.proc, g.thread
-		if e.Proc != trace.NoProc {
-			p := b.processor(e.Proc)
-			proc, thread = &p.lane, p.thread
-		}
-	}
-	for _, move := range [...][2]*lane{{g.proc, proc}, {g.thread, thread}} {
-		if old := move[0]; old != nil && old != move[1] && old.holder == e.G {
-			old.add(b.store, record{time: e.Time, tag: gap})
-		}
-		if now := move[1]; now != nil {
-			now.holder = e.G
-			now.add(b.store, record{time: e.Time, tag: stateTag(e.To), other: g.id})
-		}
-	}
-	g.proc, g.thread = proc, thread
-}
-
-func (b *builder) processor(id trace.Proc) *processor {
-	p := slab.Grow(&b.procs, slab.Slot(id))
-	if *p == nil {
-		*p = new(processor)
-	}
-	return *p
 }
 
 // retire stores a goroutine's tracks. Short ones, as most of millions are, then take no memory.
@@ -187,37 +137,10 @@ func directoryAt(list *[]*directory, i int) *directory {
 }
 
 func (b *builder) note(e *trace.Event) {
-	r := record{time: e.Time, tag: gap}
-	switch g := &b.live[e.G]; e.Kind {
-	case trace.GoStack:
-		if g.stack == trace.NoStack { // it has waited here since before the trace
-			g.stack = e.Stack
-		}
-	case trace.CPUSample:
-		if e.G != slab.None {
-			g.marks.add(b.store, record{time: e.Time, tag: sampleMark, stack: uint32(e.Stack)})
-		}
-	case trace.ProcStart:
-		if id, known := e.Thread(); known {
-			if b.threads[id] == nil {
-				b.threads[id] = new(lane)
-			}
-			b.processor(e.Proc).thread = b.threads[id]
-		}
-	case trace.MaxProcs:
-		for id := range trace.Proc(e.Value()) {
-			b.processor(id)
-		}
-	case trace.PauseBegin:
-		b.pauses.add(b.store, record{e.Time, pauseSpan, g.id, uint32(e.Stack), uint32(e.Name)})
-	case trace.PauseEnd:
-		b.pauses.add(b.store, r)
-	case trace.GCBegin:
-		b.cycles.add(b.store, record{e.Time, cycleSpan, g.id, uint32(e.Stack), 0})
-	case trace.GCEnd:
-		b.cycles.add(b.store, r)
-	case trace.HeapAlloc, trace.HeapGoal:
-		r.tag, r.other = setLevel+tag(e.Kind-trace.HeapAlloc), e.HeapBytes()
-		b.heap.add(b.store, r)
+	switch g := &b.live[e.G]; {
+	case e.Kind == trace.GoStack && g.stack == trace.NoStack: // it has waited here since before the trace
+		g.stack = e.Stack
+	case e.Kind == trace.CPUSample && e.G != slab.None:
+		g.marks.add(b.store, record{time: e.Time, tag: sampleMark, stack: uint32(e.Stack)})
 	}
 }

@@ -49,6 +49,9 @@ func (b *builder) annotate(c *trace.Chunk, e *trace.Event) {
 			}
 		}
 	case trace.Log:
+		if e.Name == trace.NoName && len(c.Message(e)) == 0 {
+			return
+		}
 		message := b.store.add(c.Message(e))
 		g.marks.add(b.store, record{e.Time, logMark, uint64(message.offset), message.size, uint32(e.Name)})
 	case trace.TraceEnd:

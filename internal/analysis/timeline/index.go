@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -18,6 +17,8 @@ type Index struct {
 	Processors []string `json:"processors"`
 	Threads    []string `json:"threads"`
 
+	// until is where the index ends, if it is of a window.
+	until   trace.Time
 	store   *store
 	symbols trace.Symbols
 	shared  map[string]track // by id: all but the goroutines'
@@ -49,24 +50,8 @@ const (
 var ErrNotFound = errors.New("the trace has no such thing")
 
 func (b *builder) finish(info *trace.Info) error {
-	b.Duration, b.symbols, b.Processors, b.Threads = info.Duration, info.Symbols, []string{}, []string{}
-	b.cycles.add(b.store, record{time: b.Duration, tag: gap})
-	b.pauses.add(b.store, record{time: b.Duration, tag: gap})
-	for id, w := range map[string]*trackWriter{
-		CountsTrack: &b.counts, HeapTrack: &b.heap, CyclesTrack: &b.cycles, PausesTrack: &b.pauses,
-	} {
-		b.shared[id] = w.finish(b.store)
-	}
-	for i, p := range b.procs {
-		if id := fmt.Sprint("p", i); p != nil {
-			b.shared[id], b.Processors = p.finish(b.store), append(b.Processors, id)
-		}
-	}
-	for _, thread := range slices.Sorted(maps.Keys(b.threads)) {
-		if id := fmt.Sprint("m", thread); len(b.threads[thread].data) > 0 {
-			b.shared[id], b.Threads = b.threads[thread].finish(b.store), append(b.Threads, id)
-		}
-	}
+	b.Duration, b.symbols = info.Duration, info.Symbols
+	b.lanes.finish(b.Index)
 	groups := b.grouper.Names()
 	annotation := func(i int) string { return b.symbols.Name(trace.NameID(i)) }
 	b.lists = map[List]map[string][]*directory{

@@ -3,14 +3,16 @@ package timeline
 import (
 	"bufio"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/goscope/goscope/internal/base/tempfile"
 )
 
-// store is the index's file. It is written from one goroutine, and then read from any number.
+// store is the index's file. It is written first, and then read, both from any number of goroutines.
 type store struct {
 	file   *tempfile.File
+	adding sync.Mutex
 	writer *bufio.Writer // which keeps its first error
 	size   int64
 	lost   atomic.Pointer[error]
@@ -39,6 +41,8 @@ func storeError(err error) error {
 }
 
 func (s *store) add(data []byte) extent {
+	s.adding.Lock()
+	defer s.adding.Unlock()
 	at := extent{s.size, uint32(len(data))}
 	_, _ = s.writer.Write(data) // finish reports it
 	s.size += int64(len(data))

@@ -29,7 +29,7 @@ type tester interface {
 
 func build(t tester, data []byte) *Index {
 	t.Helper()
-	x, err := Build(context.Background(), bytes.NewReader(data), trace.Options{})
+	x, err := Build(context.Background(), bytes.NewReader(data), trace.Options{}, trace.Window{})
 	if err != nil {
 		t.Fatalf("Build: %v", err)
 	}
@@ -44,6 +44,47 @@ func row(t tester, x *Index, id string, v View) *Row {
 		t.Fatalf("%s in %+v: %v", id, v, err)
 	}
 	return r
+}
+
+func TestAPartShowsWhatTheWholeDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		schedule := tracetest.RandomSchedule(t)
+		src, whole := bytes.NewReader(schedule.Trace), build(t, schedule.Trace)
+		var opts trace.Options
+		_, _ = trace.Read(t.Context(), src, trace.Options{Indexed: func(x *trace.Index) { opts.Index = x }},
+			func() []trace.Consumer { return nil })
+		tick := rapid.IntRange(0, len(schedule.Ticks)-1).Draw(t, "tick")
+		v := View{time.Duration(tick)*ms + 100*us, time.Duration(tick)*ms + 900*us, 8}
+		window := opts.Index.From(v.From, 1)
+		part, err := Build(t.Context(), src, opts, window)
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+		defer part.Close()
+		if window.To != 0 && window.To < v.To {
+			if last := row(t, part, CountsTrack, View{v.From, 2 * v.To, 1}); len(last.Levels) > 0 {
+				t.Fatalf("past its end it shows %v", last.Levels)
+			}
+			return
+		}
+		ids := append([]string{CountsTrack}, part.Processors...)
+		for id := range schedule.Ticks[tick] {
+			ids = append(ids, fmt.Sprint("g", id))
+		}
+		for _, id := range ids {
+			got, want := row(t, part, id, v), row(t, whole, id, v)
+			if fmt.Sprint(got.Levels, spansOf(got)) != fmt.Sprint(want.Levels, spansOf(want)) {
+				t.Fatalf("%s has %v %v, want %v %v", id, got.Levels, spansOf(got), want.Levels, spansOf(want))
+			}
+		}
+	})
+}
+
+func spansOf(r *Row) []Span {
+	if r.States == nil {
+		return nil
+	}
+	return r.States.Spans
 }
 
 func TestEveryTrackAgreesWithTheSchedule(t *testing.T) {

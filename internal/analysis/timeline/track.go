@@ -123,41 +123,40 @@ func (m *meter) begin(data []byte) {
 
 // advance goes on to a time. Records at that very time count only if asked.
 func (m *meter) advance(to trace.Time, inclusive bool) {
+	// Each level is first integrated up to that time, and a change of it then corrects only its own sum.
+	if to < m.now {
+		return
+	}
+	for class := 0; m.hasLevels && class < int(Classes); class++ {
+		m.sums[class] += m.levels[class] * float64(to-m.now)
+	}
+	change := func(class Class, by float64) {
+		m.levels[class] += by
+		m.sums[class] += by * float64(to-m.coming.time)
+		m.hasLevels = true
+	}
 	for m.more && (m.coming.time < to || inclusive && m.coming.time == to) {
-		m.integrate(m.coming.time)
 		switch t := m.coming.tag; {
 		case t >= stateSpan:
+			m.endSpan(m.coming.time)
 			m.span = classOfSpan[t]
 		case t >= wakeMark:
 			m.sums[t-wakeMark]++
 		case t >= setLevel:
-			m.levels[t-setLevel], m.hasLevels = float64(int64(m.coming.other)), true
+			change(Class(t-setLevel), float64(int64(m.coming.other))-m.levels[t-setLevel])
 		default:
-			m.levels[Class(t)/(Classes+1)]--
-			m.levels[Class(t)%(Classes+1)]++
-			m.hasLevels = true
+			change(Class(t)/(Classes+1), -1)
+			change(Class(t)%(Classes+1), +1)
 		}
 		m.more = len(m.rest) > 0
 		if m.more {
 			m.rest = m.coming.skim(m.rest)
 		}
 	}
-	m.integrate(max(to, m.now))
+	m.endSpan(to)
 }
 
-func (m *meter) integrate(to trace.Time) {
-	length := float64(to - m.now)
-	m.sums[m.span], m.now = m.sums[m.span]+length, to
-	if m.hasLevels {
-		m.integrateLevels(length)
-	}
-}
-
-func (m *meter) integrateLevels(length float64) {
-	for class := range Classes {
-		m.sums[class] += m.levels[class] * length
-	}
-}
+func (m *meter) endSpan(at trace.Time) { m.sums[m.span], m.now = m.sums[m.span]+float64(at-m.now), at }
 
 // blockAt returns the index of the last block that starts before a time, or 0.
 func (t track) blockAt(time trace.Time) int {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -64,8 +65,28 @@ const (
 	rough = 4
 )
 
-// Row returns a track as a view shows it.
+// Row returns a track as a view shows it. The pixels past the index's end are empty.
 func (x *Index) Row(id string, v View) (*Row, error) {
+	covered := sort.Search(v.Width, func(px int) bool { return v.edge(px+1) > x.until })
+	if covered == 0 {
+		return new(Row), nil
+	}
+	row, err := x.row(id, View{v.From, v.edge(covered), covered})
+	if err != nil {
+		return nil, err
+	}
+	for _, layer := range []*Layer{row.States, row.Regions} {
+		if layer != nil && layer.Shares != nil {
+			layer.Shares = append(layer.Shares, make([]byte, (v.Width-covered)*int(Classes))...)
+		}
+	}
+	for i := range row.Levels {
+		row.Levels[i] = append(row.Levels[i], make(Level, v.Width-covered)...)
+	}
+	return row, nil
+}
+
+func (x *Index) row(id string, v View) (*Row, error) {
 	t, shared := x.shared[id]
 	switch {
 	case id == CountsTrack:

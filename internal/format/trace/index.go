@@ -78,6 +78,19 @@ func (x *Index) around(w Window) (from, to *checkpoint) {
 	return from, to
 }
 
+// From returns a window that holds a time, and whose generations fill at least so many bytes of the file.
+// Its To is 0 if it reaches the end.
+func (x *Index) From(at Time, bytes int64) (w Window) {
+	first, _ := x.around(Window{at, at})
+	if first.order.generations > 0 {
+		w.From = first.time() + 1
+	}
+	if i := slices.IndexFunc(x.checkpoints, func(c *checkpoint) bool { return c.offset >= first.offset+bytes }); i >= 0 {
+		w.To = x.checkpoints[i].time() - 1
+	}
+	return w
+}
+
 // taskIDs bounds the ids of the program's tasks and of requests, each of which rise with time.
 type taskIDs struct {
 	Window

@@ -97,6 +97,7 @@ func (x *indexer) Consume(c *Chunk) {
 	if c.begins != nil {
 		x.complete(c.begins)
 	}
+	Warm(x.live, c)
 	events := c.Events()
 	for i := range events {
 		e := &events[i]

@@ -65,16 +65,30 @@ func (x *Index) before(c *checkpoint) []Event {
 		since, isAlive := born[s]
 		return isAlive && since <= at
 	}
+	procOf := map[slab.Slot]Proc{}
+	for id, p := range c.order.procs {
+		if p != nil && p.active && p.holder != nil {
+			events = append(events, Event{Kind: ProcStart, Proc: Proc(id), a: p.holder.id})
+			procOf[p.holder.g] = Proc(id)
+		}
+	}
 	for _, g := range c.goroutines {
 		birth := g.birth
+		birth.Proc = NoProc
 		if !wasAlive(birth.By(), birth.Time) {
 			birth.setBy(slab.None)
 		}
-		events = append(events, birth)
+		now := c.order.goroutines.At(birth.G)
+		events = appendWayTo(append(events, birth), &birth, now)
+		if p, has := procOf[birth.G]; has {
+			events[len(events)-1].Proc = p
+		}
+		if now.opener == GoFound {
+			events = append(events, Event{Time: birth.Time, Kind: GoStack, G: birth.G, Stack: now.lastStack})
+		}
 		if g.shows != NoStack && g.shownAt <= c.time() {
 			events = append(events, g.showing())
 		}
-		events = appendWayTo(events, &birth, c.order.goroutines.At(birth.G))
 	}
 	for _, t := range c.tasks {
 		if wasAlive(t.begin.G, t.begin.Time) {
@@ -82,8 +96,9 @@ func (x *Index) before(c *checkpoint) []Event {
 			continue
 		}
 		// Its owner has exited, and comes back for an instant.
-		birth := Event{Time: t.begin.Time, a: t.owner, Kind: GoCreate, G: t.begin.G, To: Running}
-		exit := Event{Time: birth.Time, a: uint64(birth.Time), Kind: GoExit, G: birth.G, From: Running}
+		birth := Event{Time: t.begin.Time, a: t.owner, Kind: GoCreate, G: t.begin.G, Proc: NoProc,
+			To: Running}
+		exit := Event{Time: birth.Time, a: uint64(birth.Time), Kind: GoExit, G: birth.G, Proc: NoProc, From: Running}
 		events = append(events, birth, t.begin, exit)
 	}
 	events = append(events, c.earlier...)
@@ -105,11 +120,8 @@ func (l *life) showing() Event {
 
 // appendWayTo appends the shortest run of transitions that leads from a goroutine's birth to its present state.
 func appendWayTo(events []Event, birth *Event, now *goroutine) []Event {
-	switch now.opener {
-	case GoCreate:
+	if now.opener <= GoCreate {
 		return events
-	case GoFound:
-		return append(events, Event{Time: birth.Time, Kind: GoStack, G: birth.G, Proc: NoProc, Stack: now.lastStack})
 	}
 	g := goroutine{state: birth.To, opener: birth.Kind}
 	if birth.Kind == GoCreate {

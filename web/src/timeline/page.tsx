@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api";
 import { percent } from "../format";
-import type { Index, Link, Stay } from "../model";
+import type { Index, Link, Progress, Stay } from "../model";
 import type { PageProps } from "../pages/props";
 import { Legend } from "../parts/bars";
 import { NoTrace, Pending } from "../parts/notices";
@@ -16,16 +16,22 @@ import { useView } from "./use-view";
 import { lengthOf, panned, zoomed } from "./view";
 
 export function TimelinePage(props: PageProps) {
-  const [polls, setPolls] = useState({ count: 0, done: 0 });
+  const [polls, setPolls] = useState<Progress & { count: number }>({ count: 0, done: 0 });
   const { value, error } = useAnswer("timeline", props.report.trace && { poll: polls.count });
   useEffect(() => {
-    if (value && !value.index) setPolls((last) => ({ count: last.count + 1, done: value.done }));
+    if (value && !value.index) setPolls((last) => ({ ...value, part: last.part ?? value.part, count: last.count + 1 }));
   }, [value]);
   if (!props.report.trace) return <NoTrace />;
-  return value?.index ? (
-    <Timeline {...props} index={value.index} />
-  ) : (
-    <Pending error={error} doing={`Indexing the trace: ${percent(polls.done, 1)}`} />
+  if (value?.index) return <Timeline {...props} index={value.index} />;
+  const doing = `Indexing the trace: ${percent(polls.done, 1)}`;
+  if (error || !polls.part) return <Pending error={error} doing={doing} />;
+  return (
+    <>
+      <p class="muted indexing" role="status">
+        {doing}. Until then, a wide view shows only its beginning.
+      </p>
+      <Timeline {...props} index={polls.part} />
+    </>
   );
 }
 
