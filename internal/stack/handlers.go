@@ -97,9 +97,11 @@ func (h *Handlers) noteCopies(closures []Frame) {
 	}
 }
 
-// Known grows whenever Learn finds something that may change the answer for a stack.
-func (h *Handlers) Known() int {
-	return len(h.middleware) + len(h.middlewareLines) + len(h.workers) + len(h.indirect)
+// Known returns two counts. The first grows when Learn finds what may teach more of earlier stacks,
+// and the second when it finds what may change the answer for one.
+func (h *Handlers) Known() (shapes, roles int) {
+	shapes = len(h.middlewareLines) + len(h.indirect)
+	return shapes, shapes + len(h.middleware) + len(h.workers)
 }
 
 // Of returns the index of the handler's frame, or -1 if the stack shows none.
@@ -169,15 +171,14 @@ func lineOf(f Frame) Place { return Place{File: f.File, Line: f.Line} }
 // isDispatched reports whether a frame is a handler or a middleware that the server, a router or an interface called.
 func (s Stack) isDispatched(i int) bool {
 	f := s[i]
-	if i+1 == len(s) || f.IsServers() || IsPlumbing(f.Func, f.File) {
+	isMethod := strings.HasSuffix(f.Func, serveHTTP)
+	if i+1 == len(s) || !isMethod && !s[i+1].serves().dispatches || f.IsServers() || IsPlumbing(f.Func, f.File) {
 		return false
 	}
-	if strings.HasSuffix(f.Func, serveHTTP) {
+	if isMethod {
 		return f.Func != "net/http.initALPNRequest"+serveHTTP
 	}
 	switch caller := s[i+1]; {
-	case !caller.serves().dispatches:
-		return false
 	case caller.Func == "net/http.HandlerFunc"+serveHTTP:
 		return true
 	case grpcStub(enclosing(caller.Func)): // grpc-go has services of its own, such as health

@@ -98,11 +98,11 @@ func longestHolding(modules []string, pkg string) (longest int) {
 	return longest
 }
 
-var fetched = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/`)
+var fetched = remembered(regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/`).MatchString)
 
 // IsFetched reports whether a file is vendored, or in a module's version as in the module cache or under -trimpath.
 func IsFetched(file string) bool {
-	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/")) && fetched.MatchString(file)
+	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/")) && fetched(file)
 }
 
 // standardRoots are the top folders of the standard library. A list is needed

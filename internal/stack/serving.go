@@ -3,6 +3,7 @@ package stack
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Phase is where a stack is in the serving of a request.
@@ -99,12 +100,21 @@ var (
 	enclosing   = remembered(Enclosing)
 )
 
-func (f Frame) serves() serves {
-	declared := enclosing(f.Func)
-	if grpcStub(declared) || declared != f.Func && connectStub(f.File) {
-		return serves{routes: true, dispatches: true}
+var servesByName = remembered(func(name string) serves {
+	if declared := enclosing(name); !grpcStub(declared) {
+		return servers[declared]
 	}
-	return servers[declared]
+	return stub
+})
+
+// stub is what a generated function does, which calls one method of a service.
+var stub = serves{routes: true, dispatches: true}
+
+func (f Frame) serves() serves {
+	if strings.HasSuffix(f.File, "/handler.go") && connectStub(f.File) && enclosing(f.Func) != f.Func {
+		return stub
+	}
+	return servesByName(f.Func)
 }
 
 // IsServers reports whether a frame is of a known server or router.

@@ -16,7 +16,7 @@ const ChannelBottleneck ID = "channel-bottleneck"
 
 // channelBottleneck proposes the waits to hand work to a stage that cannot keep up.
 func channelBottleneck(f *facts) (found []candidate) {
-	for _, q := range f.queues(f.stageOf) {
+	for _, q := range f.stages {
 		span, all := q.waits.Span, f.workOf(q.groups...)
 		work := all.where(func(p *part) bool { return !p.paces() && !p.Stack.WaitsForLock() })
 		size := ratio(work.total(), span.Length())

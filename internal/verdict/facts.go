@@ -36,7 +36,9 @@ type facts struct {
 	elapsed  *account
 	// servedShare is the part of the calls' time that a server in this same process accounts for.
 	servedShare float64
-	callers     map[string]stack.Stack
+	// stages are the queues in which work is handed over.
+	stages  []*queue
+	callers map[string]stack.Stack
 }
 
 func factsOf(in Input) *facts {
@@ -61,6 +63,7 @@ func factsOf(in Input) *facts {
 		f.work, f.servers = f.allWork(), f.findServers()
 	}
 	f.keepAccounts()
+	f.stages = f.queues(f.stageOf)
 	return f
 }
 

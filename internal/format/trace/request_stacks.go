@@ -57,11 +57,13 @@ func (ss *serverStacks) learn(symbols Symbols, known int) {
 	if ss.handlers == nil {
 		ss.handlers, ss.frames = stack.NewHandlers(), map[string]FrameID{}
 	}
-	before := ss.handlers.Known()
+	shapes, roles := ss.handlers.Known()
 	ss.handlers.Learn(symbols.all(ss.ids[known:]))
-	if known > 0 && ss.handlers.Known() != before {
-		known = 0
+	if nowShapes, _ := ss.handlers.Known(); known > 0 && nowShapes != shapes {
 		ss.handlers.Learn(symbols.all(ss.ids))
+	}
+	if _, nowRoles := ss.handlers.Known(); nowRoles != roles {
+		known = 0
 	}
 	for _, id := range ss.ids[known:] {
 		ss.shows[id] = ss.look(id, symbols)
