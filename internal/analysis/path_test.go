@@ -92,6 +92,16 @@ func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
 	}
 }
 
+func TestPathLeavesAServerThatIsOnlyAwaitedAsItShutsDown(t *testing.T) {
+	const read = "internal/poll.(*FD).Read < net.(*conn).Read < main.session:7"
+	s := tracetest.NewSim(2).Go(1, 2, "main.serve", "main.main:1").Run(2, 1).Go(2, 3, "main.session", "main.serve:4")
+	s.Block(2, "sync", "sync.(*WaitGroup).Wait < main.serve:5").Run(3, 1).At(5*ms).Block(3, "network", read)
+	s.At(35*ms).Wake(0, 3, "").Run(3, 1).At(40*ms).Block(1, "chan receive", "main.main:2")
+	s.At(45*ms).Wake(3, 2, "sync.(*WaitGroup).Done < main.session:8").Exit(3).Run(2, 1)
+	s.Wake(2, 1, "main.serve:6").Exit(2).Run(1, 0).At(50*ms).Preempt(1, "main.main:3").Run(1, 0)
+	wantPath(t, whole(t, s).Path.Parts, "main/running=40 session/running=10")
+}
+
 const (
 	roundTrip = "runtime.selectgo < net/http.(*persistConn).roundTrip " +
 		"< net/http.(*Transport).roundTrip < main.fetch:7 < main.handle:3"

@@ -32,6 +32,10 @@ func (k *Walk) cross(e *journal.Entry, next trace.StackID) (journal.Ref, trace.S
 	case left != nil && e.State == trace.BlockedNetwork && k.watched.IsCall(left.stack) && !k.watched.IsCall(e.Stack):
 		// A connection's reader.
 		return k.goBack(Cause{State: trace.BlockedNetwork, Stack: left.stack})
+	case left != nil && !k.comesBack && e.Woken < k.left[0].stopped && k.awaitsClient(e):
+		// A server that is only waited for as it shuts down held nobody up before that.
+		k.left = k.left[:1]
+		return k.goBack(own)
 	case left != nil && e.Stopped < left.stopped && k.waitsForWork(e): // idle since before anyone waited for it
 		return k.goBack(own)
 	default:
@@ -117,9 +121,12 @@ func pollingFunction(s stack.Stack) string {
 	return ""
 }
 
+func (k *Walk) awaitsClient(e *journal.Entry) bool {
+	return e.State == trace.BlockedNetwork && !k.watched.IsCall(e.Stack)
+}
+
 func (k *Walk) waitsForWork(e *journal.Entry) bool {
-	return e.State == trace.BlockedNetwork && !k.watched.IsCall(e.Stack) ||
-		!k.inModule.Of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
+	return k.awaitsClient(e) || !k.inModule.Of(e.Stack, k.symbols) && e.State != trace.BlockedSleep
 }
 
 func (k *Walk) leave(e *journal.Entry) {
