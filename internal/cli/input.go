@@ -13,9 +13,10 @@ import (
 	"github.com/goscope/goscope/internal/session"
 )
 
-const inputHelp = `The input is a recording, a folder of recordings, a zip of either, or a single
-file: an execution trace, a pprof profile, a goroutine dump or metrics, gzipped or
-not; - is standard input. Without one, goscope takes the newest recording in .goscope.`
+const inputHelp = `The input is a recording, a folder of recordings, a debug bundle, a zip or tar of
+any of those, or a single file: an execution trace, a pprof profile, a goroutine dump
+or metrics, gzipped or not; - is standard input. Without one, goscope takes the newest
+recording in .goscope.`
 
 // selectionFlags are those of every command that analyses a trace.
 func selectionFlags() []cli.Flag {

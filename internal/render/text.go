@@ -224,6 +224,7 @@ func (t *text) overview() {
 	t.groupTable(5)
 	t.annotationOverview()
 	t.slowestTrace()
+	t.acrossDumps()
 }
 
 func (t *text) digestItems() {
@@ -262,6 +263,7 @@ func (t *text) overviewWithoutTrace() {
 		if t.Stacks != nil && len(t.Stacks.Groups) > 0 && !t.Stacks.Groups[0].Runtime {
 			t.stackTable("Goroutines", "at the end", t.Stacks, 3)
 		}
+		t.acrossDumps()
 	}
 }
 

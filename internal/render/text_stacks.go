@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/base/units"
@@ -23,10 +24,46 @@ func (t *text) stacks() {
 			t.linef("")
 			t.item("Cause", s.Cause)
 		}
+		t.acrossDumps()
 		t.stackList("Goroutines", "by stack", s)
 	}
 	if t.Leaks != nil {
 		t.stackList("Leaked goroutines", "which can never wake", t.Leaks)
+	}
+}
+
+// acrossDumps says what grew and what stayed, with those that only wait for work or for a peer last.
+func (t *text) acrossDumps() {
+	s := t.Stacks
+	if s == nil || len(s.Counts) == 0 {
+		return
+	}
+	growth := func(g digest.StackGroup) int64 { return max(0, g.Count-g.Counts[0]) }
+	mayBeIdle := func(g digest.StackGroup) int {
+		return slices.IndexFunc([]string{"sync.Mutex", "sync.RW", "chan send", "sync.Wait", "chan", "sync", "select", ""},
+			func(state string) bool { return strings.HasPrefix(g.State, state) })
+	}
+	groups := slices.DeleteFunc(slices.Clone(s.Groups), func(g digest.StackGroup) bool {
+		return g.Runtime || strings.HasPrefix(g.State, "run") && g.Stayed == 0 && g.Count == 1 ||
+			growth(g) == 0 && g.Stayed == 0 && (g.IDs != nil || slices.Contains(g.Counts, 0))
+	})
+	slices.SortStableFunc(groups, func(a, b digest.StackGroup) int {
+		return cmp.Or(cmp.Compare(growth(b)/10, growth(a)/10), cmp.Compare(mayBeIdle(a), mayBeIdle(b)))
+	})
+	t.heading(fmt.Sprintf("Across %d dumps", len(s.Counts)),
+		fmt.Sprintf("from %s to %s", units.Count(s.Counts[0]), units.Plural(s.Goroutines, "goroutine")))
+	table := newTable(" ", "first", "last", "in all", "state ", "function ", " ")
+	for _, g := range groups[:min(t.opts.Top, len(groups))] {
+		stayed := ""
+		if g.IDs != nil {
+			stayed = units.Count(g.Stayed)
+		}
+		table.add(map[bool]string{true: "grew", false: "stayed"}[growth(g) > 0],
+			units.Count(g.Counts[0]), units.Count(g.Count), stayed, g.State, stack.Tidy(g.Func), g.FileLine())
+	}
+	t.table(table)
+	if len(groups) > t.opts.Top {
+		t.linef("  and %s (-top)", units.Plural(len(groups)-t.opts.Top, "other stack"))
 	}
 }
 

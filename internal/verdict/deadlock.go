@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis/digest"
-	"github.com/goscope/goscope/internal/analysis/gc"
-	"github.com/goscope/goscope/internal/analysis/watch"
+	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -19,115 +17,78 @@ import (
 // Deadlock is goroutines that wait for each other for good.
 const Deadlock ID = "deadlock"
 
-// blocked is goroutines that wait at one place for another goroutine.
-type blocked struct {
-	at    Places
-	on    string // as a traceback spells it
-	count int64
-}
-
-// suspicion ranks waits. Whoever waits for a group is nearly always a bystander.
-func (b blocked) suspicion() int {
-	return slices.IndexFunc([]string{"Mutex", "chan send", "Cond", "chan receive", "select", "WaitGroup", "semacquire"},
-		func(word string) bool { return strings.Contains(b.on, word) })
-}
-
-func (b blocked) onLock() bool { return b.suspicion() == 0 }
-
-const (
-	allAsleep   = "Every goroutine is waiting for another, so none can go on"
-	lockNotFree = "A lock has not been released for a long time, so its holder is stuck, probably in a deadlock"
-)
+const deadlockAdvice = "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. " +
+	"For a channel, check who is meant to receive, send or close, and whether it gets that far."
 
 // deadlock looks in the trace and in the dump. All the waiting that is stuck is its symptom.
-func deadlock(f *facts) (found []candidate) {
-	waits := f.elapsed.parts.where(func(p *part) bool { return p.Reason.Blocked() })
-	for _, finding := range []*Finding{f.deadlockInTrace(), f.deadlockInDump()} {
-		if finding != nil {
-			found = append(found, candidate{Finding: *finding, account: f.elapsed, parts: waits})
-		}
+func deadlock(f *facts) []candidate {
+	traced, dumped := f.deadlockInTrace(), f.deadlockInDump()
+	found := cmp.Or(traced, dumped)
+	if found == nil {
+		return nil
 	}
-	return found
+	// A dump has the addresses, and a trace the times.
+	if traced != nil && dumped != nil && dumped.Waits != nil {
+		dumped.Cost, dumped.From, dumped.To, found = traced.Cost, traced.From, traced.To, dumped
+	}
+	found.CostKind, found.Severity = Wall, cmp.Or(found.Severity, High)
+	found.account, found.parts = f.elapsed, f.elapsed.parts.where(func(p *part) bool { return p.Reason.Blocked() })
+	return []candidate{*found}
 }
 
-func (f *facts) deadlockInTrace() *Finding {
-	if f.Trace == nil {
+func (f *facts) deadlockInTrace() (found *candidate) {
+	certain, chain := f.hasDeadlocked(), hang.FindChain(f.traced, &f.Source)
+	span := f.window
+	switch {
+	case f.Trace == nil:
 		return nil
-	}
-	certain := !f.Windowed && f.Manifest.Exit.Reason == recording.ExitDeadlock ||
-		slices.ContainsFunc(f.Pauses, func(p gc.Cause) bool {
-			return p.Stack.Calls("runtime.goscopeConfirmDeadlock")
-		})
-	var waits []blocked
-	var since trace.Time
-	for _, s := range f.Survivors {
-		b := blocked{f.locateOne(s.Stack), cmp.Or(dump.StateOf(s.Stack), s.State.String()), int64(len(s.Each))}
-		last := slices.MaxFunc(s.Each, func(a, b trace.Window) int { return cmp.Compare(a.To, b.To) }).To
-		if s.State.Blocked() && (certain || s.Stack.WaitsForLock() && f.isStuck(s)) {
-			waits = append(waits, b)
-			if certain || len(waits) == 1 {
-				since = max(since, last)
+	case certain:
+		found = f.allAsleep("Every goroutine is waiting for another, so none can go on", f.traced.Groups, chain)
+		for _, g := range f.traced.Groups {
+			for _, one := range g.Each {
+				if suspicion(g.State) >= 0 {
+					span.From = max(span.From, span.To-one.Wait)
+				}
 			}
 		}
-	}
-	span := trace.Window{From: max(since, f.window.From), To: f.window.To}
-	// With waiters at one place only, whoever is running may be the holder.
-	if !certain && (len(waits) == 0 || len(waits) == 1 &&
-		(f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > most)) {
+	case chain == nil:
 		return nil
+	default:
+		found = f.explain(chain)
+		span.From = span.To - longestOf(chain)
+		// With waiters at one place only, whoever is running may be the holder.
+		if chain.MayMove && len(chain.Waits) <= chain.Causes+1 &&
+			(f.Manifest.Exit.Reason == recording.ExitNormal || f.Busy.Mean(span) > most) {
+			return nil
+		}
 	}
-	what := lockNotFree
-	if certain {
-		what = allAsleep
-	}
-	found := deadlockFinding(what, waits)
 	found.Cost, found.Command = span.Length(), f.command("report", "-show", "goroutines,stacks")
 	found.From, found.To = &span.From, &span.To
 	return found
 }
 
-// isStuck reports whether one has waited for long, with no goroutine getting past that place meanwhile.
-func (f *facts) isStuck(s *watch.Survivors) bool {
-	first := slices.MinFunc(s.Each, func(a, b trace.Window) int { return cmp.Compare(a.To, b.To) }).To
-	return f.window.To-max(first, f.window.From) >= stuckAfter &&
-		!slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
-			return h.Waiter.Place() == s.Stack.Place() &&
-				(h.Span.To > f.window.To-stuckAfter || h.Longest.Length() > stuckAfter/2)
-		})
+func longestOf(chain *hang.Chain) (longest trace.Time) {
+	for _, w := range chain.Waits {
+		if w.For != "" {
+			longest = max(longest, w.LongestWait)
+		}
+	}
+	return longest
 }
 
-func (f *facts) deadlockInDump() *Finding {
-	stacks := f.Digest.Stacks
-	if stacks == nil {
-		return nil
+func (f *facts) deadlockInDump() (found *candidate) {
+	if f.dumped.Goroutines == 0 || f.Trace != nil && !f.dumped.HasTracebacks() && f.Manifest.Producer != "" {
+		return nil // a recorder's profile tells nothing that its trace does not
 	}
-	var waits, stuck []blocked
-	asleep, hasMain := true, false
-	for _, g := range stacks.Groups {
-		if g.Runtime || !stack.InModule(g.Func, g.File) && isTestRunners(g) {
-			hasMain = hasMain || !g.Runtime
-			continue
-		}
-		b := blocked{f.locateOne(framesOf(g)), g.State, g.Count}
-		waits = append(waits, b)
-		if b.onLock() && g.LongestWait > 0 {
-			stuck = append(stuck, b)
-		}
-		asleep = asleep && b.suspicion() >= 0
-		hasMain = hasMain || slices.ContainsFunc(g.Stack, func(p stack.Place) bool { return p.Func == "main.main" })
-	}
-	// A receive or a select may be waiting for a timer, which a dump does not show.
-	timed := slices.ContainsFunc(waits, func(b blocked) bool { return b.on == "chan receive" || b.on == "select" })
-	// So may a WaitGroup or a Cond, through time.AfterFunc.
-	timed = timed || !slices.ContainsFunc(waits, func(b blocked) bool { return b.onLock() || b.on == "chan send" })
-	var found *Finding
+	chain := hang.FindChain(f.dumped, &f.Source)
 	switch {
-	case strings.Contains(stacks.Cause, "deadlock") || f.Manifest.Exit.Reason == recording.ExitDeadlock:
-		found = deadlockFinding(allAsleep, waits)
-	case asleep && hasMain && !timed && len(waits) > 0:
-		found = deadlockFinding("Every goroutine of the program is waiting for another, probably in a deadlock", waits)
-	case len(stuck) > 0:
-		found = deadlockFinding(lockNotFree, stuck)
+	case f.dumped.Deadlocked() || f.Manifest.Exit.Reason == recording.ExitDeadlock:
+		found = f.allAsleep("Every goroutine is waiting for another, so none can go on", f.dumped.Groups, chain)
+	case chain != nil:
+		found = f.explain(chain)
+	case !f.dumped.Cut && seemsAsleep(f.dumped.Groups):
+		found = f.allAsleep("Every goroutine of the program is waiting for another, probably in a deadlock",
+			f.dumped.Groups, nil)
 	default:
 		return nil
 	}
@@ -135,53 +96,76 @@ func (f *facts) deadlockInDump() *Finding {
 	return found
 }
 
-func framesOf(g digest.StackGroup) (frames stack.Stack) {
-	for _, p := range g.Stack {
-		frames = append(frames, stack.Frame{Func: p.Func, File: p.File, Line: p.Line})
-	}
-	return frames
+// suspicion ranks the waits for another goroutine, and is -1 for any other state.
+// Whoever waits for a group is nearly always a bystander.
+func suspicion(state string) int {
+	return slices.IndexFunc([]string{"Mutex", "chan send", "Cond", "chan receive", "select", "WaitGroup", "semacquire"},
+		func(word string) bool { return strings.Contains(state, word) })
 }
 
 // isTestRunners marks the goroutines of package testing itself, such as the one that ends a test which has timed out.
-func isTestRunners(g digest.StackGroup) bool {
-	return slices.ContainsFunc(g.Stack, func(p stack.Place) bool { return strings.HasPrefix(p.Func, "testing.(*M).") })
+func isTestRunners(g *dump.Group) bool {
+	place := g.Stack.Place()
+	return g.Stack.Calls("testing.(*M).") && (!stack.InModule(place.Func, place.File) || place.Func == "main.main")
 }
 
-func deadlockFinding(what string, waits []blocked) *Finding {
-	const named = 4
-	var merged []blocked
-	var count int64
-	for _, b := range waits {
-		count += b.count
-		if i := slices.IndexFunc(merged, func(m blocked) bool { return m.at == b.at && m.on == b.on }); i >= 0 {
-			merged[i].count += b.count
-		} else {
-			merged = append(merged, b)
+// seemsAsleep reports whether no goroutine can go on. Any wait but for a lock or to send may be for a timer.
+func seemsAsleep(groups []*dump.Group) bool {
+	hasMain, isUntimed := false, false
+	for _, g := range groups {
+		hasMain = hasMain || g.Stack.Has("main.main")
+		switch {
+		case g.IsRuntimes() || isTestRunners(g):
+		case suspicion(g.State) < 0 || g.State == "chan receive" || g.State == "select":
+			return false
+		case suspicion(g.State) <= suspicion("chan send"):
+			// A profile does not tell those that have just been woken.
+			isUntimed = isUntimed || g.Each != nil
 		}
 	}
-	rank := func(b blocked) uint {
-		if !stack.InModule(b.at.Culprit.Func, b.at.Culprit.File) {
+	return hasMain && isUntimed
+}
+
+// allAsleep lists where the goroutines wait, unless a chain shows why.
+func (f *facts) allAsleep(what string, groups []*dump.Group, chain *hang.Chain) *candidate {
+	const named = 4
+	if chain != nil && chain.Causes > 0 {
+		c := f.explain(chain)
+		c.Summary = what + ". " + c.Summary
+		return c
+	}
+	c, at := new(candidate), map[stack.Place]Places{}
+	var count int64
+	for _, g := range groups {
+		if suspicion(g.State) < 0 || g.IsRuntimes() || isTestRunners(g) {
+			continue
+		}
+		places := f.locateOne(g.Stack)
+		i := slices.IndexFunc(c.Waits, func(w hang.Wait) bool { return w.Place == places.Culprit && w.State == g.State })
+		if i < 0 {
+			i, c.Waits = len(c.Waits), append(c.Waits, hang.Wait{Place: places.Culprit, State: g.State})
+		}
+		c.Waits[i].Count, c.Waits[i].LongestWait = c.Waits[i].Count+g.Count, max(c.Waits[i].LongestWait, g.LongestWait())
+		at[places.Culprit], count = places, count+g.Count
+	}
+	rank := func(w hang.Wait) uint {
+		if !stack.InModule(w.Func, w.File) {
 			return ^uint(0)
 		}
-		return uint(b.suspicion())
+		return uint(suspicion(w.State))
 	}
-	slices.SortStableFunc(merged, func(a, b blocked) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(c.Waits, func(a, b hang.Wait) int { return cmp.Compare(rank(a), rank(b)) })
 	var list []string
-	for _, b := range merged[:min(named, len(merged))] {
-		list = append(list, fmt.Sprintf("%s in %v on %s", units.Count(b.count), b.at.Culprit,
-			cmp.Or(b.on, "something unknown")))
+	for _, w := range c.Waits {
+		list, c.queue = append(list, fmt.Sprintf("%s in %v on %s", units.Count(w.Count), w.Place, w.State)),
+			append(c.queue, w.Place)
 	}
-	if len(merged) > named {
-		list = append(list, "more in "+units.Plural(len(merged)-named, "other place"))
+	if len(list) > named {
+		list = append(list[:named], "more in "+units.Plural(len(list)-named, "other place"))
 	}
-	found := &Finding{
-		Summary: what + ".",
-		Advice: "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. " +
-			"For a channel, check who is meant to receive, send or close, and whether it gets that far.",
-		CostKind: Wall, Severity: High, Evidence: evidence{"goroutines": float64(count)},
+	c.Summary, c.Advice, c.Evidence = what+".", deadlockAdvice, evidence{"goroutines": float64(count)}
+	if len(list) > 0 {
+		c.Places, c.Summary = at[c.Waits[0].Place], what+": "+strings.Join(list, "; ")+"."
 	}
-	if len(merged) > 0 {
-		found.Places, found.Summary = merged[0].at, what+": "+strings.Join(list, "; ")+"."
-	}
-	return found
+	return c
 }

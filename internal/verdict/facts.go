@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -37,6 +38,9 @@ type facts struct {
 	// servedShare is the part of the calls' time that a server in this same process accounts for.
 	servedShare float64
 	callers     map[string]stack.Stack
+
+	// dumped and traced are the goroutines in the dump or profile, and at the end of the trace.
+	dumped, traced hang.Moment
 }
 
 func factsOf(in Input) *facts {
@@ -61,6 +65,7 @@ func factsOf(in Input) *facts {
 		f.work, f.servers = f.allWork(), f.findServers()
 	}
 	f.keepAccounts()
+	f.findMoments()
 	return f
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -45,6 +46,8 @@ type Finding struct {
 	From     *trace.Time        `json:"from_ns,omitempty"`
 	To       *trace.Time        `json:"to_ns,omitempty"`
 	Evidence map[string]float64 `json:"evidence"`
+	// Waits say who waits for whom in a deadlock.
+	Waits []hang.Wait `json:"waits,omitempty"`
 	// Command shows the evidence.
 	Command string `json:"command"`
 	// Symptoms are the findings that this one explains.

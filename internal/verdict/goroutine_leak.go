@@ -56,18 +56,29 @@ func (f *facts) proposeLeak(l *leak) candidate {
 	if f.hasOwn(l.Stack) && f.hasOwn(l.Creator) {
 		c.Summary += fmt.Sprintf(" They are started by %v.", f.locateOne(f.withoutWrappers(l.Creator)).Culprit)
 	}
-	c.Advice = leakAdvice
-	switch {
-	case l.Stack.Calls("net/http.(*persistConn)."):
-		c.Advice = "Read and close every response's Body, " +
-			"and share one http.Client or Transport instead of making one for each request."
-	case l.at.Inside.Func != "":
-		c.Advice = "A dependency starts them for each call. Close or stop what it returns, " +
-			"or make that once and share it. If there is nothing to close, look for a newer version."
-	}
+	c.Advice = leakAdviceAt(l.Stack, l.at)
 	c.Evidence = evidence{"goroutines": float64(len(l.births)), "per_second": rate}
 	c.Command = f.command("report", "-group", l.Stack.Group(), "-sort", "blocked")
 	return c.during(span)
+}
+
+func leakAdviceAt(s stack.Stack, at Places) string {
+	switch {
+	case s.Calls("net/http.(*persistConn)."):
+		return "Read and close every response's Body, " +
+			"and share one http.Client or Transport instead of making one for each request."
+	case at.Inside.Func != "":
+		return "A dependency starts them for each call. Close or stop what it returns, " +
+			"or make that once and share it. If there is nothing to close, look for a newer version."
+	}
+	return leakAdvice
+}
+
+func framesOf(g digest.StackGroup) (frames stack.Stack) {
+	for _, p := range g.Stack {
+		frames = append(frames, stack.Frame{Func: p.Func, File: p.File, Line: p.Line})
+	}
+	return frames
 }
 
 // locateLeak names where goroutines wait, unless that is in a wrapper: then its caller has left them there.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // candidate is a detector's proposal: this mechanism, at this place, accounts for
@@ -14,6 +15,8 @@ type candidate struct {
 	Finding
 	account *account // nil if the cost is not a part of any
 	parts   parts
+	// queue are the places of the goroutines that it accounts for, if it is about goroutines and not time.
+	queue []stack.Place
 	// movesWork says that the cure leaves as much to compute, so that it needs free cores.
 	movesWork bool
 	// unusual marks computing that is seldom the program's job: inside a dependency, or set-up that is repeated.
@@ -110,7 +113,8 @@ func withoutRepeats(candidates []*candidate) (kept []*candidate) {
 	for _, c := range candidates {
 		i := slices.IndexFunc(kept, func(k *candidate) bool {
 			sameInside := k.Inside.Func == c.Inside.Func || k.account != c.account || k.account == nil
-			return k.ID == c.ID && (k.Culprit.Func == c.Culprit.Func && sameInside || c.ID == Deadlock)
+			sameID := k.ID == c.ID || k.ID == GoroutineLeak && c.ID == PileUp // the one is the other, seen over time
+			return sameID && k.Culprit.Func == c.Culprit.Func && sameInside
 		})
 		if i < 0 {
 			kept = append(kept, c)
@@ -162,6 +166,9 @@ func (c *candidate) surelySaved() time.Duration {
 
 // liesInside reports whether most of a candidate's time is another's too.
 func (c *candidate) liesInside(other *candidate) bool {
+	if c.ID == PileUp {
+		return slices.Contains(other.queue, c.queue[0])
+	}
 	if c.account.isOfRequest() && c.account.isTail && other.account.isOfRequest() && !other.account.isTail {
 		// What is wrong with all of an endpoint's requests at one place is worse in the slow ones.
 		return c.account.of == other.account.of && c.Culprit.Func == other.Culprit.Func
@@ -195,15 +202,18 @@ func fold(candidates []*candidate, causes func(cause, c *candidate) bool) (kept 
 type standing int
 
 const (
-	neverEnds     standing = iota
-	curable                // a known cure saves a good part of the subject's time, or goroutines leak fast
-	unusualWork            // a good part goes on computing that is seldom the job
-	besideSubject          // real, but not the program's own doing, or no part of the subject's time
+	endedTheRun standing = iota
+	neverEnds
+	curable       // a known cure saves a good part of the subject's time, or goroutines leak fast
+	unusualWork   // a good part goes on computing that is seldom the job
+	besideSubject // real, but not the program's own doing, or no part of the subject's time
 	ordinary
 )
 
 func (f *facts) standingOf(c *candidate) standing {
 	switch {
+	case c.ID == HungTest:
+		return endedTheRun
 	case c.ID == Deadlock:
 		return neverEnds
 	case c.saving > 0:

@@ -44,8 +44,10 @@ type detector struct {
 
 // detectors go from the particular to the general, which settles who is the cause where two account for the same time.
 var detectors = []detector{
+	{HungTest, hungTest, withTraceOrDump},
 	{Deadlock, deadlock, withTraceOrDump},
 	{GoroutineLeak, goroutineLeak, seesLeaks},
+	{PileUp, pileUp, withTraceOrDump},
 	{ForcedGC, forcedGC, withTrace},
 	{MemoryLimit, memoryLimit, withTrace},
 	{StopTheWorld, stopTheWorld, withTrace},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/profile"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -77,6 +78,9 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 			"its values are changes, and shares are of the net change", p.Type)
 		return
 	}
+	if p.Type == profile.Heap && !file.InUseIsDifference() {
+		d.checkHeapAge(file, p)
+	}
 	var truncated, total int64
 	for _, s := range p.Samples {
 		total += s.Value
@@ -90,6 +94,32 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 	}
 }
 
+// checkHeapAge knows that Go's heap profile is as of the last GC cycle, and before the first counts all as in use.
+func (d *digester) checkHeapAge(file *profile.File, p *profile.Profile) {
+	// A heap doubles between cycles as a rule, and a small one has too few samples to compare.
+	const farBehind, trivial = 3, 16 << 20
+	inUse, _ := p.Total()
+	switch footer := file.Footer; {
+	case footer != nil && footer.NumGC == 0:
+		d.caveat("heap-before-gc", "the heap profile is from before any GC cycle, so garbage counts as in use; "+
+			"fetch it with ?gc=1")
+	case footer != nil && p.Measure.Name == profile.BytesInUse &&
+		max(footer.HeapAlloc, inUse) > farBehind*min(footer.HeapAlloc, inUse)+trivial:
+		d.caveat("stale-heap", "the heap profile is out of date: it has %s in use as of the last GC cycle, "+
+			"and its footer's HeapAlloc is %s; fetch it with ?gc=1", units.Bytes(inUse), units.Bytes(footer.HeapAlloc))
+	case footer == nil && !d.hasCollected() && file.Duration() == 0 && file.NothingFreed():
+		d.caveat("heap-before-gc", "nothing in the heap profile was ever freed, so it is probably from before any "+
+			"GC cycle, and garbage counts as in use; fetch it with ?gc=1")
+	}
+}
+
+// hasCollected reports whether the recording shows a GC cycle. 'run' ends with one.
+func (d *digester) hasCollected() bool {
+	return d.trace != nil && d.trace.GC.Cycles > 0 ||
+		d.Metrics != nil && d.Metrics.GCCycles != nil && *d.Metrics.GCCycles > 0 ||
+		d.recording != nil && d.recording.Manifest != nil && d.recording.Manifest.Producer == recording.ByRun
+}
+
 func (d *digester) checkElided(s *Stacks) {
 	var count int64
 	for _, g := range s.Groups {
@@ -98,7 +128,7 @@ func (d *digester) checkElided(s *Stacks) {
 		}
 	}
 	if count > 0 {
-		d.caveat("truncated-stacks", "the runtime left frames out of the stacks of %s",
+		d.caveat("truncated-stacks", "frames are left out of the stacks of %s",
 			units.Plural(count, "goroutine"))
 	}
 }

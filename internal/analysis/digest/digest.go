@@ -9,6 +9,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/compiler"
 	"github.com/goscope/goscope/internal/analysis/source"
+	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/perf"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -30,6 +31,8 @@ type Digest struct {
 
 	CPUUse *CPUUse  `json:"-"`
 	Whole  Profiles `json:"-"`
+	// Dump is what Stacks sums up.
+	Dump *dump.Dump `json:"-"`
 
 	// Failures name the files that could not be read, and Warnings what else is missing.
 	Failures []error  `json:"-"`

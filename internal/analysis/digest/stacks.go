@@ -14,6 +14,8 @@ type Stacks struct {
 	Goroutines int64        `json:"goroutines"`
 	Cause      string       `json:"cause,omitempty"`
 	Groups     []StackGroup `json:"groups"`
+	// Counts has the goroutines in each dump of the process, oldest first, if there are several.
+	Counts []int64 `json:"counts,omitempty"`
 }
 
 // StackGroup is goroutines that are alike. Its place is the frame that a reader would go to.
@@ -27,6 +29,9 @@ type StackGroup struct {
 	IDs         []uint64      `json:"ids,omitempty"`
 	Truncated   bool          `json:"truncated,omitempty"`
 	Stack       []stack.Place `json:"stack"`
+	// Counts is as in Stacks, and Stayed counts the goroutines that every dump has at this stack.
+	Counts []int64 `json:"counts,omitempty"`
+	Stayed int64   `json:"stayed,omitempty"`
 }
 
 func (d *digester) readStacks() {
@@ -41,7 +46,9 @@ func (d *digester) readStacks() {
 	}
 	switch {
 	case counted != nil:
-		d.Stacks = stacksOf(dump.FromProfile(counted))
+		d.Dump = dump.FromProfile(counted)
+		d.addEarlierProfiles()
+		d.Stacks = stacksOf(d.Dump)
 		if full != nil {
 			d.Warnings = append(d.Warnings, "the goroutine profile, which has them all, stands in for the dump")
 		}
@@ -49,7 +56,7 @@ func (d *digester) readStacks() {
 	case full.Type == profile.Leak:
 		d.Leaks = stacksOf(full)
 	default:
-		d.Stacks = stacksOf(full)
+		d.Dump, d.Stacks = full, stacksOf(full)
 		d.checkElided(d.Stacks)
 	}
 	// Even then the waits are lost, from which a deadlock shows.
@@ -59,13 +66,30 @@ func (d *digester) readStacks() {
 	}
 }
 
+// addEarlierProfiles makes a series of a bundle's instants. A recorder has metrics and a trace for that.
+func (d *digester) addEarlierProfiles() {
+	if d.recording.Manifest != nil && d.recording.Manifest.Producer != "" {
+		return
+	}
+	var before *dump.Dump
+	for file := range d.recording.ProfilesOverTime(recording.KindGoroutine) {
+		if p := d.view(file, profile.Goroutine, ""); p != nil {
+			next := dump.FromProfile(p)
+			next.Earlier, d.Dump.Earlier, before = before, before, next
+		}
+	}
+}
+
 func stacksOf(all *dump.Dump) *Stacks {
+	const mostIDs = 5
 	s := &Stacks{Cause: all.Cause, Groups: []StackGroup{}}
 	for _, g := range all.Groups {
 		group := StackGroup{
 			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State,
-			LongestWait: g.LongestWait,
-			CreatedBy:   g.CreatedBy.Place(), IDs: g.IDs, Truncated: g.Truncated, Stack: []stack.Place{},
+			LongestWait: g.LongestWait(), CreatedBy: g.CreatedBy.Place(), Truncated: g.Truncated, Stack: []stack.Place{},
+		}
+		for _, one := range g.Each[:min(mostIDs, len(g.Each))] {
+			group.IDs = append(group.IDs, one.ID)
 		}
 		for _, frame := range g.Stack {
 			group.Stack = append(group.Stack, frame.Place())
@@ -75,5 +99,33 @@ func stacksOf(all *dump.Dump) *Stacks {
 		}
 		s.Goroutines, s.Groups = s.Goroutines+g.Count, append(s.Groups, group)
 	}
+	if all.Earlier != nil {
+		s.addSeries(all)
+	}
 	return s
+}
+
+func (s *Stacks) addSeries(last *dump.Dump) {
+	series := last.Series()
+	keys, sightings := make([]string, len(last.Groups)), make([]map[uint64]int, len(last.Groups))
+	for i, g := range last.Groups {
+		keys[i], sightings[i] = g.Key(), map[uint64]int{}
+	}
+	for _, d := range series {
+		s.Counts = append(s.Counts, d.Goroutines)
+		byStack := d.ByStack()
+		for i := range last.Groups {
+			var count int64
+			for _, g := range byStack[keys[i]] {
+				count += g.Count
+				for _, one := range g.Each {
+					sightings[i][one.ID]++
+					if sightings[i][one.ID] == len(series) {
+						s.Groups[i].Stayed++
+					}
+				}
+			}
+			s.Groups[i].Counts = append(s.Groups[i].Counts, count)
+		}
+	}
 }

@@ -24,6 +24,11 @@ type Function struct {
 	Lines       []string // from First to Last, safe to print
 	// InLoop says that the line is in the body of one of its loops.
 	InLoop bool
+	// Locked are the locks that it holds at the line, and Locking is one that it takes there, each as in "s.mu".
+	Locked  []string
+	Locking string
+	// HoldsConnection says that it has a transaction, rows or a connection open at the line.
+	HoldsConnection bool
 }
 
 // Finder looks for files where a frame says, and by the end of that path in the current module.
@@ -144,6 +149,7 @@ func (f *file) function(frame stack.Frame) *Function {
 				fn.InLoop = fn.InLoop || holds(loop.Body)
 			}
 		}
+		fn.findHeld(found, frame.Line, func(n ast.Node) (first, last int64) { return line(n.Pos()), line(n.End()) })
 		for _, text := range f.lines[fn.First-1 : fn.Last] {
 			fn.Lines = append(fn.Lines, plaintext.Clean(strings.ReplaceAll(text, "\t", "    ")))
 		}

@@ -59,7 +59,6 @@ type rewriter func(r *Recording, ctx context.Context, w io.Writer, in io.Reader)
 // rewriters is the allow-list of files. A new kind needs a line here.
 var rewriters = map[string]rewriter{
 	recording.TraceFile:     (*Recording).trace,
-	recording.DumpFile:      (*Recording).dump,
 	recording.SingleDump:    (*Recording).dump,
 	recording.MetricsFile:   (*Recording).metrics,
 	recording.SingleMetrics: (*Recording).metrics,
@@ -74,6 +73,9 @@ func (r *Recording) File(ctx context.Context, w io.Writer, entry recording.Entry
 	rewrite := rewriters[entry.Name]
 	if slices.Contains(recording.ProfileKinds, recording.KindOf(entry.Name)) {
 		rewrite = (*Recording).profile
+	}
+	if recording.KindOf(entry.Name) == recording.KindDump {
+		rewrite = (*Recording).dump
 	}
 	if rewrite == nil {
 		return ErrUnknownFile
@@ -121,7 +123,7 @@ func (r *Recording) dump(_ context.Context, w io.Writer, in io.Reader) error {
 		return err
 	}
 	for _, warning := range d.Warnings {
-		r.warn(warning + ", and the others are left out")
+		r.warn(warning)
 	}
 	return d.WriteRenamed(w, r.Names)
 }

@@ -2,10 +2,8 @@
 package dump
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,14 +13,25 @@ import (
 
 // Dump is the goroutines of a process at one time.
 type Dump struct {
-	Groups []*Group // the one that crashed first, then the program's, and the largest first
+	Groups     []*Group // the one that crashed first, then the program's, and the largest first
+	Goroutines int64
 	// Cause is the line that says why the runtime printed it, as in "panic: ...", or "".
-	Cause    string
+	Cause string
+	// Tests are those that 'go test' lists as running when it times out.
+	Tests    []Test
 	Warnings []string
 	// Cut says that it lacks some of the goroutines.
 	Cut bool
 	// Type is Leak for the leak profile with debug=1, which has only those goroutines, and else Goroutine.
 	Type profile.Type
+	// Earlier is the dump of the same process before this one, if there is any.
+	Earlier *Dump
+}
+
+// Test is a test or subtest, and how long it has run.
+type Test struct {
+	Name string
+	Ran  time.Duration
 }
 
 // Group is goroutines with one stack, state and creator.
@@ -30,13 +39,48 @@ type Group struct {
 	Count int64
 	State string      // "" if not known
 	Stack stack.Stack // innermost first
-	// Only tracebacks tell these. The runtime gives waits in whole minutes.
-	CreatedBy   stack.Frame
-	LongestWait time.Duration
-	IDs         []uint64 // the first few
-	Truncated   bool
+	// Only tracebacks tell these.
+	CreatedBy stack.Frame
+	Each      []Goroutine
+	Truncated bool
 
 	byLabels map[string]int64 // divides Count, by the labels as they were printed
+}
+
+// Goroutine is what a traceback tells of one goroutine besides its stack. What it does not tell is 0.
+type Goroutine struct {
+	ID, Parent uint64
+	// Wait is in whole minutes, and counts from the first GC cycle after the goroutine blocked.
+	Wait time.Duration
+	// Receivers has an address for each frame: that of a method's receiver, or of a semaphore.
+	Receivers []uint64
+}
+
+// LongestWait returns that of any of the goroutines.
+func (g *Group) LongestWait() (longest time.Duration) {
+	for _, one := range g.Each {
+		longest = max(longest, one.Wait)
+	}
+	return longest
+}
+
+// How the causes begin that say that a program hangs.
+const (
+	allAsleep   = "fatal error: all goroutines are asleep"
+	mainExited  = "fatal error: no goroutines (main called runtime.Goexit)"
+	testTimeout = "panic: test timed out after "
+)
+
+// Deadlocked reports whether the runtime found that no goroutine can go on.
+func (d *Dump) Deadlocked() bool {
+	return strings.HasPrefix(d.Cause, allAsleep) || strings.HasPrefix(d.Cause, mainExited)
+}
+
+// Timeout returns the time after which 'go test' gave up, or 0 if that is not why the dump was printed.
+func (d *Dump) Timeout() time.Duration {
+	text, _ := strings.CutPrefix(d.Cause, testTimeout)
+	timeout, _ := time.ParseDuration(string(firstWord([]byte(text))))
+	return timeout
 }
 
 // IsRuntimes reports whether the goroutines work for the runtime, a profiler or a recorder.
@@ -53,58 +97,6 @@ func (g *Group) IsRuntimes() bool {
 	return false
 }
 
-// grouper adds up groups that are alike.
-type grouper struct {
-	byKey  map[string]*Group
-	groups []*Group
-	total  int64
-	leaked bool
-	key    []byte
-}
-
-func (gs *grouper) add(g *Group, labels string) {
-	const mostIDs = 5
-	gs.key = append(gs.key[:0], g.State...)
-	for _, f := range append(g.Stack, g.CreatedBy) {
-		gs.key = strconv.AppendInt(append(append(append(gs.key, 0), f.Func...), f.File...), f.Line, 10)
-	}
-	known := gs.byKey[string(gs.key)]
-	if known == nil {
-		if gs.byKey == nil {
-			gs.byKey = map[string]*Group{}
-		}
-		known = &Group{
-			State: g.State, Stack: slices.Clone(g.Stack), CreatedBy: g.CreatedBy, byLabels: map[string]int64{},
-		}
-		gs.byKey[string(gs.key)], gs.groups = known, append(gs.groups, known)
-	}
-	gs.total += g.Count
-	known.Count += g.Count
-	known.byLabels[labels] += g.Count
-	known.LongestWait, known.Truncated = max(known.LongestWait, g.LongestWait), known.Truncated || g.Truncated
-	known.IDs = append(known.IDs, g.IDs[:min(len(g.IDs), mostIDs-len(known.IDs))]...)
-}
-
-func (gs *grouper) dump(cause string) *Dump {
-	rank := map[*Group]int{}
-	for i, g := range gs.groups {
-		// The runtime prints the goroutine that crashed first. SIGQUIT hits any.
-		if i == 0 && cause != "" && !strings.HasPrefix(cause, "SIGQUIT") {
-			rank[g] = -1
-		} else if g.IsRuntimes() {
-			rank[g] = 1
-		}
-	}
-	slices.SortStableFunc(gs.groups, func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(b.Count, a.Count))
-	})
-	d := &Dump{Groups: gs.groups, Cause: cause, Type: profile.Goroutine}
-	if gs.leaked {
-		d.Type = profile.Leak
-	}
-	return d
-}
-
 // FromProfile groups the goroutines of a goroutine or leak profile.
 func FromProfile(p *profile.Profile) *Dump {
 	gs := grouper{leaked: p.Type == profile.Leak}
@@ -113,7 +105,7 @@ func FromProfile(p *profile.Profile) *Dump {
 			Count: s.Value, State: StateOf(s.Stack), Stack: slices.Clip(s.Stack), Truncated: s.Truncated(p.Type),
 		}, "")
 	}
-	return gs.dump("")
+	return gs.dump()
 }
 
 // Profile counts the goroutines by stack and labels, with their state as one more label.

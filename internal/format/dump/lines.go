@@ -3,12 +3,14 @@ package dump
 import (
 	"bufio"
 	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
@@ -16,51 +18,160 @@ import (
 
 const (
 	maxBytes = 512 << 20
-	maxLine  = 4 << 20 // a longer one is read in pieces
 	maxLines = 16 << 20
+	// maxNesting is how many records may lie in each other, as a logger's does in Docker's in a row of CSV.
+	maxNesting = 4
 )
 
-// eachLine visits the lines of some text. Where a line is a JSON object, as in
-// structured logs and 'go test -json', it visits the text inside.
-func eachLine(r io.Reader, visit func(line []byte)) (size int64, err error) {
-	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
-	in := bufio.NewReaderSize(plaintext.Decode(limited), maxLine)
-	for count := 0; ; count++ {
-		line, _, err := in.ReadLine()
+var (
+	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
+	errTooLong  = fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
+)
+
+// unwrapper takes a program's output out of whatever a log has put around it. It does not know
+// which field of a record has that output, so it visits the lines of each, with the field's name.
+type unwrapper struct {
+	visit func(field, line []byte)
+	lines int
+
+	in   io.Reader
+	size int64
+	// endsInLine says that no line break ends the input.
+	endsInLine bool
+}
+
+func (u *unwrapper) Read(p []byte) (int, error) {
+	n, err := u.in.Read(p)
+	u.size += int64(n)
+	if n > 0 {
+		u.endsInLine = p[n-1] != '\n' && p[n-1] != 0 // in UTF-16, a zero follows it
+	}
+	switch {
+	case u.size > maxBytes:
+		return 0, errTooLarge
+	case u.lines > maxLines:
+		return 0, errTooLong
+	}
+	return n, err
+}
+
+func (u *unwrapper) readAll() error {
+	in := bufio.NewReaderSize(plaintext.Decode(u), 64<<10)
+	head, err := in.Peek(in.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if columns := columnNames.FindSubmatch(head); columns != nil {
+		return u.readCSV(in, columns[1])
+	}
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, in.Size()), 2*maxBytes)
+	for lines.Scan() && u.size <= maxBytes {
+		u.line(nil, lines.Bytes(), 0)
+	}
+	if u.lines > maxLines {
+		return errTooLong
+	}
+	return lines.Err()
+}
+
+var columnNames = regexp.MustCompile(`^"?[\pL@_][\pL\pN@_. -]*"?(?:([,;])"?[\pL@_][\pL\pN@_. ()\[\]/-]*"?)+\r?\n`)
+
+func (u *unwrapper) readCSV(in io.Reader, comma []byte) error {
+	rows := csv.NewReader(in)
+	rows.Comma, rows.LazyQuotes, rows.ReuseRecord = rune(comma[0]), true, true
+	for {
+		row, err := rows.Read()
 		switch {
-		case limited.N == 0:
-			return 0, fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded",
-				maxBytes>>20)
 		case errors.Is(err, io.EOF):
-			return maxBytes + 1 - limited.N, nil
+			return nil
+		case errors.Is(err, csv.ErrFieldCount):
+			u.text(nil, []byte(strings.Join(row, string(comma))), 1)
 		case err != nil:
-			return 0, err
-		case count == maxLines:
-			return 0, fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
-		}
-		fields := jsonFields(line)
-		if fields == nil {
-			visit(bytes.TrimRight(line, " \r"))
-			continue
-		}
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if text, ok := fields[key].(string); ok && bytes.ContainsRune([]byte(text), '\n') {
-				for inner := range bytes.Lines([]byte(text)) {
-					visit(bytes.TrimRight(inner, " \r\n"))
-				}
+			return err
+		default:
+			for column, value := range row {
+				u.text([]byte{byte(column)}, []byte(value), 1)
 			}
+			u.lines -= len(row) - 1
 		}
 	}
 }
 
-// jsonFields returns nil unless a line is a JSON object with a line break inside.
-func jsonFields(line []byte) map[string]any {
-	if !bytes.HasPrefix(line, []byte(`{"`)) || !bytes.Contains(line, []byte(`\n`)) {
-		return nil
+func (u *unwrapper) text(field, text []byte, depth int) {
+	for line := range bytes.SplitSeq(bytes.TrimSuffix(text, []byte("\n")), []byte("\n")) {
+		u.line(field, line, depth)
 	}
-	var fields map[string]any
-	if json.Unmarshal(line, &fields) != nil {
-		return nil
-	}
-	return fields
 }
+
+var (
+	// A colour code may have lost its escape character, or have it spelled out.
+	colour = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]|(\^\[|#033|[␛\x{FFFD}])?\[\d[\d;]*m`)
+	// These lines of a dump have quotes of their own.
+	quotesItself = regexp.MustCompile(`goroutine \d+ .*\[|# labels: |(^|\s)(panic|panic serving \S+|fatal error): `)
+	escapes      = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "", `\"`, `"`, `\\`, `\`, "#012", "\n")
+)
+
+func (u *unwrapper) line(field, line []byte, depth int) {
+	before, _, hasQuote := bytes.Cut(line, []byte(`"`))
+	switch {
+	case depth == maxNesting:
+	case bytes.Contains(before, []byte(`\n\t`)) || bytes.Contains(before, []byte("#012")):
+		u.text(field, []byte(escapes.Replace(string(line))), depth+1)
+		return
+	case hasQuote && !quotesItself.Match(before):
+		u.record(field, line, depth+1)
+		return
+	}
+	if bytes.IndexByte(line, 0x1b) >= 0 || bytes.Contains(line, []byte("[0m")) {
+		line = colour.ReplaceAll(line, nil)
+	}
+	u.lines++
+	u.visit(field, bytes.TrimRight(line, " \r"))
+}
+
+// record visits the quoted values of a line of JSON or of key=value pairs, and what follows the last. Decoders
+// would refuse the records that people bring: behind a prefix, spread over lines, or cut at a length.
+func (u *unwrapper) record(outer, rest []byte, depth int) {
+	field := outer
+	for {
+		before, quoted, ok := bytes.Cut(rest, []byte(`"`))
+		if !ok {
+			break
+		}
+		if key, ok := bytes.CutSuffix(before, []byte("=")); ok {
+			field = lastWord(key)
+		}
+		var value []byte
+		value, rest = unquote(quoted)
+		if bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte(":")) {
+			field = value
+		} else if len(value) > 0 {
+			u.text(field, value, depth)
+			u.lines--
+		}
+	}
+	u.line(outer, rest, maxNesting)
+}
+
+// unquote takes what follows an opening quote.
+func unquote(text []byte) (value, rest []byte) {
+	end, isEscaped := 0, false
+	for ; end < len(text) && text[end] != '"'; end++ {
+		if text[end] == '\\' {
+			end, isEscaped = end+1, true
+		}
+	}
+	value, rest = text[:min(end, len(text))], text[min(end+1, len(text)):]
+	if !isEscaped {
+		return value, rest
+	}
+	quoted := `"` + string(value) + `"`
+	plain, err := strconv.Unquote(quoted)
+	if err != nil && json.Unmarshal([]byte(quoted), &plain) != nil {
+		plain = escapes.Replace(string(value))
+	}
+	return []byte(plain), rest
+}
+
+func lastWord(text []byte) []byte { return text[bytes.LastIndexAny(text, " \t")+1:] }

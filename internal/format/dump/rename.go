@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -30,28 +31,31 @@ var knownCause = regexp.MustCompile(
 		`iteration and map write)|stack overflow|(runtime: )?out of memory)|` +
 		`panic: (runtime error: (invalid memory address or nil pointer dereference|` +
 		`integer divide by zero)|send on closed channel|close of (closed|nil) channel|` +
-		`assignment to entry in nil map)|SIGQUIT: quit|SIGABRT: abort|SIGSEGV: segmentation violation)$`)
+		`assignment to entry in nil map|test timed out after [\d.hms]+)|` +
+		`SIGQUIT: quit|SIGABRT: abort|SIGSEGV: segmentation violation)$`)
 
 var causeKind = regexp.MustCompile(`^(fatal error|SIG(QUIT|ABRT|SEGV|BUS|FPE|ILL|TRAP|SYS)): `)
 
 // WriteRenamed prints the dump anew under new names, so that Parse finds the
-// same groups. Arguments and the text around the tracebacks were never read.
+// same groups. Of the arguments, only the addresses of receivers were ever read.
 func (d *Dump) WriteRenamed(w io.Writer, names trace.Renamer) error {
 	out := bufio.NewWriter(w)
-	var total int64
-	var lastID uint64
-	for _, g := range d.Groups {
-		total += g.Count
-		for _, id := range g.IDs {
-			lastID = max(lastID, id)
-		}
+	for _, one := range d.Series() {
+		one.writeRenamed(out, names)
 	}
-	if lastID == 0 {
-		fmt.Fprintf(out, "%s profile: total %d\n", d.Type, total)
+	return out.Flush()
+}
+
+func (d *Dump) writeRenamed(out *bufio.Writer, names trace.Renamer) {
+	if d.Cut {
+		defer fmt.Fprintln(out, cutMark)
+	}
+	if !d.HasTracebacks() {
+		fmt.Fprintf(out, "%s profile: total %d\n", d.Type, d.Goroutines)
 		for _, g := range d.Groups {
 			g.writeCounted(out, names)
 		}
-		return out.Flush()
+		return
 	}
 	if cause := d.Cause; knownCause.MatchString(cause) {
 		fmt.Fprintf(out, "%s\n\n", cause)
@@ -60,13 +64,12 @@ func (d *Dump) WriteRenamed(w io.Writer, names trace.Renamer) error {
 	} else if cause != "" {
 		fmt.Fprintf(out, "panic: %s\n\n", names.Text(strings.TrimPrefix(cause, "panic: ")))
 	}
+	for _, test := range d.Tests {
+		fmt.Fprintf(out, "\t\tTest%s (%v)\n", names.Text(test.Name), test.Ran)
+	}
 	for _, g := range d.Groups {
-		g.writeTracebacks(out, names, &lastID)
+		g.writeTracebacks(out, names)
 	}
-	if d.Cut {
-		fmt.Fprintln(out, cutMark)
-	}
-	return out.Flush()
 }
 
 func renameLabels(text string, names trace.Renamer) string {
@@ -84,6 +87,10 @@ func (g *Group) writeCounted(out *bufio.Writer, names trace.Renamer) {
 		if renamed := renameLabels(labels, names); renamed != "" {
 			fmt.Fprintf(out, "# labels: {%s}\n", renamed)
 		}
+		// The state may have been read from addresses, which are left out.
+		if i := slices.IndexFunc(waits, func(w [2]string) bool { return w[1] == g.State }); StateOf(g.Stack) != g.State {
+			fmt.Fprintf(out, "#\t0x0\t%s+0x0\t?:0\n", waits[i][0])
+		}
 		for _, f := range g.Stack {
 			function, file := names.Frame(f.Func, f.File)
 			fmt.Fprintf(out, "#\t0x0\t%s+0x0\t%s:%d\n", function, file, f.Line)
@@ -92,41 +99,41 @@ func (g *Group) writeCounted(out *bufio.Writer, names trace.Renamer) {
 	}
 }
 
-// writeTracebacks numbers from lastID the goroutines whose ids the group has not kept.
-func (g *Group) writeTracebacks(out *bufio.Writer, names trace.Renamer, lastID *uint64) {
-	var text strings.Builder
-	frame := func(format string, f stack.Frame) {
-		function, file := names.Frame(f.Func, f.File)
-		fmt.Fprintf(&text, format+"\n\t%s:%d\n", function, file, f.Line)
-	}
-	for _, f := range g.Stack {
-		frame("%s(...)", f)
-	}
-	if g.Truncated {
-		text.WriteString("...additional frames elided...\n")
-	}
-	if g.CreatedBy.Func != "" {
-		frame("created by %s", g.CreatedBy)
-	}
-	state, wait, ids := g.State, "", g.IDs
+func (g *Group) writeTracebacks(out *bufio.Writer, names trace.Renamer) {
+	state, each := g.State, g.Each
 	if !knownState.MatchString(state) {
 		state = names.Text(state)
-	}
-	if g.LongestWait > 0 {
-		wait = fmt.Sprintf(", %d minutes", g.LongestWait/time.Minute)
 	}
 	for _, labels := range slices.Sorted(maps.Keys(g.byLabels)) {
 		renamed := renameLabels(labels, names)
 		if renamed != "" {
 			renamed = " labels:{" + renamed + "}"
 		}
-		for range g.byLabels[labels] {
-			id := *lastID + 1
-			if len(ids) > 0 {
-				id, ids = ids[0], ids[1:]
+		for _, one := range each[:g.byLabels[labels]] {
+			wait := ""
+			if one.Wait > 0 {
+				wait = fmt.Sprintf(", %d minutes", one.Wait/time.Minute)
 			}
-			fmt.Fprintf(out, "goroutine %d [%s%s%s]:\n%s\n", id, state, wait, renamed, text.String())
-			*lastID, wait = max(*lastID, id), ""
+			fmt.Fprintf(out, "goroutine %d [%s%s%s]:\n", one.ID, state, wait, renamed)
+			g.writeFrames(out, names, one)
 		}
+		each = each[g.byLabels[labels]:]
 	}
+}
+
+func (g *Group) writeFrames(out *bufio.Writer, names trace.Renamer, one Goroutine) {
+	write := func(f stack.Frame, before, after string) {
+		function, file := names.Frame(f.Func, f.File)
+		fmt.Fprintf(out, "%s%s%s\n\t%s:%d\n", before, function, after, cmp.Or(file, "?"), f.Line)
+	}
+	for i, f := range g.Stack {
+		write(f, "", fmt.Sprintf("(%#x)", one.Receivers[i]))
+	}
+	if g.Truncated {
+		fmt.Fprintln(out, "...additional frames elided...")
+	}
+	if g.CreatedBy.Func != "" {
+		write(g.CreatedBy, "created by ", fmt.Sprint(" in goroutine ", one.Parent))
+	}
+	fmt.Fprintln(out)
 }

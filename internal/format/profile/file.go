@@ -18,6 +18,8 @@ type File struct {
 	Type Type
 	// AsItIs keeps the profilers' own work, so that the figures are those of go tool pprof.
 	AsItIs bool
+	// Footer is what a heap profile with debug=1 says of the whole heap, or nil.
+	Footer *Footer
 }
 
 func newFile(data *pprof.Profile) *File { return &File{data: data, Type: typeOf(data)} }
@@ -142,7 +144,7 @@ func Merge(files ...*File) (*File, error) {
 	if err != nil {
 		return nil, errDifferentMeasures
 	}
-	return &File{merged, files[0].Type, files[0].AsItIs}, nil
+	return &File{data: merged, Type: files[0].Type, AsItIs: files[0].AsItIs}, nil
 }
 
 // inUseIsWhole marks a heap profile that covers a window. In those of
@@ -152,6 +154,13 @@ const inUseIsWhole = "Memory in use is the state at the end, not a difference."
 // InUseIsDifference reports whether a heap profile gives the change of the memory in use, and not its size.
 func (f *File) InUseIsDifference() bool {
 	return f.Type == Heap && f.Duration() > 0 && !slices.Contains(f.data.Comments, inUseIsWhole)
+}
+
+// NothingFreed reports whether a heap profile has samples, and all that they allocated is in use.
+func (f *File) NothingFreed() bool {
+	allocated, inUse := measureIndex(f.data, AllocatedBytes), measureIndex(f.data, BytesInUse)
+	return f.Type == Heap && !f.Empty() &&
+		!slices.ContainsFunc(f.data.Sample, func(s *pprof.Sample) bool { return s.Value[allocated] != s.Value[inUse] })
 }
 
 // Since returns what a heap, block or mutex profile has gained since an earlier

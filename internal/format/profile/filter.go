@@ -40,7 +40,7 @@ func (p *Profile) Keep(f Filter) {
 		return
 	}
 	// The file has more samples: those with a value in another measure only.
-	p.file = &File{p.file.data.Copy(), p.file.Type, p.file.AsItIs}
+	p.file = &File{data: p.file.data.Copy(), Type: p.file.Type, AsItIs: p.file.AsItIs}
 	p.file.data.Sample = slices.DeleteFunc(p.file.data.Sample, func(s *pprof.Sample) bool {
 		return !keeps(stackOf(s), cleanLabels(s.Label))
 	})

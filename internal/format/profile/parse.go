@@ -53,7 +53,11 @@ func Parse(r io.Reader) (*File, error) {
 		return nil, err
 	}
 	toNanoseconds(parsed)
-	return newFile(parsed), nil
+	file := newFile(parsed)
+	if IsText(data) {
+		file.Footer = footerOf(data)
+	}
+	return file, nil
 }
 
 // toNanoseconds converts the times of other tools to the unit of Go's own profiles.

@@ -10,7 +10,7 @@ import (
 // keeps all of its measures. Otherwise groups and states become labels.
 func (p *Profile) WritePprof(w io.Writer) error {
 	if p.file != nil {
-		out := &File{p.file.data.Copy(), p.file.Type, p.file.AsItIs}
+		out := &File{data: p.file.data.Copy(), Type: p.file.Type, AsItIs: p.file.AsItIs}
 		out.data.DefaultSampleType = p.Measure.Name
 		out.DropProfilers()
 		return out.Write(w)

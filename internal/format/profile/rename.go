@@ -53,7 +53,7 @@ func (f *File) Renamed(names trace.Renamer) *File {
 		}
 		data.Sample = append(data.Sample, sample)
 	}
-	return &File{data, f.Type, f.AsItIs}
+	return &File{data: data, Type: f.Type, AsItIs: f.AsItIs}
 }
 
 // renameCode gives data the mappings, functions and locations of old.

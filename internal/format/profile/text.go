@@ -48,3 +48,21 @@ func parseText(text []byte) (*pprof.Profile, error) {
 	}
 	return data, nil
 }
+
+// Footer is the part of runtime.MemStats that says how old a heap profile's figures are.
+type Footer struct{ HeapAlloc, NumGC int64 }
+
+var textFooter = regexp.MustCompile(`(?s)\n# HeapAlloc = (\d{1,18})\s(?:.*\n# NumGC = (\d{1,18}))?`)
+
+func footerOf(text []byte) *Footer {
+	match := textFooter.FindSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	f := &Footer{NumGC: -1} // if it is cut off
+	f.HeapAlloc, _ = strconv.ParseInt(string(match[1]), 10, 64)
+	if match[2] != nil {
+		f.NumGC, _ = strconv.ParseInt(string(match[2]), 10, 64)
+	}
+	return f
+}

@@ -61,13 +61,31 @@ func (r *Recording) LoneType() profile.Type {
 // LoneProfile returns the profile that is the whole input.
 func (r *Recording) LoneProfile() *profile.File { return r.profile }
 
-// Dump reads the full goroutine dump.
+// Dump reads the full goroutine dump, with the earlier ones of its process.
 func (r *Recording) Dump() (*dump.Dump, error) {
 	if r.folder == nil {
 		return r.dump, nil
 	}
-	return parseFile(r.folder, DumpFile, dump.Parse)
+	last, err := parseFile(r.folder, DumpFile, dump.Parse)
+	if last == nil {
+		return nil, err
+	}
+	entries, _ := fs.ReadDir(r.folder, earlierDumps) // usually there is no such folder
+	for _, entry := range slices.Backward(entries) {
+		name, first := path.Join(earlierDumps, entry.Name()), last.Series()[0]
+		if KindOf(name) != KindDump {
+			continue
+		}
+		if earlier, _ := parseFile(r.folder, name, dump.Parse); earlier != nil && first.Follows(earlier) {
+			first.Earlier = earlier
+		} else {
+			last.Warnings = append(last.Warnings, "left out "+name+": it is no earlier dump of the same process")
+		}
+	}
+	return last, nil
 }
+
+var earlierDumpName = regexp.MustCompile(`^\d{4}\.txt$`)
 
 // Metrics reads and sums up the runtime metrics.
 func (r *Recording) Metrics() (*metrics.Summary, error) {

@@ -8,22 +8,21 @@ import (
 )
 
 // OpenEach opens an input piece by piece, for a caller that may meet very many recordings and closes each piece.
-// Unlike Open it looks into folders at any depth, and goes on after a recording that cannot be opened.
+// Unlike Open it goes on after a recording that cannot be opened. A bundle is one piece.
 func OpenEach(name string, stdin io.Reader) iter.Seq2[*Input, error] {
 	return func(yield func(*Input, error) bool) {
-		found := false
-		walk(name, func(piece string) bool {
-			found = true
-			return yield(Open(piece, stdin))
-		})
-		if !found {
-			yield(Open(name, stdin)) // which says what is missing
+		if isBundle(name) {
+			yield(Open(name, stdin))
+			return
 		}
+		walk(name, func(piece string) bool { return yield(Open(piece, stdin)) })
 	}
 }
 
+func isBundle(name string) bool { return isFolder(name) && !holdsRecorders(os.DirFS(name), ".") }
+
 func walk(name string, visit func(name string) bool) (more bool) {
-	if info, err := os.Stat(name); name == Stdin || err != nil || !info.IsDir() {
+	if !isFolder(name) {
 		return visit(name)
 	}
 	entries, err := os.ReadDir(name)

@@ -123,6 +123,9 @@ func KindOf(name string) FileKind {
 			return kind
 		}
 	}
+	if path.Dir(name) == earlierDumps && earlierDumpName.MatchString(path.Base(name)) {
+		return KindDump
+	}
 	return map[string]FileKind{
 		TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls,
 		KeptCallsFile: KindKeptCalls, PerfDataFile: KindPerf, PerfTextFile: KindPerf,

@@ -12,7 +12,6 @@ import (
 	"os"
 	"sync"
 
-	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
@@ -71,8 +70,6 @@ func isRegular(info fs.FileInfo, err error) bool { return err == nil && info.Mod
 // Close may be called more than once.
 func (f *File) Close() error { return f.close() }
 
-func (f *File) isZip() bool { return bytes.HasPrefix(f.head, []byte("PK\x03\x04")) }
-
 // reader reads the content from its beginning.
 func (f *File) reader() io.Reader { return io.NewSectionReader(f, 0, math.MaxInt64) }
 
@@ -84,28 +81,12 @@ func (f *File) wholeSize() (int64, error) {
 	return f.Size(), nil
 }
 
-// checkIsTrace names what a file is instead of a trace.
-func (f *File) checkIsTrace() error {
-	switch head := f.head; {
-	case trace.IsTrace(head):
-		return nil
-	case len(head) == 0:
-		return errors.New("the file is empty: the program ended before it wrote any trace or profile\n" +
-			"Record it with 'goscope run'")
-	case bytes.Contains(head[:min(len(head), 16)], []byte("g\x00o\x00 \x001\x00.\x00")):
-		return errors.New("a shell re-encoded this trace as UTF-16, which destroys it\n" +
-			"Fetch it again with 'curl -o FILE' instead of '> FILE'")
-	case hasBOM(head) && bytes.Contains(head[:min(len(head), 8)], []byte{0x1f, 0}):
-		return errors.New("a shell re-encoded this compressed file as UTF-16, which destroys it\n" +
-			"Fetch it again with 'curl -o FILE' instead of '> FILE'")
-	case len(head) < 16 && bytes.HasPrefix(head, []byte("go 1.")[:min(len(head), 5)]):
-		return errors.New("the trace is cut short inside its header\nCopy or record it again")
-	case plaintext.PrefixLen(head) == len(head):
-		return fmt.Errorf("this is text, not a trace, a profile or a goroutine dump: %s\n"+
-			"If it came from a server, the download failed: fetch it again", plaintext.Quote(head))
+// sizeSoFar is how much of a stream has been read, or else the size.
+func (f *File) sizeSoFar() int64 {
+	if s, ok := f.Source.(*spool); ok {
+		return s.written.Load()
 	}
-	return errors.New("this is not a Go execution trace, a pprof profile or a goroutine dump, or it is damaged\n" +
-		"Name a recording, or a file written by runtime/trace or runtime/pprof")
+	return f.Size()
 }
 
 // IsTraceFile reports whether a file holds an execution trace, gzipped or not.

@@ -16,6 +16,12 @@ func Includes(input string, stdin io.Reader, file fs.FileInfo) bool {
 		redirected, ok := stdin.(*os.File)
 		return ok && is(redirected.Stat())
 	}
+	if isBundle(input) {
+		b, _ := readBundle(input, os.DirFS(input)) // as far as it can be read
+		if slices.ContainsFunc(b.members, func(m *member) bool { return is(fs.Stat(b.files, m.name)) }) {
+			return true
+		}
+	}
 	found := false
 	walk(input, func(piece string) bool {
 		folder := os.DirFS(piece)

@@ -30,6 +30,11 @@ func PeriodicFile(kind FileKind, number int) string {
 	return fmt.Sprintf("%s/%04d.pprof", kind, number)
 }
 
+// earlierDumps is the folder for the dumps of the process before that in DumpFile.
+const earlierDumps = "goroutines"
+
+func earlierDumpFile(number int) string { return fmt.Sprintf("%s/%04d.txt", earlierDumps, number) }
+
 // DefaultRoot is the folder that holds recordings made without -o.
 const DefaultRoot = ".goscope"
 

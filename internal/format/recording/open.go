@@ -1,7 +1,7 @@
 package recording
 
 import (
-	"archive/zip"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
@@ -52,35 +51,47 @@ type Recording struct {
 // Stdin is the name of standard input.
 const Stdin = "-"
 
-// Open opens a recording, a folder of recordings, a zip of either, or a single file.
+// innerArchives is how deep archives may lie in a bundle.
+const innerArchives = 1
+
+// Open opens a recording, a folder of recordings, a bundle, a zip or tar of any of those, or a single file.
 // Content decides which it is, never the name.
 func Open(name string, stdin io.Reader) (*Input, error) {
+	in := new(Input)
+	if err := in.add(name, stdin); err != nil {
+		return nil, errors.Join(err, in.Close())
+	}
+	return in, nil
+}
+
+func (in *Input) add(name string, stdin io.Reader) (err error) {
 	var file *File
-	var err error
 	if name == Stdin {
 		name = "standard input"
 		file, err = newFile(io.NopCloser(stdin))
-	} else if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
-		return openFolder(name, os.DirFS(name))
+	} else if isFolder(name) {
+		return in.addFolder(name, os.DirFS(name), innerArchives)
 	} else {
 		file, err = openFile(os.Open(name))
 	}
 	if err != nil {
-		return nil, describe(name, err)
-	}
-	if !file.isZip() {
-		lone := &Recording{Name: plaintext.Clean(name), lone: file}
-		if err := lone.readLone(file); err != nil {
-			return nil, errors.Join(describe(name, err), file.Close())
-		}
-		return &Input{Recordings: []*Recording{lone}, closers: []io.Closer{file}}, nil
-	}
-	in, err := openZip(name, file)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return describe(name, err)
 	}
 	in.closers = append(in.closers, file)
-	return in, nil
+	if file.isArchive() {
+		return in.addArchive(name, file, innerArchives)
+	}
+	lone := &Recording{Name: plaintext.Clean(name), lone: file}
+	if err := lone.readLone(file); err != nil {
+		return describe(name, err)
+	}
+	in.Recordings = append(in.Recordings, lone)
+	return nil
+}
+
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return name != Stdin && err == nil && info.IsDir()
 }
 
 // describe puts an input's name before an error, once.
@@ -91,16 +102,23 @@ func describe(name string, err error) error {
 	return fmt.Errorf("%s: %w", plaintext.Clean(name), err)
 }
 
-func openZip(name string, file *File) (*Input, error) {
-	size, err := file.wholeSize()
-	if err != nil {
-		return nil, describe(name, err)
+func (in *Input) addArchive(name string, file *File, depth int) error {
+	files, damage := file.archive()
+	if files == nil {
+		return describe(name, damage)
 	}
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return nil, describe(name, fmt.Errorf("%w\nCopy it again", err))
+	first := len(in.Recordings)
+	err := in.addFolder(name, files, depth)
+	if damage == nil {
+		return err
+	} else if err != nil {
+		return describe(name, fmt.Errorf("%w\nCopy it again", damage))
 	}
-	return openFolder(name, archive)
+	for _, r := range in.Recordings[first:] {
+		r.Warnings = append(r.Warnings, "left out the rest of the archive: "+plaintext.Clean(damage.Error()))
+		r.Lacks = append(r.Lacks, name)
+	}
+	return nil
 }
 
 // Close releases the input's files.
@@ -113,57 +131,73 @@ func closeAll(closers []io.Closer) (err error) {
 	return err
 }
 
-func openFolder(name string, fsys fs.FS) (*Input, error) {
-	const maxDepth = 3 // a zip's own folder, a run of several packages, a package
-	dirs, err := findRecordings(fsys, ".", maxDepth)
-	if err == nil && len(dirs) == 0 {
-		err = fmt.Errorf("it holds no recording: there is no %s, %s or TYPE.pprof in it\n"+
-			"Name a recording or a single file", ManifestFile, TraceFile)
+func (in *Input) addFolder(name string, fsys fs.FS, depth int) error {
+	if !holdsRecorders(fsys, ".") {
+		return in.addBundle(name, fsys, depth)
 	}
-	if err != nil {
-		return nil, describe(name, err)
-	}
-	in := new(Input)
-	for _, dir := range dirs {
-		r := &Recording{Name: plaintext.Clean(filepath.Join(name, dir))}
-		r.folder, err = fs.Sub(fsys, dir)
-		if err == nil {
-			err = in.load(r)
+	// Files beside recordings are often what was made from those, and must not count twice.
+	var beside []omission
+	first := len(in.Recordings)
+	err := fs.WalkDir(fsys, ".", func(dir string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return describe(name, err)
+		case dir != "." && isLitter(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case dir != "." && isLitter(entry.Name()):
+			return nil
+		case !entry.IsDir():
+			beside = append(beside, omission{name: dir, why: "beside the recordings, and in none"})
+			return nil
 		}
-		if err != nil {
-			return nil, errors.Join(describe(r.Name, err), in.Close())
+		if entries, _ := fs.ReadDir(fsys, dir); !isRecording(entries) { // the walk reports an error
+			return nil
 		}
-		in.Recordings = append(in.Recordings, r)
+		return cmp.Or(in.addRecording(filepath.Join(name, dir), fsys, dir), fs.SkipDir)
+	})
+	if err == nil {
+		warnOf(beside, name, in.Recordings[first:])
 	}
-	return in, nil
+	return err
 }
 
-func findRecordings(fsys fs.FS, dir string, depth int) ([]string, error) {
-	entries, err := fs.ReadDir(fsys, dir)
+func (in *Input) addRecording(name string, fsys fs.FS, dir string) (err error) {
+	r := &Recording{Name: plaintext.Clean(name)}
+	r.folder, err = fs.Sub(fsys, dir)
+	if err == nil {
+		err = in.load(r)
+	}
 	if err != nil {
-		return nil, err
+		return describe(r.Name, err)
 	}
-	if isRecording(entries) {
-		return []string{dir}, nil
-	}
-	var dirs []string
-	for _, entry := range entries {
-		if depth == 0 || !mayHoldRecordings(entry) {
-			continue
-		}
-		found, err := findRecordings(fsys, path.Join(dir, entry.Name()), depth-1)
-		if err != nil {
-			return nil, err
-		}
-		dirs = append(dirs, found...)
-	}
-	return dirs, nil
+	in.Recordings = append(in.Recordings, r)
+	return nil
 }
 
-// mayHoldRecordings leaves out hidden folders, and the litter that macOS leaves in a zip.
-func mayHoldRecordings(entry fs.DirEntry) bool {
-	return entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "__MACOSX"
+// holdsRecorders reports whether goscope wrote any recording in a folder, at any depth. If not, it is a bundle.
+func holdsRecorders(fsys fs.FS, dir string) bool {
+	entries, _ := fs.ReadDir(fsys, dir) // whoever reads the folder reports an error
+	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		name := path.Join(dir, e.Name())
+		return e.Name() == ManifestFile && !isOthersManifest(fsys, name) || mayHoldRecordings(e) && holdsRecorders(fsys, name)
+	})
 }
+
+// isOthersManifest reports whether a file is JSON without the number of a format.
+func isOthersManifest(fsys fs.FS, name string) bool {
+	content, _ := parseFile(fsys, name, func(r io.Reader) (*any, error) {
+		content := new(any)
+		return content, json.NewDecoder(io.LimitReader(r, maxManifest)).Decode(content)
+	})
+	if content == nil {
+		return false
+	}
+	fields, _ := (*content).(map[string]any)
+	_, isOurs := fields["format"].(float64)
+	return !isOurs
+}
+
+func mayHoldRecordings(entry fs.DirEntry) bool { return entry.IsDir() && !isLitter(entry.Name()) }
 
 func isRecording(entries []fs.DirEntry) bool {
 	// perf leaves its file wherever it is run, so that one says nothing of a folder.
@@ -177,10 +211,11 @@ func IsOwnName(name string) bool {
 	return name == ManifestFile || KindOf(name) != "" && path.Dir(name) == "."
 }
 
+const maxManifest = 16 << 20
+
 // readManifest only fails for a format that is too new: without its manifest,
 // a recording still has its other files.
 func (r *Recording) readManifest() error {
-	const maxSize = 16 << 20
 	f, err := r.folder.Open(ManifestFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -188,7 +223,7 @@ func (r *Recording) readManifest() error {
 	var m Manifest
 	if err == nil {
 		defer f.Close()
-		err = json.NewDecoder(io.LimitReader(f, maxSize)).Decode(&m)
+		err = json.NewDecoder(io.LimitReader(f, maxManifest)).Decode(&m)
 	}
 	switch {
 	case m.Format > Format:

@@ -1,0 +1,230 @@
+package dump
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"unicode"
+)
+
+// The functions here find the parts of one line. Any line may follow a log's prefix, and may be cut at its end.
+
+// cutMarks are what pagers and editors put where they cut a line.
+const cutMarks = ">…$"
+
+// dialect is who printed a goroutine.
+type dialect uint8
+
+const (
+	byRuntime dialect = iota
+	byGinkgo
+	byDelve
+)
+
+// header is a goroutine's first line. Without an id, the line is none.
+type header struct {
+	prefix, id, state, minutes, labels []byte
+	dialect                            dialect
+	// isLocked says that it is locked to a thread, and hasSuffix that a log's columns follow.
+	isLocked, hasSuffix bool
+}
+
+var (
+	headerText = regexp.MustCompile(`^oroutine (\d+)( gp=[^\[]*)? ?(?:\[([^,\]]*?)(?:, (\d+) minutes)?(\]| labels:|, |$)|$)`)
+	// Delve follows a state with the time at which it began.
+	delveHeader = regexp.MustCompile(`^oroutine (\d+) - (?:User|Runtime|Go|Start): .*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
+)
+
+// mostTries bounds the places at which a line is tried, so that a long one takes no quadratic time.
+const mostTries = 4
+
+func findHeader(line []byte) header {
+	start := 0
+	for range mostTries {
+		next := bytes.Index(line[start:], []byte("oroutine "))
+		if next < 0 {
+			break
+		}
+		start += next
+		if start > 0 && !bytes.HasSuffix(line[:start], []byte(" in g")) {
+			if h := parseHeader(line[start:]); h.id != nil {
+				h.prefix = line[:start-1]
+				return h
+			}
+		}
+		start++
+	}
+	return header{}
+}
+
+func parseHeader(text []byte) (h header) {
+	text = bytes.TrimRight(text, cutMarks)
+	match := headerText.FindSubmatch(text)
+	if match == nil {
+		if match := delveHeader.FindSubmatch(text); match != nil {
+			return header{id: match[1], state: match[2], dialect: byDelve}
+		}
+		return h
+	}
+	h = header{id: match[1], state: bytes.TrimSuffix(match[3], []byte(" (scan)")), minutes: match[4]}
+	h.isLocked = bytes.Contains(text, []byte(", locked to thread"))
+	isCut := len(match[5]) == 0
+	switch {
+	case bytes.HasSuffix(text, []byte("]:")), bytes.HasSuffix(text, []byte("}:")):
+	case isCut && (match[2] != nil || match[3] != nil):
+		h.state = nil
+	case !knownState.Match(h.state):
+		return header{}
+	case bytes.Contains(text, []byte("]:")):
+		h.hasSuffix = true
+	case bytes.HasSuffix(text, []byte("]")):
+		h.dialect = byGinkgo
+	}
+	// Go 1.26 prints labels inside the brackets, and later releases after them.
+	if brace := bytes.IndexByte(text, '{'); brace >= 0 && !h.hasSuffix {
+		h.labels = text[brace:]
+	}
+	return h
+}
+
+// call is a line such as "main.(*T).f(0x1, {0x2, 0x3})". Without a name, the line is none.
+type call struct {
+	prefix, name, args []byte
+	isCut              bool
+}
+
+var isInArgs = func() (is [256]bool) {
+	for _, c := range "0123456789abcdefx{}?,._ " {
+		is[c] = true
+	}
+	return is
+}()
+
+func findCall(line []byte, hasSuffix bool) call {
+	end := len(line)
+	for range mostTries {
+		open := bytes.LastIndexByte(line[:end], '(')
+		if open <= 0 {
+			return call{}
+		}
+		closing := open + 1
+		for closing < end && isInArgs[line[closing]] {
+			closing++
+		}
+		c, rest := findName(line[:open]), line[closing:]
+		c.args, c.isCut = line[open+1:closing], len(bytes.TrimLeft(rest, cutMarks)) == 0
+		if c.name != nil && (c.isCut || rest[0] == ')' && (len(rest) == 1 || hasSuffix)) {
+			return c
+		} else if !hasSuffix {
+			return call{}
+		}
+		end = open
+	}
+	return call{}
+}
+
+var isInName = func() (is [256]bool) {
+	for c := range is {
+		is[c] = c >= 0x80 || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) ||
+			bytes.ContainsRune([]byte("._/()*%-~+"), rune(c))
+	}
+	return is
+}()
+
+// nameStart returns from where on some text could be a function's name.
+func nameStart(text []byte) int {
+	const typeArguments, noBreakSpace = "[...]", "\u00a0"
+	start := len(text)
+	for start > 0 {
+		if c := text[start-1]; c == ']' && bytes.HasSuffix(text[:start], []byte(typeArguments)) {
+			start -= len(typeArguments)
+		} else if isInName[c] && (c < 0x80 || !bytes.HasSuffix(text[:start], []byte(noBreakSpace))) {
+			start--
+		} else {
+			break
+		}
+	}
+	return start
+}
+
+// findName takes the function's name with which some text ends.
+func findName(text []byte) call {
+	start := nameStart(text)
+	name := text[start:]
+	if !bytes.HasSuffix(name, []byte("panic")) && bytes.IndexByte(name, '.') <= 0 ||
+		bytes.HasSuffix(name, []byte(".")) {
+		return call{}
+	}
+	return call{prefix: text[:start], name: name}
+}
+
+// firstArgument returns 0 unless that is an address of which the runtime is sure.
+func (c call) firstArgument() uint64 {
+	const lowestAddress = 1 << 16
+	text, _, more := bytes.Cut(c.args, []byte(","))
+	address, err := strconv.ParseUint(string(text), 0, 64)
+	if err != nil || address < lowestAddress || c.isCut && !more {
+		return 0
+	}
+	return address
+}
+
+// location is a line such as "\t/src/main.go:12 +0x1c fp=0x1 sp=0x2 pc=0x3". Without a path, the line is none.
+type location struct {
+	path      []byte // with its prefix
+	line      int64
+	hasOffset bool
+}
+
+func findFile(line []byte, hasSuffix bool) location {
+	for end := len(line); ; {
+		colon := bytes.LastIndexByte(line[:end], ':')
+		if colon < 0 {
+			return location{}
+		}
+		l, after := location{path: line[:colon]}, colon+1
+		for ; after < min(len(line), colon+10) && '0' <= line[after] && line[after] <= '9'; after++ {
+			l.line = 10*l.line + int64(line[after]-'0')
+		}
+		rest := line[after:]
+		l.hasOffset = bytes.HasPrefix(rest, []byte(" +0x")) || bytes.HasPrefix(rest, []byte(" fp="))
+		isCut := len(rest) > 1 && rest[0] == ' ' && len(bytes.TrimLeft(rest, " +0fp"+cutMarks)) == 0
+		if after > colon+1 && (l.hasOffset || (len(rest) == 0 || isCut || hasSuffix) && namesFile(l.path)) {
+			return l
+		} else if !hasSuffix {
+			return location{}
+		}
+		end = colon
+	}
+}
+
+var sourceFile = regexp.MustCompile(`(\.[a-zA-Z]\w{0,5}|<autogenerated>|\?)$`)
+
+func namesFile(path []byte) bool {
+	return bytes.HasSuffix(path, []byte(".go")) || sourceFile.Match(path[max(0, len(path)-16):])
+}
+
+// withoutShape takes from the start of text what is like a sample but for its numbers, as timestamps are.
+func withoutShape(text, sample []byte) []byte {
+	const digits = "0123456789"
+	rest := text
+	for len(sample) > 0 {
+		afterSample, afterText := bytes.TrimLeft(sample, digits), bytes.TrimLeft(rest, digits)
+		switch {
+		case len(afterSample) < len(sample) && len(afterText) < len(rest):
+			sample, rest = afterSample, afterText
+		case len(rest) > 0 && rest[0] == sample[0]:
+			sample, rest = sample[1:], rest[1:]
+		default:
+			return text
+		}
+	}
+	return rest
+}
+
+func countWords(text []byte) (count int) {
+	for range bytes.FieldsSeq(text) {
+		count++
+	}
+	return count
+}

@@ -1,0 +1,116 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goscope/goscope/internal/analysis/gc"
+	"github.com/goscope/goscope/internal/analysis/hang"
+	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/dump"
+	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
+)
+
+// findMoments sets the goroutines of the dump, and those left at the end of the trace. Either may be none.
+func (f *facts) findMoments() {
+	f.traced = hang.Moment{Dump: new(dump.Dump)}
+	passed := map[stack.Place]bool{}
+	for _, h := range f.Handoffs {
+		// A wait that was as long as that, and ended, shows a holder that is slow and no more.
+		if h.Span.To > f.window.To-stuckAfter || h.Longest.Length() > stuckAfter/2 {
+			passed[h.Waiter.Place()] = true
+		}
+		f.traced.Taken = append(f.traced.Taken, h.Waiter)
+	}
+	atPlace, certain := f.addSurvivors(), f.hasDeadlocked()
+	f.traced.Progress = func(g *dump.Group) hang.Progress {
+		wait := g.LongestWait()
+		switch {
+		case certain || wait >= stuckAfter && !passed[g.Stack.Place()]:
+			return hang.Stuck
+		case wait < f.window.Length() || passed[g.Stack.Place()]:
+			return hang.Moving
+		}
+		return hang.Unknown
+	}
+
+	// Go times a wait from the next GC cycle, and starts one every two minutes.
+	f.dumped = hang.Moment{Dump: cmp.Or(f.Digest.Dump, new(dump.Dump)), Precision: 2 * time.Minute, Taken: f.traced.Taken}
+	f.dumped.Progress = func(g *dump.Group) hang.Progress {
+		switch traced := atPlace[g.Stack.Place()]; {
+		case g.LongestWait() > 0 || f.dumped.Deadlocked():
+			return hang.Stuck
+		case traced != nil:
+			return f.traced.Progress(traced)
+		case f.Trace != nil && g.Each == nil: // the recorder's profile, from a moment after the trace
+			return hang.Moving
+		}
+		return hang.Unknown
+	}
+}
+
+// addSurvivors returns, for each place, the group that has waited there longest.
+func (f *facts) addSurvivors() map[stack.Place]*dump.Group {
+	atPlace := map[stack.Place]*dump.Group{}
+	for _, s := range f.Survivors {
+		g := &dump.Group{Count: int64(len(s.Each)), Stack: s.Stack, State: s.State.String()}
+		if s.State.Blocked() {
+			g.State = cmp.Or(dump.StateOf(s.Stack), dumpStates[s.State], g.State)
+		}
+		if len(s.Creator) > 0 {
+			g.CreatedBy = s.Creator[max(0, f.Manifest.Modules.OwnFrame(s.Creator))]
+		}
+		for _, life := range s.Each {
+			g.Each = append(g.Each, dump.Goroutine{Wait: f.window.To - f.window.Clamp(life.To)})
+		}
+		if s.Creator.Meaning().Has(stack.SQL) {
+			f.traced.Taken = append(f.traced.Taken, s.Creator)
+		}
+		f.traced.Groups, f.traced.Goroutines = append(f.traced.Groups, g), f.traced.Goroutines+g.Count
+		if known := atPlace[s.Stack.Place()]; s.State.Blocked() && (known == nil || g.LongestWait() > known.LongestWait()) {
+			atPlace[s.Stack.Place()] = g
+		}
+	}
+	return atPlace
+}
+
+// dumpStates are for the stacks of a trace that do not show what they wait for.
+var dumpStates = map[trace.State]string{trace.BlockedNetwork: "IO wait", trace.BlockedForever: "select (no cases)"}
+
+// hasDeadlocked reports whether 'run' has found that no goroutine can go on.
+func (f *facts) hasDeadlocked() bool {
+	return !f.Windowed && f.Manifest.Exit.Reason == recording.ExitDeadlock ||
+		slices.ContainsFunc(f.Pauses, func(p gc.Cause) bool { return p.Stack.Calls("runtime.goscopeConfirmDeadlock") })
+}
+
+// doing words a goroutine's state.
+func doing(state string) string {
+	for _, words := range [][2]string{
+		{"nil chan", "waits on a nil channel"}, {"no cases", "waits forever"},
+		{"chan send", "waits to send on a channel"}, {"chan receive", "waits to receive from a channel"},
+		{"select", "waits in a select"}, {"WaitGroup", "waits for a WaitGroup"}, {"Cond", "waits on a Cond"},
+		{"Mutex", "waits for a lock"}, {"semacquire", "waits for a lock or a WaitGroup"}, {"sleep", "sleeps"},
+		{"IO wait", "waits for the network or a pipe"}, {"syscall", "is in a system call"},
+	} {
+		if strings.Contains(state, words[0]) {
+			return words[1]
+		}
+	}
+	return "is at work"
+}
+
+// forLong words how long goroutines have waited, if that is known.
+func forLong(wait time.Duration) string {
+	switch {
+	case wait == 0:
+		return ""
+	case wait%time.Minute == 0:
+		return fmt.Sprintf(", for up to %s so far", units.Plural(int64(wait/time.Minute), "minute"))
+	}
+	return fmt.Sprintf(", for up to %s so far", units.Duration(wait))
+}
