@@ -42,7 +42,10 @@ func checkScore(t *testing.T, s scorer, cases []program, in input) {
 		t.Errorf("%s: below the targets\n%s", in, result.text(false))
 	}
 	// A trace of tiny goroutines has megabytes, so a simulated one stands for it in package verdict.
-	unseen := slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool { return id == verdict.TinyGoroutines })
+	// Hung tests and pile-ups are found in dumps, which package cli takes from real programs.
+	unseen := slices.DeleteFunc(verdict.IDs(), func(id verdict.ID) bool {
+		return id == verdict.TinyGoroutines || id == verdict.HungTest || id == verdict.PileUp
+	})
 	for _, j := range result.judgements {
 		if missed := in == whole && slices.Contains(knownMisses, j.name(j.variant)); j.right == missed {
 			t.Errorf("%s, %s: right is %t, with %s", j.name(j.variant), in, j.right, describe(j.findings))

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,8 +29,12 @@ func (f *facts) explain(chain *hang.Chain) *candidate {
 	wait := forLong(longestOf(chain))
 	switch {
 	case chain.Causes == 0:
-		c.Summary = fmt.Sprintf("No goroutine is seen to hold %s, so it was probably never given back. "+
-			"It holds up %s%s, the first in %v.", first.For, units.Plural(all, "goroutine"), wait, first.Place)
+		otherwise := ""
+		if all > 1 && (first.MayBeSeveral || first.IsPool) {
+			otherwise = ", or those that wait hold each other up"
+		}
+		c.Summary = fmt.Sprintf("No goroutine is seen to hold %s, so it was probably never given back%s. "+
+			"It stops %s%s, the first in %v.", first.For, otherwise, units.Plural(all, "goroutine"), wait, first.Place)
 	case queued == 0:
 		c.Summary = strings.Join(clauses, "; ") + wait + "."
 	case queued == 1:
@@ -40,7 +43,7 @@ func (f *facts) explain(chain *hang.Chain) *candidate {
 		c.Summary = fmt.Sprintf("%s; %s others queue behind%s.", strings.Join(clauses, "; "), units.Count(queued), wait)
 	}
 	if len(grounds) > 0 {
-		c.Summary += " Who holds what is inferred from " + strings.Join(grounds, " and ") + "."
+		c.Summary += " Who holds what is inferred from " + strings.Join(grounds, ", and from ") + "."
 	}
 	if !chain.Stuck {
 		c.Severity = Medium
@@ -62,8 +65,7 @@ var groundsOf = map[hang.Evidence]string{
 func clause(w hang.Wait) string {
 	at := fmt.Sprintf("%s (%s)", name(w.Place), w.FileLine())
 	if w.Holds == "" {
-		return fmt.Sprintf("%s that could end that wait %s for the lock in %s",
-			units.Plural(w.Count, "goroutine"), cmp.Or(map[int64]string{1: "waits"}[w.Count], "wait"), at)
+		return fmt.Sprintf("the lock stops %s that could end that wait, in %s", units.Plural(w.Count, "goroutine"), at)
 	}
 	who := fmt.Sprintf("%s (%s)", name(w.HeldIn), w.HeldIn.FileLine())
 	if w.Caller.Func != "" {
@@ -79,8 +81,8 @@ func clause(w hang.Wait) string {
 	switch {
 	case w.For == w.Holds && w.IsPool:
 		does = "waits for a second"
-	case w.For == w.Holds && w.State == "sync.RWMutex.RLock":
-		does = "waits to take it again for reading"
+	case w.For == w.Holds && w.MayBeSeveral:
+		does = "waits to take it again, or another of that type,"
 	case w.For == w.Holds:
 		does = "waits to take it again"
 	case w.For != "":
@@ -96,18 +98,23 @@ func adviceOn(chain *hang.Chain) string {
 	switch first := chain.Waits[0]; {
 	case chain.Causes == 0 && first.IsPool:
 		return "Close every Rows, and end every transaction, on each way out: defer does that. " +
-			"Or else those that wait have a connection already, and ask for a second."
+			"If those that wait have a connection already, query through that."
 	case chain.Causes == 0:
 		return "Look for a return or a recovered panic between Lock and Unlock, and unlock with defer. " +
-			"Or else those that wait hold such a lock already."
+			"If those that wait hold a lock already, take locks in one order everywhere."
 	case first.IsPool:
 		return "Do not ask a pool for a second place while holding one: query through the transaction, " +
 			"or read all rows and close them first. A larger pool only hangs later."
-	case first.For == first.Holds && first.State == "sync.RWMutex.RLock":
-		return "A waiting writer keeps new readers out, so a read lock must not be taken twice. " +
-			"Call a variant of the inner function that expects the lock to be held."
 	case first.For == first.Holds:
-		return "Go's locks are not reentrant. Call a variant of the inner function that expects the lock to be held."
+		advice := "Go's locks are not reentrant"
+		if first.State == "sync.RWMutex.RLock" {
+			advice += ", not even for reading, since a waiting writer keeps new readers out"
+		}
+		advice += ". Call a variant of the inner function that expects the lock to be held."
+		if first.InferredFrom != hang.BySource && first.InferredFrom != hang.ByFunction {
+			advice += " If the outer one does not lock, look for a return without Unlock."
+		}
+		return advice
 	case first.For != "":
 		return "Take these locks in one order everywhere, or release the first before the call that takes the second."
 	}

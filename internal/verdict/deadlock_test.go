@@ -1,11 +1,15 @@
 package verdict
 
 import (
+	"cmp"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/digest"
+	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
@@ -32,25 +36,79 @@ func TestDeadlock(t *testing.T) {
 	wantOf(t, held.Run(1, 0).At(5*time.Second), "") // by a goroutine that is at work
 }
 
-func TestDeadlockInADump(t *testing.T) {
-	dumped := func(cause string, waits ...string) Input {
-		stacks := &digest.Stacks{Cause: cause}
-		for _, wait := range waits {
-			group := digest.StackGroup{Count: 1}
-			group.Func, group.State, _ = strings.Cut(wait, ": ")
-			if state, long := strings.CutSuffix(group.State, ", 5 minutes"); long {
-				group.State, group.LongestWait = state, 5*time.Minute
+// dumped makes a dump of goroutines such as "2 main.pay:4 < main.main:9 [chan send, 5 minutes]".
+func dumped(t *testing.T, cause string, groups ...string) Input {
+	text, id := cause+"\n\n", 0
+	for _, group := range groups {
+		frames, state, _ := strings.Cut(group, " [")
+		count, frames, _ := strings.Cut(frames, " ")
+		n, _ := strconv.Atoi(count)
+		for range n {
+			id++
+			text += fmt.Sprintf("goroutine %d [%s:\n", id, strings.ReplaceAll(state, "AGE", strconv.Itoa(99-id/20)))
+			for frame := range strings.SplitSeq(frames, " < ") {
+				function, line, _ := strings.Cut(frame, ":")
+				text += fmt.Sprintf("%s(...)\n\t/app/main.go:%s\n", function, cmp.Or(line, "1"))
 			}
-			group.Stack = append(group.Stack, group.Place)
-			stacks.Groups = append(stacks.Groups, group)
+			if id > 1 {
+				text += "created by main.main in goroutine 1\n\t/app/main.go:2\n\n"
+			}
 		}
-		return Input{Digest: &digest.Digest{Stacks: stacks}}
 	}
-	const asleep = "fatal error: all goroutines are asleep - deadlock!"
-	want(t, dumped(asleep, "main.main: sync.WaitGroup.Wait", "main.take: chan receive"), "deadlock in main.take")
-	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait", "main.give: chan send"), "deadlock in main.give")
-	want(t, dumped("", "main.main: IO wait", "main.pay: sync.Mutex.Lock, 5 minutes"), "deadlock in main.pay")
-	want(t, dumped("", "main.main: IO wait", "main.pay: sync.Mutex.Lock"), "")
-	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait"), "")
-	want(t, dumped("SIGQUIT: quit", "main.main: sync.WaitGroup.Wait", "main.tick: chan receive"), "")
+	d, err := dump.Parse(strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Input{Digest: &digest.Digest{Dump: d}}
+}
+
+func TestDeadlockInADump(t *testing.T) {
+	const (
+		asleep = "fatal error: all goroutines are asleep - deadlock!"
+		joined = "1 main.main [sync.WaitGroup.Wait]"
+		serves = "1 main.main [IO wait]"
+	)
+	want(t, dumped(t, asleep, joined, "1 main.take [chan receive]"), "deadlock in main.take")
+	want(t, dumped(t, "SIGQUIT: quit", joined, "1 main.give [chan send]"), "deadlock in main.give")
+	wantWords(t, want(t, dumped(t, "", serves, "1 main.pay [sync.Mutex.Lock, 5 minutes]"), "deadlock in main.pay"),
+		"never given back")
+	want(t, dumped(t, "", serves, "1 main.pay [sync.Mutex.Lock]"), "")
+	want(t, dumped(t, "SIGQUIT: quit", joined), "")
+	want(t, dumped(t, "SIGQUIT: quit", joined, "1 main.tick [chan receive]"), "")
+	want(t, dumped(t, "panic: all goroutines are asleep - deadlock!", "1 main.main [running]"), "")
+}
+
+func TestWaitsTellAHolderFromAnIdler(t *testing.T) {
+	f := want(t, dumped(t, "", "1 main.(*T).watch < main.main [select, 900 minutes]",
+		"1 main.(*T).sweep < main.tidy [sleep]",
+		"1 net.(*conn).Read < main.(*T).fetch < main.refresh [IO wait, 20 minutes]",
+		"1 main.(*T).get < main.(*T).page < main.show [sync.Mutex.Lock, 3 minutes]",
+		"4 main.(*T).get < main.show [sync.Mutex.Lock, 20 minutes]"), "deadlock in main.(*T).fetch")
+	wantWords(t, f, "holds the lock of main.T and waits for the network or a pipe; 5 others queue behind")
+	if len(f.Waits) != 3 || f.Waits[0].Behind != nil || *f.Waits[1].Behind != 0 || f.Waits[1].For != f.Waits[0].Holds {
+		t.Errorf("got %+v", f.Waits)
+	}
+}
+
+func TestAChainEndsAtItsCause(t *testing.T) {
+	f := want(t, dumped(t, "", "1 main.main [IO wait]",
+		"40 main.(*A).get < main.show [sync.Mutex.Lock, 5 minutes]",
+		"1 main.(*B).add < main.(*A).put < main.save [sync.Mutex.Lock, 5 minutes]",
+		"1 main.(*B).notify < main.poll [chan send, 5 minutes]"), "deadlock in main.(*B).notify")
+	if len(f.Waits) != 3 || f.Waits[1].HeldIn.Func != "main.(*A).put" || *f.Waits[2].Behind != 1 {
+		t.Errorf("got %+v", f.Waits)
+	}
+}
+
+func TestPileUp(t *testing.T) {
+	const serves = "1 main.main [IO wait]"
+	want(t, dumped(t, "", serves, "1500 main.watch [select, AGE minutes]"), "pile-up in main.watch")
+	want(t, dumped(t, "", serves, "1500 main.work [select, 50 minutes]"), "")
+	want(t, dumped(t, "", serves, "1500 main.write [select, AGE minutes]", "1500 main.read [IO wait]"), "")
+	want(t, dumped(t, "", serves, "900 main.give [chan send, 50 minutes]"), "")
+	want(t, dumped(t, "", serves, "1 main.(*T).notify < main.poll [chan send, 5 minutes]",
+		"1500 main.(*T).get < main.show [sync.Mutex.Lock, 5 minutes]"), "deadlock in main.(*T).notify (pile-up)")
+	grown := dumped(t, "", serves, "1500 main.work [select]")
+	grown.Digest.Dump.Earlier = dumped(t, "", serves, "700 main.work [select]").Digest.Dump
+	wantWords(t, want(t, grown, "pile-up in main.work"), "The first dump had 700.")
 }

@@ -107,11 +107,7 @@ func TestATraceSwitchesNoOtherSourceOff(t *testing.T) {
 	in.Digest.Leaks = &digest.Stacks{
 		Goroutines: 200, Groups: []digest.StackGroup{{Count: 200, Stack: []stack.Place{{Func: "main.ask"}}}},
 	}
-	stuck := digest.StackGroup{
-		Count: 1, State: "sync.Mutex.Lock", LongestWait: time.Minute, Place: stack.Place{Func: "main.pay"},
-	}
-	stuck.Stack = []stack.Place{stuck.Place}
-	in.Digest.Stacks = &digest.Stacks{Groups: []digest.StackGroup{stuck}}
+	in.Digest.Dump = dumped(t, "", "1 main.main [IO wait]", "1 main.pay [sync.Mutex.Lock, 1 minutes]").Digest.Dump
 	growing := metrics.Series{Name: "live heap", Steps: []float64{10 * mb, 40 * mb, 80 * mb, 120 * mb}}
 	in.Digest.Metrics = &metrics.Summary{Duration: time.Hour, Series: []metrics.Series{growing}}
 	want(t, in, "deadlock in main.pay, goroutine-leak in main.ask, heap-growth in , cpu-hotspot in main.hash")

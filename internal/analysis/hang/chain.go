@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/source"
+	"github.com/goscope/goscope/internal/base/uniq"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -43,10 +45,12 @@ type Wait struct {
 	Caller stack.Place `json:"-"`
 	// IsPool says that what they hold is a pool, or else what they wait for.
 	IsPool bool `json:"-"`
+	// MayBeSeveral says that nothing tells the lock from others of its type.
+	MayBeSeveral bool `json:"-"`
 }
 
-// mostResources bounds the search. A hang that matters is among the longest queues, or holds one of those up.
-const mostResources = 32
+// These bound the search. A hang that matters is among the longest queues, or holds one of those up.
+const mostResources, mostClaims = 32, 1 << 20
 
 // FindChain returns the hang at a lock or pool that holds up the most goroutines, or nil.
 // The source sharpens who the holders are, and does not decide whether there is a hang.
@@ -54,6 +58,10 @@ func FindChain(m Moment, code *source.Finder) *Chain {
 	plain := find(m, func(stack.Frame) *source.Function { return nil })
 	if plain == nil {
 		return nil
+	}
+	isAtHand := func(w Wait) bool { return code.Find(stack.Frame{Func: w.Func, File: w.File, Line: w.Line}) != nil }
+	if !slices.ContainsFunc(plain.Waits[:min(len(plain.Waits), mostResources)], isAtHand) {
+		return plain
 	}
 	known := map[stack.Frame]*source.Function{}
 	sharper := find(m, func(frame stack.Frame) *source.Function {
@@ -87,8 +95,9 @@ func find(m Moment, code func(stack.Frame) *source.Function) *Chain {
 	roots := map[*resource]*root{}
 	var found []*root
 	for _, r := range resources[:min(mostResources, len(resources))] {
-		if end := f.follow(r, roots); !slices.Contains(found, end) {
-			found = append(found, end)
+		found = uniq.Append(found, f.follow(r, roots))
+		if f.claims > mostClaims/4 {
+			break
 		}
 	}
 	found = slices.DeleteFunc(found, func(end *root) bool { return !f.hangs(end) })
@@ -113,7 +122,7 @@ func (f *finder) follow(r *resource, roots map[*resource]*root) *root {
 		path = append(path, r)
 		holder := f.holding(r).claim
 		r = nil
-		if holder != nil {
+		if holder != nil && (f.claims < mostClaims || len(path) == 1 || slices.Contains(path, holder.awaits)) {
 			r = holder.awaits
 		}
 	}
@@ -146,13 +155,15 @@ func (f *finder) hangs(end *root) bool {
 	first, h := end.resources[0], end.resources[0].holding
 	mayMove := end.any(func(r *resource) bool { return r.holding.mayMove })
 	isConnections := first.waiters[0].Stack.Meaning().Has(stack.SQL | stack.Redis)
+	// A traceback shows a goroutine that has just been handed the lock as runnable. A profile does not.
+	least := convincing - oneIf(f.HasTracebacks())
 	switch {
 	case first.pool != "" && (mayMove || !isConnections && !end.isCycle()):
 		return false // long jobs may fill a pool for long
 	case end.isStuck():
 		return true
 	case mayMove || end.any(func(r *resource) bool {
-		return r.progress == Moving || r.holding.claim == nil || r.holding.score < convincing
+		return r.progress == Moving || r.holding.claim == nil || r.holding.score < least
 	}):
 		return false
 	case len(end.resources) > 1 || h.evidence == ByCreator && end.isCycle():
@@ -169,7 +180,9 @@ func (f *finder) hangs(end *root) bool {
 
 func (f *finder) anyDoes(a activity) bool {
 	return slices.ContainsFunc(f.groups, func(g *group) bool {
-		return g.activity == a && g.Stack.InModule() && !g.Stack.IsRecorders()
+		// Whoever asks for a dump stops the others.
+		isDumping := g.Stack.Calls("runtime/pprof.") || g.State == "running" && f.Cause == "" && g.Each[0].ID != 0
+		return g.activity == a && g.Stack.InModule() && !g.Stack.IsRecorders() && !isDumping
 	})
 }
 
@@ -183,7 +196,7 @@ func (r *resource) releasers(holder *claim) []*goroutine {
 	for _, isRelated := range []func(*goroutine) bool{
 		func(w *goroutine) bool { return w.Parent != 0 && w.Parent == holder.ID && holder.ID != 1 },
 		func(w *goroutine) bool {
-			return isType(owner) && (w.types[w.entry] == owner || typeOf(w.CreatedBy.Func) == owner)
+			return isType(owner) && (w.types[max(0, w.Stack.Entry())] == owner || typeOf(w.CreatedBy.Func) == owner)
 		},
 	} {
 		if first := slices.IndexFunc(r.waiters, isRelated); first >= 0 {
@@ -244,7 +257,8 @@ func namesOf(resources []*resource) map[*resource]string {
 	}
 	for r, name := range names {
 		if uses[name] > 1 && r.address != 0 {
-			names[r] = fmt.Sprintf("%s (%#x)", name, r.address)
+			name, _, _ = strings.Cut(name, " taken at ")
+			names[r] = fmt.Sprintf("%s at %#x", name, r.address)
 		}
 	}
 	return names
@@ -258,10 +272,12 @@ func (c *chainer) addHolder(r *resource) {
 	c.holderOf[r] = len(c.Waits)
 	w := c.add(h.alike)
 	w.Holds, w.HeldIn, w.InferredFrom, w.Stack = c.names[r], h.Stack[h.frame].Place(), h.evidence, h.Stack[h.frame:]
-	w.IsPool = r.pool != ""
+	w.IsPool, w.MayBeSeveral = r.pool != "", r.address == 0 && h.evidence == ByType
 	if h.evidence == ByAddress || h.evidence == ByType {
-		for i := h.frame + 1; i < len(h.Stack) && h.types[i] == h.types[h.frame]; i++ {
-			w.Caller = h.Stack[i].Place()
+		for i := h.frame + 1; i < len(h.Stack); i++ {
+			if h.types[i] == h.types[h.frame] && !stack.IsWrapper(h.Stack[i].Func) {
+				w.Caller = h.Stack[i].Place()
+			}
 		}
 	}
 }
@@ -288,6 +304,7 @@ func (c *chainer) add(alike []*goroutine) *Wait {
 	first := alike[0]
 	w := Wait{Place: stack.Modules{}.Place(first.Stack), State: first.State, For: c.names[first.awaits], Stack: first.Stack}
 	w.IsPool = first.activity == awaitsPool
+	w.MayBeSeveral = first.activity == awaitsLock && first.awaits.address == 0
 	for _, g := range alike {
 		w.Count, w.LongestWait, c.listed[g] = w.Count+g.count, max(w.LongestWait, g.Wait), true
 		if g.ID != 0 && len(w.IDs) < mostIDs {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/stack"
@@ -57,10 +58,13 @@ type group struct {
 	*dump.Group
 	activity activity
 	progress Progress
+	kind     identity // of what it waits for
 	// site is the index of the frame that waits. From entry on, the frames are what the goroutine was started to run.
 	site, entry int
 	// types has each frame's receiver type, or for a function its package.
 	types []string
+	// lines has the frames in a form that is quick to compare.
+	lines []unique.Handle[stack.Frame]
 	// members has one that stands for all, if they were only counted.
 	members []*goroutine
 }
@@ -91,7 +95,8 @@ func (m Moment) groups() (groups []*group) {
 			g.entry-- // go func() { s.run() }()
 		}
 		for _, f := range g.Stack {
-			g.types = append(g.types, typeOf(f.Func))
+			f.PC = 0
+			g.types, g.lines = append(g.types, typeOf(f.Func)), append(g.lines, unique.Make(f))
 		}
 		for _, one := range g.Each {
 			g.members = append(g.members, &goroutine{group: g, Goroutine: one, count: 1})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/goscope/goscope/internal/analysis/source"
 	"github.com/goscope/goscope/internal/stack"
@@ -33,7 +34,7 @@ type claim struct {
 // What speaks for a claim, and against it. Only their order and their sums matter.
 const (
 	// plausible is the least score of a holder, and convincing that of one without wait times to back it.
-	plausible, convincing = 1, 4
+	plausible, convincing = 1, 3
 
 	forBlocking   = 6 // it waits for a lock or a pool, to send, or for a WaitGroup
 	forRelocking  = 4 // it waits for that same lock, as every method does whose helper locks
@@ -66,6 +67,7 @@ type finder struct {
 	watchers  int64
 	watchedBy map[uint64]bool
 	source    func(stack.Frame) *source.Function
+	claims    int // so far
 }
 
 func (f *finder) holding(r *resource) *holding {
@@ -78,6 +80,7 @@ func (f *finder) holding(r *resource) *holding {
 		find = f.poolClaims
 	}
 	claims, h := find(r), new(holding)
+	f.claims += len(claims)
 	for _, c := range claims {
 		moves := c.activity.isBusy() || c.activity == receives
 		h.mayMove = h.mayMove || moves && c.score >= plausible
@@ -87,9 +90,12 @@ func (f *finder) holding(r *resource) *holding {
 			h.claim = c
 		}
 	}
+	counted := map[*goroutine]bool{}
 	for _, c := range claims {
-		if h.claim != nil && c.group == h.group && c.frame == h.frame && (r.pool != "" || r.isRW || c == h.claim) {
-			h.alike = append(h.alike, c.goroutine)
+		isShared := h.claim != nil && (r.pool != "" || r.isRW) && c.frame == h.frame && c.evidence == h.evidence &&
+			slices.Equal(c.lines, h.lines)
+		if (c == h.claim || isShared) && !counted[c.goroutine] {
+			h.alike, counted[c.goroutine] = append(h.alike, c.goroutine), true
 		}
 	}
 	r.holding = h
@@ -98,20 +104,29 @@ func (f *finder) holding(r *resource) *holding {
 
 func (f *finder) lockClaims(r *resource) (claims []*claim) {
 	f.findObjects(r)
-	crowds := map[stack.Frame]int64{}
+	type crowd struct {
+		line   unique.Handle[stack.Frame]
+		awaits *resource
+	}
+	crowds := map[crowd]int64{}
 	for _, g := range f.groups {
 		for i := g.site; i < len(g.Stack); i++ {
 			evidence := r.evidenceIn(g, i)
+			object := r.owners[g.types[i]]
 			for _, one := range g.members {
-				if c := r.claimOf(one, i, evidence); c != nil {
+				if c := r.claimOf(one, i, evidence, object); c != nil {
 					claims = append(claims, c)
-					crowds[g.Stack[i]] += one.count
+					crowds[crowd{g.lines[i], one.awaits}] += one.count
 				}
 			}
 		}
 	}
 	for _, c := range claims {
-		c.score += f.weighActivity(r, c) + f.weighTiming(r, c) + r.weighCrowd(crowds[c.Stack[c.frame]])
+		// That a goroutine waits in the same package says nothing, unless it sends or wants another lock.
+		if c.evidence == ByShape && c.activity != sends && (c.activity != awaitsLock || c.awaits == r) {
+			continue
+		}
+		c.score += weighActivity(r, c) + f.weighTiming(r, c) + r.weighCrowd(crowds[crowd{c.lines[c.frame], c.awaits}])
 	}
 	f.weighSource(r, claims)
 	return claims
@@ -157,32 +172,27 @@ func (r *resource) evidenceIn(g *group, frame int) Evidence {
 	return ByShape
 }
 
-func (r *resource) claimOf(g *goroutine, frame int, evidence Evidence) *claim {
-	receiver := g.receiver(frame)
-	if evidence == "" && (receiver != r.address || receiver == 0) || g.awaits == r && frame == g.site {
-		return nil
-	}
-	c, object := &claim{goroutine: g, frame: frame, evidence: evidence}, r.owners[g.types[frame]]
-	switch {
-	case receiver != 0 && object != 0 && receiver != object:
+func (r *resource) claimOf(g *goroutine, frame int, evidence Evidence, object uint64) *claim {
+	switch receiver := g.receiver(frame); {
+	case g.awaits == r && frame == g.site, receiver != 0 && object != 0 && receiver != object:
 		return nil
 	case evidence == ByFunction:
-		c.score = forFunction
-	case evidence == "" || receiver != 0 && receiver == object:
-		c.evidence, c.score = ByAddress, forAddress
+		return &claim{g, frame, evidence, forFunction}
+	case receiver != 0 && (receiver == object || receiver == r.address):
+		return &claim{g, frame, ByAddress, forAddress}
+	case evidence != "":
+		return &claim{g, frame, evidence, 0}
 	}
-	return c
+	return nil
 }
 
-func (f *finder) weighActivity(r *resource, c *claim) int {
+func weighActivity(r *resource, c *claim) int {
 	isLoop := c.frame >= c.entry && c.evidence != ByFunction
 	// Every waiter is in the function that takes its lock, which says little about a second one.
 	isWeak := c.evidence == ByShape || c.activity == awaitsLock && c.frame == c.site
 	switch {
 	case c.activity == awaitsClient, c.activity == awaitsCond && c.frame == c.site: // Wait has unlocked
 		return -forFunction
-	case c.evidence == ByShape && c.activity != sends && (c.activity != awaitsLock || c.awaits == r):
-		return 0
 	case c.activity < sends && isLoop:
 		return forOtherWaits - againstLoop
 	case c.activity < sends:
@@ -211,7 +221,7 @@ func (f *finder) weighTiming(r *resource, c *claim) int {
 		return -againstTiming
 	case c.Wait > 2*longest+slack:
 		return -againstSlightly
-	case c.awaits != r && c.Wait > 0 && c.Wait <= longest+slack && (c.evidence != ByShape || c.activity >= sends):
+	case c.awaits != r && c.Wait > 0 && c.Wait <= longest+slack:
 		return forTiming
 	}
 	return 0
@@ -260,14 +270,16 @@ func (f *finder) poolClaims(r *resource) (claims []*claim) {
 		// The function that asks for a second place seldom has the first.
 		outer := min(caller+1, max(caller, g.entry))
 		past := slices.IndexFunc(g.Stack, r.isPast)
+		usesPool := g.activity.isBusy() && g.Stack.Meaning().Has(kind)
+		isFed := g.Stack.Has(feeds) && r.waiters[0].Stack.FeedsErrgroup()
 		for _, one := range g.members {
 			c := &claim{goroutine: one, frame: cmp.Or(past+1, outer+1) - 1, evidence: ByShape}
 			switch {
 			case f.watchedBy[one.ID] && kind == stack.SQL:
 				c.evidence, c.score = ByCreator, forCreator
-			case g.activity.isBusy() && g.Stack.Meaning().Has(kind):
+			case usesPool:
 				c.score = plausible
-			case g.Stack.Has(feeds) && r.waiters[0].Stack.FeedsErrgroup():
+			case isFed:
 				c.frame, c.evidence, c.score = caller, ByCreator, forCreator
 			case past >= 0 && (one.awaits == r || g.activity.isBusy()):
 				c.evidence, c.score = ByFunction, forFunction

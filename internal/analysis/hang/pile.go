@@ -44,7 +44,8 @@ func FindPiles(m Moment) (piles []*Pile) {
 			byKey[keyOf(g)], piles = p, append(piles, p)
 		}
 		p.Count, p.LongestWait, p.groups = p.Count+g.Count, max(p.LongestWait, g.LongestWait()), append(p.groups, g)
-		if g.State == "IO wait" {
+		// One that net/http keeps alive has no second goroutine.
+		if g.State == "IO wait" && (g.Stack.Group() != stack.HTTPConnection || g.Stack.InModule()) {
 			connections += g.Count
 		}
 	}
@@ -88,7 +89,20 @@ func (p *Pile) isIdle(connections int64) bool {
 	case len(parents) > fewestPiled/10:
 		return false
 	}
-	return len(waits) <= few || isInLoop && parents[1]
+	return len(waits) <= few || isInLoop && parents[1] && !g.waitsSinceBirth()
+}
+
+// waitsSinceBirth reports whether the older a goroutine is, the longer it has waited. Work would have mixed that up.
+func (g *group) waitsSinceBirth() bool {
+	const samples = 20
+	byAge := slices.SortedFunc(slices.Values(g.Each), func(a, b dump.Goroutine) int { return cmp.Compare(a.ID, b.ID) })
+	step := max(1, len(byAge)/samples)
+	for i := step; i < len(byAge); i += step {
+		if byAge[i].Wait > byAge[i-step].Wait {
+			return false
+		}
+	}
+	return true
 }
 
 // hasReleaser reports whether the queue moves, or a goroutine is at work past that place, as behind a semaphore.

@@ -44,16 +44,15 @@ func resourcesOf(groups []*group) (all []*resource) {
 	someAddress := map[identity]uint64{}
 	for _, g := range groups {
 		if g.activity == awaitsLock || g.activity == awaitsPool {
-			waiters = append(waiters, g.members...)
+			g.kind, waiters = g.kindAwaited(), append(waiters, g.members...)
 		}
 	}
 	for _, w := range waiters {
-		kind, address := w.kindAwaited(), w.addressAwaited()
-		someAddress[kind] = cmp.Or(someAddress[kind], address)
+		someAddress[w.kind] = cmp.Or(someAddress[w.kind], w.addressAwaited())
 	}
 	byIdentity := map[identity]*resource{}
 	for _, w := range waiters {
-		id := w.kindAwaited()
+		id := w.kind
 		id.address = cmp.Or(w.addressAwaited(), someAddress[id])
 		if id.address != 0 {
 			id.owner = ""
@@ -71,7 +70,8 @@ func resourcesOf(groups []*group) (all []*resource) {
 	return all
 }
 
-func (g *goroutine) kindAwaited() identity {
+// kindAwaited is the identity of what the group waits for, without an address.
+func (g *group) kindAwaited() identity {
 	if g.activity == awaitsPool {
 		return identity{pool: g.Stack[g.site:].PoolSetting()}
 	}
@@ -80,7 +80,7 @@ func (g *goroutine) kindAwaited() identity {
 
 // addressAwaited returns that of a Mutex or a pool. An RWMutex goes by its object, since its readers do not show it.
 func (g *goroutine) addressAwaited() uint64 {
-	if g.activity == awaitsPool || g.kindAwaited().isRW {
+	if g.activity == awaitsPool || g.kind.isRW {
 		return g.object()
 	}
 	for i := range g.site {
@@ -94,16 +94,13 @@ func (g *goroutine) addressAwaited() uint64 {
 	return 0
 }
 
-// object returns the receiver of the method that waits, or else of the methods of its type that called it.
+// object returns the receiver of the method that waits. Without a Mutex's address to find
+// that by, those of the callers of its type have to do, although they may be other objects.
 func (g *goroutine) object() uint64 {
+	isMutex := g.activity == awaitsLock && !g.kind.isRW
 	for i := g.site; i < len(g.Stack) && g.types[i] == g.types[g.site]; i++ {
-		address := g.receiver(i)
-		// A caller may be another object of that type.
-		if i > g.site && g.activity == awaitsLock && !g.kindAwaited().isRW && !liesIn(g.addressAwaited(), address) {
-			continue
-		}
-		if address != 0 {
-			return address
+		if g.receiver(i) != 0 || isMutex {
+			return g.receiver(i)
 		}
 	}
 	return 0
@@ -117,7 +114,9 @@ func (r *resource) add(w *goroutine) {
 		r.progress = w.progress
 	}
 	if w.activity == awaitsPool {
-		r.noteCallers(w.Stack)
+		if len(r.waiters) == 1 || r.waiters[len(r.waiters)-2].group != w.group {
+			r.noteCallers(w.Stack)
+		}
 		return
 	}
 	owner := w.types[w.site]

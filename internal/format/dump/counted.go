@@ -15,12 +15,14 @@ type countedStack struct {
 	labels string
 	// hidden are the addresses of the runtime's frames at the top, which that format does not name.
 	hidden []uint64
+	// unnamed are the addresses after the last frame so far. That of runtime.goexit stays so.
+	unnamed []uint64
 }
 
 var (
 	profileHeader = regexp.MustCompile(`(\w+) profile: (?:total (\d{1,9})|\d+: )|--- (?:mutex|contention):`)
-	countedHeader = regexp.MustCompile(`(?:^|\D)(\d{1,9}) @((?: 0x[0-9a-f]+)*)(?: 0?x?)?[` + cutMarks + `]?$`)
-	countedFrame  = regexp.MustCompile(`#\s+(0x[0-9a-f]+)\s+(.+?)\+0x[0-9a-f]+(?:\s+(.+):(\d+)$)?`)
+	countedHeader = regexp.MustCompile(`(?:^|\D)(\d{1,9}) @((?: 0x[0-9a-f]+)*)(?:(?: 0?x?)?[` + cutMarks + `]?$|\t| \|)`)
+	countedFrame  = regexp.MustCompile(`#\s+(0x[0-9a-f]+)\s+(.+?)\+0x[0-9a-f]+(?:\s+(.+?):(\d+)(?:$|\s))?`)
 )
 
 func (p *parser) countedLine(line []byte) bool {
@@ -61,16 +63,16 @@ func (p *parser) beginCounted(match [][]byte) bool {
 	c.Count, _ = strconv.ParseInt(string(match[1]), 10, 64)
 	for text := range bytes.FieldsSeq(match[2]) {
 		address, _ := strconv.ParseUint(string(text), 0, 64)
-		c.hidden = append(c.hidden, address)
+		c.unnamed = append(c.unnamed, address)
 	}
 	if !p.current.isCounted {
-		if len(c.hidden) < 2 {
+		if len(c.unnamed) < 2 {
 			return false // a message's
 		}
 		p.endDump()
 		p.current.isCounted, p.current.cut = true, "its beginning is missing"
 	}
-	p.counted = append(p.counted, c)
+	p.counted, p.breaksOff = append(p.counted, c), true
 	return true
 }
 
@@ -83,16 +85,24 @@ func (p *parser) countedFrame(line []byte) bool {
 	if match == nil || len(c.Stack) == mostFrames {
 		return false
 	}
-	if len(c.Stack) == 0 {
-		address, _ := strconv.ParseUint(string(match[1]), 0, 64)
-		c.hidden = c.hidden[:max(0, slices.Index(c.hidden, address+1))]
+	address, _ := strconv.ParseUint(string(match[1]), 0, 64)
+	if i := slices.Index(c.unnamed, address+1); i < 0 {
+		c.unnamed = nil
+	} else if len(c.Stack) == 0 {
+		c.hidden, c.unnamed = c.unnamed[:i], c.unnamed[i+1:]
+	} else {
+		c.unnamed = c.unnamed[i+1:]
 	}
-	line32, _ := strconv.ParseInt(string(match[4]), 10, 32)
-	c.Stack = append(c.Stack, stack.Frame{Func: p.name(match[2]), File: p.name(match[3]), Line: line32})
+	number, _ := strconv.ParseInt(string(match[4]), 10, 32)
+	c.Stack = append(c.Stack, stack.Frame{Func: p.name(match[2]), File: p.name(match[3]), Line: number})
 	return true
 }
 
 func (p *parser) endCounted() {
+	if last := len(p.counted) - 1; last >= 0 && len(p.counted[last].unnamed) > 1 && !p.counted[last].Truncated {
+		p.counted[last].Truncated = true
+		p.current.damaged += p.counted[last].Count
+	}
 	var gopark uint64
 	for i := range p.counted {
 		c := &p.counted[i]

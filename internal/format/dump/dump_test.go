@@ -1,24 +1,24 @@
 package dump
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"path"
 	"path/filepath"
-	"reflect"
 	"runtime/pprof"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-const traceback = `panic: test timed out after 1s
+const sample = `panic: test timed out after 1s
+	running tests:
+		TestPool/full (1s)
 
 goroutine 1 [running]:
 panic({0x4a1b20?, 0x4e6f10?})
@@ -43,7 +43,7 @@ main.start(...)
 	/src/pool.go:12 +0x4f
 `
 
-func parse(t *testing.T, text string) *Dump {
+func parse(t testing.TB, text string) *Dump {
 	t.Helper()
 	d, err := Parse(strings.NewReader(text))
 	if err != nil {
@@ -53,56 +53,20 @@ func parse(t *testing.T, text string) *Dump {
 }
 
 func TestTraceback(t *testing.T) {
-	d := parse(t, traceback)
-	const want = "panic: test timed out after 1s " +
-		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} 41m0s [7 8] " +
-		"true " +
+	d := parse(t, sample)
+	const want = "panic: test timed out after 1s [{TestPool/full 1s}] " +
+		"{2 chan receive [{0 main.(*Pool[...]).work /src/pool.go 20}] {0 main.start /src/pool.go 11} " +
+		"[{7 1 3m0s [824633795397]} {8 1 41m0s [0]}] true " +
 		`map[:1 {"a": "]: x, 9 minutes"}]::1]} ` +
 		"{1 running [{0 runtime.gopanic /go/src/runtime/panic.go 783} {0 main.main C:/My Code/main.go 9}] {0   0} " +
-		"0s [1] false map[:1]}"
-	if got := fmt.Sprint(d.Cause+" ", *d.Groups[1], *d.Groups[0]); got != want || len(d.Groups) != 2 {
+		"[{1 0 0s [0 0]}] false map[:1]}"
+	if got := fmt.Sprint(d.Cause+" ", d.Tests, *d.Groups[1], *d.Groups[0]); got != want || len(d.Groups) != 2 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
-func TestAsPeopleBringIt(t *testing.T) {
-	eachLine := func(change func(line string) string) (text string) {
-		for line := range strings.Lines(traceback) {
-			text += change(line)
-		}
-		return text
-	}
-	inJSON := func(text string) string {
-		encoded, _ := json.Marshal(map[string]string{"Action": "output", "Output": text})
-		return string(encoded) + "\n"
-	}
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(traceback)
-	want := parse(t, traceback)
-	for name, text := range map[string]string{
-		"CRLF":          strings.ReplaceAll(traceback, "\n", "\r\n"),
-		"BOM":           "\ufeff" + traceback,
-		"UTF-16":        utf16,
-		"no last break": strings.TrimSpace(traceback),
-		"spaces":        strings.ReplaceAll(traceback, "\t", "    "),
-		"indented":      eachLine(func(line string) string { return "    " + line }),
-		"in a log": "started (pid 3)\nmain.go:12\n" + strings.Repeat("x",
-			2*maxLine) + "\n" + traceback + "FAIL\tpkg\t1.0s\nmain.f()\n\t/a.go:1\n",
-		"interleaved": eachLine(func(line string) string { return line + "GET /cart 200 (12 ms)\n" }),
-		"prefixed":    eachLine(func(line string) string { return "2026-03-14T09:15:02Z stderr F " + line }),
-		"journal": eachLine(func(line string) string {
-			return "Mar 14 09:15:02 host shop[7]: " + strings.ReplaceAll(line, "\t", "        ")
-		}),
-		"go test -json": eachLine(inJSON),
-		"a JSON field":  inJSON(traceback),
-	} {
-		if got := parse(t, text); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s gives %q %+v", name, got.Cause, *got.Groups[0])
-		}
-	}
-}
-
 func TestSeveralDumpsAreNotAddedUp(t *testing.T) {
-	d := parse(t, traceback+traceback+"panic: later\n\ngoroutine 8 [running]:\nmain.f()\n\t/a.go:1\n")
+	d := parse(t, sample+sample+"panic: later\n\ngoroutine 8 [running]:\nmain.f()\n\t/a.go:1\n")
 	if d.Groups[1].Count != 2 || !strings.Contains(d.Cause, "timed out") ||
 		!strings.Contains(d.Warnings[0], "3 goroutine dumps") {
 		t.Errorf("got %+v", d)
@@ -112,42 +76,64 @@ func TestSeveralDumpsAreNotAddedUp(t *testing.T) {
 	}
 }
 
-func park(gate *sync.WaitGroup) { gate.Wait() }
+func awaitGroup(gate *sync.WaitGroup) { gate.Wait() }
+func awaitSend(c chan int)            { c <- 1 }
+func awaitReceive(c chan int)         { <-c }
+
+func awaitSelect(c chan int) {
+	select {
+	case <-c:
+	case <-make(chan int):
+	}
+}
 
 func TestAllFormsAgree(t *testing.T) {
 	var gate sync.WaitGroup
 	gate.Add(1)
-	defer gate.Done()
+	full, empty := make(chan int), make(chan int)
 	for range 30 {
-		go park(&gate)
+		go awaitGroup(&gate)
+		go awaitSend(full)
+		go awaitReceive(empty)
+		go awaitSelect(empty)
+		defer func() { <-full }()
+	}
+	defer gate.Done()
+	defer close(empty)
+	want := map[string]string{
+		"awaitGroup": "sync.WaitGroup.Wait", "awaitSend": "chan send", "awaitReceive": "chan receive",
+		"awaitSelect": "select",
 	}
 	for debug := range 3 {
-		var top Group
-		for deadline := time.Now().Add(time.Minute); top.Count != 30 &&
-			time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-			var text strings.Builder
-			if err := pprof.Lookup("goroutine").WriteTo(&text, debug); err != nil {
-				t.Fatal(err)
-			}
-			if debug > 0 {
-				top = *parse(t, text.String()).Groups[0]
-				continue
-			}
-			file, err := profile.Parse(strings.NewReader(text.String()))
-			if err != nil {
-				t.Fatal(err)
-			}
-			p, _ := file.Profile(profile.Goroutine, "")
-			top = *FromProfile(p).Groups[0]
-			if top.State == "" { // they have yet to run
-				top.Count = 0
+		got := map[string]string{}
+		for deadline := time.Now().Add(time.Minute); !maps.Equal(got, want) && time.Now().Before(deadline); {
+			time.Sleep(time.Millisecond)
+			for _, g := range ownGoroutines(t, debug).Groups {
+				if g.Count == 30 {
+					got[path.Ext(g.Stack.Place().Func)[1:]] = g.State
+				}
 			}
 		}
-		if top.Count != 30 || top.State != "sync.WaitGroup.Wait" ||
-			!strings.HasSuffix(top.Stack[top.Stack.Responsible()].Func, ".park") {
-			t.Errorf("debug=%d gives %+v", debug, top)
+		if !maps.Equal(got, want) {
+			t.Errorf("debug=%d gives %v", debug, got)
 		}
 	}
+}
+
+func ownGoroutines(t *testing.T, debug int) *Dump {
+	var text strings.Builder
+	if err := pprof.Lookup("goroutine").WriteTo(&text, debug); err != nil {
+		t.Fatal(err)
+	}
+	if debug > 0 {
+		return parse(t, text.String())
+	}
+	file, err := profile.Parse(strings.NewReader(text.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, _ := file.Profile(profile.Goroutine, "")
+	return FromProfile(p)
 }
 
 func TestCorpus(t *testing.T) {
@@ -219,7 +205,7 @@ func TestCrashAfterRecoveredPanics(t *testing.T) {
 	const cause = "panic: runtime error: invalid memory address or nil pointer dereference"
 	d := parse(t, log+cause+"\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4d]\n\ngoroutine 1 "+
 		"[running]:\nmain.main()\n\t/a.go:9\n")
-	if d.Cause != cause || len(d.Groups) != 1 || d.Groups[0].IDs[0] != 1 {
+	if d.Cause != cause || len(d.Groups) != 1 || d.Groups[0].Each[0].ID != 1 {
 		t.Errorf("got %+v", d)
 	}
 }

@@ -110,13 +110,16 @@ var (
 	// These lines of a dump have quotes of their own.
 	quotesItself = regexp.MustCompile(`goroutine \d+ .*\[|# labels: |(^|\s)(panic|panic serving \S+|fatal error): `)
 	escapes      = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "", `\"`, `"`, `\\`, `\`, "#012", "\n")
+	// These are a tab to syslog, and a space to a web page.
+	blanks = strings.NewReplacer("#011", "\t", "\u00a0", " ")
 )
 
 func (u *unwrapper) line(field, line []byte, depth int) {
 	before, _, hasQuote := bytes.Cut(line, []byte(`"`))
 	switch {
 	case depth == maxNesting:
-	case bytes.Contains(before, []byte(`\n\t`)) || bytes.Contains(before, []byte("#012")):
+	case bytes.Contains(before, []byte(`\n`)) && bytes.Contains(before, []byte(`\t`)),
+		bytes.Contains(before, []byte("#012")):
 		u.text(field, []byte(escapes.Replace(string(line))), depth+1)
 		return
 	case hasQuote && !quotesItself.Match(before):
@@ -126,8 +129,11 @@ func (u *unwrapper) line(field, line []byte, depth int) {
 	if bytes.IndexByte(line, 0x1b) >= 0 || bytes.Contains(line, []byte("[0m")) {
 		line = colour.ReplaceAll(line, nil)
 	}
+	if bytes.Contains(line, []byte("#011")) || bytes.Contains(line, []byte("\u00a0")) {
+		line = []byte(blanks.Replace(string(line)))
+	}
 	u.lines++
-	u.visit(field, bytes.TrimRight(line, " \r"))
+	u.visit(field, bytes.TrimRight(line, "\r"))
 }
 
 // record visits the quoted values of a line of JSON or of key=value pairs, and what follows the last. Decoders

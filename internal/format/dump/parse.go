@@ -23,6 +23,8 @@ const pprofLimit = 64 << 20
 // cutMark ends a rewritten dump whose original was cut.
 const cutMark = "(the other goroutines were cut off)"
 
+const lostHeader = "a goroutine has lost its first line"
+
 // parser picks tracebacks out of text, and skips whatever else is there.
 type parser struct {
 	names map[string]string // cleaned, by the text that was read
@@ -41,6 +43,8 @@ type parser struct {
 	nextTests  []Test
 	// sinceStray counts down the lines after a frame that belongs to no goroutine.
 	sinceStray int
+	// breaksOff says that the last line looks like the beginning of one of a dump's.
+	breaksOff bool
 }
 
 // Parse reads the output of a panic, SIGQUIT or runtime.Stack, a goroutine profile with debug=1 or 2,
@@ -48,18 +52,20 @@ type parser struct {
 func Parse(r io.Reader) (*Dump, error) {
 	p := &parser{names: map[string]string{}}
 	inOrder := &orderer{parser: p}
-	text := &unwrapper{in: r, visit: inOrder.line}
+	joined := &joiner{visit: inOrder.line}
+	text := &unwrapper{in: r, visit: joined.line}
 	if err := text.readAll(); err != nil {
 		return nil, err
 	}
+	joined.flush()
 	inOrder.flush()
 	// runtime.Stack stops at the end of its buffer, which has a round size.
-	const round = 1024
+	isRound := text.size%1024 == 0 || text.size%1000 == 0
 	switch {
 	case text.size == pprofLimit && !p.current.isCounted:
 		p.current.cut = fmt.Sprintf("Go stops writing one at %d MiB", pprofLimit>>20)
 		p.traceback.isOpen = false // what there is of the last goroutine would pass for a stack of its own
-	case text.endsInLine && !inOrder.reversed && (text.size%round == 0 || p.traceback.isUnfinished()):
+	case text.endsInLine && !inOrder.reversed && (isRound || p.breaksOff || p.traceback.isUnfinished()):
 		p.current.cut = "it ends in the middle of a line"
 	}
 	p.endDump()
@@ -115,12 +121,15 @@ func (p *parser) line(field, line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	h := findHeader(line)
+	h, last := findHeader(line), bytes.TrimRight(line, " 0123456789")
+	p.breaksOff = len(last) > 0 && bytes.HasPrefix([]byte("goroutine"), lastWord(last))
+	// A value that needs no quotes stays among the other pairs of its record.
+	hasSuffix := p.traceback.hasSuffix || len(field) == 0 && len(p.field) > 0
 	switch isInField := len(field) == 0 || len(p.field) == 0 || bytes.Equal(field, p.field); {
 	case h.id != nil:
 		p.field = append(p.field[:0], field...)
 		p.beginGoroutine(h)
-	case isInField && !p.current.isCounted && p.tracebackLine(line):
+	case isInField && !p.current.isCounted && p.tracebackLine(line, hasSuffix):
 	case p.countedLine(line):
 	default:
 		p.otherLine(line)
@@ -165,7 +174,7 @@ func (p *parser) beginGoroutine(h header) {
 	if p.sinceStray > 0 {
 		p.current.cut = "it begins in the middle of a goroutine"
 		if p.current.total > 0 {
-			p.current.cut = "a goroutine has lost its first line"
+			p.current.cut = lostHeader
 		}
 	}
 	p.nextCause, p.nextTests, p.sinceStray = "", nil, 0

@@ -30,7 +30,7 @@ type header struct {
 }
 
 var (
-	headerText = regexp.MustCompile(`^oroutine (\d+)( gp=[^\[]*)? ?(?:\[([^,\]]*?)(?:, (\d+) minutes)?(\]| labels:|, |$)|$)`)
+	headerText = regexp.MustCompile(`^oroutine (\d+)( gp=[^\[]*)? ?(?:\[([^,\]]*?)(?:, (\d+) minutes)?(\]| labels:|,|$)|$)`)
 	// Delve follows a state with the time at which it began.
 	delveHeader = regexp.MustCompile(`^oroutine (\d+) - (?:User|Runtime|Go|Start): .*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
 )
@@ -133,12 +133,12 @@ var isInName = func() (is [256]bool) {
 
 // nameStart returns from where on some text could be a function's name.
 func nameStart(text []byte) int {
-	const typeArguments, noBreakSpace = "[...]", "\u00a0"
+	const typeArguments = "[...]"
 	start := len(text)
 	for start > 0 {
 		if c := text[start-1]; c == ']' && bytes.HasSuffix(text[:start], []byte(typeArguments)) {
 			start -= len(typeArguments)
-		} else if isInName[c] && (c < 0x80 || !bytes.HasSuffix(text[:start], []byte(noBreakSpace))) {
+		} else if isInName[c] {
 			start--
 		} else {
 			break

@@ -99,9 +99,9 @@ func (t *traceback) addFrame(file string, line int64) {
 	t.pending = pendingCall{}
 }
 
-func (p *parser) tracebackLine(line []byte) bool {
+func (p *parser) tracebackLine(line []byte, hasSuffix bool) bool {
 	t := &p.traceback
-	if file := findFile(line, t.hasSuffix); file.path != nil {
+	if file := findFile(line, hasSuffix); file.path != nil {
 		p.fileLine(file)
 		return true
 	}
@@ -111,13 +111,17 @@ func (p *parser) tracebackLine(line []byte) bool {
 		p.endGoroutine()
 		t.isSkipped = true
 	case !t.isOpen:
+		if !t.isSkipped && p.current.total > 0 && bytes.Contains(line, []byte(" in goroutine ")) &&
+			bytes.Contains(line, []byte("created by ")) {
+			p.current.cut = lostHeader
+		}
 		return false
 	case bytes.HasSuffix(line, []byte(" frames elided...")), bytes.HasSuffix(line, []byte("(truncated)")):
 		t.Truncated = true
 	case t.dialect == byDelve:
 		return p.delveLine(line)
 	default:
-		return p.functionLine(line)
+		return p.functionLine(line, hasSuffix)
 	}
 	return true
 }
@@ -130,12 +134,12 @@ func (p *parser) fileLine(file location) {
 		t.hasOffsets = t.hasOffsets || file.hasOffset
 		t.addFrame(p.name(t.path(file.path)), file.line)
 		if t.CreatedBy.Func != "" {
+			p.breaksOff = t.hasOffsets && !file.hasOffset
 			p.endGoroutine()
 		}
-	case !file.hasOffset || t.isSkipped: // a message's, perhaps
-	case t.isUnfinished():
+	case t.isUnfinished() && (file.hasOffset || countWords(file.path) <= t.prefixWords+1):
 		t.lost++
-	default:
+	case file.hasOffset && !t.isSkipped:
 		p.sinceStray = nearby
 	}
 }
@@ -148,9 +152,6 @@ func (t *traceback) path(text []byte) []byte {
 	if tab := bytes.LastIndexByte(text, '\t'); tab >= 0 {
 		return text[tab+1:]
 	}
-	if _, after, ok := bytes.Cut(text, []byte("#011")); ok { // a tab, to syslog
-		return after
-	}
 	for range t.prefixWords - min(1, len(t.touching)) {
 		if _, after, ok := bytes.Cut(bytes.TrimSpace(text), []byte(" ")); ok && text[0] != ' ' {
 			text = after
@@ -159,9 +160,9 @@ func (t *traceback) path(text []byte) []byte {
 	return bytes.TrimSpace(withoutShape(bytes.TrimSpace(text), t.touching))
 }
 
-func (p *parser) functionLine(line []byte) bool {
+func (p *parser) functionLine(line []byte, hasSuffix bool) bool {
 	t := &p.traceback
-	c := findCall(line, t.hasSuffix)
+	c := findCall(line, hasSuffix)
 	isCreator := c.name == nil
 	if isCreator {
 		c = t.creatorIn(line)
@@ -175,6 +176,13 @@ func (p *parser) functionLine(line []byte) bool {
 		c.name = []byte("runtime.gopanic")
 	}
 	if !bytes.ContainsRune(c.name, '.') || !isSure && t.pending.isSure {
+		return false
+	}
+	isAfterMain := t.pending.name == "" && len(t.Stack) > 0 && t.Stack[len(t.Stack)-1].Func == "main.main"
+	if isAfterMain && !bytes.HasPrefix(c.name, []byte("runtime.")) {
+		if isSure {
+			p.endGoroutine()
+		}
 		return false
 	}
 	t.keepPending()

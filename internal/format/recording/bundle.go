@@ -44,6 +44,10 @@ type member struct {
 	info     fs.FileInfo // once expanded
 }
 
+func anyIsOwn(members []*member) bool {
+	return slices.ContainsFunc(members, func(m *member) bool { return m.isOwn })
+}
+
 // omission is a file that is left out.
 type omission struct {
 	name, why string
@@ -187,6 +191,10 @@ func (in *Input) addBundle(name string, files fs.FS, depth int) error {
 	for _, p := range b.processes() {
 		r := &Recording{Name: plaintext.Clean(filepath.Join(name, p.name()))}
 		r.folder = b.folderOf(p)
+		_, err := fs.Stat(r.folder, DumpFile)
+		if dumps := p.ofKind(KindDump); len(dumps) == 1 && err == nil {
+			r.bundledDump = dumps[0].dump
+		}
 		if err := r.readManifest(); err != nil {
 			return describe(r.Name, err)
 		}
@@ -195,7 +203,7 @@ func (in *Input) addBundle(name string, files fs.FS, depth int) error {
 	for _, archive := range b.archives {
 		// Beside a recording's own files, an archive is most likely its export.
 		err := errors.New("an archive, which opens by itself")
-		if depth > 0 && !slices.ContainsFunc(b.members, func(m *member) bool { return m.isOwn }) {
+		if depth > 0 && !anyIsOwn(b.members) {
 			err = in.addInnerArchive(b, archive, depth-1)
 		}
 		if err != nil {

@@ -22,9 +22,10 @@ var (
 	timestamp = regexp.MustCompile(`(19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d([T_ .-]?\d\d[-_:.]?\d\d([-_:.]?\d\d(\.\d+)?)?)?` +
 		`(Z|[+-]\d\d:?\d\d\b)?|\d\d:\d\d:\d\d|1\d{9}(\d{3})*`)
 	// node matches what names a machine or a member of a cluster, as in "nodes/2", "host-a" and an address.
-	node   = regexp.MustCompile(`(?i)\d+(\.\d+){3}|(node|host|pod|peer|member|replica|instance|server)s?[-_/]?[\pL\d]*`)
-	word   = regexp.MustCompile(node.String() + `|[\pL\d]+`)
-	number = regexp.MustCompile(`\d+`)
+	node      = regexp.MustCompile(`(?i)\d+(\.\d+){3}|(node|host|pod|peer|member|replica|instance|server)s?[-_/]?[\pL\d]*`)
+	word      = regexp.MustCompile(node.String() + `|[\pL\d]+`)
+	extension = regexp.MustCompile(`(\.[a-z]+)?(\.gz)?$`)
+	number    = regexp.MustCompile(`\d+`)
 )
 
 func undated(name string) string { return timestamp.ReplaceAllString(name, "") }
@@ -60,7 +61,7 @@ func (b *bundle) processes() []*process {
 	for i := len(all) - 1; i >= 0; i-- {
 		outer := all[i]
 		isInner := func(p *process) bool {
-			return p != outer && (outer.key() == "." || strings.HasPrefix(p.key(), outer.key()+"/"))
+			return p != outer && (outer.key() == "." || strings.HasPrefix(p.key()+"/", outer.key()+"/"))
 		}
 		first := slices.IndexFunc(all, isInner)
 		if first >= 0 && !slices.ContainsFunc(all[first+1:], isInner) && b.compare(outer, all[first]) != different {
@@ -82,7 +83,7 @@ func (b *bundle) homes() map[string][]*member {
 		addTo(twins, twinKey(m), path.Dir(m.name))
 		for dir := m.name; dir != "."; {
 			dir = path.Dir(dir)
-			addTo(families, dir, m.family)
+			addTo(families, undated(dir), m.family)
 		}
 	}
 	homes := map[string][]*member{}
@@ -92,7 +93,7 @@ func (b *bundle) homes() map[string][]*member {
 		case m.isOwn:
 			home = path.Clean(strings.TrimSuffix(m.name, ownName(m.name)))
 		case len(twins[twinKey(m)]) == 1 && len(families["."]) > 1:
-			for len(families[home]) == 1 {
+			for len(families[undated(home)]) == 1 {
 				home = path.Dir(home)
 			}
 		}
@@ -114,7 +115,7 @@ func divide(home string, members []*member) (all []*process) {
 		if m.isOwn {
 			return nil
 		}
-		return word.FindAllString(undated(strings.TrimPrefix(m.name, home+"/")), -1)
+		return word.FindAllString(extension.ReplaceAllString(undated(strings.TrimPrefix(m.name, home+"/")), ""), -1)
 	}
 	families, having, byFamily := map[string]map[string]bool{}, map[[2]string]map[string]bool{}, map[string]int{}
 	for _, m := range members {
@@ -134,9 +135,10 @@ func divide(home string, members []*member) (all []*process) {
 		return varying > 1 || varying == 1 && node.MatchString(w) && number.MatchString(w)
 	}
 	byWords := map[string]*process{}
+	goSingly := len(byFamily) == 1 && len(members) > 1 && !anyIsOwn(members)
 	for _, m := range members {
 		words := strings.Join(slices.DeleteFunc(wordsOf(m), func(w string) bool { return !tellsApart(w) }), "-")
-		if len(byFamily) == 1 && len(members) > 1 && !m.isOwn {
+		if goSingly {
 			words = path.Base(m.name)
 		}
 		if byWords[words] == nil {

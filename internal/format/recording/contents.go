@@ -63,8 +63,8 @@ func (r *Recording) LoneProfile() *profile.File { return r.profile }
 
 // Dump reads the full goroutine dump, with the earlier ones of its process.
 func (r *Recording) Dump() (*dump.Dump, error) {
-	if r.folder == nil {
-		return r.dump, nil
+	if r.folder == nil || r.bundledDump != nil {
+		return cmp.Or(r.dump, r.bundledDump), nil
 	}
 	last, err := parseFile(r.folder, DumpFile, dump.Parse)
 	if last == nil {

@@ -45,6 +45,8 @@ type Recording struct {
 	perf    *File
 
 	metricsFile *File // what metrics sums up
+	// bundledDump spares reading a bundle's only dump again.
+	bundledDump *dump.Dump
 	wholePerf   perfCache
 }
 

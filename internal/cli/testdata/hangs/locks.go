@@ -95,6 +95,8 @@ func (s *store) flush(flushed chan int) {
 	<-flushed
 }
 
+func shutDown(s *store, flushed chan int) { s.flush(flushed) }
+
 func (s *store) tryUpdate(key int) bool {
 	s.mu.Lock()
 	if key < 0 {
@@ -306,7 +308,7 @@ func init() {
 	scenes["receive"] = func() {
 		s, flushed := newStore(), make(chan int)
 		go s.flusher(flushed)
-		go func() { (func() { s.flush(flushed) })() }()
+		go shutDown(s, flushed)
 	}
 	scenes["never-unlocked"] = func() { newStore().tryUpdate(-1) }
 
