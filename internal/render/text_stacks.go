@@ -44,8 +44,9 @@ func (t *text) acrossDumps() {
 			func(state string) bool { return strings.HasPrefix(g.State, state) })
 	}
 	groups := slices.DeleteFunc(slices.Clone(s.Groups), func(g digest.StackGroup) bool {
-		return g.Runtime || strings.HasPrefix(g.State, "run") && g.Stayed == 0 && g.Count == 1 ||
-			growth(g) == 0 && g.Stayed == 0 && (g.IDs != nil || slices.Contains(g.Counts, 0))
+		// A profile has no ids, so there a stack stays if every one has it.
+		stays := g.Stayed > 0 || g.IDs == nil && !slices.Contains(g.Counts, 0)
+		return g.Runtime || len(g.Stack) == 0 || !stays && (growth(g) == 0 || g.Count == 1)
 	})
 	slices.SortStableFunc(groups, func(a, b digest.StackGroup) int {
 		return cmp.Or(cmp.Compare(growth(b)/10, growth(a)/10), cmp.Compare(mayBeIdle(a), mayBeIdle(b)))

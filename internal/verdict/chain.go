@@ -111,6 +111,9 @@ func adviceOn(chain *hang.Chain) string {
 			advice += ", not even for reading, since a waiting writer keeps new readers out"
 		}
 		advice += ". Call a variant of the inner function that expects the lock to be held."
+		if first.MayBeSeveral {
+			advice += " If they are two locks, take them in one order everywhere."
+		}
 		if first.InferredFrom != hang.BySource && first.InferredFrom != hang.ByFunction {
 			advice += " If the outer one does not lock, look for a return without Unlock."
 		}

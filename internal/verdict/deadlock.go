@@ -85,6 +85,7 @@ func (f *facts) deadlockInDump() (found *candidate) {
 	case f.dumped.Deadlocked() || f.Manifest.Exit.Reason == recording.ExitDeadlock:
 		found = f.allAsleep("Every goroutine is waiting for another, so none can go on", f.dumped.Groups, chain)
 	case chain != nil:
+		chain.Stuck = chain.Stuck || f.wasInFirstDump(chain)
 		found = f.explain(chain)
 	case !f.dumped.Cut && seemsAsleep(f.dumped.Groups):
 		found = f.allAsleep("Every goroutine of the program is waiting for another, probably in a deadlock",
@@ -94,6 +95,19 @@ func (f *facts) deadlockInDump() (found *candidate) {
 	}
 	found.Command = f.command("report", "-show", "stacks")
 	return found
+}
+
+// wasInFirstDump reports whether the same goroutines already held the others up in the first of several dumps.
+func (f *facts) wasInFirstDump(chain *hang.Chain) bool {
+	if f.dumped.Earlier == nil {
+		return false
+	}
+	first := f.dumped
+	first.Dump = f.dumped.Series()[0]
+	before, cause := hang.FindChain(first, &f.Source), chain.Waits[0]
+	return before != nil && slices.ContainsFunc(before.Waits[:before.Causes], func(w hang.Wait) bool {
+		return w.HeldIn == cause.HeldIn && slices.Equal(w.IDs, cause.IDs)
+	})
 }
 
 // suspicion ranks the waits for another goroutine, and is -1 for any other state.

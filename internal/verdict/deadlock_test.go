@@ -112,3 +112,24 @@ func TestPileUp(t *testing.T) {
 	grown.Digest.Dump.Earlier = dumped(t, "", serves, "700 main.work [select]").Digest.Dump
 	wantWords(t, want(t, grown, "pile-up in main.work"), "The first dump had 700.")
 }
+
+func TestACycleNeedsNoLongWait(t *testing.T) {
+	const put, sync = "main.(*B).add < main.(*A).put < main.save", "main.(*A).get < main.(*B).sync < main.poll"
+	cycle := func() Input {
+		return dumped(t, "", "1 main.main [runnable]", "1 "+put+" [sync.Mutex.Lock]", "1 "+sync+" [sync.Mutex.Lock]")
+	}
+	wantWords(t, want(t, cycle(), "deadlock in main.(*B).sync"), "take a second dump")
+	twice := cycle()
+	twice.Digest.Dump.Earlier = cycle().Digest.Dump
+	if f := want(t, twice, "deadlock in main.(*B).sync"); f.Severity != High {
+		t.Errorf("in two dumps: %+v", f)
+	}
+
+	// It is older than the trace, in which main works and one more joins the queue.
+	const lock = "sync.(*Mutex).Lock < "
+	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, lock+put).Found(3, tracetest.Waiting, lock+sync)
+	s.At(100*ms).Go(1, 4, "main.show", "main.main:1").Run(4, 1).Block(4, "sync", lock+"main.(*A).get < main.show")
+	if found := Of(inputOf(t, s.At(time.Second).Reader())).Findings; found[0].ID != Deadlock || len(found[0].Waits) != 3 {
+		t.Errorf("in a short trace: %+v", found)
+	}
+}

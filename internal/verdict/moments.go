@@ -33,8 +33,10 @@ func (f *facts) findMoments() {
 		switch {
 		case certain || wait >= stuckAfter && !passed[g.Stack.Place()]:
 			return hang.Stuck
-		case wait < f.window.Length() || passed[g.Stack.Place()]:
+		case passed[g.Stack.Place()]:
 			return hang.Moving
+		case wait < max(f.window.Length(), stuckAfter/4):
+			return hang.Recent
 		}
 		return hang.Unknown
 	}
@@ -48,7 +50,7 @@ func (f *facts) findMoments() {
 		case traced != nil:
 			return f.traced.Progress(traced)
 		case f.Trace != nil && g.Each == nil: // the recorder's profile, from a moment after the trace
-			return hang.Moving
+			return hang.Recent
 		}
 		return hang.Unknown
 	}

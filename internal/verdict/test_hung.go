@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/base/units"
@@ -39,7 +40,8 @@ func hungTest(f *facts) []candidate {
 	}
 	if test.Ran > 0 && ratio(test.Ran, timeout) < goodPart {
 		c.Severity = Medium
-		c.Summary += fmt.Sprintf(" It has run for only %v, so the tests before it took most of the time.", test.Ran)
+		c.Summary += fmt.Sprintf(" It has run for only %v, so the tests before it took most of the time.",
+			test.Ran.Round(time.Second))
 		c.Advice = "Raise -timeout, or find the slow tests with 'goscope test'. If this one should be quicker: " + c.Advice
 	}
 	var others []string

@@ -245,6 +245,12 @@ export interface DigestSpan {
   duration_ns?: number;
 }
 
+export interface DigestWait extends Place {
+  on?: string;
+  count: number;
+  total_ns: number;
+}
+
 export interface Distribution {
   total_ns: number;
   p50_ns: number;
@@ -293,6 +299,7 @@ export interface Finding extends Places {
   from_ns?: number;
   to_ns?: number;
   evidence: Record<string, number>;
+  waits?: HangWait[];
   command: string;
   symptoms?: Finding[];
 }
@@ -354,6 +361,18 @@ export interface Group extends Breakdown {
   alive: number;
   created_at?: Place;
   goroutines: Goroutine[];
+}
+
+export interface HangWait extends Place {
+  count: number;
+  ids?: number[];
+  state?: string;
+  longest_wait_ns?: number;
+  for?: string;
+  behind?: number;
+  holds?: string;
+  held_in?: Place;
+  inferred_from?: string;
 }
 
 export interface Heap {
@@ -718,12 +737,15 @@ export interface StackGroup extends Place {
   ids?: number[];
   truncated?: boolean;
   stack: Place[];
+  counts?: number[];
+  stayed?: number;
 }
 
 export interface Stacks {
   goroutines: number;
   cause?: string;
   groups: StackGroup[];
+  counts?: number[];
 }
 
 export interface States {
@@ -783,13 +805,7 @@ export interface Verdict {
   findings?: Finding[];
 }
 
-export interface Wait extends Place {
-  on?: string;
-  count: number;
-  total_ns: number;
-}
-
 export interface Waits extends DigestSpan {
   total_ns: number;
-  sites: Wait[];
+  sites: DigestWait[];
 }

@@ -50,7 +50,7 @@ type Wait struct {
 }
 
 // These bound the search. A hang that matters is among the longest queues, or holds one of those up.
-const mostResources, mostClaims = 32, 1 << 20
+const mostResources, mostClaims = 32, 1 << 19
 
 // FindChain returns the hang at a lock or pool that holds up the most goroutines, or nil.
 // The source sharpens who the holders are, and does not decide whether there is a hang.
@@ -163,7 +163,7 @@ func (f *finder) hangs(end *root) bool {
 	case end.isStuck():
 		return true
 	case mayMove || end.any(func(r *resource) bool {
-		return r.progress == Moving || r.holding.claim == nil || r.holding.score < least
+		return !r.progress.mayBeStuck() || r.holding.claim == nil || r.holding.score < least
 	}):
 		return false
 	case len(end.resources) > 1 || h.evidence == ByCreator && end.isCycle():
@@ -272,7 +272,7 @@ func (c *chainer) addHolder(r *resource) {
 	c.holderOf[r] = len(c.Waits)
 	w := c.add(h.alike)
 	w.Holds, w.HeldIn, w.InferredFrom, w.Stack = c.names[r], h.Stack[h.frame].Place(), h.evidence, h.Stack[h.frame:]
-	w.IsPool, w.MayBeSeveral = r.pool != "", r.address == 0 && h.evidence == ByType
+	w.IsPool, w.MayBeSeveral = r.pool != "", r.address == 0 && (h.evidence == ByType || h.frame == h.site)
 	if h.evidence == ByAddress || h.evidence == ByType {
 		for i := h.frame + 1; i < len(h.Stack); i++ {
 			if h.types[i] == h.types[h.frame] && !stack.IsWrapper(h.Stack[i].Func) {

@@ -26,12 +26,15 @@ type Moment struct {
 // Progress is what is known of a wait besides that it is one.
 type Progress uint8
 
-// The kinds of progress.
+// The kinds of progress. Of a queue's, the last here counts.
 const (
-	Unknown Progress = iota
-	Stuck            // it has lasted long
-	Moving           // others have lately got past that place
+	Recent  Progress = iota // it has only just begun
+	Unknown                 // it may have lasted any time
+	Moving                  // others have lately got past that place
+	Stuck                   // it has lasted long
 )
+
+func (p Progress) mayBeStuck() bool { return p == Unknown || p == Stuck }
 
 // activity is what a goroutine does, as far as that matters to those who wait for it.
 type activity uint8

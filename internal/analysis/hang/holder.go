@@ -90,19 +90,35 @@ func (f *finder) holding(r *resource) *holding {
 			h.claim = c
 		}
 	}
-	counted := map[*goroutine]bool{}
-	for _, c := range claims {
-		isShared := h.claim != nil && (r.pool != "" || r.isRW) && c.frame == h.frame && c.evidence == h.evidence &&
-			slices.Equal(c.lines, h.lines)
-		if (c == h.claim || isShared) && !counted[c.goroutine] {
-			h.alike, counted[c.goroutine] = append(h.alike, c.goroutine), true
-		}
-	}
 	r.holding = h
+	if h.claim != nil {
+		h.alike = f.alike(r, h.claim)
+	}
 	return h
 }
 
+// alike returns the holder, and if several can hold the resource, the others with its stack and its wait.
+func (f *finder) alike(r *resource, holder *claim) []*goroutine {
+	all := []*goroutine{holder.goroutine}
+	if r.pool == "" && !r.isRW {
+		return all
+	}
+	for _, g := range f.groups {
+		if !slices.Equal(g.lines, holder.lines) {
+			continue
+		}
+		for _, one := range g.members {
+			if one != holder.goroutine && one.awaits == holder.awaits && f.watchedBy[one.ID] == f.watchedBy[holder.ID] &&
+				(r.pool != "" || one.receiver(holder.frame) == holder.receiver(holder.frame)) {
+				all = append(all, one)
+			}
+		}
+	}
+	return all
+}
+
 func (f *finder) lockClaims(r *resource) (claims []*claim) {
+	const few = 16
 	f.findObjects(r)
 	type crowd struct {
 		line   unique.Handle[stack.Frame]
@@ -113,7 +129,11 @@ func (f *finder) lockClaims(r *resource) (claims []*claim) {
 		for i := g.site; i < len(g.Stack); i++ {
 			evidence := r.evidenceIn(g, i)
 			object := r.owners[g.types[i]]
-			for _, one := range g.members {
+			for n, one := range g.members {
+				// Of a crowd, a few stand for the rest, unless an address picks one out.
+				if n >= few && one.receiver(i) == 0 {
+					continue
+				}
 				if c := r.claimOf(one, i, evidence, object); c != nil {
 					claims = append(claims, c)
 					crowds[crowd{g.lines[i], one.awaits}] += one.count
@@ -173,8 +193,10 @@ func (r *resource) evidenceIn(g *group, frame int) Evidence {
 }
 
 func (r *resource) claimOf(g *goroutine, frame int, evidence Evidence, object uint64) *claim {
+	// Without addresses, what is past a line that locks and waits again may be waiting for another lock.
+	mayBeAnother := evidence == ByFunction && r.address == 0 && r.progress == Stuck
 	switch receiver := g.receiver(frame); {
-	case g.awaits == r && frame == g.site, receiver != 0 && object != 0 && receiver != object:
+	case g.awaits == r && frame == g.site && !mayBeAnother, receiver != 0 && object != 0 && receiver != object:
 		return nil
 	case evidence == ByFunction:
 		return &claim{g, frame, evidence, forFunction}

@@ -49,9 +49,11 @@ func FindPiles(m Moment) (piles []*Pile) {
 			connections += g.Count
 		}
 	}
-	first := m
-	first.Dump = m.Series()[0]
-	for _, g := range first.groups() {
+	firstGroups := groups
+	if m.Earlier != nil {
+		firstGroups = Moment{Dump: m.Series()[0], Progress: m.Progress}.groups()
+	}
+	for _, g := range firstGroups {
 		if p := byKey[keyOf(g)]; p != nil {
 			p.Before += g.Count
 		}
@@ -109,7 +111,7 @@ func (g *group) waitsSinceBirth() bool {
 func (p *Pile) hasReleaser(groups []*group) bool {
 	g := p.groups[0]
 	waiting := g.Stack[callerOfPool(g.Stack)]
-	return g.progress == Moving || slices.ContainsFunc(groups, func(other *group) bool {
+	return !g.progress.mayBeStuck() || slices.ContainsFunc(groups, func(other *group) bool {
 		if !other.activity.isBusy() && !other.Stack.Meaning().Has(stack.RoundTrip) {
 			return false
 		}

@@ -17,9 +17,8 @@ type resource struct {
 	// takenAt has the first line at which each function is known to take it.
 	takenAt map[string]int64
 
-	waiters []*goroutine // the longest wait first
-	count   int64
-	// progress is Stuck if any waiter is, and else Moving if any is.
+	waiters  []*goroutine // the longest wait first
+	count    int64
 	progress Progress
 
 	holding *holding // once it has been looked for
@@ -110,9 +109,7 @@ func liesIn(address, object uint64) bool { return address-object < largestObject
 
 func (r *resource) add(w *goroutine) {
 	w.awaits, r.waiters, r.count = r, append(r.waiters, w), r.count+w.count
-	if r.progress != Stuck && w.progress != Unknown {
-		r.progress = w.progress
-	}
+	r.progress = max(r.progress, w.progress)
 	if w.activity == awaitsPool {
 		if len(r.waiters) == 1 || r.waiters[len(r.waiters)-2].group != w.group {
 			r.noteCallers(w.Stack)

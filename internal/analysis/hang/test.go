@@ -22,6 +22,9 @@ type Test struct {
 
 // FindTests returns the tests that are under way, the longest wait first. It only counts those that wait their turn.
 func FindTests(m Moment) (tests []Test, waiting int64) {
+	if !slices.ContainsFunc(m.Groups, func(g *dump.Group) bool { return testFunction(g.Stack) != "" }) {
+		return nil, 0
+	}
 	groups, byID := m.groups(), map[uint64]*goroutine{}
 	for _, g := range groups {
 		for _, one := range g.members {

@@ -241,3 +241,20 @@ func TestDumpOfExactlyTheLimitIsCut(t *testing.T) {
 		}
 	}
 }
+
+func TestSeries(t *testing.T) {
+	first, other := brought(t, "idle-server-a.txt"), brought(t, "busy-lock-a.txt")
+	smaller := first[:strings.Index(first, "goroutine 21 ")]
+	restarted := strings.ReplaceAll(first, "0x1a976", "0x2b087")
+	for text, want := range map[string]string{
+		first + "\n" + first + "\n" + smaller:      "3 12 0",
+		first + "\n" + other:                       "1 14 1",
+		first + "\n" + restarted:                   "1 14 1",
+		"SIGQUIT: quit\n" + first + "\n" + smaller: "1 14 1",
+	} {
+		d := parse(t, text)
+		if got := fmt.Sprint(len(d.Series()), d.Goroutines, len(d.Warnings)); got != want {
+			t.Errorf("got %s, want %s: %q", got, want, d.Warnings)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,7 +115,15 @@ var (
 	blanks = strings.NewReplacer("#011", "\t", "\u00a0", " ")
 )
 
+var mayWrap = [256]bool{'"': true, '\\': true, '#': true, '[': true, '\r': true, 0xc2: true}
+
 func (u *unwrapper) line(field, line []byte, depth int) {
+	// Nearly every line has none of these.
+	if !slices.ContainsFunc(line, func(c byte) bool { return mayWrap[c] }) {
+		u.lines++
+		u.visit(field, line)
+		return
+	}
 	before, _, hasQuote := bytes.Cut(line, []byte(`"`))
 	switch {
 	case depth == maxNesting:

@@ -113,7 +113,7 @@ func (p *parser) endDump() {
 
 var (
 	cause       = regexp.MustCompile(`(^|[\s\]|,:=]|\dZ?)((panic|panic serving \S+|fatal error|SIG[A-Z]+): .{1,200})`)
-	runningTest = regexp.MustCompile(`((?:Test|Fuzz|Example)\S*) \((\d\w*s)\)`)
+	runningTest = regexp.MustCompile(`(\S+) \((\d\w*s)\)`)
 	delveTotal  = regexp.MustCompile(`\[(\d{1,9}) goroutines\]$`)
 )
 
@@ -121,8 +121,8 @@ func (p *parser) line(field, line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	h, last := findHeader(line), bytes.TrimRight(line, " 0123456789")
-	p.breaksOff = len(last) > 0 && bytes.HasPrefix([]byte("goroutine"), lastWord(last))
+	h := findHeader(line)
+	p.breaksOff = false
 	// A value that needs no quotes stays among the other pairs of its record.
 	hasSuffix := p.traceback.hasSuffix || len(field) == 0 && len(p.field) > 0
 	switch isInField := len(field) == 0 || len(p.field) == 0 || bytes.Equal(field, p.field); {
@@ -137,6 +137,8 @@ func (p *parser) line(field, line []byte) {
 }
 
 func (p *parser) otherLine(line []byte) {
+	last := lastWord(bytes.TrimRight(line, " "+digits))
+	p.breaksOff = len(last) > 0 && bytes.HasPrefix([]byte("goroutine"), last)
 	switch {
 	case string(line) == cutMark:
 		p.current.cut = "it was so when it was exported"
@@ -149,7 +151,8 @@ func (p *parser) otherLine(line []byte) {
 	case strings.HasPrefix(p.nextCause, testTimeout):
 		if match := runningTest.FindSubmatch(line); match != nil {
 			ran, _ := time.ParseDuration(string(match[2]))
-			p.nextTests = append(p.nextTests, Test{p.name(match[1]), ran})
+			name := match[1][max(0, bytes.Index(match[1], []byte("Test"))):]                  // after a prefix that touches it
+			p.nextTests = append(p.nextTests, Test{p.name(name), max(ran, time.Millisecond)}) // it is rounded
 		}
 	case bytes.HasSuffix(line, []byte(" goroutines]")) && p.traceback.dialect == byDelve:
 		if match := delveTotal.FindSubmatch(line); match != nil {

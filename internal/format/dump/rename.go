@@ -65,7 +65,11 @@ func (d *Dump) writeRenamed(out *bufio.Writer, names trace.Renamer) {
 		fmt.Fprintf(out, "panic: %s\n\n", names.Text(strings.TrimPrefix(cause, "panic: ")))
 	}
 	for _, test := range d.Tests {
-		fmt.Fprintf(out, "\t\tTest%s (%v)\n", names.Text(test.Name), test.Ran)
+		parts := strings.Split(test.Name, "/")
+		for i, part := range parts {
+			parts[i] = names.Text(part)
+		}
+		fmt.Fprintf(out, "\t\t%s (%v)\n", strings.Join(parts, "/"), test.Ran)
 	}
 	for _, g := range d.Groups {
 		g.writeTracebacks(out, names)

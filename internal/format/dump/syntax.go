@@ -29,25 +29,25 @@ type header struct {
 	isLocked, hasSuffix bool
 }
 
-var (
-	headerText = regexp.MustCompile(`^oroutine (\d+)( gp=[^\[]*)? ?(?:\[([^,\]]*?)(?:, (\d+) minutes)?(\]| labels:|,|$)|$)`)
-	// Delve follows a state with the time at which it began.
-	delveHeader = regexp.MustCompile(`^oroutine (\d+) - (?:User|Runtime|Go|Start): .*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
-)
+// Delve follows a state with the time at which it began.
+var delveHeader = regexp.MustCompile(`^ - (?:User|Runtime|Go|Start): .*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
+
+const digits = "0123456789"
 
 // mostTries bounds the places at which a line is tried, so that a long one takes no quadratic time.
 const mostTries = 4
 
 func findHeader(line []byte) header {
+	const word = "oroutine " // Delve writes it with a capital
 	start := 0
 	for range mostTries {
-		next := bytes.Index(line[start:], []byte("oroutine "))
+		next := bytes.Index(line[start:], []byte(word))
 		if next < 0 {
 			break
 		}
 		start += next
 		if start > 0 && !bytes.HasSuffix(line[:start], []byte(" in g")) {
-			if h := parseHeader(line[start:]); h.id != nil {
+			if h := parseHeader(line[start+len(word):]); h.id != nil {
 				h.prefix = line[:start-1]
 				return h
 			}
@@ -57,32 +57,41 @@ func findHeader(line []byte) header {
 	return header{}
 }
 
+// parseHeader reads what follows the word in "goroutine 7 gp=0x1 m=nil [select, 3 minutes, locked to thread]:".
 func parseHeader(text []byte) (h header) {
-	text = bytes.TrimRight(text, cutMarks)
-	match := headerText.FindSubmatch(text)
-	if match == nil {
-		if match := delveHeader.FindSubmatch(text); match != nil {
-			return header{id: match[1], state: match[2], dialect: byDelve}
-		}
-		return h
-	}
-	h = header{id: match[1], state: bytes.TrimSuffix(match[3], []byte(" (scan)")), minutes: match[4]}
-	h.isLocked = bytes.Contains(text, []byte(", locked to thread"))
-	isCut := len(match[5]) == 0
+	rest := bytes.TrimLeft(text, digits)
+	h.id, rest = text[:len(text)-len(rest)], bytes.TrimRight(rest, cutMarks)
+	before, inside, hasBracket := bytes.Cut(rest, []byte("["))
 	switch {
-	case bytes.HasSuffix(text, []byte("]:")), bytes.HasSuffix(text, []byte("}:")):
-	case isCut && (match[2] != nil || match[3] != nil):
-		h.state = nil
+	case len(h.id) == 0:
+		return header{}
+	case bytes.HasPrefix(rest, []byte(" gp=")), hasBracket && string(before) == " ":
+	case delveHeader.Match(rest):
+		return header{id: h.id, state: delveHeader.FindSubmatch(rest)[1], dialect: byDelve}
+	default:
+		return header{}
+	}
+	inside, _, hasLabels := bytes.Cut(inside, []byte(" labels:"))
+	inside, _, isClosed := bytes.Cut(inside, []byte("]"))
+	state, details, hasDetails := bytes.Cut(inside, []byte(","))
+	h.state, h.isLocked = bytes.TrimSuffix(state, []byte(" (scan)")), bytes.Contains(details, []byte("locked to thread"))
+	if minutes, _, ok := bytes.Cut(details, []byte(" m")); ok {
+		h.minutes = lastWord(minutes)
+	}
+	switch {
+	case bytes.HasSuffix(rest, []byte("]:")), bytes.HasSuffix(rest, []byte("}:")):
+	case !hasLabels && !isClosed && !hasDetails:
+		h.state = nil // it is cut
 	case !knownState.Match(h.state):
 		return header{}
-	case bytes.Contains(text, []byte("]:")):
+	case bytes.Contains(rest, []byte("]:")):
 		h.hasSuffix = true
-	case bytes.HasSuffix(text, []byte("]")):
+	case bytes.HasSuffix(rest, []byte("]")):
 		h.dialect = byGinkgo
 	}
 	// Go 1.26 prints labels inside the brackets, and later releases after them.
-	if brace := bytes.IndexByte(text, '{'); brace >= 0 && !h.hasSuffix {
-		h.labels = text[brace:]
+	if brace := bytes.IndexByte(rest, '{'); brace >= 0 && !h.hasSuffix {
+		h.labels = rest[brace:]
 	}
 	return h
 }
@@ -112,7 +121,7 @@ func findCall(line []byte, hasSuffix bool) call {
 			closing++
 		}
 		c, rest := findName(line[:open]), line[closing:]
-		c.args, c.isCut = line[open+1:closing], len(bytes.TrimLeft(rest, cutMarks)) == 0
+		c.args, c.isCut = line[open+1:closing], len(rest) == 0 || rest[0] != ')' && len(bytes.TrimLeft(rest, cutMarks)) == 0
 		if c.name != nil && (c.isCut || rest[0] == ')' && (len(rest) == 1 || hasSuffix)) {
 			return c
 		} else if !hasSuffix {
@@ -162,8 +171,11 @@ func findName(text []byte) call {
 func (c call) firstArgument() uint64 {
 	const lowestAddress = 1 << 16
 	text, _, more := bytes.Cut(c.args, []byte(","))
-	address, err := strconv.ParseUint(string(text), 0, 64)
-	if err != nil || address < lowestAddress || c.isCut && !more {
+	if bytes.HasSuffix(text, []byte("?")) || !bytes.HasPrefix(text, []byte("0x")) || c.isCut && !more {
+		return 0
+	}
+	address, err := strconv.ParseUint(string(text[2:]), 16, 64)
+	if err != nil || address < lowestAddress {
 		return 0
 	}
 	return address
@@ -188,7 +200,7 @@ func findFile(line []byte, hasSuffix bool) location {
 		}
 		rest := line[after:]
 		l.hasOffset = bytes.HasPrefix(rest, []byte(" +0x")) || bytes.HasPrefix(rest, []byte(" fp="))
-		isCut := len(rest) > 1 && rest[0] == ' ' && len(bytes.TrimLeft(rest, " +0fp"+cutMarks)) == 0
+		isCut := !l.hasOffset && len(rest) > 1 && rest[0] == ' ' && len(bytes.TrimLeft(rest, " +0fp"+cutMarks)) == 0
 		if after > colon+1 && (l.hasOffset || (len(rest) == 0 || isCut || hasSuffix) && namesFile(l.path)) {
 			return l
 		} else if !hasSuffix {
@@ -206,7 +218,6 @@ func namesFile(path []byte) bool {
 
 // withoutShape takes from the start of text what is like a sample but for its numbers, as timestamps are.
 func withoutShape(text, sample []byte) []byte {
-	const digits = "0123456789"
 	rest := text
 	for len(sample) > 0 {
 		afterSample, afterText := bytes.TrimLeft(sample, digits), bytes.TrimLeft(rest, digits)

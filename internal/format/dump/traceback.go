@@ -49,7 +49,7 @@ func (t *traceback) begin(h header, id uint64, state string) {
 	}
 }
 
-// isUnfinished reports whether more must follow. Only main's goroutine, and those of C and the runtime, have no creator.
+// isUnfinished reports whether more must follow. The goroutine of a C thread has no creator.
 func (t *traceback) isUnfinished() bool {
 	switch {
 	case !t.isOpen || t.CreatedBy.Func != "":
@@ -57,9 +57,16 @@ func (t *traceback) isUnfinished() bool {
 	case t.pending.isSure || len(t.Stack) == 0:
 		return true
 	}
-	bottom := t.Stack[len(t.Stack)-1].Func
-	return t.dialect == byRuntime && !t.isLocked && bottom != "main.main" && stack.Package(bottom) != "runtime" &&
-		!strings.HasSuffix(strings.TrimRight(bottom, ".0123456789"), ".init")
+	return t.dialect == byRuntime && !t.isLocked && !isBottom(t.Stack[len(t.Stack)-1].Func)
+}
+
+// isBottom reports whether a traceback may end with a function, and name no creator.
+func isBottom(function string) bool {
+	switch function {
+	case "main.main", "runtime.main", "runtime.goexit", "runtime.runfinq", "runtime.runFinalizers", "runtime.runCleanups":
+		return true
+	}
+	return strings.Contains(function, ".init") && strings.HasSuffix(strings.TrimRight(function, "."+digits), ".init")
 }
 
 func (p *parser) endGoroutine() {
@@ -107,7 +114,8 @@ func (p *parser) tracebackLine(line []byte, hasSuffix bool) bool {
 	}
 	p.sinceStray--
 	switch {
-	case bytes.Contains(line, []byte("[originating from goroutine ")), bytes.HasSuffix(line, []byte("runtime stack:")):
+	case bytes.HasSuffix(line, []byte("]:")) && bytes.Contains(line, []byte("[originating from goroutine ")),
+		bytes.HasSuffix(line, []byte("runtime stack:")):
 		p.endGoroutine()
 		t.isSkipped = true
 	case !t.isOpen:
