@@ -73,6 +73,7 @@ fuzz:
 	go test ./internal/format/trace -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
 	go test ./internal/analysis -run '^$$' -fuzz FuzzAnalyses -fuzztime $(FUZZTIME)
 	go test ./internal/verdict -run '^$$' -fuzz FuzzVerdict -fuzztime $(FUZZTIME)
+	go test ./internal/verdict -run '^$$' -fuzz FuzzHangs -fuzztime $(FUZZTIME)
 	go test ./internal/format/dump -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 	go test ./internal/format/perf -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 

@@ -69,12 +69,14 @@ func (c brought) checkReport(t *testing.T, text []byte) (caveats string) {
 			t.Errorf("no section %s", section)
 		}
 	}
-	isNamed := len(r.Findings) > 0 && r.Findings[0].ID == c.Finding && slices.Contains(c.Culprit, r.Findings[0].Culprit.Func)
+	isNamed := len(r.Findings) > 0 && r.Findings[0].ID == c.Finding &&
+		slices.Contains(c.Culprit, r.Findings[0].Culprit.Func)
 	if c.Finding != "" && !isNamed || len(verdict.Matching(r.Findings, c.NoFinding)) > 0 {
 		t.Errorf("findings: %+v", r.Findings)
 	}
-	if c.Goroutines > 0 && (r.Stacks.Goroutines != c.Goroutines || c.Sections == nil && len(r.Warnings) > 0 && c.Warns == "") {
-		t.Errorf("%d goroutines, with the warnings %q", r.Stacks.Goroutines, r.Warnings)
+	mayWarn := c.Sections != nil || c.Warns != ""
+	if c.Goroutines > 0 && r.Stacks.Goroutines != c.Goroutines || !mayWarn && len(r.Warnings) > 0 {
+		t.Errorf("got %+v, with the warnings %q", r.Stacks, r.Warnings)
 	}
 	for _, function := range c.Funcs {
 		if !strings.Contains(string(text), `"func": "`+function+`"`) {
@@ -95,7 +97,8 @@ func TestAnonymizedHangsKeepTheirFindings(t *testing.T) {
 		input, hidden := filepath.Join(broughtDir, c.Input), filepath.Join(t.TempDir(), "hidden.zip")
 		succeed(t, "export", "-format", "zip", "-anonymize", "-o", hidden, input)
 		same := func(a, b verdict.Finding) bool {
-			return a.ID == b.ID && a.Severity == b.Severity && a.Culprit.Line == b.Culprit.Line && len(a.Waits) == len(b.Waits)
+			return a.ID == b.ID && a.Severity == b.Severity && a.Culprit.Line == b.Culprit.Line &&
+				len(a.Waits) == len(b.Waits)
 		}
 		if want, got := reportOf(t, input).Findings, reportOf(t, hidden).Findings; !slices.EqualFunc(got, want, same) {
 			t.Errorf("%s: got %+v\nwant %+v", c.Input, got, want)

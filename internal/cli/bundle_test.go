@@ -108,7 +108,8 @@ var bundleLayouts = []struct{ files, want, leftOut string }{
 
 	// Nodes.
 	{"eu/c=cpuA eu/h=heapA eu/d=dumpA us/c=cpuB us/h=heapB us/d=dumpB", "cm6x1 cm6x1", ""},
-	{"p-10.0.1.2:9000-cpu=cpuA p-10.0.1.2:9000-mem=heapA p-10.0.2.1:9000-cpu=cpuB p-10.0.2.1:9000-mem=heapB", "cm cm", ""},
+	{"p-10.0.1.2:9000-cpu=cpuA p-10.0.1.2:9000-mem=heapA p-10.0.2.1:9000-cpu=cpuB p-10.0.2.1:9000-mem=heapB",
+		"cm cm", ""},
 	{"web-1-cpu=cpuA web-1-stacks=dumpA web-2-cpu=cpuB web-2-stacks=dumpB web-3-stacks=dumpC", "6x1 c6x1 c6x1", ""},
 	{"cpu/alpha=cpuA cpu/beta=cpuB heap/alpha=heapA heap/beta=heapB", "cm cm", ""},
 	{"1/stacks=dumpA 2/stacks=dumpB 3/stacks=dumpC", "6x1 6x1 6x1", ""},
@@ -121,6 +122,8 @@ var bundleLayouts = []struct{ files, want, leftOut string }{
 		"20261229T201203/eu/h=heap3 20261229T201203/eu/g=g3 20261229T201203/us/d=dumpB", "m16x2 m6x2", ""},
 	{"a.tgz=tarA b.tgz=tarB README=text", "c6x1 c6x1", "README"},
 }
+
+var leftOutFile = regexp.MustCompile(`left out (?:bundle/)?(\S+):`)
 
 func TestBundlesOpenWhole(t *testing.T) {
 	parts := bundleParts(t)
@@ -137,7 +140,7 @@ func TestBundlesOpenWhole(t *testing.T) {
 		for _, input := range []string{folder, archive, exported} {
 			got, warnings := outlineOf(t, input)
 			var leftOut []string
-			for _, match := range regexp.MustCompile(`left out (?:bundle/)?(\S+):`).FindAllStringSubmatch(warnings, -1) {
+			for _, match := range leftOutFile.FindAllStringSubmatch(warnings, -1) {
 				leftOut = append(leftOut, match[1])
 			}
 			if got != layout.want || input != exported && strings.Join(leftOut, " ") != layout.leftOut {
@@ -149,7 +152,8 @@ func TestBundlesOpenWhole(t *testing.T) {
 
 func TestBundlesThatAreNotWholePassNoGate(t *testing.T) {
 	parts, dir := bundleParts(t), t.TempDir()
-	whole := tarOf(t, fstest.MapFS{"a": {Data: parts["dumpA"]}, "b": {Data: parts["heapA"]}, "c": {Data: parts["cpuA"]}})
+	whole := tarOf(t,
+		fstest.MapFS{"a": {Data: parts["dumpA"]}, "b": {Data: parts["heapA"]}, "c": {Data: parts["cpuA"]}})
 	for want, data := range map[string][]byte{
 		"left out the rest of the archive: the compressed data is cut short": whole[:len(whole)-900],
 		"left out b: the compressed data is cut short": tarOf(t,
@@ -159,7 +163,8 @@ func TestBundlesThatAreNotWholePassNoGate(t *testing.T) {
 	} {
 		file := filepath.Join(dir, "bundle")
 		mustSucceed(t, os.WriteFile(file, data, 0o600))
-		if status, _, stderr := goscope(t, nil, "report", "-fail-on", "deadlock", file); status != 1 ||
+		status, _, stderr := goscope(t, nil, "report", "-fail-on", "deadlock", file)
+		if status != 1 ||
 			!strings.Contains(stderr, want) || !strings.Contains(stderr, "cannot be judged") {
 			t.Errorf("status %d without %q:\n%s", status, want, stderr)
 		}
@@ -174,7 +179,8 @@ func TestArchivesThatClaimTooMuchAreRefused(t *testing.T) {
 	mustSucceed(t, err)
 	mustSucceed(t, w.Close())
 	for _, archive := range []*bytes.Buffer{&inTar, &inZip} {
-		if status, _, stderr := goscope(t, archive, "report", "-"); status != 1 || !strings.Contains(stderr, "limit of 64 GiB") {
+		status, _, stderr := goscope(t, archive, "report", "-")
+		if status != 1 || !strings.Contains(stderr, "limit of 64 GiB") {
 			t.Errorf("status %d: %s", status, stderr)
 		}
 	}
@@ -183,7 +189,8 @@ func TestArchivesThatClaimTooMuchAreRefused(t *testing.T) {
 func TestOutputDoesNotReplaceAFileOfABundle(t *testing.T) {
 	dir := t.TempDir()
 	mustSucceed(t, os.CopyFS(dir, os.DirFS(filepath.Join(broughtDir, "bundle-names-a"))))
-	if status, _, stderr := goscope(t, nil, "profile", "-type", "cpu", "-o", filepath.Join(dir, "mem.pprof"), dir); status == 0 {
+	status, _, stderr := goscope(t, nil, "profile", "-type", "cpu", "-o", filepath.Join(dir, "mem.pprof"), dir)
+	if status == 0 {
 		t.Errorf("it was replaced: %s", stderr)
 	}
 }
@@ -198,10 +205,12 @@ func TestARefusalNamesTheFile(t *testing.T) {
 		"threadcreate profile: total 7\n7 @ 0x1 0x2": "threadcreate",
 		"gc 1 @0.012s 2%: 0.026+0.39+0.10 ms clock":  "gctrace",
 		"\x89PNG\r\n\x1a\n\x00":                      "image/png",
+		"\x28\xb5\x2f\xfd\x04\x58":                   "Unpack it first",
 		"404 page not found\n":                       "the download failed",
 		"listening on :8080\n":                       "A dump has lines such as",
 	} {
-		if status, _, stderr := goscope(t, strings.NewReader(text), "report", "-"); status != 1 || !strings.Contains(stderr, want) {
+		status, _, stderr := goscope(t, strings.NewReader(text), "report", "-")
+		if status != 1 || !strings.Contains(stderr, want) {
 			t.Errorf("%q gives status %d: %s", text, status, stderr)
 		}
 	}

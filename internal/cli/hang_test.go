@@ -20,7 +20,8 @@ var hangIDs = []verdict.ID{verdict.Deadlock, verdict.PileUp, verdict.HungTest}
 func buildHangs(t *testing.T, toolchain string, args ...string) (binary string) {
 	binary = filepath.Join(t.TempDir(), "hangs")
 	cmd := exec.Command("go", append(args, "-o", binary, ".")...)
-	cmd.Dir, cmd.Env = testenv.Root("internal", "cli", "testdata", "hangs"), append(os.Environ(), "GOTOOLCHAIN="+toolchain)
+	cmd.Dir = testenv.Root("internal", "cli", "testdata", "hangs")
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -119,6 +120,7 @@ func TestRealTestsThatTimeOut(t *testing.T) {
 		for run, want := range map[string]string{
 			"Turn|Subtests": `TestSubtests/no_reply has not ended: it waits to receive .*\.call .* 2 other tests`,
 			"Turn|Parallel": `TestParallel/stuck has not ended: it waits to send .*\.answer `,
+			"Cleanup":       `TestCleanup has not ended: it waits for a WaitGroup .*\.stop `,
 			"Relock":        `TestRelock has not ended: it waits for a lock .* deadlock .*takes? it again`,
 			"Slow|Subtests": `Test(Subtests/no_reply has not ended.* the tests before it took most|Slow has not)`,
 		} {

@@ -40,8 +40,8 @@ func (t *text) acrossDumps() {
 	}
 	growth := func(g digest.StackGroup) int64 { return max(0, g.Count-g.Counts[0]) }
 	mayBeIdle := func(g digest.StackGroup) int {
-		return slices.IndexFunc([]string{"sync.Mutex", "sync.RW", "chan send", "sync.Wait", "chan", "sync", "select", ""},
-			func(state string) bool { return strings.HasPrefix(g.State, state) })
+		states := []string{"sync.Mutex", "sync.RW", "chan send", "sync.Wait", "chan", "sync", "select", ""}
+		return slices.IndexFunc(states, func(state string) bool { return strings.HasPrefix(g.State, state) })
 	}
 	groups := slices.DeleteFunc(slices.Clone(s.Groups), func(g digest.StackGroup) bool {
 		// A profile has no ids, so there a stack stays if every one has it.

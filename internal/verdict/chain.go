@@ -47,7 +47,8 @@ func (f *facts) explain(chain *hang.Chain) *candidate {
 	}
 	if !chain.Stuck {
 		c.Severity = Medium
-		c.Summary += " No long wait bears this out, so take a second dump to be sure."
+		c.Summary += " No long wait bears this out, and a busy lock can look so for a moment: " +
+			"take a second dump to be sure."
 	}
 	c.Evidence = evidence{"goroutines": float64(all), "queued": float64(queued)}
 	return c

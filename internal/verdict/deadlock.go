@@ -17,8 +17,11 @@ import (
 // Deadlock is goroutines that wait for each other for good.
 const Deadlock ID = "deadlock"
 
-const deadlockAdvice = "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. " +
-	"For a channel, check who is meant to receive, send or close, and whether it gets that far."
+const (
+	noneCanGoOn    = "Every goroutine is waiting for another, so none can go on"
+	deadlockAdvice = "Take locks in one order everywhere, and none while waiting for a channel or another goroutine. " +
+		"For a channel, check who is meant to receive, send or close, and whether it gets that far."
+)
 
 // deadlock looks in the trace and in the dump. All the waiting that is stuck is its symptom.
 func deadlock(f *facts) []candidate {
@@ -43,7 +46,7 @@ func (f *facts) deadlockInTrace() (found *candidate) {
 	case f.Trace == nil:
 		return nil
 	case certain:
-		found = f.allAsleep("Every goroutine is waiting for another, so none can go on", f.traced.Groups, chain)
+		found = f.allAsleep(noneCanGoOn, f.traced.Groups, chain)
 		for _, g := range f.traced.Groups {
 			for _, one := range g.Each {
 				if suspicion(g.State) >= 0 {
@@ -77,13 +80,13 @@ func longestOf(chain *hang.Chain) (longest trace.Time) {
 }
 
 func (f *facts) deadlockInDump() (found *candidate) {
-	if f.dumped.Goroutines == 0 || f.Trace != nil && !f.dumped.HasTracebacks() && f.Manifest.Producer != "" {
-		return nil // a recorder's profile tells nothing that its trace does not
+	if !f.dumpAddsToTrace() {
+		return nil
 	}
 	chain := hang.FindChain(f.dumped, &f.Source)
 	switch {
 	case f.dumped.Deadlocked() || f.Manifest.Exit.Reason == recording.ExitDeadlock:
-		found = f.allAsleep("Every goroutine is waiting for another, so none can go on", f.dumped.Groups, chain)
+		found = f.allAsleep(noneCanGoOn, f.dumped.Groups, chain)
 	case chain != nil:
 		chain.Stuck = chain.Stuck || f.wasInFirstDump(chain)
 		found = f.explain(chain)
@@ -155,11 +158,14 @@ func (f *facts) allAsleep(what string, groups []*dump.Group, chain *hang.Chain) 
 			continue
 		}
 		places := f.locateOne(g.Stack)
-		i := slices.IndexFunc(c.Waits, func(w hang.Wait) bool { return w.Place == places.Culprit && w.State == g.State })
+		i := slices.IndexFunc(c.Waits, func(w hang.Wait) bool {
+			return w.Place == places.Culprit && w.State == g.State
+		})
 		if i < 0 {
 			i, c.Waits = len(c.Waits), append(c.Waits, hang.Wait{Place: places.Culprit, State: g.State})
 		}
-		c.Waits[i].Count, c.Waits[i].LongestWait = c.Waits[i].Count+g.Count, max(c.Waits[i].LongestWait, g.LongestWait())
+		w := &c.Waits[i]
+		w.Count, w.LongestWait = w.Count+g.Count, max(w.LongestWait, g.LongestWait())
 		at[places.Culprit], count = places, count+g.Count
 	}
 	rank := func(w hang.Wait) uint {

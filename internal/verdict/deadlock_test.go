@@ -76,6 +76,7 @@ func TestDeadlockInADump(t *testing.T) {
 	want(t, dumped(t, "SIGQUIT: quit", joined), "")
 	want(t, dumped(t, "SIGQUIT: quit", joined, "1 main.tick [chan receive]"), "")
 	want(t, dumped(t, "panic: all goroutines are asleep - deadlock!", "1 main.main [running]"), "")
+	want(t, dumped(t, "the job failed with "+asleep, "1 main.main [running]", "1 main.tick [select]"), "")
 }
 
 func TestWaitsTellAHolderFromAnIdler(t *testing.T) {
@@ -119,6 +120,8 @@ func TestACycleNeedsNoLongWait(t *testing.T) {
 		return dumped(t, "", "1 main.main [runnable]", "1 "+put+" [sync.Mutex.Lock]", "1 "+sync+" [sync.Mutex.Lock]")
 	}
 	wantWords(t, want(t, cycle(), "deadlock in main.(*B).sync"), "take a second dump")
+	want(t, dumped(t, "", "1 main.main [IO wait]", "1 "+put+" [sync.Mutex.Lock]", "1 "+sync+" [sync.Mutex.Lock]",
+		"2 sync.(*Mutex).Unlock < main.(*A).get < main.show [runnable]"), "")
 	twice := cycle()
 	twice.Digest.Dump.Earlier = cycle().Digest.Dump
 	if f := want(t, twice, "deadlock in main.(*B).sync"); f.Severity != High {
@@ -129,7 +132,8 @@ func TestACycleNeedsNoLongWait(t *testing.T) {
 	const lock = "sync.(*Mutex).Lock < "
 	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, lock+put).Found(3, tracetest.Waiting, lock+sync)
 	s.At(100*ms).Go(1, 4, "main.show", "main.main:1").Run(4, 1).Block(4, "sync", lock+"main.(*A).get < main.show")
-	if found := Of(inputOf(t, s.At(time.Second).Reader())).Findings; found[0].ID != Deadlock || len(found[0].Waits) != 3 {
+	found := Of(inputOf(t, s.At(time.Second).Reader())).Findings
+	if found[0].ID != Deadlock || len(found[0].Waits) != 3 {
 		t.Errorf("in a short trace: %+v", found)
 	}
 }

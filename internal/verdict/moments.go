@@ -42,18 +42,24 @@ func (f *facts) findMoments() {
 	}
 
 	// Go times a wait from the next GC cycle, and starts one every two minutes.
-	f.dumped = hang.Moment{Dump: cmp.Or(f.Digest.Dump, new(dump.Dump)), Precision: 2 * time.Minute, Taken: f.traced.Taken}
+	const precision = 2 * time.Minute
+	f.dumped = hang.Moment{Dump: cmp.Or(f.Digest.Dump, new(dump.Dump)), Precision: precision, Taken: f.traced.Taken}
+	isAsleep := f.dumped.Deadlocked()
 	f.dumped.Progress = func(g *dump.Group) hang.Progress {
-		switch traced := atPlace[g.Stack.Place()]; {
-		case g.LongestWait() > 0 || f.dumped.Deadlocked():
+		traced := atPlace[g.Stack.Place()]
+		switch {
+		case g.LongestWait() > 0 || isAsleep || traced != nil && f.traced.Progress(traced) == hang.Stuck:
 			return hang.Stuck
-		case traced != nil:
-			return f.traced.Progress(traced)
-		case f.Trace != nil && g.Each == nil: // the recorder's profile, from a moment after the trace
-			return hang.Recent
+		case passed[g.Stack.Place()] && f.Manifest.Producer != "": // a bundle's trace may be of another time
+			return hang.Moving
 		}
 		return hang.Unknown
 	}
+}
+
+// dumpAddsToTrace is false without a dump, and for the profile that a recorder takes as its trace ends.
+func (f *facts) dumpAddsToTrace() bool {
+	return f.dumped.Goroutines > 0 && (f.Trace == nil || f.dumped.HasTracebacks() || f.Manifest.Producer == "")
 }
 
 // addSurvivors returns, for each place, the group that has waited there longest.
@@ -74,7 +80,8 @@ func (f *facts) addSurvivors() map[stack.Place]*dump.Group {
 			f.traced.Taken = append(f.traced.Taken, s.Creator)
 		}
 		f.traced.Groups, f.traced.Goroutines = append(f.traced.Groups, g), f.traced.Goroutines+g.Count
-		if known := atPlace[s.Stack.Place()]; s.State.Blocked() && (known == nil || g.LongestWait() > known.LongestWait()) {
+		known := atPlace[s.Stack.Place()]
+		if s.State.Blocked() && (known == nil || g.LongestWait() > known.LongestWait()) {
 			atPlace[s.Stack.Place()] = g
 		}
 	}

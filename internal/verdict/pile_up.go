@@ -13,7 +13,7 @@ const PileUp ID = "pile-up"
 
 func pileUp(f *facts) (found []candidate) {
 	m := f.dumped
-	if m.Goroutines == 0 {
+	if !f.dumpAddsToTrace() {
 		m = f.traced
 	}
 	piles := hang.FindPiles(m)

@@ -42,7 +42,7 @@ func hungTest(f *facts) []candidate {
 		c.Severity = Medium
 		c.Summary += fmt.Sprintf(" It has run for only %v, so the tests before it took most of the time.",
 			test.Ran.Round(time.Second))
-		c.Advice = "Raise -timeout, or find the slow tests with 'goscope test'. If this one should be quicker: " + c.Advice
+		c.Advice = "Raise -timeout, or find the slow tests with 'goscope test', unless this one hangs too."
 	}
 	var others []string
 	for _, other := range tests[1:] {

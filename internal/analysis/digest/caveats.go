@@ -97,14 +97,14 @@ func (d *digester) checkProfile(file *profile.File, p *profile.Profile) {
 // checkHeapAge knows that Go's heap profile is as of the last GC cycle, and before the first counts all as in use.
 func (d *digester) checkHeapAge(file *profile.File, p *profile.Profile) {
 	// A heap doubles between cycles as a rule, and a small one has too few samples to compare.
-	const farBehind, trivial = 3, 16 << 20
+	const farBehind, trivial = 2.5, 16 << 20
 	inUse, _ := p.Total()
 	switch footer := file.Footer; {
 	case footer != nil && footer.NumGC == 0:
 		d.caveat("heap-before-gc", "the heap profile is from before any GC cycle, so garbage counts as in use; "+
 			"fetch it with ?gc=1")
 	case footer != nil && p.Measure.Name == profile.BytesInUse &&
-		max(footer.HeapAlloc, inUse) > farBehind*min(footer.HeapAlloc, inUse)+trivial:
+		float64(max(footer.HeapAlloc, inUse)) > farBehind*float64(min(footer.HeapAlloc, inUse))+trivial:
 		d.caveat("stale-heap", "the heap profile is out of date: it has %s in use as of the last GC cycle, "+
 			"and its footer's HeapAlloc is %s; fetch it with ?gc=1", units.Bytes(inUse), units.Bytes(footer.HeapAlloc))
 	case footer == nil && !d.hasCollected() && file.Duration() == 0 && file.NothingFreed():

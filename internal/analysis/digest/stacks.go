@@ -72,7 +72,10 @@ func (d *digester) addEarlierProfiles() {
 		return
 	}
 	var before *dump.Dump
-	for file := range d.recording.ProfilesOverTime(recording.KindGoroutine) {
+	for file, err := range d.recording.ProfilesOverTime(recording.KindGoroutine) {
+		if err != nil {
+			continue // it has been reported, or is no loss to the last
+		}
 		if p := d.view(file, profile.Goroutine, ""); p != nil {
 			next := dump.FromProfile(p)
 			next.Earlier, d.Dump.Earlier, before = before, before, next
@@ -86,7 +89,8 @@ func stacksOf(all *dump.Dump) *Stacks {
 	for _, g := range all.Groups {
 		group := StackGroup{
 			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State,
-			LongestWait: g.LongestWait(), CreatedBy: g.CreatedBy.Place(), Truncated: g.Truncated, Stack: []stack.Place{},
+			LongestWait: g.LongestWait(), CreatedBy: g.CreatedBy.Place(),
+			Truncated: g.Truncated, Stack: []stack.Place{},
 		}
 		for _, one := range g.Each[:min(mostIDs, len(g.Each))] {
 			group.IDs = append(group.IDs, one.ID)

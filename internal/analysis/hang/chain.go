@@ -175,7 +175,8 @@ func (f *finder) hangs(end *root) bool {
 	case end.isCycle() || len(first.releasers(h.claim)) > 0:
 		return true
 	}
-	return h.activity == sends && (first.count >= longQueue || !f.anyDoes(sleeps) && !f.anyDoes(awaitsPeer))
+	isLong := first.count >= longQueue && !f.HasTracebacks() // which would have shown the minutes
+	return h.activity == sends && (isLong || !f.anyDoes(sleeps) && !f.anyDoes(awaitsPeer))
 }
 
 func (f *finder) anyDoes(a activity) bool {
@@ -302,9 +303,10 @@ func (c *chainer) addQueue(r *resource) {
 func (c *chainer) add(alike []*goroutine) *Wait {
 	const mostIDs = 5
 	first := alike[0]
-	w := Wait{Place: stack.Modules{}.Place(first.Stack), State: first.State, For: c.names[first.awaits], Stack: first.Stack}
-	w.IsPool = first.activity == awaitsPool
-	w.MayBeSeveral = first.activity == awaitsLock && first.awaits.address == 0
+	w := Wait{
+		Place: stack.Modules{}.Place(first.Stack), State: first.State, For: c.names[first.awaits], Stack: first.Stack,
+		IsPool: first.activity == awaitsPool, MayBeSeveral: first.activity == awaitsLock && first.awaits.address == 0,
+	}
 	for _, g := range alike {
 		w.Count, w.LongestWait, c.listed[g] = w.Count+g.count, max(w.LongestWait, g.Wait), true
 		if g.ID != 0 && len(w.IDs) < mostIDs {

@@ -152,15 +152,17 @@ func activityOf(g *dump.Group) activity {
 	return runs
 }
 
-// typeOf returns "main.(*T)" for a method with a pointer receiver and its closures, and else the package.
-// A method with a value receiver has no lock of its own.
+// typeOf returns "main.(*T)" for a method and the closures of one with a pointer receiver, and else the package.
 func typeOf(function string) string {
 	pkg := stack.Package(function)
-	rest := stack.WithoutTypeArguments(function[len(pkg):])
+	rest := strings.ReplaceAll(function[len(pkg):], "[...]", "")
 	// A closure of a method that was inlined is named after both.
 	open := strings.LastIndex(rest, ".(*")
 	if end := strings.LastIndexByte(rest, ')'); 0 <= open && open < end {
 		return pkg + rest[open:end+1]
+	}
+	if parts := strings.Split(rest, "."); len(parts) == 3 && stack.Enclosing(function) == function {
+		return pkg + ".(*" + parts[1] + ")"
 	}
 	return pkg
 }

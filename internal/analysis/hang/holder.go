@@ -83,7 +83,8 @@ func (f *finder) holding(r *resource) *holding {
 	f.claims += len(claims)
 	for _, c := range claims {
 		moves := c.activity.isBusy() || c.activity == receives
-		h.mayMove = h.mayMove || moves && c.score >= plausible
+		isHandingOn := c.activity == runs && c.frame == c.site && c.Stack.WaitsForLock()
+		h.mayMove = h.mayMove || moves && c.score >= plausible || isHandingOn && c.evidence != ByShape
 		h.mayBeLooping = h.mayBeLooping || c.activity.isBusy() && c.evidence != ByShape
 		if c.score >= plausible &&
 			(h.claim == nil || cmp.Or(cmp.Compare(c.score, h.score), cmp.Compare(c.Wait, h.Wait)) > 0) {
@@ -108,8 +109,9 @@ func (f *finder) alike(r *resource, holder *claim) []*goroutine {
 			continue
 		}
 		for _, one := range g.members {
-			if one != holder.goroutine && one.awaits == holder.awaits && f.watchedBy[one.ID] == f.watchedBy[holder.ID] &&
-				(r.pool != "" || one.receiver(holder.frame) == holder.receiver(holder.frame)) {
+			isSameObject := r.pool != "" || one.receiver(holder.frame) == holder.receiver(holder.frame)
+			if one != holder.goroutine && one.awaits == holder.awaits && isSameObject &&
+				f.watchedBy[one.ID] == f.watchedBy[holder.ID] {
 				all = append(all, one)
 			}
 		}
@@ -142,11 +144,15 @@ func (f *finder) lockClaims(r *resource) (claims []*claim) {
 		}
 	}
 	for _, c := range claims {
-		// That a goroutine waits in the same package says nothing, unless it sends or wants another lock.
-		if c.evidence == ByShape && c.activity != sends && (c.activity != awaitsLock || c.awaits == r) {
+		// That a goroutine waits in the same package says nothing, unless a call sends or it wants another lock.
+		isTelling := c.activity == sends && c.frame < c.entry || c.activity == awaitsLock && c.awaits != r
+		if c.evidence == ByShape && !isTelling {
 			continue
 		}
-		c.score += weighActivity(r, c) + f.weighTiming(r, c) + r.weighCrowd(crowds[crowd{c.lines[c.frame], c.awaits}])
+		c.score += weighActivity(r, c) + f.weighTiming(r, c)
+		if c.activity != runs { // those who have just unlocked may be many
+			c.score += r.weighCrowd(crowds[crowd{c.lines[c.frame], c.awaits}])
+		}
 	}
 	f.weighSource(r, claims)
 	return claims
@@ -181,7 +187,10 @@ func (r *resource) isPast(f stack.Frame) bool {
 // evidenceIn returns what ties a frame to a lock, apart from addresses, or "".
 func (r *resource) evidenceIn(g *group, frame int) Evidence {
 	_, isOwner := r.owners[g.types[frame]]
+	_, isInPackage := r.owners[stack.Package(g.Stack[frame].Func)]
 	switch {
+	case !isOwner && isInPackage:
+		return ByShape
 	case !isOwner:
 		return ""
 	case r.isPast(g.Stack[frame]):

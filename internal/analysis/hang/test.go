@@ -55,7 +55,7 @@ func testFunction(s stack.Stack) string {
 		return f.Func == "testing.tRunner" || f.Func == "testing.fRunner" || f.Func == "testing.runExample"
 	})
 	for _, f := range slices.Backward(s[:max(0, runner)]) {
-		if stack.InModule(f.Func, f.File) {
+		if stack.Package(f.Func) != "testing" && !isWaitsOwn(f) {
 			return f.Func
 		}
 	}
@@ -73,9 +73,15 @@ func nameOf(g *goroutine, byID map[uint64]*goroutine, running []dump.Test) (name
 		function = testFunction(g.Stack)
 	}
 	name, _, _ = strings.Cut(strings.TrimPrefix(function, stack.Package(function)+"."), ".")
+	isItsOwn := func(test dump.Test) bool { return strings.HasPrefix(test.Name+"/", name+"/") }
+	// A function that cleans up has left its test's frame behind.
+	if len(running) > 0 && !slices.ContainsFunc(running, isItsOwn) &&
+		strings.HasPrefix(running[len(running)-1].Name+"/", running[0].Name+"/") {
+		name = running[0].Name
+	}
 	var last dump.Test
 	for _, test := range running {
-		if test.Name != name && !strings.HasPrefix(test.Name, name+"/") {
+		if !isItsOwn(test) {
 			continue
 		}
 		if last.Name != "" && !strings.HasPrefix(test.Name, last.Name+"/") { // one of several in parallel

@@ -21,8 +21,9 @@ type countedStack struct {
 
 var (
 	profileHeader = regexp.MustCompile(`(\w+) profile: (?:total (\d{1,9})|\d+: )|--- (?:mutex|contention):`)
-	countedHeader = regexp.MustCompile(`(?:^|\D)(\d{1,9}) @((?: 0x[0-9a-f]+)*)(?:(?: 0?x?)?[` + cutMarks + `]?$|\t| \|)`)
-	countedFrame  = regexp.MustCompile(`#\s+(0x[0-9a-f]+)\s+(.+?)\+0x[0-9a-f]+(?:\s+(.+?):(\d+)(?:$|\s))?`)
+	countedHeader = regexp.MustCompile(`(?:^|\D)(\d{1,9}) @((?: 0x[0-9a-f]+)*)` +
+		`(?:(?: 0?x?)?[` + cutMarks + `]?$|[\t,;]| \|)`)
+	countedFrame = regexp.MustCompile(`#\s+(0x[0-9a-f]+)\s+(.+?)\+0x[0-9a-f]+(?:\s+(.+?):(\d+)(?:$|[\s,;]))?`)
 )
 
 func (p *parser) countedLine(line []byte) bool {

@@ -73,7 +73,10 @@ const (
 
 // Deadlocked reports whether the runtime found that no goroutine can go on.
 func (d *Dump) Deadlocked() bool {
-	return strings.HasPrefix(d.Cause, allAsleep) || strings.HasPrefix(d.Cause, mainExited)
+	// A message may only quote the runtime.
+	runs := func(g *Group) bool { return g.State == "running" && !g.IsRuntimes() }
+	return (strings.HasPrefix(d.Cause, allAsleep) || strings.HasPrefix(d.Cause, mainExited)) &&
+		!slices.ContainsFunc(d.Groups, runs)
 }
 
 // Timeout returns the time after which 'go test' gave up, or 0 if that is not why the dump was printed.

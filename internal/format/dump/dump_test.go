@@ -244,7 +244,7 @@ func TestDumpOfExactlyTheLimitIsCut(t *testing.T) {
 
 func TestSeries(t *testing.T) {
 	first, other := brought(t, "idle-server-a.txt"), brought(t, "busy-lock-a.txt")
-	smaller := first[:strings.Index(first, "goroutine 21 ")]
+	smaller, _, _ := strings.Cut(first, "goroutine 21 ")
 	restarted := strings.ReplaceAll(first, "0x1a976", "0x2b087")
 	for text, want := range map[string]string{
 		first + "\n" + first + "\n" + smaller:      "3 12 0",

@@ -145,7 +145,7 @@ func (u *unwrapper) line(field, line []byte, depth int) {
 	u.visit(field, bytes.TrimRight(line, "\r"))
 }
 
-// record visits the quoted values of a line of JSON or of key=value pairs, and what follows the last. Decoders
+// record visits the quoted values of a line of JSON or of key=value pairs, and what is not quoted. Decoders
 // would refuse the records that people bring: behind a prefix, spread over lines, or cut at a length.
 func (u *unwrapper) record(outer, rest []byte, depth int) {
 	field := outer
@@ -153,6 +153,10 @@ func (u *unwrapper) record(outer, rest []byte, depth int) {
 		before, quoted, ok := bytes.Cut(rest, []byte(`"`))
 		if !ok {
 			break
+		}
+		if bytes.Contains(before, []byte("(")) || bytes.Contains(before, []byte(".go:")) {
+			u.line(outer, before, maxNesting)
+			u.lines--
 		}
 		if key, ok := bytes.CutSuffix(before, []byte("=")); ok {
 			field = lastWord(key)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // ErrNotDump says that some text has no goroutine in it.
@@ -29,6 +30,8 @@ const lostHeader = "a goroutine has lost its first line"
 type parser struct {
 	names map[string]string // cleaned, by the text that was read
 	field []byte            // of a log's records, in which the last header was
+	// hasSuffix says that a log's columns follow the text.
+	hasSuffix bool
 
 	traceback traceback
 	counted   []countedStack // of a goroutine profile with debug=1
@@ -77,8 +80,8 @@ func Parse(r io.Reader) (*Dump, error) {
 		if used > 1 {
 			which = fmt.Sprintf("these are %d of one process", used)
 		}
-		p.best.Warnings = append(p.best.Warnings,
-			fmt.Sprintf("the text holds %s goroutine dumps; %s, and the others are left out", units.Count(p.dumps), which))
+		p.best.Warnings = append(p.best.Warnings, fmt.Sprintf(
+			"the text holds %s goroutine dumps; %s, and the others are left out", units.Count(p.dumps), which))
 	}
 	return p.best, nil
 }
@@ -121,24 +124,35 @@ func (p *parser) line(field, line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	h := findHeader(line)
 	p.breaksOff = false
-	// A value that needs no quotes stays among the other pairs of its record.
-	hasSuffix := p.traceback.hasSuffix || len(field) == 0 && len(p.field) > 0
-	switch isInField := len(field) == 0 || len(p.field) == 0 || bytes.Equal(field, p.field); {
+	h := findHeader(line)
+	own, isOwn := p.inField(field, line)
+	switch {
 	case h.id != nil:
-		p.field = append(p.field[:0], field...)
+		p.field, p.hasSuffix = append(p.field[:0], field...), p.hasSuffix || h.hasSuffix
 		p.beginGoroutine(h)
-	case isInField && !p.current.isCounted && p.tracebackLine(line, hasSuffix):
+	case isOwn && !p.current.isCounted && p.tracebackLine(own):
 	case p.countedLine(line):
 	default:
 		p.otherLine(line)
 	}
 }
 
+// inField returns what a line has of the field in which the last header was.
+func (p *parser) inField(field, line []byte) (own []byte, ok bool) {
+	if len(p.field) == 0 || len(field) > 0 {
+		return line, len(p.field) == 0 || bytes.Equal(field, p.field)
+	}
+	// A value that needs no quotes stays among the other pairs of its record.
+	if _, value, ok := bytes.Cut(line, append(p.field, '=')); ok {
+		return firstWord(value), len(value) > 0
+	}
+	return line, !bytes.Contains(line, []byte("=")) || bytes.Contains(line, []byte(" fp="))
+}
+
 func (p *parser) otherLine(line []byte) {
 	last := lastWord(bytes.TrimRight(line, " "+digits))
-	p.breaksOff = len(last) > 0 && bytes.HasPrefix([]byte("goroutine"), last)
+	p.breaksOff = len(last) > 0 && strings.HasPrefix("goroutine", string(last))
 	switch {
 	case string(line) == cutMark:
 		p.current.cut = "it was so when it was exported"
@@ -151,8 +165,9 @@ func (p *parser) otherLine(line []byte) {
 	case strings.HasPrefix(p.nextCause, testTimeout):
 		if match := runningTest.FindSubmatch(line); match != nil {
 			ran, _ := time.ParseDuration(string(match[2]))
-			name := match[1][max(0, bytes.Index(match[1], []byte("Test"))):]                  // after a prefix that touches it
-			p.nextTests = append(p.nextTests, Test{p.name(name), max(ran, time.Millisecond)}) // it is rounded
+			name := match[1][max(0, bytes.Index(match[1], []byte("Test"))):] // after a prefix that touches it
+			ran = max(ran, time.Millisecond)                                 // it is rounded to seconds
+			p.nextTests = append(p.nextTests, Test{p.name(name), ran})
 		}
 	case bytes.HasSuffix(line, []byte(" goroutines]")) && p.traceback.dialect == byDelve:
 		if match := delveTotal.FindSubmatch(line); match != nil {
@@ -182,4 +197,8 @@ func (p *parser) beginGoroutine(h header) {
 	}
 	p.nextCause, p.nextTests, p.sinceStray = "", nil, 0
 	p.traceback.begin(h, id, p.name(h.state))
+	if h.dialect == byDelve {
+		number, _ := strconv.ParseInt(string(h.place[2]), 10, 32)
+		p.traceback.place = stack.Frame{Func: p.name(h.place[0]), File: p.name(h.place[1]), Line: number}
+	}
 }

@@ -85,7 +85,8 @@ var pastings = map[string]func(string) string{
 	"indented":        format("    %[2]s", asIs),
 	"quoted in mail":  format("> %[2]s", untabbed),
 	"in a log": func(text string) string {
-		return "started (pid 3)\nmain.go:12\n" + strings.Repeat("x", 1<<20) + "\n" + text + "FAIL\tpkg\t1.0s\nmain.f()\n"
+		return "started (pid 3)\nmain.go:12\n" + strings.Repeat("x", 1<<20) + "\n" +
+			text + "FAIL\tpkg\t1.0s\nmain.f()\n"
 	},
 	"interleaved":       format("%[2]s\nGET /cart/%[1]d 200 (12 ms), from db.Query()", asIs),
 	"prefixed":          format("2026-03-14T09:15:02.%dZ stderr F %s", asIs),
@@ -110,16 +111,16 @@ var pastings = map[string]func(string) string{
 		return inJSON(line + "\n")
 	}),
 	"JSON lines":      format(`{"ts":%d,"caller":"log/writer.go:12","log":{"text":%s},"level":"error"}`, inJSON),
-	"JSON, indented":  format("  {\n    \"id\": \"%d\",\n    \"textPayload\": %s,\n    \"file\": \"a.go:1\"\n  },", inJSON),
+	"JSON, indented":  format(" {\n  \"id\": \"%d\",\n  \"text\": %s,\n  \"at\": \"a.go:1\"\n },", inJSON),
 	"key=value lines": format(`ts=%d caller="log/writer.go:12" msg=%s stream="stderr"`, strconv.Quote),
-	"key=value, bare": format(`ts=%d msg=%s stream=stderr`, func(line string) string {
+	"key=value, bare": format(`ts=%d caller=log/writer.go:12 msg=%s pod="shop 1" at=log/writer.go:14`, func(line string) string {
 		if strings.ContainsAny(line, " \t\"") {
 			return strconv.Quote(line)
 		}
 		return line
 	}),
 	"a JSON field": func(text string) string { return `09:15:02 WARN stuck {"n":1,"stack":` + inJSON(text) + "}\n" },
-	"a value":      func(text string) string { return `level=error msg="stuck" stack=` + strconv.Quote(text) + " n=1\n" },
+	"a value":      func(text string) string { return `msg="stuck" stack=` + strconv.Quote(text) + " n=1\n" },
 	"only escaped": func(text string) string { return strings.Trim(inJSON(text), `"`) },
 	"JSON in JSON": func(text string) string { return `{"log":` + inJSON(`{"stack":`+inJSON(text)+"}\n") + "}\n" },
 	"escaped slashes": func(text string) string {
@@ -127,7 +128,11 @@ var pastings = map[string]func(string) string{
 	},
 	"CSV":           func(text string) string { return inCSV(',', strings.Split(text, "\n")...) },
 	"CSV, one cell": func(text string) string { return inCSV(';', "started", text, "stopped") },
-	"JSON in CSV":   func(text string) string { return inCSV(',', `{"stack":`+inJSON(text)+"}") },
+	"CSV without names": func(text string) string {
+		_, rows, _ := strings.Cut(inCSV(',', strings.Split(text, "\n")...), "\n")
+		return strings.ReplaceAll(rows, "log/writer.go:12", "stderr")
+	},
+	"JSON in CSV": func(text string) string { return inCSV(',', `{"stack":`+inJSON(text)+"}") },
 
 	"newest first": newestFirst,
 	"newest first, JSON": func(text string) string {
@@ -230,12 +235,14 @@ func TestDelve(t *testing.T) {
 	       s = (*main.Set)(0xc000134000)
 
 	(truncated)
-[3 goroutines]
+  Goroutine 8 - User: ./main.go:30 main.idle (0x4a1c20) [select]
+[4 goroutines]
 `)
 	const want = "[1  [{0 main.main ./main.go 9}] {0   0} [{1 0 0s [0]}] false\n " +
 		"1 sync.Mutex.Lock [{0 sync.(*Mutex).Lock /go/src/sync/mutex.go 46} {0 main.(*Set[...]).Add ./my set.go 20}] " +
 		"{0   0} [{7 0 0s [0 0]}] true\n " +
-		"false 0s [] [the goroutine dump is cut short: it has only 2 of its 3 goroutines]\n]"
+		"1 select [{0 main.idle ./main.go 30}] {0   0} [{8 0 0s [0]}] true\n " +
+		"false 0s [] [the goroutine dump is cut short: it has only 3 of its 4 goroutines]\n]"
 	if got := fmt.Sprint(outline(d)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -92,7 +92,8 @@ func (g *Group) writeCounted(out *bufio.Writer, names trace.Renamer) {
 			fmt.Fprintf(out, "# labels: {%s}\n", renamed)
 		}
 		// The state may have been read from addresses, which are left out.
-		if i := slices.IndexFunc(waits, func(w [2]string) bool { return w[1] == g.State }); StateOf(g.Stack) != g.State {
+		if StateOf(g.Stack) != g.State {
+			i := slices.IndexFunc(waits, func(w [2]string) bool { return w[1] == g.State })
 			fmt.Fprintf(out, "#\t0x0\t%s+0x0\t?:0\n", waits[i][0])
 		}
 		for _, f := range g.Stack {

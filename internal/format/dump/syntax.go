@@ -25,12 +25,15 @@ const (
 type header struct {
 	prefix, id, state, minutes, labels []byte
 	dialect                            dialect
+	// place is the function, file and line that Delve puts there.
+	place [3][]byte
 	// isLocked says that it is locked to a thread, and hasSuffix that a log's columns follow.
 	isLocked, hasSuffix bool
 }
 
 // Delve follows a state with the time at which it began.
-var delveHeader = regexp.MustCompile(`^ - (?:User|Runtime|Go|Start): .*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
+var delveHeader = regexp.MustCompile(`^ - (?:User|Runtime|Go|Start): (?:(.+?):(\d+) (\S+) \()?` +
+	`.*?(?:\) \[(.+?)(?: \d\S*)?\])?$`)
 
 const digits = "0123456789"
 
@@ -67,14 +70,16 @@ func parseHeader(text []byte) (h header) {
 		return header{}
 	case bytes.HasPrefix(rest, []byte(" gp=")), hasBracket && string(before) == " ":
 	case delveHeader.Match(rest):
-		return header{id: h.id, state: delveHeader.FindSubmatch(rest)[1], dialect: byDelve}
+		match := delveHeader.FindSubmatch(rest)
+		return header{id: h.id, state: match[4], place: [3][]byte{match[3], match[1], match[2]}, dialect: byDelve}
 	default:
 		return header{}
 	}
 	inside, _, hasLabels := bytes.Cut(inside, []byte(" labels:"))
 	inside, _, isClosed := bytes.Cut(inside, []byte("]"))
 	state, details, hasDetails := bytes.Cut(inside, []byte(","))
-	h.state, h.isLocked = bytes.TrimSuffix(state, []byte(" (scan)")), bytes.Contains(details, []byte("locked to thread"))
+	h.state = bytes.TrimSuffix(state, []byte(" (scan)"))
+	h.isLocked = bytes.Contains(details, []byte("locked to thread"))
 	if minutes, _, ok := bytes.Cut(details, []byte(" m")); ok {
 		h.minutes = lastWord(minutes)
 	}
@@ -121,7 +126,9 @@ func findCall(line []byte, hasSuffix bool) call {
 			closing++
 		}
 		c, rest := findName(line[:open]), line[closing:]
-		c.args, c.isCut = line[open+1:closing], len(rest) == 0 || rest[0] != ')' && len(bytes.TrimLeft(rest, cutMarks)) == 0
+		c.args = line[open+1 : closing]
+		// systemctl cuts out the middle.
+		c.isCut = len(rest) == 0 || string(rest) == ">" || string(rest) == "$" || bytes.HasPrefix(rest, []byte("…"))
 		if c.name != nil && (c.isCut || rest[0] == ')' && (len(rest) == 1 || hasSuffix)) {
 			return c
 		} else if !hasSuffix {

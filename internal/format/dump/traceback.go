@@ -19,14 +19,15 @@ type traceback struct {
 	Goroutine
 	labels string
 	// isOpen says that frames may follow. Those of a thread's own stack or of an ancestor are skipped.
-	isOpen, isSkipped               bool
-	dialect                         dialect
-	isLocked, hasSuffix, hasOffsets bool
+	isOpen, isSkipped    bool
+	dialect              dialect
+	isLocked, hasOffsets bool
 
 	// A log's prefix has so many words, of which the last may touch the text.
 	prefixWords int
 	touching    []byte
 
+	place   stack.Frame // stands in for the stack, if Delve was not asked for that
 	pending pendingCall // waits for its file
 	lost    int         // frames that lack a line, or a part of one
 }
@@ -44,7 +45,7 @@ func (t *traceback) begin(h header, id uint64, state string) {
 		Group:     Group{State: state, Stack: t.Stack[:0]},
 		Goroutine: Goroutine{ID: id, Wait: time.Duration(minutes) * time.Minute, Receivers: t.Receivers[:0]},
 		labels:    string(h.labels), isOpen: id != 0, isSkipped: id == 0,
-		dialect: h.dialect, isLocked: h.isLocked, hasSuffix: h.hasSuffix,
+		dialect: h.dialect, isLocked: h.isLocked,
 		prefixWords: countWords(h.prefix), touching: append(t.touching[:0], lastWord(h.prefix)...),
 	}
 }
@@ -55,7 +56,7 @@ func (t *traceback) isUnfinished() bool {
 	case !t.isOpen || t.CreatedBy.Func != "":
 		return false
 	case t.pending.isSure || len(t.Stack) == 0:
-		return true
+		return t.pending.isSure || t.place.Func == ""
 	}
 	return t.dialect == byRuntime && !t.isLocked && !isBottom(t.Stack[len(t.Stack)-1].Func)
 }
@@ -63,7 +64,8 @@ func (t *traceback) isUnfinished() bool {
 // isBottom reports whether a traceback may end with a function, and name no creator.
 func isBottom(function string) bool {
 	switch function {
-	case "main.main", "runtime.main", "runtime.goexit", "runtime.runfinq", "runtime.runFinalizers", "runtime.runCleanups":
+	case "main.main", "runtime.main", "runtime.goexit",
+		"runtime.runfinq", "runtime.runFinalizers", "runtime.runCleanups":
 		return true
 	}
 	return strings.Contains(function, ".init") && strings.HasSuffix(strings.TrimRight(function, "."+digits), ".init")
@@ -73,6 +75,9 @@ func (p *parser) endGoroutine() {
 	t := &p.traceback
 	if !t.isOpen {
 		return
+	}
+	if len(t.Stack) == 0 && t.pending.name == "" && t.place.Func != "" {
+		t.Stack, t.Receivers, t.Truncated = append(t.Stack, t.place), append(t.Receivers, 0), true
 	}
 	// Tracebacks that people have shortened or written have no offsets.
 	p.current.endsEarly = t.isUnfinished() &&
@@ -106,9 +111,9 @@ func (t *traceback) addFrame(file string, line int64) {
 	t.pending = pendingCall{}
 }
 
-func (p *parser) tracebackLine(line []byte, hasSuffix bool) bool {
+func (p *parser) tracebackLine(line []byte) bool {
 	t := &p.traceback
-	if file := findFile(line, hasSuffix); file.path != nil {
+	if file := findFile(line, p.hasSuffix); file.path != nil {
 		p.fileLine(file)
 		return true
 	}
@@ -129,7 +134,7 @@ func (p *parser) tracebackLine(line []byte, hasSuffix bool) bool {
 	case t.dialect == byDelve:
 		return p.delveLine(line)
 	default:
-		return p.functionLine(line, hasSuffix)
+		return p.functionLine(line)
 	}
 	return true
 }
@@ -168,9 +173,9 @@ func (t *traceback) path(text []byte) []byte {
 	return bytes.TrimSpace(withoutShape(bytes.TrimSpace(text), t.touching))
 }
 
-func (p *parser) functionLine(line []byte, hasSuffix bool) bool {
+func (p *parser) functionLine(line []byte) bool {
 	t := &p.traceback
-	c := findCall(line, hasSuffix)
+	c := findCall(line, p.hasSuffix)
 	isCreator := c.name == nil
 	if isCreator {
 		c = t.creatorIn(line)
@@ -222,8 +227,8 @@ func (t *traceback) creatorIn(line []byte) call {
 		}
 		return call{prefix: prefix, name: bytes.TrimRight(name, cutMarks)}
 	}
-	if t.dialect == byGinkgo {
-		return findName(text)
+	if c := findName(text); t.dialect == byGinkgo && countWords(c.prefix) <= t.prefixWords+1 {
+		return c
 	}
 	return call{}
 }

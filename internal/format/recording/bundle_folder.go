@@ -13,7 +13,8 @@ import (
 func (b *bundle) folderOf(p *process) fs.FS {
 	if !slices.ContainsFunc(p.members, func(m *member) bool { return !m.isOwnIn(p.home) }) {
 		if folder, err := fs.Sub(b.files, p.home); err == nil {
-			b.leftOut = slices.DeleteFunc(b.leftOut, func(o omission) bool { return o.name == path.Join(p.home, ManifestFile) })
+			manifest := path.Join(p.home, ManifestFile)
+			b.leftOut = slices.DeleteFunc(b.leftOut, func(o omission) bool { return o.name == manifest })
 			return folder
 		}
 	}
@@ -26,7 +27,7 @@ func (b *bundle) folderOf(p *process) fs.FS {
 		if members := p.ofKind(kind); len(members) > 0 {
 			last := members[len(members)-1]
 			add(name, last)
-			b.keep(members, "a recording has one of its kind, and takes the last", func(m *member) bool { return m == last })
+			b.keep(members, "a recording takes the last of its kind", func(m *member) bool { return m == last })
 		}
 	}
 	for _, kind := range ProfileKinds {
@@ -72,10 +73,12 @@ func (b *bundle) profilesOf(p *process, kind FileKind) []*member {
 		return members
 	}
 	// Those that do not say when they were taken come first.
-	if isDated := func(m *member) bool { return !m.time.IsZero() }; isDated(members[len(members)-1]) {
+	isDated := func(m *member) bool { return !m.time.IsZero() }
+	if isDated(members[len(members)-1]) {
 		members = b.keep(members, fmt.Sprintf("it has no time, as the other %s profiles have", kind), isDated)
 	}
-	if isWhole := func(m *member) bool { return m.duration == 0 }; kind != KindCPU && slices.ContainsFunc(members, isWhole) {
+	isWhole := func(m *member) bool { return m.duration == 0 }
+	if kind != KindCPU && slices.ContainsFunc(members, isWhole) {
 		members = b.keep(members, "it is a difference, and another profile has the whole", isWhole)
 	}
 	last := new(member)
@@ -113,7 +116,7 @@ func (b *bundle) dumpsOf(p *process) []*member {
 	for _, m := range dumps {
 		best = max(best, m.detail())
 	}
-	dumps = b.keep(dumps, "another file says more of the goroutines", func(m *member) bool { return m.detail() == best })
+	dumps = b.keep(dumps, "another file has a fuller dump", func(m *member) bool { return m.detail() == best })
 	return b.keep(dumps, "it is no earlier dump of the same process", func(m *member) bool {
 		last := dumps[len(dumps)-1]
 		return m == last || m.dump != nil && last.dump != nil && last.dump.Follows(m.dump)

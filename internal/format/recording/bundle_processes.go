@@ -19,10 +19,12 @@ type process struct {
 }
 
 var (
-	timestamp = regexp.MustCompile(`(19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d([T_ .-]?\d\d[-_:.]?\d\d([-_:.]?\d\d(\.\d+)?)?)?` +
+	timestamp = regexp.MustCompile(`(19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d` +
+		`([T_ .-]?\d\d[-_:.]?\d\d([-_:.]?\d\d(\.\d+)?)?)?` +
 		`(Z|[+-]\d\d:?\d\d\b)?|\d\d:\d\d:\d\d|1\d{9}(\d{3})*`)
 	// node matches what names a machine or a member of a cluster, as in "nodes/2", "host-a" and an address.
-	node      = regexp.MustCompile(`(?i)\d+(\.\d+){3}|(node|host|pod|peer|member|replica|instance|server)s?[-_/]?[\pL\d]*`)
+	node = regexp.MustCompile(`(?i)\d+(\.\d+){3}|` +
+		`(node|host|pod|peer|member|replica|instance|server)s?[-_/]?[\pL\d]*`)
 	word      = regexp.MustCompile(node.String() + `|[\pL\d]+`)
 	extension = regexp.MustCompile(`(\.[a-z]+)?(\.gz)?$`)
 	number    = regexp.MustCompile(`\d+`)

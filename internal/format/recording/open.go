@@ -68,12 +68,13 @@ func Open(name string, stdin io.Reader) (*Input, error) {
 
 func (in *Input) add(name string, stdin io.Reader) (err error) {
 	var file *File
-	if name == Stdin {
+	switch {
+	case name == Stdin:
 		name = "standard input"
 		file, err = newFile(io.NopCloser(stdin))
-	} else if isFolder(name) {
+	case isFolder(name):
 		return in.addFolder(name, os.DirFS(name), innerArchives)
-	} else {
+	default:
 		file, err = openFile(os.Open(name))
 	}
 	if err != nil {
@@ -181,7 +182,8 @@ func holdsRecorders(fsys fs.FS, dir string) bool {
 	entries, _ := fs.ReadDir(fsys, dir) // whoever reads the folder reports an error
 	return holdsSingle(entries) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		name := path.Join(dir, e.Name())
-		return e.Name() == ManifestFile && !isOthersManifest(fsys, name) || mayHoldRecordings(e) && holdsRecorders(fsys, name)
+		return e.Name() == ManifestFile && !isOthersManifest(fsys, name) ||
+			mayHoldRecordings(e) && holdsRecorders(fsys, name)
 	})
 }
 

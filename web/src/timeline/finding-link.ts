@@ -17,6 +17,8 @@ function likenessOf({ id, culprit, inside }: Finding): Changes | undefined {
     "repeated-calls": { calls },
     "connection-churn": { calls },
     "goroutine-leak": { calls },
+    "pile-up": { calls },
+    "hung-test": { calls },
     deadlock: { calls },
     "stop-the-world": { track: "pauses", calls },
     "forced-gc": { track: "gc", calls },

@@ -23,3 +23,9 @@ func TestParallel(t *testing.T) {
 }
 
 func TestRelock(t *testing.T) { newStore().audit() }
+
+func TestCleanup(t *testing.T) {
+	s := newStore()
+	s.wg.Add(1)
+	t.Cleanup(s.stop)
+}

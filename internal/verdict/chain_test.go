@@ -2,11 +2,13 @@ package verdict
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/format/dump"
+	"github.com/goscope/goscope/internal/testenv"
 )
 
 // The target is under 2 s. Every frame may hold every lock, which is the most work for the search.
@@ -33,4 +35,29 @@ func BenchmarkHangOfHundredThousandGoroutines(b *testing.B) {
 			}
 		})
 	}
+}
+
+func FuzzHangs(f *testing.F) {
+	files, _ := filepath.Glob(testenv.Root("internal", "cli", "testdata", "brought", "*.txt"))
+	for _, file := range files {
+		f.Add(string(testenv.ReadFile(f, file)))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		d, err := dump.Parse(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		for _, finding := range Of(Input{Digest: &digest.Digest{Dump: d}}).Findings {
+			var count int64
+			for _, w := range finding.Waits {
+				count += w.Count
+				if w.Behind != nil && *w.Behind >= len(finding.Waits) {
+					t.Errorf("%+v is behind nobody", w)
+				}
+			}
+			if count > d.Goroutines {
+				t.Errorf("%d of %d goroutines wait: %+v", count, d.Goroutines, finding.Waits)
+			}
+		}
+	})
 }
