@@ -40,7 +40,7 @@ type facts struct {
 	callers     map[string]stack.Stack
 
 	// dumped and traced are the goroutines in the dump or profile, and at the end of the trace.
-	dumped, traced hang.Moment
+	dumped, traced hang.Snapshot
 }
 
 func factsOf(in Input) *facts {
@@ -65,7 +65,7 @@ func factsOf(in Input) *facts {
 		f.work, f.servers = f.allWork(), f.findServers()
 	}
 	f.keepAccounts()
-	f.findMoments()
+	f.findSnapshots()
 	return f
 }
 

@@ -54,7 +54,7 @@ const mostResources, mostClaims = 32, 1 << 19
 
 // FindChain returns the hang at a lock or pool that holds up the most goroutines, or nil.
 // The source sharpens who the holders are, and does not decide whether there is a hang.
-func FindChain(m Moment, code *source.Finder) *Chain {
+func FindChain(m Snapshot, code *source.Finder) *Chain {
 	plain := find(m, func(stack.Frame) *source.Function { return nil })
 	if plain == nil {
 		return nil
@@ -85,8 +85,8 @@ type root struct {
 	count  int64
 }
 
-func find(m Moment, code func(stack.Frame) *source.Function) *Chain {
-	f := &finder{Moment: m, groups: m.groups(), source: code}
+func find(m Snapshot, code func(stack.Frame) *source.Function) *Chain {
+	f := &finder{Snapshot: m, groups: m.groups(), source: code}
 	f.findWatchers()
 	resources := resourcesOf(f.groups)
 	slices.SortStableFunc(resources, func(a, b *resource) int {

@@ -12,8 +12,8 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// Moment is the goroutines of a process at one time, and what else is known of them.
-type Moment struct {
+// Snapshot is the goroutines of a process at one time, and what else is known of them.
+type Snapshot struct {
 	*dump.Dump
 	// Progress says how a group's waits have gone.
 	Progress func(*dump.Group) Progress
@@ -86,7 +86,7 @@ func (g *goroutine) receiver(frame int) uint64 {
 	return 0
 }
 
-func (m Moment) groups() (groups []*group) {
+func (m Snapshot) groups() (groups []*group) {
 	for _, source := range m.Groups {
 		if len(source.Stack) == 0 || source.IsRuntimes() {
 			continue

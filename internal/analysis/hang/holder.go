@@ -61,7 +61,7 @@ type holding struct {
 
 // finder looks for holders.
 type finder struct {
-	Moment
+	Snapshot
 	groups []*group
 	// watchers are the goroutines that database/sql starts for a transaction or rows.
 	watchers  int64

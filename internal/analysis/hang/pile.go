@@ -31,7 +31,7 @@ type pileKey struct {
 func keyOf(g *group) pileKey { return pileKey{g.Stack[g.site].Place(), g.activity} }
 
 // FindPiles returns them, the largest first.
-func FindPiles(m Moment) (piles []*Pile) {
+func FindPiles(m Snapshot) (piles []*Pile) {
 	if m.Goroutines < fewestPiled {
 		return nil
 	}
@@ -51,7 +51,7 @@ func FindPiles(m Moment) (piles []*Pile) {
 	}
 	firstGroups := groups
 	if m.Earlier != nil {
-		firstGroups = Moment{Dump: m.Series()[0], Progress: m.Progress}.groups()
+		firstGroups = Snapshot{Dump: m.Series()[0], Progress: m.Progress}.groups()
 	}
 	for _, g := range firstGroups {
 		if p := byKey[keyOf(g)]; p != nil {

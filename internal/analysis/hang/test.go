@@ -21,7 +21,7 @@ type Test struct {
 }
 
 // FindTests returns the tests that are under way, the longest wait first. It only counts those that wait their turn.
-func FindTests(m Moment) (tests []Test, waiting int64) {
+func FindTests(m Snapshot) (tests []Test, waiting int64) {
 	if !slices.ContainsFunc(m.Groups, func(g *dump.Group) bool { return testFunction(g.Stack) != "" }) {
 		return nil, 0
 	}

@@ -18,14 +18,16 @@ import (
 )
 
 const (
-	maxBytes = 512 << 20
+	// MaxBytes is the size of the largest text that is read.
+	MaxBytes = 512 << 20
 	maxLines = 16 << 20
 	// maxNesting is how many records may lie in each other, as a logger's does in Docker's in a row of CSV.
 	maxNesting = 4
 )
 
 var (
-	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", maxBytes>>20)
+	// ErrTooLarge refuses a larger one.
+	ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MiB for a goroutine dump, once expanded", MaxBytes>>20)
 	errTooLong  = fmt.Errorf("it has more than the limit of %s lines for a goroutine dump", units.Count(maxLines))
 )
 
@@ -48,8 +50,8 @@ func (u *unwrapper) Read(p []byte) (int, error) {
 		u.endsInLine = p[n-1] != '\n' && p[n-1] != 0 // in UTF-16, a zero follows it
 	}
 	switch {
-	case u.size > maxBytes:
-		return 0, errTooLarge
+	case u.size > MaxBytes:
+		return 0, ErrTooLarge
 	case u.lines > maxLines:
 		return 0, errTooLong
 	}
@@ -66,8 +68,8 @@ func (u *unwrapper) readAll() error {
 		return u.readCSV(in, columns[1])
 	}
 	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, in.Size()), 2*maxBytes)
-	for lines.Scan() && u.size <= maxBytes {
+	lines.Buffer(make([]byte, in.Size()), 2*MaxBytes)
+	for lines.Scan() && u.size <= MaxBytes {
 		u.line(nil, lines.Bytes(), 0)
 	}
 	if u.lines > maxLines {
@@ -76,7 +78,7 @@ func (u *unwrapper) readAll() error {
 	return lines.Err()
 }
 
-var columnNames = regexp.MustCompile(`^"?[\pL@_][\pL\pN@_. -]*"?(?:([,;])"?[\pL@_][\pL\pN@_. ()\[\]/-]*"?)+\r?\n`)
+var columnNames = regexp.MustCompile(`^"?[\pL@_][\pL\pN@_. -]*"?(?:([,;])"?[\pL@_][\pL\pN@_. ()\[\]/-]*"?)+[,;]?\r?\n`)
 
 func (u *unwrapper) readCSV(in io.Reader, comma []byte) error {
 	rows := csv.NewReader(in)
@@ -127,6 +129,9 @@ func (u *unwrapper) line(field, line []byte, depth int) {
 	before, _, hasQuote := bytes.Cut(line, []byte(`"`))
 	switch {
 	case depth == maxNesting:
+	case bytes.ContainsRune(bytes.TrimRight(line, "\r"), '\r'):
+		u.text(field, bytes.ReplaceAll(line, []byte("\r"), []byte("\n")), depth+1)
+		return
 	case bytes.Contains(before, []byte(`\n`)) && bytes.Contains(before, []byte(`\t`)),
 		bytes.Contains(before, []byte("#012")):
 		u.text(field, []byte(escapes.Replace(string(line))), depth+1)

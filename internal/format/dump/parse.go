@@ -151,8 +151,9 @@ func (p *parser) inField(field, line []byte) (own []byte, ok bool) {
 }
 
 func (p *parser) otherLine(line []byte) {
+	const word = "goroutine"
 	last := lastWord(bytes.TrimRight(line, " "+digits))
-	p.breaksOff = len(last) > 0 && strings.HasPrefix("goroutine", string(last))
+	p.breaksOff = len(last) > 0 && string(last) == word[:min(len(last), len(word))]
 	switch {
 	case string(line) == cutMark:
 		p.current.cut = "it was so when it was exported"

@@ -73,6 +73,7 @@ func wrapped(width int) func(string) string {
 
 var pastings = map[string]func(string) string{
 	"CRLF": func(text string) string { return strings.ReplaceAll(text, "\n", "\r\r\n") },
+	"CR":   strings.NewReplacer("\n", "\r").Replace,
 	"BOM":  func(text string) string { return "\ufeff" + text },
 	"UTF-16": func(text string) string {
 		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
@@ -113,7 +114,7 @@ var pastings = map[string]func(string) string{
 	"JSON lines":      format(`{"ts":%d,"caller":"log/writer.go:12","log":{"text":%s},"level":"error"}`, inJSON),
 	"JSON, indented":  format(" {\n  \"id\": \"%d\",\n  \"text\": %s,\n  \"at\": \"a.go:1\"\n },", inJSON),
 	"key=value lines": format(`ts=%d caller="log/writer.go:12" msg=%s stream="stderr"`, strconv.Quote),
-	"key=value, bare": format(`ts=%d caller=log/writer.go:12 msg=%s pod="shop 1" at=log/writer.go:14`, func(line string) string {
+	"key=value, bare": format(`ts=%d caller=b.go:12 msg=%s pod="a b" at=a.go:1`, func(line string) string {
 		if strings.ContainsAny(line, " \t\"") {
 			return strconv.Quote(line)
 		}

@@ -219,6 +219,9 @@ func (r *Recording) readLone(file *File) (err error) {
 			return err
 		}
 	}
+	if file.listedSize > dump.MaxBytes {
+		return dump.ErrTooLarge
+	}
 	r.dump, err = dump.Parse(file.reader())
 	if errors.Is(err, dump.ErrNotDump) {
 		return notTrace

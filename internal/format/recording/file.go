@@ -19,8 +19,10 @@ import (
 // zip, gunzipped if need be. It is a trace.Source.
 type File struct {
 	trace.Source
-	head  []byte
-	close func() error
+	head []byte
+	// listedSize is what its folder or archive says, before any gunzipping.
+	listedSize int64
+	close      func() error
 }
 
 func openFile[F io.ReadCloser](r F, err error) (*File, error) {
@@ -34,6 +36,11 @@ func openFile[F io.ReadCloser](r F, err error) (*File, error) {
 func newFile(r io.ReadCloser) (*File, error) {
 	closers := []io.Closer{r}
 	f := &File{close: sync.OnceValue(func() error { return closeAll(closers) })}
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			f.listedSize = info.Size()
+		}
+	}
 	var content io.Reader = r
 	if file, ok := r.(*os.File); ok && isRegular(file.Stat()) {
 		size, _ := file.Seek(0, io.SeekEnd)

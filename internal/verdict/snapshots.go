@@ -16,9 +16,9 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// findMoments sets the goroutines of the dump, and those left at the end of the trace. Either may be none.
-func (f *facts) findMoments() {
-	f.traced = hang.Moment{Dump: new(dump.Dump)}
+// findSnapshots sets the goroutines of the dump, and those left at the end of the trace. Either may be none.
+func (f *facts) findSnapshots() {
+	f.traced = hang.Snapshot{Dump: new(dump.Dump)}
 	passed := map[stack.Place]bool{}
 	for _, h := range f.Handoffs {
 		// A wait that was as long as that, and ended, shows a holder that is slow and no more.
@@ -43,7 +43,7 @@ func (f *facts) findMoments() {
 
 	// Go times a wait from the next GC cycle, and starts one every two minutes.
 	const precision = 2 * time.Minute
-	f.dumped = hang.Moment{Dump: cmp.Or(f.Digest.Dump, new(dump.Dump)), Precision: precision, Taken: f.traced.Taken}
+	f.dumped = hang.Snapshot{Dump: cmp.Or(f.Digest.Dump, new(dump.Dump)), Precision: precision, Taken: f.traced.Taken}
 	isAsleep := f.dumped.Deadlocked()
 	f.dumped.Progress = func(g *dump.Group) hang.Progress {
 		traced := atPlace[g.Stack.Place()]
