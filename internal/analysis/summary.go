@@ -41,6 +41,13 @@ type Options struct {
 	CPUHz int
 	// JournalMemory is how many bytes of history stay in memory, or 0 for the default.
 	JournalMemory int
+	// Indexes asks for the summary's Index, and Index is that of an earlier one.
+	Indexes bool
+	Index   *Index
+}
+
+func (opts *Options) listed() critical.Options {
+	return critical.Options{Top: opts.Top, Goroutines: opts.PathGoroutines}
 }
 
 // Summary is the model behind every form of the report. docs/reference/json.md documents its fields.
@@ -57,6 +64,8 @@ type Summary struct {
 	CPU          *cpu.CPU                 `json:"cpu,omitempty"`
 	Path         *critical.Path           `json:"critical_path,omitempty"`
 	Signals      *Signals                 `json:"-"`
+	// Index is nil unless it was asked for, and for a format before 1.22.
+	Index *Index `json:"-"`
 }
 
 // Trace describes the stretch of trace that was analysed.
@@ -64,12 +73,13 @@ type Trace struct {
 	Duration   time.Duration `json:"duration_ns"`
 	Goroutines int64         `json:"goroutines"`
 	// Alive counts those of the goroutines that had not exited at the end.
-	Alive  int64      `json:"goroutines_alive"`
-	From   trace.Time `json:"from_ns"`
-	To     trace.Time `json:"to_ns"`
-	Format string     `json:"format"`
-	Start  time.Time  `json:"start,omitzero"`
-	Origin int64      `json:"-"` // as in trace.Info
+	Alive  int64         `json:"goroutines_alive"`
+	From   trace.Time    `json:"from_ns"`
+	To     trace.Time    `json:"to_ns"`
+	Format string        `json:"format"`
+	Start  time.Time     `json:"start,omitzero"`
+	Origin int64         `json:"-"` // as in trace.Info
+	Stages []trace.Stage `json:"-"`
 	// Cut says that the window reaches to where the file is damaged or cut short.
 	Cut bool `json:"-"`
 	// Partial says that the window reaches to the trace's end, and the recording went on after that.

@@ -3,6 +3,7 @@ package stack
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Phase is where a stack is in the serving of a request.
@@ -99,12 +100,21 @@ var (
 	enclosing   = remembered(Enclosing)
 )
 
-func (f Frame) serves() serves {
-	declared := enclosing(f.Func)
-	if grpcStub(declared) || declared != f.Func && connectStub(f.File) {
-		return serves{routes: true, dispatches: true}
+var servesByName = remembered(func(name string) serves {
+	if declared := enclosing(name); !grpcStub(declared) {
+		return servers[declared]
 	}
-	return servers[declared]
+	return stub
+})
+
+// stub is what a generated function does, which calls one method of a service.
+var stub = serves{routes: true, dispatches: true}
+
+func (f Frame) serves() serves {
+	if strings.HasSuffix(f.File, "/handler.go") && connectStub(f.File) && enclosing(f.Func) != f.Func {
+		return stub
+	}
+	return servesByName(f.Func)
 }
 
 // IsServers reports whether a frame is of a known server or router.
@@ -133,6 +143,27 @@ func (s Stack) Phase() Phase {
 
 // IsInChain reports whether a frame is one of several that a router calls in turn, of which the last is the handler.
 func (s Stack) IsInChain(i int) bool { return i+1 < len(s) && s[i+1].Func == ginNext }
+
+// AwaitsNews reports whether a handler waits on a channel for no call or pool, as that of an idle stream does.
+func (s Stack) AwaitsNews() bool {
+	within := s.WithinHandler()
+	return within.Calls("runtime.selectgo", "runtime.chanrecv") && within.Meaning()&^Allocates == 0
+}
+
+// ServesGRPCStream reports whether a handler's stack is that of a method with a stream on either side.
+func (s Stack) ServesGRPCStream() bool {
+	return s.Has(grpcServer+"processStreamingRPC") ||
+		s.Has(grpcServer+"processRPC") && !s.Calls(grpcServer+"wrapUnaryHandler")
+}
+
+// ShapesServing reports whether a word in the name of a user's method helps to tell a handler from what is around it.
+func ShapesServing(method string) bool { return "."+method == serveHTTP || isIO("."+method) }
+
+// IsGRPCStub reports whether a word is the name of the function that protoc's plugin writes for a method.
+func IsGRPCStub(name string) bool { return grpcStub("." + name) }
+
+// IsConnectStub reports whether a file is the one of connect's closures that call a handler.
+func IsConnectStub(file string) bool { return connectStub(file) }
 
 // ServesGRPC reports whether the stack is in grpc-go's server.
 func (s Stack) ServesGRPC() bool { return s.Calls(grpcServer) }

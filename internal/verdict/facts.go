@@ -37,7 +37,9 @@ type facts struct {
 	elapsed  *account
 	// servedShare is the part of the calls' time that a server in this same process accounts for.
 	servedShare float64
-	callers     map[string]stack.Stack
+	// stages are the queues in which work is handed over.
+	stages  []*queue
+	callers map[string]stack.Stack
 
 	// dumped and traced are the goroutines in the dump or profile, and at the end of the trace.
 	dumped, traced hang.Snapshot
@@ -66,6 +68,7 @@ func factsOf(in Input) *facts {
 	}
 	f.keepAccounts()
 	f.findSnapshots()
+	f.stages = f.queues(f.stageOf)
 	return f
 }
 

@@ -5,7 +5,6 @@ package trace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -30,6 +29,10 @@ type Options struct {
 	Progress func(offset int64)
 	// Preview, if set, is given what ReadOnce's first pass found, before any consumer is given an event.
 	Preview func(*Info)
+	// Indexed, if set, is given an index once a trace of format 1.22 or later has been read.
+	Indexed func(*Index)
+	// Index, if set, is of this same trace. ReadWindow then reads only what it needs.
+	Index *Index
 }
 
 // Info describes what was read.
@@ -46,6 +49,13 @@ type Info struct {
 	// Cut says that the file is damaged or cut short, so that an unknown part of the run is missing.
 	Cut      bool
 	Warnings []string
+	Stages   []Stage
+}
+
+// Stage is a part of the reading that only one core at a time can run, with the time that it took.
+type Stage struct {
+	Name string
+	Took time.Duration
 }
 
 // Read streams the events of a trace to the consumers that start returns.
@@ -76,10 +86,10 @@ func ReadOnce(ctx context.Context, src Source, opts Options, consumers ...Consum
 		opts.Preview(preview)
 	}
 	r.opts.Progress = opts.Progress
-	info, err := r.pass(newPipeline(consumers))
+	info, err := r.pass(consumers)
 	err = cmp.Or(ctx.Err(), err)
 	if info == nil && err == nil {
-		err = errors.New("the trace changed while it was read")
+		err = errChanged
 	}
 	return info, err
 }
@@ -98,7 +108,7 @@ func newReading(ctx context.Context, src Source, opts Options) (*reading, error)
 
 func (r *reading) run(start func() []Consumer) (*Info, error) {
 	for {
-		info, err := r.pass(newPipeline(start()))
+		info, err := r.pass(start())
 		if err := r.ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -124,46 +134,30 @@ type reading struct {
 }
 
 // pass reads the file once. It returns neither result if another pass is needed.
-func (r *reading) pass(pipe *pipeline) (*Info, error) {
+func (r *reading) pass(consumers []Consumer) (*Info, error) {
 	if r.version < go122 {
-		return r.legacyPass(pipe)
+		return r.legacyPass(consumers)
 	}
-	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, r.limit)
-	o := &orderer{emitter: newEmitter(pipe), threads: map[uint64]*thread{}}
+	index, tables := new(Index), &loader{src: r.src, stacks: newStackTable()}
+	o := &orderer{threads: map[uint64]*thread{}}
+	if r.opts.Indexed != nil {
+		o.index, consumers = index, append(consumers, newIndexer(index))
+	}
+	o.emitter = newEmitter(consumers)
 	info := &Info{Version: r.version}
 	var texts strayTexts
 	texts.add(r.leadingText)
 	var kept int64
-	pipe.run(feed.fill, func(b *block, chunk *Chunk) bool {
-		if o.err != nil {
-			return false
+	feed := startFeed(&scanner{src: r.src, version: r.version, pos: r.header + headerSize}, tables, r.limit)
+	r.feedAll(o, feed, func(g *generation) {
+		if o.generations == 1 {
+			info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
 		}
-		o.open(chunk)
-		o.order(b)
-		o.seal()
-		g := b.generation
-		o.fail(r.ctx.Err())
-		if o.err != nil {
-			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
-			feed.stop()
-			return false
-		}
-		if b.last {
-			if o.generations == 1 {
-				info.Start, info.Origin, info.Monotonic = g.wallStart, g.clock.origin, g.monoStart
-			}
-			texts.merge(g.texts)
-			kept = g.end
-			if r.opts.Progress != nil {
-				r.opts.Progress(kept)
-			}
-			feed.recycle(g)
-		}
-		return true
+		texts.merge(g.texts)
+		kept = g.end
 	})
-	feed.loading.Wait()
-	last := chunks.Get().(*Chunk)
-	defer chunks.Put(last)
+	last := sparePieces.Get().(*piece)
+	defer sparePieces.Put(last)
 	o.open(last)
 	switch {
 	case o.err != nil && r.limit == 0:
@@ -180,20 +174,56 @@ func (r *reading) pass(pipe *pipeline) (*Info, error) {
 	}
 	info.Cut = end.damaged() || end.cut() || r.src.Size() >= 0 && r.src.Size() < r.opts.WrittenSize
 	info.Warnings = end.warnings(kept, r.src.Size(), o.now, r.opts)
-	return o.complete(info, texts), nil
+	for _, s := range o.pipe.stages {
+		info.Stages = append(info.Stages, Stage{s.name, s.took})
+	}
+	o.complete(info, texts)
+	if r.opts.Indexed != nil {
+		index.info, index.generations = *info, o.generations
+		index.stacks, index.names, index.requests = tables.stacks, o.names, o.requests
+		r.opts.Indexed(index)
+	}
+	return info, nil
+}
+
+// feedAll runs the pipeline until the feed ends or the orderer fails, and tells of each generation that is sound.
+func (r *reading) feedAll(o *orderer, feed *feed, ordered func(*generation)) {
+	merge := func(at *piece) bool { return feed.fill(&at.block) }
+	o.pipe.run(merge, func(at *piece) bool {
+		o.open(at)
+		o.order(&at.block)
+		o.seal()
+		o.fail(r.ctx.Err())
+		g := at.generation
+		if o.err != nil {
+			r.limit, r.end = o.generations-1, damage(g.layout, o.err)
+			feed.stop()
+			return false
+		}
+		if at.last {
+			ordered(g)
+			if r.opts.Progress != nil {
+				r.opts.Progress(g.end)
+			}
+			feed.recycle(g)
+		}
+		return true
+	})
+	feed.loading.Wait()
 }
 
 // complete ends the stream, and fills in the rest of info.
 func (em *emitter) complete(info *Info, texts strayTexts) *Info {
 	em.finish()
-	info.Duration, info.Events, info.Symbols = em.now, em.count, em.symbols()
+	names := em.requests.names.table
+	info.Duration, info.Events, info.Symbols = em.now, em.count, Symbols{em.stacks, names.names}
 	if texts.places > 0 {
 		info.Warnings = append(info.Warnings, texts.warning())
 	}
-	if em.names.overflowed {
+	if em.names.overflowed || names.overflowed {
 		info.Warnings = append(info.Warnings, fmt.Sprintf(
 			"tasks, regions and logs have more than %d different names; the rest count as %q", MaxNames,
-			em.names.names[OtherNames]))
+			info.Symbols.Name(OtherNames)))
 	}
 	return info
 }

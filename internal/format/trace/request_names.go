@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/goscope/goscope/internal/stack"
@@ -9,7 +11,11 @@ import (
 
 // requestNames names requests by their routes or their handlers.
 type requestNames struct {
+	// table is the one that consumers see. The emitter has its own, since it may be ahead by any number of chunks.
 	table     *nameTable
+	ofEmitter []NameID
+	differs   bool
+
 	byHandler map[FrameID]NameID
 	taken     map[string]bool
 	// routes has what each step of routing leads to, by the route so far and the step's category.
@@ -18,7 +24,32 @@ type requestNames struct {
 	methods []string
 }
 
+// clone returns a copy that can grow apart.
+func (n *requestNames) clone() requestNames {
+	c := *n
+	c.table, c.ofEmitter, c.methods = n.table.clone(), slices.Clip(n.ofEmitter), slices.Clip(n.methods)
+	c.byHandler, c.taken, c.routes = maps.Clone(n.byHandler), maps.Clone(n.taken), map[[2]NameID]map[string]NameID{}
+	return c
+}
+
 const notRoute = "-"
+
+var named = Kinds(PauseBegin, TaskBegin, RegionBegin, RegionEnd, Log)
+
+// renumber changes a chunk over from the emitter's names.
+func (n *requestNames) renumber(c *Chunk) {
+	for _, name := range c.Symbols.names[len(n.ofEmitter):] {
+		id := n.table.intern([]byte(name), maxNamesWithPauses)
+		n.differs = n.differs || int(id) != len(n.ofEmitter)
+		n.ofEmitter = append(n.ofEmitter, id)
+	}
+	c.Symbols.names = n.table.names
+	if n.differs {
+		for _, e := range c.Of(named) {
+			e.Name = n.ofEmitter[e.Name]
+		}
+	}
+}
 
 // methodOf reports whether a log's category is that of a route.
 func (n *requestNames) methodOf(category NameID) (method string, isRoute bool) {

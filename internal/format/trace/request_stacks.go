@@ -13,6 +13,7 @@ type serverStacks struct {
 	// ids are the stacks that have such a frame, and shows has what all of them show, by StackID.
 	ids   []StackID
 	shows []sighting
+	tells []uint8 // 1 if that is anything
 	// frames has one frame of each handler, so that equal handlers have equal ids.
 	frames map[string]FrameID
 }
@@ -23,6 +24,8 @@ type sighting struct {
 	facts   Request
 	// inChain says that the handler is one of several that are called in turn.
 	inChain bool
+	// awaitsNews says that the handler waits on a channel, and not for a call.
+	awaitsNews bool
 	// fetches says that it works for whoever fetches profiles.
 	fetches bool
 	// marks says that a task which begins here stands for the request. renames says that
@@ -38,7 +41,7 @@ func (ss *serverStacks) update(symbols Symbols) bool {
 		ss.isServer = append(ss.isServer, f.IsServers())
 	}
 	for id := StackID(len(ss.shows)); int(id) < max(1, len(list.ends)); id++ {
-		ss.shows = append(ss.shows, sighting{})
+		ss.shows, ss.tells = append(ss.shows, sighting{}), append(ss.tells, 0)
 		if slices.ContainsFunc(list.at(id), func(frame uint32) bool { return ss.isServer[frame] }) {
 			ss.ids = append(ss.ids, id)
 		}
@@ -54,14 +57,19 @@ func (ss *serverStacks) learn(symbols Symbols, known int) {
 	if ss.handlers == nil {
 		ss.handlers, ss.frames = stack.NewHandlers(), map[string]FrameID{}
 	}
-	before := ss.handlers.Known()
+	shapes, roles := ss.handlers.Known()
 	ss.handlers.Learn(symbols.all(ss.ids[known:]))
-	if known > 0 && ss.handlers.Known() != before {
-		known = 0
+	if nowShapes, _ := ss.handlers.Known(); known > 0 && nowShapes != shapes {
 		ss.handlers.Learn(symbols.all(ss.ids))
+	}
+	if _, nowRoles := ss.handlers.Known(); nowRoles != roles {
+		known = 0
 	}
 	for _, id := range ss.ids[known:] {
 		ss.shows[id] = ss.look(id, symbols)
+		if ss.shows[id] != (sighting{}) {
+			ss.tells[id] = 1
+		}
 	}
 }
 
@@ -69,11 +77,15 @@ func (ss *serverStacks) look(id StackID, symbols Symbols) sighting {
 	s := symbols.Stack(id)
 	seen := sighting{phase: s.Phase(), marks: ss.handlers.MarksRequest(s), fetches: s.IsProfilers()}
 	seen.renames = s.Calls("github.com/goscope/goscope/record/recordhttp.")
+	seen.awaitsNews = s.AwaitsNews()
 	if s.ServesGRPC() {
 		seen.facts = ByGRPC
 	}
 	if i := ss.handlers.Of(s); i >= 0 {
 		seen.handler, seen.inChain = ss.frames[s[i].Func], s.IsInChain(i)
+		if seen.awaitsNews && s.ServesGRPCStream() {
+			seen.facts |= Streams // its sends may show in no event
+		}
 		if seen.handler == 0 {
 			seen.handler = FrameID(symbols.stacks.at(id)[i] + 1)
 			ss.frames[s[i].Func] = seen.handler
