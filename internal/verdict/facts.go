@@ -8,6 +8,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/groups"
+	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -39,6 +40,9 @@ type facts struct {
 	// stages are the queues in which work is handed over.
 	stages  []*queue
 	callers map[string]stack.Stack
+
+	// dumped and traced are the goroutines in the dump or profile, and at the end of the trace.
+	dumped, traced hang.Snapshot
 }
 
 func factsOf(in Input) *facts {
@@ -63,6 +67,7 @@ func factsOf(in Input) *facts {
 		f.work, f.servers = f.allWork(), f.findServers()
 	}
 	f.keepAccounts()
+	f.findSnapshots()
 	f.stages = f.queues(f.stageOf)
 	return f
 }
