@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/goflags"
 	"github.com/goscope/goscope/internal/capture/perfrecord"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -43,6 +44,10 @@ type Profiling struct {
 	Rates     recording.Rates
 	Period    time.Duration // between periodic profiles; 0 lets it grow with the program's age
 	Perf      perfrecord.Options
+	// HoldersAt, if not 0, is the size of the heap at which to find its holders. Otherwise that is done
+	// at the end, for a heap of the usual sizes or HoldersOfAnySize.
+	HoldersAt        int64
+	HoldersOfAnySize bool
 }
 
 func (p Profiling) has(kind recording.FileKind) bool { return slices.Contains(p.Profilers, kind) }
@@ -74,6 +79,7 @@ type Options struct {
 	Warn func(message string)
 	// SlowBuild is called from another goroutine when a build takes a while.
 	SlowBuild func()
+	Progress  *progress.Line
 }
 
 // Result is the outcome of Run or Test. It is meaningful beside an error too.

@@ -74,6 +74,8 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 		m.Files, m.TraceFlushed = nil, false
 		warnOf(os.RemoveAll(p.tracePath()))
 	}
+	warnOf(p.stream.drain())
+	warnOf(p.finishHolders(m))
 	profiles, err := p.stream.close()
 	warnOf(err)
 	if rate := p.stream.heapRate(); rate > 0 { // the program may have set its own
@@ -107,6 +109,9 @@ func (p *program) losses(progress inject.Progress, exit recording.Exit) []string
 		lost = traceLosses(progress, ended, p.Rates.CPUHz)
 	} else if progress.Cause == inject.CauseExec {
 		lost = []string{"the recording ends " + recording.ExecWarning}
+	}
+	if progress.Paused {
+		lost = append(lost, ended+" while the snapshot of its heap was taken, so there are no holders")
 	}
 	if p.stream != nil && !progress.Finished && progress.Cause != inject.CauseExec {
 		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, "+

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/inject"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -32,6 +33,7 @@ type program struct {
 	dir        string  // of its recording
 	stream     *stream // nil if there are no profiles
 	perf       perfRun
+	progress   *progress.Line
 }
 
 // outcome is how recording one program went.
@@ -59,7 +61,7 @@ func (p *program) record(signals *relay) (outcome, error) {
 
 	manifest := p.openingManifest()
 	if err := p.start(cmd, manifest); err != nil {
-		p.stream.close()
+		_ = p.stream.drain() // nothing was sent
 		if !errors.Is(err, fs.ErrExist) {
 			recording.Discard(p.dir)
 		}
@@ -117,14 +119,15 @@ func (p *program) placeOrder(m *recording.Manifest) error {
 		}
 	}
 	probed := len(p.Probes.Packages) > 0
-	if p.Method == inject.Full && (probed || !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
+	if p.Method == inject.Full && (probed || p.HoldersAt > 0 ||
+		!slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
 		var err error
 		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir)
 		if err != nil {
 			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot "+
 				"hold a named pipe: "+err.Error())
 		} else {
-			order.Stream, order.Rates = true, p.activeRates()
+			order.Stream, order.Rates, order.Holders = true, p.activeRates(), p.holdersOrder()
 			order.Calls, order.KeepCallsFrom = probed, p.KeepCallsFrom
 		}
 	}
@@ -151,6 +154,9 @@ func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) b
 		neverStarted := progress.Start.IsZero() && p.stream == nil
 		if err != nil || progress.Finished || progress.Cause == inject.CauseExec || neverStarted {
 			break
+		}
+		if progress.Paused {
+			deadline = time.Now().Add(flushGrace)
 		}
 		if !survives(pollInterval) {
 			return false

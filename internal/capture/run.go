@@ -45,7 +45,7 @@ func Run(opts Options) (Result, error) {
 	p := program{
 		plan: b.plan, Streams: opts.Streams,
 		executable: executable, args: opts.Command.Rest, workDir: b.workDir,
-		service: programName(executable), dir: b.Dir,
+		service: programName(executable), dir: b.Dir, progress: opts.Progress,
 	}
 	outcome, err := p.record(b.signals)
 	if err != nil {

@@ -25,6 +25,8 @@ type stream struct {
 	files *recording.Writer
 	whole map[recording.FileKind]*profile.File
 
+	heap *rawprofile.Heap // nil without a snapshot
+
 	kept      []byte // calls that the reader has not yet handed on
 	keptBytes int64  // written
 }
@@ -62,9 +64,6 @@ func (s *stream) write() {
 	for job := range s.jobs {
 		first = cmp.Or(first, job())
 	}
-	for kind, file := range s.whole {
-		first = cmp.Or(first, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
-	}
 	s.written <- first
 }
 
@@ -89,12 +88,22 @@ func (s *stream) Profile(kind recording.FileKind, file *profile.File) {
 	}
 }
 
-// close finishes the files once the program has ended. The stream may be nil.
-func (s *stream) close() ([]recording.FileEntry, error) {
+// drain takes in all that the program sent, once it has ended. The stream may be nil.
+func (s *stream) drain() error {
+	if s == nil {
+		return nil
+	}
+	return errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+}
+
+// close finishes the files. The stream has been drained, or is nil.
+func (s *stream) close() (entries []recording.FileEntry, err error) {
 	if s == nil {
 		return nil, nil
 	}
-	err := errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+	for kind, file := range s.whole {
+		err = cmp.Or(err, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
+	}
 	entries, closeErr := s.files.Close()
 	return entries, errors.Join(err, closeErr)
 }

@@ -4,6 +4,7 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/inject"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -188,7 +190,10 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 		return outcome{}, err
 	}
 
-	test := program{plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir}
+	test := program{
+		plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir,
+		progress: progress.On(io.Discard), // standard error is go test's
+	}
 	run.Outcome, err = test.record(signals)
 	if err != nil {
 		return outcome{}, errors.Join(err, os.Remove(entry))

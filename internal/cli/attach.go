@@ -35,7 +35,7 @@ Examples:
 			&cli.DurationFlag{
 				Name: "duration", Value: 10 * time.Second, Usage: "record for `D`, rounded up to whole seconds",
 			},
-			profilersFlag(),
+			profilersFlag(recording.Profilers),
 			&cli.StringFlag{Name: "max-size", Usage: "stop the trace at `SIZE`", Value: "2GB"},
 			&cli.BoolFlag{
 				Name: "dump", Usage: "add the full goroutine dump, which stops the server while it is written",
@@ -105,7 +105,7 @@ func (f *flagReader) attachOptions() attach.Options {
 	return attach.Options{
 		Dir: f.String("o"), Dump: f.Bool("dump"), GC: f.Bool("gc"),
 		Duration: (duration + time.Second - 1).Truncate(time.Second), Timeout: timeout,
-		MaxBytes: f.maxSize(), Profilers: f.profilers(), Places: f.places(),
+		MaxBytes: f.maxSize(), Profilers: f.profilers(recording.Profilers), Places: f.places(),
 	}
 }
 

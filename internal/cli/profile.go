@@ -25,6 +25,7 @@ func (a *app) profileCommand() *cli.Command {
 		Description: `The types are:
   cpu            the CPU samples
   heap, allocs   memory in use, and all that was allocated
+  retained       memory in use, by the variables and fields that hold it
   block, mutex   who waits on channels and locks, and who holds the locks
   goroutine      the goroutines at the end; goroutineleak, those that can never wake
   calls          every call that run -calls recorded; -measure calls, running or waiting

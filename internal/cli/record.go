@@ -17,6 +17,7 @@ import (
 
 	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // recorder is what sets run and test apart.
@@ -35,7 +36,11 @@ func (a *app) recordCommand(cmd *cli.Command, r recorder) *cli.Command {
 		},
 		&cli.StringFlag{Name: "max-size", Usage: "stop the trace, but not the program, at `SIZE`", Value: "2GB"},
 		&cli.BoolFlag{Name: "view", Usage: "after the report, show the recording in the browser until interrupted"},
-		profilersFlag(),
+		profilersFlag(recording.BuiltInProfilers),
+		&cli.StringFlag{
+			Name: "holders-at", Usage: "find what holds the memory when the heap first passes `SIZE`",
+			DefaultText: "at the end, if it has 32MB to 1GB or -profilers names holders",
+		},
 		&cli.DurationFlag{
 			Name: "period", Usage: "write profiles every `D`",
 			DefaultText: "an eighth of the time so far, from 1s to 1m",
@@ -103,7 +108,7 @@ func takeOwnFlags(cmd *cli.Command) (others goflags.Flags, rest []string, err er
 func (a *app) recordOptions(f *flagReader) capture.Options {
 	f.refuse(f.Duration("duration") < 0, "-duration cannot be negative")
 	return capture.Options{
-		Streams: a.captureStreams(), Dir: f.String("o"), Warn: a.warn,
+		Streams: a.captureStreams(), Dir: f.String("o"), Warn: a.warn, Progress: a.progress,
 		Limits:    capture.Limits{Duration: f.Duration("duration"), MaxBytes: f.maxSize()},
 		Profiling: f.profiling(), Calls: f.callTracing(),
 		SlowBuild: sync.OnceFunc(func() {

@@ -44,10 +44,10 @@ func rateFlags(category string) []cli.Flag {
 	}
 }
 
-func profilersFlag() cli.Flag {
+func profilersFlag(all []recording.FileKind) cli.Flag {
 	return &listFlag{
 		Name: "profilers", Value: "all",
-		Usage: "record this `LIST` of " + join(recording.Profilers, ", ") + "; no-trace and the like take one away",
+		Usage: "record this `LIST` of " + join(all, ", ") + "; no-trace and the like take one away",
 	}
 }
 
@@ -65,12 +65,23 @@ func (f *flagReader) profiling() capture.Profiling {
 			CPUHz: f.Int("cpu-rate"), MemBytes: f.Int("mem-rate"),
 			BlockNanos: f.Int("block-rate"), MutexFraction: f.Int("mutex-rate"),
 		},
-		Period: f.Duration("period"), Profilers: f.profilers(), Perf: f.perfOptions(),
+		Period: f.Duration("period"), Profilers: f.profilers(recording.BuiltInProfilers), Perf: f.perfOptions(),
+		HoldersAt: f.holdersAt(), HoldersOfAnySize: f.namesProfiler(string(recording.KindHolders)),
 	}
 }
 
-func (f *flagReader) profilers() []recording.FileKind {
-	kinds, err := recording.ParseProfilers(f.String("profilers"))
+func (f *flagReader) namesProfiler(name string) bool {
+	return slices.Contains(recording.ProfilerNames(f.String("profilers")), name)
+}
+
+func (f *flagReader) holdersAt() int64 {
+	f.refuse(f.IsSet("holders-at") && f.namesProfiler("no-holders"),
+		"-holders-at asks for what -profilers no-holders turns off")
+	return f.size("holders-at")
+}
+
+func (f *flagReader) profilers(all []recording.FileKind) []recording.FileKind {
+	kinds, err := recording.ParseProfilers(f.String("profilers"), all)
 	f.refuse(err != nil, "%v", err)
 	return kinds
 }

@@ -14,7 +14,7 @@ func (a *app) runCommand() *cli.Command {
 	return a.recordCommand(&cli.Command{
 		Name:      "run",
 		Usage:     "build a program, record it, and report where its time went",
-		Metadata:  flagValues{"profilers": asStrings(recording.Profilers)},
+		Metadata:  flagValues{"profilers": asStrings(recording.BuiltInProfilers)},
 		UsageText: "goscope run [flags] [go build flags] <package | files.go> [program arguments]",
 		Description: `Runs a program as 'go run' does, and prints a report on standard error.
 The exit status is the program's: 128+N after signal N, 0 when -duration
@@ -23,6 +23,7 @@ ended it, and 125 when goscope or the build failed.
 Examples:
   goscope run ./cmd/indexer input.txt
   goscope run -duration 30s -tags prod ./cmd/server -port 8080
+  goscope run -holders-at 500MB ./cmd/indexer input.txt
   goscope run -calls ./... -calls-func parse ./cmd/indexer input.txt
   goscope run -perf -perf-events cpu-clock,page-faults ./cmd/indexer input.txt`,
 	}, recorder{parse: parseRun, record: capture.Run})

@@ -12,7 +12,7 @@ func (a *app) testCommand() *cli.Command {
 	return a.recordCommand(&cli.Command{
 		Name:      "test",
 		Usage:     "record tests or benchmarks, and report where their time went",
-		Metadata:  flagValues{"profilers": asStrings(recording.Profilers)},
+		Metadata:  flagValues{"profilers": asStrings(recording.BuiltInProfilers)},
 		UsageText: "goscope test [flags] [go build flags] <packages> [go test flags]",
 		Description: `Runs 'go test', makes a recording of each package, and prints a report on
 standard error. The exit status is that of 'go test': 128+N after signal N,

@@ -28,7 +28,7 @@ type Function struct {
 
 // isLevel reports whether a type is a state at one moment, as opposed to a sum over time.
 func isLevel(t profile.Type) bool {
-	return t == profile.Heap || t == profile.Goroutine || t == profile.Leak
+	return t == profile.Heap || t == profile.Retained || t == profile.Goroutine || t == profile.Leak
 }
 
 func isDifference(p *profile.Profile) bool {
@@ -133,7 +133,7 @@ func (in *Input) amountOf(p *profile.Profile, row profile.Row) amount {
 		a.variance = a.value * a.value / float64(max(1, row.Count))
 	case profile.Goroutine:
 		a.slack = 1
-	case profile.Leak, profile.Other:
+	case profile.Leak, profile.Retained, profile.Other:
 	default:
 		// A trace times the waits, and CPU samples place the running time.
 		a.slack, a.variance = timeOver(0, a.span).slack, float64(row.OnCPU)*float64(p.Period)

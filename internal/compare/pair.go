@@ -89,9 +89,9 @@ func (p Pair) listedTypes(asked profile.Type) []profile.Type {
 	case lone != "":
 		return []profile.Type{lone}
 	case p.Old.HasTrace() && p.New.HasTrace():
-		return []profile.Type{profile.CPU, profile.Allocs, profile.Wall}
+		return []profile.Type{profile.CPU, profile.Allocs, profile.Retained, profile.Wall}
 	}
-	return []profile.Type{profile.CPU, profile.Allocs, profile.Block, profile.Mutex}
+	return []profile.Type{profile.CPU, profile.Allocs, profile.Retained, profile.Block, profile.Mutex}
 }
 
 // loaded is one side of a pair.

@@ -175,8 +175,11 @@ func functionSection(p compare.Functions) diffSection {
 	s := diffSection{
 		title: cmp.Or(diffTitles[p.Type], "Profile") + " by function", note: "with the Go library code each calls",
 	}
-	if p.Type == profile.Other {
+	switch p.Type {
+	case profile.Other:
 		s.note = strings.TrimSpace(p.Measure + " in " + p.Unit)
+	case profile.Retained:
+		s.title, s.note = "Memory by holder", "each without the longer paths"
 	}
 	measure := profile.Measure{Unit: p.Unit}
 	namesakes := map[string]int{}

@@ -36,9 +36,11 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 	case strings.HasPrefix(name, "inuse_") && p.InUseIsDifference():
 		title = "Change of the memory in use"
 	case strings.HasPrefix(name, "inuse_"):
-		title, note = "In use", note+p.Measure.Noun()+", at the last GC cycle"
+		title, note = "In use", note+p.Measure.Noun()+inUseMoment(p)
 	case strings.HasPrefix(name, "alloc_"):
 		title, note = "Allocated", note+p.Measure.Noun()+", "+spanText(digest.Span{Duration: p.Duration})
+	case p.Type == profile.Retained:
+		title, note = "Held", note+p.Measure.Noun()+", by the path from a root"
 	case p.Type == profile.Perf:
 		title, note = perfTitle(p, total)
 	case p.Type == profile.Other:
@@ -56,6 +58,13 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 	return out, total
 }
 
+func inUseMoment(p *profile.Profile) string {
+	if p != nil && p.InUseIsExact() {
+		return ", at the end"
+	}
+	return ", at the last GC cycle"
+}
+
 // Profile writes a table of a profile's top functions.
 func Profile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum bool) error {
 	out, _ := profilePage(p, terminal)
@@ -71,7 +80,11 @@ func Profile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum
 	}
 	out.linef("")
 	extra := extraColumns(p.Type, total.Count > 0)
-	table := newTable(slices.Concat([]string{"flat", "flat%", "cum", "cum%"}, extra, []string{"function "})...)
+	noun := "function"
+	if p.Type == profile.Retained {
+		noun = "path"
+	}
+	table := newTable(slices.Concat([]string{"flat", "flat%", "cum", "cum%"}, extra, []string{noun + " "})...)
 	for _, row := range rows[:min(most, len(rows))] {
 		cells := []string{p.Measure.Format(row.Flat), units.Share(row.Flat, total.Flat), p.Measure.Format(row.Cum),
 			units.Share(row.Cum, total.Flat)}
@@ -84,7 +97,7 @@ func Profile(w io.Writer, p *profile.Profile, terminal Terminal, most int, byCum
 	}
 	out.table(table)
 	if len(rows) > most {
-		out.linef("  and %s (-top)", units.Plural(len(rows)-most, "more function"))
+		out.linef("  and %s (-top)", units.Plural(len(rows)-most, "more "+noun))
 	}
 	return out.writeTo(w)
 }
@@ -99,7 +112,7 @@ func extraColumns(t profile.Type, counted bool) []string {
 		return nil
 	case t == profile.CPU || t == profile.Perf || t == profile.Other:
 		return []string{"samples"}
-	case t == profile.Heap || t == profile.Allocs:
+	case t == profile.Heap || t == profile.Allocs || t == profile.Retained:
 		return []string{"objects"}
 	}
 	return []string{"waits"}

@@ -228,6 +228,7 @@ func (t *text) overview() {
 
 func (t *text) digestItems() {
 	t.memoryItems()
+	t.holderItems()
 	t.lockItems()
 	t.leakItems()
 }

@@ -50,6 +50,7 @@ func (t *text) findings(full int) {
 		}
 		t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))
 		t.hanging("     ", f.Summary)
+		t.labelled("Holder", stack.Tidy(f.Holder))
 		t.labelled("Culprit", placeText("", f.Culprit))
 		t.labelled("Inside", placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))

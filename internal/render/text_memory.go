@@ -9,9 +9,10 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// worthALine is more than a few samples of the runtime starting up.
+const worthALine = 16 << 20
+
 func (t *text) memoryItems() {
-	// Less is a few samples of the runtime starting up.
-	const worthALine = 16 << 20
 	if t.Memory == nil || t.Memory.Allocated == nil || t.Memory.Allocated.Bytes < worthALine {
 		return
 	}
@@ -37,8 +38,11 @@ func (t *text) memory() {
 		}
 	}
 	if inUse := t.Memory.InUse; inUse != nil {
-		t.heading("In use", objectsText(inUse)+", at the last GC cycle")
+		t.heading("In use", objectsText(inUse)+inUseMoment(t.Whole.InUse))
 		t.allocations(inUse.ByBytes, explained, shareOf(inUse.Bytes))
+	}
+	if t.Memory.Snapshot != nil {
+		t.holders()
 	}
 	if t.Memory.Breakdown != nil {
 		t.breakdown(t.Memory.Breakdown)
@@ -79,10 +83,14 @@ func (t *text) breakdown(m *metrics.Memory) {
 	row := func(name string, bytes int64) {
 		table.add(name, units.Bytes(bytes), bar(float64(max(bytes, 0)), largest))
 	}
-	if m.LiveHeap != nil {
+	switch {
+	case m.Exact:
+		row("  live heap", *m.LiveHeap)
+		row("+ garbage", *m.Garbage)
+	case m.LiveHeap != nil:
 		row("  live heap, at the last GC", *m.LiveHeap)
 		row("+ garbage and newer objects", *m.Garbage)
-	} else {
+	default:
 		row("  heap, with no GC cycle yet", m.Objects)
 	}
 	row("+ free heap not given back", m.FreeHeap)

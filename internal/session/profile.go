@@ -79,6 +79,8 @@ func (r *Recording) Profile(ctx context.Context, q ProfileQuery) (*profile.Profi
 			plaintext.Join(profile.TraceTypes, ", "))
 	case q.Type == profile.Calls && lone == "":
 		return r.callsProfile(q.Measure)
+	case q.Type == profile.Retained && lone == "":
+		return r.retainedProfile(q.Measure)
 	}
 	p, failure := r.FileProfile(q)
 	if p == nil && inTrace && r.HasTrace() && q.Measure == "" {
@@ -151,6 +153,19 @@ func (r *Recording) callsProfile(measure string) (*profile.Profile, error) {
 	p, err := sums.Profile().Profile(profile.Calls, measure)
 	if err == nil {
 		p.Warnings = digest.CaveatsOfCalls(sums)
+	}
+	return p, err
+}
+
+func (r *Recording) retainedProfile(measure string) (*profile.Profile, error) {
+	snapshot, err := r.Holders()
+	if snapshot == nil {
+		return nil, cmp.Or(err, errors.New("it has no snapshot of what holds the memory\n"+
+			"'goscope run' takes one of a heap of 32 MB to 1 GB, and with -profilers all,holders of any"))
+	}
+	p, err := snapshot.Profile().Profile(profile.Retained, measure)
+	if err == nil {
+		p.Warnings = snapshot.Caveats()
 	}
 	return p, err
 }

@@ -57,3 +57,8 @@ var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+
 
 // Enclosing returns the declared function whose text holds a closure. Any other function is its own.
 func Enclosing(name string) string { return closureSuffix.ReplaceAllString(name, "") }
+
+var importPath = regexp.MustCompile(`[\w.%~-]+(/[\w.%~-]+)+\.`)
+
+// ShortType writes a type as Short does a function, with each of the packages in it.
+func ShortType(name string) string { return importPath.ReplaceAllStringFunc(name, Short) }

@@ -38,6 +38,8 @@ type Finding struct {
 	Summary  string   `json:"summary"`
 	Advice   string   `json:"advice"`
 	Places
+	// Holder is the path of what holds most of a growing heap.
+	Holder string `json:"holder,omitempty"`
 	// Task is the name of the task that suffers most.
 	Task     string             `json:"task,omitempty"`
 	CostKind CostKind           `json:"cost_kind"`

@@ -1,14 +1,19 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/holders"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // HeapGrowth is a live heap that does not level off.
@@ -33,22 +38,15 @@ func (f *facts) growthInTrace() []candidate {
 	for _, c := range f.Cycles {
 		readings = append(readings, reading{c.End - f.window.From, float64(c.Live)})
 	}
-	// A growing heap is collected ever more rarely. Of what came since, as much is taken to live as did last time.
 	last := f.Cycles[len(f.Cycles)-1]
-	survival := min(1, max(0, ratio(float64(last.Live)-float64(last.Previous),
-		float64(last.Before)-float64(last.Previous))))
+	survival := survivalOf(float64(last.Previous), float64(last.Before), float64(last.Live))
 	if slices.ContainsFunc(f.Begun, func(c gc.Cause) bool {
 		return forcesGC(c.Stack) && c.Span.To > f.Cycles[len(f.Cycles)-2].End
 	}) {
 		survival = 0 // a forced cycle tends to mark the end of a phase
 	}
-	since := max(0, float64(f.LastHeap)-float64(last.Live))
-	if !keepsGrowing(append(readings, reading{f.window.Length(), float64(last.Live) + survival*since}),
-		f.window.Length()) {
-		return nil
-	}
 	span := trace.Window{From: f.Cycles[0].End, To: last.End}
-	return f.proposeGrowth(readings[0], readings[len(readings)-1], f.window.Length(), span)
+	return f.proposeGrowth(readings, survival*(float64(f.LastHeap)-float64(last.Live)), f.window.Length(), span)
 }
 
 func (f *facts) growthInMetrics() []candidate {
@@ -67,10 +65,22 @@ func (f *facts) growthInMetrics() []candidate {
 			readings = append(readings, reading{at, live})
 		}
 	}
-	if len(readings) < 3 || !keepsGrowing(readings, m.Duration) {
+	if len(readings) < 3 {
 		return nil
 	}
-	return f.proposeGrowth(readings[0], readings[len(readings)-1], m.Duration, trace.Window{})
+	previous, last := readings[len(readings)-2].live, readings[len(readings)-1].live
+	heap, _ := f.metric("/memory/classes/heap/objects:bytes")
+	gogc, _ := f.metric("/gc/gogc:percent")
+	survival := survivalOf(previous, previous*(1+gogc.Last/100), last)
+	if forced, _ := f.metric("/gc/cycles/forced:gc-cycles"); forced.Last > forced.First {
+		survival = 0
+	}
+	return f.proposeGrowth(readings, survival*(heap.Last-last), m.Duration, trace.Window{})
+}
+
+// survivalOf is the share of what was allocated between two cycles that the second found live.
+func survivalOf(previousLive, heap, live float64) float64 {
+	return min(1, max(0, ratio(live-previousLive, heap-previousLive)))
 }
 
 // keepsGrowing reports whether each quarter of the time adds its part. A cache that warms up does not.
@@ -95,9 +105,18 @@ func keepsGrowing(readings []reading, elapsed time.Duration) bool {
 	return growth > 0
 }
 
-func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span trace.Window) []candidate {
+// proposeGrowth takes a reading for each GC cycle. A growing heap is collected ever more rarely, so unless a
+// snapshot tells, as much of what came since the last cycle is taken to live as did the time before.
+func (f *facts) proposeGrowth(readings []reading, since float64, watched time.Duration, span trace.Window) []candidate {
+	first, last := readings[0], readings[len(readings)-1]
+	end := reading{watched, last.live + max(0, since)}
+	if m := f.Digest.Memory; m != nil && m.Snapshot != nil && m.Snapshot.AtEnd && float64(m.Snapshot.Bytes) > last.live {
+		end.live = float64(m.Snapshot.Bytes)
+		last = end
+	}
 	growth := last.live - first.live
-	if growth < leastGrowth || growth < first.live/4 || watched < time.Second/2 {
+	if growth < leastGrowth || growth < first.live/4 || watched < time.Second/2 ||
+		!keepsGrowing(append(readings, end), watched) {
 		return nil
 	}
 	rate := growth / (last.at - first.at).Seconds()
@@ -114,9 +133,38 @@ func (f *facts) proposeGrowth(first, last reading, watched time.Duration, span t
 		c.Places = f.locate(f.AllocatedIn)
 		c.Summary += fmt.Sprintf(" Most is allocated in %s; a heap profile would tell what stays.", where(c.Places))
 	}
-	c.Advice = "Find what still points to those objects, often a map or slice that is only added to, " +
-		"and give it a bound or an expiry. A job that must hold all its input grows like this too."
+	f.nameHolder(&c, first.live, last.live)
 	c.Evidence = evidence{"first_live_bytes": first.live, "last_live_bytes": last.live, "bytes_per_second": rate}
 	c.Command = f.command("report", "-show", "gc,memory")
 	return []candidate{c.during(span)}
+}
+
+// nameHolder advises on the largest holder, or else on how to find it.
+func (f *facts) nameHolder(c *candidate, first, last float64) {
+	const mayBeMeant = " A job that must hold all its input grows like this too."
+	m := cmp.Or(f.Digest.Memory, new(digest.Memory))
+	// One that is no larger than the heap was at first need not have grown at all.
+	if len(m.Holders) == 0 || m.Snapshot.CameLate || float64(m.Holders[0].Bytes) <= first ||
+		m.Snapshot.Cause != holders.AtSize && float64(m.Holders[0].Bytes) < (last-first)/10 {
+		c.Advice = "Give what holds those objects a bound or an expiry. To see which variable that is, record with " +
+			"'goscope run -holders-at " + holders.EarlierSize(int64(last)) + "'." + mayBeMeant
+		return
+	}
+	h := m.Holders[0]
+	name := stack.Short(h.Path)
+	c.Holder = h.Path
+	c.Summary += fmt.Sprintf(" %s holds %s of %s.", name, units.Bytes(h.Bytes), units.Bytes(m.Snapshot.Bytes))
+	switch {
+	case h.KeepsArrays():
+		c.Advice = fmt.Sprintf("In %s, %v. Keep a copy of the part that is needed, as from bytes.Clone or strings.Clone.",
+			name, h.Short)
+	case h.Path == holders.Scheduler || h.Calls >= fewestLeaked:
+		c.Advice = "The memory goes when the goroutines that hold it end, so see to it that they do, or bound their number."
+	case strings.HasPrefix(h.Path, holders.Timers):
+		c.Advice = "Timers that have yet to fire hold it. Stop each once it is not needed, or let its function capture less."
+	case strings.HasPrefix(h.Path, holders.Finalizers):
+		c.Advice = "Objects with finalizers or cleanups hold it. See that none of those blocks or refers to its own object."
+	default:
+		c.Advice = "Remove from " + name + " what is no longer needed, or give it a bound or an expiry." + mayBeMeant
+	}
 }

@@ -53,6 +53,7 @@ func profileTypes(r *model.Report, lone profile.Type) []profile.Type {
 	add(r.Traced != nil, profile.Calls)
 	add(r.Memory != nil && r.Memory.Allocated != nil, profile.Allocs)
 	add(r.Memory != nil && r.Memory.InUse != nil, profile.Heap)
+	add(r.Memory != nil && r.Memory.Snapshot != nil, profile.Retained)
 	add(hasTrace, profile.Sync, profile.Net, profile.Syscall, profile.Sched)
 	add(r.Contention != nil && r.Contention.OtherWaiters != nil, profile.Block)
 	add(r.Contention != nil && r.Contention.LockHolders != nil, profile.Mutex)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/goscope/goscope/internal/format/holders"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
@@ -15,6 +16,9 @@ type Memory struct {
 	Allocated *Allocated      `json:"allocated,omitempty"`
 	InUse     *Objects        `json:"in_use,omitempty"`
 	Breakdown *metrics.Memory `json:"breakdown,omitempty"`
+	// Holders are nil without a Snapshot.
+	Holders  []holders.Holder `json:"holders,omitzero"`
+	Snapshot *Snapshot        `json:"snapshot,omitempty"`
 }
 
 // Objects are some of the heap's, with the sites that have the most bytes.
@@ -66,7 +70,8 @@ func (d *digester) readMemory(ctx context.Context) {
 			m.InUse = new(d.objects(ctx, allocationSites(d.Whole.InUse)))
 		}
 	}
-	if *m != (Memory{}) {
+	d.readHolders(m)
+	if m.Allocated != nil || m.Breakdown != nil || m.Snapshot != nil {
 		d.Memory = m
 	}
 }

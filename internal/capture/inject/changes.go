@@ -31,7 +31,7 @@ var changes = map[Method]map[string]change{
 				"_full/sampler.go", "_full/stream.go", "_full/profiles.go", "_full/cpu.go", "_full/goroutines.go",
 				"_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go",
-				"_full/calls_send.go", "_full/route.go",
+				"_full/calls_send.go", "_full/route.go", "_full/snapshot.go", "_full/image.go", "_full/pause.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
@@ -85,6 +85,15 @@ var changes = map[Method]map[string]change{
 				},
 				{function: "traceLocker.GoSysCall", prologue: "goscopeNowIs(tl.mp.curg, goscopeInSyscall)"},
 				{function: "traceLocker.GoSysExit", prologue: "goscopeAfterSyscall(tl.mp.curg, lostP)"},
+
+				{function: "gcTrigger.test", prologue: "goscopeCheckHeapSize()"},
+				{function: "signal_recv", call: "atomic.Xchg", standIn: "goscopeTakeSignals", count: 1},
+				{function: "traceClockNow", call: "nanotime", standIn: "goscopeNow", count: 1},
+				{function: "traceLocker.STWStart", prologue: "if goscopeIsPausing() { return }"},
+				{function: "traceLocker.STWDone", prologue: "if goscopeIsPausing() { return }"},
+				{function: "sigprof", prologue: "if goscopePause.on.Load() { return }"},
+				{function: "blockevent", prologue: "cycles = goscopeWithoutPause(cycles)"},
+				{function: "mutexevent", prologue: "cycles = goscopeWithoutPause(cycles)"},
 
 				{function: "queuefinalizer", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},
 				{function: "cleanupQueue.enqueue", prologue: "if goscopeRec.dropFinalizers.Load() { return }"},

@@ -88,7 +88,7 @@ func (m Method) Packages() []string {
 var sources embed.FS
 
 // rewriteVersion must go up when the same changes come to produce other code.
-const rewriteVersion = 1
+const rewriteVersion = 2
 
 // fingerprint identifies all that m puts into a program. It goes into the build
 // cache's keys, so it depends on nothing else: a rebuilt goscope keeps the cache.

@@ -32,6 +32,15 @@ type Order struct {
 	// Calls turns the probes of instrumented functions on. Single calls are kept from a duration.
 	Calls         bool
 	KeepCallsFrom time.Duration
+	Holders       Holders
+}
+
+// Holders says when the one snapshot of the heap is taken. Its zero value takes none.
+type Holders struct {
+	// From and To are the sizes of the heap for which it is taken.
+	From, To int64
+	// At, if not 0, takes it as soon as the heap passes that size, and not only when the program is about to end.
+	At int64
 }
 
 // StreamFile is where the recorder in an executable sends profiles and metrics.
@@ -50,9 +59,9 @@ func (o Order) Place(executable string) error {
 			wants |= 1 << bit
 		}
 	}
-	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %s\x00",
+	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %d %d %d %s\x00",
 		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos,
-		o.Rates.MutexFraction, o.KeepCallsFrom, o.TracePath)
+		o.Rates.MutexFraction, o.KeepCallsFrom, o.Holders.From, o.Holders.To, o.Holders.At, o.TracePath)
 	return os.WriteFile(orderFile(executable), text, 0o600)
 }
 
@@ -82,6 +91,7 @@ type Progress struct {
 	GOMAXPROCS int
 	Cause      Cause
 	Finished   bool // the recorder has written its last
+	Paused     bool // it is taking a snapshot
 
 	// End is when the trace was closed, and Size how much of it is worth keeping.
 	End  time.Time
@@ -132,6 +142,8 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 		p.Cause = Cause(detail)
 	case "finished":
 		p.Finished = true
+	case "paused", "resumed":
+		p.Paused = event == "paused"
 	case "test":
 		p.countTest(detail, 1)
 	case "test-skipped":

@@ -44,6 +44,9 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	if name == "asm" {
 		return t.assemble(tool, args)
 	}
+	if t.Method == Full {
+		args = keepDebugInfo(name, args)
+	}
 	if name == "link" || flagValue(args, "-p") == "main" {
 		var err error
 		args, err = t.addImports(args)

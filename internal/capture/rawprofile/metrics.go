@@ -15,6 +15,9 @@ func (d *decoder) readMetrics() metrics.Reading {
 		Time: d.time().UTC(), Process: processOf(d.text()),
 		Values: map[string]metrics.Value{}, Buckets: map[string][]metrics.Bound{},
 	}
+	if cpu := r.Process.CPUTime; cpu != nil {
+		*cpu -= d.pausedCPU
+	}
 	for range d.length() {
 		switch name, kind := d.text(), runtimemetrics.ValueKind(d.number()); kind {
 		case runtimemetrics.KindFloat64Histogram:

@@ -18,6 +18,7 @@ import (
 //	cpu           a count, and the rate in Hz
 //	heap          the size of an object, how many were sampled, and how many of those are in use
 //	block, mutex  a count, and a time in ticks
+//	holders       the address of a sampled object, and its size
 //	the others    a count
 type sample struct {
 	values, addresses []uint64
@@ -33,7 +34,7 @@ type tally struct {
 
 var valueCounts = map[recording.FileKind]int{
 	recording.KindCPU: 2, recording.KindHeap: 3, recording.KindBlock: 2,
-	recording.KindMutex: 2, recording.KindGoroutine: 1, recording.KindLeak: 1,
+	recording.KindMutex: 2, recording.KindGoroutine: 1, recording.KindLeak: 1, recording.KindHolders: 2,
 }
 
 func (d *decoder) readSample() {
@@ -70,6 +71,22 @@ func valueTypes(namesAndUnits ...string) (types []*pprof.ValueType) {
 	return types
 }
 
+func heapProfile(at time.Time, rate float64) *pprof.Profile {
+	return &pprof.Profile{
+		TimeNanos: at.UnixNano(), PeriodType: valueTypes("space", "bytes")[0], Period: int64(rate),
+		SampleType: valueTypes(profile.AllocatedObjects, "count", profile.AllocatedBytes, "bytes",
+			profile.ObjectsInUse, "count", profile.BytesInUse, "bytes"),
+	}
+}
+
+// chanceOfSample is that of an object of some size. Samples fall on the allocated bytes as a Poisson process.
+func chanceOfSample(size, rate float64) float64 {
+	if rate <= 1 {
+		return 1
+	}
+	return -math.Expm1(-size / rate)
+}
+
 // begin makes an empty profile like one of runtime/pprof, and says how a sample's values are scaled for it.
 func (d *decoder) begin(
 	kind recording.FileKind, at time.Time, rate float64,
@@ -84,14 +101,9 @@ func (d *decoder) begin(
 			return []float64{float64(v[0]), float64(v[0]) * 1e9 / float64(max(v[1], 1))}
 		}
 	case recording.KindHeap:
-		p.SampleType = valueTypes(profile.AllocatedObjects, "count", profile.AllocatedBytes, "bytes",
-			profile.ObjectsInUse, "count", profile.BytesInUse, "bytes")
-		p.PeriodType, p.Period = valueTypes("space", "bytes")[0], int64(rate)
-		return p, func(v []uint64) []float64 {
-			size, chance := float64(max(v[0], 1)), 1.0
-			if rate > 1 { // samples fall on the allocated bytes as a Poisson process
-				chance = -math.Expm1(-size / rate)
-			}
+		return heapProfile(at, rate), func(v []uint64) []float64 {
+			size := float64(max(v[0], 1))
+			chance := chanceOfSample(size, rate)
 			allocated, inUse := float64(v[1])/chance, float64(v[2])/chance
 			return []float64{allocated, allocated * size, inUse, inUse * size}
 		}

@@ -11,6 +11,20 @@
 //	T  ticks, and the monotonic clock at that instant
 //	K  a kept call: its goroutine, function and depth, its start and duration in ticks, and whether it returned
 //	C  the sums of all calls so far, by function and by node of the call tree
+//	H  an image of the heap begins: its cause, the time, /proc/self/stat, the addresses of the module and of its
+//	   types, the live heap at the last GC cycle, and the rate of the heap profile
+//
+// Up to the image's end come F, S of the kind "holders", and these. Their lists have no length, and end in 0.
+//
+//	R  a region: its address and size, its objects' size, header and type, and a list of words. Each is twice its
+//	   distance from the last, plus 1 for a pointer, and then six bytes
+//	I  an itab and its type
+//	N  a pointer that a finalizer or a cleanup holds
+//	D  an object of the scheduler
+//	G  the id of the goroutine whose stack the last region is
+//	A  its next frame: the instruction, the top, a list of deferred closures, one of the addresses of live pointers,
+//	   and one of stack objects, each an address, a size and such a list
+//	Z  the end: /proc/self/stat, and the length of the pause
 package rawprofile
 
 import (
@@ -33,6 +47,7 @@ type Sink interface {
 	Reading(metrics.Reading)
 	Call(calls.Call)
 	Sums(*calls.Sums)
+	Heap(*Heap)
 }
 
 type decoder struct {
@@ -45,6 +60,8 @@ type decoder struct {
 	// cpuSince is when the CPU profile under way began.
 	cpuSince time.Time
 	clock    clock
+	// pausedCPU is the CPU time that a snapshot took, which later readings leave out.
+	pausedCPU time.Duration
 }
 
 // Read decodes the stream of a program that started at some time. One that is cut short is no error.
@@ -67,6 +84,11 @@ func Read(r io.Reader, start time.Time, sink Sink) error {
 		case record == 'M':
 			if reading := d.readMetrics(); d.err == nil {
 				sink.Reading(reading)
+			}
+		case record == 'H':
+			if heap := d.readHeap(); d.err == nil {
+				d.pausedCPU = heap.CPUTime
+				sink.Heap(heap)
 			}
 		case record == 'T':
 			d.readClock()

@@ -66,6 +66,7 @@ var rewriters = map[string]rewriter{
 	recording.SingleProfile: (*Recording).profile,
 	recording.CallsFile:     (*Recording).callSums,
 	recording.KeptCallsFile: (*Recording).keptCalls,
+	recording.HoldersFile:   (*Recording).holders,
 }
 
 // File writes a file other than the manifest. After an error that came before

@@ -6,6 +6,8 @@ type Memory struct {
 	Objects  int64  `json:"objects_bytes"`
 	LiveHeap *int64 `json:"live_heap_bytes,omitempty"`
 	Garbage  *int64 `json:"garbage_bytes,omitempty"`
+	// Exact says that a snapshot at the end told them apart, so that Garbage has no newer objects.
+	Exact bool `json:"exact,omitempty"`
 
 	FreeHeap  int64 `json:"free_heap_bytes"`
 	Stacks    int64 `json:"stacks_bytes"`
@@ -51,4 +53,11 @@ func memoryOf(r *Reading) *Memory {
 		m.Outside = new(m.RSS - m.Total)
 	}
 	return m
+}
+
+// WithLive returns the parts with a live heap that is known better than the last GC cycle does.
+func (m Memory) WithLive(live int64) *Memory {
+	live = min(live, m.Objects)
+	m.LiveHeap, m.Garbage, m.Exact = &live, new(m.Objects-live), true
+	return &m
 }

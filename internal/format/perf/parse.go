@@ -167,7 +167,8 @@ func (p *parser) endSample() {
 			p.goThreads[h.tid], p.goProcesses[h.pid] = true, true
 		}
 	}
-	if !p.window.holds(h.time) {
+	isSnapshot := func(f *frame) bool { return f.name == "runtime.goscopeSnapshot" }
+	if !p.window.holds(h.time) || slices.ContainsFunc(p.stack, isSnapshot) {
 		return
 	}
 	key := sampleKey{e, h.thread, string(p.key)}

@@ -24,6 +24,7 @@ var (
 	// counters name the measure that counts the events behind another.
 	counters = map[string]string{
 		BytesInUse: ObjectsInUse, AllocatedBytes: AllocatedObjects, "cpu": "samples", "delay": "contentions",
+		RetainedBytes: RetainedObjects,
 	}
 )
 
@@ -151,3 +152,8 @@ func (s *Sample) InnermostWasInlined() bool {
 
 // InUseIsDifference is that of the file that the profile came from.
 func (p *Profile) InUseIsDifference() bool { return p.file != nil && p.file.InUseIsDifference() }
+
+// InUseIsExact reports whether a heap profile's memory in use is that of a snapshot at the end.
+func (p *Profile) InUseIsExact() bool {
+	return p.file != nil && slices.Contains(p.file.data.Comments, inUseIsExact)
+}

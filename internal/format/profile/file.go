@@ -30,6 +30,8 @@ func typeOf(data *pprof.Profile) Type {
 	switch {
 	case hasIn(AllocatedBytes, "bytes") && hasIn(BytesInUse, "bytes"):
 		return Heap
+	case hasIn(RetainedBytes, "bytes"):
+		return Retained
 	case hasIn("cpu", nanoseconds):
 		return CPU
 	case has("goroutine") || has("goroutines"):
@@ -152,6 +154,23 @@ const inUseIsWhole = "Memory in use is the state at the end, not a difference."
 // InUseIsDifference reports whether a heap profile gives the change of the memory in use, and not its size.
 func (f *File) InUseIsDifference() bool {
 	return f.Type == Heap && f.Duration() > 0 && !slices.Contains(f.data.Comments, inUseIsWhole)
+}
+
+// inUseIsExact marks a heap profile whose memory in use is that of a snapshot, and not of the last GC cycle.
+const inUseIsExact = "Memory in use is that of the snapshot at the end."
+
+// WithInUse returns a heap profile with the memory in use of a snapshot in place of its own.
+func (f *File) WithInUse(snapshot *File) (*File, error) {
+	allocated := f.data.Copy()
+	if err := allocated.ScaleN([]float64{1, 1, 0, 0}); err != nil {
+		return nil, err
+	}
+	merged, err := Merge(newFile(allocated), snapshot)
+	if err != nil {
+		return nil, err
+	}
+	merged.data.TimeNanos, merged.data.Comments = f.data.TimeNanos, append(merged.data.Comments, inUseIsExact)
+	return merged, nil
 }
 
 // Since returns what a heap, block or mutex profile has gained since an earlier

@@ -19,6 +19,12 @@ const (
 	ObjectsInUse     = "inuse_objects"
 )
 
+// The measures of what holds the memory.
+const (
+	RetainedBytes   = "retained_space"
+	RetainedObjects = "retained_objects"
+)
+
 const (
 	nanoseconds = "nanoseconds"
 	countUnit   = "count"
@@ -57,6 +63,7 @@ func (m Measure) Noun() string {
 		return " " + m.Unit
 	}
 	return map[string]string{
-		AllocatedObjects: " objects", ObjectsInUse: " objects", "contentions": " waits", "samples": " samples",
+		AllocatedObjects: " objects", ObjectsInUse: " objects", RetainedObjects: " objects",
+		"contentions": " waits", "samples": " samples",
 	}[m.Name]
 }

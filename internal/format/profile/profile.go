@@ -26,6 +26,7 @@ const (
 	CPU       Type = "cpu"
 	Heap      Type = "heap"
 	Allocs    Type = "allocs"
+	Retained  Type = "retained"
 	Block     Type = "block"
 	Mutex     Type = "mutex"
 	Goroutine Type = "goroutine"
@@ -41,7 +42,7 @@ var (
 	// TraceTypes are those that a trace gives.
 	TraceTypes = []Type{Net, Sync, Syscall, Sched, CPU, Wall, Critical}
 	// Types lists those that can be asked for.
-	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Block, Mutex, Goroutine, Leak, Calls, Perf})
+	Types = slices.Concat(TraceTypes, []Type{Heap, Allocs, Retained, Block, Mutex, Goroutine, Leak, Calls, Perf})
 )
 
 // Profile is a quantity by call stack. A time is summed over goroutines.

@@ -14,7 +14,8 @@ import (
 
 // standardMeasures are the measures and units of Go's own profiles. Others are named by the program.
 var standardMeasures = strings.Fields(`samples cpu wall alloc_objects alloc_space inuse_objects inuse_space
-	objects space contentions delay goroutine goroutines goroutineleak threadcreate trace count bytes nanoseconds`)
+	objects space contentions delay goroutine goroutines goroutineleak threadcreate trace count bytes nanoseconds
+	retained_objects retained_space`)
 
 // Renamed returns the file's figures under new names. It is built field by
 // field, so text that is not named here stays behind.
@@ -40,7 +41,7 @@ func (f *File) Renamed(names trace.Renamer) *File {
 		data.SampleType = append(data.SampleType, valueType(t))
 	}
 	for _, comment := range old.Comments {
-		if comment != inUseIsWhole {
+		if comment != inUseIsWhole && comment != inUseIsExact {
 			comment = names.Text(comment)
 		}
 		data.Comments = append(data.Comments, comment)

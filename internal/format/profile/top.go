@@ -19,7 +19,7 @@ type Row struct {
 // SkipsLibrary reports whether a type's innermost frames would always be the
 // same few that park a goroutine. Its table cuts stacks at the responsible function.
 func (t Type) SkipsLibrary() bool {
-	return !slices.Contains([]Type{CPU, Heap, Allocs, Calls, Perf, Other}, t)
+	return !slices.Contains([]Type{CPU, Heap, Allocs, Retained, Calls, Perf, Other}, t)
 }
 
 // Top returns the profile's total, and its functions by falling flat or cumulative value.

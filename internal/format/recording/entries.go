@@ -125,6 +125,6 @@ func KindOf(name string) FileKind {
 	}
 	return map[string]FileKind{
 		TraceFile: KindTrace, MetricsFile: KindMetrics, DumpFile: KindDump, CallsFile: KindCalls,
-		KeptCallsFile: KindKeptCalls, PerfDataFile: KindPerf, PerfTextFile: KindPerf,
+		KeptCallsFile: KindKeptCalls, PerfDataFile: KindPerf, PerfTextFile: KindPerf, HoldersFile: KindHolders,
 	}[name]
 }

@@ -20,6 +20,7 @@ const meanings: Record<string, string> = {
   calls: "in traced calls, on and off the CPU",
   allocs: "allocated",
   heap: "in use",
+  retained: "in use, by the variables and fields that hold it",
   sync: "waiting on channels and locks",
   net: "waiting for the network",
   syscall: "in system calls",

@@ -5,6 +5,7 @@ import { duration, percent } from "../format";
 import type { About, Answer, Finding, Place, Report } from "../model";
 import { PlaceName, Shares, Swatch } from "../parts/bars";
 import { Table } from "../parts/table";
+import { linkTo } from "../route";
 import { linkOfFinding } from "../timeline/finding-link";
 import { linkOfCommand, linkOfPlace, linkOfTask, profilesOf } from "./links";
 
@@ -114,6 +115,9 @@ function FindingCard({ finding: f, report, about }: { finding: Finding; report: 
       </h2>
       <p>{f.summary}</p>
       <dl>
+        <Fact label="Holder">
+          {f.holder && <a href={linkTo("flame", { type: "retained", func: f.holder })}>{f.holder}</a>}
+        </Fact>
         <Fact label="Culprit">{placeOf(f.culprit)}</Fact>
         <Fact label="Inside">{placeOf(f.inside)}</Fact>
         <Fact label="Via">{placeOf(f.via)}</Fact>

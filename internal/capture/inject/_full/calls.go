@@ -90,9 +90,9 @@ func goscopeStackOf(gp *g) *goscopeCallStack {
 // goscopeTicks prefers the time stamp counter, at half the cost of nanotime.
 func goscopeTicks() int64 {
 	if GOARCH == "amd64" && goscopeCalls.tsc {
-		return goscopeReadTSC()
+		return goscopeReadTSC() - goscopePause.ticks
 	}
-	return nanotime()
+	return goscopeNow()
 }
 
 // goscopeReadTSC is cputicks without its wait for earlier instructions, which would be a good part of a call's cost.

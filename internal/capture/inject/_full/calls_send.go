@@ -82,7 +82,7 @@ func goscopeRecalibrate() {
 func goscopePutClock() (ticks, nanos int64) {
 	tightest := int64(goscopeNever)
 	for range 4 {
-		before, now, after := goscopeTicks(), nanotime(), goscopeTicks()
+		before, now, after := goscopeTicks(), goscopeNow(), goscopeTicks()
 		if after-before < tightest {
 			tightest, ticks, nanos = after-before, before+(after-before)/2, now
 		}

@@ -77,6 +77,9 @@ func (f *goscopeFile) write(data []byte) (errno int32) {
 //
 //go:nosplit
 func goscopeWrite(fd int32, p unsafe.Pointer, n int32) int32 {
+	if getg().m.preemptoff != "" { // the world is stopped, and would not give the processor back
+		return write1(uintptr(fd), p, n)
+	}
 	entersyscall()
 	n = write1(uintptr(fd), p, n)
 	exitsyscall()

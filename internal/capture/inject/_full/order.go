@@ -9,7 +9,7 @@ var goscopeOrder struct {
 	claimed                                    bool
 	maxBytes, duration, period, wants          int64
 	cpuHz, memBytes, blockNanos, mutexFraction int64
-	keepCallsFrom                              int64
+	keepCallsFrom, heapFrom, heapTo, heapAt    int64
 	tracePath                                  string
 }
 
@@ -43,7 +43,7 @@ func goscopeClaimOrder() bool {
 	text = text[:n-1]
 	for _, n := range []*int64{
 		&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period,
-		&o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom,
+		&o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom, &o.heapFrom, &o.heapTo, &o.heapAt,
 	} {
 		*n, text = goscopeCutNumber(text)
 	}
@@ -64,8 +64,7 @@ func goscopeCutNumber(text []byte) (n int64, rest []byte) {
 
 // goscopeLog appends an event to the order file.
 func goscopeLog(event string, value int64, detail string) {
-	sec, nsec, _ := time_now()
-	line := []byte(event + " " + goscopeItoa(sec*1e9+int64(nsec)) + " " + goscopeItoa(value) + " " + detail + "\n")
+	line := []byte(event + " " + goscopeItoa(goscopeWallTime()) + " " + goscopeItoa(value) + " " + detail + "\n")
 	write1(uintptr(goscopeOrder.file.descriptor()), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
 }
 

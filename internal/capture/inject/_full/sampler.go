@@ -15,6 +15,7 @@ func goscopeStartSampler() {
 	goscopeInitCPUSamples()
 	goscopeStartCalls()
 	goscopeSend(true, false)
+	goscopeWatchHeap()
 	go goscopeSample()
 }
 
@@ -70,6 +71,9 @@ func goscopeSendLast(cause string) {
 	goscopeLockStream()
 	goscopeCloseCalls()
 	goscopeSendLocked(true, true)
+	goscopeRec.giveUp.stop() // a snapshot takes as long as the heap is large
+	goscopeSnapshotOnce(cause)
+	goscopeRec.giveUp.reset(nanotime()+goscopeFlushLimit, 0)
 	// Looking for leaks would change the goroutine dump that follows a panic or a deadlock.
 	dumps := cause == "panic" || cause == "deadlock"
 	if goscopeOrder.wants&goscopeWantLeaks != 0 && goscopeCanFindLeaks() && goscopeStream.heard && !dumps {

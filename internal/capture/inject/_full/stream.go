@@ -14,6 +14,15 @@ const (
 	goscopeClockRecord   = 'T'
 	goscopeCallRecord    = 'K'
 	goscopeSumsRecord    = 'C'
+
+	goscopeImageRecord     = 'H'
+	goscopeRegionRecord    = 'R'
+	goscopeItabRecord      = 'I'
+	goscopeFinalizerRecord = 'N'
+	goscopeSchedulerRecord = 'D'
+	goscopeGoroutineRecord = 'G'
+	goscopeFrameRecord     = 'A'
+	goscopeImageEndRecord  = 'Z'
 )
 
 // goscopeStream carries profiles and metrics to goscope, which encodes them. So
@@ -72,10 +81,7 @@ func goscopePutText[T string | []byte](text T) {
 	}
 }
 
-func goscopePutTime() {
-	sec, nsec, _ := time_now()
-	goscopePut(uint64(sec*1e9 + int64(nsec)))
-}
+func goscopePutTime() { goscopePut(uint64(goscopeWallTime())) }
 
 // goscopePutFrames says, once, what is at a return address: a function, and those it was inlined into.
 func goscopePutFrames(address uintptr) {

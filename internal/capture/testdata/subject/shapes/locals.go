@@ -1,0 +1,128 @@
+package main
+
+import (
+	"sync/atomic"
+)
+
+// Each goroutine fills a holder, says so, and uses it again after never.
+var filled, never = make(chan bool), make(chan int)
+
+func inGoroutine(run func()) func() {
+	return func() {
+		go run()
+		<-filled
+	}
+}
+
+func hold() int {
+	filled <- true
+	return <-never
+}
+
+func appends() {
+	var history []*record
+	for i := range count {
+		history = append(history, newRecord(i))
+	}
+	println(history[hold()])
+}
+
+func remembers() {
+	names := map[int]string{}
+	seen := map[int]*record{}
+	for i := range count {
+		names[i%20], seen[i] = "", newRecord(i)
+	}
+	println(seen[hold()], names[0])
+}
+
+func points() {
+	s := &memorySink{}
+	for i := range count {
+		s.write(newRecord(i))
+	}
+	i := hold()
+	println(s.written[i])
+}
+
+type pool struct {
+	busy int
+	jobs []*record
+}
+
+//go:noinline
+func (p *pool) serve() {
+	for i := range count {
+		p.jobs = append(p.jobs, newRecord(i))
+	}
+	p.busy = hold()
+}
+
+func owns() {
+	var p pool
+	p.serve()
+}
+
+//go:noinline
+func gathers[T any](make func(int) T) {
+	var all []T
+	for i := range count {
+		all = append(all, make(i))
+	}
+	_ = any(all[hold()]).(*record)
+}
+
+func waits(r *record) {
+	r.id = hold()
+}
+
+func defers() {
+	for i := range count {
+		r := newRecord(i)
+		defer func() { println(r.id) }()
+	}
+	hold()
+}
+
+var spinning atomic.Bool
+
+func spins() {
+	var head *link
+	for i := range count {
+		head = &link{next: head, value: newRecord(i)}
+	}
+	filled <- true
+	for !spinning.Load() {
+	}
+	println(head)
+}
+
+func selects() {
+	jobs := make(chan *record, count)
+	for i := range count {
+		jobs <- newRecord(i)
+	}
+	filled <- true
+	select {
+	case jobs <- nil:
+	case <-never:
+	}
+	close(jobs)
+}
+
+var locals = []shape{
+	{"slice", "main.appends.history", inGoroutine(appends)},
+	{"stack-map", "main.remembers.seen", inGoroutine(remembers)},
+	{"stack-pointer", "main.points.s.written", inGoroutine(points)},
+	{"stack-struct", "main.owns.p.jobs", inGoroutine(owns)},
+	{"generic-local", "main.gathers[...].all", inGoroutine(func() { gathers(newRecord) })},
+	{"goroutines", "main.waits.r", func() {
+		for range 40 {
+			go waits(&record{body: make([]byte, count*size/40)})
+			<-filled
+		}
+	}},
+	{"defers", "main.defers.defer", inGoroutine(defers)},
+	{"select", "main.selects.jobs", inGoroutine(selects)},
+	{"running", "main.spins.head", inGoroutine(spins)},
+}
