@@ -187,6 +187,7 @@ func main() {
 		"go tool trace -pprof=sched", "goscope report", "goscope profile -type sched", "report is faster by")
 	viewerTables()
 	callsTable()
+	holdersTable()
 	if missed {
 		log.Fatal("a target was missed")
 	}

@@ -59,7 +59,7 @@ func profilePage(p *profile.Profile, terminal Terminal) (out *page, total int64)
 }
 
 func inUseMoment(p *profile.Profile) string {
-	if p != nil && p.InUseIsExact() {
+	if p.InUseIsExact() {
 		return ", at the end"
 	}
 	return ", at the last GC cycle"

@@ -28,7 +28,7 @@ func (t *text) memoryItems() {
 func (t *text) memory() {
 	explained := map[string]bool{}
 	if all := t.Memory.Allocated; all != nil {
-		t.heading("Allocated", objectsText(&all.Objects)+", "+spanText(all.Span))
+		t.heading("Allocated", "about "+objectsText(&all.Objects)+", "+spanText(all.Span))
 		t.allocations(all.ByBytes, explained, shareOf(all.Bytes))
 		if len(all.ByCount) > 1 {
 			t.heading("Allocated", "by count")
@@ -38,7 +38,8 @@ func (t *text) memory() {
 		}
 	}
 	if inUse := t.Memory.InUse; inUse != nil {
-		t.heading("In use", objectsText(inUse)+inUseMoment(t.Whole.InUse))
+		t.heading("In use", onlyIf(!t.Whole.InUse.InUseIsExact(), "about ")+objectsText(inUse)+
+			inUseMoment(t.Whole.InUse))
 		t.allocations(inUse.ByBytes, explained, shareOf(inUse.Bytes))
 	}
 	if t.Memory.Snapshot != nil {
@@ -54,7 +55,7 @@ func shareOf(bytes int64) func(digest.Allocation) string {
 }
 
 func objectsText(o *digest.Objects) string {
-	return "about " + units.Bytes(o.Bytes) + " in " + units.Plural(o.Objects, "object")
+	return units.Bytes(o.Bytes) + " in " + units.Plural(o.Objects, "object")
 }
 
 func (t *text) allocations(sites []digest.Allocation, explained map[string]bool, share func(digest.Allocation) string) {

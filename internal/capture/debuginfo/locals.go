@@ -2,6 +2,7 @@ package debuginfo
 
 import (
 	"debug/dwarf"
+	"regexp"
 	"strings"
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
@@ -131,6 +132,9 @@ func (p *Program) ClosureAt(entry uint64) *Type {
 
 func (p *Program) closureOf(function *godwarf.Tree) *Type {
 	t := &Type{Name: nameOf(function), Kind: Struct}
+	if receiver := p.receiverOf(t.Name); receiver != nil {
+		t.Size, t.Fields = Word+receiver.Size, []Field{{Offset: Word, Type: receiver}}
+	}
 	for _, e := range function.Children {
 		f := Field{Offset: number(e, godwarf.AttrGoClosureOffset)}
 		if f.Offset == 0 {
@@ -146,4 +150,22 @@ func (p *Program) closureOf(function *godwarf.Tree) *Type {
 		return nil
 	}
 	return t
+}
+
+var methodValue = regexp.MustCompile(`^(?:(.+\.)\(\*(.+)\)|(.+))\.\w+-fm$`)
+
+// receiverOf returns the type that a method value holds, of which only its function's name tells, or nil.
+func (p *Program) receiverOf(function string) *Type {
+	match := methodValue.FindStringSubmatch(function)
+	if match == nil {
+		return nil
+	}
+	offset, ok := p.named[match[1]+match[2]+match[3]]
+	switch {
+	case !ok:
+		return nil
+	case match[2] != "":
+		return pointerTo(p.typeOf(offset))
+	}
+	return p.typeOf(offset)
 }

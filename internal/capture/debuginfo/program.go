@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
 	"github.com/go-delve/delve/pkg/dwarf/loclist"
@@ -18,7 +19,7 @@ import (
 // Word is the size of a pointer.
 const Word = 8
 
-// Program describes one process of an executable. Its zero value knows nothing.
+// Program describes one process of an executable.
 type Program struct {
 	// Globals are in order of address. They have no types if there is only a table of symbols.
 	Globals []Global
@@ -33,6 +34,9 @@ type Program struct {
 	types        map[dwarf.Offset]*Type
 	closures     map[uint64]*Type
 	locals       map[uint64][]Local
+	named        map[string]dwarf.Offset // types
+	inlined      map[string]bool         // functions, by their last name
+	source
 }
 
 // Global is a variable of a package.
@@ -61,6 +65,7 @@ func Open(path string, layout Layout) (*Program, error) {
 	p := &Program{
 		runtimeTypes: map[uint64]dwarf.Offset{}, types: map[dwarf.Offset]*Type{},
 		closures: map[uint64]*Type{}, locals: map[uint64][]Local{},
+		named: map[string]dwarf.Offset{}, inlined: map[string]bool{}, source: newSource(),
 	}
 	err := p.readFile(path, layout)
 	if i := slices.IndexFunc(p.Globals, func(g Global) bool { return g.Name == moduleSymbol }); i >= 0 {
@@ -141,6 +146,12 @@ func (p *Program) index(layout Layout) error {
 			}
 		case number(e, godwarf.AttrGoRuntimeType) != 0:
 			p.runtimeTypes[layout.Types+number(e, godwarf.AttrGoRuntimeType)] = e.Offset
+		}
+		if e.Val(godwarf.AttrGoKind) != nil {
+			p.named[nameOf(e)] = e.Offset
+		} else if e.Val(dwarf.AttrInline) != nil {
+			name, _, _ := strings.Cut(nameOf(e), "[")
+			p.inlined[name[strings.LastIndexByte(name, '.')+1:]] = true
 		}
 		entries.SkipChildren()
 	}

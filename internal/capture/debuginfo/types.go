@@ -50,6 +50,8 @@ var (
 	unsafeType = &Type{Name: "unsafe.Pointer", Kind: Unsafe, Size: Word}
 )
 
+func pointerTo(t *Type) *Type { return &Type{Name: "*" + t.Name, Kind: Pointer, Size: Word, Elem: t} }
+
 // Group returns the type in which the map of a Directory keeps its entries.
 func (t *Type) Group() *Type {
 	table := t.Elem.Elem

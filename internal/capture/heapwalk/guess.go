@@ -5,32 +5,46 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/capture/debuginfo"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // guessLocals names what a frame holds by the variables that have no place in the debug information. That is so when
 // one points into the frame itself, as after c := &cache{} or make(map[K]V) that do not escape, or is in a register.
 func (w *walker) guessLocals(c call, chosen func(function string) bool) {
-	var placeless []debuginfo.Local
-	for _, local := range w.info.Locals(c.PC) {
-		isSlice := local.Type.Kind == debuginfo.Slice
-		if chosen(local.Func) && local.Name != "" && (len(local.Pieces) == 0 || local.Pieces[0].Offset > 0) &&
-			(local.Type.Kind == debuginfo.Pointer || isSlice) {
-			placeless = append(placeless, local)
-		}
-	}
-	if len(placeless) == 0 {
-		return
-	}
+	var targets []uint64
 	for _, o := range c.Objects {
 		if c.Stack.hasPointers(extent{o.Address, o.Address + o.Size}) {
-			w.guess(placeless, o.Address)
+			targets = append(targets, o.Address)
 		}
 	}
 	for _, at := range c.Slots {
 		if c.Stack.objectAt(at).size() == 0 && c.Stack.hasPointers(extent{at, at + word}) {
-			w.guess(placeless, c.Stack.word(at))
+			targets = append(targets, c.Stack.word(at))
 		}
 	}
+	if len(targets) == 0 {
+		return
+	}
+	locals := slices.Clone(w.info.Locals(c.PC))
+	for _, line := range slices.Backward(c.Lines) {
+		line.Func = stack.WithoutTypeArguments(line.Func)
+		if stack.InModule(line.Func, line.File) {
+			locals = append(locals, w.info.Omitted(c.PC, line, locals)...)
+		}
+	}
+	locals = slices.DeleteFunc(locals, func(l debuginfo.Local) bool {
+		return !chosen(l.Func) || l.Name == "" || len(l.Pieces) > 0 && l.Pieces[0].Offset == 0 ||
+			l.Type.Kind != debuginfo.Pointer && l.Type.Kind != debuginfo.Slice
+	})
+	// A caller's name for it is better than that of a function which is inlined into it.
+	slices.SortStableFunc(locals, func(a, b debuginfo.Local) int { return c.inlining(a.Func) - c.inlining(b.Func) })
+	for _, target := range targets {
+		w.guess(locals, target)
+	}
+}
+
+func (c call) inlining(function string) int {
+	return -slices.IndexFunc(c.Lines, func(f stack.Frame) bool { return stack.WithoutTypeArguments(f.Func) == function })
 }
 
 // guess follows a pointer as one of some variables. If several fit what it points to, the path names them all.
@@ -45,7 +59,7 @@ func (w *walker) guess(locals []debuginfo.Local, target uint64) {
 	if len(fitting) == 0 {
 		return
 	}
-	t, function, name := fitting[0].Type, w.function(fitting[0].Func), strings.Join(names, "|")
+	t, function, name := fitting[0].Type, w.root(fitting[0].Func), strings.Join(slices.Compact(names), "|")
 	switch {
 	case slices.ContainsFunc(fitting, func(l debuginfo.Local) bool { return l.Type.Name != t.Name }):
 		w.followUntyped(target, w.enter(function, name, nil, nil))

@@ -37,9 +37,11 @@ type Goroutine struct {
 
 // Frame is a call under way.
 type Frame struct {
-	Func    string
+	Func string
+	// Lines are where it is in its function, after those in what is inlined there.
+	Lines   stack.Stack
 	PC, Top uint64
-	// Slots are the addresses of its live pointers, and Deferred those of the closures that it will call.
+	// Slots are the addresses of its live pointers, and Deferred those of its deferred calls and their closures.
 	Slots, Deferred []uint64
 	Objects         []StackObject
 }

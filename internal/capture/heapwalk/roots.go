@@ -178,7 +178,7 @@ func (w *walker) visitLocal(c call, local debuginfo.Local) {
 		r, at = assemble(c, local), 0
 	}
 	if r.hasPointers(extent{at, at + local.Type.Size}) {
-		w.visit(r, at, local.Type, w.enter(w.function(local.Func), local.Name, local.Type, nil))
+		w.visit(r, at, local.Type, w.enter(w.root(local.Func), local.Name, local.Type, nil))
 		return
 	}
 	// A server's main often hands its state on and never uses it again. If the rest of
@@ -189,7 +189,7 @@ func (w *walker) visitLocal(c call, local debuginfo.Local) {
 			w.aliases = map[value]*node{}
 		}
 		if v := (value{r.word(at), local.Type.Elem}); w.aliases[v] == nil {
-			w.aliases[v] = w.child(w.function(local.Func), local.Name, local.Type, nil)
+			w.aliases[v] = w.child(w.root(local.Func), local.Name, local.Type, nil)
 		}
 	}
 }
@@ -214,18 +214,22 @@ func assemble(c call, local debuginfo.Local) *Region {
 // walkUnnamed gives functions what they hold in temporary values.
 func (w *walker) walkUnnamed(calls []call) {
 	for _, c := range calls {
+		function := w.enter(&w.top, c.Func, nil, nil)
 		for _, o := range c.Objects {
 			if c.Stack.hasPointers(extent{o.Address, o.Address + o.Size}) {
-				w.followUntyped(o.Address, w.function(c.Func))
+				w.followUntyped(o.Address, function)
 			}
 		}
 		for _, at := range c.Slots {
 			if c.Stack.objectAt(at).size() == 0 && c.Stack.hasPointers(extent{at, at + word}) {
-				w.followUntyped(c.Stack.take(at), w.function(c.Func))
+				w.followUntyped(c.Stack.take(at), function)
 			}
 		}
-		for _, closure := range c.Deferred {
-			w.followClosure(closure, w.enter(w.function(c.Func), holders.Deferred, nil, nil))
+		if len(c.Deferred) > 0 {
+			n := w.enter(function, holders.Deferred, nil, nil)
+			for _, closure := range c.Deferred {
+				w.followClosure(closure, n)
+			}
 		}
 	}
 	w.drain()

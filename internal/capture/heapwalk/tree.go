@@ -15,7 +15,6 @@ import (
 // node is a path from a root.
 type node struct {
 	name, typeName string
-	isFunc         bool
 	fieldOf        *debuginfo.Type
 	parent         *node
 	children       []*node
@@ -73,12 +72,6 @@ func (t *tree) enter(n *node, name string, of, fieldOf *debuginfo.Type) *node {
 
 func (t *tree) root(name string) *node { return t.child(&t.top, name, nil, nil) }
 
-func (t *tree) function(name string) *node {
-	n := t.root(name)
-	n.isFunc = true
-	return n
-}
-
 // folded returns where the path first met a struct of some type, if it has. That makes one path of a list or a tree.
 func (n *node) folded(t *debuginfo.Type) *node {
 	for outer := n; outer != nil && t.Kind == debuginfo.Struct; outer = outer.parent {
@@ -101,7 +94,7 @@ func (n *node) total() (bytes, objects uint64) {
 
 // stored returns what is kept of a path. Longer ones with less than some bytes become part of it.
 func (n *node) stored(least uint64) *holders.Node {
-	out := &holders.Node{Name: n.name, Func: n.isFunc, Type: n.typeName, Count: int64(n.count)}
+	out := &holders.Node{Name: n.name, Local: n.depth == 2 && n.fieldOf == nil, Type: n.typeName, Count: int64(n.count)}
 	sites := map[stack.Place]float64{}
 	var absorb func(*node)
 	absorb = func(part *node) {

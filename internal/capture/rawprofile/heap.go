@@ -101,13 +101,15 @@ func (d *decoder) readFrame(g *heapwalk.Goroutine) {
 	for address := d.number(); address != 0; address = d.number() {
 		f.Objects = append(f.Objects, heapwalk.StackObject{Address: address, Size: d.number(), Slots: d.addresses()})
 	}
-	f.Func = profile.NoStack
-	if inlined := d.frames[f.PC+1]; len(inlined) > 0 {
-		f.Func = stack.WithoutTypeArguments(inlined[len(inlined)-1].Func)
+	f.Func, f.Lines = profile.NoStack, d.frames[f.PC+1]
+	if len(f.Lines) > 0 {
+		f.Func = stack.WithoutTypeArguments(f.Lines[len(f.Lines)-1].Func)
 	}
-	// The registers of a function that a signal interrupted are in the frame before its own.
-	if last := len(g.Frames) - 1; last >= 0 && g.Frames[last].Func == "runtime.asyncPreempt" {
-		f.Slots, g.Frames = append(g.Frames[last].Slots, f.Slots...), g.Frames[:last]
+	// What the runtime holds for a caller is the caller's: the channel that it waits on, or its registers.
+	if last := len(g.Frames) - 1; last >= 0 && stack.Package(g.Frames[last].Func) == "runtime" {
+		callee := g.Frames[last]
+		f.Slots, f.Objects = append(f.Slots, callee.Slots...), append(f.Objects, callee.Objects...)
+		f.Deferred, g.Frames = append(f.Deferred, callee.Deferred...), g.Frames[:last]
 	}
 	g.Frames = append(g.Frames, f)
 }

@@ -30,7 +30,7 @@ func (r *Recording) holders(_ context.Context, w io.Writer, in io.Reader) error 
 // path is built field by field, so that a new field stays behind until it is added here.
 func (n *Names) path(old *holders.Node, name string) *holders.Node {
 	node := &holders.Node{
-		Name: name, Func: old.Func, Type: n.Text(old.Type),
+		Name: name, Local: old.Local, Type: n.Text(old.Type),
 		Count: old.Count, Bytes: old.Bytes, Objects: old.Objects, Short: old.Short,
 	}
 	for _, site := range old.Sites {

@@ -35,7 +35,7 @@ func (s *Snapshot) Holders() []Holder {
 		h.add(n)
 		for _, child := range n.Children {
 			switch {
-			case n.Func:
+			case child.Local:
 				divide(child, path+"."+child.Name, child.Count)
 			case n.leavesTo(child):
 				divide(child, path+"."+child.Name, calls)

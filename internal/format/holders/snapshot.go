@@ -64,7 +64,8 @@ const (
 // Node is a path: a global or a function, or one of its parent's variables or fields.
 type Node struct {
 	Name string `json:"name"`
-	Func bool   `json:"func,omitempty"`
+	// Local says that it is a variable of its parent, which is a function.
+	Local bool `json:"local,omitempty"`
 	Type string `json:"type,omitempty"`
 	// Count is how many variables or fields have this path, as in many goroutines or elements.
 	Count int64 `json:"count,omitempty"`

@@ -155,5 +155,5 @@ func (p *Profile) InUseIsDifference() bool { return p.file != nil && p.file.InUs
 
 // InUseIsExact reports whether a heap profile's memory in use is that of a snapshot at the end.
 func (p *Profile) InUseIsExact() bool {
-	return p.file != nil && slices.Contains(p.file.data.Comments, inUseIsExact)
+	return p != nil && p.file != nil && slices.Contains(p.file.data.Comments, inUseIsExact)
 }

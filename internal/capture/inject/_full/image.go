@@ -190,6 +190,9 @@ func goscopePutGoroutine(gp *g) {
 			if deferred.fn != nil {
 				goscopePutAddresses(goscopeLoad(uintptr(unsafe.Pointer(&deferred.fn))))
 			}
+			if deferred.heap {
+				goscopePutAddresses(uintptr(unsafe.Pointer(deferred)))
+			}
 		}
 		goscopePut(0)
 		savesRegisters := frame.fn.funcID == abi.FuncID_asyncPreempt || frame.fn.funcID == abi.FuncID_debugCallV2

@@ -168,7 +168,7 @@ var globals = []shape{
 	})},
 	{"finalizers", "runtime.finalizers", times(func(i int) {
 		cycle := &link{value: newRecord(i)}
-		cycle.next = cycle
+		cycle.next = &link{next: cycle}
 		runtime.SetFinalizer(cycle, func(*link) {})
 	})},
 }

@@ -45,6 +45,28 @@ func points() {
 	println(s.written[i])
 }
 
+func newCache() *cache[int, *record] { return &cache[int, *record]{entries: map[int]*record{}} }
+
+func constructs() {
+	c := newCache()
+	for i := range count {
+		c.entries[i] = newRecord(i)
+	}
+	i := hold()
+	println(c.entries[i])
+}
+
+func captures() {
+	var kept []*record
+	go func() {
+		for i := range count {
+			kept = append(kept, newRecord(i))
+		}
+		i := hold()
+		println(kept[i])
+	}()
+}
+
 type pool struct {
 	busy int
 	jobs []*record
@@ -69,7 +91,7 @@ func gathers[T any](make func(int) T) {
 	for i := range count {
 		all = append(all, make(i))
 	}
-	_ = any(all[hold()]).(*record)
+	println(any(all[hold()]).(*record).id)
 }
 
 func waits(r *record) {
@@ -114,9 +136,11 @@ var locals = []shape{
 	{"slice", "main.appends.history", inGoroutine(appends)},
 	{"stack-map", "main.remembers.seen", inGoroutine(remembers)},
 	{"stack-pointer", "main.points.s.written", inGoroutine(points)},
+	{"constructor", "main.constructs.c.entries", inGoroutine(constructs)},
+	{"captured", "main.captures.func1.kept", inGoroutine(captures)},
 	{"stack-struct", "main.owns.p.jobs", inGoroutine(owns)},
 	{"generic-local", "main.gathers[...].all", inGoroutine(func() { gathers(newRecord) })},
-	{"goroutines", "main.waits.r", func() {
+	{"goroutines", "main.waits.r.body", func() {
 		for range 40 {
 			go waits(&record{body: make([]byte, count*size/40)})
 			<-filled
