@@ -18,25 +18,19 @@ import (
 
 const maxHoldersSeconds, maxHoldersMegabytes = 15, 1000
 
-var (
-	heaps = flag.String("heaps", "cache,graph", "shapes of a heap of 1 GB to find the holders of")
-	goref = flag.String("goref", "", "the path of cloudwego/goref's grf, to measure that on them too")
-)
+var heaps = flag.String("heaps", "cache,graph", "shapes of a heap of 1 GB to find the holders of")
 
-func holdersTable() {
-	table(*heaps, func(shape string) []string { return append(findHolders(shape), findWithGoref(shape)) },
-		"heap", "pause", "in all", "goscope's memory", "goref")
-}
+func holdersTable() { table(*heaps, findHolders, "heap", "pause", "in all", "goscope's memory") }
 
 // startHeap returns once the heap is built.
-func startHeap(cmd *exec.Cmd) (pid int, built time.Time) {
+func startHeap(cmd *exec.Cmd) time.Time {
 	out, err := cmd.StdoutPipe()
 	check(err)
 	check(cmd.Start())
 	var nanoseconds int64
-	_, err = fmt.Fscan(bufio.NewReader(out), &pid, &nanoseconds)
+	_, err = fmt.Fscan(bufio.NewReader(out), &nanoseconds)
 	check(err)
-	return pid, time.Unix(0, nanoseconds)
+	return time.Unix(0, nanoseconds)
 }
 
 func findHolders(shape string) []string {
@@ -44,7 +38,7 @@ func findHolders(shape string) []string {
 	check(os.RemoveAll(recording))
 	cmd := tool("goscope", "run", "-o", recording, "-profilers", "heap,holders", "./bench/bigheap", shape).prepare()
 	cmd.Stderr = nil
-	_, built := startHeap(cmd)
+	built := startHeap(cmd)
 	megabytes := ownPeakMegabytes(cmd.Process.Pid)
 	check(cmd.Wait())
 	took := time.Since(built)
@@ -85,25 +79,4 @@ func ownPeakMegabytes(pid int) (peak float64) {
 		kibibytes, _ := strconv.ParseFloat(string(match[1]), 64) // they are digits
 		peak = kibibytes * 1024 / 1e6
 	}
-}
-
-func findWithGoref(shape string) string {
-	if *goref == "" {
-		return ""
-	}
-	command{args: []string{"go", "build", "-o", *dir + "/", "./bench/bigheap"}}.run()
-	cmd := tool("bigheap", shape, "wait").prepare()
-	input, err := cmd.StdinPipe()
-	check(err)
-	pid, _ := startHeap(cmd)
-	start := time.Now()
-	theirs := exec.Command(*goref, "attach", strconv.Itoa(pid), "-o", filepath.Join(*dir, "grf.out"))
-	failure := theirs.Run()
-	took := time.Since(start)
-	check(input.Close())
-	check(cmd.Wait())
-	if failure != nil {
-		return fmt.Sprintf("%v after %.0f s", failure, took.Seconds())
-	}
-	return fmt.Sprintf("%.0f s, %.0f MB", took.Seconds(), peakMegabytes(theirs.ProcessState))
 }

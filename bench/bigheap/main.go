@@ -1,10 +1,8 @@
-// Bigheap builds a heap of 1 GB in 10 million objects, and prints its process id and the time. Given a second
-// argument, it then waits for its input to end.
+// Bigheap builds a heap of 1 GB in 10 million objects, and then prints the time.
 package main
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"time"
@@ -52,8 +50,5 @@ func fillGraph() {
 
 func main() {
 	map[string]func(){"cache": fillCache, "graph": fillGraph}[os.Args[1]]()
-	fmt.Println(os.Getpid(), time.Now().UnixNano())
-	if len(os.Args) > 2 {
-		_, _ = io.Copy(io.Discard, os.Stdin) // any end will do
-	}
+	fmt.Println(time.Now().UnixNano())
 }

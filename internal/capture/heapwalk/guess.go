@@ -77,8 +77,10 @@ func (w *walker) couldPoint(local debuginfo.Local, target uint64) bool {
 		return false
 	}
 	object := r.objectAt(target)
-	if r.inHeap() && r.counted.has((target-r.Base)/r.ObjectSize) {
-		return false
+	if r.inHeap() {
+		if counted, bit := r.countedBit(target); *counted&bit != 0 {
+			return false
+		}
 	}
 	if local.Type.Kind == debuginfo.Slice {
 		// Any bytes would fit, so it takes a sign that the variable is alive, or the runtime's word for the type.

@@ -14,6 +14,7 @@ const word = debuginfo.Word
 
 // Image is a process at one instant. Walking uses it up.
 type Image struct {
+	Builder
 	Layout debuginfo.Layout
 	// Regions are the heap's spans, the globals and the stacks.
 	Regions    []*Region
@@ -65,35 +66,6 @@ type extent struct{ start, end uint64 }
 
 func (e extent) size() uint64 { return e.end - e.start }
 
-// memory finds the regions of an image by address.
-type memory struct {
-	regions []*Region
-	ends    []uint64
-	last    *Region
-}
-
-func memoryOf(regions []*Region) memory {
-	slices.SortFunc(regions, func(a, b *Region) int { return cmp.Compare(a.Base, b.Base) })
-	m := memory{regions: regions, last: new(Region)}
-	for _, r := range regions {
-		m.ends = append(m.ends, r.Base+r.Size)
-	}
-	return m
-}
-
-// regionOf returns nil for memory that cannot lead to the heap.
-func (m *memory) regionOf(address uint64) *Region {
-	if m.last.contains(address) {
-		return m.last
-	}
-	i, _ := slices.BinarySearch(m.ends, address+1)
-	if i == len(m.ends) || !m.regions[i].contains(address) {
-		return nil
-	}
-	m.last = m.regions[i]
-	return m.last
-}
-
 // markLive marks the pointers of a stack as the garbage collector would find them.
 func (g *Goroutine) markLive() {
 	var slots []uint64
@@ -118,7 +90,8 @@ func (g *Goroutine) markLive() {
 	}
 	for i := 0; i < len(slots); i++ {
 		if target := g.Stack.word(slots[i]); target != 0 {
-			g.Stack.pointers.set(g.Stack.index(slots[i]))
+			b, bit := g.Stack.blockOf(slots[i])
+			b.pointers |= bit
 			reach(target)
 		}
 	}

@@ -27,16 +27,20 @@ func (p *pile) push(j job) {
 	p.top = append(p.top, j)
 }
 
-func (p *pile) pop() (j job, ok bool) {
+// batch is how many jobs are taken at once.
+const batch = 32
+
+// pop moves the last jobs into a buffer.
+func (p *pile) pop(buffer []job) []job {
 	if last := len(p.full) - 1; len(p.top) == 0 && last >= 0 {
 		p.top, p.full[last], p.full = p.full[last], nil, p.full[:last]
 	}
 	if len(p.top) == 0 {
 		p.top = nil
-		return job{}, false
 	}
-	j, p.top = p.top[len(p.top)-1], p.top[:len(p.top)-1]
-	return j, true
+	left := max(0, len(p.top)-batch)
+	buffer, p.top = append(buffer[:0], p.top[left:]...), p.top[:left]
+	return buffer
 }
 
 // piles is a container/heap. Work with types comes first, since it finds better names, and then the shortest path.

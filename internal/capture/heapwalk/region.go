@@ -19,80 +19,70 @@ type Region struct {
 	// Each object either begins with a Header of this size, which is the address of its type, or has the Type.
 	Header, Type uint64
 
-	known  bitmap
-	before []uint32 // how many words are known before each element of that bitmap
-	values []byte
-	// pointers are the words that a walk has yet to follow.
-	pointers bitmap
-
-	// An object of the heap is counted once it has a holder, and covered once most of it has a type.
-	counted, covered bitmap
-	sampled          bool
-	objects          []extent // outside the heap
+	blocks  []block
+	values  []byte
+	counted [mostObjects / 64]uint64 // a bit for each object of the heap that has a holder
+	sampled bool
+	objects []extent // outside the heap
 }
 
-type bitmap []uint64
+// mostObjects is how many a span can have.
+const mostObjects = 1024
 
-func newBitmap(size uint64) bitmap { return make(bitmap, (size+63)/64) }
-
-func (b bitmap) has(i uint64) bool { return i/64 < uint64(len(b)) && b[i/64]&(1<<(i%64)) != 0 }
-func (b bitmap) set(i uint64)      { b[i/64] |= 1 << (i % 64) }
-func (b bitmap) clear(i uint64)    { b[i/64] &^= 1 << (i % 64) }
-
-// Know says that the word with some index is among the region's values.
-func (r *Region) Know(index uint64, isPointer bool) {
-	if r.known == nil {
-		r.known, r.pointers = newBitmap(r.Size/word+1), newBitmap(r.Size/word+1)
-	}
-	r.known.set(index)
-	if isPointer {
-		r.pointers.set(index)
-	}
-}
-
-// SetValues copies those of the known words, which are in order and little-endian.
-func (r *Region) SetValues(values []byte) {
-	if r.known == nil {
-		return
-	}
-	r.values = make([]byte, len(values)+word-ValueSize) // so that the last one can be read as a word
-	copy(r.values, values)
-	r.before = make([]uint32, len(r.known))
-	for i := 1; i < len(r.known); i++ {
-		r.before[i] = r.before[i-1] + uint32(bits.OnesCount64(r.known[i-1]))
-	}
+// block has a bit for each of 64 words.
+type block struct {
+	known    uint64
+	pointers uint64 // that a walk has yet to follow
+	before   int    // how many words are known in earlier blocks
 }
 
 func (r *Region) inHeap() bool                 { return r.ObjectSize != 0 }
 func (r *Region) contains(address uint64) bool { return address-r.Base < r.Size }
-func (r *Region) index(address uint64) uint64  { return (address - r.Base) / word }
+
+// blockOf returns the block of an address, and its bit there.
+func (r *Region) blockOf(address uint64) (*block, uint64) {
+	i := (address - r.Base) / word
+	if i/64 >= uint64(len(r.blocks)) {
+		return &noBlock, 0
+	}
+	return &r.blocks[i/64], 1 << (i % 64)
+}
+
+var noBlock block
 
 func (r *Region) word(address uint64) uint64 {
-	i := r.index(address)
-	if !r.known.has(i) {
+	b, bit := r.blockOf(address)
+	if b.known&bit == 0 {
 		return 0
 	}
-	rank := int(r.before[i/64]) + bits.OnesCount64(r.known[i/64]&(1<<(i%64)-1))
+	rank := b.before + bits.OnesCount64(b.known&(bit-1))
 	return binary.LittleEndian.Uint64(r.values[rank*ValueSize:]) & (1<<(8*ValueSize) - 1)
 }
 
 // take returns the pointer at an address, unless it has been followed already. Then it returns 0.
 func (r *Region) take(address uint64) uint64 {
-	if !r.pointers.has(r.index(address)) {
+	b, bit := r.blockOf(address)
+	if b.pointers&bit == 0 {
 		return 0
 	}
-	r.pointers.clear(r.index(address))
+	b.pointers &^= bit
 	return r.word(address)
 }
 
 // nextPointer returns the address of the first one left from an address on, or end if there is none before that.
 func (r *Region) nextPointer(from, end uint64) uint64 {
-	for i := r.index(from); i/64 < uint64(len(r.pointers)) && r.Base+i*word < end; i += 64 - i%64 {
-		if left := r.pointers[i/64] >> (i % 64); left != 0 {
+	for i := (from - r.Base) / word; i/64 < uint64(len(r.blocks)) && r.Base+i*word < end; i += 64 - i%64 {
+		if left := r.blocks[i/64].pointers >> (i % 64); left != 0 {
 			return min(end, r.Base+(i+uint64(bits.TrailingZeros64(left)))*word)
 		}
 	}
 	return end
+}
+
+// countedBit returns where it is noted whether an object of the heap has a holder.
+func (r *Region) countedBit(address uint64) (*uint64, uint64) {
+	i := (address - r.Base) / r.ObjectSize % mostObjects
+	return &r.counted[i/64], 1 << (i % 64)
 }
 
 func (r *Region) hasPointers(e extent) bool { return r.nextPointer(e.start, e.end) < e.end }

@@ -2,7 +2,6 @@ package heapwalk
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func (image *Image) Walk(info *debuginfo.Program) []*holders.Node {
 	}
 	for _, s := range image.Samples {
 		if r := w.regionOf(s.Address); r != nil && r.inHeap() {
-			r.sampled, w.samples[r.objectAt(s.Address).start-r.Header] = true, s
+			r.sampled, w.samples[r.objectAt(s.Address).start] = true, s
 		}
 	}
 	w.divideGlobals()
@@ -70,7 +69,7 @@ func (w *walker) walkRoots() {
 
 // statics returns the regions of the globals.
 func (w *walker) statics() []*Region {
-	return slices.DeleteFunc(slices.Clone(w.Regions), func(r *Region) bool { return r.inHeap() || r.IsStack })
+	return slices.DeleteFunc(slices.Clone(w.others), func(r *Region) bool { return r.IsStack })
 }
 
 // divideGlobals finds where their objects end. A value that the compiler initialised has no symbol, only a pointer to it.
@@ -175,7 +174,7 @@ func (w *walker) visitLocal(c call, local debuginfo.Local) {
 	}
 	r, at := c.Stack, c.Top+uint64(local.Pieces[0].At)
 	if local.Pieces[0].Size < local.Type.Size {
-		r, at = assemble(c, local), 0
+		r, at = w.assemble(c, local), 0
 	}
 	if r.hasPointers(extent{at, at + local.Type.Size}) {
 		w.visit(r, at, local.Type, w.enter(w.root(local.Func), local.Name, local.Type, nil))
@@ -195,20 +194,16 @@ func (w *walker) visitLocal(c call, local debuginfo.Local) {
 }
 
 // assemble moves the pieces of a variable out of its frame, into a region of its own.
-func assemble(c call, local debuginfo.Local) *Region {
-	r := &Region{Size: local.Type.Size}
-	var values []byte
-	for offset := uint64(0); offset < r.Size; offset += word {
+func (w *walker) assemble(c call, local debuginfo.Local) *Region {
+	for offset := uint64(0); offset < local.Type.Size; offset += word {
 		content, isPointer := uint64(unknownLength), false
 		if i := slices.IndexFunc(local.Pieces, func(p debuginfo.Piece) bool { return p.Offset == offset }); i >= 0 {
 			at := c.Top + uint64(local.Pieces[i].At)
 			content, isPointer = c.Stack.word(at), c.Stack.take(at) != 0
 		}
-		r.Know(offset/word, isPointer)
-		values = binary.LittleEndian.AppendUint64(values, content)[:len(values)+ValueSize]
+		w.Know(offset/word, content, isPointer)
 	}
-	r.SetValues(values)
-	return r
+	return w.Finish(Region{Size: local.Type.Size})
 }
 
 // walkUnnamed gives functions what they hold in temporary values.

@@ -39,10 +39,14 @@ const unknownLength = 1<<32 - 1
 
 // drain does all work that is waiting.
 func (w *walker) drain() {
+	var jobs []job
 	for len(w.waiting) > 0 {
 		p := heap.Pop(&w.waiting).(*pile)
-		for job, ok := p.pop(); ok; job, ok = p.pop() {
-			w.scan(job, p.node)
+		for jobs = p.pop(jobs); len(jobs) > 0; jobs = p.pop(jobs) {
+			w.warm(jobs)
+			for _, j := range jobs {
+				w.scan(j, p.node)
+			}
 		}
 		p.queued = false
 	}
@@ -178,6 +182,9 @@ func (w *walker) follow(target uint64, elem *debuginfo.Type, count uint64, n *no
 
 // reach takes up some values in a row, by a pointer that has a use for so many bytes of their object.
 func (w *walker) reach(first value, count, used uint64, n *node) {
+	if w.isCovered(first.address) {
+		return
+	}
 	r := w.regionOf(first.address)
 	if r == nil {
 		return
@@ -187,42 +194,30 @@ func (w *walker) reach(first value, count, used uint64, n *node) {
 	}
 	n = n.folded(first.t)
 	isNew := r.inHeap() && w.count(r, first.address, used, n)
-	if r.pointers == nil {
-		return
-	}
 	object := r.objectAt(first.address)
 	if r.inHeap() || count == unknownLength {
 		count = min(count, (object.end-first.address)/max(first.t.Size, 1))
 	}
 	values := extent{first.address, first.address + count*first.t.Size}
-	if isNew && !r.hasPointers(object) || !isNew && !r.hasPointers(values) {
-		return
-	}
-	// Without this, an object would wait once for each pointer to it.
 	if r.inHeap() && values.size() > object.size()/2 {
-		i := (first.address - r.Base) / r.ObjectSize
-		if r.covered.has(i) {
-			return
-		}
-		r.covered.set(i)
+		w.cover(first.address)
 	}
-	w.queue(&n.typed, job{address: first.address, t: first.t, count: uint32(count), holdsObject: isNew})
+	if isNew && r.hasPointers(object) || r.hasPointers(values) {
+		w.queue(&n.typed, job{address: first.address, t: first.t, count: uint32(count), holdsObject: isNew})
+	}
 }
 
 // count gives an object of the heap to a holder, and reports whether it had none.
 func (w *walker) count(r *Region, address, used uint64, n *node) bool {
-	i := (address - r.Base) / r.ObjectSize
-	start := r.Base + i*r.ObjectSize
-	if r.counted.has(i) {
+	start := r.objectAt(address).start
+	counted, bit := r.countedBit(address)
+	if *counted&bit != 0 {
 		if r.ObjectSize >= shortFrom && w.short[start] != nil {
 			w.short[start].used += min(used, r.ObjectSize)
 		}
 		return false
 	}
-	if r.counted == nil {
-		r.counted, r.covered = newBitmap(r.Size/r.ObjectSize), newBitmap(r.Size/r.ObjectSize)
-	}
-	r.counted.set(i)
+	*counted |= bit
 	n.bytes += r.ObjectSize
 	n.objects++
 	if r.ObjectSize >= shortFrom && used < r.ObjectSize/shortShare {

@@ -2,6 +2,7 @@ package rawprofile
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -36,7 +37,6 @@ func (d *decoder) readHeap() *Heap {
 	before := processOf(d.text())
 	h.Layout.Module, h.Layout.Types, h.LastLive, h.rate = d.number(), d.number(), d.signed(), d.number()
 	h.Itabs = map[uint64]uint64{}
-	var values []byte
 	for record := d.number(); record != 'Z' && d.err == nil; record = d.number() {
 		switch {
 		case record == 'F':
@@ -44,7 +44,7 @@ func (d *decoder) readHeap() *Heap {
 		case record == 'S':
 			d.readSample()
 		case record == 'R':
-			values = d.readRegion(h, values[:0])
+			d.readRegion(h)
 		case record == 'I':
 			itab := d.number()
 			h.Itabs[itab] = d.number()
@@ -71,29 +71,23 @@ func (d *decoder) readHeap() *Heap {
 	return h
 }
 
-// readRegion gathers values in a buffer, which it returns for the next one.
-func (d *decoder) readRegion(h *Heap, values []byte) []byte {
-	r := &heapwalk.Region{
-		Base: d.number(), Size: d.number(), ObjectSize: d.number(), Header: d.number(), Type: d.number(),
-	}
+func (d *decoder) readRegion(h *Heap) {
+	r := heapwalk.Region{Base: d.number(), Size: d.number(), ObjectSize: d.number(), Header: d.number(), Type: d.number()}
 	var words uint64
 	for step := d.number(); step != 0; step = d.number() {
 		words += step >> 1
-		var value []byte
-		value, d.err = d.in.Peek(heapwalk.ValueSize)
+		var next []byte
+		next, d.err = d.in.Peek(8) // more than that follows any value
 		if d.err == nil && words-1 > r.Size/8 {
 			d.err = errImage
 		}
 		if d.err != nil {
-			return values
+			return
 		}
-		r.Know(words-1, step&1 != 0)
-		values = append(values, value...)
-		_, d.err = d.in.Discard(len(value))
+		h.Know(words-1, binary.LittleEndian.Uint64(next), step&1 != 0)
+		_, d.err = d.in.Discard(heapwalk.ValueSize)
 	}
-	r.SetValues(values)
-	h.Regions = append(h.Regions, r)
-	return values
+	h.Regions = append(h.Regions, h.Finish(r))
 }
 
 func (d *decoder) readFrame(g *heapwalk.Goroutine) {

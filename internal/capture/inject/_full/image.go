@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/byteorder"
 	"internal/goarch"
 	"unsafe"
 )
@@ -79,15 +80,17 @@ func goscopePutWord(at uintptr, isPointer uint64) {
 	}
 	goscopePut(uint64((at-goscopeRegion.sent)/goscopeWord+1)<<1 | isPointer)
 	goscopeRegion.sent = at + goscopeWord
-	for shift := 0; shift < bits; shift += 8 {
-		goscopePutByte(byte(value >> shift))
+	if goscopeStream.used > len(goscopeStreamBuffer)-goscopeWord {
+		goscopeFlushStream()
 	}
+	byteorder.LEPutUint64(goscopeStreamBuffer[goscopeStream.used:], value)
+	goscopeStream.used += bits / 8
 }
 
 // goscopePutPointer sends one that can lead to the heap. Its object's first word may be a type, or a closure's code.
 func goscopePutPointer(object, at uintptr) {
 	target, module := goscopeLoad(at), &firstmoduledata
-	if spanOf(target) == nil && (target < module.data || target >= module.ebss) {
+	if target == 0 || module.text <= target && target < module.data { // code and constants
 		return
 	}
 	if at > object {
