@@ -31,22 +31,23 @@ func (c *cache) get(id int) []byte {
 	return c.items[id]
 }
 
+var thumbnails = &cache{items: map[int][]byte{}}
+
 func main() {
 	fixed := flag.Bool("fixed", false, "evict old thumbnails")
 	flag.Parse()
 
-	c := &cache{items: map[int][]byte{}}
 	if *fixed {
-		c.limit = 256
+		thumbnails.limit = 256
 	}
 	tick := time.NewTicker(4 * time.Millisecond)
 	defer tick.Stop()
 	start := time.Now()
 	for id := range 3000 {
-		c.get(id)
+		thumbnails.get(id)
 		if id%10 == 0 {
 			<-tick.C
 		}
 	}
-	fmt.Printf("wall=%v cached=%v\n", time.Since(start).Round(time.Millisecond), len(c.items))
+	fmt.Printf("wall=%v cached=%v\n", time.Since(start).Round(time.Millisecond), len(thumbnails.items))
 }

@@ -75,7 +75,10 @@ func (p *Program) declarations(at stack.Frame) map[string]ast.Expr {
 // typesOf returns the types that an expression at an address may have, if it is a map or a pointer.
 func (p *Program) typesOf(e ast.Expr, pc uint64) (types []*Type) {
 	pointers := func(to ast.Expr) []*Type {
-		for _, t := range p.namesakes(to) {
+		if literal, ok := to.(*ast.CompositeLit); ok {
+			to = literal.Type
+		}
+		for _, t := range p.namesakes(textOf(to)) {
 			types = append(types, pointerTo(t))
 		}
 		return types
@@ -85,6 +88,12 @@ func (p *Program) typesOf(e ast.Expr, pc uint64) (types []*Type) {
 		return pointers(e.X)
 	case *ast.StarExpr:
 		return pointers(e.X)
+	case *ast.CompositeLit:
+		return p.typesOf(e.Type, pc)
+	case *ast.MapType:
+		if len(p.namesakes(textOf(e))) == 0 {
+			return p.mapsLike(textOf(e))
+		}
 	case *ast.CallExpr:
 		switch name := bareName(textOf(e.Fun)); {
 		case name == "new" && len(e.Args) > 0:
@@ -98,7 +107,23 @@ func (p *Program) typesOf(e ast.Expr, pc uint64) (types []*Type) {
 			return types
 		}
 	}
-	return slices.DeleteFunc(p.namesakes(e), func(t *Type) bool { return t.Kind != Pointer })
+	return slices.DeleteFunc(p.namesakes(textOf(e)), func(t *Type) bool { return t.Kind != Pointer })
+}
+
+// mapsLike makes up a type of map that was left out along with its only variable. That of its entries is often there.
+func (p *Program) mapsLike(text string) []*Type {
+	header, table := p.typeOf(p.named["internal/runtime/maps.Map"]), p.typeOf(p.named["internal/runtime/maps.table"])
+	if len(header.Fields) != 1 || len(table.Fields) != 1 {
+		return nil
+	}
+	with := func(like *Type, field *Type) *Type {
+		return &Type{Kind: Struct, Size: like.Size, Fields: []Field{{Offset: like.Fields[0].Offset, Type: field}}}
+	}
+	group := append(p.namesakes("map.group"+strings.TrimPrefix(text, "map")), unsafeType)[0]
+	groups := with(table.Fields[0].Type, &Type{Kind: Buffer, Size: Word, Elem: group})
+	t := pointerTo(with(header, &Type{Kind: Directory, Size: Word, Elem: pointerTo(with(table, groups))}))
+	t.Name = text
+	return []*Type{t}
 }
 
 // resultsOf returns the first result of the functions of some name that may be inlined at an address.
@@ -130,8 +155,8 @@ func (p *Program) parse(path string) *ast.File {
 	return p.sources[path]
 }
 
-// namesakes returns the types that a type or a literal in the source could mean, whatever their packages.
-func (p *Program) namesakes(e ast.Expr) (types []*Type) {
+// namesakes returns the types that a type in the source could mean, whatever their packages.
+func (p *Program) namesakes(text string) (types []*Type) {
 	if p.byBareName == nil {
 		p.byBareName = map[string][]dwarf.Offset{}
 		for _, name := range slices.Sorted(maps.Keys(p.named)) {
@@ -139,10 +164,7 @@ func (p *Program) namesakes(e ast.Expr) (types []*Type) {
 			p.byBareName[bare] = append(p.byBareName[bare], p.named[name])
 		}
 	}
-	if literal, ok := e.(*ast.CompositeLit); ok {
-		e = literal.Type
-	}
-	for _, offset := range p.byBareName[bareName(textOf(e))] {
+	for _, offset := range p.byBareName[bareName(text)] {
 		types = append(types, p.typeOf(offset))
 	}
 	return types
@@ -156,7 +178,7 @@ var (
 
 // bareName spells a type or a function alike for the source and the compiler: without packages or type arguments.
 func bareName(name string) string {
-	if !strings.HasPrefix(name, "map[") {
+	if !strings.HasPrefix(name, "map[") && !strings.Contains(name, "map.group[") {
 		name, _, _ = strings.Cut(name, "[")
 	}
 	return alias.ReplaceAllStringFunc(qualifier.ReplaceAllString(name, ""), func(a string) string { return aliases[a] })

@@ -18,7 +18,7 @@ func (w *walker) guessLocals(c call, chosen func(function string) bool) {
 		}
 	}
 	for _, at := range c.Slots {
-		if c.Stack.objectAt(at).size() == 0 && c.Stack.hasPointers(extent{at, at + word}) {
+		if c.isLoose(at) {
 			targets = append(targets, c.Stack.word(at))
 		}
 	}
@@ -98,11 +98,13 @@ func (w *walker) couldPoint(local debuginfo.Local, target uint64) bool {
 // fits reports whether the first pointers at an address, and behind those, are where a type has them.
 func (w *walker) fits(address uint64, t *debuginfo.Type, depth int) bool {
 	r := w.regionOf(address)
-	if r == nil {
+	if r == nil || t.Kind == debuginfo.Unsafe {
 		return true
 	}
 	object := r.objectAt(address)
-	if noted := w.info.TypeAt(r.typeOf(object)); noted != nil && address == object.start && noted.Size != 0 {
+	noted := w.info.TypeAt(r.typeOf(object))
+	// The directories of all maps have one type.
+	if noted != nil && address == object.start && noted.Name != "*internal/runtime/maps.table" {
 		isGeneric := strings.Contains(t.Name+noted.Name, "go.shape.") && noted.Size == t.Size
 		return noted == t || isGeneric || noted.Kind == debuginfo.Array && noted.Elem == t
 	}

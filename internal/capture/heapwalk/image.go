@@ -90,8 +90,7 @@ func (g *Goroutine) markLive() {
 	}
 	for i := 0; i < len(slots); i++ {
 		if target := g.Stack.word(slots[i]); target != 0 {
-			b, bit := g.Stack.blockOf(slots[i])
-			b.pointers |= bit
+			g.Stack.markPointer(slots[i])
 			reach(target)
 		}
 	}

@@ -59,6 +59,12 @@ func (r *Region) word(address uint64) uint64 {
 	return binary.LittleEndian.Uint64(r.values[rank*ValueSize:]) & (1<<(8*ValueSize) - 1)
 }
 
+func (r *Region) markPointer(address uint64) {
+	if b, bit := r.blockOf(address); b.known&bit != 0 {
+		b.pointers |= bit
+	}
+}
+
 // take returns the pointer at an address, unless it has been followed already. Then it returns 0.
 func (r *Region) take(address uint64) uint64 {
 	b, bit := r.blockOf(address)

@@ -1,7 +1,6 @@
 package heapwalk
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -45,13 +44,22 @@ func (w *walker) walkRoots() {
 		w.walkUnnamedGlobals()
 	}
 	turns := w.turnsOfFrames()
+	w.aliases = aliases{byValue: map[value]*node{}, byType: map[*debuginfo.Type]*node{}}
+	for _, frames := range turns {
+		if len(frames) == 1 && frames[0].ID == mainGoroutine {
+			w.noteAliases(frames[0])
+		}
+	}
 	for _, frames := range turns[:len(turns)-1] {
 		w.walkLocals(frames, inModule)
 	}
+	w.inLibrary = true
 	w.walkGlobals(func(name string) bool { return !isRuntimes(name) })
-	// What has no name is better left to a frame that has one for it.
 	for _, frames := range turns {
 		w.walkLocals(frames, func(string) bool { return true })
+	}
+	w.inLibrary = false
+	for _, frames := range turns {
 		w.walkUnnamed(frames)
 	}
 	w.walkGlobals(isRuntimes)
@@ -115,117 +123,6 @@ func (w *walker) walkGlobals(chosen func(name string) bool) {
 func (w *walker) walkUnnamedGlobals() {
 	for _, r := range w.statics() {
 		w.scanUntyped(r, extent{r.Base, r.Base + r.Size}, w.root(holders.Unnamed))
-	}
-	w.drain()
-}
-
-type call struct {
-	*Frame
-	*Goroutine
-}
-
-// turnsOfFrames orders the frames: the main goroutine's and then the others', from the outermost
-// inwards, and in the last turn all those of Go's library.
-func (w *walker) turnsOfFrames() [][]call {
-	slices.SortFunc(w.Goroutines, func(a, b *Goroutine) int { return cmp.Compare(a.ID, b.ID) })
-	var ofMain, ofOthers [][]call
-	var library []call
-	for _, g := range w.Goroutines {
-		turns, turn := &ofOthers, 0
-		if g.ID == mainGoroutine {
-			turns = &ofMain
-		}
-		for i := range slices.Backward(g.Frames) {
-			c := call{&g.Frames[i], g}
-			if !stack.InModule(c.Func, "") {
-				library = append(library, c)
-				continue
-			}
-			if turn == len(*turns) {
-				*turns = append(*turns, nil)
-			}
-			(*turns)[turn] = append((*turns)[turn], c)
-			turn++
-		}
-	}
-	return append(slices.Concat(ofMain, ofOthers), library)
-}
-
-const mainGoroutine = 1
-
-func (w *walker) walkLocals(calls []call, chosen func(function string) bool) {
-	for _, c := range calls {
-		for _, local := range w.info.Locals(c.PC) {
-			if chosen(local.Func) {
-				w.visitLocal(c, local)
-			}
-		}
-	}
-	w.drain()
-	for _, c := range calls {
-		w.guessLocals(c, chosen)
-	}
-	w.drain()
-}
-
-func (w *walker) visitLocal(c call, local debuginfo.Local) {
-	if len(local.Pieces) == 0 {
-		return
-	}
-	r, at := c.Stack, c.Top+uint64(local.Pieces[0].At)
-	if local.Pieces[0].Size < local.Type.Size {
-		r, at = w.assemble(c, local), 0
-	}
-	if r.hasPointers(extent{at, at + local.Type.Size}) {
-		w.visit(r, at, local.Type, w.enter(w.root(local.Func), local.Name, local.Type, nil))
-		return
-	}
-	// A server's main often hands its state on and never uses it again. If the rest of
-	// the walk meets that address with that type, the variable is still the best name for it.
-	isMains := c.ID == mainGoroutine && stack.InModule(local.Func, "") && !local.InBlock
-	if isMains && local.Type.Kind == debuginfo.Pointer && local.Name != "" && !slices.Contains(c.Slots, at) {
-		if w.aliases == nil {
-			w.aliases = map[value]*node{}
-		}
-		if v := (value{r.word(at), local.Type.Elem}); w.aliases[v] == nil {
-			w.aliases[v] = w.child(w.root(local.Func), local.Name, local.Type, nil)
-		}
-	}
-}
-
-// assemble moves the pieces of a variable out of its frame, into a region of its own.
-func (w *walker) assemble(c call, local debuginfo.Local) *Region {
-	for offset := uint64(0); offset < local.Type.Size; offset += word {
-		content, isPointer := uint64(unknownLength), false
-		if i := slices.IndexFunc(local.Pieces, func(p debuginfo.Piece) bool { return p.Offset == offset }); i >= 0 {
-			at := c.Top + uint64(local.Pieces[i].At)
-			content, isPointer = c.Stack.word(at), c.Stack.take(at) != 0
-		}
-		w.Know(offset/word, content, isPointer)
-	}
-	return w.Finish(Region{Size: local.Type.Size})
-}
-
-// walkUnnamed gives functions what they hold in temporary values.
-func (w *walker) walkUnnamed(calls []call) {
-	for _, c := range calls {
-		function := w.enter(&w.top, c.Func, nil, nil)
-		for _, o := range c.Objects {
-			if c.Stack.hasPointers(extent{o.Address, o.Address + o.Size}) {
-				w.followUntyped(o.Address, function)
-			}
-		}
-		for _, at := range c.Slots {
-			if c.Stack.objectAt(at).size() == 0 && c.Stack.hasPointers(extent{at, at + word}) {
-				w.followUntyped(c.Stack.take(at), function)
-			}
-		}
-		if len(c.Deferred) > 0 {
-			n := w.enter(function, holders.Deferred, nil, nil)
-			for _, closure := range c.Deferred {
-				w.followClosure(closure, n)
-			}
-		}
 	}
 	w.drain()
 }

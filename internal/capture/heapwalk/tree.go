@@ -124,9 +124,9 @@ func (n *node) stored(least uint64) *holders.Node {
 	return out
 }
 
-// siteOf returns the innermost line outside Go's library, or else the one that allocated.
+// siteOf returns the innermost line outside Go's library, or else the one that allocated, unless that is the runtime's.
 func siteOf(s stack.Stack) stack.Place {
-	if len(s) == 0 {
+	if len(s) == 0 || stack.Package(s[0].Func) == "runtime" {
 		return stack.Place{}
 	}
 	return s[len(s.Library())%len(s)].Place()

@@ -11,14 +11,13 @@ type walker struct {
 	*Image
 	memory
 	tree
+	aliases
 	info    *debuginfo.Program
 	waiting piles
 
 	samples map[uint64]*Sample // by object
 	// short are the large arrays that were first reached by a slice of little of them.
 	short map[uint64]*array
-	// aliases are values that main has a name for, although it no longer uses it.
-	aliases map[value]*node
 }
 
 type value struct {
@@ -155,7 +154,7 @@ func (w *walker) followClosure(target uint64, n *node) {
 		return
 	}
 	if t := w.info.ClosureAt(r.word(target)); t != nil {
-		w.follow(target, t, 1, n)
+		w.follow(target, t, 1, w.declarer(t, n))
 	} else {
 		w.followUntyped(target, n)
 	}
@@ -189,10 +188,7 @@ func (w *walker) reach(first value, count, used uint64, n *node) {
 	if r == nil {
 		return
 	}
-	if alias := w.aliases[first]; alias != nil {
-		n, alias.count = alias, 1
-	}
-	n = n.folded(first.t)
+	n = w.aliased(first, n).folded(first.t)
 	isNew := r.inHeap() && w.count(r, first.address, used, n)
 	object := r.objectAt(first.address)
 	if r.inHeap() || count == unknownLength {

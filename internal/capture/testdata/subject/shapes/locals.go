@@ -36,6 +36,15 @@ func remembers() {
 	println(seen[hold()], names[0])
 }
 
+func counts() {
+	visits := make(map[int32]int16)
+	names := map[int16]string{1: ""}
+	for i := range int32(100 * count) {
+		visits[i]++
+	}
+	println(visits[int32(hold())], names[0])
+}
+
 func points() {
 	s := &memorySink{}
 	for i := range count {
@@ -135,6 +144,7 @@ func selects() {
 var locals = []shape{
 	{"slice", "main.appends.history", inGoroutine(appends)},
 	{"stack-map", "main.remembers.seen", inGoroutine(remembers)},
+	{"undescribed-map", "main.counts.visits", inGoroutine(counts)},
 	{"stack-pointer", "main.points.s.written", inGoroutine(points)},
 	{"constructor", "main.constructs.c.entries", inGoroutine(constructs)},
 	{"captured", "main.captures.func1.kept", inGoroutine(captures)},

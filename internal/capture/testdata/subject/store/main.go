@@ -43,6 +43,14 @@ func main() {
 		fmt.Println("ready", os.Getpid())
 		panic(http.Serve(listener, mux))
 	}
+	if os.Args[1] == "captured" {
+		carts := map[int][]byte{}
+		mux.HandleFunc("/cart", func(http.ResponseWriter, *http.Request) { clear(carts) })
+		for i := range 4000 {
+			carts[i] = make([]byte, 16<<10)
+		}
+		panic(http.Serve(listener, mux))
+	}
 	stopping, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	server := &http.Server{Handler: mux}
