@@ -26,7 +26,12 @@ func (p Profiling) holdersOrder() inject.Holders {
 }
 
 // Heap implements rawprofile.Sink. The image is walked later, so as not to compete with the program.
-func (s *stream) Heap(h *rawprofile.Heap) { s.heap = h }
+func (s *stream) Heap(read func() *rawprofile.Heap) {
+	_ = s.progress.While("taking a snapshot of the heap", func() error { // it cannot fail
+		s.heap = read()
+		return nil
+	})
+}
 
 // finishHolders takes the pause out of the manifest, and stores the holders. The stream has been drained, or is nil.
 func (p *program) finishHolders(m *recording.Manifest) error {

@@ -122,7 +122,7 @@ func (p *program) placeOrder(m *recording.Manifest) error {
 	if p.Method == inject.Full && (probed || p.HoldersAt > 0 ||
 		!slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
 		var err error
-		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir)
+		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir, p.progress)
 		if err != nil {
 			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot "+
 				"hold a named pipe: "+err.Error())

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/rawprofile"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -25,13 +26,14 @@ type stream struct {
 	files *recording.Writer
 	whole map[recording.FileKind]*profile.File
 
-	heap *rawprofile.Heap // nil without a snapshot
+	heap     *rawprofile.Heap // nil without a snapshot
+	progress *progress.Line
 
 	kept      []byte // calls that the reader has not yet handed on
 	keptBytes int64  // written
 }
 
-func openStream(path, dir string) (*stream, error) {
+func openStream(path, dir string, line *progress.Line) (*stream, error) {
 	if err := makePipe(path); err != nil {
 		return nil, err
 	}
@@ -46,6 +48,7 @@ func openStream(path, dir string) (*stream, error) {
 	s := &stream{
 		keeper: keeper, jobs: make(chan func() error, 32), written: make(chan error, 1),
 		dir: dir, files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
+		progress: line,
 	}
 	go s.read(pipe)
 	go s.write()

@@ -84,9 +84,8 @@ func (w *walker) couldPoint(local debuginfo.Local, target uint64) bool {
 	}
 	if local.Type.Kind == debuginfo.Slice {
 		// Any bytes would fit, so it takes a sign that the variable is alive, or the runtime's word for the type.
-		hasPointers := r.hasPointers(object)
 		isSure := local.InRegister || r.IsStack || w.info.TypeAt(r.typeOf(object)) != nil
-		return isSure && hasPointers == (elem.Kind != debuginfo.Scalar) && w.fits(target, elem, depth)
+		return isSure && r.hasPointers(object) == hasPointers(elem) && w.fits(target, elem, depth)
 	}
 	rounding := uint64(0)
 	if r.inHeap() {
@@ -108,6 +107,10 @@ func (w *walker) fits(address uint64, t *debuginfo.Type, depth int) bool {
 		isGeneric := strings.Contains(t.Name+noted.Name, "go.shape.") && noted.Size == t.Size
 		return noted == t || isGeneric || noted.Kind == debuginfo.Array && noted.Elem == t
 	}
+	const notedFrom = 1 << 10
+	if r.ObjectSize >= notedFrom && r.typeOf(object) == 0 && hasPointers(t) {
+		return false
+	}
 	const looks = 8
 	end := address + t.Size
 	for at, i := r.nextPointer(address, end), 0; at < end && i < looks; at, i = r.nextPointer(at+word, end), i+1 {
@@ -123,6 +126,16 @@ func (w *walker) fits(address uint64, t *debuginfo.Type, depth int) bool {
 		}
 	}
 	return true
+}
+
+func hasPointers(t *debuginfo.Type) bool {
+	switch t.Kind {
+	case debuginfo.Struct:
+		return slices.ContainsFunc(t.Fields, func(f debuginfo.Field) bool { return hasPointers(f.Type) })
+	case debuginfo.Array:
+		return hasPointers(t.Elem)
+	}
+	return t.Kind != debuginfo.Scalar
 }
 
 // leafAt returns the type of the pointer that a type has at an offset, or nil.

@@ -63,10 +63,14 @@ func (d *decoder) readHeap() *Heap {
 	}
 	after := processOf(d.text())
 	h.Pause = time.Duration(d.number())
+	if d.err != nil {
+		return nil
+	}
 	h.CPUTime = h.Pause
 	if before.CPUTime != nil && after.CPUTime != nil {
 		h.CPUTime = *after.CPUTime - *before.CPUTime
 	}
+	d.pausedCPU = h.CPUTime
 	d.takeSamples(h)
 	return h
 }
@@ -119,7 +123,7 @@ func (d *decoder) takeSamples(h *Heap) {
 	h.locations = map[*heapwalk.Sample][]location{}
 	for _, raw := range cmp.Or(d.pending[recording.KindHolders], new(tally)).samples {
 		locations := programsPart(recording.KindHeap, d.locations(raw.addresses))
-		if d.err != nil || len(locations) == 0 {
+		if len(locations) == 0 {
 			continue
 		}
 		s := &heapwalk.Sample{Address: raw.values[0], Size: raw.values[1]}

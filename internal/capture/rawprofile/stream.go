@@ -47,7 +47,8 @@ type Sink interface {
 	Reading(metrics.Reading)
 	Call(calls.Call)
 	Sums(*calls.Sums)
-	Heap(*Heap)
+	// Heap calls read, which takes as long as the program is stopped, and returns nil if the image is cut short.
+	Heap(read func() *Heap)
 }
 
 type decoder struct {
@@ -86,10 +87,7 @@ func Read(r io.Reader, start time.Time, sink Sink) error {
 				sink.Reading(reading)
 			}
 		case record == 'H':
-			if heap := d.readHeap(); d.err == nil {
-				d.pausedCPU = heap.CPUTime
-				sink.Heap(heap)
-			}
+			sink.Heap(d.readHeap)
 		case record == 'T':
 			d.readClock()
 		case record == 'K' && len(d.clock) > 1:

@@ -65,8 +65,8 @@ const (
 type Node struct {
 	Name string `json:"name"`
 	// Local says that it is a variable of its parent, which is a function.
-	Local bool `json:"local,omitempty"`
-	Type string `json:"type,omitempty"`
+	Local bool   `json:"local,omitempty"`
+	Type  string `json:"type,omitempty"`
 	// Count is how many variables or fields have this path, as in many goroutines or elements.
 	Count int64 `json:"count,omitempty"`
 	// These leave out what the children hold.
