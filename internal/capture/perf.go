@@ -107,6 +107,7 @@ func writePerfText(dir string) error {
 	}
 	defer data.Close()
 	script := perf.ScriptCommand(context.Background(), data)
+	script.Args = append(script.Args, "--no-inline") // or it runs addr2line on the debug information for each address
 	perfrecord.Shield(script)
 	return recording.Replace(filepath.Join(dir, recording.PerfTextFile), func(text io.Writer) error {
 		// The thread that started the program was sampled too.

@@ -79,8 +79,6 @@ func (r *Recording) Profile(ctx context.Context, q ProfileQuery) (*profile.Profi
 			plaintext.Join(profile.TraceTypes, ", "))
 	case q.Type == profile.Calls && lone == "":
 		return r.callsProfile(q.Measure)
-	case q.Type == profile.Retained && lone == "":
-		return r.retainedProfile(q.Measure)
 	}
 	p, failure := r.FileProfile(q)
 	if p == nil && inTrace && r.HasTrace() && q.Measure == "" {
@@ -95,6 +93,9 @@ func (r *Recording) Profile(ctx context.Context, q ProfileQuery) (*profile.Profi
 		return nil, failure
 	case p == nil && lone != "":
 		return nil, fmt.Errorf("it is a profile of type %s, not %s\nLeave out -type", lone, q.Type)
+	case p == nil && q.Type == profile.Retained:
+		return nil, errors.New("it has no snapshot of what holds the memory\n" +
+			"'goscope run' takes one of a heap of 32 MB to 1 GB, and with -profilers all,holders of any")
 	case p == nil:
 		return nil, fmt.Errorf("it has no %s profile\n"+
 			"Record the program with 'goscope run' or 'goscope attach', and that profiler on", q.Type)
@@ -104,9 +105,12 @@ func (r *Recording) Profile(ctx context.Context, q ProfileQuery) (*profile.Profi
 	return p, nil
 }
 
-// FileProfile looks only in the pprof files and the goroutine dump. It returns no profile if they have none, and both
-// a profile and an error if only some of them can be read.
+// FileProfile looks only in the pprof files, the holders and the goroutine dump. It returns no profile if they have
+// none, and both a profile and an error if only some of them can be read.
 func (r *Recording) FileProfile(q ProfileQuery) (*profile.Profile, error) {
+	if q.Type == profile.Retained && r.LoneType() == "" {
+		return r.retainedProfile(q.Measure)
+	}
 	kind := recording.FileKind(q.Type)
 	if q.Type == profile.Allocs {
 		kind = recording.KindHeap
@@ -160,8 +164,7 @@ func (r *Recording) callsProfile(measure string) (*profile.Profile, error) {
 func (r *Recording) retainedProfile(measure string) (*profile.Profile, error) {
 	snapshot, err := r.Holders()
 	if snapshot == nil {
-		return nil, cmp.Or(err, errors.New("it has no snapshot of what holds the memory\n"+
-			"'goscope run' takes one of a heap of 32 MB to 1 GB, and with -profilers all,holders of any"))
+		return nil, err
 	}
 	p, err := snapshot.Profile().Profile(profile.Retained, measure)
 	if err == nil {

@@ -239,6 +239,8 @@ export interface DigestMemory {
   allocated?: Allocated;
   in_use?: Objects;
   breakdown?: MetricsMemory;
+  holders?: Holder[];
+  snapshot?: Snapshot;
 }
 
 export interface DigestSpan {
@@ -287,6 +289,7 @@ export interface Finding extends Places {
   severity: string;
   summary: string;
   advice: string;
+  holder?: string;
   task?: string;
   cost_kind: string;
   cost_ns?: number;
@@ -366,6 +369,16 @@ export interface HeapStep {
   start_ns: number;
   heap_bytes?: number;
   goal_bytes?: number;
+}
+
+export interface Holder {
+  path: string;
+  type?: string;
+  bytes: number;
+  objects: number;
+  allocated_by?: Place;
+  calls?: number;
+  short_slices?: ShortSlices;
 }
 
 export interface Hotspot extends Place {
@@ -474,6 +487,7 @@ export interface MetricsMemory {
   objects_bytes: number;
   live_heap_bytes?: number;
   garbage_bytes?: number;
+  exact?: boolean;
   free_heap_bytes: number;
   stacks_bytes: number;
   profiling_bytes: number;
@@ -680,6 +694,11 @@ export interface Series {
   steps: number[];
 }
 
+export interface ShortSlices {
+  array_bytes: number;
+  used_bytes: number;
+}
+
 export interface Site extends Place {
   count: number;
   total_ns: number;
@@ -690,6 +709,13 @@ export interface Slowest {
   goroutine: number;
   start_ns: number;
   duration_ns: number;
+}
+
+export interface Snapshot extends Taking {
+  bytes: number;
+  objects: number;
+  came_late?: boolean;
+  caveats: string[];
 }
 
 export interface Source {
@@ -751,6 +777,15 @@ export interface TailPart extends Place {
   state: string;
   typical_ns: number;
   slow_ns: number;
+}
+
+export interface Taking {
+  cause: string;
+  at_ns: number;
+  pause_ns: number;
+  at_end: boolean;
+  last_live_bytes: number;
+  roots_only?: boolean;
 }
 
 export interface Timed extends CallsFunction {

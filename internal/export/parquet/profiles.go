@@ -20,6 +20,7 @@ func writeProfiles(
 	}
 	types := []profile.Type{
 		profile.CPU, profile.Heap, profile.Allocs, profile.Block, profile.Mutex, profile.Goroutine, profile.Leak,
+		profile.Retained,
 	}
 	// An unnamed block profile would pass for a mutex one too.
 	if lone := s.LoneType(); lone == profile.Block || lone == profile.Other {
