@@ -155,7 +155,7 @@ func TestHoldersThatOnlyMainHas(t *testing.T) {
 		}
 		t.Run("captured", func(t *testing.T) {
 			m := s.start(t, "run", "-duration", "2s", "./store", "captured").wait(0).memory().Memory
-			equal(t, "the holder", m.Holders[0].Path, "main.main.carts")
+			equal(t, "the holder", m.Holders[0].Path, "main.main.mux.carts")
 		})
 		t.Run("duration", func(t *testing.T) {
 			want(t, s.start(t, "run", "-duration", "2s", "./store", "graceful").wait(0), holders.AtDuration)

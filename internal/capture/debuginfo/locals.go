@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"debug/dwarf"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
@@ -52,14 +53,19 @@ func (p *Program) treeAt(pc uint64) (function, *godwarf.Tree) {
 }
 
 func (p *Program) localsIn(scope *godwarf.Tree, function string, unit *dwarf.Entry, pc uint64) []Local {
-	var locals, inner []Local
+	var locals, inner, parts []Local
 	for _, e := range scope.Children {
 		switch {
 		case e.Tag == dwarf.TagVariable || e.Tag == dwarf.TagFormalParameter:
 			local := Local{Func: stack.WithoutTypeArguments(function), InBlock: scope.Tag == dwarf.TagLexDwarfBlock}
 			local.Name, local.Type = p.variable(e)
 			local.place(p.locationOf(e, unit, pc))
-			if local.Type.Kind != Scalar {
+			switch {
+			case local.Type.Kind == Scalar:
+			case strings.Contains(local.Name, "."): // from Go 1.27 on, the slot of a variable's part is listed too
+				local.Name = pointerPart.ReplaceAllString(local.Name, "")
+				parts = append(parts, local)
+			default:
 				locals = append(locals, local)
 			}
 		case !e.ContainsPC(pc):
@@ -69,8 +75,10 @@ func (p *Program) localsIn(scope *godwarf.Tree, function string, unit *dwarf.Ent
 			inner = append(inner, p.localsIn(e, function, unit, pc)...)
 		}
 	}
-	return append(locals, inner...)
+	return slices.Concat(locals, inner, parts)
 }
+
+var pointerPart = regexp.MustCompile(`\.(ptr|data)$`)
 
 // variable returns the name and the type that the source has. The compiler calls x "&x" if it moved it to the heap.
 func (p *Program) variable(e godwarf.Entry) (string, *Type) {

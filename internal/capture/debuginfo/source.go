@@ -110,8 +110,8 @@ func (p *Program) typesOf(e ast.Expr, pc uint64) (types []*Type) {
 	return slices.DeleteFunc(p.namesakes(textOf(e)), func(t *Type) bool { return t.Kind != Pointer })
 }
 
-// mapsLike makes up a type of map that was left out along with its only variable. That of its entries is often there.
-func (p *Program) mapsLike(text string) []*Type {
+// mapsLike makes up a type of map that was left out along with its only variable. That of its entries may be there.
+func (p *Program) mapsLike(text string) (types []*Type) {
 	header, table := p.typeOf(p.named["internal/runtime/maps.Map"]), p.typeOf(p.named["internal/runtime/maps.table"])
 	if len(header.Fields) != 1 || len(table.Fields) != 1 {
 		return nil
@@ -119,12 +119,29 @@ func (p *Program) mapsLike(text string) []*Type {
 	with := func(like *Type, field *Type) *Type {
 		return &Type{Kind: Struct, Size: like.Size, Fields: []Field{{Offset: like.Fields[0].Offset, Type: field}}}
 	}
-	group := append(p.namesakes("map.group"+strings.TrimPrefix(text, "map")), unsafeType)[0]
-	groups := with(table.Fields[0].Type, &Type{Kind: Buffer, Size: Word, Elem: group})
-	t := pointerTo(with(header, &Type{Kind: Directory, Size: Word, Elem: pointerTo(with(table, groups))}))
-	t.Name = text
-	return []*Type{t}
+	groups := p.namesakes("map.group" + strings.TrimPrefix(text, "map"))
+	switch {
+	case len(groups) > 0:
+	case ofScalars.MatchString(text):
+		groups = []*Type{byteType}
+	case withPointers.MatchString(text):
+		groups = []*Type{unsafeType}
+	default:
+		groups = []*Type{unsafeType, byteType}
+	}
+	for _, group := range groups {
+		buffer := with(table.Fields[0].Type, &Type{Kind: Buffer, Size: Word, Elem: group})
+		t := pointerTo(with(header, &Type{Kind: Directory, Size: Word, Elem: pointerTo(with(table, buffer))}))
+		t.Name, types = text, append(types, t)
+	}
+	return types
 }
+
+// Where nothing else does, a map's text may tell whether its entries have pointers.
+var (
+	ofScalars    = regexp.MustCompile(`^map\[(u?int\d*|byte|rune)\](u?int\d*|float\d+|byte|rune|bool|struct\{\})$`)
+	withPointers = regexp.MustCompile(`\*|\[\]|\b(string|any)\b`)
+)
 
 // resultsOf returns the first result of the functions of some name that may be inlined at an address.
 func (p *Program) resultsOf(name string, pc uint64) (results []ast.Expr) {

@@ -97,7 +97,7 @@ func (w *walker) couldPoint(local debuginfo.Local, target uint64) bool {
 // fits reports whether the first pointers at an address, and behind those, are where a type has them.
 func (w *walker) fits(address uint64, t *debuginfo.Type, depth int) bool {
 	r := w.regionOf(address)
-	if r == nil || t.Kind == debuginfo.Unsafe {
+	if r == nil {
 		return true
 	}
 	object := r.objectAt(address)
@@ -108,7 +108,7 @@ func (w *walker) fits(address uint64, t *debuginfo.Type, depth int) bool {
 		return noted == t || isGeneric || noted.Kind == debuginfo.Array && noted.Elem == t
 	}
 	const notedFrom = 1 << 10
-	if r.ObjectSize >= notedFrom && r.typeOf(object) == 0 && hasPointers(t) {
+	if r.ObjectSize >= notedFrom && address == object.start && (r.typeOf(object) != 0) != hasPointers(t) {
 		return false
 	}
 	const looks = 8

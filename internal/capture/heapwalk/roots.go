@@ -62,6 +62,7 @@ func (w *walker) walkRoots() {
 	for _, frames := range turns {
 		w.walkUnnamed(frames)
 	}
+	w.walkGlobals(func(name string) bool { return name == processors }) // any one timer leads to them
 	w.walkGlobals(isRuntimes)
 	for _, address := range w.Scheduler {
 		if w.regionOf(address) != nil {
@@ -74,6 +75,9 @@ func (w *walker) walkRoots() {
 	}
 	w.drain()
 }
+
+// processors is the global that holds the timers, and little else.
+const processors = "runtime.allp"
 
 // statics returns the regions of the globals.
 func (w *walker) statics() []*Region {
@@ -108,7 +112,7 @@ func (w *walker) walkGlobals(chosen func(name string) bool) {
 		if r == nil || !chosen(g.Name) || strings.Contains(g.Name, "..") || !r.hasPointers(variable) {
 			continue
 		}
-		if g.Name == "runtime.allp" { // the processors hold little else
+		if g.Name == processors {
 			g.Name = holders.Timers
 		}
 		if n := w.enter(&w.top, g.Name, g.Type, nil); g.Type != nil {
