@@ -164,6 +164,9 @@ func (f *facts) nameHolder(c *candidate, first, last float64) {
 		c.Advice = "Timers that have yet to fire hold it. Stop each once it is not needed, or let its function capture less."
 	case strings.HasPrefix(h.Path, holders.Finalizers):
 		c.Advice = "Objects with finalizers or cleanups hold it. See that none of those blocks or refers to its own object."
+	case f.owner(stack.Frame{Func: h.Path}) == stack.Dependency:
+		c.Advice = name + " is a dependency's. See whether its entries need a call that releases them, " +
+			"or whether an option or a newer version bounds it."
 	default:
 		c.Advice = "Remove from " + name + " what is no longer needed, or give it a bound or an expiry." + mayBeMeant
 	}

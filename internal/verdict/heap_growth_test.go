@@ -33,6 +33,7 @@ func TestHeapGrowthNamesItsHolder(t *testing.T) {
 		{holders.Holder{Path: "main.ids", Bytes: 100 * mb, Short: short}, false, "main.ids", "bytes.Clone"},
 		{holders.Holder{Path: "main.serve.buf", Bytes: 100 * mb, Calls: 900}, false, "main.serve.buf", "goroutines"},
 		{holders.Holder{Path: "runtime.timers.job", Bytes: 100 * mb}, false, "runtime.timers.job", "Stop each"},
+		{holders.Holder{Path: "example.com/lib.seen", Bytes: 100 * mb}, false, "example.com/lib.seen", "a dependency's"},
 		{holders.Holder{Path: "main.table", Bytes: 9 * mb}, false, "", "-holders-at"},
 		{holders.Holder{Path: "main.table", Bytes: 20 * mb}, true, "", "-holders-at"},
 	} {

@@ -10,7 +10,6 @@ import (
 type memory struct {
 	arenas map[uint64]*arena
 	others []*Region // in order of address
-	warmed uint64    // keeps the loads of warm from being optimized away
 }
 
 // A span of the heap begins at a page. An arena is just a good many of those.
@@ -57,42 +56,13 @@ func (m *memory) regionOf(address uint64) *Region {
 	return m.others[i]
 }
 
-func (m *memory) isCovered(address uint64) bool {
-	a := m.arenas[address/arenaSize]
+func (m *memory) isCovered(address uint64) bool { return m.arenas[address/arenaSize].covers(address) }
+
+func (a *arena) covers(address uint64) bool {
 	return a != nil && a.covered[address%arenaSize/word/64]&(1<<(address/word%64)) != 0
 }
 
 // cover takes an address in the heap.
 func (m *memory) cover(address uint64) {
 	m.arenas[address/arenaSize].covered[address%arenaSize/word/64] |= 1 << (address / word % 64)
-}
-
-// warm brings into the processor's cache what some jobs will read first. Each loop has many
-// misses under way at once, where the walk would wait for each in turn.
-func (m *memory) warm(jobs []job) {
-	const most = 16 * batch
-	regions, targets := make([]*Region, 0, batch), make([]uint64, 0, most)
-	for _, j := range jobs {
-		regions = append(regions, m.regionOf(j.address))
-	}
-	for i, r := range regions {
-		b, _ := r.blockOf(jobs[i].address)
-		m.warmed += b.known
-	}
-	for i, r := range regions {
-		if j := jobs[i]; j.t != nil {
-			end := j.address + uint64(j.count)*j.t.Size
-			for at := r.nextPointer(j.address, end); at < end && len(targets) < most; at = r.nextPointer(at+word, end) {
-				targets = append(targets, r.word(at))
-			}
-		}
-	}
-	for _, target := range targets {
-		if a := m.arenas[target/arenaSize]; a != nil {
-			m.warmed += a.covered[target%arenaSize/word/64]
-			if r := a.spans[target%arenaSize/pageSize]; r != nil {
-				m.warmed += r.Base + r.counted[0]
-			}
-		}
-	}
 }

@@ -10,6 +10,14 @@ type job struct {
 	holdsObject bool
 }
 
+// size is just the first word if there is no type.
+func (j job) size() uint64 {
+	if j.t == nil {
+		return word
+	}
+	return uint64(j.count) * j.t.Size
+}
+
 // pile is the jobs of one path. It is in chunks, since growing one slice of millions would need it twice.
 type pile struct {
 	node    *node
@@ -27,8 +35,8 @@ func (p *pile) push(j job) {
 	p.top = append(p.top, j)
 }
 
-// batch is how many jobs are taken at once.
-const batch = 32
+// batchBytes is about how much memory the jobs that are taken at once have.
+const batchBytes = 8 << 10
 
 // pop moves the last jobs into a buffer.
 func (p *pile) pop(buffer []job) []job {
@@ -38,7 +46,10 @@ func (p *pile) pop(buffer []job) []job {
 	if len(p.top) == 0 {
 		p.top = nil
 	}
-	left := max(0, len(p.top)-batch)
+	left := len(p.top)
+	for size := uint64(0); left > 0 && size < batchBytes; left-- {
+		size += p.top[left-1].size()
+	}
 	buffer, p.top = append(buffer[:0], p.top[left:]...), p.top[:left]
 	return buffer
 }

@@ -14,6 +14,7 @@ type walker struct {
 	aliases
 	info    *debuginfo.Program
 	waiting piles
+	warmer  warmer
 
 	samples map[uint64]*Sample // by object
 	// short are the large arrays that were first reached by a slice of little of them.
@@ -42,7 +43,7 @@ func (w *walker) drain() {
 	for len(w.waiting) > 0 {
 		p := heap.Pop(&w.waiting).(*pile)
 		for jobs = p.pop(jobs); len(jobs) > 0; jobs = p.pop(jobs) {
-			w.warm(jobs)
+			w.warmer.warm(&w.memory, jobs)
 			for _, j := range jobs {
 				w.scan(j, p.node)
 			}
