@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/rawprofile"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/profile"
@@ -25,11 +26,14 @@ type stream struct {
 	files *recording.Writer
 	whole map[recording.FileKind]*profile.File
 
+	heap     *rawprofile.Heap // nil without a snapshot
+	progress *progress.Line
+
 	kept      []byte // calls that the reader has not yet handed on
 	keptBytes int64  // written
 }
 
-func openStream(path, dir string) (*stream, error) {
+func openStream(path, dir string, line *progress.Line) (*stream, error) {
 	if err := makePipe(path); err != nil {
 		return nil, err
 	}
@@ -44,6 +48,7 @@ func openStream(path, dir string) (*stream, error) {
 	s := &stream{
 		keeper: keeper, jobs: make(chan func() error, 32), written: make(chan error, 1),
 		dir: dir, files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
+		progress: line,
 	}
 	go s.read(pipe)
 	go s.write()
@@ -61,9 +66,6 @@ func (s *stream) write() {
 	var first error
 	for job := range s.jobs {
 		first = cmp.Or(first, job())
-	}
-	for kind, file := range s.whole {
-		first = cmp.Or(first, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
 	}
 	s.written <- first
 }
@@ -89,12 +91,22 @@ func (s *stream) Profile(kind recording.FileKind, file *profile.File) {
 	}
 }
 
-// close finishes the files once the program has ended. The stream may be nil.
-func (s *stream) close() ([]recording.FileEntry, error) {
+// drain takes in all that the program sent, once it has ended. The stream may be nil.
+func (s *stream) drain() error {
+	if s == nil {
+		return nil
+	}
+	return errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+}
+
+// close finishes the files. The stream has been drained, or is nil.
+func (s *stream) close() (entries []recording.FileEntry, err error) {
 	if s == nil {
 		return nil, nil
 	}
-	err := errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+	for kind, file := range s.whole {
+		err = cmp.Or(err, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
+	}
 	entries, closeErr := s.files.Close()
 	return entries, errors.Join(err, closeErr)
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
+// worthALine is more than a few samples of the runtime starting up.
+const worthALine = 16 << 20
+
 func (t *text) memoryItems() {
-	// Less is a few samples of the runtime starting up.
-	const worthALine = 16 << 20
 	if t.Memory == nil || t.Memory.Allocated == nil || t.Memory.Allocated.Bytes < worthALine {
 		return
 	}
@@ -27,7 +28,7 @@ func (t *text) memoryItems() {
 func (t *text) memory() {
 	explained := map[string]bool{}
 	if all := t.Memory.Allocated; all != nil {
-		t.heading("Allocated", objectsText(&all.Objects)+", "+spanText(all.Span))
+		t.heading("Allocated", "about "+objectsText(&all.Objects)+", "+spanText(all.Span))
 		t.allocations(all.ByBytes, explained, shareOf(all.Bytes))
 		if len(all.ByCount) > 1 {
 			t.heading("Allocated", "by count")
@@ -37,8 +38,12 @@ func (t *text) memory() {
 		}
 	}
 	if inUse := t.Memory.InUse; inUse != nil {
-		t.heading("In use", objectsText(inUse)+", at the last GC cycle")
+		t.heading("In use", onlyIf(!t.Whole.InUse.InUseIsExact(), "about ")+objectsText(inUse)+
+			inUseMoment(t.Whole.InUse))
 		t.allocations(inUse.ByBytes, explained, shareOf(inUse.Bytes))
+	}
+	if t.Memory.Snapshot != nil {
+		t.holders()
 	}
 	if t.Memory.Breakdown != nil {
 		t.breakdown(t.Memory.Breakdown)
@@ -50,7 +55,7 @@ func shareOf(bytes int64) func(digest.Allocation) string {
 }
 
 func objectsText(o *digest.Objects) string {
-	return "about " + units.Bytes(o.Bytes) + " in " + units.Plural(o.Objects, "object")
+	return units.Bytes(o.Bytes) + " in " + units.Plural(o.Objects, "object")
 }
 
 func (t *text) allocations(sites []digest.Allocation, explained map[string]bool, share func(digest.Allocation) string) {
@@ -79,10 +84,14 @@ func (t *text) breakdown(m *metrics.Memory) {
 	row := func(name string, bytes int64) {
 		table.add(name, units.Bytes(bytes), bar(float64(max(bytes, 0)), largest))
 	}
-	if m.LiveHeap != nil {
+	switch {
+	case m.Exact:
+		row("  live heap", *m.LiveHeap)
+		row("+ garbage", *m.Garbage)
+	case m.LiveHeap != nil:
 		row("  live heap, at the last GC", *m.LiveHeap)
 		row("+ garbage and newer objects", *m.Garbage)
-	} else {
+	default:
 		row("  heap, with no GC cycle yet", m.Objects)
 	}
 	row("+ free heap not given back", m.FreeHeap)

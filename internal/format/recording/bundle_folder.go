@@ -22,7 +22,7 @@ func (b *bundle) folderOf(p *process) fs.FS {
 	add := func(name string, m *member) { folder.add(name, func() (fs.File, error) { return b.open(m) }) }
 	for kind, name := range map[FileKind]string{
 		KindTrace: TraceFile, KindMetrics: MetricsFile, KindPerf: PerfTextFile,
-		KindCalls: CallsFile, KindKeptCalls: KeptCallsFile,
+		KindCalls: CallsFile, KindKeptCalls: KeptCallsFile, KindHolders: HoldersFile,
 	} {
 		if members := p.ofKind(kind); len(members) > 0 {
 			last := members[len(members)-1]
