@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"time"
 )
 
@@ -13,12 +14,12 @@ const objects = 10_000_000
 type entry struct {
 	name  string
 	value []byte
-	other [48]byte
+	_     [48]byte
 }
 
 type vertex struct {
 	edges [8]*vertex
-	other [32]byte
+	_     [32]byte
 }
 
 var (
@@ -51,4 +52,5 @@ func fillGraph() {
 func main() {
 	map[string]func(){"cache": fillCache, "graph": fillGraph}[os.Args[1]]()
 	fmt.Println(time.Now().UnixNano())
+	runtime.KeepAlive(graph)
 }

@@ -94,7 +94,8 @@ func TestShownOutput(t *testing.T) {
 	here := place{dir: t.TempDir()}
 	check(t, os.CopyFS(here.dir, stored))
 	here.write(t, "go.mod", "module github.com/goscope/goscope\n\ngo 1.26\n")
-	for _, source := range []string{"examples/hotlock/main.go", "examples/catalog/main.go", "examples/deadlock/bank.txt"} {
+	sources := []string{"examples/hotlock/main.go", "examples/catalog/main.go", "examples/deadlock/bank.txt"}
+	for _, source := range sources {
 		here.write(t, source, string(testenv.ReadFile(t, testenv.Root(source))))
 		// A source file that is newer than the recording is not shown.
 		check(t, os.Chtimes(filepath.Join(here.dir, source), time.Time{}, time.Unix(1, 0)))

@@ -22,7 +22,9 @@ func Profile(ctx context.Context, src trace.Source, index *Index, opts profiles.
 		return nil, errors.New("the critical path crosses groups, tasks and regions, so it cannot be cut to one\n" +
 			"Try 'goscope report -task NAME' or '-task-id N'")
 	}
-	s, err := Summarize(ctx, src, Options{Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz, Index: index})
+	s, err := Summarize(ctx, src, Options{
+		Read: opts.Read, Window: opts.Window, Top: 1, CPUHz: opts.CPUHz, Index: index,
+	})
 	if err != nil {
 		return nil, err
 	}

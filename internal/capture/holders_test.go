@@ -118,7 +118,8 @@ func TestHoldersInOtherBuilds(t *testing.T) {
 func TestHoldersWithoutDebugInformation(t *testing.T) {
 	t.Parallel()
 	for flag, global := range map[string]string{"-w": "main.generic", "-s": holders.Unnamed} {
-		run := setting{}.start(t, "run", "-ldflags="+flag, "-profilers", "holders", "./shapes", "generic", "slice").wait(0)
+		run := setting{}.start(t, "run", "-ldflags="+flag, "-profilers", "holders", "./shapes", "generic", "slice").
+			wait(0)
 		all, shapes := run.memory().Memory.Holders, shapesIn(t, run.stdout)
 		near(t, global, holderAt(all, global).Bytes, shapes[0].bytes)
 		near(t, "the function", holderAt(all, "main.appends").Bytes, shapes[1].bytes)
@@ -143,7 +144,8 @@ func TestHoldersThatOnlyMainHas(t *testing.T) {
 			toGroup bool
 			status  int
 		}{
-			{"graceful", syscall.SIGTERM, false, 0}, {"graceful", syscall.SIGINT, true, 0}, {"killed", syscall.SIGINT, true, 130},
+			{"graceful", syscall.SIGTERM, false, 0}, {"graceful", syscall.SIGINT, true, 0},
+			{"killed", syscall.SIGINT, true, 130},
 		} {
 			t.Run(c.ending+" "+c.signal.String(), func(t *testing.T) {
 				run := s.start(t, "run", "./store", c.ending)
@@ -167,7 +169,8 @@ func TestWhenHoldersAreFound(t *testing.T) {
 	t.Parallel()
 	for flags, want := range map[string]bool{
 		"./shapes tree": false, "-profilers all,holders ./shapes tree": true, "-holders-at 1GB ./shapes tree": true,
-		"-profilers no-holders ./shapes": false, "-profilers heap ./shapes": false, "-profilers no-trace ./shapes": true,
+		"-profilers no-holders ./shapes": false, "-profilers heap ./shapes": false,
+		"-profilers no-trace ./shapes": true,
 	} {
 		equal(t, flags, setting{}.start(t, "run", strings.Fields(flags)...).wait(0).hasSnapshot(), want)
 	}

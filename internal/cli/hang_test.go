@@ -50,6 +50,7 @@ var hangScenes = []struct{ scene, forms, culprits string }{
 	{"write-then-read", exact, "(*index).rebuild"},
 	{"send", inEvery, "(*store).publish"},
 	{"send-under-read-lock", inEvery, "(*index).broadcast"},
+	{"send-under-wrapped-lock", inEvery, "(*mailbox).deliver"},
 	{"wait", inEvery, "(*store).stop"},
 	{"receive", timed, "(*store).flush"},
 	{"never-unlocked", timed, "(*store).get (*store).getTwo"},

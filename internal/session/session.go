@@ -1,8 +1,8 @@
 // Package session opens an input, and answers questions about it: its report, a profile, a function's source, a
 // request, the timeline. Commands, the viewer and the exports all ask here, so that they show the same figures.
 //
-// An answer comes with warnings of what it leaves out. Only the compiler's notes for Source, and an index if a report is
-// asked for one, are kept between questions, and several may be asked at once.
+// An answer comes with warnings of what it leaves out. Only the compiler's notes for Source, and an index if a
+// report is asked for one, are kept between questions, and several may be asked at once.
 package session
 
 import (

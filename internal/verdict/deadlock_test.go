@@ -137,3 +137,22 @@ func TestACycleNeedsNoLongWait(t *testing.T) {
 		t.Errorf("in a short trace: %+v", found)
 	}
 }
+
+func TestReadersWhoWereJustLetInAreNoDeadlock(t *testing.T) {
+	const (
+		reads, writes = "sync.(*RWMutex).RLock < main.(*C).get", "sync.(*RWMutex).Lock < main.(*C).put"
+		request       = " < main.show < net/http.HandlerFunc.ServeHTTP"
+	)
+	profile := func(groups ...string) Input {
+		in := dumped(t, "", append(groups, "1 "+writes+" < main.refresh [sync.RWMutex.Lock]")...)
+		for _, g := range in.Digest.Dump.Groups {
+			g.Each = nil
+		}
+		return in
+	}
+	nested := "1 " + reads + " < main.(*C).search:9 < main.poll [sync.RWMutex.RLock]"
+	want(t, profile(nested, "40 "+reads+" < main.poll [sync.RWMutex.RLock]"), "")
+	want(t, profile(nested, "40 "+reads+request+" [sync.RWMutex.RLock]"), "deadlock in main.(*C).search")
+	want(t, profile(nested, "2 sync.(*RWMutex).RLock < main.(*C).search:7 < main.poll [sync.RWMutex.RLock]"),
+		"deadlock in main.(*C).search")
+}

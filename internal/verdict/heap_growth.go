@@ -110,7 +110,8 @@ func keepsGrowing(readings []reading, elapsed time.Duration) bool {
 func (f *facts) proposeGrowth(readings []reading, since float64, watched time.Duration, span trace.Window) []candidate {
 	first, last := readings[0], readings[len(readings)-1]
 	end := reading{watched, last.live + max(0, since)}
-	if m := f.Digest.Memory; m != nil && m.Snapshot != nil && m.Snapshot.AtEnd && float64(m.Snapshot.Bytes) > last.live {
+	m := f.Digest.Memory
+	if m != nil && m.Snapshot != nil && m.Snapshot.AtEnd && float64(m.Snapshot.Bytes) > last.live {
 		end.live = float64(m.Snapshot.Bytes)
 		last = end
 	}
@@ -156,14 +157,17 @@ func (f *facts) nameHolder(c *candidate, first, last float64) {
 	c.Summary += fmt.Sprintf(" %s holds %s of %s.", name, units.Bytes(h.Bytes), units.Bytes(m.Snapshot.Bytes))
 	switch {
 	case h.KeepsArrays():
-		c.Advice = fmt.Sprintf("In %s, %v. Keep a copy of the part that is needed, as from bytes.Clone or strings.Clone.",
-			name, h.Short)
+		c.Advice = fmt.Sprintf("In %s, %v. Keep a copy of the part that is needed, "+
+			"as from bytes.Clone or strings.Clone.", name, h.Short)
 	case h.Path == holders.Scheduler || h.Calls >= fewestLeaked:
-		c.Advice = "The memory goes when the goroutines that hold it end, so see to it that they do, or bound their number."
+		c.Advice = "The memory goes when the goroutines that hold it end, " +
+			"so see to it that they do, or bound their number."
 	case strings.HasPrefix(h.Path, holders.Timers):
-		c.Advice = "Timers that have yet to fire hold it. Stop each once it is not needed, or let its function capture less."
+		c.Advice = "Timers that have yet to fire hold it. " +
+			"Stop each once it is not needed, or let its function capture less."
 	case strings.HasPrefix(h.Path, holders.Finalizers):
-		c.Advice = "Objects with finalizers or cleanups hold it. See that none of those blocks or refers to its own object."
+		c.Advice = "Objects with finalizers or cleanups hold it. " +
+			"See that none of those blocks or refers to its own object."
 	case f.owner(stack.Frame{Func: h.Path}) == stack.Dependency:
 		c.Advice = name + " is a dependency's. See whether its entries need a call that releases them, " +
 			"or whether an option or a newer version bounds it."

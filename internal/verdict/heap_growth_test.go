@@ -29,20 +29,22 @@ func TestHeapGrowthNamesItsHolder(t *testing.T) {
 		late           bool
 		named, advised string
 	}{
-		{holders.Holder{Path: "main.cache.items", Bytes: 100 * mb}, false, "main.cache.items", "Remove from main.cache.items"},
+		{holders.Holder{Path: "main.lru.items", Bytes: 100 * mb}, false, "main.lru.items", "from main.lru.items"},
 		{holders.Holder{Path: "main.ids", Bytes: 100 * mb, Short: short}, false, "main.ids", "bytes.Clone"},
 		{holders.Holder{Path: "main.serve.buf", Bytes: 100 * mb, Calls: 900}, false, "main.serve.buf", "goroutines"},
 		{holders.Holder{Path: "runtime.timers.job", Bytes: 100 * mb}, false, "runtime.timers.job", "Stop each"},
-		{holders.Holder{Path: "example.com/lib.seen", Bytes: 100 * mb}, false, "example.com/lib.seen", "a dependency's"},
+		{holders.Holder{Path: "example.com/lib.all", Bytes: 100 * mb}, false, "example.com/lib.all", "dependency"},
 		{holders.Holder{Path: "main.table", Bytes: 9 * mb}, false, "", "-holders-at"},
 		{holders.Holder{Path: "main.table", Bytes: 20 * mb}, true, "", "-holders-at"},
 	} {
-		in := inputOf(t, collecting(12, ms, allocates, func(i int) (int, int) { return (10 + 10*i) * mb, 1000 * mb }).Reader())
+		grows := func(i int) (int, int) { return (10 + 10*i) * mb, 1000 * mb }
+		in := inputOf(t, collecting(12, ms, allocates, grows).Reader())
 		in.Digest.Memory = &digest.Memory{
 			Holders:  []holders.Holder{c.holder},
 			Snapshot: &digest.Snapshot{Taking: holders.Taking{AtEnd: true}, Bytes: c.holder.Bytes, CameLate: c.late},
 		}
-		if f := want(t, in, "heap-growth in main.newBuffer"); f.Holder != c.named || !strings.Contains(f.Advice, c.advised) {
+		f := want(t, in, "heap-growth in main.newBuffer")
+		if f.Holder != c.named || !strings.Contains(f.Advice, c.advised) {
 			t.Errorf("for %+v, got the holder %q and the advice %q", c.holder, f.Holder, f.Advice)
 		}
 	}

@@ -149,9 +149,10 @@ func (end *root) isStuck() bool {
 	return end.any(func(r *resource) bool { return r.progress == Stuck })
 }
 
+// longQueue is no longer one for a receiver that is merely slow, or for a lock that is merely busy.
+const longQueue = 30
+
 func (f *finder) hangs(end *root) bool {
-	// A queue of this length is no longer one for a receiver that is merely slow.
-	const longQueue = 30
 	first, h := end.resources[0], end.resources[0].holding
 	mayMove := end.any(func(r *resource) bool { return r.holding.mayMove })
 	isConnections := first.waiters[0].Stack.Meaning().Has(stack.SQL | stack.Redis)
@@ -168,7 +169,7 @@ func (f *finder) hangs(end *root) bool {
 		return false
 	case len(end.resources) > 1 || h.evidence == ByCreator && end.isCycle():
 		return true
-	case h.mayBeLooping || f.anyDoes(runs):
+	case h.mayBeLooping || f.anyDoes(runs) || f.mayBeJustWoken(first):
 		return false
 	case first.pool != "":
 		return f.watchers > 0 && end.isCycle()
@@ -177,6 +178,22 @@ func (f *finder) hangs(end *root) bool {
 	}
 	isLong := first.count >= longQueue && !f.HasTracebacks() // which would have shown the minutes
 	return h.activity == sends && (isLong || !f.anyDoes(sleeps) && !f.anyDoes(awaitsPeer))
+}
+
+// mayBeJustWoken reports whether a busy RWMutex would look the same. A profile shows the readers that a writer has
+// just let in as still waiting, so any method that calls a locking one seems to hold the lock already.
+func (f *finder) mayBeJustWoken(r *resource) bool {
+	h := r.holding
+	if !r.isRW || h.awaits != r || f.HasTracebacks() || r.longestWait() > 0 {
+		return false
+	}
+	// That lasts microseconds, so it takes goroutines that do little but lock. Requests do more.
+	isRequest := func(w *goroutine) bool { return len(w.Stack.WithinHandler()) < len(w.Stack) }
+	if r.count >= longQueue && slices.ContainsFunc(r.waiters, isRequest) {
+		return false
+	}
+	// One that goes on to write has, as a rule, given up its read lock first.
+	return h.evidence != ByFunction || !h.Stack.Has("sync.(*RWMutex).RLock")
 }
 
 func (f *finder) anyDoes(a activity) bool {

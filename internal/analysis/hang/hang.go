@@ -92,7 +92,7 @@ func (m Snapshot) groups() (groups []*group) {
 			continue
 		}
 		g := &group{Group: source, activity: activityOf(source), progress: m.Progress(source)}
-		g.site = max(0, slices.IndexFunc(g.Stack, func(f stack.Frame) bool { return !isWaitsOwn(f) }))
+		g.site = siteOf(g.Stack)
 		g.entry = max(0, g.Stack.Entry())
 		if g.entry > g.site && stack.Enclosing(g.Stack[g.entry].Func) != g.Stack[g.entry].Func {
 			g.entry-- // go func() { s.run() }()
@@ -112,6 +112,15 @@ func (m Snapshot) groups() (groups []*group) {
 	return groups
 }
 
+// siteOf returns the index of the frame that waits. A sync.Locker around one of Go's locks only passes the call on.
+func siteOf(s stack.Stack) int {
+	site := max(0, slices.IndexFunc(s, func(f stack.Frame) bool { return !isWaitsOwn(f) }))
+	for site < s.Entry() && s.WaitsForLock() && s[site].IsLocker() {
+		site++
+	}
+	return site
+}
+
 // isWaitsOwn reports whether a frame is one of those by which Go blocks a goroutine. A Once is a lock's user.
 func isWaitsOwn(f stack.Frame) bool {
 	pkg := stack.Package(f.Func)
@@ -126,7 +135,7 @@ func activityOf(g *dump.Group) activity {
 	is := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(state, w) })
 	}
-	called := g.Stack[max(0, slices.IndexFunc(g.Stack, func(f stack.Frame) bool { return !isWaitsOwn(f) })):]
+	called := g.Stack[siteOf(g.Stack):]
 	switch {
 	case is("(nil chan)", "(no cases)"):
 		return awaitsForever

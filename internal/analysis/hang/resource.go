@@ -142,9 +142,7 @@ func callerOfPool(s stack.Stack) int {
 // noteTaken adds what a trace has seen of where locks and connections are taken.
 func (r *resource) noteTaken(taken []stack.Stack) {
 	for _, s := range taken {
-		site := slices.IndexFunc(s, func(f stack.Frame) bool { return !isWaitsOwn(f) })
-		switch {
-		case site < 0:
+		switch site := siteOf(s); {
 		case r.pool != "" && s.Meaning().Has(stack.SQL):
 			r.noteCallers(s)
 		case r.pool == "" && s.WaitsForLock():

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // findHeld reads the statements that lead up to a line. What a branch beside that way does, such as
@@ -28,7 +30,7 @@ func (fn *Function) findHeld(body ast.Node, line int64, lineOf func(ast.Node) (f
 
 // noteCall knows the methods of sync's locks and of database/sql, which other pools follow.
 func (fn *Function) noteCall(receiver, method string, isDone bool) {
-	switch locks := method == "Lock" || method == "RLock"; {
+	switch locks := stack.Locks(method); {
 	case locks && !isDone:
 		fn.Locking = receiver
 	case !isDone:

@@ -160,7 +160,9 @@ func (p *Program) index(layout Layout) error {
 // functionAt takes an address in the process.
 func (p *Program) functionAt(pc uint64) (f function, ok bool) {
 	pc -= p.slide
-	i, _ := slices.BinarySearchFunc(p.functions, pc, func(f function, pc uint64) int { return cmp.Compare(f.end-1, pc) })
+	i, _ := slices.BinarySearchFunc(p.functions, pc, func(f function, pc uint64) int {
+		return cmp.Compare(f.end-1, pc)
+	})
 	if i == len(p.functions) || pc < p.functions[i].entry {
 		return function{}, false
 	}

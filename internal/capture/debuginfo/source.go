@@ -153,7 +153,10 @@ func (p *Program) resultsOf(name string, pc uint64) (results []ast.Expr) {
 	if lines == nil {
 		return nil
 	}
-	for _, file := range slices.DeleteFunc(slices.Clone(lines.Files()), func(f *dwarf.LineFile) bool { return f == nil }) {
+	for _, file := range lines.Files() {
+		if file == nil {
+			continue
+		}
 		for _, declaration := range p.parse(file.Name).Decls {
 			if d, ok := declaration.(*ast.FuncDecl); ok && d.Name.Name == name && d.Type.Results.NumFields() > 0 {
 				results = append(results, d.Type.Results.List[0].Type)

@@ -44,7 +44,9 @@ func (w *walker) guessLocals(c call, chosen func(function string) bool) {
 }
 
 func (c call) inlining(function string) int {
-	return -slices.IndexFunc(c.Lines, func(f stack.Frame) bool { return stack.WithoutTypeArguments(f.Func) == function })
+	return -slices.IndexFunc(c.Lines, func(f stack.Frame) bool {
+		return stack.WithoutTypeArguments(f.Func) == function
+	})
 }
 
 // guess follows a pointer as one of some variables. If several fit what it points to, the path names them all.

@@ -106,7 +106,8 @@ func (r *Region) objectAt(address uint64) extent {
 	return r.objects[i]
 }
 
-// typeOf returns the address of the type of an object's elements. The runtime only notes it for large ones with pointers.
+// typeOf returns the address of the type of an object's elements. The runtime only notes it for
+// large ones with pointers.
 func (r *Region) typeOf(object extent) uint64 {
 	if r.Header != 0 {
 		return r.word(object.start - r.Header)

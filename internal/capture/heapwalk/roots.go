@@ -84,7 +84,8 @@ func (w *walker) statics() []*Region {
 	return slices.DeleteFunc(slices.Clone(w.others), func(r *Region) bool { return r.IsStack })
 }
 
-// divideGlobals finds where their objects end. A value that the compiler initialised has no symbol, only a pointer to it.
+// divideGlobals finds where their objects end. A value that the compiler initialised has no
+// symbol, only a pointer to it.
 func (w *walker) divideGlobals() {
 	var starts []uint64
 	for _, g := range w.info.Globals {

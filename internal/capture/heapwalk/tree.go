@@ -21,7 +21,8 @@ type node struct {
 	depth, number  int
 	typed, untyped pile
 
-	// count is how many variables or fields with this path point anywhere. The rest is of what they were first to reach.
+	// count is how many variables or fields with this path point anywhere. The rest is of what
+	// they were first to reach.
 	count, bytes, objects uint64
 	short                 holders.ShortSlices
 	samples               []*Sample

@@ -76,7 +76,9 @@ func (d *decoder) readHeap() *Heap {
 }
 
 func (d *decoder) readRegion(h *Heap) {
-	r := heapwalk.Region{Base: d.number(), Size: d.number(), ObjectSize: d.number(), Header: d.number(), Type: d.number()}
+	r := heapwalk.Region{
+		Base: d.number(), Size: d.number(), ObjectSize: d.number(), Header: d.number(), Type: d.number(),
+	}
 	var words uint64
 	for step := d.number(); step != 0; step = d.number() {
 		words += step >> 1

@@ -178,7 +178,7 @@ func (n *Names) usersFunction(pkg, name string) string {
 			return n.typeArguments(w)
 		case wasFirst && (w == "init" || w == "main" && pkg == "main"), !wasFirst && generated.MatchString(w):
 			return w
-		case !wasFirst && stack.ShapesServing(w):
+		case !wasFirst && (stack.ShapesServing(w) || stack.Locks(w)):
 			return w
 		case stack.IsGRPCStub(w):
 			return "_" + n.Text(w) + "_x_Handler"

@@ -7,7 +7,8 @@ import (
 	"github.com/goscope/goscope/internal/stack"
 )
 
-// Profile returns the tree as a pprof file. Each frame is named by its whole path, so that fields of one name stay apart.
+// Profile returns the tree as a pprof file. Each frame is named by its whole path, so that fields
+// of one name stay apart.
 func (s *Snapshot) Profile() *profile.File {
 	data := &pprof.Profile{
 		SampleType: []*pprof.ValueType{

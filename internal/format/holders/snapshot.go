@@ -15,7 +15,10 @@ import (
 )
 
 // Unless asked otherwise, a snapshot is taken of a heap between these sizes.
-const UsualFrom, UsualTo = 32_000_000, 1_000_000_000
+const (
+	UsualFrom = 32_000_000
+	UsualTo   = 1_000_000_000
+)
 
 // Deepest is the most names in a path.
 const Deepest = 32
@@ -164,8 +167,9 @@ func EarlierSize(live int64) string { return fmt.Sprintf("%dMB", max(1, live*9/1
 // Caveats say what the snapshot cannot show.
 func (s *Snapshot) Caveats() (caveats []string) {
 	if s.CameLate() {
-		caveats = append(caveats, fmt.Sprintf("by its exit the program had let go of the %s that the last GC cycle found "+
-			"live, as when main returns; to see what held that, record with -holders-at %s",
+		caveats = append(caveats, fmt.Sprintf(
+			"by its exit the program had let go of the %s that the last GC cycle found "+
+				"live, as when main returns; to see what held that, record with -holders-at %s",
 			units.Bytes(s.LastLive), EarlierSize(s.LastLive)))
 	}
 	if s.RootsOnly {

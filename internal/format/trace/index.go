@@ -85,7 +85,8 @@ func (x *Index) From(at Time, bytes int64) (w Window) {
 	if first.order.generations > 0 {
 		w.From = first.time() + 1
 	}
-	if i := slices.IndexFunc(x.checkpoints, func(c *checkpoint) bool { return c.offset >= first.offset+bytes }); i >= 0 {
+	i := slices.IndexFunc(x.checkpoints, func(c *checkpoint) bool { return c.offset >= first.offset+bytes })
+	if i >= 0 {
 		w.To = x.checkpoints[i].time() - 1
 	}
 	return w

@@ -197,6 +197,39 @@ func (a *account) pay(to *account) {
 	to.add(1)
 }
 
+// checkedMutex wraps a lock, as large projects do to add assertions.
+type checkedMutex struct {
+	mu   sync.Mutex
+	held bool
+}
+
+func (m *checkedMutex) Lock() {
+	m.mu.Lock()
+	m.held = true
+}
+
+func (m *checkedMutex) Unlock() {
+	m.held = false
+	m.mu.Unlock()
+}
+
+type mailbox struct {
+	unread int
+	mu     checkedMutex
+}
+
+func (m *mailbox) markRead() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unread = 0
+}
+
+func (m *mailbox) deliver(to chan int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	to <- m.unread
+}
+
 var configMu, routesMu sync.Mutex
 
 func readConfig() {
@@ -299,6 +332,11 @@ func init() {
 		go x.broadcast(make(chan int))
 		time.AfterFunc(75*time.Millisecond, x.add)
 		later(4, func() { x.len() })
+	}
+	scenes["send-under-wrapped-lock"] = func() {
+		m := new(mailbox)
+		go m.deliver(make(chan int))
+		later(4, m.markRead)
 	}
 	scenes["wait"] = func() {
 		s := newStore()
