@@ -48,7 +48,7 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	m.End = time.Now()
 	m.CPUTime = state.UserTime() + state.SystemTime()
 	m.GoVersion = cmp.Or(progress.GoVersion, m.GoVersion)
-	m.GOMAXPROCS, m.Tests = progress.GOMAXPROCS, progress.Tests
+	m.GOMAXPROCS, m.Tests, m.Benchmarks = progress.GOMAXPROCS, progress.Tests, progress.Benchmarks
 	wentOn := progress.Cause == inject.CauseSize || progress.Cause == inject.CauseGuest ||
 		progress.Cause == inject.CauseExec
 	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && !wentOn

@@ -15,13 +15,13 @@ func (c *Comparison) iterationsMayDiffer() bool {
 	if len(c.old.Manifest.Command) <= 1 || len(c.new.Manifest.Command) <= 1 {
 		return !c.Basis.Asked || c.Basis.Per != InTotal // only the user knows
 	}
-	differs := func(flag string) bool { return c.old.testFlag(flag) != c.new.testFlag(flag) }
-	isCounted := strings.HasSuffix(c.old.testFlag("benchtime"), "x")
+	differs := func(flag string) bool { return c.old.Manifest.TestFlag(flag) != c.new.Manifest.TestFlag(flag) }
+	isCounted := strings.HasSuffix(c.old.Manifest.TestFlag("benchtime"), "x")
 	return !isCounted || differs("benchtime") || differs("count") || differs("cpu")
 }
 
 func (in *Input) isBenchmark() bool {
-	if in.testFlag("bench") != "" {
+	if in.Manifest.TestFlag("bench") != "" {
 		return true
 	}
 	for _, p := range in.Profiles {
@@ -35,14 +35,4 @@ func (in *Input) isBenchmark() bool {
 func inBenchmark(s profile.Sample) bool {
 	const outermost = 4 // only the start of its goroutine lies outside that call
 	return s.Stack[max(0, len(s.Stack)-outermost):].Has("testing.(*B).runN")
-}
-
-// testFlag returns the value of a flag of package testing, as the go command hands it to a test binary.
-func (in *Input) testFlag(name string) string {
-	for _, arg := range slices.Backward(in.Manifest.Command) {
-		if value, ok := strings.CutPrefix(arg, "-test."+name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

@@ -67,18 +67,14 @@ func (c *Comparison) benchmarkCounts() (was, is int64, ok bool) {
 		return waits
 	}
 	before, after := c.old.Profiles[profile.Block], c.new.Profiles[profile.Block]
-	if before == nil || after == nil || !c.new.isTest() {
+	if before == nil || after == nil || !c.new.Manifest.IsTest() {
 		return 0, 0, false
 	}
 	return count(before), count(after), true
 }
 
-func (in *Input) isTest() bool {
-	return slices.ContainsFunc(in.Manifest.Command, func(arg string) bool { return strings.HasPrefix(arg, "-test.") })
-}
-
 func (in *Input) isTracedTest() bool {
-	return in.isTest() && in.Trace != nil && !in.Trace.Trace.Partial
+	return in.Manifest.IsTest() && in.Trace != nil && !in.Trace.Trace.Partial
 }
 
 // ranNoTest knows that every test, benchmark and example starts a goroutine.

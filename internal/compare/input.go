@@ -30,13 +30,13 @@ type Input struct {
 	Profiles map[profile.Type]*profile.Profile
 }
 
-// tasks leaves out the requests that a job makes to itself, and streams, whose length is no latency.
+// tasks leaves out tests, the requests that a job makes to itself, and streams, whose length is no latency.
 func (in *Input) tasks() []annotation.Annotation {
 	if in.Trace == nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(in.Trace.Tasks), func(a annotation.Annotation) bool {
-		return a.Kind != "" && (!in.IsServer || a.Streams)
+		return a.Kind == annotation.KindTest || a.Kind != "" && (!in.IsServer || a.Streams)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis"
 	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/verdict"
 )
 
@@ -44,6 +45,9 @@ type Recording struct {
 	// Duration and CPUTime are those of the whole recording and the whole process, whatever the window.
 	Duration time.Duration `json:"duration_ns,omitempty"`
 	CPUTime  time.Duration `json:"cpu_time_ns,omitempty"`
+	// Benchmarks are the results of a test binary.
+	Benchmarks []recording.BenchmarkRun `json:"benchmarks,omitempty"`
+	IsTest     bool                     `json:"-"`
 }
 
 // Reports are those of an input, which may hold several recordings.

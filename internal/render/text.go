@@ -78,8 +78,9 @@ func Report(w io.Writer, r *model.Reports, opts TextOptions) error {
 	for _, one := range r.Recordings {
 		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
 		t.title(one)
-		t.body()
+		t.body(one.Recording)
 	}
+	t.packages(r.Recordings)
 	if len(opts.Show) == 0 {
 		t.linef("")
 		t.linef("More: goscope report -show all %s", opts.arguments())
@@ -133,10 +134,16 @@ func (t *text) title(one *model.Report) {
 	}
 }
 
-func (t *text) body() {
+func (t *text) body(r model.Recording) {
 	t.answer()
-	if t.isServer() && (len(t.opts.Show) == 0 || slices.Contains(t.opts.Show, Tasks)) {
+	switch {
+	case len(t.opts.Show) > 0 && !slices.Contains(t.opts.Show, Tasks):
+	case t.isServer():
 		t.endpoints()
+	case t.isAbout(verdict.OfTests):
+		t.tests()
+	case t.isAbout(verdict.OfBenchmark) && len(r.Benchmarks) > 0:
+		t.benchmarks(r.Benchmarks)
 	}
 	switch {
 	case len(t.opts.Show) == 0:
@@ -217,8 +224,8 @@ func (t *text) overview() {
 	if t.CPU != nil {
 		t.hotspots(3)
 	}
-	// That of a server only says that main waits.
-	if t.Path != nil && !t.isServer() {
+	// That of a server only says that main waits, and that of a benchmark has its set-up.
+	if t.Path != nil && !t.isServer() && !t.isAbout(verdict.OfBenchmark) {
 		t.pathOverview(3)
 	}
 	t.groupTable(5)

@@ -16,7 +16,7 @@ import (
 
 func (t *text) annotationOverview() {
 	const rows = 5
-	others := slices.DeleteFunc(slices.Clone(t.Tasks), t.isEndpoint)
+	others := slices.DeleteFunc(slices.Clone(t.Tasks), t.hasOwnTable)
 	if len(others)+len(t.Regions) == 0 {
 		return
 	}

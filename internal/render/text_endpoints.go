@@ -12,9 +12,12 @@ import (
 	"github.com/goscope/goscope/internal/verdict"
 )
 
-func (t *text) isServer() bool { return t.Answer != nil && t.Answer.Subject == verdict.OfRequests }
+func (t *text) isServer() bool { return t.isAbout(verdict.OfRequests) }
 
-func (t *text) isEndpoint(a annotation.Annotation) bool { return a.IsRequest && t.isServer() }
+// hasOwnTable reports whether a task is an endpoint, a test or a benchmark.
+func (t *text) hasOwnTable(a annotation.Annotation) bool {
+	return a.IsRequest && t.isServer() || a.Kind == annotation.KindTest
+}
 
 // endpoints lists a server's requests, those with the most time in all first.
 func (t *text) endpoints() {

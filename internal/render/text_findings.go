@@ -54,7 +54,7 @@ func (t *text) findings(full int) {
 		t.labelled("Culprit", placeText("", f.Culprit))
 		t.labelled("Inside", placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))
-		t.labelled(map[bool]string{false: "Task", true: "Endpoint"}[t.isServer()], f.Task)
+		t.labelled(t.taskLabel(), f.Task)
 		t.labelled("Fix", f.Advice)
 		if len(f.Symptoms) > 0 {
 			var ids []string
@@ -65,6 +65,16 @@ func (t *text) findings(full int) {
 		}
 		t.linef("     See      %s", f.Command)
 	}
+}
+
+func (t *text) taskLabel() string {
+	switch {
+	case t.isServer():
+		return "Endpoint"
+	case t.isAbout(verdict.OfTests), t.isAbout(verdict.OfBenchmark):
+		return "In"
+	}
+	return "Task"
 }
 
 func (t *text) labelled(label, value string) {
@@ -79,6 +89,8 @@ func (t *text) costText(f verdict.Finding) string {
 	switch {
 	case f.Cost == 0 || f.ID == verdict.Deadlock:
 		return string(f.Severity)
+	case f.CostKind == verdict.Latency && t.isAbout(verdict.OfBenchmark):
+		return fmt.Sprintf("%s, costs up to %s of the loop", f.Severity, units.Duration(f.Cost))
 	case f.CostKind == verdict.Latency:
 		return fmt.Sprintf("%s, adds %s of latency", f.Severity, units.Duration(f.Cost))
 	}

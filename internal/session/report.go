@@ -125,7 +125,7 @@ func (r *Recording) describe() model.Recording {
 	m := cmp.Or(r.Manifest, new(recording.Manifest))
 	return model.Recording{
 		Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger,
-		Duration: m.Length(), CPUTime: m.CPUTime,
+		Duration: m.Length(), CPUTime: m.CPUTime, Benchmarks: m.Benchmarks, IsTest: m.IsTest(),
 	}
 }
 

@@ -26,12 +26,13 @@ type account struct {
 
 // keepAccounts draws up the accounts, and chooses the subject.
 func (f *facts) keepAccounts() {
-	f.subject, f.elapsed = OfElapsed, f.elapsedAccount()
+	f.subject = f.testSubject()
+	f.elapsed = f.elapsedAccount()
 	f.accounts = []*account{f.elapsed}
-	servesOthers := f.servesOthers()
+	servesOthers := f.subject == OfElapsed && f.servesOthers()
 	for i := range f.Annotations {
 		// The requests that a job makes to itself are a part of its elapsed time.
-		if of := &f.Annotations[i]; !of.Streams && (of.Kind == "" || servesOthers) {
+		if of := &f.Annotations[i]; !of.Streams && (of.Kind == "" || servesOthers || f.isTimedLoop(of)) {
 			f.accounts = append(f.accounts, f.instanceAccounts(of)...)
 		}
 	}
@@ -41,7 +42,7 @@ func (f *facts) keepAccounts() {
 	switch {
 	case servesOthers:
 		f.subject = OfRequests
-	case len(f.taskAccounts()) > 0 && f.waitsForWork():
+	case f.subject == OfElapsed && len(f.taskAccounts()) > 0 && f.waitsForWork():
 		f.subject = OfTasks
 	}
 }
@@ -83,7 +84,7 @@ func (a *account) withQueues() parts {
 // subjectAccounts returns those of the mean instances that make up a subject other than the elapsed time.
 func (f *facts) subjectAccounts() []*account {
 	return slices.DeleteFunc(f.taskAccounts(), func(a *account) bool {
-		return f.subject == OfRequests && !a.isOfRequest()
+		return f.subject == OfRequests && !a.isOfRequest() || f.subject == OfBenchmark && !a.of.IsBenchmark
 	})
 }
 
@@ -195,6 +196,8 @@ func (a *account) withOverhead(f *facts, ps parts, limit time.Duration, owners .
 // spends begins a sentence on some of the account's time, which goes on with how it is spent.
 func (a *account) spends(d time.Duration) string {
 	switch {
+	case a.of != nil && a.of.IsBenchmark:
+		return fmt.Sprintf("The timed loop of %s spends %s of its time", a.of.Name, units.Share(d, a.time))
 	case a.of == nil:
 		return fmt.Sprintf("The program spends %s (%s of the time)", units.Duration(d), units.Share(d, a.time))
 	case a.isTail:

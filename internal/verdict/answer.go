@@ -18,9 +18,11 @@ type Subject string
 
 // The subjects.
 const (
-	OfElapsed  Subject = "elapsed"
-	OfTasks    Subject = "tasks"
-	OfRequests Subject = "requests"
+	OfElapsed   Subject = "elapsed"
+	OfTasks     Subject = "tasks"
+	OfRequests  Subject = "requests"
+	OfTests     Subject = "tests"
+	OfBenchmark Subject = "benchmark"
 )
 
 // Answer says what the subject's time went on. docs/reference/json.md documents its fields.
@@ -30,6 +32,8 @@ type Answer struct {
 	Time    time.Duration `json:"time_ns"`
 	// Tail says why the worst p99 of the requests differs from its p50.
 	Tail string `json:"tail,omitempty"`
+	// Serial is set for tests, if running more of them in parallel would save much.
+	Serial *Serial `json:"serial,omitempty"`
 	// Parts add up to Time. The largest is first.
 	Parts []AnswerPart `json:"parts"`
 }
@@ -43,27 +47,39 @@ type AnswerPart struct {
 }
 
 func (f *facts) answer() *Answer {
-	all, opening := f.elapsed.parts, fmt.Sprintf("Of %s, the program spent", units.Duration(f.elapsed.time))
-	if f.subject != OfElapsed {
-		all = nil
-		var count int64
-		for _, a := range f.subjectAccounts() {
-			all = append(all, a.withQueues().scaledTo(a.of.Total)...)
-			count += a.of.Count - a.of.Incomplete
-		}
-		opening = fmt.Sprintf("The program's %s took %s on average. They spent",
-			units.Plural(count, strings.TrimSuffix(string(f.subject), "s")),
-			units.Duration(all.total()/time.Duration(count)))
-	}
+	all, opening := f.subjectParts()
 	if all.total() <= 0 {
 		return nil
 	}
 	answer := &Answer{Subject: f.subject, Time: all.total(), Parts: f.answerParts(all)}
 	answer.Summary = opening + " " + answer.largest() + "."
-	if f.subject == OfRequests {
+	switch f.subject {
+	case OfRequests:
 		answer.Tail = f.worstTail()
+	case OfTests:
+		answer.Serial = f.serialTests()
 	}
 	return answer
+}
+
+// subjectParts returns the subject's time, and the start of a sentence on how it is spent.
+func (f *facts) subjectParts() (all parts, opening string) {
+	switch f.subject {
+	case OfElapsed:
+		return f.elapsed.parts, fmt.Sprintf("Of %s, the program spent", units.Duration(f.elapsed.time))
+	case OfTests:
+		return f.elapsed.parts, f.openingOfTests()
+	}
+	var count int64
+	for _, a := range f.subjectAccounts() {
+		all = append(all, a.withQueues().scaledTo(a.of.Total)...)
+		count += a.count()
+	}
+	if f.subject == OfBenchmark {
+		return all, openingOfBenchmarks(f.subjectAccounts(), all.total())
+	}
+	return all, fmt.Sprintf("The program's %s took %s on average. They spent",
+		units.Plural(count, strings.TrimSuffix(string(f.subject), "s")), units.Duration(all.total()/time.Duration(count)))
 }
 
 func (f *facts) answerParts(all parts) (list []AnswerPart) {
@@ -95,17 +111,18 @@ func (f *facts) answerParts(all parts) (list []AnswerPart) {
 
 // largest words the first few parts.
 func (a *Answer) largest() string {
-	const (
-		mostNamed = 3
-		minor     = 0.1
-	)
 	var phrases []string
 	for i, p := range a.Parts {
-		if i == mostNamed || i > 0 && ratio(p.Time, a.Time) < minor {
+		if i == mostPlaces || i > 0 && ratio(p.Time, a.Time) < minorShare {
 			break
 		}
 		phrases = append(phrases, units.Share(p.Time, a.Time)+" "+p.words())
 	}
+	return listOf(phrases)
+}
+
+// listOf takes at least one.
+func listOf(phrases []string) string {
 	if last := len(phrases) - 1; last > 0 {
 		return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
 	}

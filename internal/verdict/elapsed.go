@@ -25,7 +25,9 @@ func (f *facts) elapsedAccount() *account {
 	})
 	waited := idle.tally()
 	busyBeside := f.busyTime(waited.Span) - (waited.Span.Length() - waited.Total)
-	a.standIn(idle, f.work, ratio(busyBeside, waited.Total))
+	if f.subject != OfTests { // a test that waits sets the length, whatever runs beside it
+		a.standIn(idle, f.work, ratio(busyBeside, waited.Total))
+	}
 	a.standIn(queued, f.work, 1)
 	served, callTime := f.serving()
 	f.servedShare = min(1, ratio(served.total(), callTime))

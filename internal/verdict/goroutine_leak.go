@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,14 +27,33 @@ type leak struct {
 	births           []trace.Time
 	// restless counts those that still wake up.
 	restless int
+	// byTest counts those that each test or benchmark started, and left are those of tests that have ended.
+	byTest map[string]int
+	left   int
+}
+
+// test returns the one that started most of them, or "".
+func (l *leak) test() string {
+	return slices.MaxFunc(slices.Sorted(maps.Keys(l.byTest)), func(a, b string) int { return cmp.Compare(l.byTest[a], l.byTest[b]) })
 }
 
 // goroutineLeak proposes goroutines that keep being started and do not end, and those that the runtime knows cannot.
 func goroutineLeak(f *facts) (found []candidate) {
-	leaks := slices.DeleteFunc(f.survivorsByPlace(), func(l *leak) bool { return !f.growsSteadily(l.births) })
-	slices.SortStableFunc(leaks, func(a, b *leak) int { return cmp.Compare(len(b.births), len(a.births)) })
+	leaks := slices.DeleteFunc(f.survivorsByPlace(), func(l *leak) bool {
+		return !l.outlivesTests() && !f.growsSteadily(l.births)
+	})
+	slices.SortStableFunc(leaks, func(a, b *leak) int {
+		return cmp.Compare(max(b.left, len(b.births)), max(a.left, len(a.births)))
+	})
 	for _, l := range leaks[:min(mostPlaces, len(leaks))] {
-		found = append(found, f.proposeLeak(l))
+		propose := f.proposeLeak
+		if l.outlivesTests() {
+			propose = f.proposeLeftByTests
+		}
+		c := propose(l)
+		c.Task, c.Advice = l.test(), leakAdviceAt(l.Stack, l.at)
+		c.Command = f.command("report", "-group", l.Stack.Group(), "-sort", "blocked")
+		found = append(found, c)
 	}
 	return append(found, f.leaksInProfile()...)
 }
@@ -56,10 +76,29 @@ func (f *facts) proposeLeak(l *leak) candidate {
 	if f.hasOwn(l.Stack) && f.hasOwn(l.Creator) {
 		c.Summary += fmt.Sprintf(" They are started by %v.", f.locateOne(f.withoutWrappers(l.Creator)).Culprit)
 	}
-	c.Advice = leakAdviceAt(l.Stack, l.at)
 	c.Evidence = evidence{"goroutines": float64(len(l.births)), "per_second": rate}
-	c.Command = f.command("report", "-group", l.Stack.Group(), "-sort", "blocked")
 	return c.during(span)
+}
+
+// outlivesTests is false for a few that wait for work, since a package may start those once, when it is first used.
+func (l *leak) outlivesTests() bool {
+	return l.left >= fewestLeaked || l.left > 0 && l.State == trace.BlockedChanSend && l.Stack.InModule()
+}
+
+func (f *facts) proposeLeftByTests(l *leak) candidate {
+	var c candidate
+	test := l.test()
+	c.Places, c.CostKind, c.Severity = l.at, NoCost, Low
+	if l.byTest[test] >= fewestLeaked {
+		c.Severity = High
+	}
+	c.Summary = fmt.Sprintf("%s has left %s behind, blocked on %s in %s.",
+		test, units.Plural(l.byTest[test], "goroutine"), l.State, where(l.at))
+	if others := l.left - l.byTest[test]; others > 0 {
+		c.Summary += fmt.Sprintf(" Other tests have left %s more there.", units.Count(others))
+	}
+	c.Evidence = evidence{"goroutines": float64(l.left)}
+	return c
 }
 
 func leakAdviceAt(s stack.Stack, at Places) string {
@@ -94,7 +133,7 @@ func (f *facts) locateLeak(s *watch.Survivors) Places {
 
 func (f *facts) survivorsByPlace() (list []*leak) {
 	const firstWait = 5 * time.Millisecond
-	byFunction := map[[2]string]*leak{}
+	byFunction, ended := map[[2]string]*leak{}, f.endedTests()
 	for _, s := range f.Survivors {
 		// A server's connections are its clients' to end.
 		if !s.State.Blocked() || s.Stack.Group() == stack.HTTPConnection && !s.Stack.InModule() {
@@ -104,11 +143,15 @@ func (f *facts) survivorsByPlace() (list []*leak) {
 		key := [2]string{at.Culprit.Func, s.Stack.Group()}
 		l := byFunction[key]
 		if l == nil {
-			l = new(leak)
+			l = &leak{byTest: map[string]int{}}
 			byFunction[key], list = l, append(list, l)
 		}
 		if l.Survivors == nil || len(s.Each) > len(l.Each) {
 			l.Survivors, l.at = s, at
+		}
+		l.byTest[s.Test] += len(s.Each)
+		if ended[s.Test] {
+			l.left += len(s.Each)
 		}
 		// One that is no older than those that ended may just be in flight.
 		young := max(2*firstWait, min(s.Siblings.LongestLife, 10*s.Siblings.Lives.Mean()))

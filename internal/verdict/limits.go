@@ -28,6 +28,8 @@ const (
 	nearlyAll = 0.9
 	// goodPart is a share that is no longer a side issue.
 	goodPart = 0.25
+	// minorShare is the least that a sentence names.
+	minorShare = 0.1
 	// negligible is a share that is not worth a line of its own.
 	negligible = 0.01
 	// often is how many times a thing happens before it is the program's habit, and no accident.

@@ -47,8 +47,11 @@ func (f *facts) rank(candidates []*candidate) []Finding {
 	for _, c := range candidates {
 		f.weigh(c)
 	}
-	if f.subject == OfRequests {
+	switch f.subject {
+	case OfRequests:
 		candidates = f.weighForRequests(candidates)
+	case OfTests, OfBenchmark:
+		candidates = f.putDownToTests(candidates)
 	}
 	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !f.matters(c) })
 	candidates = withoutRepeats(candidates)
@@ -226,7 +229,7 @@ func (f *facts) standingOf(c *candidate) standing {
 		return ordinary
 	case c.Cost == 0 && c.Severity == High:
 		return curable
-	case c.Cost == 0 || c.ID == CPUStarved || c.CostKind == Latency && f.subject == OfElapsed:
+	case c.Cost == 0 || c.ID == CPUStarved || c.CostKind == Latency && (f.subject == OfElapsed || f.subject == OfTests):
 		return besideSubject
 	case c.share >= goodCure:
 		return curable

@@ -26,9 +26,9 @@ type Annotation struct {
 	Sites   []Site                  `json:"sites"`
 	Slowest []tasks.Instance        `json:"slowest"`
 	Tail    *critical.Tail          `json:"tail,omitempty"`
-	// Kind is "http" or "grpc" for requests that the program did not mark itself.
+	// Kind is "http" or "grpc" for requests that the program did not mark itself, or KindTest.
 	Kind string `json:"kind,omitempty"`
-	// Handler is the function that most of a task's requests showed.
+	// Handler is the function that most of a task's requests showed, or a test's own.
 	Handler stack.Place `json:"handler,omitzero"`
 	// Streams says that most were answered in parts, so that how long they took is no latency.
 	Streams bool `json:"streams,omitempty"`
@@ -36,6 +36,11 @@ type Annotation struct {
 	Calls []Call `json:"calls,omitzero"`
 	// Spent divides the mean time of a task along its critical path, by [critical.StackTime.Activity].
 	Spent map[string]time.Duration `json:"spent_ns,omitempty"`
+	// Critical is how much of the run's length a test sets, without its subtests.
+	Critical time.Duration `json:"critical_ns,omitempty"`
+	// Parallel says that a test calls t.Parallel, and IsBenchmark that the task is a timed loop.
+	Parallel    bool `json:"parallel,omitempty"`
+	IsBenchmark bool `json:"benchmark,omitempty"`
 	// IsTask is false for regions. IsRequest says that most were requests, whoever marked them.
 	IsTask, IsRequest bool `json:"-"`
 	// ByStack are the critical paths of an even sample of a task's instances.
@@ -52,11 +57,15 @@ type Site struct {
 	Max   time.Duration `json:"max_ns"`
 }
 
-// Noun returns "request", "task" or "region".
+// Noun returns "request", "benchmark", "test", "task" or "region".
 func (a *Annotation) Noun() string {
 	switch {
 	case a.IsRequest:
 		return "request"
+	case a.IsBenchmark:
+		return "benchmark"
+	case a.Kind == KindTest:
+		return KindTest
 	case a.IsTask:
 		return "task"
 	}

@@ -68,7 +68,7 @@ func (t *requestTotals) describe(a *Annotation, modules stack.Modules, symbols t
 		}
 	}
 	a.Handler = symbols.Frame(most).Place()
-	a.Calls = t.calls(a.Count-a.Incomplete, modules, symbols)
+	a.Calls = t.calls(max(1, a.Count-a.Incomplete), modules, symbols)
 }
 
 func (t *requestTotals) calls(complete int64, modules stack.Modules, symbols trace.Symbols) []Call {

@@ -23,6 +23,7 @@ type nameTotals struct {
 	slowest    tally.Top[tasks.Record]
 	sample     history.Sample
 	requestTotals
+	testTotals
 
 	sites     map[trace.StackID]*Site
 	lastSite  *Site
@@ -44,6 +45,7 @@ type Consumer struct {
 	chunk          *trace.Chunk
 	tasks, regions []*nameTotals // by NameID
 	names          int
+	testStretches  []testStretch
 	// Chosen is zero unless the task of the options both begins and ends in the window.
 	Chosen history.Stretch
 }
@@ -89,17 +91,19 @@ func (a *Consumer) Closed(in *tasks.Record) {
 		return
 	}
 	totals, duration := a.totalsOf(in), window.Overlap(in.Start, in.End)
+	isWhole := in.Complete && window.Holds(in.Start, in.End)
+	if isWhole && in.IsTask && in.Task == a.opts.Task {
+		a.Chosen = history.Stretch{End: a.history.At(a.chunk, in.Event), Length: duration}
+	}
+	if in.IsTask && !in.Older && in.Task.TestPhase() != trace.NoTest {
+		a.addStretch(totals, in)
+		return
+	}
 	totals.addRequest(in)
-	if in.Complete && window.Holds(in.Start, in.End) {
-		end := a.history.At(a.chunk, in.Event)
-		totals.durations.Add(duration)
+	if isWhole {
+		totals.addComplete(in.States, in.Stack, duration)
 		totals.addTrips(in)
-		in.States.AddTo(&totals.times)
-		totals.site(in.Stack).add(Site{Count: 1, Total: duration, Max: duration})
-		totals.sample.Add(min(sampledPerName, sampledInAll/a.names), end, duration)
-		if in.IsTask && in.Task == a.opts.Task {
-			a.Chosen = history.Stretch{End: end, Length: duration}
-		}
+		totals.sample.Add(min(sampledPerName, sampledInAll/a.names), a.history.At(a.chunk, in.Event), duration)
 	} else {
 		totals.incomplete.Add(duration)
 	}
@@ -120,6 +124,12 @@ func (a *Consumer) totalsOf(in *tasks.Record) *nameTotals {
 		a.names++
 	}
 	return *totals
+}
+
+func (t *nameTotals) addComplete(states *tally.Sparse, begun trace.StackID, duration time.Duration) {
+	t.durations.Add(duration)
+	states.AddTo(&t.times)
+	t.site(begun).add(Site{Count: 1, Total: duration, Max: duration})
 }
 
 func (t *nameTotals) site(stack trace.StackID) *Site {
@@ -144,9 +154,15 @@ func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
 		Tasks: a.list(true, a.tasks, w, symbols), Regions: a.list(false, a.regions, w, symbols),
 		Warnings: a.tracker.Warnings(symbols),
 	}
+	critical := a.criticalTimes(symbols)
 	for i := range result.Tasks {
 		task := &result.Tasks[i]
-		task.ByStack = w.EvenSample(task.sample, len(result.Tasks))
+		task.Critical = critical[task.Name]
+		if task.IsBenchmark {
+			task.ByStack = w.WholeSample(task.sample)
+		} else {
+			task.ByStack = w.EvenSample(task.sample, len(result.Tasks))
+		}
 		task.divideTime()
 	}
 	return result
@@ -159,6 +175,7 @@ func (a *Consumer) list(areTasks bool, byName []*nameTotals, w *critical.Walker,
 		if totals == nil {
 			continue
 		}
+		a.endRun(totals)
 		one := Annotation{
 			Name: tasks.NameOf(trace.NameID(id), symbols), IsTask: areTasks,
 			Count:      totals.durations.Count() + totals.incomplete.Count(),
@@ -167,11 +184,16 @@ func (a *Consumer) list(areTasks bool, byName []*nameTotals, w *critical.Walker,
 			Slowest: tally.Best(&totals.slowest, a.opts.Top, func(in *tasks.Record) tasks.Instance {
 				return in.Export(symbols)
 			}),
-			Tail: w.Tail(&totals.sample, entriesPerTails/a.names), sample: &totals.sample,
+			sample: &totals.sample,
 		}
 		one.Distribution, one.AtLeast = withIncomplete(&totals.durations, &totals.incomplete)
 		if areTasks {
 			totals.describe(&one, a.opts.Modules, symbols)
+		}
+		if totals.isTest {
+			totals.describeTest(&one)
+		} else {
+			one.Tail = w.Tail(&totals.sample, entriesPerTails/a.names)
 		}
 		weight[one.Name] = totals.incomplete.Max()
 		if one.Distribution != nil {

@@ -2,6 +2,7 @@ package critical
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -53,7 +54,16 @@ func (w *Walker) sum(list []history.Stretch, entries int) (totals *Totals, count
 func (w *Walker) EvenSample(s *history.Sample, samples int) []StackTime {
 	const most = 512
 	list := s.ByLot()
-	totals, _, _ := w.sum(list[:min(most, len(list))], entriesPerSample/samples)
+	return w.byStackOf(list[:min(most, len(list))], entriesPerSample/samples)
+}
+
+// WholeSample adds up the paths of all the stretches.
+func (w *Walker) WholeSample(s *history.Sample) []StackTime {
+	return w.byStackOf(s.ByLot(), math.MaxInt32)
+}
+
+func (w *Walker) byStackOf(list []history.Stretch, entries int) []StackTime {
+	totals, _, _ := w.sum(list, entries)
 	if w.Err() != nil {
 		return nil
 	}

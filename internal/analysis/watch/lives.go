@@ -36,6 +36,8 @@ type Survivors struct {
 	Stack, Creator stack.Stack
 	Siblings       Births
 	State          trace.State
+	// Test is the one that started them, if any.
+	Test string
 	// Each has a span from its birth, which is 0 if before the trace, to the start of its present state.
 	Each []trace.Window
 }
@@ -85,6 +87,7 @@ func (a *lives) noteSurvivors(live []goroutine, symbols *trace.Symbols) {
 	type likeness struct {
 		created, ownCreation, stack trace.StackID
 		state                       trace.State
+		test                        trace.NameID
 	}
 	alike := map[likeness]*Survivors{}
 	for i := range live {
@@ -92,10 +95,11 @@ func (a *lives) noteSurvivors(live []goroutine, symbols *trace.Symbols) {
 		if g.state == trace.NotExist {
 			continue
 		}
-		key := likeness{g.created, g.ownCreation, g.stack, g.state}
+		key := likeness{g.created, g.ownCreation, g.stack, g.state, g.test}
 		s := alike[key]
 		if s == nil {
 			s = &Survivors{Stack: symbols.Stack(g.stack), Creator: symbols.Stack(g.ownCreation), State: g.state}
+			s.Test = symbols.Name(g.test)
 			if int(g.created) < len(a.births) {
 				s.Siblings = a.births[g.created]
 			}

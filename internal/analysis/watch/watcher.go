@@ -67,6 +67,8 @@ type goroutine struct {
 	acted bool
 	// answers counts those that it has had over the network since then, up to a few.
 	answers uint8
+	// test is the one that it runs, or that started it.
+	test trace.NameID
 	openWakeup
 	openCall
 	poolUser
@@ -143,7 +145,7 @@ func (w *Watcher) Consume(c *trace.Chunk) {
 	}
 }
 
-var noted = trace.Kinds(trace.GoCreate, trace.GoFound, trace.GoStack, trace.CPUSample, trace.TraceEnd)
+var noted = trace.Kinds(trace.GoCreate, trace.GoFound, trace.GoStack, trace.CPUSample, trace.TaskBegin, trace.TraceEnd)
 
 func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 	switch e.Kind {
@@ -152,6 +154,7 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		w.live[e.By()].acted = true
 		g := slab.Grow(&w.live, e.G)
 		*g = goroutine{born: e.Time, since: e.Time, state: e.To, created: e.Stack, ownCreation: ownCreation}
+		g.test = w.live[e.By()].test
 		w.pools.create(g, &w.live[e.By()], e, symbols)
 	case trace.GoFound:
 		*slab.Grow(&w.live, e.G) = goroutine{stack: e.Stack, state: e.To, waited: true}
@@ -161,6 +164,10 @@ func (w *Watcher) note(i int, e *trace.Event, symbols *trace.Symbols) {
 		}
 	case trace.CPUSample:
 		w.sawActivity(i, e)
+	case trace.TaskBegin:
+		if e.Task().TestPhase() != trace.NoTest {
+			w.live[e.G].test = e.Name
+		}
 	case trace.TraceEnd:
 		w.lives.cut(w.live, symbols)
 		w.poolSizes = w.pools.result()

@@ -32,6 +32,7 @@ var changes = map[Method]map[string]change{
 				"_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go",
 				"_full/calls_send.go", "_full/route.go", "_full/snapshot.go", "_full/image.go", "_full/pause.go",
+				"_full/tasks.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
@@ -110,15 +111,36 @@ var changes = map[Method]map[string]change{
 				before: "if r.pat != nil { GoscopeRoute(r.Method, r.pat.str) }",
 			}},
 		},
+		"os": {files: []string{"_full/cputime.go"}},
 		"testing": {
 			files: []string{"_full/tests.go"},
 			edits: []edit{
-				{function: "tRunner", prologue: `runtime.GoscopeCountTest("test", t.name)`},
+				{
+					function: "tRunner",
+					prologue: `runtime.GoscopeCountTest("test", t.name); goscopePhase := uint64(goscopeTestBegins)`,
+				},
 				{function: "fRunner", prologue: `runtime.GoscopeCountTest("test", f.name)`},
 				{function: "B.run1", prologue: `runtime.GoscopeCountTest("test", b.name)`},
 				{function: "InternalExample.processRunResult", prologue: `runtime.GoscopeCountTest("test", eg.Name)`},
 				{function: "common.SkipNow", prologue: `runtime.GoscopeCountTest("test-skipped", c.name)`},
 				{function: "matcher.fullName", prologue: "defer goscopeMatched(c, &name, &ok)"},
+
+				{function: "tRunner", call: "t.resetRaces", count: 1, before: "goscopeBeginTest(t, goscopePhase, fn)"},
+				{function: "tRunner", call: "t.checkRaces", count: 2, before: "goscopeEndTest(t, goscopePhase)"},
+				{
+					function: "tRunner", call: "running.Store", count: 1,
+					before: "goscopePhase = goscopeTestCleansUp; goscopeBeginTest(t, goscopePhase, nil)",
+				},
+				{function: "T.Parallel", call: "t.checkRaces", count: 1, before: "goscopePauseTest()"},
+				{
+					function: "T.Parallel", call: "running.Store", count: 1,
+					before: "goscopeBeginTest(t, goscopeTestHasItsTurn, nil)",
+				},
+				{function: "B.ResetTimer", prologue: "goscopeResetTimer(b)"},
+				{function: "B.ResetTimer", call: "highPrecisionTimeNow", count: 1, before: "goscopeStartTimer(b)"},
+				{function: "B.StartTimer", call: "highPrecisionTimeNow", count: 1, before: "goscopeStartTimer(b)"},
+				{function: "B.StopTimer", call: "runtime.ReadMemStats", count: 1, before: "goscopeStopTimer(b)"},
+				{function: "B.doBench", prologue: "defer goscopeReportBenchmark(b)"},
 			},
 		},
 	},

@@ -109,6 +109,8 @@ type Progress struct {
 	// Tests is nil unless package testing ran. See recording.Manifest.
 	Tests     map[string]int
 	nameBytes int
+	// Benchmarks are the results that package testing has printed.
+	Benchmarks []recording.BenchmarkRun
 }
 
 // ReadProgress reads the answer to the order that was placed for executable.
@@ -150,6 +152,8 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 		p.countTest(detail, -1)
 	case "test-left-out":
 		p.countTest(detail, 0)
+	case "benchmark":
+		p.addBenchmark(detail)
 	case "cpu-rate":
 		p.OtherCPUHz, p.SamplingEnded = int(value), value == 0
 	case "exec-failed":
@@ -181,6 +185,19 @@ func (p *Progress) countTest(name string, runs int) {
 	}
 	if isSub {
 		p.Tests[name] += runs
+	}
+}
+
+func (p *Progress) addBenchmark(result string) {
+	const mostApart = 2000 // a manifest's size is limited
+	var run recording.BenchmarkRun
+	if _, err := fmt.Sscan(result, &run.Ops, &run.Time, &run.CPUTime, &run.Bytes, &run.Allocs, &run.Name); err != nil {
+		return
+	}
+	if n := len(p.Benchmarks); n >= mostApart && p.Benchmarks[n-1].Name == run.Name {
+		p.Benchmarks[n-1].Add(run)
+	} else {
+		p.Benchmarks = append(p.Benchmarks, run)
 	}
 }
 

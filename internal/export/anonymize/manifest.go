@@ -22,7 +22,8 @@ var (
 		`USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|VTALRM|PROF|SYS)$`)
 
 	manifestFields = strings.Fields(`format producer service version host command url trigger go_version modules
-		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files tests`)
+		gomaxprocs cpus rates process_start keep start end exit cpu_time_ns trace_flushed warnings files tests
+		benchmarks`)
 )
 
 func oneOf[T ~string](n *Names, value T, allowed ...T) T {
@@ -91,6 +92,10 @@ func (r *Recording) Manifest(w io.Writer) error {
 	for name, runs := range old.Tests {
 		test, sub, _ := strings.Cut(name, "/")
 		m.Tests[path.Join(r.Text(test), r.Text(sub))] = runs
+	}
+	for _, run := range old.Benchmarks {
+		run.Name = r.Text(run.Name)
+		m.Benchmarks = append(m.Benchmarks, run)
 	}
 	for _, warning := range old.Warnings {
 		m.Warnings = append(m.Warnings, "the recorder left a warning, anonymized as "+r.Text(warning))

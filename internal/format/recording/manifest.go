@@ -60,6 +60,8 @@ type Manifest struct {
 	// Tests counts the runs of each test, example and benchmark, and of its subtests with it. Subtests are also listed
 	// by themselves, while there is room. What was skipped or left out has 0. Nil is unknown.
 	Tests map[string]int `json:"tests,omitzero"`
+	// Benchmarks has each result of a test binary's benchmarks.
+	Benchmarks []BenchmarkRun `json:"benchmarks,omitempty"`
 	// ProcessStart is for a process that is older than the recording.
 	ProcessStart time.Time `json:"process_start,omitzero"`
 	// Keep says that no recorder removes this recording to make room.

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,4 +22,19 @@ func (m *Manifest) PublicCommand() (words []string) {
 		}
 	}
 	return words
+}
+
+// TestFlag returns the value of a flag of package testing, as the go command hands it to a test binary.
+func (m *Manifest) TestFlag(name string) string {
+	for _, arg := range slices.Backward(m.Command) {
+		if value, ok := strings.CutPrefix(arg, "-test."+name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// IsTest reports whether the program is a test binary.
+func (m *Manifest) IsTest() bool {
+	return slices.ContainsFunc(m.Command, func(arg string) bool { return strings.HasPrefix(arg, "-test.") })
 }

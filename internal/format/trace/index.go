@@ -92,10 +92,10 @@ func (x *Index) From(at Time, bytes int64) (w Window) {
 	return w
 }
 
-// taskIDs bounds the ids of the program's tasks and of requests, each of which rise with time.
+// taskIDs bounds the ids of the program's tasks, of tests and of requests, each of which rise with time.
 type taskIDs struct {
 	Window
-	lowest, highest [2]TaskID
+	lowest, highest [3]TaskID
 }
 
 func (ids *taskIDs) add(id TaskID) {
@@ -106,7 +106,7 @@ func (ids *taskIDs) add(id TaskID) {
 	ids.lowest[i], ids.highest[i] = min(ids.lowest[i], id), max(ids.highest[i], id)
 }
 
-func seriesOf(id TaskID) int { return int(min(id/FirstRequest, 1)) }
+func seriesOf(id TaskID) int { return int(min(id/firstTest, 2)) }
 
 // WindowOf returns a window that holds a task, if the trace has both its ends. It is empty for an id that is far off.
 func (x *Index) WindowOf(id TaskID) (w Window) {

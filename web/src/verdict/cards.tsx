@@ -30,6 +30,12 @@ export function Verdict({ report, about }: { report: Report; about: About }) {
   );
 }
 
+const timeOfSubject: Record<string, string> = {
+  elapsed: "the elapsed time",
+  tests: "the length of the run",
+  benchmark: "the time with the timer on",
+};
+
 function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
   const states: Record<string, number> = {};
   for (const part of answer.parts) states[part.state] = (states[part.state] ?? 0) + part.time_ns;
@@ -42,7 +48,7 @@ function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
       <h2>
         Answer{" "}
         <small>
-          {answer.subject === "elapsed" ? "the elapsed time" : `the time of all ${answer.subject} together`}
+          {timeOfSubject[answer.subject] ?? `the time of all ${answer.subject} together`}
         </small>
       </h2>
       <p class="summary">{answer.summary}</p>
