@@ -90,6 +90,7 @@ Examples:
 			a.viewCommand(),
 			a.profileCommand(),
 			a.diffCommand(),
+			a.benchCommand(),
 			a.exportCommand(),
 			a.overheadCommand(),
 			a.probeCommand(),

@@ -21,16 +21,18 @@ func (a *app) diffCommand() *cli.Command {
 		Metadata:                  flagValues{"type": asStrings(profile.Types)},
 		ArgsUsage:                 "<old> <new>",
 		DisableSliceFlagSeparator: true,
-		Description: `Whole runs are compared in totals, and windows of a live process per task or per
-second. Each input is a recording, a folder of recordings, a zip of either, or a
-single trace, profile or dump; one may be -, for standard input.
+		Description: `Whole runs are compared in totals, benchmarks per operation, and windows of a
+live process per task or per second. Each input is a recording, a folder of
+recordings, a zip of either, or a single trace, profile or dump; one may be -,
+for standard input. Several recordings of one program give a mean and a spread.
 
 -fail-above exits with status 3 if a measure grew by more than a percentage:
   elapsed    the elapsed time of a whole run
   cpu        CPU time
   alloc      allocated bytes
   p99:TASK   a task's 99th percentile; p99 alone is every task that both have
-It exits with status 1 if it cannot judge, as when a run died.
+It exits with status 1 if it cannot judge, as when a run died, or a time is over
+its limit by less than the noise.
 
 Examples:
   goscope diff before after
@@ -40,7 +42,7 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON object"},
 			&cli.BoolFlag{Name: "markdown", Usage: "print Markdown, for a pull request"},
-			&cli.StringFlag{Name: "per", Usage: "compare on this `basis`: total, second, task or task:NAME"},
+			&cli.StringFlag{Name: "per", Usage: "compare on this `basis`: total, second, operation, task or task:NAME"},
 			&cli.StringSliceFlag{Name: "fail-above",
 				Usage: "exit with status 3 on growth above `MEASURE=PERCENT`; may be repeated"},
 			&cli.StringFlag{Name: "o",
@@ -66,7 +68,7 @@ func (f *flagReader) diffQuery() compare.Query {
 	if task, ok := strings.CutPrefix(f.String("per"), "task:"); ok && task != "" {
 		q.Per, q.Task = compare.PerTask, task
 	} else {
-		q.Per = choice(f, "per", compare.InTotal, compare.PerSecond, compare.PerTask)
+		q.Per = choice(f, "per", compare.InTotal, compare.PerSecond, compare.PerTask, compare.PerOperation)
 	}
 	return q
 }

@@ -155,13 +155,9 @@ func (a *app) savedOverhead(names []string, out overheadOutputs) (*result.Report
 }
 
 func (a *app) measureOverhead(ctx context.Context, r measure.Request, out overheadOutputs) (*result.Report, error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
-	status, width := a.stderr, terminalOf(a.stderr).Width
-	if width == 0 || os.Getenv("TERM") == "dumb" {
-		status = io.Discard
-	}
-	update, done := render.OverheadProgress(status, width)
+	update, done := a.measuringProgress()
 	set, runErr := measure.Run(ctx, r, a.warn, update)
 	done()
 	if set == nil {
@@ -175,4 +171,16 @@ func (a *app) measureOverhead(ctx context.Context, r measure.Request, out overhe
 		fmt.Fprintf(a.stderr, "\nSaved. For more: goscope overhead -show all -html overhead.html -results %s\n", saved)
 	}
 	return report, errors.Join(runErr, err)
+}
+
+func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func (a *app) measuringProgress() (update func(measure.Progress), done func()) {
+	status, width := a.stderr, terminalOf(a.stderr).Width
+	if width == 0 || os.Getenv("TERM") == "dumb" {
+		status = io.Discard
+	}
+	return render.OverheadProgress(status, width)
 }

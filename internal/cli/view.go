@@ -125,7 +125,11 @@ func (a *app) viewerOf(ctx context.Context, in session.Sessions, how viewing) (*
 	if len(in) == 1 || how.atRequest {
 		return viewer.New(ctx, in.Recordings())
 	}
-	pairs, _, warnings := compare.Pairs(in[0], in[1])
+	groups, _, warnings := compare.Groups(in[0], in[1])
 	a.warnAll(warnings)
+	var pairs []compare.Pair
+	for _, group := range groups {
+		pairs = append(pairs, group.Pairs()[:len(group.New)]...)
+	}
 	return viewer.NewComparing(ctx, pairs)
 }

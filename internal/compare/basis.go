@@ -11,9 +11,10 @@ type Per string
 
 // The bases.
 const (
-	InTotal   Per = "total"
-	PerSecond Per = "second"
-	PerTask   Per = "task"
+	InTotal      Per = "total"
+	PerSecond    Per = "second"
+	PerTask      Per = "task"
+	PerOperation Per = "operation"
 )
 
 // Basis says how the sums were made comparable, and why so.
@@ -29,6 +30,8 @@ func (b Basis) String() string {
 	switch b.Per {
 	case PerSecond:
 		return "per second"
+	case PerOperation:
+		return "per operation"
 	case PerTask:
 		if b.Task == AllRequests {
 			return "per request"
@@ -47,6 +50,13 @@ const enoughTasks = 10
 func (c *Comparison) chooseBasis(opts Options) error {
 	c.Basis = Basis{Per: opts.Per, Task: opts.Task, Reason: "as -per asks", Asked: true}
 	switch {
+	case opts.basis != nil:
+		c.Basis = *opts.basis
+	case opts.Per == "" && len(c.Benchmarks) > 0 && !opts.NeedsProfiles:
+		c.Basis = Basis{Per: PerOperation, Reason: "since both ran benchmarks, and only while their timers ran"}
+	case opts.Per == PerOperation && (len(c.Benchmarks) == 0 || opts.NeedsProfiles):
+		return errors.New("-per operation needs a benchmark that 'goscope test' recorded on both sides, " +
+			"and does not go with -type or -o\nLeave out -per")
 	case opts.Per == "":
 		c.Basis = c.fairBasis()
 	case opts.Per == PerSecond && (c.Old.Duration == 0 || c.New.Duration == 0):

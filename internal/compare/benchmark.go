@@ -9,7 +9,7 @@ import (
 
 // iterationsMayDiffer knows that package testing runs faster code more often, unless -benchtime is a count.
 func (c *Comparison) iterationsMayDiffer() bool {
-	if c.Basis.Per == PerTask || !c.old.isBenchmark() && !c.new.isBenchmark() {
+	if c.Basis.Per == PerTask || c.Basis.Per == PerOperation || !c.old.isBenchmark() && !c.new.isBenchmark() {
 		return false
 	}
 	if len(c.old.Manifest.Command) <= 1 || len(c.new.Manifest.Command) <= 1 {

@@ -31,7 +31,12 @@ type Change struct {
 	Source string `json:"source,omitempty"`
 
 	oldDoubt, newDoubt float64
+	// noise is how far the figures may differ by chance, and at least slack. starved is what a busy machine may add.
+	noise, slack, starved float64
 }
+
+// MayBeWithin reports whether noise could be all that takes the growth over a limit.
+func (c *Change) MayBeWithin(limit float64) bool { return c.New-c.noise-c.starved <= c.Old*(1+limit) }
 
 // amount is a figure as one side measured it.
 type amount struct {
@@ -58,15 +63,19 @@ func timeOver(sum, span time.Duration) amount {
 
 // level compares figures as they are.
 func level(was, is amount) *Change {
-	c := &Change{Old: was.value, New: is.value, oldDoubt: was.doubt, newDoubt: is.doubt}
+	c := &Change{oldDoubt: was.doubt, newDoubt: is.doubt, slack: max(was.slack, is.slack)}
+	c.set(was.value, is.value, math.Hypot(noiseFloor*was.value, deviations*math.Sqrt(was.variance+is.variance)))
+	return c
+}
+
+func (c *Change) set(was, is, noise float64) {
+	c.Old, c.New, c.Delta, c.noise = was, is, nil, max(noise, c.slack)
 	if c.Old != 0 {
 		c.Delta = new((c.New - c.Old) / c.Old)
 	} else if c.New == 0 {
 		c.Delta = new(0.0)
 	}
-	noise := math.Hypot(noiseFloor*c.Old, deviations*math.Sqrt(was.variance+is.variance))
-	c.WithinNoise = c.size() <= max(noise, was.slack, is.slack)
-	return c
+	c.WithinNoise = c.size() <= c.noise
 }
 
 // sum compares sums on the comparison's basis. It returns nil if a side cannot be put on it.

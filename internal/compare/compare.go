@@ -24,15 +24,18 @@ type Comparison struct {
 	InUse      *Change `json:"in_use_bytes,omitempty"`
 	Goroutines *Change `json:"goroutines,omitempty"`
 
-	States   []State     `json:"states,omitzero"`
-	GC       *GC         `json:"gc,omitempty"`
-	Tasks    []Latency   `json:"tasks,omitzero"`
-	Regions  []Latency   `json:"regions,omitzero"`
-	Profiles []Functions `json:"profiles"`
+	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
+	States     []State     `json:"states,omitzero"`
+	GC         *GC         `json:"gc,omitempty"`
+	Tasks      []Latency   `json:"tasks,omitzero"`
+	Regions    []Latency   `json:"regions,omitzero"`
+	Profiles   []Functions `json:"profiles"`
 
 	LeftOut []string `json:"left_out"`
 	Caveats []string `json:"caveats"`
 
+	// Repeats are all the pairs, if the figures are means over several recordings. The first is this one.
+	Repeats []*Comparison `json:"-"`
 	// OfServers says that a side is about its requests.
 	OfServers bool `json:"-"`
 	// IterationsMayDiffer says that the sums are those of benchmarks that may not have run equally often.
@@ -54,6 +57,11 @@ type Options struct {
 	// Types are the profiles whose functions to list, Top of each.
 	Types []profile.Type
 	Top   int
+	// NeedsProfiles says that the profiles are what was asked for, which cannot be put on a basis per operation.
+	NeedsProfiles bool
+
+	// basis is that of an earlier pair of the same program.
+	basis *Basis
 }
 
 // Of compares two inputs. It fails if they have nothing in common, or cannot serve the basis asked for.
@@ -66,6 +74,7 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	// The same tasks count on both sides.
 	before.IsServer = before.IsServer || after.IsServer
 	after.IsServer = before.IsServer
+	c.compareBenchmarks(opts.Top)
 	if err := c.chooseBasis(opts); err != nil {
 		return nil, err
 	}
@@ -73,12 +82,17 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	c.IterationsMayDiffer = c.iterationsMayDiffer()
 	c.LostItsTests = c.lostItsTests()
 	c.FewerTests, c.MoreTests = c.otherTests()
-	c.compareTotals()
-	c.compareTraces()
-	c.excuseWallTimes()
-	for _, t := range opts.Types {
-		c.compareFunctions(t, opts.Top)
+	if c.Basis.Per == PerOperation {
+		c.totalsPerOperation()
+		c.compareLatencies()
+	} else {
+		c.compareTotals()
+		c.compareTraces()
+		for _, t := range opts.Types {
+			c.compareFunctions(t, opts.Top)
+		}
 	}
+	c.excuseWallTimes()
 	if cmp.Or(c.Elapsed, c.CPU, c.Allocated, c.InUse, c.Goroutines) == nil && c.GC == nil && c.Tasks == nil &&
 		len(c.Profiles) == 0 {
 		return nil, c.nothingInCommon()
@@ -86,6 +100,19 @@ func Of(before, after *Input, opts Options) (*Comparison, error) {
 	c.compareFindings()
 	c.collectCaveats()
 	return c, nil
+}
+
+// GoesByBenchmarks reports whether limits are on each benchmark's operation, and not on the process.
+func (c *Comparison) GoesByBenchmarks() bool {
+	return c.Basis.Per == PerOperation || len(c.Benchmarks) > 0 && !c.Basis.Asked
+}
+
+// Pairs returns the comparison itself, or all that its means are of.
+func (c *Comparison) Pairs() []*Comparison {
+	if c.Repeats == nil {
+		return []*Comparison{c}
+	}
+	return c.Repeats
 }
 
 // Name tells a comparison from the others of two folders.

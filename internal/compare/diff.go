@@ -8,7 +8,8 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/goscope/goscope/internal/base/plaintext"
 	"github.com/goscope/goscope/internal/base/uniq"
@@ -21,7 +22,7 @@ import (
 type Diff struct {
 	Schema   int      `json:"schema"`
 	Warnings []string `json:"warnings"`
-	// Comparison is nil if an input holds several recordings. Then Recordings has one for each pair.
+	// Comparison is nil if an input holds several recordings. Then Recordings has one for each program.
 	*Comparison
 	Recordings []*Comparison `json:"recordings,omitempty"`
 	// Lost names the recordings of the old input that were not compared.
@@ -41,29 +42,37 @@ type Query struct {
 	Type profile.Type
 	// KeepProfiles is needed for WritePprof and Difference. Without it, memory does not grow with the pairs.
 	KeepProfiles bool
+
+	basis *Basis
 }
 
 // Sessions compares two inputs. A pair of recordings that fails is a warning, as long as another succeeds.
 // It has warnings even if it fails, since they may say why.
 func Sessions(ctx context.Context, before, after *session.Session, q Query) (_ *Diff, warnings []string, err error) {
-	pairs, lost, unpaired := Pairs(before, after)
+	groups, lost, unpaired := Groups(before, after)
 	d := &Diff{Schema: model.Schema, Warnings: []string{}, Lost: lost}
 	d.warn(unpaired...)
 	failure := fmt.Errorf("no recording in %s has the name of one in %s\nName one recording on each side",
 		before.Name, after.Name)
-	for i, result := range compareAll(ctx, pairs, q) {
-		pair := pairs[i]
-		d.warn(result.warnings...)
-		switch {
-		case result.err == nil:
-			d.Recordings = append(d.Recordings, result.comparison)
+	for i, results := range compareGroups(ctx, groups, q) {
+		pair := groups[i].Pairs()[0]
+		var compared []*Comparison
+		for _, result := range results {
+			d.warn(result.warnings...)
+			switch {
+			case result.err == nil:
+				compared = append(compared, result.comparison)
+			case len(groups) == 1 && len(results) == 1 || ctx.Err() != nil:
+				return nil, d.Warnings, result.err
+			default:
+				failure = result.err
+				d.Lost = append(d.Lost, pairName(pair.Old))
+				d.warn("left out " + pairName(pair.New) + ": " + plaintext.Cause(failure))
+			}
+		}
+		if len(compared) > 0 {
+			d.Recordings = append(d.Recordings, pool(compared, q.Top))
 			d.written = cmp.Or(q.Type, pair.loneType(), profile.CPU)
-		case len(pairs) == 1 || ctx.Err() != nil:
-			return nil, d.Warnings, result.err
-		default:
-			failure = result.err
-			d.Lost = append(d.Lost, pairName(pair.Old))
-			d.warn("left out " + pairName(pair.New) + ": " + plaintext.Cause(failure))
 		}
 	}
 	if len(d.Recordings) == 0 {
@@ -84,28 +93,38 @@ type pairResult struct {
 	err        error
 }
 
-// compareAll works on a pair for each processor.
-func compareAll(ctx context.Context, pairs []Pair, q Query) []pairResult {
-	if len(pairs) > 1 {
+// compareGroups works on a pair for each processor.
+func compareGroups(ctx context.Context, groups []Group, q Query) [][]pairResult {
+	if len(groups) > 1 || len(groups) == 1 && len(groups[0].Pairs()) > 1 {
 		// Little outlives a pair, so the usual pace would collect several times for each.
 		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
-	results := make([]pairResult, len(pairs))
-	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var working sync.WaitGroup
-	for i, pair := range pairs {
-		turns <- struct{}{}
-		working.Go(func() {
-			r := &results[i]
-			r.comparison, r.warnings, r.err = pair.Compare(ctx, q)
-			<-turns
-		})
+	var working errgroup.Group
+	working.SetLimit(runtime.GOMAXPROCS(0))
+	results := make([][]pairResult, len(groups))
+	for i, group := range groups {
+		pairs, q := group.Pairs(), q
+		if len(pairs) > 1 {
+			q.Top = max(q.Top, functionsToPool)
+		}
+		results[i] = make([]pairResult, len(pairs))
+		for j, pair := range pairs {
+			working.Go(func() error {
+				r := &results[i][j]
+				r.comparison, r.warnings, r.err = pair.Compare(ctx, q)
+				return nil
+			})
+			// The first of several chooses the basis for all.
+			if j == 0 && len(pairs) > 1 && working.Wait() == nil && results[i][0].err == nil {
+				q.basis = &results[i][0].comparison.Basis
+			}
+		}
 	}
-	working.Wait()
+	_ = working.Wait() // none fails
 	return results
 }
 
-// Each returns the comparison of each pair, whether there is one or several.
+// Each returns the comparison of each program, whether there is one or several.
 func (d *Diff) Each() []*Comparison {
 	if d.Comparison != nil {
 		return []*Comparison{d.Comparison}
@@ -118,15 +137,18 @@ func (d *Diff) WritePprof(w io.Writer) error {
 	var before, after []profile.Scaled
 	basis := d.Each()[0].Basis
 	for _, c := range d.Each() {
-		was, is, err := c.Difference(d.written)
-		if err != nil {
-			return err
-		}
 		if c.Basis.Per != basis.Per {
 			return errors.New("the recordings are compared on different bases, which one profile cannot hold\n" +
 				"Choose one with -per")
 		}
-		before, after = append(before, was), append(after, is)
+		for _, pair := range c.Pairs() {
+			was, is, err := pair.Difference(d.written)
+			if err != nil {
+				return err
+			}
+			was.Factor, is.Factor = was.Factor/float64(len(c.Pairs())), is.Factor/float64(len(c.Pairs()))
+			before, after = append(before, was), append(after, is)
+		}
 	}
 	return profile.WriteDifference(w, before, after, "goscope diff: new minus old, "+basis.String())
 }

@@ -23,6 +23,9 @@ type Functions struct {
 // Function is the value in a function and in the Go library code that it calls.
 type Function struct {
 	Func string `json:"func"`
+	// File and Line are set for those of a benchmark.
+	File string `json:"file,omitempty"`
+	Line int64  `json:"line,omitempty"`
 	Change
 }
 
@@ -84,10 +87,16 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 		if strings.HasPrefix(name, "0x") {
 			c.leaveOut("part of the "+what, "addresses without a function's name cannot be matched")
 		} else if change.size() > 0 {
-			f.Functions = append(f.Functions, Function{name, *change})
+			f.Functions = append(f.Functions, Function{Func: name, Change: *change})
 		}
 	}
-	slices.SortFunc(f.Functions, func(a, b Function) int {
+	f.Functions = mostChanged(f.Functions, top)
+	c.Profiles = append(c.Profiles, f)
+}
+
+// mostChanged keeps the top ones, first those beyond the noise.
+func mostChanged(functions []Function, top int) []Function {
+	slices.SortFunc(functions, func(a, b Function) int {
 		if a.WithinNoise == b.WithinNoise {
 			return cmp.Or(cmp.Compare(b.size(), a.size()), strings.Compare(a.Func, b.Func))
 		} else if a.WithinNoise {
@@ -95,8 +104,7 @@ func (c *Comparison) compareFunctions(t profile.Type, top int) {
 		}
 		return -1
 	})
-	f.Functions = slices.Clone(f.Functions[:min(top, len(f.Functions))])
-	c.Profiles = append(c.Profiles, f)
+	return slices.Clone(functions[:min(top, len(functions))])
 }
 
 // rowsOf adds up each sample at one function. Unlike a profile's table, it need not walk whole stacks.

@@ -57,6 +57,8 @@ type Side struct {
 	GoVersion string        `json:"go_version,omitempty"`
 	Covers    Coverage      `json:"covers"`
 	Duration  time.Duration `json:"duration_ns,omitempty"`
+	// Runs is how many recordings the means are of, if several. The other fields are those of the first.
+	Runs int `json:"runs,omitempty"`
 	// Tasks is how many were completed of the task that the basis counts.
 	Tasks int64 `json:"tasks,omitempty"`
 

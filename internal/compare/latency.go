@@ -75,6 +75,6 @@ func percentile(q float64, before, after time.Duration, was, is annotation.Annot
 	}
 	beyond := func(a annotation.Annotation) float64 { return max(1, (1-q)*float64(complete(a))) }
 	factor := math.Exp(math.Sqrt(1/beyond(was) + 1/beyond(is)))
-	change.WithinNoise = change.WithinNoise || float64(high) <= factor*float64(low)
+	change.set(change.Old, change.New, max(change.noise, float64(high)-float64(high)/factor))
 	return change
 }

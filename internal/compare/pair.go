@@ -19,28 +19,47 @@ import (
 // Pair is two recordings of one program.
 type Pair struct{ Old, New *session.Recording }
 
-// Pairs matches two single recordings, or else those of one name in the order of their folders.
+// Group is the recordings of one program on each side.
+type Group struct{ Old, New []*session.Recording }
+
+// Pairs has every recording, and those of the side with fewer again. The first len(g.New) have each new one once.
+func (g Group) Pairs() (pairs []Pair) {
+	for i := range max(len(g.Old), len(g.New)) {
+		pairs = append(pairs, Pair{g.Old[i%len(g.Old)], g.New[i%len(g.New)]})
+	}
+	return pairs
+}
+
+// Groups matches two single recordings, or else those of one name.
 // It warns of those that are left over, and names the old ones among them.
-func Pairs(before, after *session.Session) (pairs []Pair, lost, warnings []string) {
+func Groups(before, after *session.Session) (groups []Group, lost, warnings []string) {
 	if areSingle(before, after) {
-		return []Pair{{before.Recordings[0], after.Recordings[0]}}, nil, nil
+		return []Group{{before.Recordings, after.Recordings}}, nil, nil
 	}
 	const unmatched = "left out %s: the %s input has no %s to match it"
-	news := slices.Clone(after.Recordings)
-	for _, old := range before.Recordings {
-		i := slices.IndexFunc(news, func(r *session.Recording) bool { return pairName(r) == pairName(old) })
-		if i < 0 {
-			warnings = append(warnings, fmt.Sprintf(unmatched, old.Name, "new", pairName(old)))
-			lost = append(lost, pairName(old))
-			continue
+	olds, news := byPairName(before), byPairName(after)
+	for _, r := range before.Recordings {
+		switch name := pairName(r); {
+		case news[name] == nil:
+			warnings, lost = append(warnings, fmt.Sprintf(unmatched, r.Name, "new", name)), append(lost, name)
+		case r == olds[name][0]:
+			groups = append(groups, Group{olds[name], news[name]})
 		}
-		pairs = append(pairs, Pair{old, news[i]})
-		news = slices.Delete(news, i, i+1)
 	}
-	for _, r := range news {
-		warnings = append(warnings, fmt.Sprintf(unmatched, r.Name, "old", pairName(r)))
+	for _, r := range after.Recordings {
+		if olds[pairName(r)] == nil {
+			warnings = append(warnings, fmt.Sprintf(unmatched, r.Name, "old", pairName(r)))
+		}
 	}
-	return pairs, lost, warnings
+	return groups, lost, warnings
+}
+
+func byPairName(s *session.Session) map[string][]*session.Recording {
+	named := map[string][]*session.Recording{}
+	for _, r := range s.Recordings {
+		named[pairName(r)] = append(named[pairName(r)], r)
+	}
+	return named
 }
 
 func areSingle(before, after *session.Session) bool {
@@ -62,7 +81,10 @@ func (p Pair) Compare(ctx context.Context, q Query) (c *Comparison, warnings []s
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
 	}
-	opts := Options{Per: q.Per, Task: q.Task, Top: q.Top, Types: p.listedTypes(q.Type)}
+	opts := Options{
+		Per: q.Per, Task: q.Task, Top: q.Top, Types: p.listedTypes(q.Type),
+		NeedsProfiles: q.Type != "" || q.KeepProfiles, basis: q.basis,
+	}
 	var before loaded
 	var loading sync.WaitGroup
 	loading.Go(func() { before = load(ctx, p.Old, opts.Types, q.Type) })

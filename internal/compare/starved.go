@@ -25,10 +25,14 @@ func (in *Input) stretch() float64 {
 // excuse marks as noise the changes in wall time that the slower side's shortage of CPU would explain.
 func (c *Comparison) excuse(changes ...*Change) {
 	for _, change := range changes {
-		if change != nil && (change.Old > change.New && change.Old <= change.New*c.oldStretch ||
-			change.New > change.Old && change.New <= change.Old*c.newStretch) {
-			change.WithinNoise = true
+		if change == nil {
+			continue
 		}
+		change.starved = change.New - change.New/c.newStretch
+		if change.Old > change.New {
+			change.starved = change.Old - change.Old/c.oldStretch
+		}
+		change.WithinNoise = change.WithinNoise || change.size() <= change.starved
 	}
 }
 

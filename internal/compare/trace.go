@@ -28,7 +28,7 @@ type GC struct {
 func (c *Comparison) compareTraces() {
 	was, is := c.old.Trace, c.new.Trace
 	if c.inBoth("time by state, GC work and tasks", was != nil, is != nil) {
-		c.Tasks, c.Regions = latencies(c.old.tasks(), c.new.tasks()), latencies(was.Regions, is.Regions)
+		c.compareLatencies()
 		if c.tracesAddUp() {
 			c.compareStates()
 			c.compareGC()
@@ -41,6 +41,12 @@ func (c *Comparison) compareTraces() {
 		if cycles != nil {
 			c.GC = &GC{Cycles: cycles}
 		}
+	}
+}
+
+func (c *Comparison) compareLatencies() {
+	if was, is := c.old.Trace, c.new.Trace; was != nil && is != nil {
+		c.Tasks, c.Regions = latencies(c.old.tasks(), c.new.tasks()), latencies(was.Regions, is.Regions)
 	}
 }
 

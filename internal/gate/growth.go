@@ -13,7 +13,9 @@ import (
 type Check struct {
 	Limit
 	// Recording is set where there are several.
-	Recording string          `json:"recording,omitempty"`
+	Recording string `json:"recording,omitempty"`
+	// Benchmark is set where the limit is on its operation.
+	Benchmark string          `json:"benchmark,omitempty"`
 	Outcome   Outcome         `json:"outcome"`
 	Tripped   bool            `json:"tripped"`
 	Change    *compare.Change `json:"change,omitempty"`
@@ -71,19 +73,30 @@ func Growth(l Limit, comparisons []*compare.Comparison, lost []string) (checks [
 }
 
 func (l Limit) checksOf(c *compare.Comparison) (checks []Check) {
-	if why := cmp.Or(badEnding(c), l.obstacle(c)); why != "" {
-		return []Check{l.unjudged(why)}
-	}
+	byBenchmarks := c.GoesByBenchmarks() && l.Measure != P99
 	var both doubts
-	if c.Old.Failed() && c.Old.Exit != c.New.Exit {
-		both.old = "the old run failed, so it may have done less work"
-	}
-	if c.MoreTests != "" {
-		both.old = c.MoreTests + sameTests
-		// More work can only raise a total, but it can lower a mean or a percentile.
-		if l.Measure == P99 || c.Basis.Per != compare.InTotal {
-			return []Check{l.unjudged(both.old)}
+	for _, pair := range c.Pairs() {
+		if why := cmp.Or(badEnding(pair), l.obstacle(pair, byBenchmarks)); why != "" {
+			return []Check{l.unjudged(why)}
 		}
+		if pair.Old.Failed() && pair.Old.Exit != pair.New.Exit {
+			both.old = "the old run failed, so it may have done less work"
+		}
+		if pair.MoreTests != "" && !byBenchmarks {
+			both.old = pair.MoreTests + sameTests
+			// More work can only raise a total, but it can lower a mean or a percentile.
+			if l.Measure == P99 || c.Basis.Per != compare.InTotal {
+				return []Check{l.unjudged(both.old)}
+			}
+		}
+	}
+	if byBenchmarks {
+		for _, b := range c.Benchmarks {
+			changes := map[Measure]*compare.Change{Elapsed: b.Time, CPU: b.CPU, Allocated: b.Allocated}
+			checks = append(checks, l.check(changes[l.Measure], both))
+			checks[len(checks)-1].Benchmark = b.Name
+		}
+		return checks
 	}
 	if l.Measure != P99 {
 		changes := map[Measure]*compare.Change{Elapsed: c.Elapsed, CPU: c.CPU, Allocated: c.Allocated}
@@ -135,6 +148,9 @@ func (l Limit) check(change *compare.Change, d doubts) Check {
 		r = decide("", d.new)
 	case d.old != "":
 		r = decide("", d.old)
+	case l.Measure != Allocated && change.Delta != nil && change.MayBeWithin(l.Growth):
+		r = decide("", fmt.Sprintf("it grew by %.2f%%, which is over the limit by less than the noise; "+
+			"'goscope bench' can tell, and so may several recordings on each side", 100**change.Delta))
 	default:
 		r = decide("it grew", d.new)
 	}
@@ -174,7 +190,10 @@ func badEnding(c *compare.Comparison) string {
 }
 
 // obstacle says why the limit's measure shows nothing in a comparison, or returns "".
-func (l Limit) obstacle(c *compare.Comparison) string {
+func (l Limit) obstacle(c *compare.Comparison, byBenchmarks bool) string {
+	if byBenchmarks {
+		return "" // their results are in the manifest
+	}
 	for _, s := range []compare.Side{c.Old, c.New} {
 		if s.Incomplete {
 			return "some of " + s.Path + " is missing; see the warnings"
@@ -189,7 +208,7 @@ func (l Limit) obstacle(c *compare.Comparison) string {
 	switch {
 	case l.Measure != P99 && c.IterationsMayDiffer:
 		return "a benchmark's totals follow its number of iterations; " +
-			"record both with the same -benchtime, such as 1000x"
+			"record both with this goscope and leave out -per, or with the same -benchtime, such as 1000x"
 	case l.Measure == Elapsed && c.Elapsed == nil && isWindow:
 		return "the length of a window is chosen, so it is no result; if each ended when its work did, give -per total"
 	}

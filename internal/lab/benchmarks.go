@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"go/version"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,72 +15,14 @@ import (
 	"strings"
 
 	"github.com/goscope/goscope/internal/capture/goflags"
-	"github.com/goscope/goscope/internal/lab/harness"
-	"github.com/goscope/goscope/internal/lab/overhead"
 )
-
-// Benchmarks finds the benchmarks that go test -bench would time, by running each for one iteration.
-func (l *Lab) Benchmarks(
-	ctx context.Context, toolchain, pattern string, packages []string,
-) ([]overhead.Workload, error) {
-	t, err := l.toolchain(ctx, toolchain)
-	if err != nil {
-		return nil, err
-	}
-	if len(packages) == 0 {
-		packages = []string{"."}
-	}
-	listed, err := l.listPackages(ctx, t, packages)
-	if err != nil {
-		return nil, err
-	}
-	var found []overhead.Workload
-	for _, p := range listed {
-		if !p.hasBenchmarks() {
-			continue
-		}
-		names, err := l.benchmarksIn(ctx, toolchain, pattern, p.ImportPath)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			found = append(found, overhead.Workload{Name: name, Package: p.ImportPath})
-		}
-	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("no benchmark in %s matches %q: -bench . runs them all",
-			strings.Join(packages, " "), pattern)
-	}
-	return found, nil
-}
-
-func (l *Lab) benchmarksIn(ctx context.Context, toolchain, pattern, importPath string) ([]string, error) {
-	p, err := l.program(ctx, toolchain, overhead.Workload{Package: importPath})
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(l.dir, "list")
-	if err != nil {
-		return nil, err
-	}
-	cmd := p.command(harness.Config{Dir: dir, Listing: true})
-	cmd.Args = append(cmd.Args, benchmarkFlags(pattern, 1)...)
-	if _, err := run(ctx, cmd); err != nil {
-		return nil, fmt.Errorf("the benchmarks of %s: %w", importPath, err)
-	}
-	names, err := os.ReadFile(filepath.Join(dir, harness.BenchmarksFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return strings.Fields(string(names)), err // package testing replaces spaces in names
-}
 
 func benchmarkFlags(pattern string, iterations int) []string {
 	return []string{"-test.run=^$", "-test.bench=" + pattern, fmt.Sprintf("-test.benchtime=%dx", iterations)}
 }
 
-// exactly is the pattern that matches one benchmark.
-func exactly(name string) string {
+// Exactly is the pattern that matches one benchmark.
+func Exactly(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
@@ -99,8 +41,11 @@ func (p listedPackage) hasBenchmarks() bool {
 }
 
 func (l *Lab) listPackages(ctx context.Context, t toolchain, patterns []string) ([]listedPackage, error) {
-	args := append([]string{"list", "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module", "--"}, patterns...)
-	out, err := run(ctx, l.goCommand(t, l.options.Dir, args...))
+	// Another revision need not have a package.
+	lenient := fmt.Sprint("-e=", t.dir != l.options.Dir)
+	args := append([]string{"list", lenient, "-json=ImportPath,Name,Dir,TestGoFiles,XTestGoFiles,Module", "--"},
+		patterns...)
+	out, err := run(ctx, l.goCommand(t, t.dir, args...))
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}
@@ -148,7 +93,7 @@ func (l *Lab) buildBenchmarks(ctx context.Context, t toolchain, importPath, dir 
 	}
 
 	p := program{path: filepath.Join(dir, pkg.Name+".test"), dir: pkg.Dir}
-	cmd := l.goCommand(t, l.options.Dir, "test", "-c", "-vet=off", "-o", p.path,
+	cmd := l.goCommand(t, t.dir, "test", "-c", "-vet=off", "-o", p.path,
 		"-overlay", filepath.Join(dir, "overlay.json"),
 		// An overlay cannot change package testing in a toolchain that the go command has downloaded.
 		"-toolexec", fmt.Sprintf(`%s "%s"`, shell, filepath.Join(dir, "toolexec.sh")),
@@ -156,6 +101,9 @@ func (l *Lab) buildBenchmarks(ctx context.Context, t toolchain, importPath, dir 
 		fmt.Sprintf("-gcflags=testing=-D=goscope%x", sha256.Sum256([]byte(hooked))),
 		pkg.ImportPath)
 	cmd.Env = append(cmd.Env, "GOSCOPE_BENCHMARK_GO="+filepath.Join(dir, "benchmark.go"))
+	if l.options.AlignsCode && version.Compare(t.release(), "go1.25") >= 0 {
+		cmd.Env = append(cmd.Env, "GOSCOPE_LINKER_FLAG=-funcalign=64")
+	}
 	if _, err := run(ctx, cmd); err != nil {
 		return program{}, fmt.Errorf("building the benchmarks of %s: %w", importPath, err)
 	}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -29,9 +30,12 @@ const (
 	oldestGoForSQL = "go1.25" // what pgx asks for
 )
 
-// toolchain is a value of GOTOOLCHAIN, and what go env says under it.
+// site is where a go command runs: under a value of GOTOOLCHAIN, in a folder. Both may be "" for the user's own.
+type site struct{ name, dir string }
+
+// toolchain is what go env says at a site.
 type toolchain struct {
-	name                      string
+	site
 	GOVERSION, GOROOT, CC     string
 	GOMODCACHE, GOMOD, GOWORK string
 	Cgo                       string `json:"CGO_ENABLED"`
@@ -53,12 +57,12 @@ func (t toolchain) release() string {
 	return release
 }
 
-func (l *Lab) toolchain(ctx context.Context, name string) (toolchain, error) {
-	if t, ok := l.toolchains[name]; ok {
+func (l *Lab) toolchain(ctx context.Context, at site) (toolchain, error) {
+	if t, ok := l.toolchains[at]; ok {
 		return t, nil
 	}
-	t := toolchain{name: name}
-	out, err := run(ctx, l.goCommand(t, l.options.Dir,
+	t := toolchain{site: site{at.name, cmp.Or(at.dir, l.options.Dir)}}
+	out, err := run(ctx, l.goCommand(t, t.dir,
 		"env", "-json", "GOVERSION", "GOROOT", "CC", "CGO_ENABLED", "GOMODCACHE", "GOMOD", "GOWORK"))
 	if err != nil {
 		return t, fmt.Errorf("go env: %w\nworkloads are built at run time, so the go command must work", err)
@@ -69,7 +73,7 @@ func (l *Lab) toolchain(ctx context.Context, name string) (toolchain, error) {
 	if version.Compare(t.release(), oldestGo) < 0 {
 		return t, fmt.Errorf("%s is too old to build the workloads: use %s or later", t.GOVERSION, oldestGo)
 	}
-	l.toolchains[name] = t
+	l.toolchains[at] = t
 	return t, nil
 }
 
@@ -89,17 +93,29 @@ type program struct {
 	dir  string // where it runs
 }
 
-type programKey struct{ toolchain, builtIn, userPackage string }
+type programKey struct {
+	site
+	builtIn, userPackage string
+}
 
-func (l *Lab) program(ctx context.Context, toolchainName string, w overhead.Workload) (program, error) {
-	key := programKey{toolchain: toolchainName, userPackage: w.Package}
+// programsOf returns that of each side.
+func (l *Lab) programsOf(ctx context.Context, c overhead.Comparison) (both [2]program, err error) {
+	both[baseline], err = l.program(ctx, site{c.Toolchain, c.Base}, c.Workload)
+	if err == nil {
+		both[treated], err = l.program(ctx, site{name: c.Toolchain}, c.Workload)
+	}
+	return both, err
+}
+
+func (l *Lab) program(ctx context.Context, at site, w overhead.Workload) (program, error) {
+	key := programKey{site: at, userPackage: w.Package}
 	if w.Package == "" {
 		key.builtIn = strings.TrimSuffix(w.Name, "-big")
 	}
 	if p, ok := l.programs[key]; ok {
 		return p, nil
 	}
-	t, err := l.toolchain(ctx, toolchainName)
+	t, err := l.toolchain(ctx, at)
 	if err != nil {
 		return program{}, err
 	}
@@ -181,7 +197,7 @@ func (p program) command(config harness.Config) *exec.Cmd {
 	text, _ := json.Marshal(config) // texts and finite numbers always can be
 	cmd := exec.Command(p.path)
 	if config.Benchmark != "" {
-		cmd.Args = append(cmd.Args, benchmarkFlags(exactly(config.Benchmark), config.Iterations)...)
+		cmd.Args = append(cmd.Args, benchmarkFlags(Exactly(config.Benchmark), config.Iterations)...)
 	}
 	// Heap sampling is on from a program's first allocation unless GODEBUG says otherwise.
 	// And GOMAXPROCS must not follow the moments in which rotateCPUs holds a thread to one CPU.

@@ -79,5 +79,5 @@ func run(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
 	case cmd.ProcessState != nil && cmd.ProcessState.Success():
 		return stdout.Bytes(), nil
 	}
-	return nil, quoting(err, append(stdout.Bytes(), stderr.Bytes()...))
+	return nil, Quoting(err, append(stdout.Bytes(), stderr.Bytes()...))
 }

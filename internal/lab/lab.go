@@ -1,4 +1,4 @@
-// Package lab builds workloads and measures them, with profilers and without.
+// Package lab builds workloads and measures them, with profilers and without, or at two revisions.
 // docs/internals/overhead-method.md describes the method.
 package lab
 
@@ -25,6 +25,9 @@ type Options struct {
 	DSN string
 	// Dir is where the user's packages are looked up. The default is the working directory.
 	Dir string
+	// AlignsCode starts each function of a benchmark at a cache line. Otherwise a change
+	// that only moves a loop in memory can make it some percent faster or slower.
+	AlignsCode bool
 }
 
 // Lab holds what comparisons share. It measures one thing at a time, and is not for concurrent use.
@@ -32,7 +35,7 @@ type Lab struct {
 	options    Options
 	dir        string
 	janitor    *janitor
-	toolchains map[string]toolchain
+	toolchains map[site]toolchain
 	programs   map[programKey]program
 	latest     map[overhead.Comparison]reports // by pilotKey
 	pacing     map[overhead.Comparison]pacingHistory
@@ -50,7 +53,7 @@ func New(opts Options) (*Lab, error) {
 	}
 	l := &Lab{
 		options:    opts,
-		toolchains: map[string]toolchain{},
+		toolchains: map[site]toolchain{},
 		programs:   map[programKey]program{},
 		latest:     map[overhead.Comparison]reports{},
 		pacing:     map[overhead.Comparison]pacingHistory{},
@@ -89,7 +92,7 @@ func (l *Lab) Missing(ctx context.Context, c overhead.Comparison) string {
 		}
 	case c.Workload.Name == "cgo":
 		// A toolchain that fails is for Prepare to report.
-		if t, err := l.toolchain(ctx, c.Toolchain); err == nil && !t.hasCgo() {
+		if t, err := l.toolchain(ctx, site{name: c.Toolchain}); err == nil && !t.hasCgo() {
 			return "there is no C compiler, or cgo is off: install gcc or clang, and leave CGO_ENABLED unset"
 		}
 	}
@@ -104,7 +107,7 @@ func (l *Lab) Prepare(ctx context.Context, c overhead.Comparison) error {
 	if missing := l.Missing(ctx, c); missing != "" {
 		return errors.New(missing)
 	}
-	if _, err := l.program(ctx, c.Toolchain, c.Workload); err != nil {
+	if _, err := l.programsOf(ctx, c); err != nil {
 		return err
 	}
 	if needsDatabase(c.Workload) && l.options.DSN == "" && l.cluster == nil {

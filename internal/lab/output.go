@@ -15,8 +15,8 @@ var (
 	trouble = regexp.MustCompile(`(^|\t)(panic: |fatal error: |--- FAIL)`)
 )
 
-// quoting adds the telling lines of a program's output to an error.
-func quoting(err error, output []byte) error {
+// Quoting adds the telling lines of a program's output to an error.
+func Quoting(err error, output []byte) error {
 	const most = 6
 	lines := strings.Split(string(output), "\n")
 	lines = slices.DeleteFunc(lines, chatter.MatchString)

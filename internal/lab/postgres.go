@@ -139,7 +139,7 @@ func awaitCluster(output io.Reader) error {
 		return nil
 	}
 	rest, _ := io.ReadAll(reader)
-	err := quoting(errors.New("PostgreSQL did not start"), append([]byte(first), rest...))
+	err := Quoting(errors.New("PostgreSQL did not start"), append([]byte(first), rest...))
 	return fmt.Errorf("%w\nname a running database with -dsn", err)
 }
 

@@ -220,5 +220,5 @@ func (s *subject) died(ctx context.Context) error {
 	}
 	failure := cmp.Or(s.failure, errors.New("it ended before it was measured"))
 	output, _ := os.ReadFile(filepath.Join(s.config.Dir, outputFile))
-	return quoting(fmt.Errorf("the workload failed (%w)", failure), output)
+	return Quoting(fmt.Errorf("the workload failed (%w)", failure), output)
 }

@@ -28,7 +28,7 @@ func unobserved(context.Context, int, int) (func() error, error) {
 // measure runs one process of each side.
 func (l *Lab) measure(ctx context.Context, c overhead.Comparison, both configs, observe observer) (reports, error) {
 	var r reports
-	program, err := l.program(ctx, c.Toolchain, c.Workload)
+	programs, err := l.programsOf(ctx, c)
 	if err != nil {
 		return r, err
 	}
@@ -38,7 +38,7 @@ func (l *Lab) measure(ctx context.Context, c overhead.Comparison, both configs, 
 		sessions = [][]int{order[:1], order[1:]}
 	}
 	for _, sides := range sessions {
-		if err := l.runTogether(ctx, program, sides, both, observe, &r); err != nil {
+		if err := l.runTogether(ctx, programs, sides, both, observe, &r); err != nil {
 			if ctx.Err() != nil {
 				return r, ctx.Err()
 			}
@@ -53,11 +53,11 @@ func (l *Lab) measure(ctx context.Context, c overhead.Comparison, both configs, 
 
 // runTogether runs the processes that are alive at the same time.
 func (l *Lab) runTogether(
-	ctx context.Context, program program, sides []int, both configs, observe observer, r *reports,
+	ctx context.Context, programs [2]program, sides []int, both configs, observe observer, r *reports,
 ) error {
 	var subjects []*subject
 	for _, side := range sides {
-		s, err := startSubject(l.dir, program, both[side])
+		s, err := startSubject(l.dir, programs[side], both[side])
 		if err != nil {
 			return err
 		}

@@ -28,7 +28,10 @@ func figure(m profile.Measure, value float64, per compare.Per) string {
 	if value == 0 {
 		return "0"
 	}
-	return text + map[compare.Per]string{compare.PerSecond: "/s", compare.PerTask: "/task"}[per]
+	return text + map[compare.Per]string{
+		compare.PerSecond: "/s", compare.PerTask: "/task",
+		compare.PerOperation: "/op",
+	}[per]
 }
 
 func figures(m profile.Measure, c *compare.Change) (was, is string) {
@@ -51,6 +54,9 @@ func delta(c *compare.Change) string {
 // DescribeCheck says in a sentence what a gate found.
 func DescribeCheck(v gate.Check) string {
 	subject := v.String()
+	if v.Benchmark != "" {
+		subject += " of " + v.Benchmark
+	}
 	if v.Recording != "" {
 		subject += " in " + v.Recording
 	}
@@ -68,13 +74,10 @@ func DescribeCheck(v gate.Check) string {
 		text += fmt.Sprintf(" (%+.2f%%)", 100**c.Delta)
 	}
 	limit := fmt.Sprintf("the limit of +%.6g%%", 100*v.Growth)
-	switch {
-	case !v.Tripped:
-		return text + ", within " + limit
-	case c.WithinNoise:
-		return text + ", above " + limit + "; that is within the noise of one run each"
+	if v.Tripped {
+		return text + ", above " + limit
 	}
-	return text + ", above " + limit
+	return text + ", within " + limit
 }
 
 var outcomeLabels = map[gate.Outcome]string{gate.Passed: "Passed", gate.Tripped: "Failed", gate.NotJudged: "Not judged"}

@@ -70,6 +70,9 @@ func describeSide(s compare.Side) string {
 	if s.Tasks > 0 {
 		text += ", " + units.Plural(s.Tasks, "task")
 	}
+	if s.Runs > 1 {
+		text += fmt.Sprintf("; and %d more", s.Runs-1)
+	}
 	return text
 }
 
@@ -107,6 +110,10 @@ func findingItems(f *compare.Findings) (items []item) {
 func closingItems(c *compare.Comparison) []item {
 	noise := item{"Noise", noiseMark + " marks a change within what one run each can show: up to " +
 		units.Percent(c.NoiseFloor) + ", and more for tiny figures, few samples or a busy machine"}
+	if c.NoiseFloor == 0 {
+		noise.text = "the figures are means, and " + noiseMark + " marks a change within the 95% interval of " +
+			"their spread. Findings and counts are those of the first pair"
+	}
 	return slices.Concat([]item{noise}, itemsLabelled("Left out", c.LeftOut), itemsLabelled("Caveat", c.Caveats))
 }
 
@@ -124,6 +131,10 @@ func diffSections(c *compare.Comparison, top int) []diffSection {
 		states.add("", reasonName(s.Name), inNanoseconds, s.Time)
 	}
 	all := []diffSection{overall, states, gcSection(c.GC)}
+	if c.Basis.Per == compare.PerOperation {
+		all = nil // the totals add nothing to the benchmarks
+	}
+	all = slices.Concat(benchmarkSections(c.Benchmarks), all)
 	if c.OfServers {
 		const endpoints = 20
 		all = slices.Insert(all, 0, latencySection("Endpoints", c.Tasks, max(top, endpoints)))
@@ -135,6 +146,26 @@ func diffSections(c *compare.Comparison, top int) []diffSection {
 		all = append(all, functionSection(p))
 	}
 	return slices.DeleteFunc(all, func(s diffSection) bool { return len(s.rows) == 0 })
+}
+
+// benchmarkSections lists the functions of those whose time has changed.
+func benchmarkSections(list []compare.Benchmark) []diffSection {
+	all := []diffSection{{title: "Benchmarks", note: "without their set-up"}}
+	for _, b := range list {
+		all[0].add(b.Name, "time", inNanoseconds, b.Time)
+		all[0].add(b.Name, "CPU time", inNanoseconds, b.CPU)
+		all[0].add(b.Name, "allocated", inBytes, b.Allocated)
+		all[0].add(b.Name, "allocations", inCounts, b.Allocs)
+		if b.Time.WithinNoise && len(list) > 1 {
+			continue
+		}
+		s := diffSection{title: "Time by function", note: "of " + b.Name + ", with the Go library code each calls"}
+		for _, f := range b.Functions {
+			s.add(stack.Tidy(f.Func), "", inNanoseconds, &f.Change)
+		}
+		all = append(all, s)
+	}
+	return all
 }
 
 func gcSection(gc *compare.GC) diffSection {

@@ -224,8 +224,8 @@ func (t *text) overview() {
 	if t.CPU != nil {
 		t.hotspots(3)
 	}
-	// That of a server only says that main waits, and that of a benchmark has its set-up.
-	if t.Path != nil && !t.isServer() && !t.isAbout(verdict.OfBenchmark) {
+	// That of a server only says that main waits, that of a benchmark has its set-up, and tests have their table.
+	if t.Path != nil && !t.isServer() && !t.isAbout(verdict.OfBenchmark) && !t.isAbout(verdict.OfTests) {
 		t.pathOverview(3)
 	}
 	t.groupTable(5)

@@ -9,6 +9,7 @@ import (
 	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/recording"
 	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/stack"
 	"github.com/goscope/goscope/internal/verdict"
@@ -99,7 +100,9 @@ func (p *page) packages(reports []*model.Report) {
 	if len(reports) < 2 {
 		return
 	}
-	slices.SortStableFunc(reports, func(a, b *model.Report) int { return cmp.Compare(b.Trace.Duration, a.Trace.Duration) })
+	slices.SortStableFunc(reports, func(a, b *model.Report) int {
+		return cmp.Compare(b.Trace.Duration, a.Trace.Duration)
+	})
 	table := newTable("package ", "time", "tests", "set most by ", "its time goes on ").withExtra("first finding ")
 	var total time.Duration
 	var count int64

@@ -79,7 +79,8 @@ func (f *facts) subjectParts() (all parts, opening string) {
 		return all, openingOfBenchmarks(f.subjectAccounts(), all.total())
 	}
 	return all, fmt.Sprintf("The program's %s took %s on average. They spent",
-		units.Plural(count, strings.TrimSuffix(string(f.subject), "s")), units.Duration(all.total()/time.Duration(count)))
+		units.Plural(count, strings.TrimSuffix(string(f.subject), "s")),
+		units.Duration(all.total()/time.Duration(count)))
 }
 
 func (f *facts) answerParts(all parts) (list []AnswerPart) {

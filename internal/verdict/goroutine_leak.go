@@ -34,7 +34,8 @@ type leak struct {
 
 // test returns the one that started most of them, or "".
 func (l *leak) test() string {
-	return slices.MaxFunc(slices.Sorted(maps.Keys(l.byTest)), func(a, b string) int { return cmp.Compare(l.byTest[a], l.byTest[b]) })
+	names := slices.Sorted(maps.Keys(l.byTest))
+	return slices.MaxFunc(names, func(a, b string) int { return cmp.Compare(l.byTest[a], l.byTest[b]) })
 }
 
 // goroutineLeak proposes goroutines that keep being started and do not end, and those that the runtime knows cannot.

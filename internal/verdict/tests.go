@@ -49,7 +49,9 @@ func (f *facts) isTimedLoop(a *annotation.Annotation) bool {
 
 // criticalTests returns those that set the run's length, most of it first.
 func (f *facts) criticalTests() []annotation.Annotation {
-	tests := slices.DeleteFunc(slices.Clone(f.Annotations), func(a annotation.Annotation) bool { return a.Critical == 0 })
+	tests := slices.DeleteFunc(slices.Clone(f.Annotations), func(a annotation.Annotation) bool {
+		return a.Critical == 0
+	})
 	slices.SortStableFunc(tests, func(a, b annotation.Annotation) int { return cmp.Compare(b.Critical, a.Critical) })
 	return tests
 }
@@ -59,7 +61,7 @@ func (f *facts) openingOfTests() string {
 	var phrases []string
 	for i, test := range f.criticalTests() {
 		if i < mostPlaces && f.share(test.Critical) >= minorShare {
-			phrases = append(phrases, fmt.Sprintf("%s of it in %s", units.Share(test.Critical, f.elapsed.time), test.Name))
+			phrases = append(phrases, units.Share(test.Critical, f.elapsed.time)+" of it in "+test.Name)
 		}
 	}
 	length := units.Duration(f.elapsed.time)
@@ -85,7 +87,9 @@ func (f *facts) serialTests() *Serial {
 		if test.Parallel {
 			continue
 		}
-		s.Tests++
+		if ratio(test.Critical, test.Mean()*time.Duration(test.Count)) > most { // else it only runs subtests
+			s.Tests++
+		}
 		s.Time, longest = s.Time+test.Critical, max(longest, test.Critical)
 		computing += scaled(test.Critical, ratio(test.Spent[trace.Running.String()], test.Mean()))
 	}
@@ -131,7 +135,7 @@ func (f *facts) testUnder(culprit stack.Place) (name string) {
 			continue
 		}
 		// A subtest comes after its test, and says more if it has most of that one's time.
-		time := scaled(a.Total, ratio(under, all))
+		time := scaled(a.Mean()*time.Duration(a.Count), ratio(under, all))
 		if time > longest || strings.HasPrefix(a.Name, name+"/") && ratio(time, longest) > most {
 			name, longest = a.Name, max(longest, time)
 		}

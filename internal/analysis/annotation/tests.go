@@ -100,7 +100,8 @@ func (a *Consumer) criticalTimes(symbols trace.Symbols) map[string]time.Duration
 		return cmp.Or(cmp.Compare(x.To, y.To), cmp.Compare(y.From, x.From))
 	})
 	times := map[string]time.Duration{}
-	// From the end, each test was waiting for the one that ended last before it began. Inside one, so were its subtests.
+	// From the end, each test was waiting for the one that ended last before it began. Inside one,
+	// so were its subtests.
 	var divide func(stretches []testStretch, span trace.Window, prefix string) time.Duration
 	divide = func(stretches []testStretch, span trace.Window, prefix string) (divided time.Duration) {
 		for i := len(stretches) - 1; i >= 0 && stretches[i].To > span.From; i-- {

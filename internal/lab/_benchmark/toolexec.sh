@@ -6,4 +6,10 @@ if [ "$TOOLEXEC_IMPORTPATH" = testing ]; then
 		set -- "$@" "$arg"
 	done
 fi
+# The linker's flag goes here, so that -ldflags in GOFLAGS still holds.
+if [ "${1##*/}" = link ] && [ -n "$GOSCOPE_LINKER_FLAG" ] && [ "$2" != -V=full ]; then
+	linker=$1
+	shift
+	set -- "$linker" "$GOSCOPE_LINKER_FLAG" "$@"
+fi
 exec "$@"

@@ -55,15 +55,27 @@ func (b *Benchmark) Start() { b.process.meter.start() }
 // Stop precedes B.StopTimer.
 func (b *Benchmark) Stop() { b.process.meter.stop(b.process.clock.now()) }
 
+// Enter and Leave surround each call of any benchmark's function. One that fails is not left.
+func (b *Benchmark) Enter(name string) { b.list(Entered, name) }
+
+// Leave is described at Enter.
+func (b *Benchmark) Leave(name string) { b.list(Left, name) }
+
+func (b *Benchmark) list(mark, name string) {
+	if p := b.process; p.Listing {
+		list, err := os.OpenFile(filepath.Join(p.Dir, BenchmarksFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		must(err)
+		_, err = list.WriteString(mark + name + "\n")
+		must(err)
+		must(list.Close())
+	}
+}
+
 // End follows each successful call of a benchmark that has no sub-benchmarks.
 func (b *Benchmark) End(name string, iterations int) {
 	switch p := b.process; {
 	case p.Listing:
-		list, err := os.OpenFile(filepath.Join(p.Dir, BenchmarksFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		must(err)
-		_, err = list.WriteString(name + "\n")
-		must(err)
-		must(list.Close())
+		b.list(Timed, name)
 	case name == p.Benchmark && iterations == p.Iterations: // not the trial with one iteration
 		p.collector.rest()
 		p.meter.settle()

@@ -26,8 +26,15 @@ const (
 // CPUProfileFile is the first CPU profile's name in Config.Dir.
 const CPUProfileFile = "cpu.pprof"
 
-// BenchmarksFile lists the benchmarks that ran, in Config.Dir.
+// BenchmarksFile is in Config.Dir. Each line is one of the marks below, and a benchmark's name.
 const BenchmarksFile = "benchmarks"
+
+// The marks.
+const (
+	Entered = "+"
+	Timed   = "=" // it has succeeded, and has no others in it
+	Left    = "-"
+)
 
 // Config tells a process what to do.
 type Config struct {

@@ -67,7 +67,7 @@ func (r *Runner) job(ctx context.Context, index int) error {
 	if err := r.series(ctx, index, false); err != nil {
 		return err
 	}
-	if result.PacingDiffers(m) {
+	if result.PacingDiffers(m) && (!m.Job.OneBudget || budgetOf(m, true) >= m.Job.Budget/8) {
 		if err := r.series(ctx, index, true); err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func (r *Runner) series(ctx context.Context, index int, controlled bool) error {
 	if err := r.Lab.Prepare(ctx, c); err != nil {
 		return labError{err}
 	}
-	for endingOf(m.Job, s) == "" {
+	for endingOf(m, controlled) == "" {
 		r.report(index, doing, left(m.Job, s))
 		start := time.Now()
 		pair, err := r.Lab.Pair(ctx, c, m.Job.Load)
@@ -112,7 +112,7 @@ func (r *Runner) series(ctx context.Context, index int, controlled bool) error {
 			return err
 		}
 	}
-	return r.Journal.End(index, controlled, endingOf(m.Job, s))
+	return r.Journal.End(index, controlled, endingOf(m, controlled))
 }
 
 func checkPair(pair overhead.Pair, earlier *store.Series) error {
@@ -127,17 +127,29 @@ func checkPair(pair overhead.Pair, earlier *store.Series) error {
 }
 
 // endingOf returns "" if the series needs another pair.
-func endingOf(j plan.Job, s *store.Series) store.Ending {
+func endingOf(m *store.Measurement, controlled bool) store.Ending {
+	j, s := m.Job, m.Series(controlled)
 	pairs := s.Runs()
 	switch {
 	case pairs == 0:
 		return ""
-	case j.Runs > 0 && pairs >= j.Runs, j.Budget > 0 && s.Spent+s.Spent/time.Duration(pairs) > j.Budget:
+	case j.Runs > 0 && pairs >= j.Runs, j.Budget > 0 && s.Spent+s.Spent/time.Duration(pairs) > budgetOf(m, controlled):
 		return store.Complete
 	case result.PreciseEnough(j, s):
 		return store.Precise
 	}
 	return ""
+}
+
+func budgetOf(m *store.Measurement, controlled bool) time.Duration {
+	switch budget := m.Job.Budget; {
+	case m.Job.OneBudget && controlled:
+		return budget - m.Plain.Spent
+	case m.Job.OneBudget && result.PacingDiffers(m):
+		return budget * 2 / 3
+	default:
+		return budget
+	}
 }
 
 func left(j plan.Job, s *store.Series) time.Duration {

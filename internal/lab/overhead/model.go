@@ -12,6 +12,8 @@ type Comparison struct {
 	Toolchain   string // a value of GOTOOLCHAIN, or "" for the user's own
 	Method      Method
 	GC          GCControl // on both sides
+	// Base, if set, is the folder in which the baseline's benchmark is built: that of another revision.
+	Base string
 	// Slowdown plants extra work on the treated side, for calibration: 0.05 is +5%.
 	Slowdown float64
 }

@@ -21,6 +21,8 @@ type Job struct {
 	Budget time.Duration
 	// Precision, if not 0, ends the job once its margin is that small: 0.01 is ±1%.
 	Precision float64
+	// OneBudget has the measurement with equal GC pacing share the Budget, and not get as much again.
+	OneBudget bool
 	Perf      bool
 	Sweep     Sweep // "" unless the job is a step of one
 }
@@ -98,6 +100,9 @@ func (j Job) Expected() time.Duration {
 // String names the job in messages.
 func (j Job) String() string {
 	name := j.Workload.Name
+	if j.Base != "" {
+		return name
+	}
 	if j.Workload.JSONFile != "" {
 		name += " (" + filepath.Base(j.Workload.JSONFile) + ")"
 	}

@@ -32,7 +32,7 @@ func Analyse(sets ...*store.Set) *Report {
 				r.Incomplete++
 			}
 			if m.Job.Sweep == "" && m.Plain.Runs() > 0 {
-				r.Results = append(r.Results, resultOf(set.Name, m))
+				r.Results = append(r.Results, resultOf(set.Name, m, stats.Alpha))
 			}
 		}
 		r.Sweeps = append(r.Sweeps, sweepsOf(set)...)
@@ -70,13 +70,13 @@ func warningsOf(set *store.Set) []string {
 	return warnings
 }
 
-func resultOf(source string, m *store.Measurement) *Result {
+func resultOf(source string, m *store.Measurement, alpha float64) *Result {
 	r := &Result{
 		Subject: subjectOf(source, m), Duration: m.Job.Load,
-		Outcome: outcomeOf(m, &m.Plain), Perf: differingFuncs(m.Perf), Raw: m,
+		Outcome: outcomeOf(m, &m.Plain, alpha), Perf: differingFuncs(m.Perf), Raw: m,
 	}
 	if m.Controlled.Runs() > 0 {
-		r.GCControlled = new(outcomeOf(m, &m.Controlled))
+		r.GCControlled = new(outcomeOf(m, &m.Controlled, alpha))
 	}
 	return r
 }

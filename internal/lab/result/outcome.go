@@ -53,13 +53,13 @@ func PreciseEnough(j plan.Job, s *store.Series) bool {
 }
 
 // outcomeOf leaves the verdict to judge, which knows the other outcomes.
-func outcomeOf(m *store.Measurement, s *store.Series) Outcome {
+func outcomeOf(m *store.Measurement, s *store.Series, alpha float64) Outcome {
 	method := m.Job.Method
 	o := Outcome{Runs: s.Runs(), StoppedEarly: s.Ending == store.Precise, Verdict: TooFewRuns}
-	o.Wall, o.P = compare(method, s, WallPerOp)
-	o.CPU, _ = compare(method, s, CPUPerOp)
-	o.P50, _ = compare(method, s, func(r overhead.Run) float64 { return float64(r.P50) })
-	o.P99, _ = compare(method, s, func(r overhead.Run) float64 { return float64(r.P99) })
+	o.Wall, o.P = compare(method, s, alpha, WallPerOp)
+	o.CPU, _ = compare(method, s, alpha, CPUPerOp)
+	o.P50, _ = compare(method, s, alpha, func(r overhead.Run) float64 { return float64(r.P50) })
+	o.P99, _ = compare(method, s, alpha, func(r overhead.Run) float64 { return float64(r.P99) })
 	if o.P != nil && method == overhead.LongRuns {
 		o.BenchstatP = new(stats.BenchstatP(values(s.Baseline, WallPerOp), values(s.Treated, WallPerOp)))
 	}
@@ -73,7 +73,7 @@ func outcomeOf(m *store.Measurement, s *store.Series) Outcome {
 }
 
 // compare returns no time if some run did not measure it, and no p-value if there are too few runs.
-func compare(method overhead.Method, s *store.Series, of metric) (t *Time, p *float64) {
+func compare(method overhead.Method, s *store.Series, alpha float64, of metric) (t *Time, p *float64) {
 	baseline, treated := values(s.Baseline, of), values(s.Treated, of)
 	if s.Runs() == 0 || slices.Min(baseline) <= 0 || slices.Min(treated) <= 0 {
 		return nil, nil
@@ -87,7 +87,7 @@ func compare(method overhead.Method, s *store.Series, of metric) (t *Time, p *fl
 	if s.Runs() < fewest {
 		return t, nil
 	}
-	e := estimate(baseline, treated)
+	e := estimate(baseline, treated).At(alpha)
 	if s.Ending == store.Precise {
 		e = e.StoppedEarly()
 	}

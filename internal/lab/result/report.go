@@ -90,7 +90,7 @@ type Time struct {
 	*Change
 }
 
-// Change is a relative change with its 95% interval: 0.05 is +5%.
+// Change is a relative change with its interval: 0.05 is +5%.
 type Change struct {
 	Delta float64 `json:"delta"`
 	Low   float64 `json:"low"`

@@ -15,8 +15,11 @@ const (
 // StoppedEarly widens an estimate whose sample ended because Precise said so.
 // Such samples are those that happen to vary little, so their plain intervals
 // would miss too often; the 99% interval misses less than 5% of the time.
-func (e Estimate) StoppedEarly() Estimate {
-	e.StdErr *= e.quantile(earlyAlpha) / e.quantile(Alpha)
+func (e Estimate) StoppedEarly() Estimate { return e.At(earlyAlpha) }
+
+// At returns an estimate whose interval misses with another chance than Alpha.
+func (e Estimate) At(alpha float64) Estimate {
+	e.StdErr *= e.quantile(alpha) / e.quantile(Alpha)
 	return e
 }
 
