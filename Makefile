@@ -5,7 +5,7 @@ WEB_MODULES := web/node_modules/.package-lock.json
 # With a profile, the go command would compile every dependency a second time for cmd/goscope.
 test test-all lint pgo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
-.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services
+.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services revisions
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -95,3 +95,6 @@ verdicts: build
 
 services: build
 	go run ./bench/services $(SERVICEFLAGS)
+
+revisions: build
+	go run ./bench/revisions $(REVISIONFLAGS)

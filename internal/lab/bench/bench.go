@@ -128,15 +128,14 @@ func (c *comparer) noteMissing(side, other []lab.Listed, fails, alone Why) (both
 func (c *comparer) job(ctx context.Context, w overhead.Workload) plan.Job {
 	const (
 		// Short runs give many pairs, and what differs from one process to the next then averages out.
-		longestLoad = 250 * time.Millisecond
-		precision   = 0.005
-		longRuns    = 10
+		longestLoad, fewestLoads = 250 * time.Millisecond, 50
+		precision                = 0.005
 	)
 	comparison := overhead.Comparison{Workload: w, Base: c.base.Dir, Profilers: overhead.Profilers{Name: plan.None}}
 	job := plan.Settings{Budget: c.Budget, Precision: precision}.Jobs(comparison)[0]
-	job.Load, job.OneBudget = min(job.Load, longestLoad), true
+	job.Load, job.OneBudget = min(c.Budget/fewestLoads, longestLoad), true
 	if c.mostlyWaits(ctx, job.Comparison) {
-		job.Method, job.Load = overhead.LongRuns, min(job.Load, c.Budget/(2*longRuns))
+		job.Method = overhead.LongRuns
 	}
 	return job
 }

@@ -91,7 +91,8 @@ func (o Omission) String() string {
 		New: "is new", Gone: "is gone", FailsInBase: "fails at the base", FailsInTree: "fails in the working tree",
 		Failed: "failed while it was measured", NotReached: "was not reached",
 	}[o.Why]
-	return plaintext.Clean(strings.TrimSuffix(text+": "+strings.Join(strings.Fields(o.Error), " "), ": "))
+	cause, _, _ := strings.Cut(o.Error, "\ngoroutine ") // a panic's stack
+	return plaintext.Clean(strings.TrimSuffix(text+": "+strings.Join(strings.Fields(cause), " "), ": "))
 }
 
 func newReport(base string) *Report {
