@@ -176,3 +176,33 @@ func TestTheNumberOfCoresChangesNothing(t *testing.T) {
 		wantSame(t, "the signals", got.Signals, want.Signals)
 	}
 }
+
+func TestATaskIsFoundBetweenCheckpointsThatWereDropped(t *testing.T) {
+	const parked, generations = 50_000, 12
+	s := tracetest.NewSim(1)
+	for g := range tracetest.G(parked) {
+		s.Go(1, g+2, "main.idle", "main.main:1")
+	}
+	for task := 1; task <= generations; task++ {
+		s.Task(1, task, fmt.Sprint("step ", task)).NextGeneration().At(trace.Time(task)*1000*ms).EndTask(1, task)
+	}
+	data := s.Bytes()
+	all := indexed(t, data)
+	for _, task := range all.Tasks {
+		opts := defaultOptions(trace.Window{})
+		opts.Task, opts.Index = task.Slowest[0].Task, all.Index
+		if path, err := TaskPath(t.Context(), bytes.NewReader(data), opts); err != nil || path.Duration != task.Total {
+			t.Errorf("%s: %v", task.Name, err)
+		}
+	}
+}
+
+func TestTasksThatNeverEndCannotFillAnIndex(t *testing.T) {
+	s := tracetest.NewSim(1)
+	for task := range 100_001 {
+		s.Task(1, task+1, "forgotten")
+	}
+	if indexed(t, s.NextGeneration().Bytes()).Index != nil {
+		t.Error("there is an index")
+	}
+}

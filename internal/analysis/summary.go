@@ -64,7 +64,7 @@ type Summary struct {
 	CPU          *cpu.CPU                 `json:"cpu,omitempty"`
 	Path         *critical.Path           `json:"critical_path,omitempty"`
 	Signals      *Signals                 `json:"-"`
-	// Index is nil unless it was asked for, and for a format before 1.22.
+	// Index is nil unless it was asked for, for a format before 1.22, and with very many tasks or regions open.
 	Index *Index `json:"-"`
 }
 

@@ -15,6 +15,9 @@ type timelines struct {
 	server    *Server
 	recording *session.Recording
 
+	// onePart is held while a part is built, so that quick scrolling cannot multiply the memory.
+	onePart sync.Mutex
+
 	mu       sync.Mutex
 	byWindow map[trace.Window]*indexing
 }
@@ -45,7 +48,9 @@ func (t *timelines) build(ctx context.Context, x *indexing, w trace.Window) {
 	if w == (trace.Window{}) {
 		x.index, x.err = t.recording.Timeline(ctx, func(share float64) { x.read.Store(share) })
 	} else {
+		t.onePart.Lock()
 		x.index, x.err = t.recording.TimelineOf(ctx, w)
+		t.onePart.Unlock()
 	}
 	close(x.done)
 	if x.err == nil {

@@ -158,6 +158,8 @@ func (w *walker) result() []*holders.Node {
 		top.Name, top.Children = holders.Smaller, nil
 		roots = append(roots, top)
 	}
-	calibrate(w.Samples, bytes, objects)
+	if rest := calibrate(w.Samples, bytes, objects); rest != nil && len(w.Samples) > 0 {
+		w.Samples = append(w.Samples, rest)
+	}
 	return roots
 }

@@ -133,14 +133,21 @@ func siteOf(s stack.Stack) stack.Place {
 	return s[len(s.Library())%len(s)].Place()
 }
 
-// calibrate makes some samples stand for exactly so much.
-func calibrate(samples []*Sample, bytes, objects uint64) {
-	var allBytes, allObjects float64
+// calibrate makes some samples stand for exactly so much. Each keeps its own object, and only what it stands for
+// beyond that is scaled. If all are so large that they stand for nothing more, it returns the rest as one more.
+func calibrate(samples []*Sample, bytes, objects uint64) (rest *Sample) {
+	rest = &Sample{Bytes: float64(bytes), Objects: float64(objects) - float64(len(samples))}
+	var moreBytes, moreObjects float64
 	for _, s := range samples {
-		allBytes, allObjects = allBytes+s.Bytes, allObjects+s.Objects
+		rest.Bytes -= float64(s.Size)
+		moreBytes, moreObjects = moreBytes+s.Bytes-float64(s.Size), moreObjects+s.Objects-1
+	}
+	if moreBytes < 1 || moreObjects <= 0 {
+		return rest
 	}
 	for _, s := range samples {
-		s.Bytes *= float64(bytes) / allBytes
-		s.Objects *= float64(objects) / allObjects
+		s.Bytes = float64(s.Size) + rest.Bytes*(s.Bytes-float64(s.Size))/moreBytes
+		s.Objects = 1 + rest.Objects*(s.Objects-1)/moreObjects
 	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"sync/atomic"
 )
 
 // Index lets [ReadWindow] leave out the generations that a window does not touch. It has a checkpoint where each
@@ -25,6 +26,8 @@ type Index struct {
 	// olderEnds are those of tasks and regions whose beginnings the trace lacks.
 	olderEnds  []step
 	hasSamples bool
+	// annotations is how many tasks and regions were open at the latest checkpoint.
+	annotations atomic.Int64
 }
 
 type checkpoint struct {
@@ -45,12 +48,13 @@ type checkpoint struct {
 // time returns that of the last event before the checkpoint.
 func (c *checkpoint) time() Time { return c.order.now }
 
-// mostInCheckpoints is the most goroutines in all of them. One takes about 400 bytes.
-const mostInCheckpoints = 400_000
+// mostInCheckpoints is the most goroutines in all of them. One takes about 400 bytes,
+// as do so many open tasks or regions.
+const mostInCheckpoints, annotationsPerGoroutine = 400_000, 10
 
 // add returns a checkpoint for the generation that an orderer is about to begin, or nil if none is due.
 func (x *Index) add(o *orderer, l *layout) *checkpoint {
-	held := o.goroutines.Peak()
+	held := o.goroutines.Peak() + len(x.checkpoints)*int(x.annotations.Load())/annotationsPerGoroutine
 	for _, c := range x.checkpoints {
 		held += c.order.goroutines.Peak()
 	}
@@ -115,11 +119,18 @@ func (x *Index) WindowOf(id TaskID) (w Window) {
 			w = w.Cover(ids.Window)
 		}
 	}
-	if _, next := x.around(Window{w.From, w.To - 1}); next != nil {
-		for _, t := range next.tasks {
-			if t.begin.Task() == id {
-				w.To = max(w.To, t.end.Time)
-			}
+	if w.Length() <= 0 {
+		return w
+	}
+	// The checkpoints before the next one may have been dropped.
+	_, next := x.around(Window{w.From, w.To - 1})
+	if next == nil {
+		return Window{w.From, x.info.Duration}
+	}
+	w.To = next.time()
+	for _, t := range next.tasks {
+		if t.begin.Task() == id {
+			w.To = max(w.To, t.end.Time)
 		}
 	}
 	return w

@@ -16,6 +16,8 @@ type indexer struct {
 	recent     [TraceEnd][2]Event
 	sizeAtGoal [2]Event
 	telling    PerStack[telling]
+	// isFull says that more was open than an index can follow.
+	isFull bool
 }
 
 // life is what holds for all of a goroutine's life.
@@ -82,11 +84,11 @@ type spanningTask struct {
 	end   step
 }
 
-// mostIndexed bounds the open tasks, a goroutine's open regions, and the ends that have no beginning.
-const mostIndexed = 200_000
+// mostIndexed bounds the open tasks and regions, and the ends that have no beginning. A trace with more gets no index.
+const mostIndexed = 100_000
 
 func newIndexer(x *Index) *indexer {
-	*x = Index{every: 1}
+	x.every = 1
 	return &indexer{
 		Index: x, live: make([]indexedGoroutine, 1), tasks: slab.New[indexedTask](),
 		telling: PerStack[telling]{Find: tellingOf},
@@ -94,6 +96,9 @@ func newIndexer(x *Index) *indexer {
 }
 
 func (x *indexer) Consume(c *Chunk) {
+	if x.isFull {
+		return
+	}
 	if c.begins != nil {
 		x.complete(c.begins)
 	}
@@ -166,9 +171,9 @@ func (x *indexer) note(e *Event) {
 	case TaskEnd:
 		x.endTask(e)
 	case RegionBegin:
-		if g := &x.live[e.G]; len(g.regions) < mostIndexed {
-			g.regions = append(g.regions, *e)
-		}
+		g := &x.live[e.G]
+		g.regions = append(g.regions, *e)
+		x.limit(len(g.regions))
 	case RegionEnd:
 		x.endRegion(e)
 	}
@@ -176,10 +181,13 @@ func (x *indexer) note(e *Event) {
 
 func (x *indexer) beginTask(e *Event) {
 	x.begun[len(x.begun)-1].add(e.Task())
-	if id := uint64(e.Task()); x.tasks.Len() < mostIndexed && x.tasks.Find(id) == slab.None {
+	if id := uint64(e.Task()); x.tasks.Find(id) == slab.None {
 		*x.tasks.At(x.tasks.Add(id)) = indexedTask{begin: *e, owner: x.live[e.G].birth.GoID()}
 	}
+	x.limit(x.tasks.Len())
 }
+
+func (x *indexer) limit(held int) { x.isFull = x.isFull || held > mostIndexed }
 
 func (x *indexer) endTask(e *Event) {
 	s := x.tasks.Find(uint64(e.Task()))
@@ -212,9 +220,8 @@ func (x *indexer) endRegion(e *Event) {
 }
 
 func (x *indexer) noteOlderEnd(e *Event) {
-	if len(x.olderEnds) < mostIndexed {
-		x.olderEnds = append(x.olderEnds, step{*e, x.live[e.G].kept})
-	}
+	x.olderEnds = append(x.olderEnds, step{*e, x.live[e.G].kept})
+	x.limit(len(x.olderEnds))
 }
 
 // complete takes a checkpoint that all earlier events lead up to.
@@ -241,6 +248,8 @@ func (x *indexer) complete(c *checkpoint) {
 		}
 		c.tasks = append(c.tasks, t.kept)
 	}
+	x.annotations.Store(int64(len(c.earlier) + len(c.tasks)))
+	x.limit(len(c.earlier))
 	for _, pair := range append(x.recent[:], x.sizeAtGoal) {
 		for _, e := range pair {
 			if e.Kind != GoFound { // there has been such an event

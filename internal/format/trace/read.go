@@ -140,8 +140,9 @@ func (r *reading) pass(consumers []Consumer) (*Info, error) {
 	}
 	index, tables := new(Index), &loader{src: r.src, stacks: newStackTable()}
 	o := &orderer{threads: map[uint64]*thread{}}
+	indexing := newIndexer(index)
 	if r.opts.Indexed != nil {
-		o.index, consumers = index, append(consumers, newIndexer(index))
+		o.index, consumers = index, append(consumers, indexing)
 	}
 	o.emitter = newEmitter(consumers)
 	info := &Info{Version: r.version}
@@ -178,7 +179,7 @@ func (r *reading) pass(consumers []Consumer) (*Info, error) {
 		info.Stages = append(info.Stages, Stage{s.name, s.took})
 	}
 	o.complete(info, texts)
-	if r.opts.Indexed != nil {
+	if r.opts.Indexed != nil && !indexing.isFull {
 		index.info, index.generations = *info, o.generations
 		index.stacks, index.names, index.requests = tables.stacks, o.names, o.requests
 		r.opts.Indexed(index)
