@@ -39,6 +39,9 @@ func (t *text) findings(full int) {
 		note += "; most problems only show in an execution trace"
 	}
 	t.heading("Findings", note)
+	if len(t.Findings) == 0 && t.Summary == nil && t.Stacks != nil {
+		t.lockQueues()
+	}
 	for i, f := range t.Findings {
 		if i > 0 && i <= full {
 			t.linef("")
@@ -64,6 +67,21 @@ func (t *text) findings(full int) {
 			t.labelled("Explains", strings.Join(slices.Compact(ids), ", "))
 		}
 		t.linef("     See      %s", f.Command)
+	}
+}
+
+// lockQueues says what one moment cannot show.
+func (t *text) lockQueues() {
+	var waiting int64
+	for _, g := range t.Stacks.Groups {
+		if strings.Contains(g.State, "Mutex") && !g.Runtime {
+			waiting += g.Count
+		}
+	}
+	if waiting > 0 {
+		t.hanging("  ", fmt.Sprintf("The queues for locks have %s. If the program hangs, wait some minutes "+
+			"and take a dump with debug=2, which says how long each has waited.",
+			units.Plural(waiting, "goroutine")))
 	}
 }
 

@@ -33,6 +33,12 @@ func (f *facts) explain(chain *hang.Chain) *candidate {
 		if all > 1 && (first.MayBeSeveral || first.IsPool) {
 			otherwise = ", or those that wait hold each other up"
 		}
+		if chain.Suspect.Func != "" {
+			otherwise += fmt.Sprintf(", unless %v has it, which waits on a channel", chain.Suspect)
+		}
+		if f.dumped.Cut {
+			otherwise += "; but the holder may be among those that the dump lacks"
+		}
 		c.Summary = fmt.Sprintf("No goroutine is seen to hold %s, so it was probably never given back%s. "+
 			"It stops %s%s, the first in %v.", first.For, otherwise, units.Plural(all, "goroutine"), wait, first.Place)
 	case queued == 0:

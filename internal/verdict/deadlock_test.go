@@ -109,6 +109,11 @@ func TestPileUp(t *testing.T) {
 	want(t, dumped(t, "", serves, "900 main.give [chan send, 50 minutes]"), "")
 	want(t, dumped(t, "", serves, "1 main.(*T).notify < main.poll [chan send, 5 minutes]",
 		"1500 main.(*T).get < main.show [sync.Mutex.Lock, 5 minutes]"), "deadlock in main.(*T).notify (pile-up)")
+	pool := dumped(t, "", serves, "1500 main.(*Q).pop < main.(*Q).work [chan receive]")
+	for _, g := range pool.Digest.Dump.Groups {
+		g.Each = nil // as in a profile
+	}
+	want(t, pool, "")
 	grown := dumped(t, "", serves, "1500 main.work [select]")
 	grown.Digest.Dump.Earlier = dumped(t, "", serves, "700 main.work [select]").Digest.Dump
 	wantWords(t, want(t, grown, "pile-up in main.work"), "The first dump had 700.")
@@ -155,4 +160,24 @@ func TestReadersWhoWereJustLetInAreNoDeadlock(t *testing.T) {
 	want(t, profile(nested, "40 "+reads+request+" [sync.RWMutex.RLock]"), "deadlock in main.(*C).search")
 	want(t, profile(nested, "2 sync.(*RWMutex).RLock < main.(*C).search:7 < main.poll [sync.RWMutex.RLock]"),
 		"deadlock in main.(*C).search")
+}
+
+func TestAReceiveUnderALockIsNoIdleLoop(t *testing.T) {
+	queue := []string{
+		"1 main.main [IO wait]", "1 main.(*T).flush < main.(*T).loop [sync.Mutex.Lock, 9 minutes]",
+		"5 main.(*T).add [sync.Mutex.Lock, 9 minutes]",
+	}
+	f := want(t, dumped(t, "", append(queue, "1 main.(*T).stop < main.main.func1 [chan receive, 9 minutes]")...),
+		"deadlock in main.(*T).stop")
+	wantWords(t, f, "stops 1 goroutine that could end that wait, in main.(*T).flush")
+
+	f = want(t, dumped(t, "", queue[0], queue[2], "1 main.(*T).stop [chan receive, 9 minutes]"),
+		"deadlock in main.(*T).add")
+	wantWords(t, f, "unless main.(*T).stop (main.go:1) has it")
+}
+
+func TestWorkElsewhereHidesNoLockTakenTwice(t *testing.T) {
+	want(t, dumped(t, "", "1 main.churn < main.main [runnable]", "5 main.(*T).touch [sync.Mutex.Lock]",
+		"1 main.(*T).String < fmt.Fprintf < main.(*T).expire < main.sweep [sync.Mutex.Lock]"),
+		"deadlock in main.(*T).expire")
 }

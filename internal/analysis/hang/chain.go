@@ -22,6 +22,8 @@ type Chain struct {
 	Stuck bool
 	// MayMove says that the holder is at work or waits for something outside, or is unknown.
 	MayMove bool
+	// Suspect is where a goroutine waits that may be an unknown holder, or may be idle.
+	Suspect stack.Place
 }
 
 // Wait is goroutines that wait at one place. docs/reference/json.md documents its fields.
@@ -169,7 +171,7 @@ func (f *finder) hangs(end *root) bool {
 		return false
 	case len(end.resources) > 1 || h.evidence == ByCreator && end.isCycle():
 		return true
-	case h.mayBeLooping || f.anyDoes(runs) || f.mayBeJustWoken(first):
+	case h.mayBeLooping || f.mayBeUnseen(first) || f.mayBeJustWoken(first):
 		return false
 	case first.pool != "":
 		return f.watchers > 0 && end.isCycle()
@@ -178,6 +180,13 @@ func (f *finder) hangs(end *root) bool {
 	}
 	isLong := first.count >= longQueue && !f.HasTracebacks() // which would have shown the minutes
 	return h.activity == sends && (isLong || !f.anyDoes(sleeps) && !f.anyDoes(awaitsPeer))
+}
+
+// mayBeUnseen reports whether a goroutine at work may have the lock, although its stack does not show that.
+// A lock that only methods wait for is held by one, unless a profile hides that it has just been handed on.
+func (f *finder) mayBeUnseen(r *resource) bool {
+	inFunction := func(w *goroutine) bool { return !isType(w.types[w.site]) }
+	return f.anyDoes(runs) && (r.pool != "" || !f.HasTracebacks() || slices.ContainsFunc(r.waiters, inFunction))
 }
 
 // mayBeJustWoken reports whether a busy RWMutex would look the same. A profile shows the readers that a writer has
@@ -211,11 +220,13 @@ func (r *resource) releasers(holder *claim) []*goroutine {
 		return nil
 	}
 	owner := holder.types[holder.frame]
+	runsForOwner := func(w *goroutine) bool {
+		return isType(owner) && (w.types[max(0, w.Stack.Entry())] == owner || typeOf(w.CreatedBy.Func) == owner)
+	}
 	for _, isRelated := range []func(*goroutine) bool{
 		func(w *goroutine) bool { return w.Parent != 0 && w.Parent == holder.ID && holder.ID != 1 },
-		func(w *goroutine) bool {
-			return isType(owner) && (w.types[max(0, w.Stack.Entry())] == owner || typeOf(w.CreatedBy.Func) == owner)
-		},
+		func(w *goroutine) bool { return runsForOwner(w) && w.site < w.entry }, // a loop, and no single call
+		runsForOwner,
 	} {
 		if first := slices.IndexFunc(r.waiters, isRelated); first >= 0 {
 			return slices.DeleteFunc(slices.Clone(r.waiters), func(w *goroutine) bool {
@@ -251,6 +262,9 @@ func (f *finder) chainOf(end *root) *Chain {
 			c.add(releasers)
 			c.Waits[0].Behind = new(1)
 		}
+	}
+	if suspect := first.holding.suspect; holder == nil && suspect != nil {
+		c.Suspect = suspect.Stack[suspect.frame].Place()
 	}
 	c.Causes = len(c.Waits)
 	for _, r := range end.behind {

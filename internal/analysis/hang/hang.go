@@ -64,6 +64,8 @@ type group struct {
 	kind     identity // of what it waits for
 	// site is the index of the frame that waits. From entry on, the frames are what the goroutine was started to run.
 	site, entry int
+	// isCalled says that a closure calls the frame at entry, as is done with a single job just as with a loop.
+	isCalled bool
 	// types has each frame's receiver type, or for a function its package.
 	types []string
 	// lines has the frames in a form that is quick to compare.
@@ -95,7 +97,7 @@ func (m Snapshot) groups() (groups []*group) {
 		g.site = siteOf(g.Stack)
 		g.entry = max(0, g.Stack.Entry())
 		if g.entry > g.site && stack.Enclosing(g.Stack[g.entry].Func) != g.Stack[g.entry].Func {
-			g.entry-- // go func() { s.run() }()
+			g.entry, g.isCalled = g.entry-1, true // go func() { s.run() }()
 		}
 		for _, f := range g.Stack {
 			f.PC = 0

@@ -55,6 +55,8 @@ type holding struct {
 	*claim // nil if nobody does
 	// alike are all the goroutines with a claim at that line, if several may hold it.
 	alike []*goroutine
+	// suspect is the best of those that wait in a method of its type, and may just as well be idle.
+	suspect *claim
 	// mayMove says that a goroutine which may hold it is not blocked for good, and mayBeLooping counts idle loops too.
 	mayMove, mayBeLooping bool
 }
@@ -89,6 +91,10 @@ func (f *finder) holding(r *resource) *holding {
 		if c.score >= plausible &&
 			(h.claim == nil || cmp.Or(cmp.Compare(c.score, h.score), cmp.Compare(c.Wait, h.Wait)) > 0) {
 			h.claim = c
+		}
+		if c.activity == receives && c.evidence != ByShape && c.score >= forOtherWaits-againstLoop &&
+			(h.suspect == nil || c.score > h.suspect.score) {
+			h.suspect = c
 		}
 	}
 	r.holding = h
@@ -224,6 +230,8 @@ func weighActivity(r *resource, c *claim) int {
 	switch {
 	case c.activity == awaitsClient, c.activity == awaitsCond && c.frame == c.site: // Wait has unlocked
 		return -forFunction
+	case c.activity < sends && isLoop && c.isCalled && c.frame == c.entry && r.progress == Stuck:
+		return forOtherWaits - againstSlightly
 	case c.activity < sends && isLoop:
 		return forOtherWaits - againstLoop
 	case c.activity < sends:

@@ -20,7 +20,8 @@ type Pile struct {
 	// Before is how many there were in the first dump, if there are several.
 	Before int64
 
-	groups []*group
+	groups  []*group
+	isLevel bool // across several dumps
 }
 
 type pileKey struct {
@@ -59,6 +60,7 @@ func FindPiles(m Snapshot) (piles []*Pile) {
 		}
 	}
 	piles = slices.DeleteFunc(piles, func(p *Pile) bool {
+		p.isLevel = m.Earlier != nil && p.Count <= p.Before
 		return p.Count < fewestPiled || p.isIdle(connections) || p.hasReleaser(groups)
 	})
 	slices.SortStableFunc(piles, func(a, b *Pile) int { return cmp.Compare(b.Count, a.Count) })
@@ -87,7 +89,8 @@ func (p *Pile) isIdle(connections int64) bool {
 	const few = 3
 	switch {
 	case parents[0]:
-		return isInLoop
+		// A profile has no more to go by. A worker may wait in a helper, and a pool stays level.
+		return isInLoop || g.site+1 == g.entry || p.isLevel
 	case len(parents) > fewestPiled/10:
 		return false
 	}

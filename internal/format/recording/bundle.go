@@ -145,7 +145,7 @@ func (b *bundle) identify(m *member) error {
 	case r.dump != nil:
 		m.kind, m.dump = KindDump, r.dump
 	case r.profile.Type == profile.Other:
-		m.family = "a kind of profile that is only read by itself"
+		m.family = "a report has no section for this kind of profile, which opens by itself"
 		return nil
 	default:
 		m.identifyProfile(r.profile)

@@ -170,20 +170,19 @@ func (b *bundle) joinInstants(parts []*process) (all []*process) {
 		whole := joined[before]
 		whole.members, joined[p] = append(whole.members, p.members...), whole
 		if whole.home != p.home {
-			whole.home = commonFolder(whole.home, p.home)
+			whole.home = cmp.Or(sharedParts(whole.home, p.home, "/"), ".")
 		}
 		if undated(whole.words) != p.words {
-			whole.words = ""
+			whole.words = sharedParts(whole.words, p.words, "-")
 		}
 	}
 	return all
 }
 
-// commonFolder keeps what two paths share, which may be the name of a node below that of an instant.
-func commonFolder(a, b string) string {
-	others := strings.Split(b, "/")
-	shared := slices.DeleteFunc(strings.Split(a, "/"), func(part string) bool { return !slices.Contains(others, part) })
-	return cmp.Or(path.Join(shared...), ".")
+// sharedParts keeps what two paths or names share, which may be the name of a node after that of an instant.
+func sharedParts(a, b, separator string) string {
+	isOwn := func(part string) bool { return !slices.Contains(strings.Split(b, separator), part) }
+	return strings.Join(slices.DeleteFunc(strings.Split(a, separator), isOwn), separator)
 }
 
 func (b *bundle) areInstants(p, q *process) bool {
