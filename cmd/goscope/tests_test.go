@@ -61,8 +61,8 @@ func TestEachTestIsATask(t *testing.T) {
 	for _, toolchain := range testenv.Toolchains() {
 		p := suite(t).with("GOTOOLCHAIN=" + toolchain)
 		out, report := p.goscope(t, 0, "test", "-o", "all", "./replicas", "./watch", "-v", "-parallel=1")
-		if !regexp.MustCompile(`(?s)All packages  14 tests in 2 packages.*/replicas .*TestReplicas/far.*goroutine-leak`).
-			MatchString(report) {
+		const summary = `(?s)All packages  14 tests in 2 packages.*/replicas .*TestReplicas/far.*goroutine-leak`
+		if !regexp.MustCompile(summary).MatchString(report) {
 			t.Errorf("%s: the summary is missing:\n%s", toolchain, report)
 		}
 
