@@ -159,6 +159,10 @@ func TestHoldersThatOnlyMainHas(t *testing.T) {
 			m := s.start(t, "run", "-duration", "2s", "./store", "captured").wait(0).memory().Memory
 			equal(t, "the holder", m.Holders[0].Path, "main.main.mux.carts")
 		})
+		t.Run("in a branch", func(t *testing.T) {
+			m := s.start(t, "run", "-duration", "2s", "./store", "branch").wait(0).memory().Memory
+			equal(t, "the holder", m.Holders[0].Path, "main.main.outlet.sessions")
+		})
 		t.Run("duration", func(t *testing.T) {
 			want(t, s.start(t, "run", "-duration", "2s", "./store", "graceful").wait(0), holders.AtDuration)
 		})

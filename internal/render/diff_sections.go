@@ -179,7 +179,7 @@ func functionSection(p compare.Functions) diffSection {
 	case profile.Other:
 		s.note = strings.TrimSpace(p.Measure + " in " + p.Unit)
 	case profile.Retained:
-		s.title, s.note = "Memory by holder", "each without the longer paths"
+		s.title, s.note = "Memory by holder", "what a variable or field holds itself, without its fields"
 	}
 	measure := profile.Measure{Unit: p.Unit}
 	namesakes := map[string]int{}

@@ -15,7 +15,8 @@ var snapshotMoments = map[holders.Cause]string{
 
 func (t *text) holderItems() {
 	if m := t.Memory; m != nil && len(m.Holders) > 0 && !m.Snapshot.CameLate && m.Snapshot.Bytes >= worthALine {
-		t.item("Held", fmt.Sprintf("%s, %s of it by %s", units.Bytes(m.Snapshot.Bytes),
+		when := onlyIf(!m.Snapshot.AtEnd, " after "+units.Duration(m.Snapshot.At))
+		t.item("Held", fmt.Sprintf("%s%s, %s of it by %s", units.Bytes(m.Snapshot.Bytes), when,
 			units.Share(m.Holders[0].Bytes, m.Snapshot.Bytes), stack.Tidy(m.Holders[0].Path)))
 	}
 }

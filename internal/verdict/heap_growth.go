@@ -154,11 +154,21 @@ func (f *facts) nameHolder(c *candidate, first, last float64) {
 	h := m.Holders[0]
 	name := stack.Short(h.Path)
 	c.Holder = h.Path
-	c.Summary += fmt.Sprintf(" %s holds %s of %s.", name, units.Bytes(h.Bytes), units.Bytes(m.Snapshot.Bytes))
+	holds := " " + name + " holds"
+	if !m.Snapshot.AtEnd {
+		holds = fmt.Sprintf(" In the snapshot after %s, %s held", units.Duration(m.Snapshot.At), name)
+	}
+	c.Summary += fmt.Sprintf("%s %s of %s.", holds, units.Bytes(h.Bytes), units.Bytes(m.Snapshot.Bytes))
 	switch {
+	case m.Snapshot.RootsOnly:
+		c.Advice = "Give what holds it a bound or an expiry. The program has no debug information, " +
+			"so to see the field, build it without -s and -w in -ldflags."
 	case h.KeepsArrays():
 		c.Advice = fmt.Sprintf("In %s, %v. Keep a copy of the part that is needed, "+
 			"as from bytes.Clone or strings.Clone.", name, h.Short)
+	case h.Short.ArrayBytes > 0 && strings.HasPrefix(h.Type, "[]"):
+		c.Advice = name + " is much shorter than its array, whose other elements stay alive. " +
+			"Use clear on those that you cut off, or slices.Delete."
 	case h.Path == holders.Scheduler || h.Calls >= fewestLeaked:
 		c.Advice = "The memory goes when the goroutines that hold it end, " +
 			"so see to it that they do, or bound their number."

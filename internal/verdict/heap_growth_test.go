@@ -31,6 +31,7 @@ func TestHeapGrowthNamesItsHolder(t *testing.T) {
 	}{
 		{holders.Holder{Path: "main.lru.items", Bytes: 100 * mb}, false, "main.lru.items", "from main.lru.items"},
 		{holders.Holder{Path: "main.ids", Bytes: 100 * mb, Short: short}, false, "main.ids", "bytes.Clone"},
+		{holders.Holder{Path: "main.s", Type: "[]*T", Bytes: 999 * mb, Short: short}, false, "main.s", "Use clear"},
 		{holders.Holder{Path: "main.serve.buf", Bytes: 100 * mb, Calls: 900}, false, "main.serve.buf", "goroutines"},
 		{holders.Holder{Path: "runtime.timers.job", Bytes: 100 * mb}, false, "runtime.timers.job", "Stop each"},
 		{holders.Holder{Path: "example.com/lib.all", Bytes: 100 * mb}, false, "example.com/lib.all", "dependency"},

@@ -19,6 +19,8 @@ type Local struct {
 	Type       *Type
 	// InBlock says that it is declared inside a loop or a branch.
 	InBlock bool
+	// Line is that of its declaration, which may be still to come.
+	Line int64
 	// Pieces are those of its parts that are in the frame. The compiler may have put others in registers, or nowhere.
 	Pieces     []Piece
 	InRegister bool
@@ -37,7 +39,7 @@ func (p *Program) Locals(pc uint64) []Local {
 		return locals
 	}
 	if f, tree := p.treeAt(pc); tree != nil {
-		locals = p.localsIn(tree, nameOf(tree), f.unit, pc-p.slide)
+		locals = p.localsIn(tree, nameOf(tree), f.unit, pc-p.slide, nil)
 	}
 	p.locals[pc] = locals
 	return locals
@@ -52,13 +54,17 @@ func (p *Program) treeAt(pc uint64) (function, *godwarf.Tree) {
 	return f, tree
 }
 
-func (p *Program) localsIn(scope *godwarf.Tree, function string, unit *dwarf.Entry, pc uint64) []Local {
+func (p *Program) localsIn(
+	scope *godwarf.Tree, function string, unit *dwarf.Entry, pc uint64, around []uint64,
+) []Local {
 	var locals, inner, parts []Local
+	around = append(slices.Clip(around), aroundInlined(scope, pc)...)
 	for _, e := range scope.Children {
 		switch {
 		case e.Tag == dwarf.TagVariable || e.Tag == dwarf.TagFormalParameter:
 			local := Local{Func: stack.WithoutTypeArguments(function), InBlock: scope.Tag == dwarf.TagLexDwarfBlock}
 			local.Name, local.Type = p.variable(e)
+			local.Line = int64(number(e, dwarf.AttrDeclLine))
 			local.place(p.locationOf(e, unit, pc))
 			switch {
 			case local.Type.Kind == Scalar:
@@ -68,14 +74,27 @@ func (p *Program) localsIn(scope *godwarf.Tree, function string, unit *dwarf.Ent
 			default:
 				locals = append(locals, local)
 			}
-		case !e.ContainsPC(pc):
+		case !e.ContainsPC(pc) && (e.Tag != dwarf.TagLexDwarfBlock || !slices.ContainsFunc(around, e.ContainsPC)):
 		case e.Tag == dwarf.TagInlinedSubroutine:
-			inner = append(inner, p.localsIn(e, nameOf(e), unit, pc)...)
+			inner = append(inner, p.localsIn(e, nameOf(e), unit, pc, nil)...)
 		default:
-			inner = append(inner, p.localsIn(e, function, unit, pc)...)
+			inner = append(inner, p.localsIn(e, function, unit, pc, around)...)
 		}
 	}
 	return slices.Concat(locals, inner, parts)
+}
+
+// aroundInlined returns the addresses beside the inlined call that an address is in.
+// The compiler leaves such a call out of the block that makes it, so those stand for it.
+func aroundInlined(scope *godwarf.Tree, pc uint64) (around []uint64) {
+	for _, e := range scope.Children {
+		if e.Tag == dwarf.TagInlinedSubroutine && e.ContainsPC(pc) {
+			for _, r := range e.Ranges {
+				around = append(around, r[0]-1, r[1])
+			}
+		}
+	}
+	return around
 }
 
 var pointerPart = regexp.MustCompile(`\.(ptr|data)$`)

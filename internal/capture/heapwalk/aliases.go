@@ -2,6 +2,7 @@ package heapwalk
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/goscope/goscope/internal/capture/debuginfo"
 	"github.com/goscope/goscope/internal/stack"
@@ -13,6 +14,8 @@ type aliases struct {
 	byValue map[value]*node
 	// byType has those whose value is lost. If main has several of a type, it has nil.
 	byType map[*debuginfo.Type]*node
+	// inBlock has those of a loop or a branch. One may be a cursor, so it only replaces a name in Go's library.
+	inBlock map[*node]bool
 	// inLibrary says that the walk comes from a root in Go's library, so that even a likely name is better.
 	inLibrary bool
 }
@@ -21,10 +24,14 @@ type aliases struct {
 func (w *walker) noteAliases(c call) {
 	for _, local := range w.info.Locals(c.PC) {
 		t := local.Type
-		if t.Kind != debuginfo.Pointer || local.InBlock || local.Name == "" || !stack.InModule(local.Func, "") {
+		isToCome := slices.ContainsFunc(c.Lines, func(f stack.Frame) bool {
+			return f.Func == local.Func && f.Line < local.Line
+		})
+		if t.Kind != debuginfo.Pointer || isToCome || local.Name == "" || !stack.InModule(local.Func, "") {
 			continue
 		}
 		n := w.child(w.root(local.Func), local.Name, t, nil)
+		w.inBlock[n] = local.InBlock
 		_, isSecond := w.byType[t.Elem]
 		w.byType[t.Elem] = nil
 		if len(local.Pieces) == 0 {
@@ -43,14 +50,19 @@ func (w *walker) noteAliases(c call) {
 // aliased returns the best name for a value that a path leads to.
 func (w *walker) aliased(v value, n *node) *node {
 	alias := w.byValue[v]
-	if alias == nil && w.inLibrary && w.byType[v.t] != nil {
+	if alias == nil && w.byType[v.t] != nil && w.isServers(n) {
 		alias, w.byType[v.t] = w.byType[v.t], nil
 	}
-	if alias == nil {
+	if alias == nil || w.inBlock[alias] && !w.isServers(n) {
 		return n
 	}
 	alias.count = 1
 	return alias
+}
+
+// isServers reports whether a path goes through Go's library, or ends in a server or a router of it.
+func (w *walker) isServers(n *node) bool {
+	return w.inLibrary || strings.HasPrefix(strings.TrimPrefix(n.typeName, "*"), "net/http.")
 }
 
 // declarer returns the path for what a closure captures. If only Go's library leads to it, as

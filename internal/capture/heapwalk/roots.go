@@ -44,7 +44,9 @@ func (w *walker) walkRoots() {
 		w.walkUnnamedGlobals()
 	}
 	turns := w.turnsOfFrames()
-	w.aliases = aliases{byValue: map[value]*node{}, byType: map[*debuginfo.Type]*node{}}
+	w.aliases = aliases{
+		byValue: map[value]*node{}, byType: map[*debuginfo.Type]*node{}, inBlock: map[*node]bool{},
+	}
 	for _, frames := range turns {
 		if len(frames) == 1 && frames[0].ID == mainGoroutine {
 			w.noteAliases(frames[0])

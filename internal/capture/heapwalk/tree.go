@@ -54,7 +54,8 @@ func (t *tree) child(n *node, name string, of, fieldOf *debuginfo.Type) *node {
 		return n
 	}
 	child := &node{name: name, fieldOf: fieldOf, parent: n, depth: n.depth + 1, number: len(t.nodes)}
-	if of != nil {
+	// The compiler has one type for every pointer that is a type argument.
+	if of != nil && of.Name != "go.shape.*uint8" && name != holders.Timers {
 		child.typeName = strings.ReplaceAll(of.Name, "go.shape.", "")
 	}
 	child.typed, child.untyped = pile{node: child}, pile{node: child, untyped: true}

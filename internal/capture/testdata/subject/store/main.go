@@ -29,6 +29,13 @@ func (s *store) add() {
 func (s *store) ServeHTTP(http.ResponseWriter, *http.Request) { s.add() }
 
 func main() {
+	if os.Args[1] == "branch" {
+		outlet := &store{sessions: map[int]*session{}}
+		for range 3000 {
+			outlet.add()
+		}
+		panic(http.ListenAndServe("127.0.0.1:0", outlet))
+	}
 	shop := &store{sessions: map[int]*session{}}
 	for range 3000 {
 		shop.add()
