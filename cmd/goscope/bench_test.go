@@ -17,7 +17,7 @@ import (
 )
 
 func (p place) commit(t *testing.T) {
-	p.run(t, "git", "init")
+	p.run(t, "git", "init", "--initial-branch=main")
 	p.run(t, "git", "add", "--all")
 	p.run(t, "git", "commit", "-m", "Change")
 }

@@ -72,6 +72,8 @@ func shortened(line string) string {
 	case command == "attach" && !strings.Contains(rest, "-duration"),
 		command == "probe" && !strings.Contains(rest, "-print"):
 		rest = "-duration 1s " + rest
+	case command == "bench":
+		rest = "-budget 1ms " + rest
 	case command == "overhead" && strings.Contains(rest, "-sweep"):
 		rest = strings.Replace(rest, "-sweep all", "-sweep duration", 1) + " -runs 1 -steps 30ms,60ms"
 	case command == "overhead" && !strings.Contains(rest, "-results") && !strings.Contains(rest, "-config"):
@@ -102,6 +104,7 @@ func runExample(t *testing.T, here place, e example) {
 	switch status := cmd.ProcessState.ExitCode(); {
 	case status == 3 && e.status == 0 && strings.Contains(line, " -fail-"):
 	case strings.Contains(line, " -runs 1 ") && strings.Contains(string(out), "too few runs\nRaise"): // as shortened
+	case status == 1 && strings.Contains(line, " -budget 1ms ") && strings.Contains(string(out), "too few runs of"):
 	case err != nil && strings.HasPrefix(line, "goscope probe") && os.Geteuid() != 0:
 		testenv.Refused(t, string(out))
 	case status != e.status:
@@ -128,6 +131,7 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	}
 	check(t, os.CopyFS(p.dir, os.DirFS("testdata/manual")))
 	check(t, os.CopyFS(filepath.Join(p.dir, "examples"), os.DirFS(testenv.Root("examples"))))
+	p.with(plainGit...).commit(t)
 	p.run(t, "go", "build", "-o", ".", "./cmd/...")
 
 	const record = " -duration 3500ms -calls main ./cmd/server"

@@ -60,7 +60,7 @@ func followRecipe(t *testing.T, source []string) {
 	commit("")
 	// No load on the machine reaches these limits of time.
 	maps.Copy(job.Env, map[string]any{
-		"ITERATIONS": 300, "MAX_GROWTH": "alloc=10,cpu=100000", "MAX_OVERHEAD": "100000%", "BUDGET": "8s",
+		"MAX_SLOWDOWN": "100000%", "MAX_OVERHEAD": "100000%", "BUDGET": "8s",
 	})
 	for name, value := range job.Env {
 		repository = repository.with(fmt.Sprint(name, "=", value))
@@ -70,7 +70,10 @@ func followRecipe(t *testing.T, source []string) {
 		statement string
 		statuses  map[string]int
 	}{
-		{"// harmless", map[string]int{"Install": 0, "Record": 0, "Findings": 0, "Growth": 0, "Overhead": 0}},
+		{
+			"// harmless",
+			map[string]int{"Install": 0, "Record": 0, "Findings": 0, "Time": 0, "Growth": 0, "Overhead": 0},
+		},
 		{
 			"sink = make([]byte, 1<<20); go func() { <-make(chan bool) }()",
 			map[string]int{"Record": 0, "Findings": 3, "Growth": 3},

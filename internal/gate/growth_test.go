@@ -13,10 +13,10 @@ import (
 
 const ms = time.Millisecond
 
-// run is a whole run of a second, with so much CPU time.
+// run is a whole run of a second, with so many milliseconds of CPU time.
 func run(cpu time.Duration, edits ...func(*compare.Input)) *compare.Input {
 	in := &compare.Input{Manifest: recording.Manifest{
-		Producer: recording.ByRun, Start: time.Unix(1, 0), End: time.Unix(2, 0), CPUTime: cpu,
+		Producer: recording.ByRun, Start: time.Unix(1, 0), End: time.Unix(2, 0), CPUTime: cpu * ms,
 		Exit: recording.Exit{Reason: recording.ExitNormal}, Command: []string{"shop"},
 	}}
 	for _, edit := range edits {
@@ -80,37 +80,38 @@ func TestGrowth(t *testing.T) {
 		old, new *compare.Input
 		want     Outcome
 	}{
-		"at the limit":          {cpu, run(100), run(107), Passed},
-		"above the limit":       {cpu, run(100), run(108), Tripped},
-		"not measured":          {Limit{Allocated, "", 1}, run(1), run(1), NotJudged},
-		"no tasks":              {p99, run(1), run(1), NotJudged},
-		"killed":                {cpu, run(100), run(50, killed), NotJudged},
-		"aborted":               {cpu, run(100, stopped), run(50, aborted), NotJudged},
-		"panic after a failure": {cpu, run(100, exit1), run(50, panicked), NotJudged},
-		"both panicked":         {cpu, run(100, panicked), run(50, panicked), NotJudged},
-		"only the new failed":   {cpu, run(100), run(50, exit1), NotJudged},
-		"both exit with 1":      {cpu, run(100, exit1), run(50, exit1), NotJudged},
-		"mended, and cheaper":   {cpu, run(100, exit1), run(50), Passed},
-		"mended, and dearer":    {cpu, run(100, exit1), run(200), NotJudged},
-		"both stopped":          {cpu, run(100, stopped), run(100, timedOut), Passed},
-		"only the new stopped":  {cpu, run(100), run(50, timedOut), NotJudged},
-		"never finished":        {p99, run(1, healthy), run(1, healthy, unfinished), NotJudged},
-		"timed benchmarks":      {cpu, run(100, benchmark("1s")), run(200, benchmark("1s")), NotJudged},
-		"counted benchmarks":    {cpu, run(100, benchmark("9x")), run(200, benchmark("9x")), Tripped},
-		"different counts":      {cpu, run(100, benchmark("9x")), run(50, benchmark("3x")), NotJudged},
-		"small old baseline":    {alloc, run(1, allocated(3)), run(1, allocated(1), current), NotJudged},
-		"outgrown all the same": {alloc, run(1, allocated(3)), run(1, allocated(5), current), Tripped},
-		"large old baseline":    {alloc, run(1, allocated(100)), run(1, allocated(110), current), Passed},
-		"two old recordings":    {alloc, run(1, allocated(3)), run(1, allocated(3)), Passed},
-		"old as the new side":   {alloc, run(1, allocated(1), current), run(1, allocated(3)), NotJudged},
-		"some hang":             {p99, run(1, healthy), run(1, tasks(t, 80, 20, time.Second)), Tripped},
-		"all hang":              {p99, run(1, healthy), run(1, tasks(t, 0, 20, time.Second)), Tripped},
-		"some may hang":         {p99, run(1, healthy), run(1, tasks(t, 80, 20, 20*ms), window), NotJudged},
-		"abandoned at the exit": {p99, run(1, healthy), run(1, tasks(t, 80, 20, ms)), NotJudged},
-		"in flight at the end":  {p99, run(1, healthy, window), run(1, tasks(t, 80, 20, ms), window), Passed},
-		"a hang was mended":     {p99, run(1, tasks(t, 80, 20, time.Second)), run(1, healthy), Passed},
-		"part of a trace":       {p99, run(1, healthy), run(1, tasks(t, 100, 0, ms), partial), NotJudged},
-		"totals need no trace":  {cpu, run(1, healthy), run(1, tasks(t, 100, 0, ms), partial), Passed},
+		"at the limit":           {cpu, run(100), run(107), Passed},
+		"above the limit":        {cpu, run(100), run(118), Tripped},
+		"by less than the noise": {cpu, run(100), run(116), NotJudged},
+		"not measured":           {Limit{Allocated, "", 1}, run(1), run(1), NotJudged},
+		"no tasks":               {p99, run(1), run(1), NotJudged},
+		"killed":                 {cpu, run(100), run(50, killed), NotJudged},
+		"aborted":                {cpu, run(100, stopped), run(50, aborted), NotJudged},
+		"panic after a failure":  {cpu, run(100, exit1), run(50, panicked), NotJudged},
+		"both panicked":          {cpu, run(100, panicked), run(50, panicked), NotJudged},
+		"only the new failed":    {cpu, run(100), run(50, exit1), NotJudged},
+		"both exit with 1":       {cpu, run(100, exit1), run(50, exit1), NotJudged},
+		"mended, and cheaper":    {cpu, run(100, exit1), run(50), Passed},
+		"mended, and dearer":     {cpu, run(100, exit1), run(200), NotJudged},
+		"both stopped":           {cpu, run(100, stopped), run(100, timedOut), Passed},
+		"only the new stopped":   {cpu, run(100), run(50, timedOut), NotJudged},
+		"never finished":         {p99, run(1, healthy), run(1, healthy, unfinished), NotJudged},
+		"timed benchmarks":       {cpu, run(100, benchmark("1s")), run(200, benchmark("1s")), NotJudged},
+		"counted benchmarks":     {cpu, run(100, benchmark("9x")), run(200, benchmark("9x")), Tripped},
+		"different counts":       {cpu, run(100, benchmark("9x")), run(50, benchmark("3x")), NotJudged},
+		"small old baseline":     {alloc, run(1, allocated(3)), run(1, allocated(1), current), NotJudged},
+		"outgrown all the same":  {alloc, run(1, allocated(3)), run(1, allocated(5), current), Tripped},
+		"large old baseline":     {alloc, run(1, allocated(100)), run(1, allocated(110), current), Passed},
+		"two old recordings":     {alloc, run(1, allocated(3)), run(1, allocated(3)), Passed},
+		"old as the new side":    {alloc, run(1, allocated(1), current), run(1, allocated(3)), NotJudged},
+		"some hang":              {p99, run(1, healthy), run(1, tasks(t, 80, 20, time.Second)), Tripped},
+		"all hang":               {p99, run(1, healthy), run(1, tasks(t, 0, 20, time.Second)), Tripped},
+		"some may hang":          {p99, run(1, healthy), run(1, tasks(t, 80, 20, 20*ms), window), NotJudged},
+		"abandoned at the exit":  {p99, run(1, healthy), run(1, tasks(t, 80, 20, ms)), NotJudged},
+		"in flight at the end":   {p99, run(1, healthy, window), run(1, tasks(t, 80, 20, ms), window), Passed},
+		"a hang was mended":      {p99, run(1, tasks(t, 80, 20, time.Second)), run(1, healthy), Passed},
+		"part of a trace":        {p99, run(1, healthy), run(1, tasks(t, 100, 0, ms), partial), NotJudged},
+		"totals need no trace":   {cpu, run(1, healthy), run(1, tasks(t, 100, 0, ms), partial), Passed},
 	} {
 		c, err := compare.Of(test.old, test.new, compare.Options{})
 		if err != nil {

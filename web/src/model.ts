@@ -61,6 +61,9 @@ export interface Annotation extends Partial<Distribution> {
   streams?: boolean;
   calls?: Call[];
   spent_ns?: Record<string, number>;
+  critical_ns?: number;
+  parallel?: boolean;
+  benchmark?: boolean;
 }
 
 export interface Answer {
@@ -68,6 +71,7 @@ export interface Answer {
   summary: string;
   time_ns: number;
   tail?: string;
+  serial?: Serial;
   parts: AnswerPart[];
 }
 
@@ -83,6 +87,15 @@ export interface AtLeast {
   p90?: boolean;
   p99?: boolean;
   max?: boolean;
+}
+
+export interface BenchmarkRun {
+  name: string;
+  ops: number;
+  time_ns: number;
+  cpu_time_ns: number;
+  bytes: number;
+  allocs: number;
 }
 
 export interface Branch {
@@ -536,6 +549,7 @@ export interface ModelRecording {
   trigger?: string;
   duration_ns?: number;
   cpu_time_ns?: number;
+  benchmarks?: BenchmarkRun[];
 }
 
 export interface ModelRequest {
@@ -703,6 +717,14 @@ export interface Sample extends Place {
 export interface SchedLatency extends Partial<Distribution> {
   count: number;
   causes: LatencyCause[];
+}
+
+export interface Serial {
+  tests: number;
+  time_ns: number;
+  at_once: number;
+  saving_ns: number;
+  most_saving_ns: number;
 }
 
 export interface Series {

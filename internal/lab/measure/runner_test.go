@@ -123,6 +123,16 @@ func TestPacingIsMeasuredAgainAndPerfRuns(t *testing.T) {
 	}
 }
 
+func TestBothSeriesCanShareOneBudget(t *testing.T) {
+	r := runnerOf(t, &fakeLab{}, plan.Settings{Budget: 30 * time.Second}, "paced")
+	m := r.Journal.Measurements[0]
+	m.Job.OneBudget = true
+	run(t, r)
+	if spent := m.Plain.Spent + m.Controlled.Spent; spent > m.Job.Budget || m.Controlled.Runs() < 3 {
+		t.Errorf("%v went on %d pairs, and %d with equal pacing", spent, m.Plain.Runs(), m.Controlled.Runs())
+	}
+}
+
 func TestAnInterruptedRunResumesWithoutRepeating(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
