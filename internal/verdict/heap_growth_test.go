@@ -24,6 +24,7 @@ func TestHeapGrowth(t *testing.T) {
 
 func TestHeapGrowthNamesItsHolder(t *testing.T) {
 	short := holders.ShortSlices{ArrayBytes: 100 * mb, UsedBytes: 1000}
+	cut := holders.ShortSlices{ArrayBytes: mb}
 	for _, c := range []struct {
 		holder         holders.Holder
 		late           bool
@@ -31,7 +32,7 @@ func TestHeapGrowthNamesItsHolder(t *testing.T) {
 	}{
 		{holders.Holder{Path: "main.lru.items", Bytes: 100 * mb}, false, "main.lru.items", "from main.lru.items"},
 		{holders.Holder{Path: "main.ids", Bytes: 100 * mb, Short: short}, false, "main.ids", "bytes.Clone"},
-		{holders.Holder{Path: "main.s", Type: "[]*T", Bytes: 999 * mb, Short: short}, false, "main.s", "Use clear"},
+		{holders.Holder{Path: "main.s", Type: "[]*T", Bytes: 100 * mb, Short: cut}, false, "main.s", "Use clear"},
 		{holders.Holder{Path: "main.serve.buf", Bytes: 100 * mb, Calls: 900}, false, "main.serve.buf", "goroutines"},
 		{holders.Holder{Path: "runtime.timers.job", Bytes: 100 * mb}, false, "runtime.timers.job", "Stop each"},
 		{holders.Holder{Path: "example.com/lib.all", Bytes: 100 * mb}, false, "example.com/lib.all", "dependency"},
