@@ -101,8 +101,8 @@ func TestABenchmarksSubjectIsItsTimedLoop(t *testing.T) {
 	t.Parallel()
 	for _, toolchain := range testenv.Toolchains() {
 		p := suite(t).with("GOTOOLCHAIN=" + toolchain)
-		p.goscope(t, 0, "test", "-o", "cart", "./cart", "-bench=.", "-benchtime=200ms", "-count=2")
-		r, tasks := p.report(t, "cart")
+		p.goscope(t, 0, "test", "-o", "loops", "./cart", "-bench=.", "-benchtime=200ms", "-count=2")
+		r, tasks := p.report(t, "loops")
 		var timed time.Duration
 		for _, name := range []string{"BenchmarkCheckout", "BenchmarkTax/reset", "BenchmarkTax/stopped"} {
 			timed += tasks[name].Total
