@@ -157,7 +157,7 @@ func TestHoldersThatOnlyMainHas(t *testing.T) {
 		}
 		t.Run("captured", func(t *testing.T) {
 			m := s.start(t, "run", "-duration", "2s", "./store", "captured").wait(0).memory().Memory
-			equal(t, "the holder", m.Holders[0].Path, "main.main.mux.carts")
+			equal(t, "the holder", m.Holders[0].Path, "main.main.carts")
 		})
 		t.Run("in a branch", func(t *testing.T) {
 			m := s.start(t, "run", "-duration", "2s", "./store", "branch").wait(0).memory().Memory
