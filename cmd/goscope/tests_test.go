@@ -97,6 +97,24 @@ func TestEachTestIsATask(t *testing.T) {
 	}
 }
 
+func TestATestThatTimesOutIsNamed(t *testing.T) {
+	t.Parallel()
+	p := suite(t)
+	for name, body := range map[string]string{
+		"blocks": "<-make(chan int)", "polls": "for { time.Sleep(time.Millisecond) }", "spins": "for {}",
+	} {
+		p.write(t, name+"/hang_test.go", `package hang
+import ("testing"; "time")
+func TestHang(t *testing.T) { t.Run("inner", func(*testing.T) { _ = time.Now; `+body+` }) }`)
+		_, report := p.goscope(t, 1, "test", "-o", name+"/rec", "./"+name, "-timeout=1s")
+		r, _ := p.report(t, name+"/rec")
+		if len(r.Findings) == 0 || r.Findings[0].ID != verdict.HungTest || r.Findings[0].Task != "TestHang/inner" ||
+			!strings.Contains(report, "ended early, by a panic") {
+			t.Errorf("for a test that %s:\n%s", name, report)
+		}
+	}
+}
+
 func TestABenchmarksSubjectIsItsTimedLoop(t *testing.T) {
 	t.Parallel()
 	for _, toolchain := range testenv.Toolchains() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/gate"
 	"github.com/goscope/goscope/internal/lab/bench"
 	"github.com/goscope/goscope/internal/render"
@@ -90,8 +88,8 @@ func (a *app) bench(ctx context.Context, cmd *cli.Command) error {
 	if err := cmp.Or(a.writeBench(cmd, report, gates), err); err != nil {
 		return err
 	}
-	if failures := report.Failures(); len(gates) == 0 && len(failures) > 0 {
-		return fmt.Errorf("%s could not be compared", units.Plural(len(failures), "benchmark"))
+	if len(gates) == 0 && len(report.Failures()) > 0 {
+		return errors.New("not every benchmark could be compared")
 	}
 	return gateExit(gates...)
 }

@@ -57,11 +57,12 @@ func (f *flagReader) duration(flag string) time.Duration {
 	return f.Duration(flag)
 }
 
-// percent insists on the sign, since 0.05 could mean either of two things.
+// percent insists on the sign below 1, since 0.05 could mean either of two things.
 func (f *flagReader) percent(flag string) float64 {
 	number, hasSign := strings.CutSuffix(f.String(flag), "%")
 	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	wrong := err != nil || percent < 0 || math.IsNaN(percent) || math.IsInf(percent, 0) || !hasSign && percent != 0
+	wrong := err != nil || percent < 0 || math.IsNaN(percent) || math.IsInf(percent, 0) ||
+		!hasSign && percent > 0 && percent < 1
 	f.refuse(f.IsSet(flag) && wrong, "-%s %q is not a percentage such as 5%%", flag, f.String(flag))
 	return percent / 100
 }

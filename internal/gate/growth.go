@@ -150,7 +150,7 @@ func (l Limit) check(change *compare.Change, d doubts) Check {
 		r = decide("", d.old)
 	case l.Measure != Allocated && change.Delta != nil && change.MayBeWithin(l.Growth):
 		r = decide("", fmt.Sprintf("it grew by %.2f%%, which is over the limit by less than the noise; "+
-			"'goscope bench' can tell, and so may several recordings on each side", 100**change.Delta))
+			"'goscope bench' can tell, and so may more recordings", 100**change.Delta))
 	default:
 		r = decide("it grew", d.new)
 	}

@@ -126,6 +126,10 @@ func (l *Lab) Pair(ctx context.Context, c overhead.Comparison, load time.Duratio
 		return overhead.Pair{}, err
 	}
 	both := l.configs(c, load)
+	if c.Base != "" { // what a benchmark does once, or more of as it goes on, must weigh the same on both sides
+		fewer := min(both[baseline].Iterations, both[treated].Iterations)
+		both[baseline].Iterations, both[treated].Iterations = fewer, fewer
+	}
 	r, err := l.measure(ctx, c, both, unobserved)
 	if err != nil {
 		return overhead.Pair{}, err

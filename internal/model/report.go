@@ -47,7 +47,9 @@ type Recording struct {
 	CPUTime  time.Duration `json:"cpu_time_ns,omitempty"`
 	// Benchmarks are the results of a test binary.
 	Benchmarks []recording.BenchmarkRun `json:"benchmarks,omitempty"`
-	IsTest     bool                     `json:"-"`
+	// Exit is how the program ended.
+	Exit   recording.Exit `json:"-"`
+	IsTest bool           `json:"-"`
 }
 
 // Reports are those of an input, which may hold several recordings.

@@ -105,6 +105,7 @@ func (b Bench) notes() (items []item) {
 				items = append(items, item{"Note", b.nameOf(r) + " " + text})
 			}
 		}
+		note(r.Verdict == result.TooFewRuns, "needs a higher -budget, since each run does its set-up again.")
 		note(r.Method == overhead.LongRuns, "mostly waits, so the two sides ran one after the other, and not in turns.")
 		note(slices.Contains(r.Notes, result.MostlyWaiting),
 			"was off the CPU for over half its time. "+

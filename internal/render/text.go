@@ -129,6 +129,9 @@ func (t *text) title(one *model.Report) {
 	if t.Summary != nil && t.Trace.Partial {
 		t.item("Partial", one.Shortfall())
 	}
+	if r.IsTest && r.Exit.Failed() {
+		t.item("Failed", failureOfTests(r.Exit))
+	}
 	if r.Trigger != "" {
 		t.item("Trigger", r.Trigger)
 	}

@@ -92,6 +92,13 @@ func (t *text) benchmarks(results []recording.BenchmarkRun) {
 	t.more(int64(max(0, len(all)-rows)), "-show tasks")
 }
 
+func failureOfTests(exit recording.Exit) string {
+	if exit.Crashed() {
+		return fmt.Sprintf("the run ended early, by a %s, so later tests did not run", exit.Reason)
+	}
+	return fmt.Sprintf("the tests exited with status %d", exit.Status)
+}
+
 // packages sums up the recordings of several test binaries, the longest first.
 func (p *page) packages(reports []*model.Report) {
 	reports = slices.DeleteFunc(slices.Clone(reports), func(r *model.Report) bool {
@@ -117,7 +124,8 @@ func (p *page) packages(reports []*model.Report) {
 		if len(r.Findings) > 0 {
 			finding = string(r.Findings[0].ID)
 		}
-		table.add(r.Recording.Service, units.Duration(r.Trace.Duration), units.Count(all), slowest, spent, finding)
+		name := r.Recording.Service + onlyIf(r.Recording.Exit.Failed(), " (failed)")
+		table.add(name, units.Duration(r.Trace.Duration), units.Count(all), slowest, spent, finding)
 	}
 	p.heading("All packages", fmt.Sprintf("%s in %s, which took %s together; go test runs several at once",
 		units.Plural(count, "test"), units.Plural(len(reports), "package"), units.Duration(total)))

@@ -125,7 +125,8 @@ func (r *Recording) describe() model.Recording {
 	m := cmp.Or(r.Manifest, new(recording.Manifest))
 	return model.Recording{
 		Path: r.Name, Service: m.Service, GoVersion: m.GoVersion, Trigger: m.Trigger,
-		Duration: m.Length(), CPUTime: m.CPUTime, Benchmarks: m.Benchmarks, IsTest: m.IsTest(),
+		Duration: m.Length(), CPUTime: m.CPUTime, Benchmarks: m.Benchmarks,
+		IsTest: m.IsTest(), Exit: m.Exit,
 	}
 }
 

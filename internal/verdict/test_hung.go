@@ -3,30 +3,58 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/hang"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/dump"
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
 // HungTest is a test that was still under way when the time was up.
 const HungTest ID = "hung-test"
 
-func hungTest(f *facts) []candidate {
-	m, timeout := f.dumped, f.dumped.Timeout()
-	wasStopped := f.Manifest.Exit.Reason != "" && f.Manifest.Exit.Reason != recording.ExitNormal && !f.Windowed
-	if timeout == 0 && wasStopped && f.Trace != nil {
-		m = f.traced
+// timeoutOfTests returns the -timeout that ended a test binary, or 0. A recording has the panic, but not its words.
+func (f *facts) timeoutOfTests() time.Duration {
+	timeout, _ := time.ParseDuration(f.Manifest.TestFlag("timeout")) // 0 if there is none
+	if f.Manifest.Exit.Reason == recording.ExitPanic && f.Manifest.Length() >= timeout && !f.Windowed {
+		return timeout
 	}
-	tests, waiting := hang.FindTests(m)
+	return f.dumped.Timeout()
+}
+
+// testsUnderWay prefers the trace, which has the waits. One that has only computed shows in the goroutine profile.
+func (f *facts) testsUnderWay() (tests []hang.Test, waiting int64) {
+	wasStopped := f.Manifest.Exit.Reason != "" && f.Manifest.Exit.Reason != recording.ExitNormal && !f.Windowed
+	if f.dumped.Timeout() > 0 || !wasStopped || f.Trace == nil {
+		return hang.FindTests(f.dumped, f.dumped.Tests)
+	}
+	var running []dump.Test
+	for _, a := range f.Annotations {
+		if a.Kind == annotation.KindTest && a.SoFar != nil {
+			running = append(running, dump.Test{Name: a.Name, Ran: a.SoFar.Max})
+		}
+	}
+	slices.SortFunc(running, func(a, b dump.Test) int { return cmp.Compare(a.Name, b.Name) })
+	tests, waiting = hang.FindTests(f.traced, running)
+	if len(tests) == 0 {
+		return hang.FindTests(f.dumped, running)
+	}
+	return tests, waiting
+}
+
+func hungTest(f *facts) []candidate {
+	timeout := f.timeoutOfTests()
+	tests, waiting := f.testsUnderWay()
 	if len(tests) == 0 {
 		return nil
 	}
 	test := tests[0]
 	// Without a timeout, a test hangs if it has been blocked for most of the time.
 	hasWaited := test.IsBlocked && test.Wait >= max(stuckAfter, scaled(f.window.Length(), most))
-	if timeout == 0 && (!hasWaited || m.Deadlocked() || f.Manifest.Exit.Reason == recording.ExitDeadlock) {
+	if timeout == 0 && (!hasWaited || f.dumped.Deadlocked() || f.Manifest.Exit.Reason == recording.ExitDeadlock) {
 		return nil
 	}
 	var c candidate
@@ -40,8 +68,8 @@ func hungTest(f *facts) []candidate {
 	}
 	if test.Ran > 0 && ratio(test.Ran, timeout) < goodPart {
 		c.Severity = Medium
-		c.Summary += fmt.Sprintf(" It has run for only %v, so the tests before it took most of the time.",
-			test.Ran.Round(time.Second))
+		c.Summary += fmt.Sprintf(" It has run for only %s, so the tests before it took most of the time.",
+			units.Duration(test.Ran))
 		c.Advice = "Raise -timeout, or find the slow tests with 'goscope test', unless this one hangs too."
 	}
 	var others []string

@@ -21,7 +21,8 @@ type Test struct {
 }
 
 // FindTests returns the tests that are under way, the longest wait first. It only counts those that wait their turn.
-func FindTests(m Snapshot) (tests []Test, waiting int64) {
+// Those that are known to be running, in the order of their names, tell the subtests.
+func FindTests(m Snapshot, running []dump.Test) (tests []Test, waiting int64) {
 	if !slices.ContainsFunc(m.Groups, func(g *dump.Group) bool { return testFunction(g.Stack) != "" }) {
 		return nil, 0
 	}
@@ -39,7 +40,7 @@ func FindTests(m Snapshot) (tests []Test, waiting int64) {
 		case stack.Package(top) != "testing": // else it waits for a subtest
 			one := slices.MaxFunc(g.members, func(a, b *goroutine) int { return cmp.Compare(a.Wait, b.Wait) })
 			test := Test{Group: g.Group, Wait: one.Wait, IsBlocked: !g.activity.isBusy()}
-			test.Name, test.Ran = nameOf(one, byID, m.Tests)
+			test.Name, test.Ran = nameOf(one, byID, running)
 			tests = append(tests, test)
 		}
 	}

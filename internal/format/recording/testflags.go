@@ -9,7 +9,7 @@ import (
 // BenchFlag is followed by the pattern of the benchmarks that a test binary runs.
 const BenchFlag = "-test.bench="
 
-var workFlag = regexp.MustCompile(`^-test\.(benchtime|count|cpu)=[\d.,]+(x|[nuµm]?s|m|h)?$`)
+var workFlag = regexp.MustCompile(`^-test\.(benchtime|count|cpu|timeout)=([\d.,]+(x|[nuµm]?s|m|h)?)+$`)
 
 // CountsWork reports whether an argument is a flag of package testing that says how much to run, in numbers.
 func CountsWork(arg string) bool { return workFlag.MatchString(arg) }

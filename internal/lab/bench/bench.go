@@ -143,7 +143,15 @@ func (c *comparer) job(ctx context.Context, w overhead.Workload) plan.Job {
 // mostlyWaits finds the benchmarks that cannot take turns, since their waits would go on in the other's.
 func (c *comparer) mostlyWaits(ctx context.Context, comparison overhead.Comparison) bool {
 	const load, leastBusy = 100 * time.Millisecond, 1.0 / 3
-	pair, err := c.lab.Pair(ctx, comparison, load) // the measurement will meet the same error
-	waits := func(r overhead.Run) bool { return result.CPUPerOp(r) < leastBusy*result.WallPerOp(r) }
-	return err == nil && (waits(pair.Baseline) || waits(pair.Treated))
+	busyShare := func(of overhead.Comparison) float64 {
+		pair, err := c.lab.Pair(ctx, of, load)
+		if err != nil {
+			return 1 // the measurement will meet the same error
+		}
+		share := func(r overhead.Run) float64 { return result.CPUPerOp(r) / result.WallPerOp(r) }
+		return min(1, share(pair.Baseline), share(pair.Treated))
+	}
+	// On a busy machine, code that never waits gets little of the CPU too.
+	share, computes := busyShare(comparison), overhead.Comparison{Workload: overhead.Workload{Name: "json"}}
+	return share < leastBusy && share < leastBusy*busyShare(computes)
 }

@@ -92,7 +92,12 @@ func (c *comparer) explainPackage(ctx context.Context, results []*Result, dirs R
 		}
 		// Where the time has not changed, a finding has only crossed its threshold by chance.
 		if d.Findings != nil && r.HasChanged() {
-			isOthers := func(f verdict.Finding) bool { return f.Task != r.Name && (f.Task != "" || len(results) > 1) }
+			isOthers := func(f verdict.Finding) bool {
+				// A hot spot comes and goes with the other functions' shares, and the machine is
+				// not the change's doing.
+				return f.ID == verdict.CPUHotspot || f.ID == verdict.CPUStarved ||
+					f.Task != r.Name && (f.Task != "" || len(results) > 1)
+			}
 			r.Came = slices.DeleteFunc(slices.Clone(d.Findings.Came), isOthers)
 			r.Went = slices.DeleteFunc(slices.Clone(d.Findings.Went), isOthers)
 		}
