@@ -209,7 +209,6 @@ func main() {
 
 	table(*shapes, besideReadLoop,
 		"read loop", "goscope", "ratio", "CPU ratio", "memory", "ratio at GOMAXPROCS=64", "memory at 64")
-	table(*shapes, serialParts, "slowest stage", "its share", "after the pass", "speed-up on 16 cores")
 	table(*large, tenfold(1000, *runs), "goscope at 1 GB", "memory", "time against 100 MB", "memory against 100 MB")
 	table(*huge, tenfold(10_000, 1), "goscope at 10 GB", "memory", "time against 1 GB", "memory against 1 GB")
 	table(*peer, besideGoToolTrace,
@@ -217,6 +216,8 @@ func main() {
 	viewerTables()
 	callsTable()
 	holdersTable()
+	// This comes last, since it makes this process large, and a child's peak memory starts at its parent's.
+	table(*shapes, serialParts, "slowest stage", "its share", "after the pass", "speed-up on 16 cores")
 	if missed {
 		log.Fatal("a target was missed")
 	}

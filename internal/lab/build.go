@@ -91,6 +91,9 @@ func (l *Lab) goCommand(t toolchain, dir string, args ...string) *exec.Cmd {
 type program struct {
 	path string
 	dir  string // where it runs
+	// isCopied gives each process a file of its own. Where a file lies in physical memory changes its speed by
+	// a percent or two, and with one file for each side that would be the same in every pair, and seem real.
+	isCopied bool
 }
 
 type programKey struct {
@@ -104,6 +107,7 @@ func (l *Lab) programsOf(ctx context.Context, c overhead.Comparison) (both [2]pr
 	if err == nil {
 		both[treated], err = l.program(ctx, site{name: c.Toolchain}, c.Workload)
 	}
+	both[baseline].isCopied, both[treated].isCopied = c.Base != "", c.Base != ""
 	return both, err
 }
 

@@ -52,10 +52,25 @@ func startSubject(parent string, program program, config harness.Config) (_ *sub
 		return nil, err
 	}
 	s.closers = append(s.closers, func() error { return os.RemoveAll(s.config.Dir) })
+	if program.isCopied {
+		program.path, err = copyInto(s.config.Dir, program.path)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := s.start(program.command(s.config)); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func copyInto(dir, executable string) (copied string, _ error) {
+	code, err := os.ReadFile(executable)
+	if err != nil {
+		return "", err
+	}
+	copied = filepath.Join(dir, filepath.Base(executable))
+	return copied, os.WriteFile(copied, code, 0o700)
 }
 
 func (s *subject) start(cmd *exec.Cmd) error {
