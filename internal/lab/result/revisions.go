@@ -67,13 +67,22 @@ func (o *Outcome) judgeByInterval() {
 	o.P, o.BenchstatP = nil, nil
 	switch {
 	case o.Wall == nil || o.Wall.Change == nil:
-	case o.Wall.Low > 0 && o.Wall.Delta >= leastChange:
+	case o.clears(+1):
 		o.Verdict = Slower
-	case o.Wall.High < 0 && o.Wall.Delta <= -leastChange:
+	case o.clears(-1):
 		o.Verdict = Faster
 	default:
 		o.Verdict = NoDifference
 	}
+}
+
+// clears reports whether wall time has surely moved in a direction. A busy machine
+// adds to wall time alone, so a change that CPU time does not share must be clearer.
+func (o *Outcome) clears(direction float64) bool {
+	gap := func(t *Time) float64 { return min(direction*t.Low, direction*t.High) }
+	change := direction * o.Wall.Delta
+	isShared := o.CPU != nil && o.CPU.Change != nil && gap(o.CPU) > 0
+	return change >= leastChange && gap(o.Wall) > 0 && (isShared || gap(o.Wall) > change/3)
 }
 
 // The rounding hides the few allocations that the runtime itself makes.

@@ -46,10 +46,7 @@ function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
   return (
     <section class="card wide answer" aria-label="Answer">
       <h2>
-        Answer{" "}
-        <small>
-          {timeOfSubject[answer.subject] ?? `the time of all ${answer.subject} together`}
-        </small>
+        Answer <small>{timeOfSubject[answer.subject] ?? `the time of all ${answer.subject} together`}</small>
       </h2>
       <p class="summary">{answer.summary}</p>
       {answer.tail && <p>{answer.tail}</p>}
