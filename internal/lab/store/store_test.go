@@ -64,6 +64,8 @@ func TestEveryFieldOfAJobIsSaved(t *testing.T) {
 	fill(reflect.ValueOf(&job).Elem())
 	// Equal pacing belongs to a series.
 	job.Method, job.Sweep, job.GC.EqualPacing = overhead.LongRuns, plan.SweepStacks, false
+	// Only a comparison of revisions has these, and its jobs are not saved.
+	job.Base, job.OneBudget = "", false
 	if got, err := saveJob(job).job(), saveJob(job).check(); got != job || err != nil {
 		t.Errorf("got %#v, %v", got, err)
 	}
