@@ -128,6 +128,7 @@ func TestHoldersWithoutDebugInformation(t *testing.T) {
 }
 
 func TestHoldersThatOnlyMainHas(t *testing.T) {
+	testenv.Full(t, "slow")
 	t.Parallel()
 	eachRelease(t, func(t *testing.T, s setting) {
 		want := func(t *testing.T, run *invocation, cause holders.Cause) {
@@ -170,6 +171,7 @@ func TestHoldersThatOnlyMainHas(t *testing.T) {
 }
 
 func TestWhenHoldersAreFound(t *testing.T) {
+	testenv.Full(t, "slow")
 	t.Parallel()
 	for flags, want := range map[string]bool{
 		"./shapes tree": false, "-profilers all,holders ./shapes tree": true, "-holders-at 1GB ./shapes tree": true,
