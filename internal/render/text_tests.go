@@ -19,24 +19,19 @@ func (t *text) isAbout(subject verdict.Subject) bool {
 	return t.Answer != nil && t.Answer.Subject == subject
 }
 
-// criticalTests returns those that set the run's length, most of it first, and how many tests there are.
-func criticalTests(tasks []annotation.Annotation) (tests []annotation.Annotation, all int64) {
-	for _, a := range tasks {
-		if a.Kind == annotation.KindTest && !a.IsBenchmark {
-			all++
-		}
-		if a.Critical > 0 {
-			tests = append(tests, a)
+func countTests(tasks []annotation.Annotation) (count int64) {
+	for i := range tasks {
+		if tasks[i].IsTest() {
+			count++
 		}
 	}
-	slices.SortStableFunc(tests, func(a, b annotation.Annotation) int { return cmp.Compare(b.Critical, a.Critical) })
-	return tests, all
+	return count
 }
 
 // tests lists those that set the run's length.
 func (t *text) tests() {
 	const rows = 8
-	tests, all := criticalTests(t.Tasks)
+	tests, all := annotation.CriticalTests(t.Tasks), countTests(t.Tasks)
 	t.heading("Tests", "those that set the run's length; waiting for a turn is no test's time")
 	table := newTable("test ", "time", "of the run", "its time goes on ").withExtra("mostly in ")
 	for i, a := range tests {
@@ -114,7 +109,7 @@ func (p *page) packages(reports []*model.Report) {
 	var total time.Duration
 	var count int64
 	for _, r := range reports {
-		tests, all := criticalTests(r.Tasks)
+		tests, all := annotation.CriticalTests(r.Tasks), countTests(r.Tasks)
 		total, count = total+r.Trace.Duration, count+all
 		var slowest, spent, finding string
 		if len(tests) > 0 {

@@ -33,7 +33,7 @@ func (f *facts) testSubject() Subject {
 		switch a := &f.Annotations[i]; {
 		case f.isTimedLoop(a):
 			return OfBenchmark
-		case a.Kind == annotation.KindTest && !a.IsBenchmark:
+		case a.IsTest():
 			subject = OfTests
 		}
 	}
@@ -47,19 +47,10 @@ func (f *facts) isTimedLoop(a *annotation.Annotation) bool {
 		(f.Manifest.Producer == "" || slices.ContainsFunc(f.Manifest.Benchmarks, hasResult))
 }
 
-// criticalTests returns those that set the run's length, most of it first.
-func (f *facts) criticalTests() []annotation.Annotation {
-	tests := slices.DeleteFunc(slices.Clone(f.Annotations), func(a annotation.Annotation) bool {
-		return a.Critical == 0
-	})
-	slices.SortStableFunc(tests, func(a, b annotation.Annotation) int { return cmp.Compare(b.Critical, a.Critical) })
-	return tests
-}
-
 // openingOfTests is the start of the answer.
 func (f *facts) openingOfTests() string {
 	var phrases []string
-	for i, test := range f.criticalTests() {
+	for i, test := range annotation.CriticalTests(f.Annotations) {
 		if i < mostPlaces && f.share(test.Critical) >= minorShare {
 			phrases = append(phrases, units.Share(test.Critical, f.elapsed.time)+" of it in "+test.Name)
 		}
@@ -83,7 +74,7 @@ func (f *facts) serialTests() *Serial {
 	atOnce, _ := strconv.Atoi(f.Manifest.TestFlag("parallel")) // 0 if it is not given
 	s := &Serial{AtOnce: max(1, cmp.Or(atOnce, f.Manifest.GOMAXPROCS, int(f.cores)))}
 	var longest, computing time.Duration
-	for _, test := range f.criticalTests() {
+	for _, test := range annotation.CriticalTests(f.Annotations) {
 		if test.Parallel {
 			continue
 		}
@@ -147,7 +138,7 @@ func (f *facts) testUnder(culprit stack.Place) (name string) {
 func (f *facts) endedTests() map[string]bool {
 	ended := map[string]bool{}
 	for _, a := range f.Annotations {
-		ended[a.Name] = a.Kind == annotation.KindTest && !a.IsBenchmark && a.Incomplete == 0
+		ended[a.Name] = a.IsTest() && a.Incomplete == 0
 	}
 	return ended
 }

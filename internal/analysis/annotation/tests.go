@@ -15,6 +15,16 @@ import (
 // KindTest is that of tests and benchmarks.
 const KindTest = "test"
 
+// IsTest is false for a benchmark.
+func (a *Annotation) IsTest() bool { return a.Kind == KindTest && !a.IsBenchmark }
+
+// CriticalTests returns those that set the run's length, most of it first.
+func CriticalTests(all []Annotation) []Annotation {
+	tests := slices.DeleteFunc(slices.Clone(all), func(a Annotation) bool { return a.Critical == 0 })
+	slices.SortStableFunc(tests, func(a, b Annotation) int { return cmp.Compare(b.Critical, a.Critical) })
+	return tests
+}
+
 // testTotals joins the stretches of the tests or benchmarks of one name, each of which is a task in the trace.
 type testTotals struct {
 	isTest, isBenchmark, isParallel bool
