@@ -64,7 +64,8 @@ func perOperation(was, is amount) *Change {
 func meanOf(runs []run, of func(run) amount) (mean amount) {
 	var sample stats.Sample
 	for _, r := range runs {
-		sample.Xs, mean.slack = append(sample.Xs, of(r).value), max(mean.slack, of(r).slack)
+		one := of(r)
+		sample.Xs, mean.slack = append(sample.Xs, one.value), max(mean.slack, one.slack)
 	}
 	mean.value, mean.variance = sample.Mean(), sample.Variance()/float64(len(runs))
 	return mean

@@ -266,8 +266,9 @@ func (p *process) ofKind(kind FileKind) []*member {
 
 func oldestFirst(a, b *member) int {
 	numbers := func(m *member) string { return strings.Join(number.FindAllString(m.name, -1), " ") }
-	byNumbers := inOrder(numbers(a), numbers(b))
-	if numbers(a) == "" || numbers(b) == "" {
+	ofA, ofB := numbers(a), numbers(b)
+	byNumbers := inOrder(ofA, ofB)
+	if ofA == "" || ofB == "" {
 		byNumbers = -byNumbers // one that is kept without a number is the latest
 	}
 	return cmp.Or(a.time.Compare(b.time), byNumbers, slices.Compare(a.age(), b.age()), inOrder(a.name, b.name))
