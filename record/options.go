@@ -68,6 +68,9 @@ type Options struct {
 	// which leaves about 6 MB of garbage. By default that is a minute, or less
 	// once the program itself has allocated 50 times as much.
 	Period time.Duration
+	// CPUShare is the part of each Period for which StartContinuous profiles the CPU: by default a quarter,
+	// or with the trace all of it. Go has one CPU profiler, which is free for others the rest of the time.
+	CPUShare float64
 	// MaxBytes caps the disk space, 1 GB by default and at least 256 KiB. Start's recording
 	// stays under it. The others remove from Dir this service's oldest finished
 	// recordings of their own kind, continuous or flight.
@@ -95,6 +98,13 @@ func (o Options) withDefaults(profilers Profilers) Options {
 	}
 	if o.Period != 0 {
 		o.Period = max(o.Period, shortestPeriod)
+	}
+	switch {
+	case o.CPUShare > 0:
+	case o.Profilers&Trace != 0: // its running time is placed by the samples
+		o.CPUShare = 1
+	default:
+		o.CPUShare = 0.25
 	}
 	o.MaxBytes = max(cmp.Or(o.MaxBytes, 1e9), smallestCap)
 	return o

@@ -24,6 +24,8 @@ type profilers struct {
 	releases []func()
 	cpu      *cpuOutput // nil unless the CPU profiler is ours
 	cpuSince time.Time
+	// sharesCPU leaves starting the CPU profiler to a cpuTurn, and hasHadTurn says that one has been planned.
+	sharesCPU, hasHadTurn bool
 }
 
 // rates is part of the manifest.
@@ -140,16 +142,16 @@ func isWhole(zipped []byte) bool {
 var errCPUStopped = errors.New("something else in the program stopped it early")
 
 // startCPU is tried again at each checkpoint, since whoever holds the profiler may let go.
-func (p *profilers) startCPU() {
+func (p *profilers) startCPU() error {
 	if p.on&CPU == 0 {
-		return
+		return nil
 	}
 	out := new(cpuOutput)
-	if err := pprof.StartCPUProfile(out); err != nil {
-		p.fail("the CPU profile", err)
-		return
+	err := pprof.StartCPUProfile(out)
+	if err == nil {
+		p.cpu, p.cpuSince, p.rates.CPUHz = out, time.Now(), 100
 	}
-	p.cpu, p.cpuSince, p.rates.CPUHz = out, time.Now(), 100
+	return err
 }
 
 func (p *profilers) stopCPU() *profile {
@@ -190,8 +192,8 @@ type checkpoint struct {
 // checkpoint restarts the CPU profiler first, so that it is off for as short a time as can be.
 func (p *profilers) checkpoint(goOn bool) *checkpoint {
 	c := &checkpoint{at: time.Now(), process: reading.ThisProcess(), cpu: p.stopCPU()}
-	if goOn {
-		p.startCPU()
+	if goOn && !p.sharesCPU {
+		p.fail("the CPU profile", p.startCPU())
 	}
 	p.addSnapshot(c, Goroutine, "goroutine")
 	// With the profiler off, an empty profile would say that nothing blocked.

@@ -22,6 +22,7 @@ func Start(opts Options) *Recorder {
 // and removes the oldest such to stay under Options.MaxBytes.
 func StartContinuous(opts Options) *Recorder {
 	r := newRecorder(opts.withDefaults(All&^Trace), continuous)
+	r.profiles.sharesCPU = r.opts.CPUShare < 1
 	r.run(func(started func()) {
 		for c := r.profiles.checkpoint(true); c != nil; {
 			c = r.recordWindow(c, cmp.Or(r.opts.Period, time.Minute), started)
@@ -34,6 +35,7 @@ func StartContinuous(opts Options) *Recorder {
 type window struct {
 	*folder
 	trace  *growingFile // nil unless the tracer is ours
+	turn   *cpuTurn     // nil unless the CPU profiler is shared
 	latest reading.Reading
 
 	// The last periodic profiles were taken at this age, when the process had allocated so much.
@@ -71,8 +73,12 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 	}
 	defer f.unlock()
 	w := &window{folder: f}
+	if r.profiles.sharesCPU {
+		w.turn = r.profiles.planTurn(length, r.opts.CPUShare)
+	}
 	defer w.stopTrace() // after a panic
 	w.collectOwnGarbage()
+	w.turn.advance()
 	w.startTrace()
 	w.addReading(w.latest.Retake()) // after the tracer has allocated its buffers
 	w.profiledBytes = w.latest.Integer(heapAllocs)
@@ -81,6 +87,7 @@ func (r *Recorder) recordWindow(opening *checkpoint, length time.Duration, start
 	w.addReading(w.latest.Retake())
 	w.stopTrace()
 	last := r.profiles.checkpoint(goOn)
+	last.cpu = cmp.Or(last.cpu, w.turn.result())
 	_ = w.close(r.profiles.withLeaks(last)) // close has reported its error
 	if !goOn {
 		return nil
@@ -128,6 +135,8 @@ func (w *window) sample(over <-chan time.Time) bool {
 			return false
 		case <-over:
 			return true
+		case <-w.turn.due():
+			w.turn.advance()
 		case <-traceBroken:
 			w.stopTrace()
 		case <-timer.C:

@@ -55,7 +55,7 @@ func taskPath(walker *critical.Walker, tasks *annotation.Consumer, opts *Options
 	if tasks.Chosen.End.Head == journal.None {
 		return nil, errNoTask(opts.Task)
 	}
-	return walker.Task(opts.Task, tasks.Chosen, opts.listed()), nil
+	return walker.Task(opts.Task, tasks.ChosenName, tasks.Chosen, opts.listed()), nil
 }
 
 func errNoTask(id trace.TaskID) error {

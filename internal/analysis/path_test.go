@@ -270,3 +270,29 @@ func TestTheRecordersSamplesAreNoHotspot(t *testing.T) {
 	cpu := whole(t, s).CPU
 	wantEqual(t, "the samples", fmt.Sprint(cpu.Samples, len(cpu.Functions), cpu.Functions[0].Func), "1 1main.work")
 }
+
+func TestATasksLegsAddUpToIt(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, "main.hold", "main.main:1").Go(1, 3, "main.hold", "main.main:1")
+	const locks, unlocks = "sync.(*Mutex).Lock < ", "sync.(*Mutex).Unlock < main.hold:3"
+	s.Run(2, 1).Block(2, "sleep", "time.Sleep < main.hold:2").Run(3, 1).Block(3, "sync", locks+"main.hold:1")
+	s.Task(1, 1, "order").At(ms).Block(1, "sync", locks+"main.order:5")
+	s.At(10*ms).Wake(0, 2, "").Run(2, 1).Wake(2, 3, unlocks).Exit(2).Run(3, 1)
+	s.Block(3, "sleep", "time.Sleep < main.hold:2").At(20*ms).Wake(0, 3, "").Run(3, 1).Wake(3, 1, unlocks).Exit(3)
+	s.Run(1, 0).At(21*ms).EndTask(1, 1)
+	opts := defaultOptions(trace.Window{})
+	opts.Task, opts.PathGoroutines = 1, true
+	path := summarize(t, s.Reader(), opts).Path
+	var sum time.Duration
+	var holders []uint64
+	for _, leg := range path.Legs {
+		sum += leg.Time
+		for _, stay := range leg.Stays {
+			if leg.Activity == "lock" && leg.State == "sleep" && leg.Goroutine == 0 && leg.Func == "main.hold" {
+				holders = append(holders, stay.Goroutine)
+			}
+		}
+	}
+	if sum != path.Duration || path.Name != "order" || !slices.Equal(holders, []uint64{2, 3}) {
+		t.Errorf("the legs of %q have %v of %v, behind %v", path.Name, sum, path.Duration, holders)
+	}
+}

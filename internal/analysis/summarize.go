@@ -104,7 +104,8 @@ func (p *pass) result(info *trace.Info, window trace.Window, opts *Options) (*Su
 		Trace: Trace{
 			Duration: window.Length(), From: window.From, To: window.To, Format: info.Version.String(),
 			Start: info.Start.UTC(), Origin: info.Origin, Stages: info.Stages,
-			Cut: info.Cut && window.To == info.Duration,
+			EventRate: float64(info.Events) / max(info.Duration, 1).Seconds(),
+			Cut:       info.Cut && window.To == info.Duration,
 		},
 		Groups:       goroutines.Groups,
 		Tasks:        annotations.Tasks,

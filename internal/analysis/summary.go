@@ -80,6 +80,8 @@ type Trace struct {
 	Start  time.Time     `json:"start,omitzero"`
 	Origin int64         `json:"-"` // as in trace.Info
 	Stages []trace.Stage `json:"-"`
+	// EventRate is the mean number of events in a second of the whole trace.
+	EventRate float64 `json:"-"`
 	// Cut says that the window reaches to where the file is damaged or cut short.
 	Cut bool `json:"-"`
 	// Partial says that the window reaches to the trace's end, and the recording went on after that.

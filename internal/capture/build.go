@@ -33,7 +33,8 @@ type plan struct {
 	Method    inject.Method
 	Fallback  string // why Method is not the best one, and what that loses
 	GoVersion string
-	Imports   string // for inject.MainOnly
+	Imports   string // for a recorder in package main
+	Sleeps    bool
 	// Toolexec and Exec are the user's own values of the flags that goscope takes over.
 	Toolexec, Exec []string
 	Dir            string // absolute
@@ -42,7 +43,7 @@ type plan struct {
 	KeepCallsFrom  time.Duration
 }
 
-// build drives the go command for one Run or Test.
+// build drives the go command for one Run, Test or Build.
 type build struct {
 	plan
 	opts     Options
@@ -54,7 +55,9 @@ type build struct {
 	envFlags goflags.Flags // from GOFLAGS
 	// probeFlags stand in for the user's -gcflags when calls are recorded.
 	probeFlags []string
-	signals    *relay
+	// pgoFlags name the profile that -pgo=auto would find, for a build in two steps.
+	pgoFlags []string
+	signals  *relay
 }
 
 func newBuild(opts Options, withTests bool) (*build, error) {
@@ -72,24 +75,34 @@ func newBuild(opts Options, withTests bool) (*build, error) {
 			return nil, fmt.Errorf("-%s: %w", flag, err)
 		}
 	}
+	if slices.Contains(b.Toolexec, HelperCommand) { // it is the setting of GOFLAGS
+		b.Toolexec = nil
+	}
 	if err = b.chooseCalls(withTests); err != nil {
 		return nil, err
 	}
+	return b, b.prepare()
+}
+
+// prepare makes the folders, which close removes. A binary that sleeps needs none for a recording.
+func (b *build) prepare() (err error) {
 	if err := b.preparePerf(); err != nil {
-		return nil, err
+		return err
 	}
-	b.folder, err = recording.NewFolder(opts.Dir, label(opts.Command))
-	if err != nil {
-		return nil, err
+	if !b.opts.sleeps {
+		b.folder, err = recording.NewFolder(b.opts.Dir, label(b.opts.Command))
+		if err != nil {
+			return err
+		}
 	}
-	b.Dir = b.folder.Absolute
+	b.Dir, b.Sleeps = b.folder.Absolute, b.opts.sleeps
 	b.scratch, err = b.makeScratch()
 	if err != nil {
 		b.folder.RemoveIfEmpty()
-		return nil, fmt.Errorf("%w\nSet GOTMPDIR or TMPDIR to a folder that you can write to", err)
+		return fmt.Errorf("%w\nSet GOTMPDIR or TMPDIR to a folder that you can write to", err)
 	}
 	b.signals = newRelay()
-	return b, nil
+	return nil
 }
 
 // makeScratch uses the go command's own place: the program runs from there, and GOTMPDIR is where users allow that.
@@ -138,6 +151,9 @@ func (b *build) use(method inject.Method, reason string) {
 	b.Method = method
 	if method != inject.Full {
 		b.Fallback = reason + "; " + method.Loss()
+		if b.opts.sleeps {
+			b.Fallback = reason + "; " + method.LossAsleep()
+		}
 		b.opts.Warn(b.Fallback)
 	}
 }
@@ -163,6 +179,10 @@ func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (
 	if err := b.findImports(); err != nil {
 		return nil, err
 	}
+	return b.withHelpers(verb, helpers, args...)
+}
+
+func (b *build) withHelpers(verb string, helpers []helperRole, args ...[]string) (*exec.Cmd, error) {
 	if err := writeJSON(filepath.Join(b.scratch, planFile), b.plan); err != nil {
 		return nil, err
 	}
@@ -173,7 +193,7 @@ func (b *build) goCommand(verb string, helpers []helperRole, args ...[]string) (
 	if len(b.Probes.Packages) > 0 && b.Method != inject.Full {
 		return nil, errNoCalls
 	}
-	words := append([]string{verb}, b.probeFlags...)
+	words := slices.Concat([]string{verb}, b.probeFlags, b.pgoFlags)
 	for _, role := range helpers {
 		value, err := goflags.Join(self, HelperCommand, string(role), b.scratch)
 		if err != nil {
@@ -192,6 +212,23 @@ func (b *build) goList(flags, packages []string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = b.workDir
 	return cmd
+}
+
+// compileSomehow builds the command's packages with the best method that fits.
+func (b *build) compileSomehow(verb string, helpers []helperRole) (interrupted int, err error) {
+	for {
+		cmd, err := b.goCommand(verb, helpers, b.flags.Args(), b.opts.Command.Packages)
+		if err == nil {
+			cmd.Stdout, cmd.Stderr = b.opts.Stderr, b.opts.Stderr
+			if b.Sleeps {
+				cmd.Stdout = b.opts.Stdout
+			}
+			interrupted, err = b.compile(cmd)
+		}
+		if err == nil || !b.fallBack() {
+			return interrupted, err
+		}
+	}
 }
 
 // compile runs a go command that only builds. If a signal stopped it, the

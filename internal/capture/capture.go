@@ -1,5 +1,5 @@
 // Package capture makes recordings: it builds a program or its tests with a
-// recorder inside, runs them, and completes the recording's folder.
+// recorder inside, runs them or wakes their recorder, and completes the recording's folder.
 package capture
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/goscope/goscope/internal/base/progress"
 	"github.com/goscope/goscope/internal/capture/goflags"
+	"github.com/goscope/goscope/internal/capture/inject"
 	"github.com/goscope/goscope/internal/capture/perfrecord"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -52,6 +53,20 @@ type Profiling struct {
 
 func (p Profiling) has(kind recording.FileKind) bool { return slices.Contains(p.Profilers, kind) }
 
+// order asks for as much of what was chosen as a recorder can give.
+func (p Profiling) order(limits Limits, method inject.Method) inject.Order {
+	order := inject.Order{
+		MaxBytes: limits.MaxBytes, Duration: limits.Duration, Period: p.Period, Rates: p.activeRates(),
+		Trace: p.has(recording.KindTrace), Goroutines: p.has(recording.KindGoroutine),
+		Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
+		Stream: p.HoldersAt > 0 || !slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace}),
+	}
+	if method == inject.Full {
+		order.Holders = p.holdersOrder()
+	}
+	return order
+}
+
 // activeRates has 0 for the profilers that are off.
 func (p Profiling) activeRates() recording.Rates {
 	rate := func(kind recording.FileKind, rate int) int {
@@ -80,6 +95,8 @@ type Options struct {
 	// SlowBuild is called from another goroutine when a build takes a while.
 	SlowBuild func()
 	Progress  *progress.Line
+
+	sleeps bool // the binary is only built, to be deployed
 }
 
 // Result is the outcome of Run or Test. It is meaningful beside an error too.

@@ -77,6 +77,11 @@ var endpoints = []endpoint{
 	{"GET /gorilla/users/{id:[a-z]{2,9}}", "gorillaUser", 3, ""},
 	{"", "", 9, ""},
 
+	{"GET /httprouter/quick", "", 3, ""},
+	{"GET /httprouter/users/:id", "httpRouterUser", 3, ""},
+	{"POST /httprouter/orders", "httpRouterOrder", 3, ""},
+	{"", "", 3, ""},
+
 	{"/shop.Stock/Get", "(*stock).Get", 12, "grpc"},
 	{"/shop.Stock/Ping", "", 12, "grpc"},
 	{"/shop.Stock/Watch", "(*stock).Watch", 12, "grpc streams"},

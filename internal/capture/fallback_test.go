@@ -15,12 +15,8 @@ import (
 	"github.com/goscope/goscope/internal/testenv"
 )
 
-// unknownRelease is the installed toolchain behind a go command that claims to
-// be from the future. GOSCOPE_TEST_TOOLCHAIN, such as go1.24.9, names a real one instead.
+// unknownRelease is the installed toolchain behind a go command that claims to be from the future.
 func unknownRelease(t *testing.T) setting {
-	if toolchain := os.Getenv("GOSCOPE_TEST_TOOLCHAIN"); toolchain != "" {
-		return setting{env: []string{"GOTOOLCHAIN=" + toolchain}}
-	}
 	realGo, err := exec.LookPath("go")
 	check(t, err)
 	bin := writeTree(t, map[string]string{"go": fmt.Sprintf(`#!/bin/sh
@@ -67,7 +63,10 @@ func TestUnknownReleaseUsesPublicAPIs(t *testing.T) {
 		"main.burnDuring"), true)
 
 	bare := s.start(t, "run", "./bare").wait(0)
-	contains(t, bare.stderr, "bare unset plain", "did not start")
+	contains(t, bare.stderr, "bare unset plain")
+	contains(t, names(t, bare.dir), "heap.pprof", "trace.out")
+	onlyHeap := s.start(t, "run", "-profilers=heap", ".", "return").wait(0)
+	equal(t, "the files", names(t, onlyHeap.dir), "heap heap.pprof manifest.json")
 	contains(t, s.start(t, "run", "./broken").wait(125).stderr, "broken/main.go:3:15: undefined")
 }
 

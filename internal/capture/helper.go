@@ -19,6 +19,8 @@ const (
 	roleToolexec helperRole = "toolexec"
 	roleHandOver helperRole = "hand-over"
 	roleRunTest  helperRole = "run-test"
+	// roleAlone is roleToolexec with no scratch folder. Users have it in their builds, so its name must stay.
+	roleAlone helperRole = "sleeping"
 )
 
 // flag is the go command's flag that takes a helper in this role.
@@ -35,6 +37,9 @@ func Helper(args []string, streams Streams) (int, error) {
 	if len(args) < 3 {
 		return 0, errors.New(HelperCommand + " is for goscope's own use")
 	}
+	if helperRole(args[0]) == roleAlone {
+		return runToolAlone(args[1:], streams)
+	}
 	role, scratch, argv := helperRole(args[0]), args[1], args[2:]
 	var p plan
 	if err := readJSON(filepath.Join(scratch, planFile), &p); err != nil {
@@ -42,7 +47,8 @@ func Helper(args []string, streams Streams) (int, error) {
 	}
 	switch role {
 	case roleToolexec:
-		return runTool(scratch, p, argv, streams)
+		status, err := runTool(p, argv, streams)
+		return status, noteMisfit(scratch, err)
 	case roleHandOver:
 		return 0, handOver(scratch, argv[0])
 	case roleRunTest:
@@ -56,21 +62,28 @@ func Helper(args []string, streams Streams) (int, error) {
 	}
 }
 
-func runTool(scratch string, p plan, argv []string, streams Streams) (int, error) {
+func runTool(p plan, argv []string, streams Streams) (int, error) {
 	toolexec := inject.Toolexec{
-		Method: p.Method, Calls: p.Probes, ImportPath: os.Getenv("TOOLEXEC_IMPORTPATH"), Wrapper: p.Toolexec,
-		Imports: p.Imports, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr,
+		Method: p.Method, Calls: p.Probes, Sleeps: p.Sleeps, Wrapper: p.Toolexec, Imports: p.Imports,
+		ImportPath: os.Getenv("TOOLEXEC_IMPORTPATH"), GOOS: os.Getenv("GOOS"),
+		Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr,
 	}
 	err := toolexec.Run(argv[0], argv[1:])
-	if misfit, ok := errors.AsType[*inject.MisfitError](err); ok {
-		if err := os.WriteFile(filepath.Join(scratch, misfitFile), []byte(misfit.Error()), 0o600); err != nil {
-			return 0, err
-		}
-		// This must fail, or go would cache the package as if it had the recorder.
-		return 0, errors.New("building again in another way")
-	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return exit.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// noteMisfit tells goscope to try another method.
+func noteMisfit(scratch string, err error) error {
+	misfit, ok := errors.AsType[*inject.MisfitError](err)
+	if !ok {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(scratch, misfitFile), []byte(misfit.Error()), 0o600); err != nil {
+		return err
+	}
+	// This must fail, or go would cache the package as if it had the recorder.
+	return errors.New("building again in another way")
 }

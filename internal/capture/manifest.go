@@ -3,8 +3,10 @@ package capture
 import (
 	"cmp"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -25,7 +27,7 @@ func (p *program) openingManifest() *recording.Manifest {
 		Start:     time.Now(),
 	}
 	if info, err := buildinfo.ReadFile(p.executable); err == nil { // without it, files' paths tell
-		m.Modules = stack.ModulesOf(info)
+		m.Modules, m.GoVersion = stack.ModulesOf(info), cmp.Or(m.GoVersion, info.GoVersion)
 	}
 	if p.Fallback != "" {
 		m.Warnings = []string{p.Fallback}
@@ -42,16 +44,13 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 			warnings = append(warnings, "the recording could not be completed: "+err.Error())
 		}
 	}
-	progress, err := inject.ReadProgress(p.executable)
+	progress, err := inject.ReadProgress(p.orderBase)
 	warnOf(err)
 
 	m.End = time.Now()
 	m.CPUTime = state.UserTime() + state.SystemTime()
 	m.GoVersion = cmp.Or(progress.GoVersion, m.GoVersion)
 	m.GOMAXPROCS, m.Tests, m.Benchmarks = progress.GOMAXPROCS, progress.Tests, progress.Benchmarks
-	wentOn := progress.Cause == inject.CauseSize || progress.Cause == inject.CauseGuest ||
-		progress.Cause == inject.CauseExec
-	m.TraceFlushed = p.has(recording.KindTrace) && progress.Flushed && !wentOn
 	m.Exit = ExitOf(state)
 	switch {
 	case timeWasUp:
@@ -61,30 +60,12 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	case progress.Cause == inject.CauseDeadlock:
 		m.Exit.Reason = recording.ExitDeadlock
 	}
-	warnings = append(warnings, p.losses(progress, m.Exit)...)
+	warnings = append(warnings, p.losses(progress, m.Exit, p.stream != nil)...)
 
-	if !progress.End.IsZero() {
-		warnOf(os.Truncate(p.tracePath(), progress.Size))
-	}
-	info, err := os.Stat(p.tracePath())
-	traced := err == nil && info.Size() > 0
-	if traced && !progress.Start.IsZero() {
-		m.Files[0].Start, m.Files[0].End, m.Files[0].Bytes = progress.Start, progress.End, info.Size()
-	} else if !traced {
-		m.Files, m.TraceFlushed = nil, false
-		warnOf(os.RemoveAll(p.tracePath()))
-	}
+	warnOf(finishTrace(p.dir, m, progress))
 	warnOf(p.stream.drain())
 	warnOf(p.finishHolders(m))
-	profiles, err := p.stream.close()
-	warnOf(err)
-	if rate := p.stream.heapRate(); rate > 0 { // the program may have set its own
-		m.Rates.MemBytes = rate
-	}
-	m.Files = append(m.Files, profiles...)
-	if len(m.Files) == 0 {
-		m.Rates = recording.Rates{}
-	}
+	warnOf(p.stream.finish(m))
 
 	warnings = append(warnings, p.finishPerf(m)...)
 	m.Warnings = append(m.Warnings, warnings...)
@@ -95,8 +76,44 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	return result
 }
 
+// finishTrace cuts the trace to what is worth keeping. The manifest lists nothing else yet.
+func finishTrace(dir string, m *recording.Manifest, progress inject.Progress) (err error) {
+	path := filepath.Join(dir, recording.TraceFile)
+	info, statErr := os.Stat(path)
+	size := int64(0)
+	if statErr == nil {
+		size = info.Size()
+	}
+	if !progress.End.IsZero() && progress.Size < size {
+		size, err = progress.Size, os.Truncate(path, progress.Size)
+	}
+	if size == 0 || len(m.Files) == 0 {
+		m.Files = nil
+		return errors.Join(err, os.RemoveAll(path))
+	}
+	wentOn := progress.Capped || progress.Yielded || progress.Cause == inject.CauseExec
+	m.TraceFlushed = progress.Flushed && !wentOn
+	if !progress.Start.IsZero() {
+		m.Files[0].Start, m.Files[0].End, m.Files[0].Bytes = progress.Start, progress.End, size
+	}
+	return err
+}
+
+// finish adds the profiles to the manifest. The stream has been drained, or is nil.
+func (s *stream) finish(m *recording.Manifest) error {
+	profiles, err := s.close()
+	if rate := s.heapRate(); rate > 0 { // the program may have set its own
+		m.Rates.MemBytes = rate
+	}
+	m.Files = append(m.Files, profiles...)
+	if len(m.Files) == 0 {
+		m.Rates = recording.Rates{}
+	}
+	return err
+}
+
 // losses puts into words what a recording lacks.
-func (p *program) losses(progress inject.Progress, exit recording.Exit) []string {
+func (p Profiling) losses(progress inject.Progress, exit recording.Exit, hasStream bool) []string {
 	if progress.Start.IsZero() {
 		return []string{"the recorder did not start, so nothing was recorded"}
 	}
@@ -113,7 +130,7 @@ func (p *program) losses(progress inject.Progress, exit recording.Exit) []string
 	if progress.Paused {
 		lost = append(lost, ended+" while the snapshot of its heap was taken, so there are no holders")
 	}
-	if p.stream != nil && !progress.Finished && progress.Cause != inject.CauseExec {
+	if hasStream && !progress.Finished && progress.Cause != inject.CauseExec {
 		lost = append(lost, ended+" before the last profiles were written, so they end at the last periodic ones, "+
 			"if any")
 	}
@@ -127,10 +144,12 @@ func traceLosses(p inject.Progress, ended string, cpuHz int) []string {
 	switch {
 	case p.WriteErr != nil:
 		add("writing the trace failed after %v (%v); the program went on untraced", elapsed, p.WriteErr)
-	case p.Capped || p.Cause == inject.CauseSize:
+	case p.TracerTaken:
+		add("there is no trace, since the program was tracing itself, as it does with a flight recorder")
+	case p.Capped:
 		add("the trace reached its size cap after %v, and the program went on untraced; raise -max-size to keep more",
 			elapsed)
-	case p.Cause == inject.CauseGuest:
+	case p.Yielded:
 		add("the trace ends after %v, when the program started a trace of its own", elapsed)
 	case p.Cause == inject.CauseExec:
 		add("the trace ends after %v, %s", elapsed, recording.ExecWarning)

@@ -27,13 +27,15 @@ type program struct {
 	plan
 	Streams
 	executable string
-	args       []string
-	workDir    string
-	service    string
-	dir        string  // of its recording
-	stream     *stream // nil if there are no profiles
-	perf       perfRun
-	progress   *progress.Line
+	// orderBase is the executable, or for a deployed one a path that stands for it.
+	orderBase string
+	args      []string
+	workDir   string
+	service   string
+	dir       string  // of its recording
+	stream    *stream // nil if there are no profiles
+	perf      perfRun
+	progress  *progress.Line
 }
 
 // outcome is how recording one program went.
@@ -58,6 +60,9 @@ func (p *program) record(signals *relay) (outcome, error) {
 	argv := slices.Concat(p.Exec, []string{p.executable}, p.args)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.workDir, p.Stdin, p.Stdout, p.Stderr
+	if p.orderBase != p.executable {
+		cmd.Env = append(cmd.Environ(), inject.OrderVariable+"="+p.orderBase)
+	}
 
 	manifest := p.openingManifest()
 	if err := p.start(cmd, manifest); err != nil {
@@ -97,42 +102,41 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	}
 	err = p.launch(cmd, manifest)
 	if errors.Is(err, syscall.ENOEXEC) {
-		return fmt.Errorf("%s was built for another system\nUnset GOOS and GOARCH", p.service)
+		return fmt.Errorf("%s was built for another system\nBuild it with GOOS and GOARCH unset", p.service)
 	}
 	return err
 }
 
 // placeOrder asks the recorder for as much of what was chosen as it can give, and notes that in the manifest.
 func (p *program) placeOrder(m *recording.Manifest) error {
-	order := inject.Order{
-		MaxBytes: p.MaxBytes, Duration: p.Duration, Period: p.Period,
-		Rates: recording.Rates{CPUHz: p.activeRates().CPUHz}, Goroutines: p.has(recording.KindGoroutine),
-		Leaks: p.has(recording.KindLeak), Metrics: p.has(recording.KindMetrics),
-	}
+	order := p.order(p.Limits, p.Method)
 	if p.Method == inject.MainOnly {
 		order.Rates.CPUHz = 0
 	}
-	if p.has(recording.KindTrace) {
-		order.TracePath = p.tracePath()
-		m.Files = []recording.FileEntry{
-			{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: m.Start},
-		}
+	if order.Trace {
+		order.TracePath, m.Files = p.tracePath(), traceEntries(m.Start)
 	}
-	probed := len(p.Probes.Packages) > 0
-	if p.Method == inject.Full && (probed || p.HoldersAt > 0 ||
-		!slices.Equal(p.Profilers, []recording.FileKind{recording.KindTrace})) {
+	order.Calls, order.KeepCallsFrom = len(p.Probes.Packages) > 0, p.KeepCallsFrom
+	order.Stream = p.Method != inject.None && (order.Stream || order.Calls)
+	if order.Stream {
 		var err error
-		p.stream, err = openStream(inject.StreamFile(p.executable), p.dir, p.progress)
+		p.stream, err = openStream(inject.StreamFile(p.orderBase), p.dir, p.progress)
 		if err != nil {
-			m.Warnings = append(m.Warnings, "there are no profiles and metrics, since GOTMPDIR or TMPDIR cannot "+
-				"hold a named pipe: "+err.Error())
-		} else {
-			order.Stream, order.Rates, order.Holders = true, p.activeRates(), p.holdersOrder()
-			order.Calls, order.KeepCallsFrom = probed, p.KeepCallsFrom
+			return err
+		}
+		if p.stream.isOnDisk && order.Holders != (inject.Holders{}) {
+			order.Holders = inject.Holders{}
+			m.Warnings = append(m.Warnings, "there are no holders, since GOTMPDIR or TMPDIR cannot hold a named pipe")
 		}
 	}
 	m.Rates = order.Rates
-	return order.Place(p.executable)
+	return order.Place(p.orderBase)
+}
+
+func traceEntries(start time.Time) []recording.FileEntry {
+	return []recording.FileEntry{
+		{Name: recording.TraceFile, Kind: recording.KindTrace, Aggregation: recording.Delta, Start: start},
+	}
 }
 
 // enforceDuration ends the process when its time is up, and reports whether it had to.
@@ -150,7 +154,7 @@ func (p *program) enforceDuration(process *os.Process, exited <-chan struct{}) b
 	}
 	// The recorder keeps the time itself, so the trace is whole however the program takes this.
 	for deadline := time.Now().Add(flushGrace); p.Method != inject.None && time.Now().Before(deadline); {
-		progress, err := inject.ReadProgress(p.executable)
+		progress, err := inject.ReadProgress(p.orderBase)
 		neverStarted := progress.Start.IsZero() && p.stream == nil
 		if err != nil || progress.Finished || progress.Cause == inject.CauseExec || neverStarted {
 			break

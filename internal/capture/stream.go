@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/goscope/goscope/internal/base/progress"
@@ -14,10 +15,12 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
-// stream writes the profiles and metrics that a program's recorder sends down a named pipe.
+// stream writes the profiles and metrics that a program's recorder sends.
 type stream struct {
-	// keeper holds the pipe open for writing, so that it neither blocks nor ends before the program has opened it.
-	keeper *os.File
+	// end lets the reading come to its end, once the program has.
+	end func() error
+	// isOnDisk says that the recorder writes to a file, where no image of the heap may go.
+	isOnDisk bool
 	// jobs lets the program go on, or exit, while its profiles are encoded.
 	jobs    chan func() error
 	written chan error
@@ -25,6 +28,8 @@ type stream struct {
 	dir   string
 	files *recording.Writer
 	whole map[recording.FileKind]*profile.File
+	// opening has the first profiles, which the last count from. It is nil for a process that began with the recording.
+	opening map[recording.FileKind]*profile.File
 
 	heap     *rawprofile.Heap // nil without a snapshot
 	progress *progress.Line
@@ -33,32 +38,44 @@ type stream struct {
 	keptBytes int64  // written
 }
 
-func openStream(path, dir string, line *progress.Line) (*stream, error) {
-	if err := makePipe(path); err != nil {
-		return nil, err
+func newStream(dir string, line *progress.Line) *stream {
+	s := &stream{
+		end: func() error { return nil }, jobs: make(chan func() error, 32), written: make(chan error, 1),
+		dir: dir, files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{}, progress: line,
 	}
-	keeper, err := os.OpenFile(path, os.O_RDWR, 0)
+	go s.write()
+	return s
+}
+
+// openStream makes a named pipe. Where there are none, it makes a file, and reads that at the end.
+func openStream(path, dir string, line *progress.Line) (*stream, error) {
+	isPipe, start := makePipe(path) == nil, time.Now()
+	// While this is open, a pipe neither blocks nor ends before the program has opened it.
+	keeper, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	pipe, err := os.Open(path)
+	in, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Join(err, keeper.Close())
 	}
-	s := &stream{
-		keeper: keeper, jobs: make(chan func() error, 32), written: make(chan error, 1),
-		dir: dir, files: recording.NewWriter(dir), whole: map[recording.FileKind]*profile.File{},
-		progress: line,
+	s := newStream(dir, line)
+	read := sync.OnceFunc(func() { s.read(in, start) })
+	s.isOnDisk, s.end = !isPipe, func() error {
+		err := keeper.Close()
+		read()
+		return errors.Join(err, in.Close(), os.Remove(path))
 	}
-	go s.read(pipe)
-	go s.write()
+	if isPipe {
+		go read()
+	}
 	return s, nil
 }
 
-func (s *stream) read(pipe *os.File) {
-	err := rawprofile.Read(pipe, time.Now(), s)
-	_, _ = io.Copy(io.Discard, pipe) // after an error, the program must still not block
-	s.jobs <- func() error { return errors.Join(err, pipe.Close()) }
+func (s *stream) read(in io.Reader, start time.Time) {
+	err := rawprofile.Read(in, start, s)
+	_, _ = io.Copy(io.Discard, in) // after an error, the program must still not block
+	s.jobs <- func() error { return err }
 	close(s.jobs)
 }
 
@@ -76,6 +93,10 @@ func (s *stream) Reading(r metrics.Reading) { s.jobs <- func() error { return s.
 // Profile implements rawprofile.Sink.
 func (s *stream) Profile(kind recording.FileKind, file *profile.File) {
 	s.jobs <- func() (err error) {
+		if s.opening != nil && s.opening[kind] == nil && kind != recording.KindCPU && kind != recording.KindLeak {
+			s.opening[kind] = file
+			return s.files.PutProfile(recording.PeriodicFile(kind, 0), kind, file)
+		}
 		whole := file
 		if earlier := s.whole[kind]; earlier != nil && kind == recording.KindCPU {
 			whole, err = profile.Merge(earlier, file)
@@ -96,7 +117,7 @@ func (s *stream) drain() error {
 	if s == nil {
 		return nil
 	}
-	return errors.Join(os.Remove(s.keeper.Name()), s.keeper.Close(), <-s.written)
+	return errors.Join(s.end(), <-s.written)
 }
 
 // close finishes the files. The stream has been drained, or is nil.
@@ -105,6 +126,12 @@ func (s *stream) close() (entries []recording.FileEntry, err error) {
 		return nil, nil
 	}
 	for kind, file := range s.whole {
+		if opening := s.opening[kind]; opening != nil && kind != recording.KindGoroutine {
+			// Failing that, the last is kept, and readers meet the same trouble and say so.
+			if delta, err := file.Since(opening); err == nil {
+				file = delta
+			}
+		}
 		err = cmp.Or(err, s.files.PutProfile(recording.ProfileFile(kind), kind, file))
 	}
 	entries, closeErr := s.files.Close()

@@ -95,10 +95,9 @@ func (b *build) settleMethod() (interrupted int, err error) {
 	for b.Method == inject.Full || b.Method == inject.Portable {
 		packages := append(b.Method.Packages(), plugin...)
 		cmd, err := b.goCommand("build", []helperRole{roleToolexec}, b.flags.Compilation().Args(), packages)
-		if err != nil {
-			return 0, err
+		if err == nil {
+			interrupted, err = b.compile(cmd)
 		}
-		interrupted, err := b.compile(cmd)
 		if !errors.Is(err, ErrBuild) {
 			return interrupted, err
 		}
@@ -191,7 +190,8 @@ func runTest(scratch string, p plan, argv []string, streams Streams) (outcome, e
 	}
 
 	test := program{
-		plan: p, Streams: streams, executable: argv[0], args: argv[1:], service: run.Package, dir: dir,
+		plan: p, Streams: streams, executable: argv[0], orderBase: argv[0], args: argv[1:],
+		service: run.Package, dir: dir,
 		progress: progress.On(io.Discard), // standard error is go test's
 	}
 	run.Outcome, err = test.record(signals)

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"net/url"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/goscope/goscope/internal/capture"
 	"github.com/goscope/goscope/internal/capture/attach"
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -19,74 +18,49 @@ import (
 func (a *app) attachCommand() *cli.Command {
 	return &cli.Command{
 		Name:                      "attach",
-		Usage:                     "record a live server that mounts net/http/pprof, and report on it",
-		Metadata:                  flagValues{"profilers": asStrings(recording.Profilers)},
-		ArgsUsage:                 "<host:port | URL>",
+		Usage:                     "record a running program, and report on it",
+		Metadata:                  flagValues{"profilers": asStrings(recording.BuiltInProfilers)},
+		UsageText:                 "goscope attach [flags] <host:port | URL>\ngoscope attach [flags] -pid N",
 		DisableSliceFlagSeparator: true,
-		Description: `Fetches the trace and every profile over the same seconds. What fails is a
+		Description: `Takes the trace and every profile over the same seconds, from a server that mounts
+net/http/pprof, or from a process that 'goscope build' made. What fails is a
 warning, and the rest is kept. Ctrl-C ends the recording early.
 
 Examples:
   goscope attach localhost:6060
+  goscope attach -pid 4312
+  goscope attach -pid 4312 -profilers all,holders
   goscope attach -duration 30s -profilers no-trace https://shop.example/admin/debug/pprof
   goscope attach -header @token.txt -ca-cert ca.pem shop.example:8443`,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			folderFlag(),
 			&cli.DurationFlag{
 				Name: "duration", Value: 10 * time.Second, Usage: "record for `D`, rounded up to whole seconds",
 			},
-			profilersFlag(recording.Profilers),
+			profilersFlag(recording.BuiltInProfilers),
 			&cli.StringFlag{Name: "max-size", Usage: "stop the trace at `SIZE`", Value: "2GB"},
 			&cli.BoolFlag{
 				Name: "dump", Usage: "add the full goroutine dump, which stops the server while it is written",
 			},
 			&cli.BoolFlag{
 				Name: "gc", Value: true,
-				Usage:       "run the server's GC at both ends, so that the heap profile is of just this window",
-				DefaultText: "true",
+				Usage: "run the server's GC at both ends, so that the heap profile is of just this window; " +
+					"on unless -gc=false",
 			},
-			&cli.StringSliceFlag{
-				Name: "header", Aliases: []string{"H"},
-				Usage: "send this `header`, as 'Name: value', or those in @FILE; may be repeated",
-			},
-			&cli.StringFlag{Name: "ca-cert", Usage: "trust the certificates in this PEM `FILE`"},
-			&cli.StringFlag{Name: "cert", Usage: "present the client certificate in this PEM `FILE`"},
-			&cli.StringFlag{Name: "key", Usage: "its private key's PEM `FILE`", DefaultText: "that of -cert"},
-			&cli.BoolFlag{Name: "insecure", Usage: "do not check the server's certificate"},
-			&cli.DurationFlag{
-				Name: "timeout", Value: 30 * time.Second, Usage: "give the server `D` in all, beyond -duration",
-			},
-		},
+		}, targetFlags()...),
 		Action: a.attach,
 	}
 }
 
 func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
-	f := &flagReader{Command: cmd}
-	opts := f.attachOptions()
-	headers, err := attach.ParseHeaders(cmd.StringSlice("header"))
-	f.refuse(errors.Is(err, attach.ErrHeader), "%v", err)
-	if err := cmp.Or(f.err, err); err != nil {
-		return err
-	}
-	opts.Header = headers
-	pemFiles := map[string]string{}
-	for _, flag := range []string{attach.CACertFlag, attach.CertFlag, attach.KeyFlag} {
-		if cmd.IsSet(flag) {
-			pemFiles[flag] = cmd.String(flag)
-		}
-	}
-	opts.TLS, err = attach.LoadTLS(pemFiles, cmd.Bool("insecure"))
+	record, err := a.attachment(&flagReader{Command: cmd})
 	if err != nil {
 		return err
-	}
-	if terminalOf(a.stderr).Width > 0 {
-		opts.Started = func() { a.sayf("recording for %v", opts.Duration) }
 	}
 	window, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	// A second signal kills, but not the same one twice, as timeout(1) sends it to the process and to its group.
 	context.AfterFunc(window, func() { time.AfterFunc(250*time.Millisecond, stop) })
-	dir, err := attach.Record(window, opts)
+	dir, err := record(window)
 	stop()
 	if err != nil {
 		return err
@@ -95,23 +69,36 @@ func (a *app) attach(ctx context.Context, cmd *cli.Command) error {
 	return nil
 }
 
-func (f *flagReader) attachOptions() attach.Options {
+// attachment returns what makes the recording that the flags ask for.
+func (a *app) attachment(f *flagReader) (record func(context.Context) (dir string, err error), err error) {
 	const longest = 24 * time.Hour
-	duration, timeout := f.Duration("duration"), f.Duration("timeout")
-	f.refuse(f.NArg() != 1, "attach takes one address, such as localhost:6060")
-	f.refuse(min(duration, timeout) <= 0 || max(duration, timeout) > longest,
-		"-duration and -timeout must be above 0, and at most 24h")
-	f.refuse(f.IsSet("key") && !f.IsSet("cert"), "-key needs -cert")
-	return attach.Options{
-		Dir: f.String("o"), Dump: f.Bool("dump"), GC: f.Bool("gc"),
-		Duration: (duration + time.Second - 1).Truncate(time.Second), Timeout: timeout,
-		MaxBytes: f.maxSize(), Profilers: f.profilers(recording.Profilers), Places: f.places(),
+	duration := f.Duration("duration")
+	f.refuse(duration <= 0 || duration > longest, "-duration must be above 0, and at most 24h")
+	duration = (duration + time.Second - 1).Truncate(time.Second)
+	var started func()
+	if terminalOf(a.stderr).Width > 0 {
+		started = func() { a.sayf("recording for %v", duration) }
 	}
-}
-
-func (f *flagReader) places() []*url.URL {
-	secure := f.IsSet("ca-cert") || f.IsSet("cert") || f.Bool("insecure")
-	places, err := attach.ParseURL(f.Args().First(), secure)
-	f.refuse(err != nil, "%v", err)
-	return places
+	withHolders := f.namesProfiler(string(recording.KindHolders))
+	if pid := f.pid("dump", "gc"); pid != 0 {
+		opts := capture.WindowOptions{
+			Limits: capture.Limits{Duration: duration, MaxBytes: f.maxSize()},
+			Dir:    f.String("o"), Timeout: f.timeout(), Started: started, Progress: a.progress,
+			Profiling: capture.Profiling{
+				Profilers: f.profilers(recording.BuiltInProfilers), Rates: defaultRates(), HoldersOfAnySize: true,
+			},
+		}
+		// A snapshot stops the program, which nobody may do to a deployed one by accident.
+		opts.Profilers = slices.DeleteFunc(opts.Profilers, func(kind recording.FileKind) bool {
+			return kind == recording.KindHolders && !withHolders
+		})
+		return func(ctx context.Context) (string, error) { return capture.RecordWindow(ctx, pid, opts) }, f.err
+	}
+	f.refuse(withHolders, "holders need -pid, and a binary that 'goscope build' made")
+	opts := attach.Options{
+		Dir: f.String("o"), Dump: f.Bool("dump"), GC: f.Bool("gc"), Duration: duration,
+		MaxBytes: f.maxSize(), Profilers: f.profilers(recording.Profilers), Started: started,
+	}
+	opts.Target, err = f.target()
+	return func(ctx context.Context) (string, error) { return attach.Record(ctx, opts) }, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -85,7 +86,9 @@ Examples:
 		Commands: []*cli.Command{
 			a.runCommand(),
 			a.testCommand(),
+			a.buildCommand(),
 			a.attachCommand(),
+			a.topCommand(),
 			a.reportCommand(),
 			a.viewCommand(),
 			a.profileCommand(),
@@ -115,7 +118,8 @@ Examples:
 }
 
 func onUsageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-	return usageErrorf(cmd, "%v", err)
+	message, _, _ := strings.Cut(err.Error(), ": strconv.") // the rest says it again, in Go's terms
+	return usageErrorf(cmd, "%s", message)
 }
 
 // sayf prints every message, so that no path or text from an input can control the terminal.

@@ -23,7 +23,7 @@ func (a *app) diffCommand() *cli.Command {
 		DisableSliceFlagSeparator: true,
 		Description: `Whole runs are compared in totals, benchmarks per operation, and windows of a
 live process per task or per second. Each input is a recording, a folder of
-recordings, a zip of either, or a single trace, profile or dump; one may be -,
+recordings, a zip or tar of either, or a single trace, profile or dump; one may be -,
 for standard input. Several recordings of one program give a mean and a spread.
 
 -fail-above exits with status 3 if a measure grew by more than a percentage:

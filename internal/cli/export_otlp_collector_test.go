@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,6 +42,22 @@ service:
   pipelines:
 `
 
+var portsTaken atomic.Int32
+
+// freeAddress keeps below the ports that the system hands out, one of which any other test might get meanwhile.
+func freeAddress(t *testing.T) string {
+	const first, count = 21000, 1000
+	for taken := portsTaken.Add(1); taken < count; taken = portsTaken.Add(1) {
+		address := fmt.Sprint("127.0.0.1:", first+taken)
+		if listener, err := net.Listen("tcp", address); err == nil {
+			listener.Close()
+			return address
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
+}
+
 // startCollector asks for a client's certificate if it is secure.
 func startCollector(t *testing.T, secure bool, signals ...string) *collector {
 	tool, c, tls := testenv.Tool(t, "otelcol"), &collector{dir: t.TempDir()}, ""
@@ -48,14 +65,7 @@ func startCollector(t *testing.T, secure bool, signals ...string) *collector {
 		writeCertificate(t, c.dir)
 		tls = ", tls: {cert_file: cert.pem, key_file: key.pem, client_ca_file: cert.pem}"
 	}
-	var reserved []net.Listener
-	for _, address := range []*string{&c.grpc, &c.http} {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		*address, reserved = listener.Addr().String(), append(reserved, listener)
-	}
+	c.grpc, c.http = freeAddress(t), freeAddress(t)
 	config := fmt.Sprintf(collectorConfig, c.grpc, tls, c.http)
 	for _, signal := range signals {
 		config += fmt.Sprintf("    %s: {receivers: [otlp], exporters: [file/%[1]s]}\n", signal)
@@ -64,9 +74,6 @@ func startCollector(t *testing.T, secure bool, signals ...string) *collector {
 	var log strings.Builder
 	cmd := exec.Command(tool, "--config=config.yaml", "--feature-gates=service.profilesSupport")
 	cmd.Dir, cmd.Stderr = c.dir, &log
-	for _, listener := range reserved {
-		listener.Close()
-	}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

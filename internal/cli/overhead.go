@@ -61,7 +61,7 @@ func (a *app) overheadCommand() *cli.Command {
 				Usage: "run the packages' benchmarks that match this `regexp`"},
 			&listFlag{Category: overheadWhat, Name: "profilers",
 				Usage: "compare each in this `list` with none: " + strings.Join(plan.ProfilerNames, ", ") +
-					", a+b, all, none"},
+					", a+b, all, none; heap is the same as mem"},
 			&listFlag{Category: overheadWhat, Name: "concurrency",
 				Usage: "run the workload on these `numbers` of goroutines, such as 1,8"},
 			&listFlag{Category: overheadWhat, Name: "toolchain",

@@ -67,12 +67,23 @@ func (a *app) record(ctx context.Context, cmd *cli.Command, r recorder) error {
 		return &exitError{capture.StatusFailed, f.err} // not exitUsage, which could be the program's own status
 	}
 	result, err := r.record(opts)
+	if len(rest) > 0 { // with no package after it, a flag may be the tests' own
+		err = cmp.Or(mistypedFlag(cmd, goFlags, err), err)
+	}
 	if result.Dir != "" {
 		a.showRecording(ctx, result, cmd.Bool("view"))
 	} else if err == nil && result.Status == 0 {
 		a.sayf("nothing ran, so there is no recording")
 	}
 	return captureExit(result.Status, err)
+}
+
+// mistypedFlag explains a failed build by a flag, if it can. That is not refused at once, since a newer go may know it.
+func mistypedFlag(cmd *cli.Command, goFlags goflags.Flags, err error) error {
+	if name := goFlags.Unknown(); name != "" && errors.Is(err, capture.ErrBuild) {
+		return usageErrorf(cmd, "%s has no flag -%s, and the go command failed with it", cmd.Name, name)
+	}
+	return nil
 }
 
 var errHelpWanted = errors.New("help wanted")
@@ -111,12 +122,16 @@ func (a *app) recordOptions(f *flagReader) capture.Options {
 		Streams: a.captureStreams(), Dir: f.String("o"), Warn: a.warn, Progress: a.progress,
 		Limits:    capture.Limits{Duration: f.Duration("duration"), MaxBytes: f.maxSize()},
 		Profiling: f.profiling(), Calls: f.callTracing(),
-		SlowBuild: sync.OnceFunc(func() {
-			if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
-				a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
-			}
-		}),
+		SlowBuild: a.slowBuildNotice(),
 	}
+}
+
+func (a *app) slowBuildNotice() func() {
+	return sync.OnceFunc(func() {
+		if stderr, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
+			a.sayf("building; the first build compiles everything with the recorder, later ones are cached")
+		}
+	})
 }
 
 // showRecording reports on a recording. Nothing here changes the exit status.

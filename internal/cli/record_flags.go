@@ -44,6 +44,13 @@ func rateFlags(category string) []cli.Flag {
 	}
 }
 
+func defaultRates() recording.Rates {
+	rates := plan.DefaultRates
+	return recording.Rates{
+		CPUHz: rates.CPUHz, MemBytes: rates.MemBytes, BlockNanos: rates.BlockNanos, MutexFraction: rates.MutexFraction,
+	}
+}
+
 func profilersFlag(all []recording.FileKind) cli.Flag {
 	return &listFlag{
 		Name: "profilers", Value: "all",

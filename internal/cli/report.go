@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -109,9 +110,18 @@ var shownBy = map[string]render.Section{
 	"mmu": render.GC, "task-id": render.Path,
 }
 
+// sectionOf has the headings of the overview that are parts of a section, since people ask for what they see.
+var sectionOf = map[render.Section]render.Section{
+	"endpoints": render.Tasks, "tests": render.Tasks, "holders": render.Memory, "locks": render.Contention,
+}
+
 // sections returns those that -show names, which may be "all", and those that other flags imply.
 func (f *flagReader) sections() []render.Section {
-	named := choices(f, "show", slices.Concat(render.Sections, []render.Section{"all"})...)
+	headings := slices.Sorted(maps.Keys(sectionOf))
+	var named []render.Section
+	for _, name := range choices(f, "show", slices.Concat(render.Sections, headings, []render.Section{"all"})...) {
+		named = append(named, cmp.Or(sectionOf[name], name))
+	}
 	for flag, section := range shownBy {
 		if f.IsSet(flag) {
 			named = append(named, section)
@@ -151,8 +161,12 @@ func (a *app) textOptions(f *flagReader) render.TextOptions {
 	if slices.Contains(show, "all") {
 		show = render.Sections
 	}
+	terminal := terminalOf(a.stdout)
+	if slices.ContainsFunc([]string{"sort", "runtime", "top"}, f.IsSet) {
+		terminal.Height = 0 // they are about the tables that a short screen would lose
+	}
 	return render.TextOptions{
-		Terminal: terminalOf(a.stdout), Inputs: f.Args().Slice(), Show: show, Top: f.Int("top"),
+		Terminal: terminal, Inputs: f.Args().Slice(), Show: show, Top: f.Int("top"),
 		Runtime: f.Bool("runtime") || f.IsSet("group") || f.IsSet("goroutine"),
 	}
 }

@@ -130,7 +130,7 @@ func TestARequestThroughTheExampleServices(t *testing.T) {
 	wantWords(stdout, "-trace-id "+ids[0], "-trace-id "+id, "by main.signTicket")
 
 	link, fragment, _ := strings.Cut(startView(t, "-trace-id", id, stock, frontend), "#")
-	wantWords(fragment, "/request?rec=1&trace="+id)
+	wantWords(fragment, "-frontend&trace="+id)
 	wantAnswer(t, link+"api/request?trace="+id, http.StatusOK, `"name":"sign ticket"`)
 	wantAnswer(t, link+"api/request?trace=abc", http.StatusOK, `"missing":"no span has the trace id abc`)
 	wantAnswer(t, link+"api/request", http.StatusBadRequest, "")

@@ -15,8 +15,9 @@ func (a *app) runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "build a program, record it, and report where its time went",
 		Metadata:  flagValues{"profilers": asStrings(recording.BuiltInProfilers)},
-		UsageText: "goscope run [flags] [go build flags] <package | files.go> [program arguments]",
+		UsageText: "goscope run [flags] [go build flags] <package | files.go | binary> [program arguments]",
 		Description: `Runs a program as 'go run' does, and prints a report on standard error.
+A binary must have been made by 'goscope build'.
 The exit status is the program's: 128+N after signal N, 0 when -duration
 ended it, and 125 when goscope or the build failed.
 
@@ -33,6 +34,9 @@ func parseRun(flags goflags.Flags, args []string) (goflags.Command, error) {
 	command := goflags.ParseRun(flags, args)
 	if len(command.Packages) == 0 {
 		return command, errors.New("no package given; for the one in this folder, try 'goscope run .'")
+	}
+	if _, asked := flags.Lookup("json"); asked {
+		return command, errors.New("run has no -json; afterwards, 'goscope report -json' prints the report as JSON")
 	}
 	return command, nil
 }

@@ -16,11 +16,12 @@ func terminalOf(w io.Writer) render.Terminal {
 	if !ok {
 		return render.Terminal{}
 	}
-	width, _, err := term.GetSize(int(file.Fd()))
+	width, height, err := term.GetSize(int(file.Fd()))
 	if err != nil {
 		return render.Terminal{}
 	}
-	return render.Terminal{Width: width, Bold: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	bold := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return render.Terminal{Width: width, Height: height, Bold: bold}
 }
 
 // progressOn shows nothing unless w is a terminal.

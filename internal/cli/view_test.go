@@ -61,15 +61,18 @@ func TestViewAnswers(t *testing.T) {
 	wantAnswer(t, origin, http.StatusUnauthorized, "the address that goscope printed")
 	wantAnswer(t, origin+"api/report", http.StatusUnauthorized, "")
 	for path, words := range map[string]string{
-		"about":                                              `"profiles":["cpu","wall","critical"`,
-		"report?from=100000000&to=200000000":                 `"duration_ns":100000000`,
-		"report?task=3&goroutines=1":                         `"stays":[{"goroutine":12,`,
-		"flame?type=wall&task=checkout":                      `"[select]"`,
-		"rows?from=0&to=400000000&width=400&ids=g11,g99":     `"label":"select"`,
-		"span?id=g11&at=130000000":                           `"region":"price"`,
-		"items?list=tasks&name=checkout&limit=2":             `"more":true`,
-		"example?from=0&to=400000000&class=5&calls=http.Get": `"track":"g12"`,
-		"source?type=wall&func=main.main":                    `"has_source":false`,
+		"about":                              `"profiles":["cpu","wall","critical"`,
+		"report?from=100000000&to=200000000": `"duration_ns":100000000`,
+		"task?task=3":                        `"func":"example.com/shop/internal/checkout.(*Server).handleRequest"`,
+		"search?text=g12":                    `"traced":{"id":12,`,
+		"members?group=main.main&by=running&limit=5": `"total":1`,
+		"path?task=3":                                           `"stays":[{"goroutine":12,`,
+		"flame?type=wall&task=checkout":                         `"[select]"`,
+		"rows?from=0&to=400000000&width=400&ids=g11,g99":        `"label":"select"`,
+		"span?id=g11&at=130000000":                              `"region":"price"`,
+		"items?list=tasks&name=checkout&limit=2":                `"more":true`,
+		"example?from=0&to=400000000&class=5&func=net/http.Get": `"track":"g12"`,
+		"source?type=wall&func=main.main":                       `"has_source":false`,
 	} {
 		wantAnswer(t, link+"api/"+path, http.StatusOK, words)
 	}
@@ -80,6 +83,7 @@ func TestViewAnswers(t *testing.T) {
 		"rows?from=0&to=10&width=20&ids=p0", "rows?from=0&to=99999&width=0&ids=p0",
 		"rows?ids=p0", "items?list=x&name=a&limit=1", "items?list=tasks&name=a&limit=99999999", "span?id=g1",
 		"span?id=g1&at=1e3", "timeline?rec=2",
+		"task", "task?task=0", "search?text=", "members?group=a&limit=1&by=age", "dumped",
 		"report?from=%zz", "example?from=0&to=9&track=heap",
 	} {
 		wantAnswer(t, link+"api/"+path, http.StatusBadRequest, "")
@@ -93,5 +97,7 @@ func TestViewCompares(t *testing.T) {
 	traces := testenv.Root("internal", "verdict", "testdata")
 	link := startView(t, filepath.Join(traces, "pipeline.trace.gz"), filepath.Join(traces, "pipeline-fixed.trace.gz"))
 	wantAnswer(t, link+"api/flame?type=wall", http.StatusOK, `"older":`)
+	wantAnswer(t, link+"api/flame?type=wall&group=main.read", http.StatusOK, `"older":`)
+	wantAnswer(t, link+"api/search?text=chansend", http.StatusOK, `"func":"runtime.chansend1"`)
 	wantAnswer(t, link+"api/report", http.StatusOK, `"findings":[]`)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goscope/goscope/internal/analysis/digest"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/profile"
 )
@@ -71,7 +72,7 @@ func (c *Comparison) caveatsOf(side string, in *Input) {
 	for _, caveat := range in.Digest.Caveats {
 		// The noise of each row already allows for few samples, though not for none.
 		noAllocations := in.Profiles[profile.Allocs] != nil && len(in.Profiles[profile.Allocs].Samples) == 0
-		if slices.Contains([]string{"short-of-cpu", "cpu-mismatch", "no-symbols"}, caveat.ID) ||
+		if slices.Contains([]string{digest.ShortOfCPU, "cpu-mismatch", "no-symbols"}, caveat.ID) ||
 			caveat.ID == "few-heap-samples" && noAllocations {
 			c.caveat("%s: %s", side, caveat.Text)
 		}

@@ -9,7 +9,7 @@ import (
 
 // stretch is the factor by which a machine that was short of CPU may have lengthened wall times, or 1.
 func (in *Input) stretch() float64 {
-	starved := slices.ContainsFunc(in.Digest.Caveats, func(c digest.Caveat) bool { return c.ID == "short-of-cpu" })
+	starved := slices.ContainsFunc(in.Digest.Caveats, func(c digest.Caveat) bool { return c.ID == digest.ShortOfCPU })
 	if !starved || in.Trace == nil || in.Trace.Processors == nil || in.Trace.Trace.Duration == 0 {
 		return 1
 	}

@@ -28,6 +28,8 @@ type Report struct {
 	*analysis.Summary
 	// Digest is there for every recording. In a window, it has nothing from profiles or metrics.
 	*digest.Digest
+	// Damaged has the warnings about files that could not be read.
+	Damaged []string `json:"-"`
 	// Gap says why findings may have been missed, if they may.
 	Gap string `json:"-"`
 	// Unseen says why the program's ending leaves some of its work unrecorded, if it does.

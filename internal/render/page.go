@@ -18,8 +18,8 @@ import (
 // Terminal describes where text goes. Its zero value suits a file or a pipe:
 // no name is shortened, and there are no escape sequences.
 type Terminal struct {
-	Width int
-	Bold  bool
+	Width, Height int
+	Bold          bool
 }
 
 // page collects text for a terminal.

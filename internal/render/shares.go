@@ -60,6 +60,7 @@ func reasonName(reason string) string {
 	return cmp.Or(map[string]string{
 		"GC mark assist wait for work": "GC assist wait",
 		"sync.(*Cond).Wait":            "sync.Cond",
+		"unknown":                      "waits from before the trace",
 	}[reason], reason)
 }
 

@@ -77,11 +77,15 @@ func (t *table) cells(row []string, columns []column) string {
 	var line strings.Builder
 	for _, c := range columns {
 		line.WriteString(strings.Repeat(" ", columnGap))
-		if t.isText(c.index) {
-			line.WriteString(runewidth.FillRight(shorten(strings.TrimRight(row[c.index], " "), c.width), c.width))
-		} else {
+		if !t.isText(c.index) {
 			line.WriteString(runewidth.FillLeft(row[c.index], c.width))
+			continue
 		}
+		text := strings.TrimRight(row[c.index], " ")
+		if t.lastIsExtra && c.index == len(t.header)-1 && runewidth.StringWidth(text) > c.width {
+			text, _, _ = strings.Cut(text, ", ") // a list keeps its first item whole
+		}
+		line.WriteString(runewidth.FillRight(shorten(text, c.width), c.width))
 	}
 	return line.String()
 }

@@ -18,3 +18,12 @@ size        ▁▁▁▁▁████▄
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestANarrowListKeepsItsFirstItem(t *testing.T) {
+	p, table := &page{Terminal: Terminal{Width: 28}}, newTable("count").withExtra("goes on ")
+	table.add("1", "syscall 69%, blocked syscall 19%")
+	p.table(table)
+	if got, want := p.text.String(), "  count  goes on\n      1  syscall 69%\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

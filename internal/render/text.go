@@ -46,7 +46,7 @@ var Sections = []Section{
 // TextOptions choose what the text report shows.
 type TextOptions struct {
 	Terminal
-	// Show lists the sections to show in full. With none, an overview fills one screen.
+	// Show lists the sections to show in full. With none, it is an overview that fits the terminal.
 	Show []Section
 	// Top is how many groups of stacks to list.
 	Top int
@@ -69,16 +69,21 @@ type text struct {
 	*analysis.Summary
 	*digest.Digest
 	verdict.Verdict
-	opts TextOptions
+	opts    TextOptions
+	brevity brevity
 }
 
 // Report writes a report for a person to read.
 func Report(w io.Writer, r *model.Reports, opts TextOptions) error {
-	t := &text{page: page{Terminal: opts.Terminal}, opts: opts}
+	var t *text
 	for _, one := range r.Recordings {
-		t.Summary, t.Digest, t.Verdict = one.Summary, one.Digest, one.Verdict
-		t.title(one)
-		t.body(one.Recording)
+		if t != nil {
+			t.linef("")
+			if err := t.writeTo(w); err != nil {
+				return err
+			}
+		}
+		t = fitted(one, opts)
 	}
 	t.packages(r.Recordings)
 	if len(opts.Show) == 0 {
@@ -141,6 +146,7 @@ func (t *text) body(r model.Recording) {
 	t.answer()
 	switch {
 	case len(t.opts.Show) > 0 && !slices.Contains(t.opts.Show, Tasks):
+	case t.isServer() && t.brevity == withoutEndpoints && len(t.Findings) > 0: // a finding names its endpoint
 	case t.isServer():
 		t.endpoints()
 	case t.isAbout(verdict.OfTests):
@@ -149,6 +155,8 @@ func (t *text) body(r model.Recording) {
 		t.benchmarks(r.Benchmarks)
 	}
 	switch {
+	case t.brevity >= withOneFinding:
+		t.findings(1)
 	case len(t.opts.Show) == 0:
 		t.findings(2)
 	case slices.Contains(t.opts.Show, Findings):
@@ -175,8 +183,11 @@ func (t *text) body(r model.Recording) {
 	if len(t.Caveats) > 0 {
 		t.linef("")
 	}
+	isStarved := len(verdict.Matching(t.Findings, []verdict.ID{verdict.CPUStarved})) > 0
 	for _, c := range t.Caveats {
-		t.item("Caveat", c.Text)
+		if c.ID != digest.ShortOfCPU || !isStarved || len(t.opts.Show) > 0 { // the finding has the same figures
+			t.item("Caveat", c.Text)
+		}
 	}
 }
 
@@ -216,73 +227,12 @@ func (t *text) section(section Section) {
 	}
 }
 
-func (t *text) overview() {
-	t.linef("")
-	t.processorItems()
-	t.gcItems()
-	t.digestItems()
-	if t.Traced != nil {
-		t.callTable(8)
+// name leaves a function's import path to the sections in full.
+func (t *text) name(function string) string {
+	if len(t.opts.Show) == 0 {
+		return stack.Short(function)
 	}
-	if t.CPU != nil {
-		t.hotspots(3)
-	}
-	// That of a server only says that main waits, that of a benchmark has its set-up, and tests have their table.
-	if t.Path != nil && !t.isServer() && !t.isAbout(verdict.OfBenchmark) && !t.isAbout(verdict.OfTests) {
-		t.pathOverview(3)
-	}
-	t.groupTable(5)
-	t.annotationOverview()
-	t.slowestTrace()
-	t.acrossDumps()
+	return stack.Tidy(function)
 }
 
-func (t *text) digestItems() {
-	t.memoryItems()
-	t.holderItems()
-	t.lockItems()
-	t.leakItems()
-}
-
-// overviewWithoutTrace shows a single file in full, since there is room.
-func (t *text) overviewWithoutTrace() {
-	var present []func()
-	for _, section := range []Section{CPU, Memory, Contention, Stacks} {
-		if s := t.writerOf(section); s.present && (section != Memory || t.Memory.Allocated != nil) {
-			present = append(present, s.write)
-		}
-	}
-	if t.Metrics != nil {
-		t.linef("")
-		t.metricItems()
-	}
-	switch len(present) {
-	case 0:
-		if t.Memory != nil {
-			t.memory()
-		}
-	case 1:
-		present[0]()
-	default:
-		if t.Metrics == nil {
-			t.linef("")
-		}
-		t.digestItems()
-		if t.CPUProfile != nil {
-			t.withLibrary("CPU", t.CPUProfile, 3)
-		}
-		if t.Stacks != nil && len(t.Stacks.Groups) > 0 && !t.Stacks.Groups[0].Runtime {
-			t.stackTable("Goroutines", "at the end", t.Stacks, 3)
-		}
-		t.acrossDumps()
-	}
-}
-
-func (t *text) hotspots(most int) {
-	t.heading("CPU", "share of "+units.Plural(t.CPU.Samples, "sample")+", with the Go library code each calls")
-	table := newTable("", " ", " ")
-	for _, f := range t.CPU.Functions[:min(most, len(t.CPU.Functions))] {
-		table.add(units.Share(f.Samples, t.CPU.Samples), stack.Tidy(f.Func), f.FileLine())
-	}
-	t.table(table)
-}
+func (t *text) place(p stack.Place) string { return t.name(p.Func) + " (" + p.FileLine() + ")" }

@@ -21,24 +21,34 @@ func (t *text) hasOwnTable(a annotation.Annotation) bool {
 
 // endpoints lists a server's requests, those with the most time in all first.
 func (t *text) endpoints() {
-	const rows, callsInRow = 10, 3
+	rows, callsInRow := 10, 3
+	if t.brevity >= withOneFinding {
+		rows, callsInRow = 4, 1
+	}
 	all := slices.DeleteFunc(slices.Clone(t.Tasks), func(a annotation.Annotation) bool { return !a.IsRequest })
+	var cut int64
 	shown := all
 	if len(t.opts.Show) == 0 {
+		// What the recording's end cut off may not have got as far as its route.
+		all = slices.DeleteFunc(all, func(a annotation.Annotation) bool {
+			isCutOff := a.Distribution == nil && a.Slowest[0].Duration < t.Trace.Duration/20
+			if isCutOff {
+				cut += a.Count
+			}
+			return isCutOff
+		})
 		shown = all[:min(rows, len(all))]
 	}
 	t.heading("Endpoints", "wall time of each request, and under it the round trips that it makes")
 	table := newTable("endpoint ", "count", "a second", "p50", "p99").withExtra("its time goes on ")
-	var cut int64
 	for _, a := range shown {
 		cells := []string{"-", "at least " + units.Duration(a.Slowest[0].Duration), "not finished"}
-		count := a.Count
 		if a.Distribution != nil {
-			count, cut = a.Count-a.Incomplete, cut+a.Incomplete
+			cut += a.Incomplete
 			cells = []string{atLeast(a.AtLeast.P50, a.P50), atLeast(a.AtLeast.P99, a.P99), spentOn(&a)}
 		}
-		rate := fmt.Sprintf("%.1f", float64(count)/t.Trace.Duration.Seconds())
-		table.add(append([]string{displayName(a.Name), units.Count(count), rate}, cells...)...)
+		rate := fmt.Sprintf("%.1f", a.PerSecond(t.Trace.Duration))
+		table.add(append([]string{displayName(a.Name), units.Count(a.Counted()), rate}, cells...)...)
 		for _, call := range a.Calls[:min(callsInRow, len(a.Calls))] {
 			// One that few requests make, such as a pool's ping, is for -show tasks.
 			if call.PerTask >= 0.1 || call.Time >= a.Mean()/10 {
@@ -53,7 +63,7 @@ func (t *text) endpoints() {
 			units.Plural(cut, "request")))
 	}
 	isNamed := func(a annotation.Annotation) bool { return strings.Contains(t.Answer.Tail, strconv.Quote(a.Name)) }
-	if slices.ContainsFunc(all, isNamed) {
+	if slices.ContainsFunc(all, isNamed) && t.brevity < withoutRuntime {
 		t.hanging("  ", t.Answer.Tail)
 	}
 }

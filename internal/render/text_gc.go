@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis/gc"
 	"github.com/goscope/goscope/internal/base/histogram"
@@ -22,7 +23,8 @@ func (t *text) gcItems() {
 		cycles += "; heap up to " + units.Bytes(gc.Heap.Peak)
 	}
 	t.item("GC", cycles)
-	if len(gc.Pauses) > 0 {
+	// Every trace begins with a pause, which is not worth a line of the overview.
+	if len(gc.Pauses) > 0 && (len(t.opts.Show) > 0 || gc.Cycles > 0 || gc.STW >= time.Millisecond) {
 		t.item("Pauses", fmt.Sprintf("%s of wall time (%s), most for %s",
 			units.Duration(gc.STW), units.Share(gc.STW, t.Trace.Duration), gc.Pauses[0].Reason))
 	}

@@ -41,7 +41,7 @@ func (t *text) groupTable(most int) []groups.Group {
 			moreGroups++
 		default:
 			shown = append(shown, g)
-			first := []string{stack.Tidy(g.Name), units.Count(g.Count)}
+			first := []string{t.name(g.Name), units.Count(g.Count)}
 			if t.isServer() {
 				first = append(first, units.Count(g.Alive))
 			}
@@ -54,7 +54,7 @@ func (t *text) groupTable(most int) []groups.Group {
 		hidden = append(hidden, units.Plural(moreGroups, "more group")+" (-show goroutines)")
 	}
 	if runtimes > 0 {
-		hidden = append(hidden, units.Count(runtimes)+" of the runtime's (-runtime)")
+		hidden = append(hidden, units.Count(runtimes)+" of the runtime's goroutines (-runtime)")
 	}
 	if len(hidden) > 0 {
 		t.hanging("  ", "and "+strings.Join(hidden, ", "))

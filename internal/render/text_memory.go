@@ -19,9 +19,11 @@ func (t *text) memoryItems() {
 	all := t.Memory.Allocated
 	top := all.ByBytes[0]
 	t.item("Allocated", fmt.Sprintf("%s, %s of it in %v", units.Bytes(all.Bytes), units.Share(top.Bytes, all.Bytes),
-		top.Place))
+		t.place(top.Place)))
 	for _, note := range top.Escapes {
-		t.note(note)
+		if !stack.IsFetched(top.File) {
+			t.note(note)
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ func (t *text) pathOverview(most int) {
 	table := newTable("", " ", " ").withExtra(" ")
 	for i, part := range t.Path.Parts[:min(most, len(t.Path.Parts))] {
 		if i == 0 || part.Time >= t.Path.Duration/100 {
-			table.add(units.Share(part.Time, t.Path.Duration), part.State, stack.Tidy(part.Func), part.FileLine())
+			table.add(units.Share(part.Time, t.Path.Duration), part.State, t.name(part.Func), part.FileLine())
 		}
 	}
 	t.table(table)

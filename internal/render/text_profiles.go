@@ -51,9 +51,16 @@ func (t *text) withLibrary(title string, top *digest.Functions, most int) {
 	t.heading(title, "share of "+top.Format(top.Total)+", with the Go library code each calls")
 	table := newTable("", " ", " ")
 	for _, f := range top.WithLibrary[:min(most, len(top.WithLibrary))] {
-		table.add(units.Share(f.Flat, top.Total), stack.Tidy(f.Func), f.FileLine())
+		table.add(t.hotspot(units.Share(f.Flat, top.Total), f.Place)...)
 	}
 	t.table(table)
+}
+
+func (t *text) hotspot(share string, at stack.Place) (cells []string) {
+	if at.Func == "runtime.mcall" {
+		return []string{share, "Go's scheduler", ""}
+	}
+	return []string{share, t.name(at.Func), at.FileLine()}
 }
 
 func (t *text) lockItems() {
@@ -68,13 +75,14 @@ func (t *text) lockItems() {
 	var line string
 	switch {
 	case waiters != nil && waiters.Total >= worthALine:
-		line = fmt.Sprintf("%s of summed waiting, most in %v", units.Duration(waiters.Total), waiters.Sites[0].Place)
+		line = fmt.Sprintf("%s of summed waiting, most in %v", units.Duration(waiters.Total),
+			t.place(waiters.Sites[0].Place))
 		if hasHolder {
-			line += fmt.Sprintf(", most for the unlock in %v", holders.Sites[0].Place)
+			line += fmt.Sprintf(", most for the unlock in %v", t.place(holders.Sites[0].Place))
 		}
 	case hasHolder:
 		line = fmt.Sprintf("%s of summed waiting, most for the unlock in %v", units.Duration(holders.Total),
-			holders.Sites[0].Place)
+			t.place(holders.Sites[0].Place))
 	default:
 		return
 	}

@@ -95,7 +95,7 @@ func (t *text) stackTable(title, note string, s *digest.Stacks, most int) {
 	shown, rest := t.chooseGroups(title, note, s, most)
 	table := newTable("", " ", " ", " ")
 	for _, g := range shown {
-		table.add(units.Count(g.Count), g.State, stack.Tidy(g.Func), g.FileLine())
+		table.add(units.Count(g.Count), g.State, t.name(g.Func), g.FileLine())
 	}
 	t.table(table)
 	if rest != "" {

@@ -121,7 +121,7 @@ func (r *Recording) FileProfile(q ProfileQuery) (*profile.Profile, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Warnings = digest.CaveatsOf(file, p)
+		p.Warnings = digest.CaveatsOf(r.Recording, file, p)
 		return p, failure
 	}
 	if q.Type != profile.Goroutine && q.Type != profile.Leak {

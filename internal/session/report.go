@@ -94,7 +94,7 @@ func (r *Recording) report(ctx context.Context, q ReportQuery, notes *compiler.C
 		if needsTrace || ctx.Err() != nil {
 			return nil, traceErr
 		}
-		one.Warnings = append(one.Warnings, "left out "+recording.TraceFile+": "+plaintext.Cause(traceErr))
+		one.Damaged = append(one.Damaged, "left out "+recording.TraceFile+": "+plaintext.Cause(traceErr))
 	}
 
 	one.Digest = digest.Of(ctx, r.Recording, one.Summary, notes, digest.Options{Top: q.Top, TraceOnly: q.hasWindow()})
@@ -103,8 +103,9 @@ func (r *Recording) report(ctx context.Context, q ReportQuery, notes *compiler.C
 		return nil, cmp.Or(traceErr, cmp.Or(one.Failures...), errNothingRecorded)
 	}
 	for _, failure := range one.Failures {
-		one.Warnings = append(one.Warnings, "left out "+plaintext.Cause(failure))
+		one.Damaged = append(one.Damaged, "left out "+plaintext.Cause(failure))
 	}
+	one.Warnings = append(one.Warnings, one.Damaged...)
 	if q.hasWindow() && r.HasMoreThanTrace() {
 		one.Warnings = append(one.Warnings, "profiles and metrics are left out, since -from and -to cannot cut them")
 	}

@@ -190,7 +190,8 @@ func (s Stack) isDispatched(i int) bool {
 
 func isServersHelper(f Frame) bool {
 	pkg := Package(f.Func)
-	return within(pkg, "google.golang.org") || pkg == "connectrpc.com/connect" || connectStub(f.File)
+	return within(pkg, "google.golang.org") || pkg == "connectrpc.com/connect" || connectStub(f.File) ||
+		pkg == Package(httpRouter)
 }
 
 const serveHTTP = ".ServeHTTP"

@@ -42,6 +42,8 @@ const (
 	MakesCompressor
 	LoadsTimeZone
 
+	Compresses
+	HashesPassword
 	GrowsSlice
 	JoinsStrings
 	Reflects
@@ -111,6 +113,18 @@ var meanings = map[string]Meaning{
 	"github.com/klauspost/compress/flate.NewWriter": MakesCompressor,
 	"time.LoadLocation":                             LoadsTimeZone,
 
+	"compress/flate.(*Writer).Write":                      Compresses,
+	"compress/flate.(*Writer).Flush":                      Compresses,
+	"compress/flate.(*Writer).Close":                      Compresses,
+	"github.com/klauspost/compress/flate.(*Writer).Write": Compresses,
+	"github.com/klauspost/compress/flate.(*Writer).Flush": Compresses,
+	"github.com/klauspost/compress/flate.(*Writer).Close": Compresses,
+
+	"crypto/pbkdf2":              HashesPassword,
+	"golang.org/x/crypto/argon2": HashesPassword,
+	"golang.org/x/crypto/bcrypt": HashesPassword,
+	"golang.org/x/crypto/scrypt": HashesPassword,
+
 	"runtime.growslice":     GrowsSlice,
 	"runtime.concatstrings": JoinsStrings,
 	"reflect":               Reflects,
@@ -124,7 +138,9 @@ func KnownNames() iter.Seq[string] {
 }
 
 // Meaning returns what the table says of a frame.
-func (f Frame) Meaning() Meaning { return meanings[f.Func] | meanings[Package(f.Func)] }
+func (f Frame) Meaning() Meaning { return meaningOf(f.Func) }
+
+var meaningOf = remembered(func(name string) Meaning { return meanings[name] | meanings[Package(name)] })
 
 // Meaning returns all that the table says of the stack's frames.
 func (s Stack) Meaning() (all Meaning) {

@@ -68,6 +68,13 @@ var scenes = map[string]Meaning{
 	"make klauspost's compressor": MakesCompressor,
 	"load a time zone":            LoadsTimeZone,
 
+	"compress":                Compresses,
+	"compress with klauspost": Compresses,
+	"hash with PBKDF2":        HashesPassword,
+	"hash with Argon2":        HashesPassword,
+	"hash with bcrypt":        HashesPassword,
+	"hash with scrypt":        HashesPassword,
+
 	"grow a slice": GrowsSlice,
 	"join strings": JoinsStrings,
 	"reflect":      Reflects,
@@ -89,7 +96,7 @@ var settings = map[string]string{
 var callKinds = map[Meaning]string{0: "other", SQL: "sql", Redis: "redis", HTTP: "http", GRPC: "grpc"}
 
 // computing is what CPU samples must show. The rest must be seen where a goroutine blocks or makes a system call.
-const computing = SetUp&^Handshake | GrowsSlice | JoinsStrings | Reflects | Allocates
+const computing = SetUp&^Handshake | Compresses | HashesPassword | GrowsSlice | JoinsStrings | Reflects | Allocates
 
 // A row counts as seen only in a stack that the table reads as exactly what its scene does. So a row fails if its
 // name is wrong or its meaning is, or if another row misreads the same stack.

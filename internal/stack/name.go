@@ -46,12 +46,8 @@ func WithoutTypeArguments(name string) string {
 	return name
 }
 
-var closure = remembered(regexp.MustCompile(`(\.func|-range)\d+($|[.-])`).MatchString)
-
 // isClosure reports whether a function is a literal, or the body of a loop over a function.
-func isClosure(name string) bool {
-	return (strings.Contains(name, ".func") || strings.Contains(name, "-range")) && closure(name)
-}
+var isClosure = remembered(regexp.MustCompile(`(\.func|-range)\d+($|[.-])`).MatchString)
 
 var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm)+$`)
 

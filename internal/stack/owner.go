@@ -33,19 +33,34 @@ func ModulesOf(info *debug.BuildInfo) (m Modules) {
 	if info.Main.Path != "" {
 		m.Own = []string{info.Main.Path}
 	}
-	for _, module := range info.Deps {
-		if module.Version == "(devel)" && module.Replace == nil {
-			m.Own = append(m.Own, module.Path)
+	for _, dep := range info.Deps {
+		if dep.Version == "(devel)" && dep.Replace == nil {
+			m.Own = append(m.Own, dep.Path)
 		} else {
-			m.Dependencies = append(m.Dependencies, module.Path)
+			m.Dependencies = append(m.Dependencies, dep.Path)
 		}
+	}
+	return m
+}
+
+var (
+	moduleOfFile = regexp.MustCompile(`^(?:.*/pkg/mod/)?([^@]+)@v\d`)
+	escapedUpper = regexp.MustCompile(`![a-z]`)
+)
+
+// ModulesOfMain takes the file of main.main, for a program whose build information is not at hand. If that was
+// built from the module cache, as by 'go install', the path of its files does not tell it from a dependency.
+func ModulesOfMain(file string) (m Modules) {
+	if match := moduleOfFile.FindStringSubmatch(file); match != nil {
+		path := escapedUpper.ReplaceAllStringFunc(match[1], func(s string) string { return strings.ToUpper(s[1:]) })
+		m.Own, m.Fetched = []string{path}, true
 	}
 	return m
 }
 
 // Owner says whose code a frame is.
 func (m Modules) Owner(f Frame) Owner {
-	pkg := strings.ReplaceAll(Package(f.Func), "%2e", ".")
+	pkg := importPathOf(f.Func)
 	switch {
 	case IsRecorder(f.Func):
 		return Recorder
@@ -63,6 +78,8 @@ func (m Modules) Owner(f Frame) Owner {
 	}
 	return Own
 }
+
+var importPathOf = remembered(func(name string) string { return strings.ReplaceAll(Package(name), "%2e", ".") })
 
 // OwnFrame returns the index of the innermost frame of the user's own, or -1.
 func (m Modules) OwnFrame(s Stack) int {
@@ -101,9 +118,7 @@ func longestHolding(modules []string, pkg string) (longest int) {
 var fetched = remembered(regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/`).MatchString)
 
 // IsFetched reports whether a file is vendored, or in a module's version as in the module cache or under -trimpath.
-func IsFetched(file string) bool {
-	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/")) && fetched(file)
-}
+func IsFetched(file string) bool { return fetched(file) }
 
 // standardRoots are the top folders of the standard library. A list is needed
 // because a module's path, too, may lack a dot.
@@ -115,16 +130,17 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 // InModule reports whether a function in a file belongs to the program or its
 // dependencies, as opposed to Go itself or the recorder. Tests count as the program.
 func InModule(name, file string) bool {
-	if strings.HasSuffix(file, "_test.go") {
-		return true
-	}
+	return strings.HasSuffix(file, "_test.go") || isModules(name) && StandardClosureRoot(name, file) == ""
+}
+
+var isModules = remembered(func(name string) bool {
 	root, _, _ := strings.Cut(Package(name), "/")
 	// Go 1.27 files some of the runtime's inlined closures under "_".
 	if root == "" || root == "_" || slices.Contains(standardRoots, root) {
 		return false
 	}
-	return !IsWrapper(name) && !IsRecorder(name) && StandardClosureRoot(name, file) == ""
-}
+	return !IsWrapper(name) && !IsRecorder(name)
+})
 
 // libraryFolder matches the top folder of a path that -trimpath left, or of one in a GOROOT as installers name it.
 var libraryFolder = remembered(

@@ -247,3 +247,15 @@ func check(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestModulesOfMain(t *testing.T) {
+	for file, want := range map[string]string{
+		"/home/me/go/pkg/mod/github.com/!big!co/shop/v2@v2.1.0/cmd/shop/main.go": "github.com/BigCo/shop/v2",
+		"example.com/shop@v1.0.0/main.go":                                        "example.com/shop",
+		"/home/me/shop/main.go":                                                  "",
+	} {
+		if m := ModulesOfMain(file); strings.Join(m.Own, " ") != want || m.Fetched != (want != "") {
+			t.Errorf("%s gives %+v", file, m)
+		}
+	}
+}

@@ -30,3 +30,12 @@ func (p Place) FileLine() string {
 func (p Place) Compare(q Place) int {
 	return cmp.Or(cmp.Compare(p.Func, q.Func), cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line))
 }
+
+// Places returns the line of each frame, and never nil.
+func (s Stack) Places() []Place {
+	places := make([]Place, len(s))
+	for i, f := range s {
+		places[i] = f.Place()
+	}
+	return places
+}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // starters are the libraries that only start goroutines for their callers. A row has a package, and
@@ -41,29 +40,19 @@ func wrapperPattern(functions ...string) *regexp.Regexp {
 // stack to call the function that someone asked for.
 func IsWrapper(name string) bool { return isWrapper(name) }
 
-var isWrapper, isPlumbing = remembered(wrapper.MatchString), remembered(plumbing.MatchString)
-
-// remembered spares matching a name again. A report asks of the same few in every stack, which took 3% of its time.
-func remembered[T any](find func(string) T) func(string) T {
-	var known sync.Map
-	return func(name string) T {
-		value, ok := known.Load(name)
-		if !ok {
-			value = find(name)
-			known.Store(name, value)
-		}
-		return value.(T)
-	}
-}
+var isWrapper = remembered(wrapper.MatchString)
 
 var plumbing = regexp.MustCompile(`^(runtime|internal/.*|sync|context|iter|testing)$`)
 
 // IsPlumbing reports whether a function belongs to a package that starts
 // goroutines for others, or to what such a package calls on its own behalf.
 func IsPlumbing(name, file string) bool {
-	pkg := Package(name)
-	return (isPlumbing(pkg) || starters[pkg] != "") && !strings.HasSuffix(file, "_test.go")
+	return isPlumbing(name) && !strings.HasSuffix(file, "_test.go")
 }
+
+var isPlumbing = remembered(func(name string) bool {
+	return plumbing.MatchString(Package(name)) || starters[Package(name)] != ""
+})
 
 // StartsRuntimeGoroutine reports whether a goroutine that starts in a function
 // works for the runtime, a profiler or goscope's recorder.
@@ -78,17 +67,28 @@ func StartsRuntimeGoroutine(name string) bool {
 const recordModule = "github.com/goscope/goscope/record"
 
 // IsRecorder reports whether a function belongs to one of goscope's recorders, or does the tracer's own work.
-func IsRecorder(name string) bool {
+func IsRecorder(name string) bool { return isRecorder(name) }
+
+var isRecorder = remembered(func(name string) bool {
 	return strings.HasPrefix(name, "runtime.goscope") || strings.Contains(name, "goscopeRecorder") ||
 		strings.HasPrefix(name, recordModule+".") || strings.HasPrefix(name, recordModule+"/internal/") ||
 		strings.HasPrefix(name, "runtime.(*traceAdvancerState)") || strings.HasPrefix(name, "runtime.traceStartReadCPU")
-}
+})
 
-// IsTracer reports whether a function writes the execution trace, whichever goroutine it runs on.
-func IsTracer(name string) bool {
+// isTracer reports whether a function writes the execution trace, whichever goroutine it runs on.
+func isTracer(name string) bool {
 	rest, ok := strings.CutPrefix(name, "runtime.")
 	rest = strings.TrimPrefix(rest, "(*")
 	return ok && strings.HasPrefix(rest, "trace") && !strings.HasPrefix(rest, "traceback")
+}
+
+// IsRecordingWork reports whether a function only runs because the program is traced or profiled.
+func IsRecordingWork(name string) bool {
+	switch name {
+	case "runtime.saveblockevent", "runtime.profilealloc", "runtime.goscopeSample":
+		return true
+	}
+	return isTracer(name)
 }
 
 // IsSpanMachinery reports whether a function belongs to OpenTelemetry's API or SDK, or to the bridge.

@@ -36,6 +36,7 @@ type serves struct {
 const (
 	grpcServer = "google.golang.org/grpc.(*Server)."
 	ginNext    = "github.com/gin-gonic/gin.(*Context).Next"
+	httpRouter = "github.com/julienschmidt/httprouter.(*Router)."
 	xNetHTTP2  = "golang.org/x/net/http2."
 )
 
@@ -86,6 +87,9 @@ var servers = map[string]serves{
 	"github.com/go-chi/chi/v5.(*Mux).Mount":                 {routes: true},
 	"github.com/go-chi/chi/v5.(*ChainHandler).ServeHTTP":    {routes: true},
 	"github.com/gorilla/mux.(*Router).ServeHTTP":            {routes: true},
+	httpRouter + "ServeHTTP":                                {routes: true, dispatches: true},
+	httpRouter + "Handle":                                   {routes: true, dispatches: true},
+	httpRouter + "Handler":                                  {routes: true},
 	"github.com/labstack/echo/v4.(*Echo).ServeHTTP":         {routes: true},
 	"github.com/labstack/echo/v4.(*Echo).add":               {routes: true, dispatches: true},
 	"github.com/labstack/echo/v5.(*Echo).ServeHTTP":         {routes: true},

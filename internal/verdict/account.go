@@ -56,11 +56,18 @@ func (f *facts) locateParts(a *account, servesOthers bool) {
 		case p.standsIn && !hasCaller(p.Stack):
 			p.located = p.Stack
 		case a.isOfRequest() && slices.ContainsFunc(p.Stack, stack.Frame.IsServers):
-			p.located = p.Stack // the server's own work is not that of whoever started it
+			// The server's own work is not that of whoever started it, or waits for it.
+			p.located = p.Stack
+			if p.OnBehalf && slices.ContainsFunc(p.Stack[:len(p.Stack)-len(p.Waiter)], stack.Frame.IsServers) {
+				p.located = p.Stack[:len(p.Stack)-len(p.Waiter)]
+			}
 		case p.standsIn: // the library with which a client waits has no part in the server's work
 			p.located = f.continued(p.Stack, p.Waiter[f.innermost(p.Waiter, stack.Own):])
 		default:
 			p.located = f.continued(p.Stack, p.Waiter)
+			if a.isOfRequest() && f.Manifest.Modules.Place(p.located).Func == "main.main" {
+				p.located = p.Stack // a main that only starts a library's server has no part in its requests
+			}
 		}
 	}
 	isQueued := func(p *part) bool { return p.BehindPool || p.BehindLock && servesOthers && a.isOfRequest() }
@@ -201,8 +208,12 @@ func (a *account) spends(d time.Duration) string {
 	case a.of == nil:
 		return fmt.Sprintf("The program spends %s (%s of the time)", units.Duration(d), units.Share(d, a.time))
 	case a.isTail:
-		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. Those from p99 up spend %s longer",
-			a.of.Noun(), a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), units.Duration(d))
+		var mean string
+		if d > a.of.P99-a.of.P50 && ratio(a.whole, a.of.P99) > 1+minorShare { // or the figures would not add up
+			mean = fmt.Sprintf(" take %s on average, and", units.Duration(a.whole))
+		}
+		return fmt.Sprintf("The %s %q takes %s at p99 and %s at p50. Those from p99 up%s spend %s longer",
+			a.of.Noun(), a.of.Name, units.Duration(a.of.P99), units.Duration(a.of.P50), mean, units.Duration(d))
 	}
 	return fmt.Sprintf("The %s %q takes %s on average, and spends %s of that",
 		a.of.Noun(), a.of.Name, units.Duration(a.time), units.Duration(d))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/base/units"
+	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/stack"
 )
 
@@ -66,7 +67,7 @@ func (f *facts) answer() *Answer {
 func (f *facts) subjectParts() (all parts, opening string) {
 	switch f.subject {
 	case OfElapsed:
-		return f.elapsed.parts, fmt.Sprintf("Of %s, the program spent", units.Duration(f.elapsed.time))
+		return f.withIdleness(f.elapsed.parts), fmt.Sprintf("Of %s, the program spent", units.Duration(f.elapsed.time))
 	case OfTests:
 		return f.elapsed.parts, f.openingOfTests()
 	}
@@ -110,16 +111,57 @@ func (f *facts) answerParts(all parts) (list []AnswerPart) {
 	return list
 }
 
-// largest words the first few parts.
-func (a *Answer) largest() string {
-	var phrases []string
-	for i, p := range a.Parts {
-		if i == mostPlaces || i > 0 && ratio(p.Time, a.Time) < minorShare {
-			break
-		}
-		phrases = append(phrases, units.Share(p.Time, a.Time)+" "+p.words())
+// withIdleness calls a listening program's waits for a client or a signal idle. Where it waits for those says nothing.
+func (f *facts) withIdleness(all parts) parts {
+	if f.Program == nil || !f.accepts() || !f.waitsForWork() {
+		return all
 	}
-	return listOf(phrases)
+	all = all.scaledTo(all.total())
+	for _, p := range all.where(func(p *part) bool { return !p.standsIn && f.onlyWaits(p) && !p.waitsForTimer() }) {
+		p.State, p.Stack, p.located = critical.StateIdle, nil, nil
+	}
+	return all
+}
+
+// largest words the first few parts. If most of the time is idle, it goes on to the rest.
+func (a *Answer) largest() string {
+	first := a.Parts[0]
+	if rest := a.Time - first.Time; first.State == critical.StateIdle && ratio(rest, a.Time) >= negligible {
+		return units.Share(first.Time, a.Time) + " idle. Of the rest, it spent " + largestOf(a.Parts[1:], rest)
+	}
+	return largestOf(a.Parts, a.Time)
+}
+
+func largestOf(all []AnswerPart, whole time.Duration) string {
+	// Whether a system call kept its processor is nothing to the reader of one sentence.
+	var joined []AnswerPart
+	for _, p := range all {
+		if p.State == trace.SyscallBlocked.String() {
+			p.State = trace.Syscall.String()
+		}
+		isSame := func(q AnswerPart) bool { return q.State == p.State && q.Culprit.Func == p.Culprit.Func }
+		if i := slices.IndexFunc(joined, isSame); i >= 0 && p.State == trace.Syscall.String() {
+			joined[i].Time += p.Time
+		} else {
+			joined = append(joined, p)
+		}
+	}
+	slices.SortStableFunc(joined, func(a, b AnswerPart) int { return cmp.Compare(b.Time, a.Time) })
+	named := 1
+	for named < min(mostPlaces, len(joined)) && ratio(joined[named].Time, whole) >= minorShare {
+		named++
+	}
+	var phrases, elsewhere []string
+	for _, p := range joined[:named] {
+		phrase := units.Share(p.Time, whole) + " " + p.words()
+		hasPlace := func(q AnswerPart) bool { return q.State == p.State && q.Culprit.Func != "" }
+		if p.Culprit.Func == "" && slices.ContainsFunc(joined[:named], hasPlace) {
+			elsewhere = append(elsewhere, phrase+" elsewhere")
+		} else {
+			phrases = append(phrases, phrase)
+		}
+	}
+	return listOf(append(phrases, elsewhere...))
 }
 
 // listOf takes at least one.

@@ -88,3 +88,12 @@ func TestAServerWithoutRequestsIsIdle(t *testing.T) {
 		Block(2, "network", reads)
 	wantAnswer(t, answerOf(t, s), OfElapsed, "Of 1.00s, the program spent >99.9% idle.")
 }
+
+func TestWhatHasNoPlaceComesAfterWhatHas(t *testing.T) {
+	got := largestOf([]AnswerPart{
+		{State: "running", Time: 60}, {State: "running", Time: 40, Culprit: frames("main.load")[0].Place()},
+	}, 100)
+	if want := "40% computing in main.load and 60% computing elsewhere"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

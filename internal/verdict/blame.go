@@ -48,19 +48,31 @@ func (b *blame) heaviest() *suspect {
 	return slices.MaxFunc(b.functions, byWeight)
 }
 
-// innermostWith returns the innermost function with a share of the weight under it, or the zero Place.
-// Everything is under main, so that says nothing.
-func innermostWith(share float64, stacks []tally.Weighted) stack.Place {
-	under, total := map[string]int64{}, weight(stacks)
-	for _, s := range stacks {
-		for i := range s.Stack {
-			if name := s.Stack[i].Func; name != "main.main" && !s.Stack[:i].Has(name) {
-				under[name] += s.Weight
+// sharesUnder returns each function's share of the weight, with all that it calls.
+func sharesUnder(stacks []tally.Weighted) map[string]float64 {
+	weights, lastIn := map[string]int64{}, map[string]*tally.Weighted{}
+	for i := range stacks {
+		s := &stacks[i]
+		for _, frame := range s.Stack {
+			if lastIn[frame.Func] != s {
+				lastIn[frame.Func] = s
+				weights[frame.Func] += s.Weight
 			}
 		}
 	}
+	shares, total := map[string]float64{}, weight(stacks)
+	for function, under := range weights {
+		shares[function] = ratio(under, total)
+	}
+	return shares
+}
+
+// innermostWith returns the innermost function with a share of the weight under it, or the zero Place.
+// Everything is under main, so that says nothing.
+func innermostWith(share float64, stacks []tally.Weighted) stack.Place {
+	under := sharesUnder(stacks)
 	// Only the few that are left need their lines and depths.
-	maps.DeleteFunc(under, func(_ string, weight int64) bool { return ratio(weight, total) < share })
+	maps.DeleteFunc(under, func(name string, has float64) bool { return has < share || name == "main.main" })
 	if len(under) == 0 {
 		return stack.Place{}
 	}

@@ -34,6 +34,10 @@ func connectionChurn(f *facts, a *account) []candidate {
 	if len(clients) == 0 {
 		clients = opening
 	}
+	// The goroutine that dials may run nothing but Go's library.
+	if named := clients.where(func(p *part) bool { return p.located.InModule() }); len(named) > 0 {
+		clients = named
+	}
 	at := f.locateCall(clients)
 	c := a.propose(f, opening, at)
 	c.Summary = fmt.Sprintf("%s opening connections in %s, %s of them in all.", a.spends(c.Cost), where(at),

@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/stack"
 )
@@ -29,7 +30,10 @@ func (f *facts) continued(s, waiter stack.Stack) stack.Stack {
 func (f *facts) callersOf(function string) stack.Stack {
 	if f.callers == nil {
 		f.callers = map[string]stack.Stack{}
-		for _, s := range slices.Concat(f.elapsed.parts.weighted(), f.Sampled, f.AllocatedIn,
+		// Who happens to wait for a server's goroutine on its last path is no caller of it.
+		isServer := f.Program != nil && f.Program.Of != critical.OfMain
+		onPath := f.elapsed.parts.where(func(p *part) bool { return !isServer || !p.OnBehalf })
+		for _, s := range slices.Concat(onPath.weighted(), f.Sampled, f.AllocatedIn,
 			weighSamples(f.Digest.Whole.Allocated)) {
 			own := f.innermost(s.Stack, stack.Own)
 			for i, frame := range s.Stack[:own] {

@@ -13,6 +13,9 @@ import (
 // CPUHotspot is much computing at one place.
 const CPUHotspot ID = "cpu-hotspot"
 
+const computeLess = "Look for work that is done again, or that grows faster than the input, " +
+	"such as a scan inside a loop: keep the result, or use an index."
+
 // cpuHotspot proposes all the computing at a place. Nobody knows how much of it is needed, so that is an upper bound.
 func cpuHotspot(f *facts, a *account) (found []candidate) {
 	for _, unusual := range []bool{true, false} {
@@ -34,10 +37,15 @@ func cpuHotspot(f *facts, a *account) (found []candidate) {
 				}
 			}
 			known, advice := remedy(s.parts)
-			c.Summary = fmt.Sprintf("%s computing in %s.%s", a.spends(c.Cost), where(s.Places), known)
-			c.Advice = adviceAt(s.Places, cmp.Or(advice,
-				"Look for work that is done again, or that grows faster than the input, such as a scan inside a loop: "+
-					"keep the result, or use an index."))
+			doing := "computing"
+			if ratio(s.parts.total(), c.Cost) < nearlyAll {
+				doing = "computing or waiting for a processor"
+			}
+			c.Summary = fmt.Sprintf("%s %s in %s.%s", a.spends(c.Cost), doing, where(s.Places), known)
+			c.Advice = cmp.Or(advice, computeLess)
+			if s.parts.shareOf(stack.HashesPassword|stack.SQL) < goodPart { // no version of those does less
+				c.Advice = adviceAt(s.Places, c.Advice)
+			}
 			c.unusual = unusual
 			if a.of == nil && (f.Trace == nil || f.Trace.CPU != nil) {
 				c.Command = f.peek("cpu", s.Places)

@@ -72,3 +72,32 @@ func TestGosOwnWorkIsNoHotspot(t *testing.T) {
 		"main.handle:3 < net/http.(*conn).serve":                  200 * ms,
 	}), "cpu-hotspot in main.handle")
 }
+
+func TestAHookThatRunsALibrarysClosureIsNoCulprit(t *testing.T) {
+	const query = "example.com/lib.scan:1 < example.com/lib.Row.func1:2 < "
+	want(t, cpuProfile(map[string]time.Duration{
+		query + "main.retry:3 < example.com/lib.Row:4 < main.list:5 < main.main:1": 900 * ms,
+	}), "cpu-hotspot in main.list")
+	want(t, cpuProfile(map[string]time.Duration{
+		query + "main.fill:3 < example.com/lib.Update:4 < main.load:5 < main.main:1": 900 * ms,
+	}), "cpu-hotspot in main.fill")
+}
+
+func TestALibrarysGoroutineIsNotCrowdedOutBySmallOwnWork(t *testing.T) {
+	values := map[string]time.Duration{"example.com/lib.flush:1 < example.com/lib.loop:2": 800 * ms}
+	for _, own := range []string{"a", "b", "c"} {
+		values["main."+own+":1"] = 20 * ms
+	}
+	want(t, cpuProfile(values), "cpu-hotspot in example.com/lib.flush")
+}
+
+func TestAdviceOnWorkThatIsKnown(t *testing.T) {
+	for work, advice := range map[string]string{
+		"compress/flate.(*Writer).Write < bufio.(*Writer).Write": "lower level",
+		"crypto/pbkdf2.Key": "slow on purpose",
+		"example.com/lib.step < database/sql.(*Rows).Next": "an index would spare",
+	} {
+		in := cpuProfile(map[string]time.Duration{work + " < main.serve:2": 900 * ms})
+		wantAdvice(t, want(t, in, "cpu-hotspot in main.serve"), advice)
+	}
+}

@@ -181,3 +181,14 @@ func TestWorkElsewhereHidesNoLockTakenTwice(t *testing.T) {
 		"1 main.(*T).String < fmt.Fprintf < main.(*T).expire < main.sweep [sync.Mutex.Lock]"),
 		"deadlock in main.(*T).expire")
 }
+
+func TestAHolderThatSendsMayHaveAReceiverAtWork(t *testing.T) {
+	beside := func(other string) Input {
+		return dumped(t, "", "1 main.main [select]", "1 main.(*store).publish:9 < main.feed:3 [chan send]",
+			"7 sync.(*Mutex).Lock < main.(*store).publish:7 < main.feed:3 [sync.Mutex.Lock]", other)
+	}
+	want(t, beside("1 main.idle [chan receive]"), "deadlock in main.(*store).publish")
+	want(t, beside("1 time.Sleep < main.drain [sleep]"), "")
+	want(t, beside("1 time.Sleep < main.drain [runnable]"), "")
+	want(t, beside("1 main.encode < main.drain [runnable]"), "")
+}

@@ -38,8 +38,11 @@ type facts struct {
 	// servedShare is the part of the calls' time that a server in this same process accounts for.
 	servedShare float64
 	// stages are the queues in which work is handed over.
-	stages  []*queue
-	callers map[string]stack.Stack
+	stages []*queue
+
+	// These are worked out when they are first needed.
+	callers   map[string]stack.Stack
+	lockUsers *lockUsers
 
 	// dumped and traced are the goroutines in the dump or profile, and at the end of the trace.
 	dumped, traced hang.Snapshot

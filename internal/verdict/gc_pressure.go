@@ -22,6 +22,9 @@ func gcPressure(f *facts) (found []candidate) {
 	if f.Trace == nil || f.Digest.Metrics != nil && !f.tracedMostOf(f.Digest.Metrics.Duration) {
 		found = f.gcInMetrics()
 	}
+	if f.Trace == nil && f.Digest.Metrics == nil {
+		found = f.gcInProfiles()
+	}
 	// While the collector has little to do, the time in the allocator is a hot spot's.
 	if f.Trace == nil || f.Trace.GC.Cycles < often || f.gcShare() < worthShowing {
 		return found
@@ -118,13 +121,37 @@ func (f *facts) gcInMetrics() []candidate {
 	c.Cost = scaled(f.elapsed.whole, share*min(1, ratio(*m.CPUTime, m.Duration)))
 	c.Summary = fmt.Sprintf("The GC ran %s and took %s of the CPU time.", units.Plural(*m.GCCycles, "time"),
 		units.Percent(share))
+	f.blameAllocator(c)
+	c.Evidence = evidence{"cycles": float64(*m.GCCycles), "gc_share": share}
+	c.Command = f.command("report", "-show", "memory,metrics")
+	return []candidate{*c}
+}
+
+// gcInProfiles has the GC's share of a CPU profile, if a heap profile tells who allocates.
+func (f *facts) gcInProfiles() []candidate {
+	// Marking on processors that had nothing else to do costs nothing, so only what is surely not that counts.
+	collecting := f.elapsed.parts.where(func(p *part) bool {
+		return p.Stack.Calls("runtime.gcDrainMarkWorkerDedicated", "runtime.gcDrainMarkWorkerFractional",
+			"runtime.gcAssistAlloc", "runtime.bgsweep")
+	})
+	if len(collecting) == 0 || f.Digest.Whole.Allocated == nil {
+		return nil
+	}
+	c := f.elapsed.propose(f, collecting, Places{})
+	share := ratio(c.Cost, f.elapsed.whole)
+	c.Summary = fmt.Sprintf("The GC took %s of the CPU time. A trace or metrics would tell "+
+		"whether a memory limit makes it run so often.", units.Percent(share))
+	f.blameAllocator(c)
+	c.Evidence = evidence{"gc_share": share}
+	c.Command = f.command("report", "-show", "memory")
+	return []candidate{*c}
+}
+
+func (f *facts) blameAllocator(c *candidate) {
 	if allocated := f.allocations().weighted(); len(allocated) > 0 {
 		c.Places = f.locate(allocated)
 		c.Summary += fmt.Sprintf(" %s of the allocation is in %s.", units.Percent(shareUnder(allocated, c.Places)),
 			where(c.Places))
 	}
 	c.Advice = adviceAt(c.Places, allocateLess)
-	c.Evidence = evidence{"cycles": float64(*m.GCCycles), "gc_share": share}
-	c.Command = f.command("report", "-show", "memory,metrics")
-	return []candidate{*c}
 }

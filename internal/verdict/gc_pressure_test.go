@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
@@ -31,4 +32,20 @@ func TestGCPressure(t *testing.T) {
 	wantCost(t, wantOf(t, collecting(40, 10*ms, allocates, steady), "gc-pressure in main.newBuffer"), Wall, 400*ms)
 	wantOf(t, collecting(40, ms, allocates, steady), "")
 	wantOf(t, collecting(2, 200*ms, allocates, steady), "")
+}
+
+func TestAPoolAllocatesForWhoeverCallsGet(t *testing.T) {
+	const pooled = "runtime.mallocgc < main.init.func1:9 < sync.(*Pool).Get < main.encode:3 < main.main:1"
+	wantOf(t, collecting(40, 10*ms, pooled, steady), "gc-pressure in main.encode")
+}
+
+func TestGCPressureInProfiles(t *testing.T) {
+	marking := func(how string) Input {
+		in := cpuProfile(map[string]time.Duration{how + " < runtime.gcBgMarkWorker": 500 * ms, "main.use:4": 100 * ms})
+		in.Digest.Whole.Allocated = profileOf(profile.Allocs, map[string]time.Duration{allocates: 100 * mb})
+		return in
+	}
+	wantCost(t, want(t, marking("runtime.gcDrainMarkWorkerDedicated"), "gc-pressure in main.newBuffer"), Wall, 500*ms)
+	want(t, marking("runtime.gcDrainMarkWorkerIdle"), "")
+	want(t, marking("runtime.gcDrain"), "") // older releases do not tell which it is
 }

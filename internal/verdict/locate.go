@@ -29,7 +29,7 @@ func (f *facts) locate(stacks []tally.Weighted) (at Places) {
 	}
 	at.Via = f.via(stacks)
 	if at.Culprit.Func == "" {
-		at.Culprit = cmp.Or(at.Inside, level(stacks, responsibleFrame))
+		at.Culprit, at.Inside = cmp.Or(at.Inside, level(stacks, responsibleFrame)), stack.Place{}
 	}
 	return at
 }
@@ -40,7 +40,7 @@ func (f *facts) ownCulprit(stacks []tally.Weighted) stack.Place {
 		if within := s.WithinHandler(); f.hasOwn(within) {
 			s = within
 		}
-		return f.framesOf(s, stack.Own)
+		return f.framesOf(f.withoutHooks(s), stack.Own)
 	})
 }
 
@@ -68,12 +68,13 @@ func (f *facts) locateOne(s stack.Stack) Places {
 	return f.locate([]tally.Weighted{{Stack: f.continued(s, nil), Weight: 1}})
 }
 
-// framesOf copies no frames where they are adjacent, as they mostly are.
+// framesOf leaves out a sync.Pool's New, which works for whoever calls Get.
+// It copies no frames where they are adjacent, as they mostly are.
 func (f *facts) framesOf(s stack.Stack, owner stack.Owner) (frames stack.Stack) {
 	first := 0
 	for i := range s {
 		switch {
-		case f.owner(s[i]) != owner:
+		case f.owner(s[i]) != owner, i+1 < len(s) && s[i+1].Func == "sync.(*Pool).Get":
 		case len(frames) == 0:
 			first, frames = i, s[i:i+1:i+1]
 		case i == first+len(frames):
@@ -160,8 +161,14 @@ func (f *facts) byPlace(ps parts) (sites []site) {
 	for len(ps) > 0 && len(sites) < mostPlaces {
 		stacks := ps.weighted()
 		culprit := f.ownCulprit(stacks).Func
-		if culprit == "" {
+		unowned := slices.DeleteFunc(slices.Clone(stacks), func(w tally.Weighted) bool {
+			return f.hasOwn(w.Stack) || !f.inDependency(w.Stack)
+		})
+		switch {
+		case culprit == "":
 			culprit = f.locate(stacks).Culprit.Func
+		case ratio(weight(unowned), weight(stacks)) > most: // a library's goroutines, which nothing leads back from
+			culprit = f.locate(unowned).Culprit.Func
 		}
 		var here, rest parts
 		for i, s := range stacks {

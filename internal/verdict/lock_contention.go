@@ -52,6 +52,11 @@ func behindLocks(f *facts, a *account) (found []candidate) {
 		c.Summary = fmt.Sprintf("%s behind a lock that is held in %s%s.", a.spends(c.Cost), where(at),
 			f.mostly(behind, at))
 		c.Advice = adviceAt(at, lockAdvice)
+		// A library's lock is not the user's to change, but the work under it may be.
+		if work := behind.where((*part).runs); at.Inside.Func != "" && ratio(work.total(), behind.total()) >= goodPart {
+			_, advice := remedy(work)
+			c.Advice = cmp.Or(advice, c.Advice)
+		}
 		return []candidate{*c}
 	}
 	if held.Count < often/2 {

@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -56,4 +58,29 @@ func TestLockInATailNamesItsOwnHolder(t *testing.T) {
 		}
 	}
 	wantCost(t, wantOf(t, s, "lock-contention in main.reload"), Latency, 100*ms)
+}
+
+func TestALibrarysLockIsBlamedOnItsMainCaller(t *testing.T) {
+	s := newService()
+	for i := range 100 {
+		// The one place in main.peek has more holds than any of the five in main.scan.
+		holder := fmt.Sprintf("example.com/lib.Query:3 < main.scan:%d", 10+i%5)
+		if i%4 == 0 {
+			holder = "example.com/lib.Query:3 < main.peek:4"
+		}
+		now := time.Duration(i+1) * 50 * ms
+		s.resume(2, now)
+		s.Block(2, "sleep", "time.Sleep < "+holder+dispatch)
+		s.resume(3, now+us)
+		s.Block(3, "sync", "sync.(*Mutex).Lock < example.com/lib.Query:2 < main.get:6"+dispatch)
+		s.resume(2, now+10*ms)
+		s.Wake(2, 3, "sync.(*Mutex).Unlock < "+holder+dispatch).Run(3, 1)
+		s.answer(2)
+		s.answer(3)
+	}
+	findings := Of(inputOf(t, s.Reader())).Findings
+	i := slices.IndexFunc(findings, func(f Finding) bool { return f.ID == LockContention })
+	if i < 0 || findings[i].Culprit.Func != "main.scan" {
+		t.Errorf("got %s", verdict(findings))
+	}
 }

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -52,13 +53,22 @@ func memoryLimit(f *facts) []candidate {
 		room = "only " + units.Bytes(middle.Goal-middle.Live) + " of room"
 	}
 	c.Summary = fmt.Sprintf("%s leaves a live heap of %s %s, "+
-		"so the GC ran %s and took %s of the processors' busy time. Most cycles are set off in %s.",
-		cause, units.Bytes(middle.Live), room, units.Plural(cycles, "time"), units.Percent(f.gcShare()),
-		where(c.Places))
-	if inUse := weighSamples(f.Digest.Whole.InUse); len(inUse) > 0 {
-		at := f.locate(inUse)
-		c.Summary += fmt.Sprintf(" %v allocated %s of what is in use.", at.Culprit,
-			units.Percent(shareUnder(inUse, at)))
+		"so the GC ran %s and took %s of the processors' busy time.",
+		cause, units.Bytes(middle.Live), room, units.Plural(cycles, "time"), units.Percent(f.gcShare()))
+	isMostlyHeap := !known || float64(middle.Live) > most*c.Evidence["limit_bytes"]
+	if !isMostlyHeap {
+		c.Summary += " Stacks and the runtime's own memory count against the limit too."
+	}
+	innermost := Places{Culprit: cmp.Or(c.Inside, c.Culprit)}
+	if share := shareUnder(f.AllocatedIn, innermost); share >= goodPart {
+		c.Summary += fmt.Sprintf(" %s of the cycles are set off in %s.", units.Percent(share), where(c.Places))
+	} else {
+		c.Places = Places{} // the whole program allocates, and no line of it is to blame
+	}
+	inUse := weighSamples(f.Digest.Whole.InUse)
+	if at := f.locate(inUse); isMostlyHeap && shareUnder(inUse, at) >= goodPart {
+		c.Summary += fmt.Sprintf(" %s of what is in use was allocated in %s.",
+			units.Percent(shareUnder(inUse, at)), where(at))
 	}
 	c.Advice = "Raise GOMEMLIMIT, and the container's memory with it, " +
 		"to well above the live heap, or keep less alive. Allocating less also eases it."

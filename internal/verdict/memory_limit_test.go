@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/metrics"
 )
 
@@ -28,4 +29,17 @@ func TestMemoryLimit(t *testing.T) {
 	want(t, withMetrics(inputOf(t, limited), map[string]float64{"/gc/gomemlimit:bytes": 1<<63 - 1}), churning)
 	want(t, withMetrics(inputOf(t, lowGOGC), map[string]float64{"/gc/gomemlimit:bytes": 1e9, "/gc/gogc:percent": 10}),
 		churning)
+}
+
+func TestMemoryLimitBlamesNobodyIfAllAllocate(t *testing.T) {
+	limited := collecting(40, 10*ms, allocates, func(i int) (int, int) { return (50 + i%3) * mb, 54 * mb })
+	in := inputOf(t, limited.Reader())
+	in.Trace.Signals.AllocatedIn = nil
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		one := tally.Weighted{Stack: frames("runtime.mallocgc < main." + name), Weight: 8}
+		in.Trace.Signals.AllocatedIn = append(in.Trace.Signals.AllocatedIn, one)
+	}
+	if f := Of(in).Findings[0]; f.ID != MemoryLimit || f.Culprit.Func != "" {
+		t.Errorf("got %s in %v: %s", f.ID, f.Culprit, f.Summary)
+	}
 }

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/goscope/goscope/internal/base/histogram"
 	"github.com/goscope/goscope/internal/base/units"
@@ -14,9 +15,12 @@ const NetworkWait ID = "network-wait"
 const slowPeerAdvice = "The time is spent at the other end, or on the way. " +
 	"Look at that service; from here, a deadline with a retry, a hedged request or a cache shortens the wait."
 
+const slowReaderAdvice = "Send less, for instance compressed, or use several connections. " +
+	"Otherwise the reader or the link is what has to be faster."
+
 // networkWait proposes what calls take more than their usual time, and all of a call that is usually slow.
 func networkWait(f *facts) []candidate {
-	return append(inEachAccount(waitsForPeer)(f), accounted(f.slowCalls())...)
+	return slices.Concat(inEachAccount(waitsForPeer)(f), accounted(f.slowCalls()), accounted(f.slowReaders()))
 }
 
 func waitsForPeer(f *facts, a *account) (found []candidate) {
@@ -34,8 +38,7 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 		case isSending(top.Stack):
 			c.Summary = fmt.Sprintf("%s waiting to write to a connection in %s: "+
 				"the other end does not read fast enough.", a.spends(c.Cost), where(at))
-			c.Advice = "Send less, for instance compressed, or use several connections. " +
-				"Otherwise the reader or the link is what has to be faster."
+			c.Advice = slowReaderAdvice
 		case lengths != nil && !a.isTail:
 			c.Cost = scaled(c.Cost, excessShare(lengths))
 			// It takes a good few slow answers to tell a slow peer from a pause of the machine.
@@ -99,6 +102,26 @@ func (f *facts) slowCalls() (found []candidate) {
 		c.Advice, c.Command = slowPeerAdvice, f.peek("wall", c.Places)
 		c.Evidence = evidence{"p50_ns": float64(p50), "p99_ns": float64(p99), "count": float64(call.Count)}
 		found = append(found, c.during(call.Longest))
+	}
+	return found
+}
+
+// slowReaders finds the writers of a daemon that mostly wait for room. No path need lead through them.
+func (f *facts) slowReaders() (found []candidate) {
+	for _, call := range f.Calls {
+		if !isSending(call.Stack) || call.Count < often || f.share(call.Total) < most || f.Program == nil ||
+			f.subject != OfElapsed || !f.waitsForWork() {
+			continue
+		}
+		var c candidate
+		c.Places = f.locateCall(parts{{StackTime: timeAt(call.Stack, trace.BlockedNetwork, call.Total)}})
+		c.CostKind, c.Cost = Wall, min(call.Total, call.Span.Length())
+		c.Summary = fmt.Sprintf("Goroutines waited %s in all to write to a connection in %s, over %s: "+
+			"the other end does not read fast enough.",
+			units.Duration(call.Total), where(c.Places), units.Plural(call.Count, "wait"))
+		c.Advice, c.Command = slowReaderAdvice, f.peek("net", c.Places)
+		c.Evidence = evidence{"waits": float64(call.Count), "mean_ns": float64(call.Mean())}
+		found = append(found, c.during(call.Span))
 	}
 	return found
 }

@@ -78,10 +78,6 @@ func (ps parts) under(function string) parts {
 	return ps.where(func(p *part) bool { return p.Stack.Has(function) })
 }
 
-func (ps parts) shareUnder(function string) float64 {
-	return ratio(ps.under(function).total(), ps.total())
-}
-
 // scaledTo returns copies whose times add up to a total exactly, with their counts in proportion.
 func (ps parts) scaledTo(total time.Duration) parts {
 	factor := ratio(total, ps.total())

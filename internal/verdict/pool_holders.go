@@ -55,7 +55,7 @@ func (f *facts) behindPool(setting string, accounts []*account) (found []candida
 		c := a.propose(f, behind(a), at)
 		c.Summary = a.spends(c.Cost) + " waiting for a place in a pool"
 		if size := f.PoolSizes[setting]; size > 0 {
-			c.Summary += fmt.Sprintf(" that seems to have %d", size)
+			c.Summary += " that seems to have " + units.Plural(size, "place")
 			c.Evidence["pool_size"] = float64(size)
 		}
 		c.Summary += fmt.Sprintf(". Meanwhile %s held it for %s of the time%s.", name(at.Culprit),
@@ -77,9 +77,10 @@ func (f *facts) poolHolder(setting string, work parts) Places {
 		}
 	}
 	stacks := work.weighted()
-	for i, s := range stacks {
-		if at := slices.IndexFunc(s.Stack, func(frame stack.Frame) bool { return releases[frame.Func] }); at >= 0 {
-			stacks[i].Stack = s.Stack[at:]
+	for i, weighted := range stacks {
+		s := f.withoutHooks(weighted.Stack)
+		if at := slices.IndexFunc(s, func(frame stack.Frame) bool { return releases[frame.Func] }); at >= 0 {
+			stacks[i].Stack = s[at:]
 		}
 	}
 	return Places{Culprit: f.locate(stacks).Culprit}

@@ -76,13 +76,20 @@ func (f *facts) weighForRequests(candidates []*candidate) []*candidate {
 		if c.Cost == 0 || c.ID == Deadlock || c.ID == CPUStarved || c.account != nil && c.account.of != nil {
 			return false
 		}
+		if c.ID == MemoryLimit { // it slows every request, wherever the memory is allocated
+			c.saving = scaled(f.requestTime(), c.share)
+			return false
+		}
 		endpoint := f.endpointUnder(c.Culprit)
 		if endpoint == nil && (c.ID == NetworkWait || c.ID == RepeatedCalls) {
 			return true // no request waits for these calls
 		}
+		if endpoint == nil && c.ID == SchedulerLatency { // work in the background, for which requests wait all the same
+			c.saving = f.requestsRunnable()
+		}
 		if endpoint == nil {
 			// A library's idle connections and background loops hold nobody up.
-			return c.Culprit.Func != "" && !f.isOwn(c.Culprit) && c.ID != GCPressure && c.ID != MemoryLimit
+			return c.Culprit.Func != "" && !f.isOwn(c.Culprit) && c.ID != GCPressure
 		}
 		c.Task, c.saving = endpoint.of.Name, c.Cost*time.Duration(max(1, c.occasions))
 		return c.isAccounted
@@ -122,7 +129,11 @@ func (f *facts) endpointUnder(culprit stack.Place) (endpoint *account) {
 
 // worstTail is about the endpoint with the highest p99. It returns "" if that is hardly more than its p50.
 func (f *facts) worstTail() string {
-	worst := slices.MaxFunc(f.subjectAccounts(), func(a, b *account) int { return cmp.Compare(a.of.P99, b.of.P99) }).of
+	const forP99 = 100 // with fewer requests it is only the slowest one's, and counts for less
+	badness := func(a *account) time.Duration { return a.of.P99 * time.Duration(min(forP99, a.count())) }
+	worst := slices.MaxFunc(f.subjectAccounts(), func(a, b *account) int {
+		return cmp.Compare(badness(a), badness(b))
+	}).of
 	if worst.Tail == nil || ratio(worst.P99-worst.P50, worst.P50) < goodPart {
 		return ""
 	}
@@ -150,6 +161,15 @@ func (a *account) perInstance(does func(*critical.StackTime) bool) float64 {
 		}
 	}
 	return float64(count) * ratio(a.of.Mean(), sampled)
+}
+
+// requestsRunnable returns the time for which all requests together waited for a processor.
+func (f *facts) requestsRunnable() (total time.Duration) {
+	for _, a := range f.subjectAccounts() {
+		waits := a.parts.where(func(p *part) bool { return p.State == trace.Runnable.String() })
+		total += waits.total() * time.Duration(a.count())
+	}
+	return total
 }
 
 // requestTime returns that of all requests together.

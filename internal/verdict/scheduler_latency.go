@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/watch"
@@ -33,8 +34,10 @@ func schedulerLatency(f *facts) []candidate {
 		units.Duration(victim.Worst.Length()),
 		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), watch.LateWakeup, name(c.Culprit),
 		units.Percent(share))
-	c.Advice = "Go has no priorities, so keep the queue short: " +
-		"run the heavy work on no more goroutines than there are cores, or one fewer, and yield between its chunks."
+	known, advice := remedy(f.weightsAsParts(under(f.AheadOfWakeups, c.Culprit.Func)))
+	c.Summary += known
+	c.Advice = strings.TrimSpace(advice + " Go has no priorities, so keep the queue short: " +
+		"run the heavy work on no more goroutines than there are cores, or one fewer, and yield between its chunks.")
 	c.Evidence = evidence{
 		"p50_ns": float64(victim.Delays.Quantile(50)), "p99_ns": float64(p99),
 		"wakeups": float64(count), "late": float64(victim.Late.Count), "culprit_share": share,

@@ -26,3 +26,22 @@ func TestSchedulerLatency(t *testing.T) {
 	wantOf(t, beating(60*ms, 25*ms, "sleep", 0), "")        // batch work itself
 	wantOf(t, beating(60*ms, 10*us, "chan receive", 1), "") // the job's own collector
 }
+
+func TestRequestsBehindBackgroundWorkAreSevere(t *testing.T) {
+	const crunch = "compress/flate.(*Writer).Write < main.crunch:5"
+	s := newService()
+	s.Wake(0, 1, "").Run(1, 0).Go(1, 4, "main.crunch", "main.main:1").Go(1, 5, "main.crunch", "main.main:1")
+	s.Block(1, "chan receive", "main.main:9").Run(4, 0).Run(5, 1)
+	for i := range time.Duration(40) {
+		now := (i + 1) * 100 * ms
+		s.At(now).Wake(0, 2, "").At(now+80*ms).Preempt(4, crunch).Run(2, 0)
+		s.Syscall(2, "syscall.write < main.ping:3"+dispatch).Return(2)
+		s.answer(2)
+		s.Run(4, 0)
+	}
+	f := Of(inputOf(t, s.Reader())).Findings[0]
+	if f.ID != SchedulerLatency || f.Severity != High {
+		t.Errorf("got %+v", f)
+	}
+	wantAdvice(t, f, "lower level")
+}

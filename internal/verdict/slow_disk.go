@@ -16,7 +16,7 @@ const SlowDisk ID = "slow-disk"
 func slowDisk(f *facts, a *account) (found []candidate) {
 	waits := a.parts.where(func(p *part) bool {
 		if f.Trace == nil || !p.Reason.InSyscall() {
-			return false
+			return p.Reason.InSyscall() && p.meaning.Has(stack.SyncsDisk) // a CPU profile has a part of a sync's time
 		}
 		calls := f.syscallsAt(p)
 		return p.meaning.Has(stack.SyncsDisk) ||
@@ -25,7 +25,6 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 	})
 	for _, s := range f.byPlace(waits) {
 		calls := s.parts.tally()
-		mean := f.syscallsAt(s.parts.heaviest()).Mean()
 		what, advice := "reads and writes", "Read and write less, in larger pieces, or use a faster disk."
 		if s.parts.shareOf(stack.SyncsDisk) > most {
 			what = "syncs"
@@ -35,12 +34,20 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 		all, cost := a.withOverhead(f, s.parts, calls.Total, stack.Own)
 		c := a.propose(f, all, s.Places)
 		c.Cost = cost
-		count := int64(ratio(calls.Total, mean))
-		c.Summary = fmt.Sprintf("%s waiting for the disk in %s: about %s %s of %s each.",
-			a.spends(calls.Total), where(s.Places), units.Count(count), what, units.Duration(mean))
-		c.Advice = advice
-		c.Evidence["calls"], c.Evidence["mean_ns"] = float64(count), float64(mean)
-		c.Command = f.command("profile", "-type", "syscall")
+		c.Summary = fmt.Sprintf("%s waiting for the disk in %s", a.spends(calls.Total), where(s.Places))
+		c.Advice, c.Command = advice, f.peek("cpu", s.Places)
+		if f.Trace == nil {
+			c.Summary += ", and more that a CPU profile cannot show."
+		} else {
+			mean := f.syscallsAt(s.parts.heaviest()).Mean()
+			count := int64(ratio(calls.Total, mean))
+			c.Summary += fmt.Sprintf(": about %s %s of %s each.", units.Count(count), what, units.Duration(mean))
+			c.Evidence["calls"], c.Evidence["mean_ns"] = float64(count), float64(mean)
+			c.Command = f.command("profile", "-type", "syscall")
+		}
+		if ratio(calls.Total, cost) < nearlyAll {
+			c.Summary += fmt.Sprintf(" Fewer %s would also spare some of the work around them.", what)
+		}
 		found = append(found, *c)
 	}
 	return found

@@ -31,3 +31,11 @@ func TestSlowDisk(t *testing.T) {
 	wantOf(t, reading(190), "")                                    // copying from the page cache
 	wantOf(t, calling("syscall.read < os.(*File).Read", 5*ms), "") // perhaps a pipe
 }
+
+func TestSlowDiskInACPUProfile(t *testing.T) {
+	calling := func(call string) Input {
+		return cpuProfile(map[string]time.Duration{"syscall.Syscall < " + call + " < main.save:7": 400 * ms})
+	}
+	wantCost(t, want(t, calling("os.(*File).Sync"), "slow-disk in main.save"), Wall, 400*ms)
+	want(t, calling("os.(*File).ReadAt"), "")
+}

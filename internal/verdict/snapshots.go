@@ -73,6 +73,7 @@ func (f *facts) addSurvivors() map[stack.Place]*dump.Group {
 		if len(s.Creator) > 0 {
 			g.CreatedBy = s.Creator[max(0, f.Manifest.Modules.OwnFrame(s.Creator))]
 		}
+		g.Each = slices.Grow(g.Each, len(s.Each)) // growing by steps took a tenth of the peak memory
 		for _, life := range s.Each {
 			g.Each = append(g.Each, dump.Goroutine{Wait: f.window.To - f.window.Clamp(life.To)})
 		}

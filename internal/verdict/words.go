@@ -95,10 +95,16 @@ var remedies = []struct {
 	{stack.LoadsTimeZone, "loading time zones", "Load each time zone once, and keep the Location."},
 	{stack.Handshake, "TLS handshakes", "Keep connections open and use them again, " +
 		"so that a handshake serves many requests."},
+	{stack.Compresses, "compressing", "Choose a lower level or a faster format, " +
+		"and compress what is sent many times only once."},
+	{stack.HashesPassword, "hashing passwords", "That is slow on purpose. Do it once for a session, not for each " +
+		"request, limit the rate of logins, and check that its cost setting is the one you meant."},
 	{stack.JoinsStrings, "joining strings", "Each + copies both strings. Collect the pieces in a strings.Builder."},
 	{stack.GrowsSlice, "growing slices", "Make the slice with the capacity that it will need, or use one again."},
 	{stack.Reflects, "reflection", "Work out what reflection finds once for each type, " +
 		"or write or generate code for the type."},
+	{stack.SQL, "SQL queries", "Fetch fewer rows. If the database runs in this process, as SQLite does, " +
+		"see whether the query's plan scans a table, which an index would spare."},
 }
 
 // remedy returns a sentence on what a good part of the time goes on, and the advice for it, if the table knows.

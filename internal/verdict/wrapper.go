@@ -21,6 +21,25 @@ func (f *facts) withoutWrappers(s stack.Stack) stack.Stack {
 	}
 }
 
+// withoutHooks drops the user's functions that a library calls with a closure of its own, and that only run that.
+func (f *facts) withoutHooks(s stack.Stack) stack.Stack {
+	for {
+		i := f.innermost(s, stack.Own)
+		if i == 0 || i == len(s) || f.owner(s[i-1]) != stack.Dependency {
+			return s
+		}
+		closure := s[i-1].Func
+		maker := slices.IndexFunc(s[i:], func(outer stack.Frame) bool {
+			rest, isPrefix := strings.CutPrefix(closure, outer.Func)
+			return isPrefix && strings.HasPrefix(rest, ".")
+		})
+		if maker < 0 || !f.hasOwn(s[i+maker:]) {
+			return s
+		}
+		s = s[i+maker:]
+	}
+}
+
 // passesOn reports whether a function starts goroutines for its callers, as the Go method of a worker group does.
 // It leaves the waiting for them to others, and either runs a caller's
 // closure or is of a type that keeps count of them.

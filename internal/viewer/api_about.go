@@ -2,15 +2,21 @@ package viewer
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/model"
+	"github.com/goscope/goscope/internal/session"
 )
 
 // About says what there is to show.
 type About struct {
+	// Recordings has the end of each one's path that tells it from the others. Links name it so.
 	Recordings []string `json:"recordings"`
+	// Damaged says which files could not be read, and why.
+	Damaged []string `json:"damaged"`
 	// Older names what the flame graphs are compared with, if anything.
 	Older    string         `json:"older,omitempty"`
 	Profiles []profile.Type `json:"profiles"`
@@ -18,25 +24,27 @@ type About struct {
 	TraceTypes []profile.Type `json:"trace_types"`
 }
 
-func (s *Server) about(_ context.Context, one *subject, q *query) (*About, error) {
-	about := &About{Profiles: []profile.Type{}, TraceTypes: profile.TraceTypes}
+func (s *Server) about(_ context.Context, one *subject, _ *query) (*About, error) {
+	about := &About{Damaged: []string{}, Profiles: []profile.Type{}, TraceTypes: profile.TraceTypes}
 	for _, other := range s.subjects {
-		about.Recordings = append(about.Recordings, other.Name)
+		about.Recordings = append(about.Recordings, other.key)
 	}
 	if older, ok := s.older[one.Recording]; ok {
 		about.Older = older.Name
 	}
 	if whole, err := one.whole(); err == nil { // the report tells the error
-		about.Profiles = append(profileTypes(whole, one.LoneType()), one.perfTypes()...)
+		about.Damaged = append(about.Damaged, whole.Damaged...)
+		about.Profiles = one.profileTypes(whole)
 		if whole.Summary != nil {
 			about.TraceTypes = slices.Concat(about.TraceTypes, one.perfTypes())
 		}
 	}
-	return about, q.err
+	return about, nil
 }
 
-// profileTypes lists those that a report shows the recording to have, but for perf's.
-func profileTypes(r *model.Report, lone profile.Type) []profile.Type {
+// profileTypes lists those that a report shows the recording to have.
+func (one *subject) profileTypes(r *model.Report) []profile.Type {
+	lone := one.LoneType()
 	if !slices.Contains([]profile.Type{"", profile.Heap, profile.Allocs, profile.Perf}, lone) {
 		return []profile.Type{lone}
 	}
@@ -59,7 +67,7 @@ func profileTypes(r *model.Report, lone profile.Type) []profile.Type {
 	add(r.Contention != nil && r.Contention.LockHolders != nil, profile.Mutex)
 	add(r.Stacks != nil, profile.Goroutine)
 	add(r.Leaks != nil, profile.Leak)
-	return types
+	return append(types, one.perfTypes()...)
 }
 
 // perfTypes has a type for each event that perf sampled.
@@ -72,4 +80,28 @@ func (one *subject) perfTypes() (types []profile.Type) {
 		types = append(types, profile.PerfEvent(e.Event))
 	}
 	return types
+}
+
+// shortestUnique returns the fewest last elements of a path that no other path ends in.
+func shortestUnique(path string, all []*session.Recording) string {
+	elements := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/")
+	for i := range slices.Backward(elements) {
+		end := strings.Join(elements[i:], "/")
+		isAlike := func(r *session.Recording) bool {
+			return r.Name != path && strings.HasSuffix("/"+filepath.ToSlash(filepath.Clean(r.Name)), "/"+end)
+		}
+		if !slices.ContainsFunc(all, isAlike) {
+			return end
+		}
+	}
+	return path
+}
+
+// subjectOf returns the recording that a query names, or else the first.
+func (s *Server) subjectOf(q *query) *subject {
+	i := slices.IndexFunc(s.subjects, func(one *subject) bool { return one.key == q.Get("rec") })
+	if i < 0 && q.Has("rec") {
+		q.failf("this input has no recording named %q", q.Get("rec"))
+	}
+	return s.subjects[max(0, i)]
 }

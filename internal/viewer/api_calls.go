@@ -3,10 +3,12 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/goscope/goscope/internal/analysis/timeline"
 	"github.com/goscope/goscope/internal/format/calls"
+	"github.com/goscope/goscope/internal/format/trace"
 )
 
 // keptCalls is what the flame charts are drawn from.
@@ -35,6 +37,25 @@ func (s *Server) callDepths(_ context.Context, one *subject, _ *query) (map[uint
 		depths[goroutine] = len(levels)
 	}
 	return depths, err
+}
+
+// callExample finds the call of a function that a goroutine was in at a window's start. Its
+// length in the report is less than on the timeline, by the probes of all that it called.
+func (one *subject) callExample(q *query) (*ExampleAnswer, error) {
+	goroutine, start := uint64(q.number("caller", 1, maxID)), int64(q.window().From)
+	kept, err := one.keptCalls()
+	if err != nil || q.err != nil {
+		return nil, cmp.Or(q.err, err)
+	}
+	for _, bar := range kept.chart.Bars(goroutine, kept.origin+start+1, kept.origin+start+2, 0) {
+		if kept.function(bar.Function).Func == q.Get("func") {
+			return &ExampleAnswer{&timeline.Example{
+				Track: fmt.Sprint("c", goroutine),
+				Start: trace.Time(max(0, bar.Start-kept.origin)), End: trace.Time(bar.End - kept.origin),
+			}}, nil
+		}
+	}
+	return new(ExampleAnswer), nil
 }
 
 // CallBar is a call, or several that are too narrow to tell apart. Those of different functions have no Func.

@@ -1,11 +1,9 @@
 package viewer
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
-	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/format/metrics"
 	"github.com/goscope/goscope/internal/format/trace"
 	"github.com/goscope/goscope/internal/model"
@@ -25,14 +23,13 @@ func (one *subject) windowOf(q *query) trace.Window {
 // reportChoice is what the page can vary in a report. Its zero value is the whole of one.
 type reportChoice struct {
 	window     trace.Window
-	task       trace.TaskID
 	mmu        string // with commas, or "" for the default
 	goroutines bool
 }
 
 func (c reportChoice) query() session.ReportQuery {
 	q := session.DefaultReport()
-	q.Top, q.Window, q.Task, q.PathGoroutines = pageTop, c.window, c.task, c.goroutines
+	q.Top, q.Window, q.PathGoroutines = pageTop, c.window, c.goroutines
 	if c.mmu != "" {
 		q.MMU = strings.Split(c.mmu, ",")
 	}
@@ -47,17 +44,8 @@ type reportKey struct {
 	reportChoice
 }
 
-// PageReport adds what the timeline highlights.
-type PageReport struct {
-	model.Report
-	Goroutines *critical.Goroutines `json:"goroutines,omitempty"`
-}
-
-func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageReport, error) {
-	choice := reportChoice{
-		window: one.windowOf(q), task: trace.TaskID(q.number("task", 0, maxID)),
-		mmu: q.Get("mmu"), goroutines: q.number("goroutines", 0, 1) == 1,
-	}
+func (s *Server) report(ctx context.Context, one *subject, q *query) (*model.Report, error) {
+	choice := reportChoice{window: one.windowOf(q), mmu: q.Get("mmu")}
 	for _, cost := range q.list("mmu") {
 		oneOf(q, "mmu", cost, session.MMUCosts...)
 	}
@@ -65,45 +53,54 @@ func (s *Server) report(ctx context.Context, one *subject, q *query) (*PageRepor
 		return nil, q.err
 	}
 	if choice == (reportChoice{}) {
-		return forPage(one.whole())
+		return one.whole()
 	}
-	return cached(ctx, s.answers, reportKey{one, choice}, func() (*PageReport, error) {
-		r, err := forPage(one.report(ctx, choice))
-		if err == nil && r.Summary != nil && r.Path != nil {
+	return s.chosenReport(ctx, one, choice)
+}
+
+func (s *Server) chosenReport(ctx context.Context, one *subject, choice reportChoice) (*model.Report, error) {
+	return cached(ctx, s.answers, reportKey{one, choice}, func() (*model.Report, error) {
+		r, err := one.Report(ctx, choice.query())
+		if err == nil && r.Summary != nil {
 			r.Signals = nil // they can be large, and the findings are made
-			r.Goroutines = &r.Path.Goroutines
 		}
 		return r, err
 	})
 }
 
-// report takes all but the path from the whole report, if only that differs.
-func (one *subject) report(ctx context.Context, choice reportChoice) (*model.Report, error) {
+// metrics gives the times on the trace's clock, which in a flight recording starts much later.
+func (s *Server) metrics(_ context.Context, one *subject, _ *query) ([]metrics.Line, error) {
 	whole, err := one.whole()
-	onlyPath := choice.task != trace.NoTask && choice.window == trace.Window{} && choice.mmu == ""
-	if err != nil || !onlyPath || whole.Summary == nil {
-		return one.Report(ctx, choice.query())
+	if err != nil || whole.Metrics == nil {
+		return []metrics.Line{}, err
 	}
-	r := *whole
-	r.Summary = new(*whole.Summary)
-	r.Path, err = one.TaskPath(ctx, choice.query())
-	return &r, err
+	if whole.Summary == nil || whole.Trace.Start.IsZero() {
+		return whole.Metrics.Lines(whole.Metrics.Start), nil
+	}
+	return whole.Metrics.Lines(whole.Trace.Start), nil
 }
 
-func forPage(r *model.Report, err error) (*PageReport, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &PageReport{Report: *r}, nil
+// TestStretch is a time in which a test was under way. One that is complete has a task.
+type TestStretch struct {
+	Start trace.Time   `json:"start_ns"`
+	End   trace.Time   `json:"end_ns"`
+	Task  trace.TaskID `json:"task,omitempty"`
 }
 
-func (s *Server) metrics(_ context.Context, one *subject, q *query) ([]metrics.Line, error) {
+// tests gives the stretches of each test, by its name.
+func (s *Server) tests(_ context.Context, one *subject, _ *query) (map[string][]TestStretch, error) {
+	byName := map[string][]TestStretch{}
 	whole, err := one.whole()
-	if q.err != nil || err != nil {
-		return nil, cmp.Or(q.err, err)
+	if err != nil || whole.Summary == nil {
+		return byName, err
 	}
-	if whole.Metrics == nil {
-		return []metrics.Line{}, nil
+	for _, test := range whole.Tasks {
+		for _, stretch := range test.Stretches {
+			if !stretch.Complete {
+				stretch.Task = trace.NoTask
+			}
+			byName[test.Name] = append(byName[test.Name], TestStretch{stretch.From, stretch.To, stretch.Task})
+		}
 	}
-	return whole.Metrics.Lines(), nil
+	return byName, nil
 }

@@ -3,7 +3,7 @@ package viewer
 import (
 	"context"
 	"errors"
-	"fmt"
+	"net/url"
 
 	"github.com/goscope/goscope/internal/analysis/request"
 	"github.com/goscope/goscope/internal/model"
@@ -37,7 +37,8 @@ func (s *Server) RequestFragment(ctx context.Context, id request.ID) (string, er
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("#/request?rec=%d&trace=%s", found.Request.Recordings[0].Index, id), nil
+	first := s.subjects[found.Request.Recordings[0].Index]
+	return "#/request?" + url.Values{"rec": {first.key}, "trace": {id.String()}}.Encode(), nil
 }
 
 func (s *Server) request(ctx context.Context, _ *subject, q *query) (*RequestAnswer, error) {

@@ -20,10 +20,7 @@ type Progress struct {
 	Part  *timeline.Index `json:"part,omitempty"`
 }
 
-func (s *Server) timeline(ctx context.Context, one *subject, q *query) (Progress, error) {
-	if q.err != nil {
-		return Progress{}, q.err
-	}
+func (s *Server) timeline(ctx context.Context, one *subject, _ *query) (Progress, error) {
 	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
 	whole := one.timelines.of(trace.Window{})
@@ -137,6 +134,17 @@ func (s *Server) span(ctx context.Context, one *subject, q *query) (*SpanAnswer,
 	return &SpanAnswer{detail}, err
 }
 
+// near gives a time in the span that a key should select next.
+func (s *Server) near(ctx context.Context, one *subject, q *query) (trace.Time, error) {
+	q.need("id", "at")
+	at := q.time("at")
+	index, err := one.indexFor(ctx, q, at)
+	if err != nil {
+		return 0, err
+	}
+	return index.Near(q.Get("id"), at, q.Has("before"))
+}
+
 // ExampleAnswer has no example if no span is like the one asked for.
 type ExampleAnswer struct {
 	Example *timeline.Example `json:"example,omitempty"`
@@ -144,9 +152,13 @@ type ExampleAnswer struct {
 
 func (s *Server) example(ctx context.Context, one *subject, q *query) (*ExampleAnswer, error) {
 	q.need("from", "to")
+	if q.Has("caller") {
+		return one.callExample(q)
+	}
 	w := q.window()
 	like := timeline.Likeness{
-		From: w.From, To: w.To, Class: timeline.Classes, Calls: q.Get("calls"),
+		From: w.From, To: w.To, Class: timeline.Classes,
+		Func: q.Get("func"), Line: q.number("line", 0, maxID), HoldsLock: q.Has("holds"),
 		Track: oneOf(q, "track", q.Get("track"), "", timeline.CyclesTrack, timeline.PausesTrack),
 	}
 	if q.Has("class") {

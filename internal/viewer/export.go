@@ -8,26 +8,30 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"strings"
 )
 
 // WriteHTML writes one page that needs no server, with the answers that it would ask for.
 // It has no timeline and no source code.
 func (s *Server) WriteHTML(ctx context.Context, w io.Writer) error {
 	answers := map[string]any{}
-	for rec, one := range s.subjects {
+	answers["about?"], _ = s.about(ctx, s.subjects[0], nil) // it does not fail
+	for _, one := range s.subjects {
 		ask := func(name string, values url.Values) any {
-			if rec > 0 {
-				values.Set("rec", fmt.Sprint(rec))
+			if len(s.subjects) > 1 {
+				values.Set("rec", one.key)
 			}
 			value, err := routes[name].answer(ctx, s, one, &query{Values: values})
 			if err != nil {
 				value = map[string]string{"failure": err.Error()}
 			}
-			answers[name+"?"+values.Encode()] = value
+			// As URLSearchParams encodes it.
+			answers[name+"?"+strings.NewReplacer("~", "%7E", "%2A", "*").Replace(values.Encode())] = value
 			return value
 		}
 		ask("report", url.Values{})
 		ask("metrics", url.Values{})
+		ask("tests", url.Values{})
 		for _, t := range ask("about", url.Values{}).(*About).Profiles {
 			ask("flame", url.Values{"type": {string(t)}})
 		}

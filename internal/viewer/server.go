@@ -38,9 +38,11 @@ type Server struct {
 // subject is a recording, with what is worked out for it only once.
 type subject struct {
 	*session.Recording
+	key       string
 	whole     func() (*model.Report, error)
 	timelines *timelines
 	keptCalls func() (*keptCalls, error)
+	functions func() ([]Hit, error)
 }
 
 // New analyses the first recording, so that the overview is ready. The caller must close the server.
@@ -48,7 +50,7 @@ func New(ctx context.Context, recordings []*session.Recording) (*Server, error) 
 	s := &Server{answers: newCache()}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	for _, r := range recordings {
-		one := &subject{Recording: r}
+		one := &subject{Recording: r, key: shortestUnique(r.Name, recordings)}
 		one.whole = sync.OnceValues(func() (*model.Report, error) {
 			q := reportChoice{}.query()
 			q.Indexes = true
@@ -56,6 +58,7 @@ func New(ctx context.Context, recordings []*session.Recording) (*Server, error) 
 		})
 		one.timelines = &timelines{server: s, recording: r, byWindow: map[trace.Window]*indexing{}}
 		one.keptCalls = sync.OnceValues(one.readKeptCalls)
+		one.functions = sync.OnceValues(func() ([]Hit, error) { return s.readFunctions(one) })
 		s.subjects = append(s.subjects, one)
 	}
 	if _, err := s.subjects[0].whole(); err != nil && len(recordings) == 1 {
@@ -101,8 +104,7 @@ func (s *Server) handler(guard *Guard) http.Handler {
 	for name, route := range routes {
 		mux.HandleFunc("GET /api/"+name, func(w http.ResponseWriter, r *http.Request) {
 			q := parseQuery(r.URL.RawQuery)
-			one := s.subjects[q.number("rec", 0, int64(len(s.subjects)-1))]
-			value, err := route.answer(r.Context(), s, one, q)
+			value, err := route.answer(r.Context(), s, s.subjectOf(q), q)
 			if err != nil {
 				http.Error(w, err.Error(), statusOf(err))
 				return
@@ -123,6 +125,13 @@ type route struct {
 var routes = map[string]route{
 	"about":       routeOf((*Server).about),
 	"report":      routeOf((*Server).report),
+	"path":        routeOf((*Server).path),
+	"task":        routeOf((*Server).task),
+	"tests":       routeOf((*Server).tests),
+	"members":     routeOf((*Server).members),
+	"dumped":      routeOf((*Server).dumped),
+	"search":      routeOf((*Server).search),
+	"near":        routeOf((*Server).near),
 	"metrics":     routeOf((*Server).metrics),
 	"flame":       routeOf((*Server).flame),
 	"source":      routeOf((*Server).source),
@@ -137,6 +146,9 @@ var routes = map[string]route{
 
 func routeOf[T any](answer func(*Server, context.Context, *subject, *query) (T, error)) route {
 	untyped := func(ctx context.Context, s *Server, one *subject, q *query) (any, error) {
+		if q.err != nil {
+			return nil, q.err
+		}
 		return answer(s, ctx, one, q)
 	}
 	return route{untyped, reflect.TypeFor[T]()}

@@ -41,8 +41,12 @@ type Annotation struct {
 	// Parallel says that a test calls t.Parallel, and IsBenchmark that the task is a timed loop.
 	Parallel    bool `json:"parallel,omitempty"`
 	IsBenchmark bool `json:"benchmark,omitempty"`
-	// IsTask is false for regions. IsRequest says that most were requests, whoever marked them.
-	IsTask, IsRequest bool `json:"-"`
+	// IsRequest says that most were requests, whoever marked them.
+	IsRequest bool `json:"request,omitempty"`
+	// IsTask is false for regions.
+	IsTask bool `json:"-"`
+	// Stretches are the times in which a test was under way.
+	Stretches []Stretch `json:"-"`
 	// ByStack are the critical paths of an even sample of a task's instances.
 	ByStack []critical.StackTime `json:"-"`
 
@@ -70,4 +74,17 @@ func (a *Annotation) Noun() string {
 		return "task"
 	}
 	return "region"
+}
+
+// Counted returns the complete instances, or all of them if none is complete.
+func (a *Annotation) Counted() int64 {
+	if a.Distribution == nil {
+		return a.Count
+	}
+	return a.Count - a.Incomplete
+}
+
+// PerSecond returns the rate of those over some time.
+func (a *Annotation) PerSecond(over time.Duration) float64 {
+	return float64(a.Counted()) / max(over, 1).Seconds()
 }

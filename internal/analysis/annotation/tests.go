@@ -29,6 +29,7 @@ func CriticalTests(all []Annotation) []Annotation {
 type testTotals struct {
 	isTest, isBenchmark, isParallel bool
 	run                             *testRun // the latest
+	stretches                       []Stretch
 }
 
 // testRun is the stretches of one run.
@@ -42,10 +43,12 @@ type testRun struct {
 	stretches  history.Sample
 }
 
-// testStretch is a time in which a test was under way.
-type testStretch struct {
-	name trace.NameID
+// Stretch is a time in which a test was under way. In the trace it is a task.
+type Stretch struct {
 	trace.Window
+	Task     trace.TaskID
+	Complete bool
+	name     trace.NameID
 }
 
 // stretchesPerTest is high, since a benchmark may stop its timer in each operation, and few of those have a CPU sample.
@@ -73,7 +76,8 @@ func (a *Consumer) addStretch(t *nameTotals, in *tasks.Record) {
 	}
 	if !t.isBenchmark {
 		t.addTrips(in)
-		a.testStretches = append(a.testStretches, testStretch{in.Name, trace.Window{From: kept.Start, To: kept.End}})
+		stretch := Stretch{trace.Window{From: kept.Start, To: kept.End}, in.Task, kept.Complete, in.Name}
+		a.testStretches, t.stretches = append(a.testStretches, stretch), append(t.stretches, stretch)
 	}
 }
 
@@ -98,7 +102,7 @@ func (a *Consumer) endRun(t *nameTotals) {
 }
 
 func (t *testTotals) describeTest(a *Annotation) {
-	a.Kind, a.Parallel, a.IsBenchmark = KindTest, t.isParallel, t.isBenchmark
+	a.Kind, a.Parallel, a.IsBenchmark, a.Stretches = KindTest, t.isParallel, t.isBenchmark, t.stretches
 	if len(a.Sites) > 0 {
 		a.Handler = a.Sites[0].Place
 	}
@@ -106,14 +110,14 @@ func (t *testTotals) describeTest(a *Annotation) {
 
 // criticalTimes returns, by name, how much of the run's length each test sets.
 func (a *Consumer) criticalTimes(symbols trace.Symbols) map[string]time.Duration {
-	slices.SortStableFunc(a.testStretches, func(x, y testStretch) int {
+	slices.SortStableFunc(a.testStretches, func(x, y Stretch) int {
 		return cmp.Or(cmp.Compare(x.To, y.To), cmp.Compare(y.From, x.From))
 	})
 	times := map[string]time.Duration{}
 	// From the end, each test was waiting for the one that ended last before it began. Inside one,
 	// so were its subtests.
-	var divide func(stretches []testStretch, span trace.Window, prefix string) time.Duration
-	divide = func(stretches []testStretch, span trace.Window, prefix string) (divided time.Duration) {
+	var divide func(stretches []Stretch, span trace.Window, prefix string) time.Duration
+	divide = func(stretches []Stretch, span trace.Window, prefix string) (divided time.Duration) {
 		for i := len(stretches) - 1; i >= 0 && stretches[i].To > span.From; i-- {
 			s, name := stretches[i], symbols.Name(stretches[i].name)
 			if s.To > span.To || !strings.HasPrefix(name, prefix) {

@@ -45,9 +45,10 @@ type Consumer struct {
 	chunk          *trace.Chunk
 	tasks, regions []*nameTotals // by NameID
 	names          int
-	testStretches  []testStretch
+	testStretches  []Stretch
 	// Chosen is zero unless the task of the options both begins and ends in the window.
-	Chosen history.Stretch
+	Chosen     history.Stretch
+	ChosenName trace.NameID
 }
 
 // Options choose what the totals cover.
@@ -94,6 +95,7 @@ func (a *Consumer) Closed(in *tasks.Record) {
 	isWhole := in.Complete && window.Holds(in.Start, in.End)
 	if isWhole && in.IsTask && in.Task == a.opts.Task {
 		a.Chosen = history.Stretch{End: a.history.At(a.chunk, in.Event), Length: duration}
+		a.ChosenName = in.Name
 	}
 	if in.IsTask && !in.Older && in.Task.TestPhase() != trace.NoTest {
 		a.addStretch(totals, in)
@@ -195,7 +197,10 @@ func (a *Consumer) list(areTasks bool, byName []*nameTotals, w *critical.Walker,
 		} else {
 			one.Tail = w.Tail(&totals.sample, entriesPerTails/a.names)
 		}
-		weight[one.Name] = totals.incomplete.Max()
+		// A single request that never ends is a stream or a watch, as a rule.
+		if !one.IsRequest || one.Count > 1 {
+			weight[one.Name] = totals.incomplete.Max()
+		}
 		if one.Distribution != nil {
 			weight[one.Name] += one.Total
 		}

@@ -27,8 +27,10 @@ type Path struct {
 	// Steps are the longest unbroken stretches, in the order of time.
 	Steps []Step `json:"longest_steps"`
 
+	Name       string      `json:"-"` // of the task
 	ByStack    []StackTime `json:"-"`
 	Goroutines Goroutines  `json:"-"` // if the options ask for it
+	Legs       []*Leg      `json:"-"` // then too, for a task
 }
 
 // What a path may end in.
@@ -98,9 +100,9 @@ func (w *Walker) Program(window trace.Window, opts Options) *Path {
 }
 
 // Task returns the path of a task.
-func (w *Walker) Task(id trace.TaskID, run history.Stretch, opts Options) *Path {
+func (w *Walker) Task(id trace.TaskID, name trace.NameID, run history.Stretch, opts Options) *Path {
 	p := w.path(run.End, run.Window(), true, opts)
-	p.Of, p.Task = OfTask, id
+	p.Of, p.Task, p.Name = OfTask, id, w.symbols.Name(name)
 	return p
 }
 
@@ -113,16 +115,21 @@ func (w *Walker) path(end history.Moment, window trace.Window, comesBack bool, o
 	p.Goroutines.Stays = []Stay{}
 	var totals Totals
 	var longest tally.Top[step]
+	legs := newLegs(window)
 	w.follow(end, window, comesBack, func(k *Walk, cause Cause, stretch trace.Window) {
 		totals.Add(k, cause, stretch)
 		if opts.Goroutines {
 			p.Goroutines.add(k.Goroutine, stretch)
+			if comesBack {
+				legs.add(k, cause, stretch)
+			}
 		}
 		if rank := (tally.Rank{Length: stretch.Length(), Start: stretch.From}); rank.Length > 0 && longest.Wants(rank) {
 			longest.Add(opts.Top, rank, step{cause, stretch})
 		}
 	})
 	slices.Reverse(p.Goroutines.Stays)
+	p.Legs = legs.byStart()
 	p.ByStack = w.ByStack(&totals, totals.HasSamples())
 	p.Parts = PartsOf(p.ByStack)
 	for _, part := range p.Parts {

@@ -134,10 +134,10 @@ func (k *Walk) leave(e *journal.Entry) {
 	if len(k.left) == 2*kept {
 		k.left = append(k.left[:0], k.left[kept:]...)
 	}
-	k.left = append(k.left, departure{
-		stopped: e.Stopped, previous: e.Previous, stack: e.Stack, endedBy: e.WakerStack, state: e.State,
-		owner: e.Owner,
-	})
+	k.left = append(k.left, departure{})
+	left := &k.left[len(k.left)-1] // filled in place, as the emitter's events are
+	left.stopped, left.previous, left.stack = e.Stopped, e.Previous, e.Stack
+	left.endedBy, left.state, left.owner = e.WakerStack, e.State, e.Owner
 	if k.turn.sharing == notShared {
 		k.noteTurn(e)
 		if k.isOwn.Of(e.Stack, k.symbols) {

@@ -17,6 +17,7 @@ type Walker struct {
 	history *history.History
 	watched *watch.Watcher
 	symbols *trace.Symbols
+	modules stack.Modules
 	period  time.Duration // of the CPU samples
 
 	inModule, isOwn, isPrograms, locks trace.PerStack[bool]
@@ -30,7 +31,7 @@ type Walker struct {
 func NewWalker(h *history.History, watched *watch.Watcher, symbols *trace.Symbols, modules stack.Modules,
 	cpuHz int) *Walker {
 	return &Walker{
-		history: h, watched: watched, symbols: symbols, period: tally.SamplePeriod(cpuHz),
+		history: h, watched: watched, symbols: symbols, modules: modules, period: tally.SamplePeriod(cpuHz),
 		inModule:   trace.PerStack[bool]{Find: stack.Stack.InModule},
 		isOwn:      trace.PerStack[bool]{Find: modules.HasOwn},
 		isPrograms: trace.PerStack[bool]{Find: stack.Stack.IsPrograms},
@@ -123,7 +124,7 @@ func (w *Walker) follow(end history.Moment, window trace.Window, comesBack bool,
 		if preempted || e.Stack == trace.NoStack {
 			k.book(Cause{State: trace.Running, Stack: endStack}, e.Resumed)
 		} else {
-			k.book(Cause{State: trace.Running, Stack: e.Stack, endStack: endStack}, e.Resumed)
+			k.book(Cause{State: trace.Running, Stack: e.Stack, otherStacks: otherStacks{endStack: endStack}}, e.Resumed)
 		}
 		queuedAt := e.Stack
 		if e.Kind == journal.Birth && e.WakerStack != trace.NoStack {

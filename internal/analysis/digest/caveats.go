@@ -9,7 +9,6 @@ import (
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
-	"github.com/goscope/goscope/internal/stack"
 )
 
 // Caveat is a reason to trust some figures less.
@@ -18,6 +17,9 @@ type Caveat struct {
 	Text string `json:"text"`
 }
 
+// ShortOfCPU is the ID of the caveat that the machine kept the program waiting.
+const ShortOfCPU = "short-of-cpu"
+
 // caveat keeps the first of each id.
 func (d *digester) caveat(id, format string, args ...any) {
 	if !slices.ContainsFunc(d.Caveats, func(c Caveat) bool { return c.ID == id }) {
@@ -25,9 +27,9 @@ func (d *digester) caveat(id, format string, args ...any) {
 	}
 }
 
-// CaveatsOf returns the texts of those that one profile shows by itself.
-func CaveatsOf(file *profile.File, p *profile.Profile) []string {
-	d := &digester{Digest: new(Digest)}
+// CaveatsOf returns the texts of those that one profile of a recording shows by itself.
+func CaveatsOf(r *recording.Recording, file *profile.File, p *profile.Profile) []string {
+	d := &digester{Digest: new(Digest), recording: r}
 	d.checkProfile(file, p)
 	if p.Measure.Name == "cpu" {
 		d.checkCPUProfile(p)
@@ -64,7 +66,11 @@ func (d *digester) checkHeapSamples(file *profile.File, allocated int64) {
 		d.caveat("few-heap-samples", "no allocation shows: there were too few to be sampled, "+
 			"or no GC cycle ended, without which Go's heap profile does not advance")
 	case rate > 1 && (allocated >= trivial || d.trace == nil):
-		d.checkSamples("few-heap-samples", "heap sample", max(allocated/rate, file.SampleCount()), "lower -mem-rate")
+		advice := "record for longer, or lower runtime.MemProfileRate"
+		if d.isByRun() {
+			advice = "lower -mem-rate"
+		}
+		d.checkSamples("few-heap-samples", "heap sample", max(allocated/rate, file.SampleCount()), advice)
 	}
 }
 
@@ -116,8 +122,11 @@ func (d *digester) checkHeapAge(file *profile.File, p *profile.Profile) {
 // hasCollected reports whether the recording shows a GC cycle. 'run' ends with one.
 func (d *digester) hasCollected() bool {
 	return d.trace != nil && d.trace.GC.Cycles > 0 ||
-		d.Metrics != nil && d.Metrics.GCCycles != nil && *d.Metrics.GCCycles > 0 ||
-		d.recording != nil && d.recording.Manifest != nil && d.recording.Manifest.Producer == recording.ByRun
+		d.Metrics != nil && d.Metrics.GCCycles != nil && *d.Metrics.GCCycles > 0 || d.isByRun()
+}
+
+func (d *digester) isByRun() bool {
+	return d.recording != nil && d.recording.Manifest != nil && d.recording.Manifest.Producer == recording.ByRun
 }
 
 func (d *digester) checkElided(s *Stacks) {
@@ -153,20 +162,6 @@ func (d *digester) checkCPUProfile(p *profile.Profile) {
 	}
 }
 
-func (d *digester) checkRecordingCost(p *profile.Profile, total int64) {
-	var own int64
-	for _, s := range p.Samples {
-		if slices.ContainsFunc(s.Stack, func(f stack.Frame) bool { return stack.IsTracer(f.Func) }) {
-			own += s.Value
-		}
-	}
-	if own > total/10 {
-		d.caveat("recording-cost", "the tracer itself has %s of the CPU samples, so the program is faster without it. "+
-			"Its cost grows with goroutine switches and with distinct deep stacks; "+
-			"-profilers no-trace records without it", units.Share(own, total))
-	}
-}
-
 func (d *digester) checkCPU() {
 	switch {
 	case d.CPUProfile != nil:
@@ -175,12 +170,13 @@ func (d *digester) checkCPU() {
 	case d.trace != nil && d.trace.CPU != nil:
 		d.checkCPUSamples(d.trace.CPU.Samples)
 	}
+	d.checkTracingCost()
 	held, used, ok := d.heldAndUsed()
 	if ok {
 		d.CPUUse = &CPUUse{held, used}
 	}
 	if ok && held >= measurable && used < held*3/4 {
-		d.caveat("short-of-cpu", "the machine was short of CPU: "+
+		d.caveat(ShortOfCPU, "the machine was short of CPU: "+
 			"goroutines held processors for %s, and the system gave the process %s. "+
 			"Running times include waiting for a quota or for other processes", units.Duration(held),
 			units.Duration(used))
@@ -214,7 +210,8 @@ func (d *digester) sampledTime() time.Duration {
 func (d *digester) checkSampledTime() {
 	sampled := d.sampledTime()
 	used, ok := d.processCPU(d.Whole.CPU.Start, d.Whole.CPU.Duration)
-	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/5 {
+	// Threads that wake only briefly, as on a quiet server, always lose up to a quarter.
+	if ok && max(used, sampled) >= measurable && (sampled-used).Abs() > used/3 {
 		d.caveat("cpu-mismatch", "the CPU samples add up to %s, and the process used %s, so the profile may mislead. "+
 			"Causes are a rate above the kernel's tick, short-lived threads, and blocked signals",
 			units.Duration(sampled), units.Duration(used))

@@ -69,9 +69,10 @@ func TestCaveats(t *testing.T) {
 }
 
 func TestTheTracersOwnCost(t *testing.T) {
+	const slowed = "recording probably slowed the program by about 25%: it has 20% of the CPU samples"
 	for function, want := range map[string]string{
-		"runtime.(*traceAdvancerState).start.func1": "the tracer itself has 20% of the CPU samples",
-		"runtime.traceLocker.GoPark":                "the tracer itself has 20% of the CPU samples",
+		"runtime.(*traceAdvancerState).start.func1": slowed,
+		"runtime.traceLocker.GoPark":                slowed,
 		"runtime.tracebackPCs":                      "",
 		"main.trace":                                "",
 	} {
@@ -81,7 +82,7 @@ func TestTheTracersOwnCost(t *testing.T) {
 		}}
 		d := &digester{Digest: new(Digest)}
 		d.checkCPUProfile(p)
-		if got, _, _ := strings.Cut(strings.Join(d.caveatTexts(), ""), ","); got != want {
+		if got, _, _ := strings.Cut(strings.Join(d.caveatTexts(), ""), "."); got != want {
 			t.Errorf("%s gives %q", function, got)
 		}
 	}

@@ -32,6 +32,8 @@ type StackGroup struct {
 	// Counts is as in Stacks, and Stayed counts the goroutines that every dump has at this stack.
 	Counts []int64 `json:"counts,omitempty"`
 	Stayed int64   `json:"stayed,omitempty"`
+
+	Each []dump.Goroutine `json:"-"`
 }
 
 func (d *digester) readStacks() {
@@ -90,13 +92,10 @@ func stacksOf(all *dump.Dump) *Stacks {
 		group := StackGroup{
 			Place: stack.Place{Func: profile.NoStack}, Count: g.Count, Runtime: g.IsRuntimes(), State: g.State,
 			LongestWait: g.LongestWait(), CreatedBy: g.CreatedBy.Place(),
-			Truncated: g.Truncated, Stack: []stack.Place{},
+			Truncated: g.Truncated, Stack: g.Stack.Places(), Each: g.Each,
 		}
 		for _, one := range g.Each[:min(mostIDs, len(g.Each))] {
 			group.IDs = append(group.IDs, one.ID)
-		}
-		for _, frame := range g.Stack {
-			group.Stack = append(group.Stack, frame.Place())
 		}
 		if len(g.Stack) > 0 {
 			group.Place = group.Stack[max(0, g.Stack.Responsible())]

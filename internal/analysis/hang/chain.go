@@ -179,7 +179,8 @@ func (f *finder) hangs(end *root) bool {
 		return true
 	}
 	isLong := first.count >= longQueue && !f.HasTracebacks() // which would have shown the minutes
-	return h.activity == sends && (isLong || !f.anyDoes(sleeps) && !f.anyDoes(awaitsPeer))
+	mayYetReceive := f.anyDoes(runs) || f.anyDoes(sleeps) || f.anyDoes(awaitsPeer)
+	return h.activity == sends && (isLong || !mayYetReceive)
 }
 
 // mayBeUnseen reports whether a goroutine at work may have the lock, although its stack does not show that.

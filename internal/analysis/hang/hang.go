@@ -103,6 +103,7 @@ func (m Snapshot) groups() (groups []*group) {
 			f.PC = 0
 			g.types, g.lines = append(g.types, typeOf(f.Func)), append(g.lines, unique.Make(f))
 		}
+		g.members = make([]*goroutine, 0, len(g.Each))
 		for _, one := range g.Each {
 			g.members = append(g.members, &goroutine{group: g, Goroutine: one, count: 1})
 		}

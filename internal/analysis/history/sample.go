@@ -33,15 +33,17 @@ func (s *Sample) Add(limit int, end Moment, length time.Duration) {
 	s.offered++
 	x := s.offered * 0x9e3779b97f4a7c15
 	lot := uint32((x ^ x>>32) * 0xd6e8feb86659fd93 >> 32)
-	loses := func(e Stretch) bool { return uint64(e.lot)>>(32-s.halved) != 0 }
-	if e := (Stretch{end, length, lot}); !loses(e) {
-		s.kept = append(s.kept, e)
-		if len(s.kept) > limit {
-			s.halved++
-			s.kept = slices.DeleteFunc(s.kept, loses)
-		}
+	if s.loses(lot) {
+		return
+	}
+	s.kept = append(s.kept, Stretch{end, length, lot})
+	if len(s.kept) > limit {
+		s.halved++
+		s.kept = slices.DeleteFunc(s.kept, func(e Stretch) bool { return s.loses(e.lot) })
 	}
 }
+
+func (s *Sample) loses(lot uint32) bool { return uint64(lot)>>(32-s.halved) != 0 }
 
 // ByLot returns the stretches in an order of which every start is an even sample too.
 func (s *Sample) ByLot() []Stretch {

@@ -18,6 +18,8 @@ type Instance struct {
 	Incomplete bool             `json:"incomplete"`
 	States     *tally.Breakdown `json:"states,omitempty"`
 	Logs       []LogEntry       `json:"logs,omitzero"`
+	// MoreLogs counts those after the first few, which Logs has.
+	MoreLogs int `json:"more_logs,omitempty"`
 	// TraceID is that of the distributed trace, for a task that stands for a span.
 	TraceID TraceID `json:"trace_id,omitzero"`
 }
@@ -39,7 +41,7 @@ func LogOf(c *trace.Chunk, e *trace.Event) LogEntry {
 func (in *Record) Export(symbols trace.Symbols) Instance {
 	out := Instance{
 		Task: in.Task, Parent: in.parent, Goroutine: in.Goroutine,
-		Start: in.Start, Duration: in.End - in.Start, Incomplete: !in.Complete,
+		Start: in.Start, Duration: in.End - in.Start, Incomplete: !in.Complete, MoreLogs: in.moreLogs,
 	}
 	if in.Complete {
 		out.States = in.States.Breakdown().Measured()

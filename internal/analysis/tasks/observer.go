@@ -53,6 +53,7 @@ type Record struct {
 
 	logs     []taskLog
 	messages []byte
+	moreLogs int
 }
 
 // olderName stands for the name of a task that began before the trace: only its

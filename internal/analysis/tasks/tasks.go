@@ -39,6 +39,7 @@ type task struct {
 
 	logs     []taskLog
 	messages []byte
+	moreLogs int
 }
 
 type taskLog struct {
@@ -80,7 +81,7 @@ func (a *Tracker) beginTask(e *trace.Event) {
 	t.ownerAtStart.Set(&owner.states)
 	t.ownerRegions.Reset()
 	t.contributions, t.logs, t.messages = t.contributions[:0], t.logs[:0], t.messages[:0]
-	t.trips, t.request, t.handler = t.trips[:0], 0, 0
+	t.trips, t.request, t.handler, t.moreLogs = t.trips[:0], 0, 0, 0
 	owner.begun = appendOpen(owner.begun, e.Task(), &a.tasks)
 	a.observer.Works(e.G, Owner, e.Task(), trace.NoName, e.Time, +1)
 }
@@ -117,7 +118,7 @@ func (a *Tracker) closeTask(s slab.Slot, now trace.Time, ended, handedOn bool) {
 	in.Name, in.Task, in.parent = t.name, id, t.parent
 	in.Goroutine, in.Stack, in.Start = t.ownerID, t.stack, t.start
 	in.End, in.Complete, in.Event = now, ended, a.event
-	in.States, in.logs, in.messages = &t.ownerRegions, t.logs, t.messages
+	in.States, in.logs, in.messages, in.moreLogs = &t.ownerRegions, t.logs, t.messages, t.moreLogs
 	if owner := &a.live[t.owner]; owner.serial == t.ownerSerial && owner.work.open > 0 {
 		if whole := a.close(t.owner, now, &t.ownerAtStart); !handedOn {
 			in.States = whole
@@ -171,7 +172,11 @@ func (a *Tracker) abandonOldTasks(now trace.Time) {
 
 func (a *Tracker) log(e *trace.Event, message []byte) {
 	s := a.tasks.Find(uint64(e.Task()))
-	if t := a.tasks.At(s); s != slab.None && len(t.logs) < maxTaskLogs && a.window.Holds(e.Time, e.Time) {
+	switch t := a.tasks.At(s); {
+	case s == slab.None || !a.window.Holds(e.Time, e.Time) || e.Name == trace.NoName && len(message) == 0:
+	case len(t.logs) == maxTaskLogs:
+		t.moreLogs++
+	default:
 		t.messages = append(t.messages, message...)
 		t.logs = append(t.logs, taskLog{e.Time, e.Name, len(t.messages)})
 	}

@@ -32,7 +32,8 @@ const (
 
 func tripStackOf(s stack.Stack) tripStack {
 	meaning, library := s.WithinHandler().Meaning(), s.Library()
-	switch onSocket := library.Calls("net."); {
+	// Sending a file reads it within package net.
+	switch onSocket := library.Calls("net.") && !library.Calls("os.(*File)."); {
 	case !s.InModule() || meaning.Has(stack.Connects|stack.Handshake|stack.AwaitsRequest) || s.Phase() > stack.Handling:
 		return noTrip
 	case meaning.Has(stack.AwaitsAnswer) && meaning.Has(stack.GRPC):

@@ -123,7 +123,7 @@ func (b *builder) retire(e *trace.Event, g *goroutine) {
 		}
 	}
 	item := Item{
-		ID: g.id, Start: g.start, End: e.Time, Incomplete: e.Kind == trace.GoCut, tracks: b.store.add(b.scratch),
+		ID: g.id, Start: g.start, End: e.Time, Incomplete: e.Kind == trace.GoCut, data: b.store.add(b.scratch),
 	}
 	directoryAt(&b.byOrigin, b.grouper.Retire(e)).add(b.store, item)
 }

@@ -54,6 +54,7 @@ func (b *builder) annotate(c *trace.Chunk, e *trace.Event) {
 		}
 		message := b.store.add(c.Message(e))
 		g.marks.add(b.store, record{e.Time, logMark, uint64(message.offset), message.size, uint32(e.Name)})
+		b.logs.add(b.store, Item{ID: uint64(e.Name), Start: e.Time, End: e.Time, Goroutine: g.id, data: message})
 	case trace.TraceEnd:
 		for s := range b.open.Slots() {
 			b.endTask(s, e.Time, trace.Unfinished)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goscope/goscope/internal/base/slab"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // lanes makes the tracks that are no goroutine's. It is a consumer of its own, so that another core can run it.
@@ -17,12 +18,17 @@ type lanes struct {
 	threads map[uint64]*lane
 	older   amounts
 
+	isPrograms trace.PerStack[bool]
+
 	counts, heap, cycles, pauses trackWriter
 }
 
 type occupant struct {
 	id           uint64
 	proc, thread *lane
+	// class is where the counts have it, and isOlder says that it has been there since before the trace.
+	class   Class
+	isOlder bool
 }
 
 // lane is the track of a processor or a thread.
@@ -37,31 +43,53 @@ type processor struct {
 }
 
 func newLanes(s *store) *lanes {
-	return &lanes{store: s, live: make([]occupant, 1), threads: map[uint64]*lane{}}
+	return &lanes{
+		store: s, live: make([]occupant, 1), threads: map[uint64]*lane{},
+		isPrograms: trace.PerStack[bool]{Find: stack.Stack.IsPrograms},
+	}
 }
 
 func (l *lanes) Consume(c *trace.Chunk) {
 	events := c.Events()
 	for i := range events {
 		if e := &events[i]; e.Kind <= trace.GoCut {
-			l.change(e)
+			l.change(e, &c.Symbols)
 		} else if e.Kind < trace.TaskBegin {
-			l.note(e)
+			l.note(e, &c.Symbols)
 		}
 	}
 }
 
-func (l *lanes) change(e *trace.Event) {
+func (l *lanes) change(e *trace.Event, symbols *trace.Symbols) {
 	if e.Kind <= trace.GoCreate {
-		slab.Grow(&l.live, e.G).id = e.GoID()
+		g := slab.Grow(&l.live, e.G)
+		g.id, g.class = e.GoID(), Classes
 	}
+	g := &l.live[e.G]
+	class := l.countedAs(e, g, symbols)
 	// A goroutine from before the trace may show up late, so it counts from the start instead.
-	if from, to := classOfSpan[stateTag(e.From)], classOfSpan[stateTag(e.To)]; e.Kind == trace.GoFound {
-		l.older[to]++
-	} else if from != to && e.Kind != trace.GoCut {
-		l.counts.add(l.store, record{time: e.Time, tag: moveTag(from, to)})
+	if e.Kind == trace.GoFound {
+		l.older[class]++
+	} else if class != g.class && e.Kind != trace.GoCut {
+		l.counts.add(l.store, record{time: e.Time, tag: moveTag(g.class, class)})
 	}
-	l.occupy(e, &l.live[e.G])
+	g.class, g.isOlder = class, e.Kind == trace.GoFound
+	l.occupy(e, g)
+}
+
+// countedAs leaves in Running, Collecting and InSyscall only those that keep a thread busy for the program.
+func (l *lanes) countedAs(e *trace.Event, g *occupant, symbols *trace.Symbols) Class {
+	switch class := classOfSpan[stateTag(e.To)]; {
+	case class == Collecting && e.To.Blocked():
+		return Plain
+	case class != InSyscall:
+		return class
+	case e.From == trace.Syscall:
+		return g.class
+	case e.Stack != trace.NoStack && !l.isPrograms.Of(e.Stack, symbols):
+		return Resting
+	}
+	return InSyscall
 }
 
 // occupy shows a goroutine's change on the processor and the thread that it has, or had.
@@ -98,7 +126,7 @@ func (l *lanes) processor(id trace.Proc) *processor {
 	return l.procs[id]
 }
 
-func (l *lanes) note(e *trace.Event) {
+func (l *lanes) note(e *trace.Event, symbols *trace.Symbols) {
 	r := record{time: e.Time, tag: gap}
 	switch g := &l.live[e.G]; e.Kind {
 	case trace.ProcStart:
@@ -107,6 +135,12 @@ func (l *lanes) note(e *trace.Event) {
 				l.threads[id] = new(lane)
 			}
 			l.processor(e.Proc).thread = l.threads[id]
+		}
+	case trace.GoStack:
+		if g.isOlder && g.class == InSyscall && !l.isPrograms.Of(e.Stack, symbols) {
+			g.class = Resting
+			l.older[InSyscall]--
+			l.older[Resting]++
 		}
 	case trace.MaxProcs:
 		for id := range trace.Proc(e.Value()) {

@@ -20,6 +20,10 @@ type Detail struct {
 	Woke    []Link   `json:"woke"`
 	Logs    []Log    `json:"logs"`
 	Samples []Sample `json:"samples"`
+	// These count all of them.
+	WokeCount   int `json:"woke_count"`
+	LogCount    int `json:"log_count"`
+	SampleCount int `json:"sample_count"`
 }
 
 // Link is the other end of a wake-up.
@@ -109,6 +113,10 @@ func (x *Index) detailOf(g *actor, time trace.Time) (*Detail, error) {
 	}
 	x.addMarks(d, g.marks)
 	x.addMarks(d, g.wakes)
+	span := trace.Window{From: d.Start, To: d.End}
+	marks := g.marks.sums(x.store, span)
+	d.LogCount, d.SampleCount = int(marks[logMark-wakeMark]), int(marks[sampleMark-wakeMark])
+	d.WokeCount = int(g.wakes.sums(x.store, span)[0])
 	return d, x.store.err()
 }
 
@@ -125,17 +133,40 @@ func (x *Index) addMarks(d *Detail, t track) {
 		case r.tag == wakeMark && len(d.Woke) < fewMarks:
 			d.Woke = append(d.Woke, Link{Goroutine: r.other, Time: r.time})
 		case r.tag == logMark && len(d.Logs) < fewMarks:
-			d.Logs = append(d.Logs, Log{r.time, x.symbols.Name(trace.NameID(r.detail)), x.message(r)})
+			message := x.message(extent{int64(r.other), r.stack})
+			d.Logs = append(d.Logs, Log{r.time, x.symbols.Name(trace.NameID(r.detail)), message})
 		case r.tag == sampleMark && len(d.Samples) < fewMarks:
 			d.Samples = append(d.Samples, Sample{r.time, x.symbols.Stack(trace.StackID(r.stack)).Place()})
 		}
 	}
 }
 
-func (x *Index) places(id uint32) []stack.Place {
-	places := []stack.Place{}
-	for _, frame := range x.symbols.Stack(trace.StackID(id)) {
-		places = append(places, frame.Place())
+func (x *Index) places(id uint32) []stack.Place { return x.symbols.Stack(trace.StackID(id)).Places() }
+
+// Near returns a time in the span of a track at a time. Failing that it is in the next one, or the one before.
+func (x *Index) Near(id string, time trace.Time, before bool) (trace.Time, error) {
+	t, shared := x.shared[id]
+	if !shared {
+		g, err := x.goroutineOf(id)
+		if err != nil {
+			return 0, err
+		}
+		t = g.states
 	}
-	return places
+	records, _ := t.around(x.store, time, time, len(t.blocks))
+	near, found := time, false
+	for i := 1; i < len(records); i++ {
+		r, end := records[i-1], records[i].time
+		if r.tag == gap || r.time == end {
+			continue
+		}
+		if found && before && r.time > time {
+			break
+		}
+		near, found = min(max(time, r.time), end-1), true
+		if end > time {
+			break
+		}
+	}
+	return near, x.store.err()
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/goscope/goscope/internal/format/trace"
 )
 
-// Item is a goroutine, a task or a region. A region's ID is that of its task.
+// Item is a goroutine, a task, a region or a log. A region's ID is that of its task, and a log's is its category.
 type Item struct {
 	ID         uint64     `json:"id"`
 	Start      trace.Time `json:"start_ns"`
@@ -17,7 +17,7 @@ type Item struct {
 	Goroutine  uint64     `json:"goroutine"`
 	Incomplete bool       `json:"incomplete"`
 
-	tracks extent // of a goroutine
+	data extent // a goroutine's tracks, or a log's message
 }
 
 // Search chooses items by when they lived and for how long. The zero value of a To or a Below is no limit.
@@ -62,7 +62,7 @@ func (d *directory) add(s *store, item Item) {
 	p.include(item, first)
 	for _, n := range [...]uint64{
 		uint64(int64(item.End) - previousEnd), uint64(item.End-item.Start)<<1 | incomplete, item.ID,
-		item.Goroutine, uint64(item.tracks.offset), uint64(item.tracks.size),
+		item.Goroutine, uint64(item.data.offset), uint64(item.data.size),
 	} {
 		d.data = binary.AppendUvarint(d.data, n)
 	}
@@ -101,29 +101,29 @@ func (q *Search) match(p *page) (some, all bool) {
 	return some, all
 }
 
-// find adds the first matches to a list. It stops once that is longer than the limit, which shows that there are more.
-func (d *directory) find(s *store, q *Search, found []Item) []Item {
+// each visits the matches, and reports whether the visitor wanted all.
+func (d *directory) each(s *store, q *Search, visit func(Item) bool) bool {
 	var data []byte
-	for i := 0; i < len(d.pages) && len(found) <= q.Limit; i++ {
+	for i := range d.pages {
 		if some, _ := q.match(&d.pages[i]); !some {
 			continue
 		}
 		data = s.read(d.pages[i].extent, data)
 		var end trace.Time
-		for in := numbers(data); len(in) > 0 && len(found) <= q.Limit; {
+		for in := numbers(data); len(in) > 0; {
 			end += trace.Time(in.next())
 			length := in.next()
 			item := Item{
 				End: end, Start: end - trace.Time(length>>1), Incomplete: length&1 != 0, ID: in.next(),
 				Goroutine: in.next(),
 			}
-			item.tracks = extent{int64(in.next()), uint32(in.next())}
+			item.data = extent{int64(in.next()), uint32(in.next())}
 			alone := page{hasIncomplete: item.Incomplete}
 			alone.include(item, true)
-			if _, all := q.match(&alone); all {
-				found = append(found, item)
+			if _, all := q.match(&alone); all && !visit(item) {
+				return false
 			}
 		}
 	}
-	return found
+	return true
 }

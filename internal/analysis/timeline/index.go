@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"math"
 	"slices"
 	"strconv"
 
@@ -25,6 +27,7 @@ type Index struct {
 	long    []track
 	older   amounts // the goroutines from before the trace, by their first class
 	lists   map[List]map[string][]*directory
+	logs    directory
 }
 
 // The ids of the tracks that there is one of. Others are "p3", "m1234"
@@ -52,6 +55,7 @@ var ErrNotFound = errors.New("the trace has no such thing")
 func (b *builder) finish(info *trace.Info) error {
 	b.Duration, b.symbols = info.Duration, info.Symbols
 	b.lanes.finish(b.Index)
+	b.logs.flush(b.store)
 	groups := b.grouper.Names()
 	annotation := func(i int) string { return b.symbols.Name(trace.NameID(i)) }
 	b.lists = map[List]map[string][]*directory{
@@ -78,14 +82,26 @@ func (x *Index) Close() error { return x.store.file.Close() }
 // Find returns some of the items of a name, by their starts, and whether more match.
 func (x *Index) Find(list List, name string, q Search) (items []Item, more bool, err error) {
 	items = []Item{}
-	for _, d := range x.lists[list][name] {
-		items = d.find(x.store, &q, items)
+	for item := range x.items(list, name, q) {
+		if more = len(items) == q.Limit; more {
+			break
+		}
+		items = append(items, item)
 	}
-	more, items = len(items) > q.Limit, items[:min(len(items), q.Limit)]
 	slices.SortFunc(items, func(a, b Item) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID))
 	})
 	return items, more, x.store.err()
+}
+
+func (x *Index) items(list List, name string, q Search) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		for _, d := range x.lists[list][name] {
+			if !d.each(x.store, &q, yield) {
+				return
+			}
+		}
+	}
 }
 
 // actor is a goroutine with its tracks.
@@ -97,7 +113,7 @@ type actor struct {
 
 func (x *Index) actorOf(item Item, group string) *actor {
 	g := &actor{Item: item, group: group}
-	in := numbers(x.store.read(g.tracks, nil))
+	in := numbers(x.store.read(g.data, nil))
 	for _, t := range [...]*track{&g.states, &g.marks, &g.wakes, &g.regions} {
 		n := in.next()
 		if n&1 != 0 {
@@ -110,11 +126,9 @@ func (x *Index) actorOf(item Item, group string) *actor {
 }
 
 func (x *Index) goroutine(id uint64) (*actor, error) {
-	for group, directories := range x.lists[Goroutines] {
-		for _, d := range directories {
-			if found := d.find(x.store, &Search{ID: id}, nil); len(found) > 0 && id != 0 {
-				return x.actorOf(found[0], group), x.store.err()
-			}
+	for group := range x.lists[Goroutines] {
+		for item := range x.items(Goroutines, group, Search{ID: cmp.Or(id, math.MaxInt64)}) { // none has the id 0
+			return x.actorOf(item, group), x.store.err()
 		}
 	}
 	return nil, cmp.Or(x.store.err(), fmt.Errorf("goroutine %d: %w", id, ErrNotFound))

@@ -20,7 +20,7 @@ const (
 	OnNetwork
 	OnGoroutine
 	Resting
-	Plain // a region or a pause
+	Plain // a region or a pause; among the counts of goroutines, those that wait for the GC
 	// Classes is their number, and also stands for a gap.
 	Classes
 )
@@ -96,68 +96,72 @@ type record struct {
 	stack, detail uint32
 }
 
-// longestRecord has room for a tag and four varints.
-const longestRecord = 32
+// A record is its tag, a byte with the widths of its four numbers, and the numbers. Unlike a varint, a number takes
+// no branch, since it is always moved as eight bytes, and a zero takes no room.
+const (
+	// An index modulo longest needs no bounds check.
+	longest    = 32
+	recordRoom = longest + 8
+)
 
-// appendTo checks the room once, where AppendUvarint would for each byte. That halves its time.
-func (r *record) appendTo(data []byte, previous trace.Time) []byte {
-	if cap(data)-len(data) < longestRecord {
-		data = slices.Grow(data, longestRecord)
-	}
-	out, n := (*[longestRecord]byte)(data[len(data):][:longestRecord]), uint(1)
-	put := func(v uint64) {
-		for ; v >= 0x80; v >>= 7 {
-			out[n%longestRecord] = byte(v) | 0x80
-			n++
+// widths has the bytes that each number may take, and codeOf which of those holds so many bits.
+var (
+	widths = [4][4]uint8{{1, 2, 3, 8}, {0, 1, 3, 8}, {0, 1, 2, 4}, {0, 1, 2, 4}}
+	codeOf = func() (codes [4][65]uint8) {
+		for i := range codes {
+			for length := range codes[i] {
+				code, _ := slices.BinarySearch(widths[i][:], uint8(length+7)/8)
+				codes[i][length] = uint8(code)
+			}
 		}
-		out[n%longestRecord] = byte(v)
-		n++
+		return codes
+	}()
+)
+
+func (r *record) appendTo(data []byte, previous trace.Time) []byte {
+	if cap(data)-len(data) < recordRoom {
+		data = slices.Grow(data, recordRoom)
 	}
-	out[0] = byte(r.tag)
-	put(uint64(r.time - previous))
-	if r.tag >= setLevel && r.tag != gap {
-		put(r.other)
-		put(uint64(r.stack))
-		put(uint64(r.detail))
+	out := (*[recordRoom]byte)(data[len(data):][:recordRoom])
+	codes, n := uint8(0), uint8(2)
+	put := func(i int, v uint64) {
+		code := codeOf[i][bits.Len64(v)]
+		binary.LittleEndian.PutUint64(out[n%longest:][:8], v)
+		codes, n = codes|code<<(2*i), n+widths[i][code%4]
 	}
+	put(0, uint64(r.time-previous))
+	put(1, r.other)
+	if r.stack|r.detail != 0 { // most records have neither
+		put(2, uint64(r.stack))
+		put(3, uint64(r.detail))
+	}
+	out[0], out[1] = byte(r.tag), codes
 	return data[:len(data)+int(n)]
 }
 
 // next turns r into the record after it, and returns the rest of the data.
 func (r *record) next(data []byte) []byte {
-	in := numbers(data[1:])
-	*r = record{time: r.time + trace.Time(in.next()), tag: tag(data[0])}
-	if r.tag >= setLevel && r.tag != gap {
-		r.other, r.stack, r.detail = in.next(), uint32(in.next()), uint32(in.next())
+	var in *[recordRoom]byte
+	if cap(data) >= recordRoom {
+		in = (*[recordRoom]byte)(data[:recordRoom])
+	} else {
+		var padded [recordRoom]byte
+		copy(padded[:], data)
+		in = &padded
 	}
-	return in
-}
-
-// skim is next for a reader that needs only a record's time and tag, and a level's value. Nearly all of a
-// zoomed-out view's time is spent here, so it finds the ends of numbers a word at a time.
-func (r *record) skim(data []byte) []byte {
-	const continues = 0x8080808080808080
-	if len(data) < 1+2*8 || tag(data[0])-setLevel < tag(Classes) {
-		return r.next(data)
+	codes, n := in[1], uint8(2)
+	get := func(i int) uint64 {
+		width := widths[i][codes>>(2*i)%4]
+		v := binary.LittleEndian.Uint64(in[n%longest:][:8]) & (1<<(8*width) - 1)
+		n += width
+		return v
 	}
-	word := binary.LittleEndian.Uint64(data[1:])
-	size := bits.TrailingZeros64(^word&continues)/8 + 1
-	if size > 4 {
-		return r.next(data)
-	}
-	kind, rest := tag(data[0]), data[1+size:]
-	if kind >= setLevel && kind != gap {
-		ends := ^binary.LittleEndian.Uint64(rest) & continues
-		ends &= ends - 1
-		ends &= ends - 1
-		if ends == 0 {
-			return r.next(data)
-		}
-		rest = rest[bits.TrailingZeros64(ends)/8+1:]
-	}
-	word &= 1<<(8*size) - 1
-	r.tag, r.time = kind, r.time+trace.Time(word&0x7f|word&0x7f00>>1|word&0x7f0000>>2|word&0x7f000000>>3)
-	return rest
+	r.tag = tag(in[0])
+	r.time += trace.Time(get(0))
+	r.other = get(1)
+	r.stack = uint32(get(2))
+	r.detail = uint32(get(3))
+	return data[n:]
 }
 
 // numbers is varints that this package has written.

@@ -10,9 +10,6 @@ import (
 // blockSize trades the memory of the block lists against what one pixel's edge may have to decode.
 const blockSize = 1 << 10
 
-// amounts has an integral over time for each class, or for marks a count. The last is for gaps.
-type amounts [Classes + 1]float64
-
 // block is some records. Since it knows the sums before it, any stretch costs two blocks at most.
 type block struct {
 	start trace.Time
@@ -35,7 +32,9 @@ type trackWriter struct {
 
 type longTrack struct {
 	blocks []block
+	// meter takes each record as it comes, which spares decoding it. before is its sums at the open block's start.
 	meter  meter
+	before [Classes]float64
 	// run has the blocks from stored on, which go to the file together: a view then
 	// needs few reads, which matters most from a cold disk.
 	run    []byte
@@ -57,27 +56,29 @@ func (w *trackWriter) add(s *store, r record) {
 	if len(w.data) >= blockSize {
 		w.flush(s, r.time)
 	}
+	if w.long != nil {
+		w.long.meter.take(&r)
+	}
 	w.data, w.last = r.appendTo(w.data, w.last), r.time
 }
 
 // flush writes a block, and begins the next with the levels that hold at its start.
 func (w *trackWriter) flush(s *store, now trace.Time) {
 	if w.long == nil {
-		w.long = &longTrack{meter: meter{span: Classes}}
+		var soFar blockMeter
+		soFar.begin(w.data)
+		soFar.advance(now + 1)
+		w.long = &longTrack{meter: soFar.meter}
 	}
-	m := &w.long.meter
+	t, m := w.long, &w.long.meter
 	var first record
 	first.next(w.data)
-	t := w.long
-	t.blocks = append(t.blocks, block{
-		first.time, extent{int64(len(t.run)), uint32(len(w.data))}, [Classes]float64(m.sums[:Classes]),
-	})
+	t.blocks = append(t.blocks, block{first.time, extent{int64(len(t.run)), uint32(len(w.data))}, t.before})
 	t.run = append(t.run, w.data...)
 	if len(t.blocks)-t.stored > min(longestRun, t.stored/16) {
 		t.storeRun(s)
 	}
-	m.begin(w.data)
-	m.advance(now, true)
+	t.before = m.sumsAt(now)
 	w.data, w.last = w.data[:0], 0
 	for class := 0; m.hasLevels && class < int(Classes); class++ {
 		r := record{time: now, tag: setLevel + tag(class), other: uint64(int64(m.levels[class]))}
@@ -100,63 +101,6 @@ func (w *trackWriter) finish(s *store) track {
 }
 
 func (w *trackWriter) reset() { w.data, w.last, w.long = w.data[:0], 0, nil }
-
-// meter integrates the records of a block.
-type meter struct {
-	sums, levels amounts
-	hasLevels    bool
-	span         Class
-	now          trace.Time
-	coming       record
-	rest         []byte
-	more         bool // coming has yet to take effect
-}
-
-func (m *meter) begin(data []byte) {
-	m.coming, m.span = record{}, Classes
-	m.more = len(data) > 0
-	if m.more {
-		m.rest = m.coming.next(data)
-	}
-	m.now = m.coming.time
-}
-
-// advance goes on to a time. Records at that very time count only if asked.
-func (m *meter) advance(to trace.Time, inclusive bool) {
-	// Each level is first integrated up to that time, and a change of it then corrects only its own sum.
-	if to < m.now {
-		return
-	}
-	for class := 0; m.hasLevels && class < int(Classes); class++ {
-		m.sums[class] += m.levels[class] * float64(to-m.now)
-	}
-	change := func(class Class, by float64) {
-		m.levels[class] += by
-		m.sums[class] += by * float64(to-m.coming.time)
-		m.hasLevels = true
-	}
-	for m.more && (m.coming.time < to || inclusive && m.coming.time == to) {
-		switch t := m.coming.tag; {
-		case t >= stateSpan:
-			m.endSpan(m.coming.time)
-			m.span = classOfSpan[t]
-		case t >= wakeMark:
-			m.sums[t-wakeMark]++
-		case t >= setLevel:
-			change(Class(t-setLevel), float64(int64(m.coming.other))-m.levels[t-setLevel])
-		default:
-			change(Class(t)/(Classes+1), -1)
-			change(Class(t)%(Classes+1), +1)
-		}
-		m.more = len(m.rest) > 0
-		if m.more {
-			m.rest = m.coming.skim(m.rest)
-		}
-	}
-	m.endSpan(to)
-}
-
-func (m *meter) endSpan(at trace.Time) { m.sums[m.span], m.now = m.sums[m.span]+float64(at-m.now), at }
 
 // blockAt returns the index of the last block that starts before a time, or 0.
 func (t track) blockAt(time trace.Time) int {
@@ -197,7 +141,7 @@ func (r *blockReader) load(i int) []byte {
 func (t track) pixels(s *store, v View, blur float64) [][Classes]float64 {
 	short := trace.Time(blur * float64(v.To-v.From) / float64(v.Width))
 	out := make([][Classes]float64, v.Width)
-	var m meter
+	var m blockMeter
 	blocks := blockReader{store: s, track: t, last: t.blockAt(v.To)}
 	i := t.blockAt(v.From)
 	// Kept apart from the part within a block, since their sum would round away a short pixel.
@@ -219,11 +163,11 @@ func (t track) pixels(s *store, v View, blur float64) [][Classes]float64 {
 			}
 		} else {
 			if i != loaded {
-				loaded, m = i, meter{}
+				loaded = i
 				m.begin(blocks.load(i))
 			}
-			m.advance(edge, false)
-			within = [Classes]float64(m.sums[:Classes])
+			m.advance(edge)
+			within = m.sumsAt(edge)
 		}
 		for class := 0; x > 0 && class < int(Classes); class++ {
 			out[x-1][class] = before[class] - lastBefore[class] + (within[class] - lastWithin[class])
@@ -231,6 +175,11 @@ func (t track) pixels(s *store, v View, blur float64) [][Classes]float64 {
 		lastBefore, lastWithin = before, within
 	}
 	return out
+}
+
+// sums returns the amounts in a window.
+func (t track) sums(s *store, w trace.Window) [Classes]float64 {
+	return t.pixels(s, View{w.From, w.To, 1}, 0)[0]
 }
 
 // around returns the records of a stretch and at least two on either side,

@@ -90,7 +90,7 @@ func (x *Index) row(id string, v View) (*Row, error) {
 	t, shared := x.shared[id]
 	switch {
 	case id == CountsTrack:
-		return &Row{Levels: x.levels(t, v, x.older[:Plain])}, x.store.err()
+		return &Row{Levels: x.levels(t, v, x.older[:Classes])}, x.store.err()
 	case id == HeapTrack:
 		return &Row{Levels: x.levels(t, v, []float64{0, 0})}, x.store.err()
 	case shared:
@@ -181,9 +181,7 @@ func (x *Index) levels(t track, v View, base []float64) []Level {
 	return levels
 }
 
-func (x *Index) message(r record) string {
-	return plaintext.Clean(string(x.store.read(extent{int64(r.other), r.stack}, nil)))
-}
+func (x *Index) message(at extent) string { return plaintext.Clean(string(x.store.read(at, nil))) }
 
 // lastAt returns the index of the last record at or before a time, or -1.
 func lastAt(records []record, time trace.Time) int {

@@ -81,7 +81,9 @@ func (a *networkCalls) wake(g, waker *goroutine, e *trace.Event, symbols *trace.
 		// A goroutine that reads a connection for others wakes them all the time, and asks for nothing by that.
 		g.heard, sent = e.Time, g.wrote
 	} else if waker.heard <= e.Since() || !receiving.Has(e.From) {
-		waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
+		if e.From != trace.BlockedSync { // an unlock asks for nothing
+			waker.sent = e.Stack // perhaps a request, for a goroutine that writes to a connection
+		}
 		if e.By() == slab.None {
 			g.call = 0
 		}

@@ -18,12 +18,14 @@ const (
 	bins    = 1 << binBits
 )
 
-// Histogram holds durations that are not negative. Its zero value is empty.
+// Histogram holds durations that are not negative. Its zero value is empty. It must not be copied.
 type Histogram struct {
 	count      int64
 	total, max time.Duration
-	exact      []time.Duration
-	binned     *binned
+	// exact has the values that are not in a bin yet. They go there many at a time, so that
+	// a program with many histograms does not miss the cache on every value.
+	exact  []time.Duration
+	binned *binned
 }
 
 type binned struct {
@@ -36,26 +38,22 @@ func (h *Histogram) Add(d time.Duration) {
 	h.count++
 	h.total += d
 	h.max = max(h.max, d)
-	if h.binned != nil {
-		h.binned.add(d)
-		return
-	}
 	h.exact = append(h.exact, d)
 	if len(h.exact) > ExactUpTo {
-		h.binned, h.exact = h.bin(), nil
+		h.bin()
 	}
 }
 
 // Merge adds all of other's durations.
 func (h *Histogram) Merge(other *Histogram) {
-	for _, d := range other.exact {
-		h.Add(d)
-	}
-	if other.binned == nil {
+	if other.isExact() {
+		for _, d := range other.exact {
+			h.Add(d)
+		}
 		return
 	}
 	h.count, h.total, h.max = h.count+other.count, h.total+other.total, max(h.max, other.max)
-	h.binned, h.exact = h.bin(), nil
+	h.bin()
 	for octave, counts := range other.binned.octaves {
 		if counts != nil {
 			for i, n := range counts {
@@ -68,15 +66,27 @@ func (h *Histogram) Merge(other *Histogram) {
 	}
 }
 
-func (h *Histogram) bin() *binned {
-	if h.binned != nil {
-		return h.binned
+// bin gives up the exact values.
+func (h *Histogram) bin() {
+	if h.binned == nil {
+		h.binned = new(binned)
 	}
-	b := new(binned)
-	for _, d := range h.exact {
+	h.binned.addAll(h.exact)
+	h.exact = h.exact[:0]
+}
+
+// isExact reports whether all values are in exact. If not, it leaves all of them in bins.
+func (h *Histogram) isExact() bool {
+	if h.binned != nil && len(h.exact) > 0 {
+		h.bin()
+	}
+	return h.binned == nil
+}
+
+func (b *binned) addAll(values []time.Duration) {
+	for _, d := range values {
 		b.add(d)
 	}
-	return b
 }
 
 func (b *binned) octave(i int) *[bins]int64 {
@@ -119,7 +129,7 @@ var bounds, firstBucket = func() (bounds [64]time.Duration, first [64]uint8) {
 // the values do not exceed. The histogram must not be empty.
 func (h *Histogram) Quantile(percent int64) time.Duration {
 	rank := max(1, (percent*h.count+99)/100)
-	if h.binned == nil {
+	if h.isExact() {
 		slices.Sort(h.exact)
 		return h.exact[rank-1]
 	}
@@ -141,12 +151,12 @@ func (h *Histogram) middle(octave, bin int) time.Duration {
 
 // CountAbove returns how many values exceed d, as exactly as Quantile tells them apart.
 func (h *Histogram) CountAbove(d time.Duration) (n int64) {
-	for _, value := range h.exact {
-		if value > d {
-			n++
+	if h.isExact() {
+		for _, value := range h.exact {
+			if value > d {
+				n++
+			}
 		}
-	}
-	if h.binned == nil {
 		return n
 	}
 	for octave, counts := range h.binned.octaves {
@@ -191,7 +201,12 @@ func (h *Histogram) Distribution() *Distribution {
 		return nil
 	}
 	d := &Distribution{Total: h.total, P50: h.Quantile(50), P90: h.Quantile(90), P99: h.Quantile(99), Max: h.max}
-	for i, n := range h.bin().buckets {
+	all := h.binned
+	if h.isExact() {
+		all = new(binned)
+		all.addAll(h.exact)
+	}
+	for i, n := range all.buckets {
 		if bounds[i] <= h.max && (n > 0 || len(d.Buckets) > 0) {
 			d.Buckets = append(d.Buckets, Bucket{bounds[i], bounds[i+1], n})
 		}

@@ -2,6 +2,7 @@ package histogram
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -77,6 +78,27 @@ func TestCountAbove(t *testing.T) {
 		}
 		if some, none := h.CountAbove(2*time.Millisecond), h.CountAbove(time.Second); some != n || none != 0 {
 			t.Errorf("of twice %d: got %d and %d", n, some, none)
+		}
+	}
+}
+
+func TestReadingBetweenAddsChangesNothing(t *testing.T) {
+	var read, unread, merged Histogram
+	for i := range 3*ExactUpTo + 7 {
+		d := time.Duration(i * i)
+		read.Add(d)
+		unread.Add(d)
+		if i%100 == 0 {
+			read.Distribution()
+		}
+	}
+	merged.Merge(&unread)
+	for _, h := range []*Histogram{&read, &unread, &merged} {
+		if got := h.CountAbove(-1); got != 3*ExactUpTo+7 {
+			t.Errorf("the bins hold %d values", got)
+		}
+		if got, want := h.Distribution(), read.Distribution(); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }

@@ -11,8 +11,10 @@ type Field int
 
 // The fields that goscope reads.
 const (
+	ProcessGroup  Field = 5
 	UserTicks     Field = 14
 	SystemTicks   Field = 15
+	StartTicks    Field = 22
 	ResidentPages Field = 24
 	LastCPU       Field = 39
 )

@@ -15,8 +15,8 @@ type Slot uint32
 // None is the slot of no value. At(None) is a zero value that must not be changed.
 const None Slot = 0
 
-// Cached is about the most values whose records stay in a core's cache.
-const Cached = 4096
+// Cached is about the most values whose records, in all the tables of a report, stay in a core's cache.
+const Cached = 512
 
 // Table maps ids to slots and slots to values. It does not allocate once it has
 // reached its peak size.

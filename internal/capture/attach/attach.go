@@ -21,13 +21,17 @@ import (
 	"github.com/goscope/goscope/internal/format/recording"
 )
 
-// Options say what to fetch from where.
-type Options struct {
+// Target says where a server is, and how to talk to it.
+type Target struct {
 	Places  []*url.URL // from ParseURL
 	Header  http.Header
 	TLS     *tls.Config
 	Timeout time.Duration // for all that is not the window
+}
 
+// Options say what to fetch from where.
+type Options struct {
+	Target
 	Dir       string        // "" for a new folder under recording.DefaultRoot
 	Duration  time.Duration // in whole seconds, as the CPU profile is
 	MaxBytes  int64         // of the trace
@@ -62,7 +66,7 @@ type session struct {
 func Record(ctx context.Context, opts Options) (dir string, err error) {
 	s := &session{Options: opts, failures: map[recording.FileKind]error{}}
 	deadline := time.Now().Add(opts.Duration + opts.Timeout)
-	s.server, err = locate(ctx, opts)
+	s.server, err = locate(ctx, opts.Target)
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +104,7 @@ func Record(ctx context.Context, opts Options) (dir string, err error) {
 const adviceOnAddress = "Check that the server mounts net/http/pprof there; give credentials with -header"
 
 // locate picks the first place that has a profile. It fails only if there is no answer at all.
-func locate(ctx context.Context, opts Options) (*server, error) {
+func locate(ctx context.Context, opts Target) (*server, error) {
 	silent := fmt.Errorf("no answer in the %v of -timeout", opts.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, silent)
 	defer cancel()

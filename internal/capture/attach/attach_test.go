@@ -46,7 +46,7 @@ func options(t *testing.T, address string, profilers ...recording.FileKind) Opti
 		t.Fatal(err)
 	}
 	return Options{
-		Places: places, Timeout: time.Minute, Dir: filepath.Join(t.TempDir(), "out"),
+		Target: Target{Places: places, Timeout: time.Minute}, Dir: filepath.Join(t.TempDir(), "out"),
 		Duration: time.Second, MaxBytes: 1 << 30, Profilers: profilers,
 	}
 }

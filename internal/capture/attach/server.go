@@ -196,6 +196,9 @@ func (s *server) refusalOf(response *http.Response) error {
 	if text := s.quote(body); text != `""` {
 		words += ": " + text
 	}
+	if response.StatusCode == http.StatusNotFound && !byPprof {
+		words += "; mount all of net/http/pprof's handlers there, or use 'goscope build' and -pid"
+	}
 	return &refusal{response.StatusCode, words, byPprof}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // series is the snapshots of one profile. The server could work out a
@@ -68,7 +69,7 @@ func (s *series) close(ctx context.Context) {
 	if s.fail(s.kind, err) {
 		return
 	}
-	s.noteRate(ctx, closing)
+	s.noteSettings(ctx, closing)
 	if s.kind != recording.KindGoroutine {
 		// Failing that, the closing snapshot is kept, and readers meet the same trouble and say so.
 		if delta, err := closing.Since(s.opening); err == nil {
@@ -79,13 +80,16 @@ func (s *series) close(ctx context.Context) {
 	s.fail(s.kind, s.files.PutProfile(recording.ProfileFile(s.kind), s.kind, closing))
 }
 
-func (s *series) noteRate(ctx context.Context, closing *profile.File) {
+// noteSettings writes down what a profile shows of the server.
+func (s *series) noteSettings(ctx context.Context, closing *profile.File) {
 	switch s.kind {
 	case recording.KindHeap:
 		s.update(func(m *recording.Manifest) { m.Rates.MemBytes = int(closing.BytesPerSample()) })
 		if closing.BytesPerSample() == 0 {
 			s.warn("the heap profile is empty, because the server has it off; leave runtime.MemProfileRate as it is")
 		}
+	case recording.KindGoroutine:
+		s.update(func(m *recording.Manifest) { m.Modules = stack.ModulesOfMain(closing.FileOf("main.main")) })
 	case recording.KindBlock:
 		if closing.Empty() {
 			s.warn("the block profile is empty, because the server has it off; " +

@@ -40,6 +40,14 @@ func (fs Flags) Compilation() Flags {
 	return slices.DeleteFunc(slices.Clone(fs), func(f Flag) bool { return !known[f.Name].compilation })
 }
 
+// Unknown returns the name of the first that is not known to be the go command's, or "".
+func (fs Flags) Unknown() string {
+	if i := slices.IndexFunc(fs, isUnknown); i >= 0 {
+		return fs[i].Name
+	}
+	return ""
+}
+
 // Args turns the flags back into words.
 func (fs Flags) Args() []string {
 	var args []string
@@ -119,7 +127,7 @@ func ParseRun(flags Flags, args []string) Command {
 func ParseTest(flags Flags, args []string) (Command, error) {
 	c := Command{Flags: slices.Clone(flags)}
 	// After a flag that go does not know, words are no longer packages.
-	if !slices.ContainsFunc(flags, isUnknown) {
+	if flags.Unknown() == "" {
 		for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 			c.Packages, args = append(c.Packages, args[0]), args[1:]
 		}

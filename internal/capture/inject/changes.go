@@ -1,5 +1,7 @@
 package inject
 
+import "slices"
+
 // change is what happens to one package.
 type change struct {
 	files []string // added to it, from sources
@@ -16,10 +18,19 @@ type edit struct {
 	// Or this statement goes before each statement that makes such a call.
 	before   string
 	count    int
-	optional bool // some releases or systems lack the function
+	optional bool   // some releases or systems lack the function
+	system   string // if set, the only GOOS that gets the edit
 }
 
-const hookFile = "_portable/hook.go"
+const hookFile, parserFile = "_portable/hook.go", "_portable/order.go"
+
+// The two parts of the portable recorder. Variables are initialized in the order of their files.
+var (
+	tracingFiles = []string{
+		hookFile, parserFile, "_portable/file.go", "_portable/privilege_linux.go", "_portable/recorder.go",
+	}
+	profilingFiles = []string{"_portable/record.go", "_portable/profiles.go", "_portable/sleeper_linux.go"}
+)
 
 // changes holds each method's changes by import path.
 var changes = map[Method]map[string]change{
@@ -32,7 +43,7 @@ var changes = map[Method]map[string]change{
 				"_full/metrics.go", "_full/process_linux.go", "_full/process_darwin.go",
 				"_full/calls.go", "_full/calls_memory.go", "_full/calls_tree.go", "_full/calls_wait.go",
 				"_full/calls_send.go", "_full/route.go", "_full/snapshot.go", "_full/image.go", "_full/pause.go",
-				"_full/tasks.go",
+				"_full/tasks.go", "_full/sleeper_linux.go", "_full/window_linux.go",
 			},
 			amd64: []string{"_full/ticks_amd64.s"},
 			edits: []edit{
@@ -46,11 +57,16 @@ var changes = map[Method]map[string]change{
 				{function: "syscall_runtime_BeforeExec", prologue: "goscopeBeforeExec()"},
 				{function: "syscall_runtime_AfterExec", prologue: "defer goscopeAfterFailedExec()"},
 
-				{function: "StartTrace", prologue: "if goscopeRec.tracing { return goscopeGuestStartTrace() }"},
-				{function: "StopTrace", prologue: "if goscopeRec.tracing { goscopeGuestStopTrace(); return }"},
+				{
+					function: "StartTrace",
+					prologue: "if goscopeYieldTracer() { defer goscopeReleaseTracer() }; " +
+						"if goscopeRec.tracing.Load() && !goscopeIsOwn() { return goscopeGuestStartTrace() }",
+				},
+				{function: "StopTrace", prologue: "if goscopeRec.tracing.Load() { goscopeGuestStopTrace(); return }"},
 				{
 					function: "ReadTrace",
-					prologue: "if goscopeRec.tracing && getg() != goscopeRec.reader { return goscopeGuestReadTrace() }",
+					prologue: "if goscopeRec.tracing.Load() && getg() != goscopeRec.reader " +
+						"{ return goscopeGuestReadTrace() }",
 				},
 
 				{function: "SetCPUProfileRate", call: "setcpuprofilerate", standIn: "goscopeSetProfileRate", count: 2},
@@ -112,6 +128,10 @@ var changes = map[Method]map[string]change{
 			}},
 		},
 		"os": {files: []string{"_full/cputime.go"}},
+		"syscall": {
+			files: []string{"_full/kill_linux.go"},
+			edits: []edit{{function: "Kill", prologue: "goscopeBeforeKill(pid, sig)", system: "linux"}},
+		},
 		"testing": {
 			files: []string{"_full/tests.go"},
 			edits: []edit{
@@ -146,11 +166,11 @@ var changes = map[Method]map[string]change{
 	},
 	Portable: {
 		"os": {
-			files: []string{hookFile, "_portable/recorder.go", "_portable/in_os.go", "_portable/timer_linux.go"},
+			files: slices.Concat(tracingFiles, []string{"_portable/in_os.go", "_portable/timer_linux.go"}),
 			edits: []edit{{function: "Exit", prologue: `goscopeRecorderTell("exit")`}},
 		},
 		"main": {
-			files: []string{hookFile},
+			files: slices.Concat([]string{hookFile, parserFile}, profilingFiles),
 			edits: []edit{{function: "main", prologue: `defer goscopeRecorderTell("exit")`, optional: true}},
 		},
 		"syscall": {
@@ -167,12 +187,18 @@ var changes = map[Method]map[string]change{
 		},
 		"runtime/pprof": {
 			files: []string{hookFile, "_portable/pprof.go"},
-			edits: []edit{{function: "StartCPUProfile", prologue: "goscopeRecorderYieldCPU()"}},
+			edits: []edit{
+				{function: "StartCPUProfile", prologue: "goscopeRecorderYieldCPU()"},
+				{
+					function: "StartCPUProfile", call: "runtime.SetCPUProfileRate",
+					standIn: "goscopeRecorderSetCPURate", count: 1,
+				},
+			},
 		},
 	},
 	MainOnly: {
 		"main": {
-			files: []string{hookFile, "_portable/recorder.go", "_portable/in_main.go"},
+			files: slices.Concat(tracingFiles, []string{"_portable/in_main.go"}, profilingFiles),
 			edits: []edit{{function: "main", prologue: `defer goscopeRecorderTell("exit")`, optional: true}},
 		},
 	},

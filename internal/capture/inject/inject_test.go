@@ -59,7 +59,7 @@ func applyTo(t *testing.T, source string, edits ...edit) (original, edited strin
 	if err := os.WriteFile(original, []byte(source), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	files, err := change{edits: edits}.apply("p", []string{original}, t.TempDir())
+	files, err := change{edits: edits}.apply("p", "linux", []string{original}, t.TempDir())
 	if err != nil {
 		return original, "", err
 	}
@@ -112,7 +112,7 @@ func TestReadProgress(t *testing.T) {
 		"exec 2 9 \nexec-failed 3 0 \n":     {},
 		"capped 2 9 \nexec 3 10 \nexec-failed 4 0 \n": {End: time.Unix(0, 2), Size: 9, Capped: true},
 		"ending 1 0 panic\nflushed 2 9 \n": {
-			Cause: CausePanic, End: time.Unix(0, 2), Size: 9, Flushed: true,
+			Cause: CausePanic, Ending: time.Unix(0, 1), End: time.Unix(0, 2), Size: 9, Flushed: true,
 		},
 	} {
 		executable := filepath.Join(t.TempDir(), "program")

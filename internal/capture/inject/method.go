@@ -13,7 +13,7 @@ import (
 	"slices"
 )
 
-// Method is a way to build the recorder in.
+// Method is a way to build the recorder in. Its numbers are in the marks of deployed binaries.
 type Method int
 
 const (
@@ -67,16 +67,35 @@ func (m Method) Fallback(misfit string) Method {
 func (m Method) Loss() string {
 	switch m {
 	case Portable:
-		return "recording through public APIs: only the trace is recorded; death by a signal loses the last second; " +
-			"a deadlock hangs; leak checks see the recorder; the program's own tracing or CPU profiling ends goscope's"
+		return "recording through public APIs: requests have no exact routes, and there are no holders; " +
+			"the recorder's garbage counts in the heap; death by a signal loses the last seconds; a deadlock hangs; " +
+			"leak checks see the recorder; the program's own tracing or CPU profiling ends goscope's"
 	case MainOnly:
-		return "recording from package main: only the trace is recorded, without CPU samples and regions; " +
-			"death by a signal loses the last second; leak checks see the recorder; the program's own trace.Start fails"
+		return "recording from package main: there are no CPU samples, regions, exact routes and holders; " +
+			"the recorder's garbage counts in the heap; death by a signal loses the last seconds; " +
+			"leak checks see the recorder; the program's own trace.Start fails"
 	case None:
 		return "running without a recorder"
 	default:
 		return ""
 	}
+}
+
+// LossAsleep says how a binary that is built with m falls short of one with the full recorder.
+func (m Method) LossAsleep() string {
+	if m == None {
+		return "building without a recorder"
+	}
+	return m.LossInWindow() + "; asleep, it is a goroutine that leak checks see, and that makes a deadlock hang"
+}
+
+// LossInWindow says what a recording lacks that a sleeping recorder made with m.
+func (m Method) LossInWindow() string {
+	if m == Full {
+		return ""
+	}
+	return "the binary's recorder uses public APIs: requests have no exact routes, and there are no holders; " +
+		"its garbage counts in the heap; the program cannot trace or profile its CPU meanwhile"
 }
 
 // Packages lists the standard packages that m changes in every program.

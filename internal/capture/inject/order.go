@@ -18,14 +18,17 @@ import (
 // between them and a NUL after. The recorder answers by appending lines of
 // "event unix-nanoseconds value detail". A file that does not end in NUL is
 // taken, which keeps children of the same executable from recording.
+//
+// A deployed binary finds the file through [OrderVariable] instead, or is given the same text through a pipe.
 type Order struct {
 	MaxBytes  int64
 	Duration  time.Duration // 0 for as long as the program runs
-	TracePath string        // an empty file that exists, or "" for no trace
+	Trace     bool
+	TracePath string // an empty file that exists, unless the trace goes down a pipe
 	// Rates has 0 for a profiler that stays off.
 	Rates recording.Rates
 
-	// Stream says that there is a named pipe at StreamFile, without which there is only the trace.
+	// Stream says that there is a pipe or a file at StreamFile, without which there is only the trace.
 	Stream                     bool
 	Period                     time.Duration // between profiles; 0 lets it grow with the program's age
 	Goroutines, Leaks, Metrics bool
@@ -51,18 +54,25 @@ func orderFile(executable string) string { return executable + ".goscope" }
 // Place leaves the order for the next process that runs executable, which has
 // to be started by that absolute path.
 func (o Order) Place(executable string) error {
+	return os.WriteFile(orderFile(executable), o.Text(), 0o600)
+}
+
+// OrderVariable has the path that stands for a deployed binary's own, in the names of its order's files.
+const OrderVariable = "GOSCOPE_ORDER"
+
+// Text returns the order as a recorder reads it.
+func (o Order) Text() []byte {
 	wants := 0
 	for bit, wanted := range []bool{
-		o.TracePath != "", o.Stream, o.Goroutines, o.Leaks, o.Metrics, o.Calls, o.Calls && kernelTrustsTSC(),
+		o.Trace, o.Stream, o.Goroutines, o.Leaks, o.Metrics, o.Calls, o.Calls && kernelTrustsTSC(),
 	} {
 		if wanted {
 			wants |= 1 << bit
 		}
 	}
-	text := fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %d %d %d %s\x00",
+	return fmt.Appendf(nil, "%d %d %d %d %d %d %d %d %d %d %d %d %s\x00",
 		o.MaxBytes, o.Duration, o.Rates.CPUHz, wants, o.Period, o.Rates.MemBytes, o.Rates.BlockNanos,
 		o.Rates.MutexFraction, o.KeepCallsFrom, o.Holders.From, o.Holders.To, o.Holders.At, o.TracePath)
-	return os.WriteFile(orderFile(executable), text, 0o600)
 }
 
 // kernelTrustsTSC reports whether the time stamp counter runs steadily, and alike on all processors.
@@ -79,9 +89,8 @@ type Cause string
 const (
 	CausePanic    Cause = "panic"
 	CauseDeadlock Cause = "deadlock"
-	CauseExec     Cause = "exec"  // the program replaced itself with another
-	CauseGuest    Cause = "guest" // the program wanted the tracer for itself
-	CauseSize     Cause = "size"  // the cap was near
+	CauseExec     Cause = "exec" // the program replaced itself with another
+	CauseDuration Cause = "duration"
 )
 
 // Progress is what a recorder has said so far.
@@ -97,10 +106,16 @@ type Progress struct {
 	End  time.Time
 	Size int64
 
-	// At most one of these says how it was closed.
+	// These say how it was closed.
 	Flushed  bool
 	Capped   bool
 	WriteErr error
+	// Yielded says that the program wanted the tracer for itself, and TracerTaken that it had it from the start.
+	Yielded, TracerTaken bool
+
+	// Ending is when the recorder began to finish. In a window, Rates has those of the block and mutex profilers.
+	Ending time.Time
+	Rates  recording.Rates
 
 	// The program's own CPU profile may change the sampling rate, or end sampling.
 	OtherCPUHz    int
@@ -120,7 +135,11 @@ func ReadProgress(executable string) (Progress, error) {
 		return Progress{}, err
 	}
 	_, events, _ := strings.Cut(string(text), "\x00")
-	var p Progress
+	return ParseProgress(events), nil
+}
+
+// ParseProgress reads a recorder's lines.
+func ParseProgress(events string) (p Progress) {
 	for line := range strings.Lines(events) {
 		line, whole := strings.CutSuffix(line, "\n")
 		fields := strings.SplitN(line, " ", 4)
@@ -133,7 +152,7 @@ func ReadProgress(executable string) (Progress, error) {
 			p.add(fields[0], time.Unix(0, nanoseconds), value, fields[3])
 		}
 	}
-	return p, nil
+	return p
 }
 
 func (p *Progress) add(event string, at time.Time, value int64, detail string) {
@@ -141,7 +160,17 @@ func (p *Progress) add(event string, at time.Time, value int64, detail string) {
 	case "start":
 		p.Start, p.GOMAXPROCS, p.GoVersion = at, int(value), detail
 	case "ending":
-		p.Cause = Cause(detail)
+		p.Cause, p.Ending = Cause(detail), at
+	case "yielded":
+		p.Yielded = true
+	case "tracer-taken":
+		p.TracerTaken = true
+	case "capped-near":
+		p.Capped = true
+	case "block-rate":
+		p.Rates.BlockNanos = int(value)
+	case "mutex-rate":
+		p.Rates.MutexFraction = int(value)
 	case "finished":
 		p.Finished = true
 	case "paused", "resumed":

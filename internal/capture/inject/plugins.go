@@ -10,8 +10,11 @@ import (
 // errPlugins ends the build of a program that can load plugins, for MainOnly to take over.
 var errPlugins = &MisfitError{Package: "plugin"}
 
-// MainImports are the packages that MainOnly's files import.
-var MainImports = []string{"internal/runtime/exithook", "os", "runtime", "sync", "syscall", "time"}
+// MainImports are the packages that the files in package main import.
+var MainImports = []string{
+	"bytes", "internal/runtime/exithook", "math", "os", "runtime", "runtime/metrics", "runtime/pprof", "runtime/trace",
+	"sync", "syscall", "time",
+}
 
 // loadsPlugins reports whether the compiler's arguments are for a package plugin that works, as it does with cgo.
 func loadsPlugins(args []string) bool {
@@ -22,7 +25,7 @@ func loadsPlugins(args []string) bool {
 // addImports gives the compiler or the linker those of t.Imports that the go command did not.
 func (t *Toolexec) addImports(args []string) ([]string, error) {
 	i := slices.Index(args, "-importcfg") + 1
-	if t.Method != MainOnly || i == 0 || i == len(args) {
+	if t.Imports == "" || i == 0 || i == len(args) {
 		return args, nil
 	}
 	given, err := os.ReadFile(args[i])

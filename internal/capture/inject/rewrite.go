@@ -25,20 +25,21 @@ var byteOrderMark = []byte("\ufeff")
 
 // apply returns the files to compile for package pkg in place of files. It
 // writes the new and the edited ones to dir.
-func (c change) apply(pkg string, files []string, dir string) ([]string, error) {
+func (c change) apply(pkg, goos string, files []string, dir string) ([]string, error) {
 	applied := map[string]bool{}
-	edit := func(file string, source []byte) ([]byte, error) { return rewrite(file, source, c.edits, applied) }
+	edits := slices.DeleteFunc(slices.Clone(c.edits), func(e edit) bool { return e.system != "" && e.system != goos })
+	edit := func(file string, source []byte) ([]byte, error) { return rewrite(file, source, edits, applied) }
 	files, err := editEach(files, filepath.Join(dir, "goscope_edited_"), edit)
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range c.edits {
+	for _, e := range edits {
 		if !applied[e.function] && !e.optional {
 			return nil, fmt.Errorf("it has no function %s", e.function)
 		}
 	}
 	for _, name := range c.files {
-		if isForOtherSystem(name, files) {
+		if isForOtherSystem(name, goos) {
 			continue
 		}
 		file, err := writeSource(name, pkg, dir)
@@ -82,11 +83,9 @@ func writeSource(name, pkg, dir string) (file string, err error) {
 	return file, os.WriteFile(file, packageClause.ReplaceAll(source, []byte("package "+path.Base(pkg))), 0o666)
 }
 
-// isForOtherSystem goes by a file's name, and those of the files that go chose.
-func isForOtherSystem(name string, chosen []string) bool {
+func isForOtherSystem(name, goos string) bool {
 	return slices.ContainsFunc(fullSystems, func(system string) bool {
-		isFor := func(file string) bool { return strings.HasSuffix(file, "_"+system+".go") }
-		return isFor(name) && !slices.ContainsFunc(chosen, isFor)
+		return system != goos && strings.HasSuffix(name, "_"+system+".go")
 	})
 }
 

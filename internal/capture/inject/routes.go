@@ -24,6 +24,12 @@ var routers = map[string][]edit{
 		before: "if m := match.Route; m != nil && m.regexp.path != nil " +
 			"{ http.GoscopeRoute(req.Method, m.regexp.path.template) }",
 	}},
+	// Its tree does not keep a pattern whole, so each handle takes its own along.
+	"github.com/julienschmidt/httprouter": {{
+		function: "Router.Handle",
+		prologue: "if next := handle; next != nil { handle = func(w http.ResponseWriter, req *http.Request, " +
+			"ps Params) { http.GoscopeRoute(method, path); next(w, req, ps) } }",
+	}},
 	"connectrpc.com/connect": {{function: "Handler.ServeHTTP", prologue: `http.GoscopeRoute("", h.spec.Procedure)`}},
 	"google.golang.org/grpc": {
 		{function: "Server.processRPC", prologue: grpcRoute, optional: true},

@@ -15,8 +15,10 @@ import (
 type Toolexec struct {
 	Method Method
 	Calls  Calls
-	// ImportPath is the value of TOOLEXEC_IMPORTPATH.
-	ImportPath string
+	// Sleeps links the recorder of a binary that is deployed.
+	Sleeps bool
+	// ImportPath and GOOS are what the go command puts in TOOLEXEC_IMPORTPATH and GOOS.
+	ImportPath, GOOS string
 	// Imports has the lines of an import configuration for MainImports and all that they import.
 	Imports string
 	// Wrapper is the user's own -toolexec command, which runs inside this one.
@@ -44,7 +46,7 @@ func (t *Toolexec) Run(tool string, args []string) error {
 	if name == "asm" {
 		return t.assemble(tool, args)
 	}
-	if t.Method == Full {
+	if t.Method == Full && !t.Sleeps {
 		args = keepDebugInfo(name, args)
 	}
 	if name == "link" || flagValue(args, "-p") == "main" {
@@ -54,11 +56,14 @@ func (t *Toolexec) Run(tool string, args []string) error {
 			return err
 		}
 	}
-	if name != "compile" || t.Method == None {
+	marks := name == "link" && t.Sleeps
+	switch {
+	case name != "compile" && !marks || t.Method == None:
 		return t.run(tool, args, t.Stdout, t.Stderr)
-	}
-	if slices.Equal(args, []string{"-V=full"}) {
+	case slices.Equal(args, []string{"-V=full"}):
 		return t.printVersion(tool, args)
+	case marks:
+		return t.run(tool, append(t.Method.markFlags(), args...), t.Stdout, t.Stderr)
 	}
 	if t.Method != MainOnly && loadsPlugins(args) {
 		return errPlugins
@@ -103,8 +108,8 @@ func (t *Toolexec) assemble(tool string, args []string) error {
 	return t.run(tool, args, t.Stdout, t.Stderr)
 }
 
-// printVersion adds the recorder to the compiler's identity, which is in every
-// key of the build cache. Builds with and without it then never mix.
+// printVersion adds the recorder to a tool's identity, which is in the
+// keys of the build cache. Builds with and without it then never mix.
 func (t *Toolexec) printVersion(tool string, args []string) error {
 	var out strings.Builder
 	if err := t.run(tool, args, &out, t.Stderr); err != nil {
@@ -130,7 +135,7 @@ func (t *Toolexec) compileChanged(tool string, args []string, pkg string, c chan
 	}
 	// The output's folder is private to this package, and go removes it.
 	dir := filepath.Dir(flagValue(args, "-o"))
-	files, err := c.apply(pkg, args[firstFile:], dir)
+	files, err := c.apply(pkg, t.GOOS, args[firstFile:], dir)
 	if err == nil && probed {
 		files, err = t.Calls.instrument(pkg, flagValue(args, "-goversion"), files, dir)
 	}

@@ -5,12 +5,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/goscope/goscope/internal/format/profile"
 	"github.com/goscope/goscope/internal/format/recording"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // sample is as the recorder sent it. Its values are, by kind:
@@ -121,8 +124,8 @@ func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *pr
 	p, scale := d.begin(kind, at, float64(max(rate, 1)))
 	b := profile.NewBuilder(p)
 	for _, s := range cmp.Or(d.pending[kind], new(tally)).samples {
-		stack := programsPart(kind, d.locations(s.addresses))
-		if len(stack) == 0 && len(s.addresses) > 0 {
+		locations := programsPart(kind, d.locations(s.addresses))
+		if len(locations) == 0 && len(s.addresses) > 0 {
 			continue
 		}
 		out := &pprof.Sample{Label: s.labels}
@@ -132,7 +135,7 @@ func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *pr
 		if kind == recording.KindHeap {
 			out.NumLabel = map[string][]int64{"bytes": {int64(s.values[0])}}
 		}
-		for _, l := range stack {
+		for _, l := range locations {
 			out.Location = append(out.Location, b.Location(l...))
 		}
 		p.Sample = append(p.Sample, out)
@@ -142,4 +145,25 @@ func (d *decoder) finish(kind recording.FileKind, at time.Time, rate uint64) *pr
 	}
 	delete(d.pending, kind)
 	return b.File()
+}
+
+func (d *decoder) readFile() (recording.FileKind, *profile.File) {
+	kind, data := recording.FileKind(d.text()), d.text()
+	if !d.isProfile(kind) {
+		return "", nil
+	}
+	var file *profile.File
+	file, d.err = profile.Parse(strings.NewReader(data))
+	if d.err == nil && kind != recording.KindCPU { // its CPU time is part of the process's
+		file.Drop(stack.Stack.IsRecorders)
+	}
+	return kind, file
+}
+
+// isProfile fails for any other kind. It becomes a file's name, and the process may be another user's.
+func (d *decoder) isProfile(kind recording.FileKind) bool {
+	if d.err == nil && !slices.Contains(recording.ProfileKinds, kind) {
+		d.err = errors.New("the recorder sent a profile of an unknown kind")
+	}
+	return d.err == nil
 }

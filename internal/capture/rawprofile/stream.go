@@ -7,6 +7,7 @@
 //	F  an address; then for each function there: its own address, name, file, line and first line; then 0
 //	S  a kind of profile, a list of values, a list of addresses, a list of label keys and values
 //	E  a kind of profile, which is now whole; the time; its rate
+//	P  a kind of profile, and a file of runtime/pprof, from a recorder that calls public functions
 //	M  the time, /proc/self/stat, and a list of metrics: a name, a kind, and a value or a histogram
 //	T  ticks, and the monotonic clock at that instant
 //	K  a kept call: its goroutine, function and depth, its start and duration in ticks, and whether it returned
@@ -79,8 +80,12 @@ func Read(r io.Reader, start time.Time, sink Sink) error {
 		case record == 'S':
 			d.readSample()
 		case record == 'E':
-			if kind, at, rate := recording.FileKind(d.text()), d.time(), d.number(); d.err == nil {
+			if kind, at, rate := recording.FileKind(d.text()), d.time(), d.number(); d.isProfile(kind) {
 				sink.Profile(kind, d.finish(kind, at, rate))
+			}
+		case record == 'P':
+			if kind, file := d.readFile(); d.err == nil {
+				sink.Profile(kind, file)
 			}
 		case record == 'M':
 			if reading := d.readMetrics(); d.err == nil {

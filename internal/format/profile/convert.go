@@ -93,8 +93,11 @@ func (f *File) leavesOut(s stack.Stack) bool {
 }
 
 // DropProfilers removes from the file what Profile leaves out.
-func (f *File) DropProfilers() {
-	f.data.Sample = slices.DeleteFunc(f.data.Sample, func(s *pprof.Sample) bool { return f.leavesOut(stackOf(s)) })
+func (f *File) DropProfilers() { f.Drop(f.leavesOut) }
+
+// Drop removes the samples whose stacks pass a test.
+func (f *File) Drop(test func(stack.Stack) bool) {
+	f.data.Sample = slices.DeleteFunc(f.data.Sample, func(s *pprof.Sample) bool { return test(stackOf(s)) })
 	f.data = f.data.Compact()
 }
 
@@ -156,4 +159,12 @@ func (p *Profile) InUseIsDifference() bool { return p.file != nil && p.file.InUs
 // InUseIsExact reports whether a heap profile's memory in use is that of a snapshot at the end.
 func (p *Profile) InUseIsExact() bool {
 	return p != nil && p.file != nil && slices.Contains(p.file.data.Comments, inUseIsExact)
+}
+
+// Measures lists those that the profile's file has. One from a trace has no choice.
+func (p *Profile) Measures() []string {
+	if p.file == nil {
+		return nil
+	}
+	return p.file.Measures()
 }

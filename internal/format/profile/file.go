@@ -101,6 +101,16 @@ func (f *File) SampleCount() int64 { return int64(len(f.data.Sample)) }
 // HasNames reports whether the file names functions, and not just addresses.
 func (f *File) HasNames() bool { return f.Empty() || len(f.data.Function) > 0 }
 
+// FileOf returns the source file of a function, or "" if the profile lacks it.
+func (f *File) FileOf(function string) string {
+	for _, known := range f.data.Function {
+		if known.Name == function {
+			return known.Filename
+		}
+	}
+	return ""
+}
+
 // Time is when the file's window began, or when its snapshot was taken. It is zero if unknown.
 func (f *File) Time() time.Time {
 	if f.data.TimeNanos == 0 {

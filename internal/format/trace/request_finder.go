@@ -274,7 +274,7 @@ func (f *requestFinder) requestOf(g *server) *request {
 func (f *requestFinder) begin(at int, e *Event, s slab.Slot) *Event {
 	f.last++
 	f.live[s].request = request{id: f.last, change: int32(len(f.changes)), facts: ByHTTP}
-	return f.add(at, Event{Time: e.Time, Kind: TaskBegin, G: s, Proc: NoProc, a: uint64(f.last)})
+	return f.add(at, TaskBegin, e.Time, s, f.last)
 }
 
 // end does nothing if the goroutine is in no request.
@@ -296,7 +296,7 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 		f.changes[r.change].adds = false // no consumer has seen it yet
 		return
 	}
-	end := Event{Time: e.Time, Kind: TaskEnd, G: s, Proc: NoProc, a: uint64(r.id)}
+	end := f.add(at, TaskEnd, e.Time, s, r.id)
 	end.b, end.Name = uint64(r.handler)<<32|uint64(facts), r.route
 	if e.StackOwner() == s {
 		end.Stack = e.Stack
@@ -307,7 +307,6 @@ func (f *requestFinder) end(at int, e *Event, s slab.Slot, facts Request) {
 			end.Name = f.names.table.intern([]byte(UnknownMethod), MaxNames)
 		}
 	}
-	f.add(at, end)
 }
 
 func (f *requestFinder) handlerOf(r *request) FrameID {
@@ -324,7 +323,12 @@ func (r *request) allFacts() Request {
 	return r.facts
 }
 
-func (f *requestFinder) add(at int, e Event) *Event {
-	f.changes = append(f.changes, change{at: at, adds: true, event: e})
-	return &f.changes[len(f.changes)-1].event
+// add returns an event for the caller to complete. It is filled in place, as the emitter's are.
+func (f *requestFinder) add(at int, kind Kind, now Time, s slab.Slot, id TaskID) *Event {
+	f.changes = append(f.changes, change{})
+	added := &f.changes[len(f.changes)-1]
+	added.at, added.adds = at, true
+	e := &added.event
+	e.Time, e.Kind, e.G, e.Proc, e.a = now, kind, s, NoProc, uint64(id)
+	return e
 }

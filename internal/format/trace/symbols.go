@@ -74,6 +74,14 @@ type stackTable struct {
 	byHash   map[uint64]StackID
 	seed     maphash.Seed
 	scratch  []byte
+
+	recentFrames [1 << 12]recentFrame
+}
+
+type recentFrame struct {
+	frameKey
+	index uint32
+	isSet bool
 }
 
 type frameKey struct {
@@ -114,7 +122,12 @@ func (t *stackTable) internText(text []byte) uint32 {
 	return id
 }
 
+// internFrame tries the frame last seen at about that PC first, since each generation repeats all of its stacks.
 func (t *stackTable) internFrame(key frameKey) uint32 {
+	recent := &t.recentFrames[key.pc%uint64(len(t.recentFrames))]
+	if recent.frameKey == key && recent.isSet {
+		return recent.index
+	}
 	index, ok := t.frameIDs[key]
 	if !ok {
 		index = uint32(len(t.frames))
@@ -123,6 +136,7 @@ func (t *stackTable) internFrame(key frameKey) uint32 {
 		})
 		t.frameIDs[key] = index
 	}
+	*recent = recentFrame{key, index, true}
 	return index
 }
 

@@ -180,7 +180,7 @@ func goscopePutSums(processors []*goscopeCallProcessor) {
 	nodes, functions := goscopeTree.lastNode.Load()+1, c.lastFunction.Load()+1
 	goscopePutByte(goscopeSumsRecord)
 	goscopePutAll(c.cost, keptFrom,
-		int64(bool2int(goscopeCallSender.closed)), int64(bool2int(goscopeRec.tracing)), int64(functions))
+		int64(bool2int(goscopeCallSender.closed)), int64(bool2int(goscopeRec.tracing.Load())), int64(functions))
 	for id := range functions {
 		goscopePutFunction(id, processors)
 	}

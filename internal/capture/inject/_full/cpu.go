@@ -21,14 +21,24 @@ var goscopeCPULabels [1 << 13]unsafe.Pointer
 // goscopeInitCPUSamples makes room for some seconds of samples: on busy processors, their reader waits that long.
 func goscopeInitCPUSamples() {
 	const wordsPerSample, seconds = 32, 8
-	if goscopeOrder.cpuHz == 0 {
+	if goscopeOrder.cpuHz == 0 || goscopeCPU.samples != nil {
+		goscopeDropCPUSamples()
 		return
 	}
 	samples := 64
 	for samples < seconds*int(goscopeOrder.cpuHz)*int(numCPUStartup) && samples < len(goscopeCPULabels) {
 		samples *= 2
 	}
-	goscopeCPU.samples = goscopeNewProfBuf(1, samples*wordsPerSample, goscopeCPULabels[:samples])
+	goscopeCPU.samples = goscopeNewProfBuf(1, goscopeMake[uint64](samples*wordsPerSample), goscopeCPULabels[:samples])
+}
+
+// goscopeDropCPUSamples forgets those from between two windows, when the program may have profiled itself.
+func goscopeDropCPUSamples() {
+	goscopeCPU.outsideGo.Store(0)
+	for more := goscopeCPU.samples != nil; more; {
+		words, _, _ := goscopeCPU.samples.read(profBufNonBlocking)
+		more = len(words) > 0
+	}
 }
 
 // goscopeAddCPUSample runs in the signal handler.

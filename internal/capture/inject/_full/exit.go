@@ -16,11 +16,11 @@ const goscopePollSignals = GOOS == "darwin"
 // goscopeBeforeExit flushes the trace. The program may run on meanwhile, so this
 // also sees to it that whatever would have ended the process first still does.
 func goscopeBeforeExit(cause string) {
-	if !goscopeRec.on {
+	me := getg().goid
+	goscopeExit.goroutine.CompareAndSwap(0, me) // from here on, no window begins
+	if !goscopeRec.on.Load() {
 		return
 	}
-	me := getg().goid
-	goscopeExit.goroutine.CompareAndSwap(0, me)
 	goscopeFinish(cause)
 	if sig := goscopeExit.signal.Load(); sig != 0 {
 		dieFromSignal(sig)
@@ -35,7 +35,7 @@ func goscopeBeforeExit(cause string) {
 // panic, and reports whether there is a trace left to flush.
 func goscopeBeforePanic() bool {
 	goscopeBeforeExit("panic")
-	return traceEnabled() && !goscopeRec.tracing
+	return traceEnabled() && !goscopeRec.tracing.Load()
 }
 
 // goscopeBeforeSigpipe runs after a write to a closed standard output or error.
@@ -46,11 +46,19 @@ func goscopeBeforeSigpipe() {
 	}
 }
 
+// GoscopeBeforeOwnSignal runs before the program signals itself. To die by a signal after
+// cleaning up, servers such as etcd first take Go's handler away, which then never sees it.
+func GoscopeBeforeOwnSignal(sig uint32) {
+	if int(sig) < len(sigtable) && sigtable[sig].flags&_SigKill != 0 && getsig(sig) == _SIG_DFL {
+		goscopeBeforeExit("signal")
+	}
+}
+
 // goscopeDieFromSignal stands in for dieFromSignal in the signal handler, which
 // cannot flush. Only signals that the program neither handles nor ignores get here.
 func goscopeDieFromSignal(sig uint32) {
 	e := &goscopeExit
-	if !goscopeRec.on || goscopeRec.finished.Load() != 0 {
+	if !goscopeRec.on.Load() || goscopeRec.finished.Load() != 0 {
 		dieFromSignal(sig)
 	}
 	now := nanotime()
@@ -61,6 +69,9 @@ func goscopeDieFromSignal(sig uint32) {
 		sched.disable.user = true
 		if !goscopePollSignals {
 			notewakeup(&e.signalled)
+		}
+		if goscopeRec.finished.Load() != 0 { // a window may have ended without seeing the signal
+			dieFromSignal(sig)
 		}
 	} else if now-e.signalTime.Load() > 1e9 {
 		// The flush is slow or stuck, and the user insists.
@@ -82,10 +93,10 @@ func goscopeWatchSignals() {
 // goscopeBeforeExec flushes without finishing, since exec can fail. The
 // profiling timer would outlive exec and kill the next program with SIGPROF.
 func goscopeBeforeExec() {
-	if goscopeRec.on {
+	if goscopeRec.on.Load() {
 		goscopeSetSampling(false)
 		goscopeSend(true, true)
-		if goscopeRec.tracing {
+		if goscopeRec.tracing.Load() {
 			traceAdvance(false)
 		}
 		goscopeLog("exec", goscopeRec.wholeBytes.Load(), "")
@@ -93,7 +104,7 @@ func goscopeBeforeExec() {
 }
 
 func goscopeAfterFailedExec() {
-	if goscopeRec.on {
+	if goscopeRec.on.Load() {
 		goscopeLog("exec-failed", 0, "")
 		goscopeSetSampling(true)
 	}

@@ -8,7 +8,7 @@ import (
 // goscopeFile is one of the recorder's files. The program may close its descriptor,
 // and get the same number for a file of its own, so each use begins with a check.
 type goscopeFile struct {
-	name []byte // ends in NUL
+	name []byte // ends in NUL; a window's pipe has none
 	mode int32
 	fd   atomic.Int32
 	mark int32 // what goscopeGetMark answers for fd
@@ -26,11 +26,18 @@ func (f *goscopeFile) open(path string, mode int32) bool {
 // reopen gets a descriptor that children do not inherit, moved clear of the low
 // numbers, which programs expect to be theirs.
 func (f *goscopeFile) reopen() int32 {
-	const dupFD, highFD = 0, 250
-	fd := open(&f.name[0], f.mode, 0)
+	if f.name == nil {
+		return f.take(-1, 0)
+	}
+	return f.take(open(&f.name[0], f.mode, 0), goscopeHighFD)
+}
+
+const goscopeHighFD = 250
+
+// take makes a descriptor the file's, under a number from the lowest on if it can.
+func (f *goscopeFile) take(fd, lowest int32) int32 {
 	if fd >= 0 {
-		if high, errno := fcntl(fd, dupFD, highFD); errno == 0 {
-			closeonexec(high)
+		if high, errno := fcntl(fd, goscopeDupCloseOnExec, lowest); errno == 0 {
 			closefd(fd)
 			fd = high
 		}
@@ -56,12 +63,13 @@ func (f *goscopeFile) descriptor() int32 {
 func (f *goscopeFile) write(data []byte) (errno int32) {
 	const badDescriptor = 9
 	goscopeFreeze.writers.Add(1)
-	for len(data) > 0 && errno == 0 {
+	for moved := nanotime(); len(data) > 0 && errno == 0; {
 		fd := f.descriptor()
 		switch n := goscopeWrite(fd, unsafe.Pointer(&data[0]), int32(len(data))); {
 		case n >= 0:
-			data = data[n:]
+			data, moved = data[n:], nanotime()
 		case n == -_EINTR:
+		case n == -_EAGAIN && goscopeAwaitsReader(moved):
 		case n == -badDescriptor && fd >= 0:
 			f.fd.Store(-1) // closed since the check
 		default:

@@ -5,9 +5,9 @@ import "internal/runtime/atomic"
 // goscopeFreeze holds the program's goroutines back while the recording ends. That
 // keeps them from starving the flush, and from doing what they would not have lived to do.
 var goscopeFreeze struct {
-	on      atomic.Bool
-	writers atomic.Int32 // the recorder's goroutines that are in a system call
-	check   timer
+	on, began atomic.Bool
+	writers   atomic.Int32 // the recorder's goroutines that are in a system call
+	check     timer
 
 	// Only goscopeCheckFreeze uses these.
 	stalled  int
@@ -57,6 +57,9 @@ func goscopeCheckFreeze(any, uintptr, int64) {
 
 // goscopeEndFreeze runs once the recording is finished.
 func goscopeEndFreeze(cause string) {
+	if !goscopeFreeze.began.Load() { // the program goes on serving while a window ends
+		return
+	}
 	if cause == "duration" && goscopeExit.signal.Load() == 0 {
 		goscopeSetFrozen(false)
 	}

@@ -22,9 +22,14 @@ func goscopeAsOwn(start func()) {
 	start()
 	me.parentGoid = parent
 	// They are started before any goroutine has ended, so they are at the end of the list.
+	goscopeAdopt(before)
+}
+
+// goscopeAdopt makes the goroutines that this one has started the recorder's. It looks from an index on.
+func goscopeAdopt(from uintptr) {
 	first, count := atomicAllG()
-	for i := before; i < count; i++ {
-		if gp := atomicAllGIndex(first, i); gp.parentGoid == me.goid {
+	for i := from; i < count; i++ {
+		if gp := atomicAllGIndex(first, i); gp.parentGoid == getg().goid {
 			gp.parentGoid = goscopeOwnMark
 		}
 	}
@@ -65,17 +70,29 @@ func goscopeFreeOwn(record *special, object unsafe.Pointer) bool {
 	return true
 }
 
+// goscopeTracerMemory is that of the tracer's two buffers, which every window uses again.
+var goscopeTracerMemory struct {
+	data [2][]uint64
+	tags [2][]unsafe.Pointer
+	next int
+}
+
 // goscopeNewTracerProfBuf stands in for newProfBuf in the tracer, which never uses the tags.
 func goscopeNewTracerProfBuf(header, words, tags int) *profBuf {
 	if !goscopeIsOwn() {
 		return newProfBuf(header, words, tags)
 	}
-	return goscopeNewProfBuf(header, words, goscopeMake[unsafe.Pointer](tags))
+	m := &goscopeTracerMemory
+	m.next = 1 - m.next
+	if m.data[m.next] == nil {
+		m.data[m.next], m.tags[m.next] = goscopeMake[uint64](words), goscopeMake[unsafe.Pointer](tags)
+	}
+	return goscopeNewProfBuf(header, m.data[m.next], m.tags[m.next])
 }
 
 // goscopeNewProfBuf needs both sizes to be powers of two.
-func goscopeNewProfBuf(header, words int, tags []unsafe.Pointer) *profBuf {
+func goscopeNewProfBuf(header int, data []uint64, tags []unsafe.Pointer) *profBuf {
 	buffer := newProfBuf(header, 1, 1)
-	buffer.data, buffer.tags = goscopeMake[uint64](words), tags
+	buffer.data, buffer.tags = data, tags
 	return buffer
 }

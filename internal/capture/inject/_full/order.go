@@ -1,12 +1,19 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/stringslite"
+	"unsafe"
+)
 
-// goscopeOrder is what goscope asked for in the order file, whose format is
-// described in order.go of package inject.
+// goscopeExchange is set by the linker in a binary that 'goscope build' made.
+var goscopeExchange string
+
+// goscopeOrder is what goscope asked for, in the format that order.go of package inject describes.
 var goscopeOrder struct {
-	file                                       goscopeFile
-	claimed                                    bool
+	file goscopeFile
+	// base is what the names of the order's files begin with. A window's order has none.
+	base                                       string
+	claimed, isWindow                          bool
 	maxBytes, duration, period, wants          int64
 	cpuHz, memBytes, blockNanos, mutexFraction int64
 	keepCallsFrom, heapFrom, heapTo, heapAt    int64
@@ -26,29 +33,50 @@ const (
 
 // goscopeClaimOrder reports whether this process is the one to record.
 func goscopeClaimOrder() bool {
-	if len(argslice) == 0 || argslice[0] == "" || argslice[0][0] != '/' || isSecureMode() {
-		return false
-	}
 	const readWrite = 2
 	o := &goscopeOrder
-	if !o.file.open(argslice[0]+".goscope", readWrite) {
+	o.base = goscopeOrderBase()
+	if o.base == "" || o.base[0] != '/' || isSecureMode() || !o.file.open(o.base+".goscope", readWrite) {
 		return false
 	}
 	text := make([]byte, 8<<10)
 	n := read(o.file.fd.Load(), unsafe.Pointer(&text[0]), int32(len(text)))
-	if n <= 0 || text[n-1] != 0 {
+	o.claimed = goscopeParseOrder(text[:max(n, 0)])
+	if o.claimed {
+		goscopeLog("claimed", 0, "")
+	} else {
 		closefd(o.file.fd.Load())
+	}
+	return o.claimed
+}
+
+// goscopeOrderBase never looks beside a deployed binary, where others may be able to write.
+func goscopeOrderBase() string {
+	if goscopeExchange == "" && len(argslice) > 0 {
+		return argslice[0]
+	}
+	for i, variable := range envs {
+		if base, ok := stringslite.CutPrefix(variable, "GOSCOPE_ORDER="); ok {
+			envs = append(envs[:i], envs[i+1:]...)
+			return base
+		}
+	}
+	return ""
+}
+
+func goscopeParseOrder(text []byte) (isWhole bool) {
+	if len(text) == 0 || text[len(text)-1] != 0 {
 		return false
 	}
-	text = text[:n-1]
+	o := &goscopeOrder
+	text = text[:len(text)-1]
 	for _, n := range []*int64{
 		&o.maxBytes, &o.duration, &o.cpuHz, &o.wants, &o.period,
 		&o.memBytes, &o.blockNanos, &o.mutexFraction, &o.keepCallsFrom, &o.heapFrom, &o.heapTo, &o.heapAt,
 	} {
 		*n, text = goscopeCutNumber(text)
 	}
-	o.tracePath, o.claimed = string(text), true
-	goscopeLog("claimed", 0, "")
+	o.tracePath = string(text)
 	return true
 }
 
@@ -62,7 +90,7 @@ func goscopeCutNumber(text []byte) (n int64, rest []byte) {
 	return n, nil
 }
 
-// goscopeLog appends an event to the order file.
+// goscopeLog appends an event to the order file, or to the pipe that stands for it.
 func goscopeLog(event string, value int64, detail string) {
 	line := []byte(event + " " + goscopeItoa(goscopeWallTime()) + " " + goscopeItoa(value) + " " + detail + "\n")
 	write1(uintptr(goscopeOrder.file.descriptor()), noescape(unsafe.Pointer(&line[0])), int32(len(line)))
@@ -70,7 +98,7 @@ func goscopeLog(event string, value int64, detail string) {
 
 // GoscopeCountTest lets package testing say what it runs, since no stack tells subtests apart.
 func GoscopeCountTest(event, name string) {
-	if goscopeRec.on {
+	if goscopeRec.on.Load() {
 		goscopeAsOwn(func() { goscopeLog(event, 0, name) })
 	}
 }

@@ -34,7 +34,7 @@ func goscopeWallTime() int64 {
 
 // goscopeIsPausing reports whether this goroutine is stopping or starting the world for a snapshot.
 func goscopeIsPausing() bool {
-	return goscopeIsOwn() && getg().m.preemptoff == stwWriteHeapDump.String()
+	return goscopeOrder.claimed && goscopeIsOwn() && getg().m.preemptoff == stwWriteHeapDump.String()
 }
 
 // goscopeBeginPause and goscopeEndPause run while the world is stopped.

@@ -8,6 +8,8 @@ import (
 // F_SETSIG and F_GETSIG mark an open file as the recorder's. Without O_ASYNC, the signal is never sent.
 const goscopeSetMark, goscopeGetMark, goscopeMark = 10, 11, 61
 
+const goscopeDupCloseOnExec = 1030
+
 // goscopeOpenMode is O_APPEND and O_CLOEXEC.
 func goscopeOpenMode() int32 {
 	if goarch.ArchFamily == goarch.MIPS || goarch.ArchFamily == goarch.MIPS64 {
@@ -21,8 +23,8 @@ var goscopeStat struct {
 	text [1 << 10]byte
 }
 
-// goscopeProcessStat returns /proc/self/stat, or nothing. The first call comes
-// before the program runs, so its descriptors are not disturbed.
+// goscopeProcessStat returns /proc/self/stat, or nothing. In a run the first call comes
+// before the program's code, so its descriptors are not disturbed.
 func goscopeProcessStat() []byte {
 	s := &goscopeStat
 	if s.file.name == nil {

@@ -8,9 +8,10 @@ import (
 // goscopeRec is the recorder. Its goroutines start in functions of this
 // package, which hides them from Stack and NumGoroutine.
 var goscopeRec struct {
-	on, tracing bool // set before any of the program's code runs
+	on, tracing atomic.Bool
 	reader      *g
 	out         goscopeFile
+	drained     chan struct{} // closed when the reader has had the last of the trace
 
 	wholeBytes atomic.Int64 // the size of the finished generations in the file
 	closed     atomic.Bool  // the file takes no more data
@@ -37,36 +38,54 @@ func goscopeStart() {
 }
 
 func goscopeRecord() {
-	if !goscopeClaimOrder() {
-		return
-	}
-	r := &goscopeRec
-	goscopeStartSampler()
-	if goscopeOrder.wants&goscopeWantTrace != 0 {
-		r.tracing = r.out.open(goscopeOrder.tracePath, _O_WRONLY) && StartTrace() == nil
-	}
-	r.lastWanted = make(chan struct{})
-	r.advanceWanted = make(chan struct{}, 1)
-	r.done = make(chan struct{})
+	goscopeStream.sema = 1
 	goscopeFreeze.check.init(goscopeCheckFreeze, (*wakeableSleep)(nil))
-	r.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, (*wakeableSleep)(nil))
-	goscopeInitGuest()
-	r.on = true
-	goscopeLog("start", int64(gomaxprocs), buildVersion)
-
-	if r.tracing {
-		go goscopeReadTrace()
-		go goscopeAdvanceTrace()
+	goscopeRec.giveUp.init(func(any, uintptr, int64) { goscopeMarkFinished() }, (*wakeableSleep)(nil))
+	if goscopeClaimOrder() {
+		goscopeRecordRun()
+	} else if goscopeExchange != "" {
+		goscopeFallAsleep()
 	}
+}
+
+// goscopeRecordRun records the program from its start.
+func goscopeRecordRun() {
+	r, o := &goscopeRec, &goscopeOrder
+	if o.wants&goscopeWantStream != 0 {
+		goscopeSetRates()
+		goscopeStartSampler(goscopeStream.pipe.open(o.base+".goscope-stream", _O_WRONLY), false)
+	}
+	goscopeInitGuest()
+	r.tracing.Store(o.wants&goscopeWantTrace != 0 && r.out.open(o.tracePath, _O_WRONLY) && StartTrace() == nil)
+	goscopeBegin()
 	go goscopeConclude()
 	go goscopeWatchSignals()
 	go goscopeWatchProgram()
 	go goscopeKeepTime()
+}
+
+// goscopeBegin takes over once the tracer and the sampler have been started.
+func goscopeBegin() {
+	r := &goscopeRec
+	r.lastWanted, r.done, r.drained = make(chan struct{}), make(chan struct{}), make(chan struct{})
+	r.wholeBytes.Store(0)
+	r.closed.Store(false)
+	r.finishing.Store(0)
+	r.finished.Store(0)
+	r.on.Store(true)
+	goscopeLog("start", int64(gomaxprocs), buildVersion)
+	if r.tracing.Load() {
+		if r.advanceWanted == nil {
+			r.advanceWanted = make(chan struct{}, 1)
+			go goscopeAdvanceTrace()
+		}
+		go goscopeReadTrace()
+	}
 	goscopeSetSampling(true)
 }
 
 // GoscopeTracing lets runtime/trace see that annotations are being recorded.
-func GoscopeTracing() bool { return goscopeRec.tracing }
+func GoscopeTracing() bool { return goscopeRec.tracing.Load() }
 
 // goscopeReadTrace is the tracer's one real reader.
 func goscopeReadTrace() {
@@ -74,8 +93,8 @@ func goscopeReadTrace() {
 	r.reader = getg()
 	header := ReadTrace()
 	size := goscopeSave(header, 0)
-	for {
-		data := ReadTrace()
+	defer close(r.drained)
+	for data := ReadTrace(); data != nil; data = ReadTrace() {
 		size = goscopeSave(data, size)
 		goscopeLendToGuest(data)
 		if len(data) == 1 && data[0] == byte(tracev2.EvEndOfGeneration) {
@@ -134,7 +153,7 @@ func goscopeAdvanceTrace() {
 func goscopeConclude() {
 	r := &goscopeRec
 	<-r.lastWanted
-	if r.tracing {
+	if r.tracing.Load() {
 		traceAdvance(false)
 		goscopeClose("flushed", "")
 	}
@@ -153,6 +172,7 @@ func goscopeFinish(cause string) {
 		goscopeStopCalls()
 		goscopeLog("ending", 0, cause)
 		r.giveUp.reset(nanotime()+goscopeFlushLimit, 0)
+		goscopeFreeze.began.Store(true)
 		goscopeFreeze.check.reset(nanotime()+goscopeFreezeCheck, 0)
 		goscopeSetFrozen(true)
 		r.cause = cause

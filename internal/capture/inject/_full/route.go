@@ -2,6 +2,9 @@ package runtime
 
 import "internal/trace/tracev2"
 
+// GoscopeTakesRoutes spares a request all work while nobody traces.
+func GoscopeTakesRoutes() bool { return traceEnabled() }
+
 // GoscopeRoute says in the trace which pattern a router has matched for the goroutine's request.
 // It takes no stack, and writes each text once in a generation.
 func GoscopeRoute(category, pattern string) {

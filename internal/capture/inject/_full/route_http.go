@@ -4,6 +4,9 @@ import "runtime"
 
 // GoscopeRoute takes a method and a pattern. A client can make up the method, so only known ones are kept.
 func GoscopeRoute(method, pattern string) {
+	if !runtime.GoscopeTakesRoutes() {
+		return
+	}
 	category := "goscope.route "
 	for _, known := range goscopeCategories {
 		if known[len(category):] == method {

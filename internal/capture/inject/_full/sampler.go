@@ -3,18 +3,20 @@ package runtime
 // goscopeSampled is true once the last profiles have been sent. The stream's semaphore guards it.
 var goscopeSampled bool
 
-func goscopeStartSampler() {
+// goscopeSamplers counts those that have been started, so that the one of an earlier window knows to end.
+var goscopeSamplers int
+
+// goscopeStartSampler sends the first reading, and for a process that is not new the profiles to count from.
+func goscopeStartSampler(heard, withProfiles bool) {
+	goscopeLockStream()
 	s := &goscopeStream
-	s.sema = 1
-	if goscopeOrder.wants&goscopeWantStream == 0 {
-		return
-	}
-	s.heard = s.pipe.open(argslice[0]+".goscope-stream", _O_WRONLY)
-	s.named = map[uintptr]struct{}{}
-	goscopeSetRates()
+	s.heard, s.named, s.used = heard, map[uintptr]struct{}{}, 0
+	goscopeSampled = false
+	goscopeSamplers++
 	goscopeInitCPUSamples()
+	goscopeUnlockStream()
 	goscopeStartCalls()
-	goscopeSend(true, false)
+	goscopeSend(true, withProfiles)
 	goscopeWatchHeap()
 	go goscopeSample()
 }
@@ -25,8 +27,11 @@ func goscopeSample() {
 	const tick, second = 100e6, 1e9
 	start, sleeper := nanotime(), newWakeableSleep()
 	var lastReading, lastProfiles, profilesTook int64
-	for {
+	for me := goscopeSamplers; ; {
 		sleeper.sleep(tick)
+		if goscopeOrder.isWindow && (goscopeSampled || me != goscopeSamplers) {
+			return
+		}
 		age := nanotime() - start
 		period := goscopeOrder.period
 		if period == 0 {

@@ -43,7 +43,7 @@ func goscopeTakeSignals(pending *uint32, none uint32) uint32 {
 	const sigterm = 15
 	signals := atomic.Xchg(pending, none)
 	stops := pending == &sig.mask[0] && signals&(1<<_SIGINT|1<<sigterm) != 0
-	if stops && goscopeRec.on && goscopeWantsSnapshot() {
+	if stops && goscopeOrder.claimed && goscopeWantsSnapshot() {
 		goscopeAsOwn(goscopeSnapshotAtSignal)
 	}
 	return signals
@@ -73,7 +73,11 @@ func goscopeSnapshotOnce(cause string) {
 func goscopeSnapshot(cause string) {
 	goscopeLog("paused", 0, "")
 	world := stopTheWorldGC(stwWriteHeapDump)
-	goscopeBeginPause()
+	// A window is over by now, and a deployed program's own metrics must show its pause.
+	hides, began := !goscopeOrder.isWindow, nanotime()
+	if hides {
+		goscopeBeginPause()
+	}
 	goscopePutByte(goscopeImageRecord)
 	goscopePutText(cause)
 	goscopePutTime()
@@ -82,8 +86,12 @@ func goscopeSnapshot(cause string) {
 	goscopeFlushStream()
 	goscopePutByte(goscopeImageEndRecord)
 	goscopePutText(goscopeProcessStat())
-	goscopeEndPause(&world)
-	goscopePut(uint64(goscopePause.length.Load()))
+	if hides {
+		goscopeEndPause(&world)
+		goscopePut(uint64(goscopePause.length.Load()))
+	} else {
+		goscopePut(uint64(nanotime() - began))
+	}
 	startTheWorldGC(world)
 	goscopeFlushStream()
 	goscopeLog("resumed", 0, "")

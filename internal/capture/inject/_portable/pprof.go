@@ -1,5 +1,7 @@
 package pprof
 
+import "runtime"
+
 // goscopeRecorderYieldCPU frees the CPU profiler for the program. The runtime
 // starts no new profile until the last one has been read to its end.
 func goscopeRecorderYieldCPU() {
@@ -7,5 +9,12 @@ func goscopeRecorderYieldCPU() {
 		for eof := false; !eof; {
 			_, _, eof = readProfile()
 		}
+	}
+}
+
+// goscopeRecorderSetCPURate lets the recorder's own profile go on with the samples that it has taken from the start.
+func goscopeRecorderSetCPURate(hz int) {
+	if !goscopeRecorderTell("cpu-rate") {
+		runtime.SetCPUProfileRate(hz)
 	}
 }

@@ -14,92 +14,75 @@ type goscopeRecorder struct {
 	order, out *goscopeRecorderFile
 	maxBytes   int64
 
-	mu                     sync.Mutex
-	tracing, sampling      bool
+	finishing sync.Once
+
+	mu                sync.Mutex
+	tracing, sampling bool
+	// handsOver says that the recorder's own CPU profile is about to take the samples.
+	handsOver              bool
 	headerWritten, drained chan struct{}
 }
 
-// goscopeRecorderFile is a file whose descriptor the program may close, and get again for one of its own.
-type goscopeRecorderFile struct {
-	mu     sync.Mutex
-	file   *os.File
-	info   os.FileInfo
-	former []*os.File // kept, since their finalizers would close the program's files
-}
+// goscopeRecorderExchange is set by the linker in a binary that 'goscope build' made.
+var goscopeRecorderExchange string
 
-func goscopeRecorderOpen(path string) (*goscopeRecorderFile, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	return &goscopeRecorderFile{file: file, info: info}, err
-}
+// goscopeRecorderIsPrivileged is set where a program can have more rights than its user id tells.
+var goscopeRecorderIsPrivileged func() bool
 
-func (f *goscopeRecorderFile) write(data []byte) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for tries := 1; ; tries++ {
-		err := f.writeOnce(data)
-		// The descriptor may be closed at any moment.
-		if pathErr, ok := err.(*os.PathError); !ok || pathErr.Err != syscall.EBADF || tries == 8 {
-			return err
-		}
+// goscopeRecorderOrderBase never looks beside a deployed binary, where others may be able to write.
+func goscopeRecorderOrderBase() string {
+	if goscopeRecorderExchange == "" && len(os.Args) > 0 {
+		return os.Args[0]
 	}
-}
-
-func (f *goscopeRecorderFile) writeOnce(data []byte) error {
-	if info, err := f.file.Stat(); err != nil || !os.SameFile(info, f.info) {
-		again, err := goscopeRecorderOpen(f.file.Name())
-		if again == nil {
-			return err
-		}
-		f.file, f.former = again.file, append(f.former, f.file)
+	base := os.Getenv("GOSCOPE_ORDER")
+	os.Unsetenv("GOSCOPE_ORDER")
+	if os.Getuid() != os.Geteuid() || os.Getgid() != os.Getegid() ||
+		goscopeRecorderIsPrivileged != nil && goscopeRecorderIsPrivileged() {
+		return ""
 	}
-	_, err := f.file.Write(data)
-	return err
+	return base
 }
 
 // goscopeRecorderStart reports whether this process is the one to record.
-// The order file's format is described in order.go of package inject.
 func goscopeRecorderStart(sampling bool) bool {
-	if len(os.Args) == 0 {
+	base, link := goscopeRecorderOrderBase(), &goscopeRecorderLink
+	if base == "" {
 		return false
 	}
-	order, err := goscopeRecorderOpen(os.Args[0] + ".goscope")
+	order, err := goscopeRecorderOpen(base + ".goscope")
 	if err != nil {
 		return false
 	}
 	text := make([]byte, 8<<10)
 	n, _ := order.file.Read(text)
-	if n == 0 || text[n-1] != 0 {
+	tracePath, isWhole := link.order.parse(text[:n])
+	if !isWhole {
 		order.file.Close()
 		return false
 	}
-	maxBytes, text := goscopeRecorderCutNumber(text[:n-1])
-	duration, text := goscopeRecorderCutNumber(text)
-	cpuHz, path := goscopeRecorderCutNumber(text)
-	for len(path) > 0 && path[0] >= '0' && path[0] <= '9' { // the rest is about profiles
-		_, path = goscopeRecorderCutNumber(path)
-	}
-	r := &goscopeRecorder{order: order, maxBytes: maxBytes, tracing: true, sampling: sampling}
-	r.drained = make(chan struct{})
+	r := &goscopeRecorder{order: order, maxBytes: link.order.maxBytes}
 	r.log("claimed", 0, "")
-	r.out, err = goscopeRecorderOpen(string(path))
-	if err != nil || runtime.StartTrace() != nil {
-		return false
+	if stream, err := goscopeRecorderOpen(base + ".goscope-stream"); err == nil {
+		link.send = stream.write
 	}
+	r.out, err = goscopeRecorderOpen(tracePath)
+	r.tracing, r.drained = err == nil && runtime.StartTrace() == nil, make(chan struct{})
 	r.log("start", int64(runtime.GOMAXPROCS(0)), runtime.Version())
-	if sampling {
-		runtime.SetCPUProfileRate(int(cpuHz))
+	r.sampling = sampling && link.order.cpuHz > 0
+	if r.sampling {
+		runtime.SetCPUProfileRate(int(link.order.cpuHz))
 	}
-	goscopeRecorderActive, goscopeRecorderHook = r, r.handle
-	// Programs close descriptors as they start, so the header is written before that.
-	r.headerWritten = make(chan struct{})
-	go goscopeRecorderReadTrace()
-	<-r.headerWritten
-	if duration > 0 {
-		time.AfterFunc(time.Duration(duration), goscopeRecorderTimeUp)
+	goscopeRecorderActive, link.handle = r, r.handle
+	if r.tracing {
+		// Programs close descriptors as they start, so the header is written before that.
+		r.headerWritten = make(chan struct{})
+		go goscopeRecorderReadTrace()
+		<-r.headerWritten
+	} else {
+		close(r.drained)
+	}
+	if link.order.duration > 0 {
+		time.AfterFunc(time.Duration(link.order.duration), goscopeRecorderTimeUp)
 	}
 	return true
 }
@@ -108,7 +91,7 @@ func goscopeRecorderStart(sampling bool) bool {
 var goscopeRecorderActive *goscopeRecorder
 
 func goscopeRecorderTimeUp() { goscopeRecorderActive.finish("duration") }
-func goscopeRecorderSizeUp() { goscopeRecorderActive.finish("size") }
+func goscopeRecorderSizeUp() { goscopeRecorderActive.stopTrace("capped-near") }
 
 func (r *goscopeRecorder) handle(event string) bool {
 	switch event {
@@ -119,21 +102,34 @@ func (r *goscopeRecorder) handle(event string) bool {
 		default:
 			return true
 		}
+	case "own-cpu-profile":
+		r.handsOver = r.sampling
+		return r.handsOver
+	case "cpu-rate":
+		handed := r.handsOver
+		r.handsOver, r.sampling = false, r.sampling && !handed
+		return handed
 	case "cpu-profile":
-		stopped := r.stopSampling()
-		if stopped {
-			r.log("cpu-rate", 0, "")
-		}
-		return stopped
+		return !r.handsOver && r.yieldCPU(true)
+	case "yielded-cpu":
+		r.log("cpu-rate", 0, "")
+	case "guest":
+		r.stopTrace("yielded")
 	case "exec":
 		// The profiling timer would outlive exec and kill the next program.
-		r.stopSampling()
+		r.yieldCPU(false)
+		r.finish(event)
+	default:
+		r.finish(event)
 	}
-	r.finish(event)
 	return true
 }
 
-func (r *goscopeRecorder) stopSampling() bool {
+// yieldCPU stops the samples, and reports whether nobody reads the last of them.
+func (r *goscopeRecorder) yieldCPU(toProgram bool) bool {
+	if profiles := goscopeRecorderLink.profiles; profiles != nil && toProgram {
+		profiles("cpu-profile")
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.sampling {
@@ -141,19 +137,32 @@ func (r *goscopeRecorder) stopSampling() bool {
 	}
 	r.sampling = false
 	runtime.SetCPUProfileRate(0)
+	if toProgram {
+		r.log("cpu-rate", 0, "")
+	}
 	return true
 }
 
-func (r *goscopeRecorder) finish(cause string) {
+func (r *goscopeRecorder) stopTrace(why string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.tracing {
 		r.tracing = false
-		r.log("ending", 0, cause)
+		r.log(why, 0, "")
 		runtime.StopTrace()
 		<-r.drained
-		r.log("finished", 0, "")
 	}
+}
+
+func (r *goscopeRecorder) finish(cause string) {
+	r.finishing.Do(func() {
+		r.log("ending", 0, cause)
+		r.stopTrace("stopping")
+		if profiles := goscopeRecorderLink.profiles; profiles != nil {
+			profiles(cause)
+		}
+		r.log("finished", 0, "")
+	})
 }
 
 func goscopeRecorderReadTrace() {
@@ -196,24 +205,5 @@ func goscopeRecorderReadTrace() {
 }
 
 func (r *goscopeRecorder) log(event string, value int64, detail string) {
-	now := goscopeRecorderItoa(time.Now().UnixNano())
-	r.order.write([]byte(event + " " + now + " " + goscopeRecorderItoa(value) + " " + detail + "\n"))
-}
-
-func goscopeRecorderCutNumber(text []byte) (n int64, rest []byte) {
-	for i, c := range text {
-		if c == ' ' {
-			return n, text[i+1:]
-		}
-		n = n*10 + int64(c-'0')
-	}
-	return n, nil
-}
-
-func goscopeRecorderItoa(n int64) string {
-	digit := "0123456789"[n%10:][:1]
-	if n < 10 {
-		return digit
-	}
-	return goscopeRecorderItoa(n/10) + digit
+	r.order.write(goscopeRecorderLine(event, value, detail))
 }

@@ -21,7 +21,8 @@ func main() {
 		defer trace.Stop()
 	}
 	for _, play := range []func(){
-		playServeMux, playProtocols, playChi, playGin, playEcho4, playEcho5, playGorilla, playGRPC, playConnect,
+		playServeMux, playProtocols, playChi, playGin, playEcho4, playEcho5, playGorilla, playHTTPRouter,
+		playGRPC, playConnect,
 		playMarked, playCalls, playPools,
 	} {
 		play()

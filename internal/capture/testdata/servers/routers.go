@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/gorilla/mux"
+	"github.com/julienschmidt/httprouter"
 	echo4 "github.com/labstack/echo/v4"
 	echo5 "github.com/labstack/echo/v5"
 )
@@ -146,3 +147,18 @@ func playGorilla() {
 }
 
 func gorillaUser(http.ResponseWriter, *http.Request) { work() }
+
+func playHTTPRouter() {
+	r := httprouter.New()
+	r.HandlerFunc("GET", "/httprouter/quick", quick)
+	r.GET("/httprouter/users/:id", httpRouterUser)
+	r.Handler("POST", "/httprouter/orders", logging(http.HandlerFunc(httpRouterOrder)))
+	r.GET("/httprouter/called", func(http.ResponseWriter, *http.Request, httprouter.Params) {})
+	called, _, _ := r.Lookup("GET", "/httprouter/called")
+	called(nil, nil, nil) // as a test may
+	serve(logging(r)).ask("GET /httprouter/quick", "GET /httprouter/users/madeup", "POST /httprouter/orders",
+		"GET /madeup")
+}
+
+func httpRouterUser(http.ResponseWriter, *http.Request, httprouter.Params) { work() }
+func httpRouterOrder(http.ResponseWriter, *http.Request)                   { work() }

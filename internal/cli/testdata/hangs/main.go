@@ -24,8 +24,8 @@ func create(name string) *os.File {
 	return f
 }
 
-func heartbeat() {
-	for range time.Tick(20 * time.Millisecond) {
+func heartbeat(ticker *time.Ticker) {
+	for range ticker.C {
 	}
 }
 
@@ -46,10 +46,13 @@ func later(count int, f func()) {
 
 func main() {
 	check(trace.Start(create("trace")))
-	go heartbeat()
+	ticker := time.NewTicker(20 * time.Millisecond)
+	go heartbeat(ticker)
 	go idleWorker(make(chan int))
 	scenes[os.Args[1]]()
-	time.Sleep(3 * time.Second)
+	time.Sleep(2500 * time.Millisecond)
+	ticker.Stop() // a dump that catches it at a tick cannot tell it from a slow receiver
+	time.Sleep(500 * time.Millisecond)
 	trace.Stop()
 	for debug, name := range []string{"pprof", "counted", "dump"} {
 		check(pprof.Lookup("goroutine").WriteTo(create(name), debug))

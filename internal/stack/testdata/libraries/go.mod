@@ -8,6 +8,7 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/redis/go-redis/v9 v9.24.1
 	go.uber.org/ratelimit v0.3.1
+	golang.org/x/crypto v0.57.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/time v0.16.0
