@@ -1,5 +1,5 @@
 // The kinds of time that have a colour, in the server's order. Each has a variable in styles/theme.css.
-import type { Breakdown } from "./model";
+import type { Annotation, Breakdown } from "./model";
 
 export const classes = [
   { key: "running", label: "running" },
@@ -24,7 +24,7 @@ export function classOfState(state: string): ClassKey {
   if (/^GC (assist|sweep|mark|idle)|until GC/.test(state)) return "gc";
   if (state === "runnable" || state === "preempted") return "runnable";
   if (state.includes("syscall")) return "syscall";
-  if (state === "network") return "network";
+  if (["network", "sql", "http", "grpc", "redis"].includes(state)) return "network";
   if (state === "stop-the-world") return "plain";
   return /^(pool$|lock$|select|sync$|sync\.|chan|coroutine)/.test(state) ? "sync" : "resting";
 }
@@ -47,3 +47,7 @@ export function partsOfBreakdown(b: Breakdown): Part[] {
     ...b.block_ns,
   });
 }
+
+/** A task's mean time along its critical path, the largest part first. */
+export const partsOfSpent = (task: Annotation): Part[] =>
+  partsOfStates(task.spent_ns ?? {}).sort((a, b) => b.value - a.value);

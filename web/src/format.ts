@@ -16,6 +16,9 @@ export const duration = (ns: number | undefined): string =>
 export const bytes = (n: number): string => scaled(n, [" B", " kB", " MB", " GB", " TB"]);
 export const plural = (n: number, noun: string): string => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 
+/** A dump tells a wait only in whole minutes. */
+export const waited = (ns: number): string => (ns % 60e9 ? duration(ns) : ns > 0 ? plural(ns / 60e9, "minute") : "–");
+
 /** Never rounds something to nothing, or most to all. */
 export function percent(part: number, whole: number): string {
   const p = whole === 0 ? 0 : (100 * part) / whole;
@@ -58,3 +61,11 @@ export function tidyName(name: string): string {
 export const shortName = (name: string): string => tidyName(name).replace(/^[^\s([]*\//, "");
 export const fileLine = (place: Place): string =>
   place.file ? `${place.file.replace(/.*[/\\]/, "")}:${place.line}` : "";
+
+/** Cuts a name in its middle, so that it keeps both its package and its end. */
+export function shortened(name: string, length: number): string {
+  if (name.length <= length) return name;
+  const head = name.indexOf(".") + 1;
+  const tail = length - head - 2;
+  return head > 0 && tail >= 4 ? `${name.slice(0, head - 1)}…${name.slice(-tail)}` : `${name.slice(0, length - 2)}…`;
+}

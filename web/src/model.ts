@@ -3,20 +3,28 @@
 export interface Answers {
   "about": About;
   "call-depths": Record<string, number>;
+  "dumped": Dumped[];
   "example": ExampleAnswer;
   "flame": Flame;
   "items": Items;
+  "members": Members;
   "metrics": Line[];
-  "report": PageReport;
+  "near": number;
+  "path": Goroutines;
+  "report": Report;
   "request": RequestAnswer;
   "rows": RowData[];
+  "search": Found;
   "source": Listing;
   "span": SpanAnswer;
+  "task": Waterfall;
+  "tests": Record<string, TestStretch[]>;
   "timeline": Progress;
 }
 
 export interface About {
   recordings: string[];
+  damaged: string[];
   older?: string;
   profiles: string[];
   trace_types: string[];
@@ -64,6 +72,7 @@ export interface Annotation extends Partial<Distribution> {
   critical_ns?: number;
   parallel?: boolean;
   benchmark?: boolean;
+  request?: boolean;
 }
 
 export interface Answer {
@@ -228,6 +237,9 @@ export interface Detail extends TimelineSpan {
   woke: Link[];
   logs: Log[];
   samples: Sample[];
+  woke_count: number;
+  log_count: number;
+  sample_count: number;
 }
 
 export interface Digest extends Partial<CallsSummary> {
@@ -273,6 +285,17 @@ export interface Distribution {
   p99_ns: number;
   max_ns: number;
   histogram: Bucket[];
+}
+
+export interface Dumped {
+  id: number;
+  parent?: number;
+  wait_ns?: number;
+}
+
+export interface DumpedGoroutine extends Place {
+  id: number;
+  first: number;
 }
 
 export interface EventSummary {
@@ -322,17 +345,37 @@ export interface Finding extends Places {
 
 export interface Flame {
   unit: string;
-  functions: string[];
-  users: boolean[];
+  measure: string;
+  measures?: string[];
+  functions: FlameFunction[];
   stacks: FlameStack[];
   warnings: string[];
   basis?: string;
 }
 
+export interface FlameFunction {
+  name: string;
+  kind: string;
+}
+
 export interface FlameStack {
+  shared: number;
   calls: number[];
   value: number;
   older?: number;
+}
+
+export interface Found {
+  trace?: string;
+  traced?: TracedGoroutine;
+  dumped?: DumpedGoroutine;
+  functions: Hit[];
+  logs: FoundLog[];
+  more_logs: boolean;
+}
+
+export interface FoundLog extends Log {
+  goroutine: number;
 }
 
 export interface Functions extends DigestSpan {
@@ -403,6 +446,11 @@ export interface HeapStep {
   goal_bytes?: number;
 }
 
+export interface Hit {
+  func: string;
+  types: string[];
+}
+
 export interface Holder {
   path: string;
   type?: string;
@@ -432,6 +480,7 @@ export interface Instance {
   incomplete: boolean;
   states?: Breakdown;
   logs?: LogEntry[];
+  more_logs?: number;
   trace_id?: string;
 }
 
@@ -458,8 +507,23 @@ export interface Layer {
   shares?: string;
 }
 
+export interface Leg extends LegKey {
+  time_ns: number;
+  steps: number;
+  stack: Place[];
+  waiter?: Place;
+  stays: Stay[];
+}
+
+export interface LegKey extends Place {
+  goroutine: number;
+  activity: string;
+  state: string;
+}
+
 export interface Line {
   name: string;
+  metric: string;
   times_ns: number[];
   values: number[];
 }
@@ -468,6 +532,10 @@ export interface Link {
   goroutine: number;
   time_ns: number;
   stack?: Place[];
+}
+
+export interface ListedLeg extends Leg {
+  source?: ListingLine[];
 }
 
 export interface Listing {
@@ -513,6 +581,21 @@ export interface MMUPoint {
 export interface Marks {
   samples: number[];
   logs: number[];
+}
+
+export interface Member {
+  id: number;
+  start_ns: number;
+  end_ns: number;
+  alive: boolean;
+  times_ns: number[];
+  last: TimelineSpan;
+  at: Place;
+}
+
+export interface Members {
+  members: Member[];
+  total: number;
 }
 
 export interface MetricsMemory {
@@ -562,10 +645,6 @@ export interface Objects {
   bytes: number;
   objects: number;
   by_bytes: Allocation[];
-}
-
-export interface PageReport extends Report {
-  goroutines?: Goroutines;
 }
 
 export interface Pauses extends Partial<Distribution> {
@@ -833,6 +912,12 @@ export interface Taking {
   roots_only?: boolean;
 }
 
+export interface TestStretch {
+  start_ns: number;
+  end_ns: number;
+  task?: number;
+}
+
 export interface Timed extends CallsFunction {
   probes_ns: number;
   too_small: boolean;
@@ -858,6 +943,10 @@ export interface Trace {
   partial?: boolean;
 }
 
+export interface TracedGoroutine extends Item {
+  group: string;
+}
+
 export interface Verdict {
   answer?: Answer;
   findings?: Finding[];
@@ -866,4 +955,11 @@ export interface Verdict {
 export interface Waits extends DigestSpan {
   total_ns: number;
   sites: DigestWait[];
+}
+
+export interface Waterfall {
+  name: string;
+  start_ns: number;
+  duration_ns: number;
+  legs: ListedLeg[];
 }

@@ -6,7 +6,7 @@ export interface Stretch {
   from: number;
   to: number;
 }
-export interface Route {
+interface Route {
   page: string;
   params: URLSearchParams;
 }
@@ -78,4 +78,15 @@ export function timelineLink(stretch: Stretch, changes: Changes = {}): string {
     mark: stretchText(stretch),
     ...changes,
   });
+}
+
+/** A link to the waterfall of one task. */
+export const taskLink = (id: number | undefined): string => linkTo("task", { id });
+
+/** A link to the timeline around a stretch, on which the server finds the span that is most alike. */
+export function likenessLink(stretch: Stretch, likeness: Changes, changes: Changes = {}): string {
+  const like = new URLSearchParams();
+  for (const [name, value] of Object.entries({ ...likeness, ...stretch, to: Math.max(stretch.to, stretch.from + 1) }))
+    if (value !== undefined) like.set(name, String(value));
+  return timelineLink(stretch, { like: String(like), ...changes });
 }

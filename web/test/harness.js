@@ -1,26 +1,60 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { after } from "node:test";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 const binary = join(root, "bin", "goscope");
 
 export const goscope = (...args) => execFileSync(binary, args, { cwd: root, stdio: "pipe", encoding: "utf8" });
 
-export function launch() {
-  const executablePath =
-    process.env.CHROMIUM ??
-    process.env.PATH.split(delimiter)
-      .map((dir) => join(dir, "chromium"))
-      .find(existsSync);
-  assert(executablePath, "chromium is not on the PATH, and CHROMIUM is not set");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+/** A folder that lasts as long as the file's tests. */
+export const temp = mkdtempSync(join(tmpdir(), "goscope-viewer-"));
+
+// Verdicts come from recorded traces, so that a busy machine cannot change them.
+export const recorded = (name) => join(root, "internal", "verdict", "testdata", `${name}.trace.gz`);
+
+function find(variable, name) {
+  const folders = process.env.PATH.split(delimiter);
+  const path = process.env[variable] ?? folders.map((folder) => join(folder, name)).find(existsSync);
+  assert(path, `${name} is not on the PATH, and ${variable} is not set`);
+  return path;
 }
+
+/**
+ * Starts the browser that GOSCOPE_BROWSER names. Firefox ESR takes the colour scheme only at its start.
+ * Playwright 1.65 and later always ask it for another way, and fail.
+ */
+function launch(scheme) {
+  if (process.env.GOSCOPE_BROWSER !== "firefox")
+    return chromium.launch({ executablePath: find("CHROMIUM", "chromium"), args: ["--disable-gpu", "--disable-quic"] });
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: find("FIREFOX", "firefox-esr"),
+    firefoxUserPrefs: { "layout.css.prefers-color-scheme.content-override": scheme === "dark" ? 0 : 1 },
+  });
+}
+
+const browsers = {};
+
+async function newPage(scheme) {
+  browsers[scheme] ??= launch(scheme);
+  const browser = await browsers[scheme];
+  const colorScheme = browser.browserType() === chromium ? scheme : null;
+  const media = { colorScheme, reducedMotion: null, forcedColors: null, contrast: null };
+  return browser.newPage({ viewport: { width: 1280, height: 720 }, ...media });
+}
+
+after(async () => {
+  for (const browser of Object.values(browsers)) await (await browser).close();
+  rmSync(temp, { recursive: true });
+});
 
 /** Runs 'goscope view' until the test ends, and returns its address. */
 export async function serve(t, ...inputs) {
@@ -35,10 +69,10 @@ export async function serve(t, ...inputs) {
 }
 
 /** Runs a test's steps on a page, and fails on any console error, dialog, or request to somewhere else. */
-export async function visit(browser, address, steps) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+export async function visit(address, steps, scheme = "light") {
+  const page = await newPage(scheme);
   const faults = [];
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(Number(process.env.GOSCOPE_WAIT ?? 90_000));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
@@ -72,3 +106,24 @@ export async function changing(page, name, action) {
 }
 
 export const lengthOf = (stretch) => stretch.split("-").reduce((from, to) => to - from);
+
+export const open = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
+export const heading = (page, name) => page.getByRole("heading", { name }).first().waitFor();
+export const cardOf = (page, name) => page.locator(".card").filter({ has: page.getByRole("heading", { name }) });
+export const answerOf = async (address, path) => (await fetch(`${address}api/${path}`)).json();
+
+/** Presses Tab until something has the focus. */
+export async function tabTo(page, target) {
+  await target.waitFor();
+  for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+    assert(presses < 150, `Tab does not reach ${target}`);
+    await page.keyboard.press("Tab");
+  }
+}
+
+/** Playwright's own goBack misses a change of fragment in a file that Firefox shows. */
+export async function back(page) {
+  const before = page.url();
+  await page.evaluate(() => history.back());
+  await page.waitForFunction((before) => location.href !== before, before);
+}

@@ -1,22 +1,13 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { goscope, launch, paramOf, root, serve, visit } from "./harness.js";
+import { back, goscope, heading, open, paramOf, recorded, serve, temp, visit } from "./harness.js";
 
-const slowdep = join(root, "internal", "verdict", "testdata", "slowdep.trace.gz");
-let browser;
-
-before(async () => {
-  browser = await launch();
-});
-after(() => browser?.close());
+const slowdep = recorded("slowdep");
 
 const place = (func) => ({ func, file: "/src/x.go", line: 7 });
 const fact = (card, label) => card.locator(`dt:text-is("${label}") + dd`);
-const heading = (page, name) => page.getByRole("heading", { name }).first().waitFor();
 
 /** Visits the stored trace with other findings in its report. Each needs only the fields that matter. */
 async function visitWith(t, findings, steps) {
@@ -25,7 +16,7 @@ async function visitWith(t, findings, steps) {
   const usual = { id: "stall", severity: "high", summary: "", advice: "", command: "goscope report" };
   const span = { from_ns: 0, to_ns: report.trace.duration_ns };
   const json = { ...report, findings: findings.map((finding) => ({ ...usual, ...span, ...finding })) };
-  await visit(browser, address, async (page) => {
+  await visit(address, async (page) => {
     await page.route(/api\/report\?$/, (route) => route.fulfill({ json }));
     await page.reload();
     await page.getByLabel("Answer").waitFor();
@@ -37,13 +28,11 @@ async function visitWith(t, findings, steps) {
 }
 
 test("the overview opens with the answer, live and saved, and its places lead to their evidence", async (t) => {
-  const temp = mkdtempSync(join(tmpdir(), "goscope-verdict-"));
-  t.after(() => rmSync(temp, { recursive: true }));
   const saved = join(temp, "saved.html");
   goscope("report", "-html", saved, slowdep);
   const { answer } = JSON.parse(goscope("report", "-json", slowdep));
   for (const address of [await serve(t, slowdep), pathToFileURL(saved).href]) {
-    await visit(browser, address, async (page) => {
+    await visit(address, async (page) => {
       const first = page.locator(".card").first();
       await first.getByText(answer.summary).waitFor();
       const row = first.getByRole("row", { name: /^running main\.compute main\.go:\d+ \S+s \d\d%$/ });
@@ -51,12 +40,12 @@ test("the overview opens with the answer, live and saved, and its places lead to
       await heading(page, /on the CPU/);
       await heading(page, /^main\.compute /);
 
-      await page.goBack();
+      await back(page);
       const wait = page.getByRole("article").filter({ hasText: "network-wait" });
       await fact(wait, "Via").getByRole("link").click();
       await heading(page, /^http\.\(\*Client\)\.Get /);
       for (const label of ["Task", "See"]) {
-        await page.goBack();
+        await back(page);
         await fact(wait, label).getByRole("link").click();
         await heading(page, /^Latency of checkout/);
         assert.equal(paramOf(page, "name"), "checkout");
@@ -106,10 +95,10 @@ test("a finding leads to a span of its own kind and place", async (t) => {
     ["slow-disk", "net/http.(*persistConn).writeLoop", /syscall/],
     ["pool-exhausted", "net/http.(*persistConn).writeLoop", /^select/],
     ["repeated-calls", "main.fetchPrice", /^select/],
-    ["connection-churn", "net/http.(*Transport).getConn", /^(select|runnable)/],
+    ["connection-churn", "net/http.(*Transport).roundTrip", /^select/],
   ];
   const findings = cases.map(([id, func]) => ({ id, culprit: place(func) }));
-  for (const id of ["cpu-hotspot", "slow-disk"]) findings.push({ id, culprit: place("main.neverAtTheStartOfASpan") });
+  findings.push({ id: "cpu-hotspot", culprit: place("main.inNoSpan") });
   await visitWith(t, findings, async (page, card) => {
     const detail = page.getByLabel("Selected span");
     for (const [rank, [id, func, state]] of cases.entries()) {
@@ -117,12 +106,10 @@ test("a finding leads to a span of its own kind and place", async (t) => {
       assert.match(await detail.getByRole("heading").first().innerText(), state, id);
       assert((await detail.locator(`[title^="${func}"]`).count()) > 0, id);
     }
+    // Another's span would mislead.
     await (await card(cases.length)).getByText("Show in the timeline").click();
-    assert.match(await detail.getByRole("heading").first().innerText(), /^running/);
-    assert.equal(paramOf(page, "path"), null);
-    await (await card(cases.length + 1)).getByText("Show in the timeline").click();
-    await detail.waitFor();
-    assert(await page.getByLabel("critical path").isChecked());
+    await page.getByText("No single span shows this").waitFor();
+    assert.equal(paramOf(page, "span"), null);
   });
 });
 
@@ -143,8 +130,24 @@ test("a command leads to the page that shows what it prints", async (t) => {
     for (const [rank, [args, name, params]] of cases.entries()) {
       const see = fact(await card(rank), "See");
       await see.getByRole("link").click();
-      await page.locator(`.page-${name} .card`).first().waitFor();
+      await page.locator(`.page-${name} :is(.card, .empty h2)`).first().waitFor();
       for (const [key, value] of Object.entries(params)) assert.equal(paramOf(page, key), value, args);
     }
   });
+});
+
+test("the link of each stored finding selects a span of its culprit", async (t) => {
+  for (const name of ["hotlock", "pipeline", "shutdown", "deadlock", "forcedgc"]) {
+    const [{ id, culprit }] = JSON.parse(goscope("report", "-json", recorded(name))).findings;
+    await visit(await serve(t, recorded(name)), async (page) => {
+      await open(page, "Show in the timeline");
+      const detail = page.getByLabel("Selected span");
+      const own = detail.locator("div").filter({ hasText: /^(Stack|At its|CPU samples)/ });
+      await own.locator(`[title^="${culprit.func}"]`).first().waitFor();
+      if (id !== "lock-contention") return;
+      // It holds the lock, and does not wait for it.
+      assert.match(await detail.getByRole("heading").first().innerText(), /^running/);
+      assert.equal(await fact(detail, "Woke").count(), 1);
+    });
+  }
 });

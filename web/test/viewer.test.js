@@ -1,26 +1,11 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { changing, goscope, launch, lengthOf, paramOf, root, serve, visit } from "./harness.js";
-
-const temp = mkdtempSync(join(tmpdir(), "goscope-viewer-"));
-// Verdicts come from recorded traces, so that a busy machine cannot change them.
-const recorded = (name) => join(root, "internal", "verdict", "testdata", `${name}.trace.gz`);
-let browser;
-
-before(async () => {
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  rmSync(temp, { recursive: true });
-});
+import { changing, goscope, lengthOf, open, paramOf, recorded, serve, temp, visit } from "./harness.js";
 
 const canvasOf = (page) => page.locator(".surface canvas");
-const open = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
 
 /** Counts the pixels in the colour of a state. */
 const painted = (page, state) =>
@@ -31,7 +16,7 @@ const painted = (page, state) =>
   }, state);
 
 test("from a finding to its span, along an arrow, into a range, and back by a link", async (t) => {
-  await visit(browser, await serve(t, recorded("slowdep")), async (page) => {
+  await visit(await serve(t, recorded("slowdep")), async (page) => {
     await page.getByRole("heading", { name: /network-wait/ }).waitFor();
     await open(page, "Show in the timeline");
     const detail = page.getByLabel("Selected span");
@@ -67,13 +52,13 @@ test("from a finding to its span, along an arrow, into a range, and back by a li
     await open(page, "Overview");
     await page
       .locator(".figures")
-      .getByText(`${(lengthOf(range) / 1e6).toFixed(1)}ms`)
+      .getByText(`${(lengthOf(range) / 1e6).toPrecision(3)}ms`)
       .waitFor();
   });
 });
 
 test("a finding that is not on the critical path leads to its victim", async (t) => {
-  await visit(browser, await serve(t, recorded("starved")), async (page) => {
+  await visit(await serve(t, recorded("starved")), async (page) => {
     await open(page, "Show in the timeline");
     const detail = page.getByLabel("Selected span");
     await detail.getByRole("heading", { name: /^runnable for \d{3}ms$/ }).waitFor();
@@ -84,7 +69,7 @@ test("a finding that is not on the critical path leads to its victim", async (t)
 
 test("panning goes on, over the old tiles, while the server is slow", async (t) => {
   const address = await serve(t, recorded("hotlock"));
-  await visit(browser, address, async (page) => {
+  await visit(address, async (page) => {
     const loaded = page.waitForResponse(/api\/rows.*p0/);
     await page.goto(`${address}#/timeline?view=400000000-500000000`);
     await loaded;
@@ -102,7 +87,7 @@ test("panning goes on, over the old tiles, while the server is slow", async (t) 
 
 test("the timeline shows a part while the trace is indexed", async (t) => {
   const address = await serve(t, recorded("hotlock"));
-  await visit(browser, address, async (page) => {
+  await visit(address, async (page) => {
     let isReady = false;
     await page.route(/api\/timeline/, async (route) => {
       const answer = await (await route.fetch()).json();
@@ -129,7 +114,7 @@ test("each event of perf's text has a flame graph", async (t) => {
     sample("cpu-clock", "ffffffff817d0bb7 read_zero ([kernel.kallsyms])") +
       sample("page-faults", "4b1244 memset (/lib/libc.so.6)"),
   );
-  await visit(browser, await serve(t, file), async (page) => {
+  await visit(await serve(t, file), async (page) => {
     await open(page, "Flame graphs");
     await page.getByRole("link", { name: "read_zero_[k]" }).first().waitFor();
     await open(page, "perf:page-faults");
@@ -140,12 +125,13 @@ test("each event of perf's text has a flame graph", async (t) => {
 test("from a function's slowest call to the flame chart under its goroutine", async (t) => {
   const recording = join(temp, "calls");
   goscope("run", "-o", recording, "-calls", "main", "-C", "internal/capture/testdata/calls", ".", "times");
-  await visit(browser, await serve(t, recording), async (page) => {
+  await visit(await serve(t, recording), async (page) => {
     await open(page, "Calls");
     const cells = page.getByRole("row", { name: /^main\.sleeps/ }).getByRole("cell");
     assert.equal(await cells.nth(1).innerText(), "11");
     const slowest = await cells.nth(6).innerText();
-    await cells.nth(6).getByRole("link").click();
+    await changing(page, "mark", () => cells.nth(6).getByRole("link").click());
+    await page.waitForFunction(() => !location.hash.includes("like="));
 
     const [row, box] = [
       await page.locator("[data-track=c1]").first().boundingBox(),
@@ -171,7 +157,7 @@ test("from a function's slowest call to the flame chart under its goroutine", as
 
     await open(page, "Calls");
     await open(page, "main.sleeps");
-    await page.getByText(/% matches/).waitFor();
+    await page.getByRole("heading", { name: /^main\.sleeps .* in all/ }).waitFor();
   });
 });
 
@@ -184,7 +170,7 @@ test("every page of a new recording, live and saved, keeps names as text", async
   goscope("run", "-o", recording, "./web/test/testdata/markup");
   goscope("report", "-html", saved, recording);
   for (const address of [await serve(t, recording), pathToFileURL(saved).href]) {
-    await visit(browser, address, async (page) => {
+    await visit(address, async (page) => {
       await page.getByRole("heading", { name: /Critical path/ }).waitFor();
       await open(page, "Tasks and regions");
       await page.getByRole("heading", { name: `Latency of ${markup}` }).waitFor();
@@ -215,14 +201,27 @@ test("every page of a new recording, live and saved, keeps names as text", async
 });
 
 test("two recordings give a differential flame graph", async (t) => {
-  await visit(browser, await serve(t, recorded("pipeline"), recorded("pipeline-fixed")), async (page) => {
+  await visit(await serve(t, recorded("pipeline"), recorded("pipeline-fixed")), async (page) => {
     await open(page, "Flame graphs");
     await open(page, "wall");
     await page.getByText(/against .*pipeline\.trace\.gz, in totals/).waitFor();
     await page.getByRole("row", { name: /^runtime\.chansend1 1\.\d\ds .* -1\.\d\ds$/ }).waitFor();
+    await page.getByLabel("Search functions").fill("chansend(");
+    await page.getByText("is no regular expression").waitFor();
+    await page.getByLabel("Search functions").fill("chansend");
+    await page.getByText(/1\.\d\ds → 0 matches/).waitFor();
+    await open(page, "runtime.chansend1");
+    await page.getByRole("heading", { name: /^runtime\.chansend1 1\.\d\ds → 0 itself/ }).waitFor();
+    await page.getByRole("row", { name: /^main\.read 1\.\d\ds → 0$/ }).waitFor();
+    await page.getByLabel("call graph").check();
+    await page
+      .locator(".diagram [aria-current]")
+      .getByText(/^1\.\d\ds → 0 itself/)
+      .waitFor();
+    await page.getByRole("checkbox", { name: "call graph" }).uncheck();
     assert.equal(
       await changing(page, "zoom", () => page.locator(".flame canvas").click({ position: { x: 5, y: 28 } })),
-      "0",
+      "sync.(*WaitGroup).Go.func1",
     );
   });
 });
@@ -234,13 +233,13 @@ test("a dump opens, and the other pages say what they lack", async (t) => {
     "fatal error: all goroutines are asleep - deadlock!\n\n" +
       "goroutine 1 [chan send]:\nmain.main()\n\t/app/main.go:5 +0x1e\n",
   );
-  await visit(browser, await serve(t, dump), async (page) => {
+  await visit(await serve(t, dump), async (page) => {
     await page.getByRole("heading", { name: /deadlock/ }).waitFor();
     for (const [name, words] of [
       ["Goroutines", "chan send"],
       ["Timeline", "needs an execution trace"],
       ["Flame graphs", "1 goroutines at the end"],
-      ["GC and metrics", "no runtime metrics"],
+      ["GC and metrics", "needs runtime metrics"],
     ]) {
       await open(page, name);
       await page.getByText(words).waitFor();

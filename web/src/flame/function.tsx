@@ -2,12 +2,14 @@ import { isExported, useAnswer } from "../api";
 import { inUnit, shortName } from "../format";
 import type { Flame } from "../model";
 import { Card, Pending } from "../parts/notices";
+import { NoSource, SourceLines } from "../parts/source";
 import { Table } from "../parts/table";
 import { type Changes, linkWith } from "../route";
-import type { Totals } from "./tree";
+import { amountText, nameOf } from "./names";
+import { nothing, type Totals, weightOf } from "./tree";
 
 export function FunctionLink({ flame, func }: { flame: Flame; func: number }) {
-  const name = flame.functions[func] ?? "";
+  const name = nameOf(flame, func);
   return (
     <a class="place" title={name} href={linkWith({ func: name })}>
       {shortName(name)}
@@ -15,99 +17,61 @@ export function FunctionLink({ flame, func }: { flame: Flame; func: number }) {
   );
 }
 
-export function FunctionCard({
-  flame,
-  totals,
-  func,
-  request,
-}: {
+interface Props {
   flame: Flame;
   totals: Totals;
   func: number;
   request: Changes;
-}) {
-  const name = flame.functions[func] ?? "";
-  const format = (value: number) => inUnit(value, flame.unit);
-  const hasLines = !String(request.type).startsWith("perf");
+  /** Says that focus or ignore has dropped stacks. */
+  isFiltered: boolean;
+}
+
+export function FunctionCard({ flame, totals, func, request, isFiltered }: Props) {
+  const name = nameOf(flame, func);
+  const [flat, cum] = [totals.flat.get(func) ?? nothing, totals.cum.get(func) ?? nothing];
+  const hasLines = !isExported && !/^(perf|retained)/.test(String(request.type)) && !name.startsWith("[");
+  const scope = [flame.basis && "of the new recording", isFiltered && "of all stacks"].filter(Boolean).join(", ");
   const others = (title: string, own: "caller" | "callee", other: "caller" | "callee") => (
     <div>
       <Table
+        name={title}
         most={6}
         rows={totals.calls.filter((call) => call[own] === func)}
         columns={[
           { title, kind: "name", cell: (call) => <FunctionLink flame={flame} func={call[other]} /> },
-          { title: "amount", value: (call) => call.amount.value, format: format },
+          { title: "amount", value: weightOf, cell: (call) => amountText(flame, call) },
         ]}
       />
     </div>
   );
   return (
-    <Card
-      title={shortName(name)}
-      note={`${format(totals.flat.get(func)?.value ?? 0)} itself, ${format(totals.cum.get(func)?.value ?? 0)} in all`}
-    >
+    <Card title={shortName(name)} note={`${amountText(flame, flat)} itself, ${amountText(flame, cum)} in all`}>
       <div class="halves">
         {others("callers", "callee", "caller")}
         {others("callees", "caller", "callee")}
       </div>
-      {!isExported && hasLines && (
-        <Source request={{ ...request, func: name }} format={format} compared={flame.basis !== undefined} />
-      )}
+      {hasLines && cum.value > 0 && <Source request={{ ...request, func: name }} unit={flame.unit} scope={scope} />}
     </Card>
   );
 }
 
-function Source({
-  request,
-  format,
-  compared,
-}: {
-  request: Changes;
-  format: (value: number) => string;
-  compared: boolean;
-}) {
+function Source({ request, unit, scope }: { request: Changes; unit: string; scope: string }) {
   const { value: listing, error } = useAnswer("source", request);
   if (!listing) return <Pending error={error} doing="Reading the source" />;
   const most = Math.max(...listing.lines.map((line) => line.cum));
   return (
     <>
       <h3 title={listing.file}>
+        {scope && `Totals ${scope}: `}
         {listing.file}
-        {compared && " (totals of the new recording)"}
       </h3>
-      {!listing.has_source && (
-        <p class="faint">
-          The source is not on this machine, or has changed since. Run goscope in the program's module to see it.
-        </p>
-      )}
+      {!listing.has_source && <NoSource />}
       {listing.not_inlined && <p class="note">Not inlined: {listing.not_inlined}</p>}
-      <table class="source">
-        <thead>
-          <tr>
-            <th class="number">itself</th>
-            <th class="number">in all</th>
-            <th />
-            <th />
-          </tr>
-        </thead>
-        <tbody>
-          {listing.lines.map((line) => (
-            <tr key={line.number} class={line.cum > 0 && line.cum >= most / 4 ? "hot" : undefined}>
-              <td class="number">{line.flat !== 0 && format(line.flat)}</td>
-              <td class="number">{line.cum !== 0 && format(line.cum)}</td>
-              <td class="number faint">{line.number}</td>
-              <td class="name">
-                {line.text}
-                {line.notes?.map((note) => (
-                  <div key={note} class="note">
-                    {note}
-                  </div>
-                ))}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <SourceLines
+        lines={listing.lines}
+        isHot={(line) => line.cum > 0 && line.cum >= most / 4}
+        format={(value) => inUnit(value, unit)}
+      />
     </>
   );
 }

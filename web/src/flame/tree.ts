@@ -6,67 +6,99 @@ export interface Amount {
   older: number;
 }
 
-export interface Node extends Amount {
-  func: number;
-  children: Map<number, Node>;
+/** Has indexes of functions, outermost first. */
+export interface Stack extends Amount {
+  calls: number[];
 }
 
-const newNode = (func: number): Node => ({ func, value: 0, older: 0, children: new Map() });
+export const nothing: Amount = { value: 0, older: 0 };
 
 /** A frame's width counts both profiles, so that what went away still shows. */
 export const weightOf = (amount: Amount): number => amount.value + amount.older;
 
-function add(to: Amount, stack: Flame["stacks"][number]): void {
-  to.value += stack.value;
-  to.older += stack.older ?? 0;
+function add(to: Amount, amount: Amount): void {
+  to.value += amount.value;
+  to.older += amount.older;
 }
 
-function amountIn<K>(amounts: Map<K, Amount>, key: K): Amount {
-  const amount = amounts.get(key) ?? { value: 0, older: 0 };
-  amounts.set(key, amount);
-  return amount;
+export function sumOf(amounts: Amount[]): Amount {
+  const sum = { ...nothing };
+  for (const amount of amounts) add(sum, amount);
+  return sum;
 }
 
-export function treeOf(flame: Flame, inverted: boolean): Node {
-  const root = newNode(-1);
-  for (const stack of flame.stacks) {
-    let node = root;
-    add(node, stack);
-    for (const func of inverted ? stack.calls.toReversed() : stack.calls) {
-      const child = node.children.get(func) ?? newNode(func);
-      node.children.set(func, child);
-      node = child;
-      add(node, stack);
-    }
+export function stacksOf(flame: Flame): Stack[] {
+  let calls: number[] = [];
+  return flame.stacks.map((stack) => {
+    calls = calls.slice(0, stack.shared).concat(stack.calls);
+    return { calls, value: stack.value, older: stack.older ?? 0 };
+  });
+}
+
+/** The stacks that begin alike. Its children are made when they are first drawn, which most never are. */
+export interface Node extends Amount {
+  func: number;
+  depth: number;
+  stacks: Stack[];
+  children?: Node[];
+}
+
+export function treeOf(stacks: Stack[], inverted: boolean): Node {
+  const turned = inverted ? stacks.map((stack) => ({ ...stack, calls: stack.calls.toReversed() })) : stacks;
+  return { ...sumOf(stacks), func: -1, depth: 0, stacks: turned };
+}
+
+/** The widest come first. */
+export function childrenOf(node: Node): Node[] {
+  if (node.children) return node.children;
+  const byFunc = new Map<number, Node>();
+  for (const stack of node.stacks) {
+    const func = stack.calls[node.depth];
+    if (func === undefined) continue;
+    const child = byFunc.get(func) ?? { ...nothing, func, depth: node.depth + 1, stacks: [] };
+    byFunc.set(func, child);
+    child.stacks.push(stack);
+    add(child, stack);
   }
-  return root;
+  node.children = [...byFunc.values()].sort((a, b) => weightOf(b) - weightOf(a) || a.func - b.func);
+  return node.children;
+}
+
+export interface Call extends Amount {
+  caller: number;
+  callee: number;
 }
 
 export interface Totals {
   flat: Map<number, Amount>;
   cum: Map<number, Amount>;
-  calls: { caller: number; callee: number; amount: Amount }[];
+  /** The heaviest come first. */
+  calls: Call[];
 }
 
-/** A wall profile ends each stack in its state, as in "[sleep]", which is no function. */
-export const isState = (name: string): boolean => /^\[(?!no stack|smaller)/.test(name);
+type Sums = Map<number, Amount & { latest?: Stack }>;
 
 /** What recursion repeats on a stack counts once. */
-export function totalsOf(flame: Flame): Totals {
-  const [flat, cum, calls] = [new Map<number, Amount>(), new Map<number, Amount>(), new Map<number, Amount>()];
+function addOnce(sums: Sums, key: number, stack: Stack): void {
+  const sum = sums.get(key) ?? sums.set(key, { ...nothing }).get(key);
+  if (!sum || sum.latest === stack) return;
+  sum.latest = stack;
+  add(sum, stack);
+}
+
+export function totalsOf(flame: Flame, stacks: Stack[]): Totals {
+  const [flat, cum, pairs]: [Sums, Sums, Sums] = [new Map(), new Map(), new Map()];
   const n = flame.functions.length;
-  const states = flame.functions.map(isState);
-  for (const stack of flame.stacks) {
-    const funcs = stack.calls.filter((func) => !states[func]);
-    add(amountIn(flat, funcs.at(-1) ?? -1), stack);
-    for (const func of new Set(funcs)) add(amountIn(cum, func), stack);
-    for (const pair of new Set(funcs.slice(1).map((callee, i) => (funcs[i] ?? 0) * n + callee)))
-      add(amountIn(calls, pair), stack);
+  for (const stack of stacks) {
+    let caller = -1;
+    for (const func of stack.calls) {
+      if (flame.functions[func]?.kind === "state") continue;
+      addOnce(cum, func, stack);
+      if (caller >= 0 && caller !== func) addOnce(pairs, caller * n + func, stack);
+      caller = func;
+    }
+    addOnce(flat, caller, stack);
   }
-  const edges = [...calls].map(([pair, amount]) => ({ caller: Math.floor(pair / n), callee: pair % n, amount }));
-  return {
-    flat,
-    cum,
-    calls: edges.filter((call) => call.caller !== call.callee).sort((a, b) => weightOf(b.amount) - weightOf(a.amount)),
-  };
+  const calls = [...pairs].map(([pair, sum]) => ({ ...sum, caller: Math.floor(pair / n), callee: pair % n }));
+  return { flat, cum, calls: calls.sort((a, b) => weightOf(b) - weightOf(a)) };
 }

@@ -1,12 +1,12 @@
 import type { Part } from "../classes";
 import { count, duration, plural } from "../format";
 import type { Timed } from "../model";
-import type { PageProps } from "../pages/props";
 import { PlaceName, StackedBar, Swatch } from "../parts/bars";
-import { Card, Empty, TimelineLink } from "../parts/notices";
-import { SearchBox } from "../parts/search";
+import { TextBox } from "../parts/inputs";
+import { Card, Empty, LiveLink } from "../parts/notices";
 import { type Column, Table } from "../parts/table";
-import { linkTo, timelineLink } from "../route";
+import { likenessLink, linkTo } from "../route";
+import type { PageProps } from "./props";
 
 const states = [
   { field: "exec_ns", label: "running", color: "running" },
@@ -24,12 +24,15 @@ function timeColumn(title: "self" | "total" | "p50" | "p99", text: typeof sum): 
   return { title, value: (f) => f[`${title}_ns`] ?? 0, cell: (f) => text(f, f[`${title}_ns`]) };
 }
 
+const unreturned: Column<Timed> = { title: "never returned", value: (f) => f.incomplete, format: count };
+
 function Slowest({ of }: { of: Timed }) {
   const slowest = of.slowest?.[0];
   const ns = of.max_ns;
   if (!slowest || !ns) return <>{single(of, ns)}</>;
-  const href = timelineLink({ from: slowest.start_ns, to: slowest.start_ns + ns }, { pin: slowest.goroutine });
-  return <TimelineLink href={href}>{single(of, ns)}</TimelineLink>;
+  const stretch = { from: slowest.start_ns, to: slowest.start_ns + ns };
+  const href = likenessLink(stretch, { caller: slowest.goroutine, func: of.func }, { pin: slowest.goroutine });
+  return <LiveLink href={href}>{single(of, ns)}</LiveLink>;
 }
 
 export function CallsPage({ report, params }: PageProps) {
@@ -46,7 +49,7 @@ export function CallsPage({ report, params }: PageProps) {
   return (
     <div class="cards">
       <div class="toolbar wide">
-        <SearchBox label="Search functions" params={params} />
+        <TextBox name="search" label="Search functions" />
         <a href={linkTo("flame", { type: "calls" })}>call tree</a>
       </div>
       <Card
@@ -54,15 +57,17 @@ export function CallsPage({ report, params }: PageProps) {
         title={`${plural(total, "call")} of ${plural(calls.length, "function")}`}
         note={`time summed over goroutines and the whole recording, less ${probe} a call for the probes`}
       >
-        <Table
+        <Table<Timed>
+          name="calls"
           rows={calls.filter((f) => f.func.toLowerCase().includes(search))}
           columns={[
             {
               title: "function",
               kind: "name",
-              cell: (f) => <PlaceName place={f} href={linkTo("flame", { type: "calls", search: f.func })} />,
+              cell: (f) => <PlaceName place={f} href={linkTo("flame", { type: "calls", func: f.func })} />,
             },
             { title: "calls", value: (f) => f.count, format: count },
+            ...(calls.some((f) => f.incomplete > 0) ? [unreturned] : []),
             timeColumn("self", sum),
             timeColumn("total", sum),
             timeColumn("p50", single),

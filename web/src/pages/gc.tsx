@@ -1,17 +1,17 @@
 import { isExported, useAnswer } from "../api";
 import { bytes, count, duration, inUnit, percent, plural } from "../format";
-import type { GC, Line } from "../model";
+import type { About, GC, Line } from "../model";
 import { PlaceName } from "../parts/bars";
 import { Chart } from "../parts/chart";
-import { Card, Empty, Pending, TimelineLink } from "../parts/notices";
-import { SearchBox } from "../parts/search";
+import { Checkbox, TextBox } from "../parts/inputs";
+import { Absent, Card, LiveLink, Pending } from "../parts/notices";
 import { Table } from "../parts/table";
-import { change, timelineLink } from "../route";
+import { change, type Stretch, timelineLink } from "../route";
 import type { PageProps } from "./props";
 
 const costs = { stw: "pauses", background: "background workers", assist: "assists", sweep: "sweeping" };
 
-export function GCPage({ report, params, range }: PageProps) {
+export function GCPage({ report, whole, params, range, about }: PageProps) {
   const { gc } = report;
   const counted = params.get("mmu")?.split(",");
   const recounted = useAnswer("report", counted && { mmu: counted.join(), ...range });
@@ -52,6 +52,7 @@ export function GCPage({ report, params, range }: PageProps) {
             />
           )}
           <Table
+            name="pauses"
             rows={gc.pauses}
             columns={[
               { title: "paused for", cell: (p) => p.reason },
@@ -62,11 +63,9 @@ export function GCPage({ report, params, range }: PageProps) {
                 title: "longest",
                 value: (p) => p.max_ns ?? 0,
                 cell: (p) => (
-                  <TimelineLink
-                    href={timelineLink({ from: p.longest_start_ns, to: p.longest_start_ns + (p.max_ns ?? 0) })}
-                  >
+                  <LiveLink href={timelineLink({ from: p.longest_start_ns, to: p.longest_start_ns + (p.max_ns ?? 0) })}>
                     {duration(p.max_ns)}
-                  </TimelineLink>
+                  </LiveLink>
                 ),
               },
               { title: "by", kind: "name", cell: (p) => p.longest_by && <PlaceName place={p.longest_by} /> },
@@ -74,7 +73,11 @@ export function GCPage({ report, params, range }: PageProps) {
           />
         </Card>
       )}
-      <Metrics params={params} ofWhole={range !== undefined} />
+      <Metrics
+        params={params}
+        about={about}
+        traced={whole.trace && (range ?? { from: 0, to: whole.trace.duration_ns })}
+      />
     </div>
   );
 }
@@ -116,12 +119,12 @@ function Utilization({ mmu }: { mmu: GC["mmu"] }) {
       <p class="legend">
         <span>Worst windows:</span>
         {mmu.map((p) => (
-          <TimelineLink
+          <LiveLink
             key={p.window_ns}
             href={timelineLink({ from: p.worst_start_ns, to: p.worst_start_ns + p.window_ns })}
           >
             {duration(p.window_ns).replace(/\.0+/, "")} <b>{percent(p.utilization, 1)}</b>
-          </TimelineLink>
+          </LiveLink>
         ))}
       </p>
     </>
@@ -137,9 +140,9 @@ const leading = [
   "/sync/mutex/wait/total:",
 ];
 
-function Metrics({ params, ofWhole }: { params: URLSearchParams; ofWhole: boolean }) {
+function Metrics({ params, about, traced }: { params: URLSearchParams; about: About; traced?: Stretch }) {
   const { value: lines, error } = useAnswer("metrics", {});
-  const search = params.get("search") ?? "";
+  const search = params.get("search")?.toLowerCase() ?? "";
   const withConstant = params.has("constant");
   if (!lines)
     return (
@@ -150,10 +153,10 @@ function Metrics({ params, ofWhole }: { params: URLSearchParams; ofWhole: boolea
   if (lines.length === 0) {
     return (
       <div class="wide">
-        <Empty why="The input has no runtime metrics">
+        <Absent what="runtime metrics" about={about}>
           <code>goscope run</code> records them. For <code>goscope attach</code>, the server must mount the handler of
           the record module.
-        </Empty>
+        </Absent>
       </div>
     );
   }
@@ -162,33 +165,29 @@ function Metrics({ params, ofWhole }: { params: URLSearchParams; ofWhole: boolea
   const shown = lines
     .filter(
       (line) =>
-        line.name.includes(search) &&
+        `${line.name} ${line.metric}`.toLowerCase().includes(search) &&
         (withConstant || search !== "" || line.values.some((value) => value !== line.values[0])),
     )
     .sort((a, b) => rank(a) - rank(b));
+  const times = lines.flatMap((line) => [line.times_ns[0] ?? 0, line.times_ns.at(-1) ?? 0]);
+  const isPart = traced && traced.to - traced.from < 0.9 * (Math.max(...times) - Math.min(...times));
   return (
     <Card
       wide
       title="Runtime metrics"
-      note={`${shown.length} of ${lines.length}${ofWhole ? ", over the whole recording" : ""}`}
+      note={`${shown.length} of ${lines.length}${isPart ? ", on the trace's clock; the time that it shows is shaded" : ""}`}
     >
       <div class="toolbar">
-        <SearchBox label="Filter by name" params={params} />
-        <label>
-          <input
-            type="checkbox"
-            checked={withConstant}
-            onChange={() => change({ constant: withConstant ? undefined : 1 })}
-          />{" "}
-          those that never change too
-        </label>
+        <TextBox name="search" label="Filter by name" />
+        <Checkbox name="constant">those that never change too</Checkbox>
       </div>
       <div class="multiples">
         {shown.map((line) => (
           <div key={line.name}>
-            <h3 title={line.name}>{line.name}</h3>
+            <h3 title={line.metric}>{line.name}</h3>
             <Chart
               xs={line.times_ns}
+              marked={isPart ? traced : undefined}
               formatX={duration}
               formatY={(y) => inUnit(y, line.name.replace(/.*:/, ""))}
               curves={[{ label: "", color: "running", ys: line.values }]}

@@ -1,22 +1,26 @@
 import { isExported } from "../api";
-import { classOfState, type Part, partsOfStates } from "../classes";
+import { type Part, partsOfStates } from "../classes";
 import { bytes, count, duration, percent, plural } from "../format";
 import type { Place, Report } from "../model";
-import { PlaceName, Shares, Swatch } from "../parts/bars";
+import { PlaceName, Shares, State } from "../parts/bars";
 import { Card } from "../parts/notices";
 import { Table } from "../parts/table";
 import { linkTo, stretchText } from "../route";
+import { Endpoints } from "../tasks/endpoints";
 import { Minimap } from "../timeline/minimap";
-import { Verdict } from "../verdict/cards";
+import { AnswerCard, Findings } from "../verdict/cards";
+import { linkOfHolder } from "../verdict/links";
 import type { PageProps } from "./props";
 
 export function OverviewPage({ report, whole, about, range }: PageProps) {
   const { processors: p, critical_path: path } = report;
-  const allocated = report.memory?.allocated;
+  const { allocated, holders } = report.memory ?? {};
   const cpu =
     report.cpu?.functions.map((f) => ({ ...f, value: f.samples })) ??
     report.cpu_profile?.with_library.map((f) => ({ ...f, value: f.flat }));
-  const notes = [...report.warnings, ...(report.caveats ?? []).map((caveat) => caveat.text)];
+  const notes = [...report.warnings, ...(report.caveats ?? []).map((caveat) => caveat.text)].filter(
+    (note) => !about.damaged.includes(note),
+  );
   const capacity: Part[] = p
     ? [
         { label: "program", value: p.program_ns, color: "running" },
@@ -29,7 +33,9 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
   return (
     <div class="cards">
       <Figures report={report} />
-      <Verdict report={report} about={about} />
+      {report.answer && <AnswerCard answer={report.answer} about={about} />}
+      <Findings report={report} about={about} />
+      {report.tasks?.some((task) => task.request) && <Endpoints report={report} />}
       {p && (
         <Card
           wide
@@ -48,6 +54,7 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
         <Card title="Critical path" note="the elapsed time, by what held things up">
           <Shares parts={partsOfStates(path.states_ns)} />
           <Table
+            name="path"
             most={6}
             rows={path.parts.filter((part) => part.time_ns >= path.duration_ns / 1000)}
             columns={[
@@ -58,15 +65,7 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
                   <PlaceName place={part} href={linkTo("flame", { type: "critical", func: part.func })} />
                 ),
               },
-              {
-                title: "state",
-                cell: (part) => (
-                  <>
-                    <Swatch color={classOfState(part.state)} />
-                    {part.state}
-                  </>
-                ),
-              },
+              { title: "state", cell: (part) => <State state={part.state} /> },
               { title: "time", value: (part) => part.time_ns, format: duration },
               { title: "share", value: (part) => part.time_ns, format: (ns) => percent(ns, path.duration_ns) },
             ]}
@@ -90,6 +89,19 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
           total={allocated.bytes}
           note={bytes(allocated.bytes)}
         />
+      )}
+      {holders && holders.length > 0 && (
+        <Card title="Holders" note={<a href={linkTo("flame", { type: "retained" })}>flame graph</a>}>
+          <Table
+            name="holders"
+            most={5}
+            rows={holders}
+            columns={[
+              { title: "held by", kind: "name", cell: (h) => <a href={linkOfHolder(h.path)}>{h.path}</a> },
+              { title: "in use", value: (h) => h.bytes, format: bytes },
+            ]}
+          />
+        </Card>
       )}
       {!report.trace && about.profiles.length > 0 && (
         <Card title="Profiles">
@@ -115,11 +127,12 @@ export function OverviewPage({ report, whole, about, range }: PageProps) {
   );
 }
 
-function Figures({ report: { trace, gc, sched_latency, recording, stacks } }: { report: Report }) {
+function Figures({ report: { trace, gc, sched_latency, recording, stacks, leaks } }: { report: Report }) {
   const goroutines = trace?.goroutines ?? stacks?.goroutines;
   const figures = [
     ["Elapsed", trace && duration(trace.duration_ns)],
     ["Goroutines", goroutines && count(goroutines)],
+    ["Leaked", leaks?.goroutines && count(leaks.goroutines)],
     ["Wait for a processor, p99", sched_latency?.p99_ns && duration(sched_latency.p99_ns)],
     ["GC", gc && plural(gc.cycles, "cycle")],
     ["Paused", gc && duration(gc.stw_ns)],
@@ -156,6 +169,7 @@ function Top({
   return (
     <Card title={title} note={note}>
       <Table
+        name={type}
         most={7}
         rows={rows}
         columns={[

@@ -1,4 +1,4 @@
-import { type ClassKey, classes, type Part } from "../classes";
+import { type ClassKey, classes, classOfState, type Part } from "../classes";
 import { duration, fileLine, percent, shortName } from "../format";
 import type { Place } from "../model";
 
@@ -23,6 +23,15 @@ export function StackedBar({ parts, whole }: { parts: Part[]; whole?: number }) 
 
 export function Swatch({ color }: { color: ClassKey }) {
   return <i class={`swatch fill-${color}`} />;
+}
+
+export function State({ state }: { state: string }) {
+  return (
+    <>
+      <Swatch color={classOfState(state)} />
+      {state}
+    </>
+  );
 }
 
 export function Shares({ parts }: { parts: Part[] }) {
@@ -65,7 +74,7 @@ export function PlaceName({ place, href }: { place: Place; href?: string }) {
   );
 }
 
-export function Stack({ frames }: { frames: Place[] }) {
+export function Stack({ frames, isCut }: { frames: Place[]; isCut?: boolean }) {
   return (
     <ol class="stack">
       {frames.map((frame, depth) => (
@@ -73,6 +82,7 @@ export function Stack({ frames }: { frames: Place[] }) {
           <PlaceName place={frame} />
         </li>
       ))}
+      {isCut && <li class="faint">Go left frames out of this stack</li>}
     </ol>
   );
 }

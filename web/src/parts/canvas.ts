@@ -1,8 +1,9 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { classes } from "../classes";
+import { shortened } from "../format";
 
-export interface Size {
+interface Size {
   widthPx: number;
   heightPx: number;
 }
@@ -50,7 +51,7 @@ export function fitText(
 ): void {
   if (widthPx < 24) return;
   const fits = Math.floor((text.length * widthPx) / context.measureText(text).width);
-  context.fillText(fits >= text.length ? text : `${text.slice(0, fits - 2)}…`, xPx, yPx);
+  context.fillText(shortened(text, fits), xPx, yPx);
 }
 
 export interface Theme {

@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import type { ClassKey } from "../classes";
+import type { Stretch } from "../route";
 
-export interface Curve {
+interface Curve {
   label: string;
   color: ClassKey;
   ys: number[];
@@ -14,15 +15,18 @@ interface Props {
   formatX: (x: number) => string;
   formatY: (y: number) => string;
   top?: number;
+  /** Is shaded. */
+  marked?: Stretch;
 }
 
-/** Curves from zero up. The readout follows the pointer, and otherwise gives the last values. */
-export function Chart({ xs, curves, formatX, formatY, top }: Props) {
+/** Curves from zero up. The readout follows the pointer or the arrow keys, and otherwise gives the last values. */
+export function Chart({ xs, curves, formatX, formatY, top, marked }: Props) {
   const [pointed, setPointed] = useState<number>();
   const first = xs[0] ?? 0;
   const last = xs.at(-1) ?? 0;
   const highest = top ?? Math.max(0, ...curves.flatMap((curve) => curve.ys));
-  const across = (i: number) => (100 * ((xs[i] ?? 0) - first)) / (last - first || 1);
+  const xOf = (x: number) => (100 * (x - first)) / (last - first || 1);
+  const across = (i: number) => xOf(xs[i] ?? 0);
   const points = (curve: Curve) => curve.ys.map((y, i) => `${across(i)},${100 - (97 * y) / (highest || 1)}`).join(" ");
   const point = (e: PointerEvent) => {
     const box = (e.currentTarget as Element).getBoundingClientRect();
@@ -30,6 +34,10 @@ export function Chart({ xs, curves, formatX, formatY, top }: Props) {
     setPointed(distances.indexOf(Math.min(...distances)));
   };
   const at = pointed ?? xs.length - 1;
+  const step = (e: KeyboardEvent) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[e.key];
+    if (by) setPointed(Math.min(xs.length - 1, Math.max(0, at + by)));
+  };
   return (
     <figure class="chart">
       <figcaption>
@@ -44,22 +52,26 @@ export function Chart({ xs, curves, formatX, formatY, top }: Props) {
           at {formatX(xs[at] ?? 0)}
         </span>
       </figcaption>
-      <svg
-        viewBox="0 0 100 100"
-        preserveAspectRatio="none"
-        role="img"
+      <div
+        role="slider"
         aria-label="Chart"
+        aria-valuenow={xs[at]}
+        tabIndex={0}
+        onKeyDown={step}
         onPointerMove={point}
         onPointerLeave={() => setPointed(undefined)}
       >
-        {curves.map((curve) => (
-          <g key={curve.label} class={`ink-${curve.color}`}>
-            {!curve.dashed && <polygon points={`0,100 ${points(curve)} 100,100`} />}
-            <polyline points={points(curve)} stroke-dasharray={curve.dashed ? "4 3" : undefined} />
-          </g>
-        ))}
-        {pointed !== undefined && <line x1={across(at)} x2={across(at)} y1="0" y2="100" />}
-      </svg>
+        <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+          {marked && <rect x={xOf(marked.from)} width={xOf(marked.to) - xOf(marked.from)} height="100" />}
+          {curves.map((curve) => (
+            <g key={curve.label} class={`ink-${curve.color}`}>
+              {!curve.dashed && <polygon points={`0,100 ${points(curve)} 100,100`} />}
+              <polyline points={points(curve)} stroke-dasharray={curve.dashed ? "4 3" : undefined} />
+            </g>
+          ))}
+          {pointed !== undefined && <line x1={across(at)} x2={across(at)} y1="0" y2="100" />}
+        </svg>
+      </div>
       <figcaption>
         <span>{formatX(first)}</span>
         <span>{formatX(last)}</span>

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { isExported } from "../api";
+import type { About } from "../model";
 
 export function Pending({ error, doing }: { error: string | undefined; doing: string }) {
   return error ? (
@@ -22,12 +23,21 @@ export function Empty({ why, children }: { why: string; children: ComponentChild
   );
 }
 
-export function NoTrace() {
+/** Says that the input lacks something, unless that may be in a file which could not be read. */
+export function Absent({ what, about, children }: { what: string; about: About; children: ComponentChildren }) {
+  return about.damaged.length > 0 ? (
+    <Empty why={`This needs ${what}, and the input has none that can be read`}>{about.damaged.join("; ")}</Empty>
+  ) : (
+    <Empty why={`This needs ${what}, and the input has none`}>{children}</Empty>
+  );
+}
+
+export function NoTrace({ about }: { about: About }) {
   return (
-    <Empty why="This needs an execution trace, and the input has none">
+    <Absent what="an execution trace" about={about}>
       Record one with <code>goscope run ./your/program</code>, or from a live server with{" "}
       <code>goscope attach host:port</code>.
-    </Empty>
+    </Absent>
   );
 }
 
@@ -52,7 +62,7 @@ export function Card({
   );
 }
 
-/** A saved page has no timeline, so there this is plain text. */
-export function TimelineLink({ href, children }: { href: string; children: ComponentChildren }) {
+/** A link to what only a server can show. In a saved page it is plain text. */
+export function LiveLink({ href, children }: { href: string; children: ComponentChildren }) {
   return isExported ? <span>{children}</span> : <a href={href}>{children}</a>;
 }

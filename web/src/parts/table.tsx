@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { count } from "../format";
+import { change, currentRoute } from "../route";
 
 export interface Column<T> {
   title: string;
@@ -13,20 +14,35 @@ export interface Column<T> {
 }
 
 interface Props<T> {
+  /** The URL has the table's order and length under this name. */
+  name: string;
   rows: T[];
   columns: Column<T>[];
   selected?: (row: T) => boolean;
   most?: number;
+  /** Says that the server has put the rows in order. */
+  isSorted?: boolean;
 }
 
-export function Table<T>({ rows, columns, selected, most = 50 }: Props<T>) {
-  const [order, setOrder] = useState<{ title: string; sign: number }>();
-  const [limit, setShown] = useState(most);
-  const shown = rows.length <= limit + 2 ? rows.length : limit; // a button would take as much room
-  const value = columns.find((column) => column.title === order?.title)?.value;
+/** The column that a table is sorted by, and 1 for rising or -1 for falling. */
+export function orderOf(name: string): { title: string; sign: number } | undefined {
+  const text = currentRoute().params.get(`${name}.sort`);
+  return text ? { title: text.replace(/^-/, ""), sign: text.startsWith("-") ? -1 : 1 } : undefined;
+}
+
+export function Table<T>({ name, rows, columns, selected, most = 50, isSorted }: Props<T>) {
+  const order = orderOf(name);
+  const value = !isSorted && columns.find((column) => column.title === order?.title)?.value;
   const sorted = order && value ? rows.toSorted((a, b) => order.sign * (value(a) - value(b))) : rows;
+  const limit = Number(currentRoute().params.get(`${name}.rows`)) || most;
+  const shown = rows.length <= limit + 2 ? rows : sorted.slice(0, limit); // a button would take as much room
+  const chosen = sorted.filter((row) => selected?.(row) && !shown.includes(row));
+  const listed = shown === rows ? sorted : [...shown, ...chosen];
+  const sort = (title: string, sign: number) =>
+    change({ [`${name}.sort`]: sign < 0 ? title : `-${title}`, [`${name}.skip`]: undefined });
   const classOf = (column: Column<T>) => column.kind ?? (column.value ? "number" : undefined);
-  if (rows.length === 0) return <p class="faint">{columns[0]?.title}: none</p>;
+  if (rows.length === 0)
+    return <p class="faint">{columns.find((column) => column.kind === "name")?.title ?? name}: none</p>;
   return (
     <>
       <table>
@@ -41,7 +57,7 @@ export function Table<T>({ rows, columns, selected, most = 50 }: Props<T>) {
                   aria-sort={sign ? (sign > 0 ? "ascending" : "descending") : undefined}
                 >
                   {column.value ? (
-                    <button type="button" onClick={() => setOrder({ title: column.title, sign: -sign || -1 })}>
+                    <button type="button" onClick={() => sort(column.title, sign)}>
                       {column.title}
                     </button>
                   ) : (
@@ -53,7 +69,7 @@ export function Table<T>({ rows, columns, selected, most = 50 }: Props<T>) {
           </tr>
         </thead>
         <tbody>
-          {sorted.slice(0, shown).map((row) => (
+          {listed.map((row) => (
             <tr key={rows.indexOf(row)} class={selected?.(row) ? "selected" : undefined}>
               {columns.map((column) => (
                 <td key={column.title} class={classOf(column)}>
@@ -64,9 +80,9 @@ export function Table<T>({ rows, columns, selected, most = 50 }: Props<T>) {
           ))}
         </tbody>
       </table>
-      {rows.length > shown && (
-        <button type="button" class="more" onClick={() => setShown(4 * shown)}>
-          {rows.length - shown} more
+      {rows.length > listed.length && (
+        <button type="button" class="more" onClick={() => change({ [`${name}.rows`]: 4 * limit })}>
+          {count(rows.length - listed.length)} more
         </button>
       )}
     </>

@@ -1,10 +1,10 @@
 import { useEffect, useRef } from "preact/hooks";
 import { useAnswer } from "../api";
-import { classOfState, partsOfBreakdown, partsOfStates } from "../classes";
+import { partsOfBreakdown, partsOfStates } from "../classes";
 import { duration, percent, plural } from "../format";
-import type { Report, Request, RequestRecording } from "../model";
+import type { About, Report, Request, RequestRecording } from "../model";
 import type { PageProps } from "../pages/props";
-import { Legend, PlaceName, Shares, StackedBar, Swatch } from "../parts/bars";
+import { Legend, PlaceName, Shares, StackedBar, State } from "../parts/bars";
 import { Card, Empty, Pending } from "../parts/notices";
 import { Table } from "../parts/table";
 import { change, linkWith } from "../route";
@@ -19,7 +19,7 @@ export function RequestPage({ params, whole, about }: PageProps) {
       {!id ? (
         <Slowest report={whole} />
       ) : value?.request ? (
-        <Found request={value.request} warnings={value.warnings ?? []} />
+        <Found about={about} request={value.request} warnings={value.warnings ?? []} />
       ) : (
         <div class="wide">
           <Pending error={value?.missing ?? error} doing="Searching" />
@@ -77,6 +77,7 @@ function Slowest({ report }: { report: Report }) {
       note={`by their longest span in ${report.recording?.service ?? report.recording?.path}`}
     >
       <Table
+        name="slowest"
         most={20}
         rows={rows}
         columns={[
@@ -114,7 +115,7 @@ function alignmentOf({ aligned_by, shift_ns }: RequestRecording): string {
     : "its calls";
 }
 
-function Found({ request, warnings }: { request: Request; warnings: string[] }) {
+function Found({ about, request, warnings }: { about: About; request: Request; warnings: string[] }) {
   const { duration_ns: whole, critical_path: path } = request;
   const began = request.start ? `, from ${request.start.replace(/T(.{8}(\.\d{1,3})?).*/, " $1 UTC")}` : "";
   const services = Object.entries(path.services_ns).sort(([, a], [, b]) => b - a);
@@ -142,24 +143,17 @@ function Found({ request, warnings }: { request: Request; warnings: string[] }) 
         )}
       </Card>
       <Card wide title="Spans" note="the critical path is in colour; a span or a step opens the timeline">
-        <Waterfall request={request} />
+        <Waterfall request={request} about={about} />
       </Card>
       <Card wide title="Critical path" note="by what the request was waiting for or doing">
         <Table
+          name="path"
           most={10}
           rows={path.parts}
           columns={[
             { title: "time", value: (p) => p.time_ns, format: duration },
             { title: "share", value: (p) => p.time_ns, format: (ns) => percent(ns, whole) },
-            {
-              title: "state",
-              cell: (p) => (
-                <>
-                  <Swatch color={classOfState(p.state)} />
-                  {p.state}
-                </>
-              ),
-            },
+            { title: "state", cell: (p) => <State state={p.state} /> },
             { title: "service", cell: (p) => p.service },
             { title: "span", cell: (p) => p.span },
             {
@@ -182,6 +176,7 @@ function Found({ request, warnings }: { request: Request; warnings: string[] }) 
       </Card>
       <Card wide title="Recordings">
         <Table
+          name="recordings"
           rows={request.recordings}
           columns={[
             { title: "service", cell: (r) => r.service },

@@ -1,24 +1,25 @@
 import { classOfState } from "../classes";
 import { duration, shortName } from "../format";
-import type { Request, RequestSpan, RequestStep } from "../model";
+import type { About, Request, RequestSpan, RequestStep } from "../model";
 import { Table } from "../parts/table";
-import { timelineLink } from "../route";
+import { Track } from "../parts/track";
+import { likenessLink, timelineLink } from "../route";
 
 const deepestIndent = 12;
 
-/** A link to a stretch of the request, on the timeline of the recording that has the span. */
-function linkInto(request: Request, span: RequestSpan, from: number, length: number): string {
+/** A link to a span, or to a step of it, on the timeline of the recording that has it. */
+function linkInto(about: About, request: Request, span: RequestSpan, step?: RequestStep): string {
   const recording = request.recordings[span.recording];
-  const start = from - (recording?.start_ns ?? 0);
-  return timelineLink(
-    { from: start, to: start + length },
-    {
-      rec: recording?.index || undefined,
-      range: undefined,
-      pin: span.goroutine,
-      path: span.cut ? undefined : `task${span.task}`,
-    },
-  );
+  const from = (step ?? span).start_ns - (recording?.start_ns ?? 0);
+  const stretch = { from, to: from + (step?.time_ns ?? span.duration_ns) };
+  const changes = {
+    rec: about.recordings.length > 1 ? about.recordings[recording?.index ?? 0] : undefined,
+    range: undefined,
+    pin: span.goroutine,
+    path: span.cut ? undefined : `task${span.task}`,
+  };
+  // A step may be on another goroutine than the span's own.
+  return step?.file ? likenessLink(stretch, { func: step.func }, changes) : timelineLink(stretch, changes);
 }
 
 function remarksOn(span: RequestSpan, request: Request): string[] {
@@ -32,32 +33,27 @@ function remarksOn(span: RequestSpan, request: Request): string[] {
 }
 
 /** Each span as a line on one axis of time, with the steps of the critical path that are its own. */
-export function Waterfall({ request }: { request: Request }) {
+export function Waterfall({ request, about }: { request: Request; about: About }) {
   const steps = new Map<string, RequestStep[]>();
   for (const step of request.critical_path.longest_steps)
     steps.set(step.span_id, [...(steps.get(step.span_id) ?? []), step]);
-  const share = (ns: number) => `${(100 * ns) / Math.max(1, request.duration_ns)}%`;
-  const box = (start: number, length: number) => ({ left: share(start), width: share(length) });
   const track = (span: RequestSpan) => (
-    <div class="track">
-      <span class="extent" style={box(span.start_ns, span.duration_ns)} />
-      {steps.get(span.span_id)?.map((step) => (
-        <a
-          key={step.start_ns}
-          class={`fill-${classOfState(step.state)}`}
-          style={box(step.start_ns, step.time_ns)}
-          href={linkInto(request, span, step.start_ns, step.time_ns)}
-          title={describe(step)}
-          tabIndex={-1}
-        >
-          <span hidden>{step.state}</span>
-        </a>
-      ))}
-    </div>
+    <Track
+      axis={{ from: 0, to: request.duration_ns }}
+      extent={{ from: span.start_ns, to: span.start_ns + span.duration_ns }}
+      pieces={(steps.get(span.span_id) ?? []).map((step) => ({
+        from: step.start_ns,
+        to: step.start_ns + step.time_ns,
+        color: classOfState(step.state),
+        title: describe(step),
+        href: linkInto(about, request, span, step),
+      }))}
+    />
   );
   return (
     <div class="waterfall">
       <Table
+        name="spans"
         most={100}
         rows={request.spans}
         columns={[
@@ -67,7 +63,7 @@ export function Waterfall({ request }: { request: Request }) {
             kind: "name",
             cell: (s) => (
               <div style={{ paddingLeft: `${Math.min(s.depth, deepestIndent)}em` }}>
-                <a href={linkInto(request, s, s.start_ns, s.duration_ns)} title={s.name}>
+                <a href={linkInto(about, request, s)} title={s.name}>
                   {s.name || "(unnamed)"}
                 </a>
                 <small>{remarksOn(s, request).join("; ")}</small>

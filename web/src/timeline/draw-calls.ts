@@ -22,7 +22,7 @@ export function drawCalls(
       bar.depth * levelPx,
     ];
     if (right < left || top + levelPx > heightPx) continue;
-    context.fillStyle = theme.color(bar.count === 1 ? "own-code" : "library-code");
+    context.fillStyle = theme.color(bar.count === 1 ? "own-code" : "go-code");
     context.fillRect(left, yPx + top, Math.max(1, right - left - 0.5), levelPx - 1);
     context.fillStyle = theme.color("text");
     fitText(context, nameOf(bar), left + 4, yPx + top + levelPx / 2, right - left - 8);

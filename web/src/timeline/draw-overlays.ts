@@ -78,7 +78,9 @@ export function drawSelection(
   yOf: (row: Row) => number,
 ): void {
   const middleOf = (r: Row) => yOf(r) + r.heightPx / 2;
-  const [left, right] = [Math.max(-4, xOf(detail.start_ns)), Math.min(widthPx + 4, xOf(detail.end_ns))];
+  const { start_ns: first, end_ns: last } = row.task ?? detail;
+  const left = Math.max(-4, xOf(Math.max(first, detail.start_ns)));
+  const right = Math.min(widthPx + 4, xOf(Math.min(last, detail.end_ns)));
   context.strokeStyle = context.fillStyle = theme.color("text");
   context.lineWidth = 2;
   if (right >= left) context.strokeRect(left, yOf(row) + 1, Math.max(2, right - left), row.heightPx - 2);

@@ -87,7 +87,7 @@ function drawTrack(brush: Brush, row: Row, tile: Tile, yPx: number): void {
 }
 
 /** The classes that each counter stacks. The blocked have their own, since idle thousands would flatten the rest. */
-const stackedClasses = { counts: [0, 1, 3, 2], blocked: [4, 5, 6], threads: [0, 1, 3], heap: [0] };
+export const stackedClasses = { counts: [0, 1, 3, 2], blocked: [4, 5, 6, 7], threads: [0, 1, 3], heap: [0] };
 
 function drawCounter(
   { context, theme, xOf }: Brush,

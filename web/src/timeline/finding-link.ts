@@ -1,59 +1,37 @@
 import type { Finding, Report } from "../model";
-import { type Changes, stretchText, timelineLink } from "../route";
+import { type Changes, likenessLink, timelineLink } from "../route";
 
 const [running, runnable, syscall, sync] = [0, 2, 3, 5];
 
-/** What kind of span shows a finding. The others show on their critical path. */
-function likenessOf({ id, culprit, inside }: Finding): Changes | undefined {
-  const calls = culprit?.func;
+/** What kind of span shows a finding. For most it is the longest one at the culprit's line. */
+function likenessOf({ id, culprit, inside }: Finding): Changes {
+  const at = { func: culprit?.func, line: culprit?.line };
   const likenesses: Record<string, Changes> = {
-    "lock-contention": { class: sync, calls: "Mutex)." },
+    "lock-contention": { ...at, holds: 1 },
     "scheduler-latency": { class: runnable },
-    "syscall-heavy": { class: syscall, calls },
-    "cpu-hotspot": { class: running, calls: inside?.func ?? calls },
-    "slow-disk": { class: syscall, calls },
-    "pool-exhausted": { class: sync, calls },
-    // A client waits for the network itself, or on a channel for the goroutine that does.
-    "repeated-calls": { calls },
-    "connection-churn": { calls },
-    "goroutine-leak": { calls },
-    "pile-up": { calls },
-    "hung-test": { calls },
-    deadlock: { calls },
-    "stop-the-world": { track: "pauses", calls },
-    "forced-gc": { track: "gc", calls },
+    "cpu-starved": { class: running },
+    "syscall-heavy": { ...at, class: syscall },
+    "slow-disk": { ...at, class: syscall },
+    "cpu-hotspot": { class: running, func: (inside ?? culprit)?.func },
+    "underused-cores": { class: running, func: culprit?.func },
+    "pool-exhausted": { ...at, class: sync },
+    "stop-the-world": { ...at, track: "pauses" },
+    "forced-gc": { ...at, track: "gc" },
     "gc-pressure": { track: "gc" },
     "memory-limit": { track: "gc" },
   };
-  return likenesses[id];
+  return likenesses[id] ?? at;
 }
 
-/** Opens a finding's time, and has the timeline seek a span that shows it. */
+/** Opens a finding's time, with a span that shows it. If that time is one task's, its path shows too. */
 export function linkOfFinding(finding: Finding, report: Report): string | undefined {
   const { from_ns: from, to_ns: to } = finding;
   if (from === undefined || to === undefined) return undefined;
-  if (finding.id === "heap-growth") return timelineLink({ from, to });
+  const likeness = likenessOf(finding);
+  const isOfNoSpan = finding.id === "heap-growth" || Object.values(likeness).every((value) => value === undefined);
   const task = report.tasks
     ?.flatMap((t) => t.slowest)
-    .find((slow) => slow.start_ns === from && slow.duration_ns === to - from)?.task;
-  const likeness = likenessOf(finding);
-  if (task || !likeness)
-    return timelineLink({ from, to }, { path: task ? `task${task}` : stretchText({ from, to }), seek: 1 });
-  const given = Object.entries({ ...likeness, from, to: Math.max(to, from + 1) }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return timelineLink(
-    { from, to },
-    { like: String(new URLSearchParams(given.map(([name, value]) => [name, String(value)]))) },
-  );
-}
-
-/** What to seek if no span is alike. A span has only the stack of its start, which may lack the function. */
-export function nextBest(params: URLSearchParams): Changes {
-  const like = new URLSearchParams(params.get("like") ?? "");
-  if (like.get("class") === String(running) && like.has("calls")) {
-    like.delete("calls");
-    return { like: String(like) };
-  }
-  return { like: undefined, path: params.get("mark") ?? "all", seek: 1 };
+    .find((slow) => slow.start_ns === from && slow.duration_ns === to - from && !slow.incomplete)?.task;
+  const path = { path: task && `task${task}` };
+  return isOfNoSpan ? timelineLink({ from, to }, path) : likenessLink({ from, to }, likeness, path);
 }

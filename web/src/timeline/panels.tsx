@@ -1,8 +1,9 @@
 import { classes } from "../classes";
-import { duration, instant, shortName } from "../format";
+import { count, duration, instant, shortName } from "../format";
 import type { Detail, Link, Place } from "../model";
 import { PlaceName, Stack, Swatch } from "../parts/bars";
-import { linkTo, linkWith, type Stretch } from "../route";
+import { linkTo, linkWith, type Stretch, taskLink } from "../route";
+import type { Row } from "./rows";
 
 const stackOf = (title: string, frames: Place[] | undefined) =>
   frames &&
@@ -13,7 +14,22 @@ const stackOf = (title: string, frames: Place[] | undefined) =>
     </div>
   );
 
-export function DetailPanel({ detail: d, follow }: { detail: Detail; follow: (link: Link) => void }) {
+const cutNote = (shown: unknown[], all: number) =>
+  all > shown.length && (
+    <small>
+      {" "}
+      the first {shown.length} of {count(all)}
+    </small>
+  );
+
+interface Props {
+  detail: Detail;
+  /** Is that of the span, if it was chosen on a task's row. */
+  row: Row | undefined;
+  follow: (link: Link) => void;
+}
+
+export function DetailPanel({ detail: d, row, follow }: Props) {
   const lengthNs = d.end_ns - d.start_ns;
   const after = (ns: number) => <small>+{duration(ns - d.start_ns)}</small>;
   return (
@@ -32,6 +48,12 @@ export function DetailPanel({ detail: d, follow }: { detail: Detail; follow: (li
               <dd>
                 {d.goroutine} {d.group && <a href={linkTo("goroutines", { group: d.group })}>{shortName(d.group)}</a>}
               </dd>
+            </>
+          )}
+          {row?.task && (
+            <>
+              <dt>Task</dt>
+              <dd>{row.task.incomplete ? row.task.id : <a href={taskLink(row.task.id)}>{row.task.id}</a>}</dd>
             </>
           )}
           {d.region && (
@@ -59,6 +81,7 @@ export function DetailPanel({ detail: d, follow }: { detail: Detail; follow: (li
                     {link.goroutine}
                   </button>
                 ))}
+                {cutNote(d.woke, d.woke_count)}
               </dd>
             </>
           )}
@@ -69,17 +92,17 @@ export function DetailPanel({ detail: d, follow }: { detail: Detail; follow: (li
       {stackOf("The waker's stack", d.waker?.stack)}
       {d.logs.length > 0 && (
         <div>
-          <h3>Logs</h3>
+          <h3>Logs{cutNote(d.logs, d.log_count)}</h3>
           {d.logs.map((log) => (
             <div key={log.time_ns}>
-              {after(log.time_ns)} <b>{log.category}</b> {log.message}
+              {after(log.time_ns)} <b>{log.category}</b> {log.message.trim() || <small>(no message)</small>}
             </div>
           ))}
         </div>
       )}
       {d.samples.length > 0 && (
         <div>
-          <h3>CPU samples</h3>
+          <h3>CPU samples{cutNote(d.samples, d.sample_count)}</h3>
           {d.samples.map((sample) => (
             <div key={sample.time_ns}>
               {after(sample.time_ns)} <PlaceName place={sample} />
@@ -119,6 +142,9 @@ const keys = [
   ["Ctrl + wheel, pinch", "zoom; so does the wheel on the ruler"],
   ["Shift + wheel, swipe", "pan"],
   ["Shift + drag", "select a range; so does a drag on the ruler"],
+  ["R", "select what is in view as the range"],
+  ["↑, ↓", "select the span in the row above or below"],
+  ["←, →", "select the span before or after"],
   ["[, ]", "follow the arrow to the waker, or to the first one woken"],
   ["F", "zoom to the selected span or range"],
   ["0", "show the whole trace"],

@@ -4,7 +4,7 @@ import { classes } from "../classes";
 import { bytes, count, duration, percent } from "../format";
 import type { Layer, TimelineSpan } from "../model";
 import { describeCall } from "./draw-calls";
-import { sharesOf } from "./draw-tracks";
+import { sharesOf, stackedClasses } from "./draw-tracks";
 import type { Row } from "./rows";
 import type { Tile } from "./tiles";
 
@@ -32,11 +32,11 @@ export function describe(
   const listed = (values: number[], format: (value: number) => string) =>
     values.flatMap((value, c) => (value > 0 ? `${format(value)} ${classes[c]?.label}` : [])).join("\n");
   if (row.kind === "heap") return `heap ${bytes(levels?.[0]?.[x] ?? 0)}\ngoal ${bytes(levels?.[1]?.[x] ?? 0)}`;
-  if (levels)
-    return listed(
-      levels.map((level) => level[x] ?? 0),
-      count,
-    );
+  if (levels && (row.kind === "counts" || row.kind === "blocked" || row.kind === "threads")) {
+    const stacked = stackedClasses[row.kind];
+    const counts = levels.map((level, c) => (stacked.includes(c) ? (level[x] ?? 0) : 0));
+    return listed(counts, count).replace(classes[7].label, "waiting for the GC");
+  }
   if (states?.shares) {
     const shares = sharesOf(states);
     return listed(

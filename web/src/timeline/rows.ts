@@ -24,20 +24,25 @@ export interface Section {
   label: string;
   count: number;
   isOpen: boolean;
+  limit: number;
   list?: "goroutines" | "tasks";
   name?: string;
 }
 
 export const firstItems = 50;
+const mostItems = 10_000;
 
-/** Small groups of the program's begin open. The URL names the sections that differ from how they begin. */
-export function sectionsOf(report: Report, index: Index, toggled: string[], search: string): Section[] {
+/** How many members a section lists. The URL has that for each one that was opened, lengthened or closed. */
+export const limitParam = (key: string): string => `rows of ${key}`;
+
+/** Small groups of the program's begin open. */
+export function sectionsOf(report: Report, index: Index, params: URLSearchParams, search: string): Section[] {
   let room = 40;
-  const sections: Section[] = [
+  const sections: Omit<Section, "limit">[] = [
     { key: "processors", label: "Processors", count: index.processors.length, isOpen: index.processors.length <= 16 },
     { key: "threads", label: "Threads", count: index.threads.length, isOpen: false },
     ...(report.tasks ?? []).map(
-      (t): Section => ({
+      (t): Omit<Section, "limit"> => ({
         key: `task ${t.name}`,
         label: `Task ${t.name}`,
         count: t.count,
@@ -46,7 +51,7 @@ export function sectionsOf(report: Report, index: Index, toggled: string[], sear
         name: t.name,
       }),
     ),
-    ...(report.groups ?? []).map((g): Section => {
+    ...(report.groups ?? []).map((g): Omit<Section, "limit"> => {
       const isOpen = !g.runtime && g.count <= room;
       room -= isOpen ? g.count : 0;
       return {
@@ -61,19 +66,19 @@ export function sectionsOf(report: Report, index: Index, toggled: string[], sear
   ];
   return sections
     .filter((s) => s.count > 0 && (!s.list || s.key.toLowerCase().includes(search.toLowerCase())))
-    .map((s) => ({ ...s, isOpen: s.isOpen !== toggled.includes(s.key) }));
+    .map((s) => {
+      const limit = Math.min(mostItems, Number(params.get(limitParam(s.key)) ?? (s.isOpen ? firstItems : 0)));
+      return { ...s, limit, isOpen: limit > 0 };
+    });
 }
 
 /** The members of the open sections. One with too many lists those that live in the view. */
-export function useMembers(sections: Section[], limits: Record<string, number>, view: Stretch): Record<string, Items> {
+export function useMembers(sections: Section[], view: Stretch): Record<string, Items> {
   const [members, setMembers] = useState<Record<string, Items & { asked: string }>>({});
   const requests = JSON.stringify(
     sections
       .filter((s) => s.isOpen && s.list)
-      .map((s) => {
-        const limit = limits[s.key] ?? firstItems;
-        return [s.key, { list: s.list, name: s.name, limit, ...(s.count > limit && view) }];
-      }),
+      .map(({ key, list, name, limit, count }) => [key, { list, name, limit, ...(count > limit && view) }]),
   );
   useEffect(() => {
     const batch = new AbortController();
@@ -153,3 +158,8 @@ export function rowsOf(
 /** A goroutine's own row, and failing that none. */
 export const rowOfGoroutine = (rows: Row[], id: number | undefined): Row | undefined =>
   rows.find((row) => row.track === `g${id}` && !row.task);
+
+/** The row that shows a track at a time. Many tasks may share a goroutine's, so one counts only if it is named. */
+export const rowOfSpan = (rows: Row[], track: string | undefined, task: number): Row | undefined =>
+  rows.find((row) => row.track === track && row.task?.id === task) ??
+  rows.find((row) => row.track === track && !row.task);

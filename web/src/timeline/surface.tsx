@@ -9,7 +9,7 @@ import { drawRow } from "./draw-tracks";
 import { describe, spanNear } from "./pointing";
 import type { Row, Section } from "./rows";
 import { useTiles } from "./tiles";
-import { between, lengthOf, panned, zoomed } from "./view";
+import { between, lengthOf, panned, within, zoomed } from "./view";
 
 interface Props {
   rows: Row[];
@@ -25,7 +25,7 @@ interface Props {
   /** Gets the pointer's place as a share of the width, which is where the keys zoom. */
   pointer: { current: number };
   move: (to: (view: Stretch) => Stretch) => void;
-  onSelect: (track: string | undefined, ns: number) => void;
+  onSelect: (track: string | undefined, ns: number, task?: number) => void;
   onRange: (range: Stretch) => void;
   onSection: (section: Section, action: "heading" | "more") => void;
 }
@@ -143,10 +143,11 @@ export function Surface({
     if (row?.section) return onSection(row.section, row.kind === "more" ? "more" : "heading");
     if (row?.kind === "calls") return onSelect(row.track?.replace("c", "g"), ns);
     const span = spanNear(tiles.byTrack.get(row?.track ?? "")?.data.states, ns, slackNs);
-    onSelect(
-      row?.kind === "track" ? row.track : undefined,
-      span ? Math.min(span.end_ns - 1, Math.max(span.start_ns, ns)) : ns,
-    );
+    const inSpan = span ? within(span, ns) : ns;
+    // Beside its task, a task's row is empty: the goroutine works for others then.
+    const isBeside = row?.task && (ns < row.task.start_ns - slackNs || ns > row.task.end_ns + slackNs);
+    if (row?.kind !== "track" || isBeside) return onSelect(undefined, ns);
+    onSelect(row.track, row.task ? within(row.task, inSpan) : inSpan, row.task?.id);
   };
 
   const last = rows.at(-1);

@@ -31,3 +31,6 @@ export function roundStep(ns: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, ns)));
   return power * ([1, 2, 5].find((multiple) => multiple * power >= ns) ?? 10);
 }
+
+export const within = (span: { start_ns: number; end_ns: number }, ns: number): number =>
+  Math.min(span.end_ns - 1, Math.max(span.start_ns, ns));

@@ -1,32 +1,29 @@
 import type { ComponentChildren } from "preact";
 import { isExported } from "../api";
-import { classOfState, partsOfStates } from "../classes";
+import { partsOfStates } from "../classes";
 import { duration, percent } from "../format";
 import type { About, Answer, Finding, Place, Report } from "../model";
-import { PlaceName, Shares, Swatch } from "../parts/bars";
+import { PlaceName, Shares, State } from "../parts/bars";
 import { Table } from "../parts/table";
-import { linkTo } from "../route";
 import { linkOfFinding } from "../timeline/finding-link";
-import { linkOfCommand, linkOfPlace, linkOfTask, profilesOf } from "./links";
+import { linkOfCommand, linkOfHolder, linkOfPlace, linkOfTask, profilesOf } from "./links";
+import { Waits } from "./waits";
 
-export function Verdict({ report, about }: { report: Report; about: About }) {
+export function Findings({ report, about }: { report: Report; about: About }) {
   const findings = report.findings ?? [];
   return (
-    <>
-      {report.answer && <AnswerCard answer={report.answer} about={about} />}
-      <section class="wide findings" aria-label="Findings">
-        {findings.map((finding, rank) => (
-          <FindingCard key={`${rank} ${finding.id}`} finding={finding} report={report} about={about} />
-        ))}
-        {findings.length === 0 && (
-          <p class="faint">
-            {report.trace
-              ? "No findings: goscope knows of no fix that would save much."
-              : "No findings, though most problems only show in an execution trace, which 'goscope run' records."}
-          </p>
-        )}
-      </section>
-    </>
+    <section class="wide findings" aria-label="Findings">
+      {findings.map((finding, rank) => (
+        <FindingCard key={`${rank} ${finding.id}`} finding={finding} report={report} about={about} />
+      ))}
+      {findings.length === 0 && (
+        <p class="faint">
+          {report.trace
+            ? "No findings: goscope knows of no fix that would save much."
+            : "No findings, though most problems only show in an execution trace, which 'goscope run' records."}
+        </p>
+      )}
+    </section>
   );
 }
 
@@ -36,11 +33,12 @@ const timeOfSubject: Record<string, string> = {
   benchmark: "the time with the timer on",
 };
 
-function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
+export function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
   const states: Record<string, number> = {};
   for (const part of answer.parts) states[part.state] = (states[part.state] ?? 0) + part.time_ns;
   const placeOf = (place: Place | undefined, state: string) => {
-    const types = state === "running" ? ["cpu", "wall"] : ["wall", "cpu"];
+    // The time behind a lock is the waiters', and only the mutex profile has it under the holder.
+    const types = { running: ["cpu", "wall"], lock: ["mutex", "wall"] }[state] ?? ["wall", "cpu"];
     return place && <PlaceName place={place} href={linkOfPlace(place, types, about)} />;
   };
   return (
@@ -52,18 +50,11 @@ function AnswerCard({ answer, about }: { answer: Answer; about: About }) {
       {answer.tail && <p>{answer.tail}</p>}
       <Shares parts={partsOfStates(states)} />
       <Table
+        name="answer"
         most={3}
         rows={answer.parts}
         columns={[
-          {
-            title: "state",
-            cell: (part) => (
-              <>
-                <Swatch color={classOfState(part.state)} />
-                {part.state}
-              </>
-            ),
-          },
+          { title: "state", cell: (part) => <State state={part.state} /> },
           {
             title: "where",
             kind: "name",
@@ -101,7 +92,7 @@ function Fact({ label, children }: { label: string; children: ComponentChildren 
 }
 
 function FindingCard({ finding: f, report, about }: { finding: Finding; report: Report; about: About }) {
-  const link = !isExported && linkOfFinding(f, report);
+  const link = !isExported && report.trace && linkOfFinding(f, report);
   const evidence = linkOfCommand(f, about);
   const command = <code>{f.command}</code>;
   const placeOf = (at?: Place) => at && <PlaceName place={at} href={linkOfPlace(at, profilesOf(f), about)} />;
@@ -117,10 +108,9 @@ function FindingCard({ finding: f, report, about }: { finding: Finding; report: 
         )}
       </h2>
       <p>{f.summary}</p>
+      {f.waits && <Waits waits={f.waits} />}
       <dl>
-        <Fact label="Holder">
-          {f.holder && <a href={linkTo("flame", { type: "retained", func: f.holder })}>{f.holder}</a>}
-        </Fact>
+        <Fact label="Holder">{f.holder && <a href={linkOfHolder(f.holder)}>{f.holder}</a>}</Fact>
         <Fact label="Culprit">{placeOf(f.culprit)}</Fact>
         <Fact label="Inside">{placeOf(f.inside)}</Fact>
         <Fact label="Via">{placeOf(f.via)}</Fact>

@@ -13,6 +13,8 @@ function parse(command: string): { verb?: string; flags: Record<string, string |
 
 export const linkOfTask = (name: string, kind = "task") => linkTo("tasks", { kind, name });
 
+export const linkOfHolder = (path: string) => linkTo("flame", { type: "retained", func: path });
+
 /** Opens a function in the first of some types of profile that the input has. */
 export function linkOfPlace(place: Place, types: string[], about: About): string | undefined {
   const type = types.find((t) => about.profiles.includes(t));

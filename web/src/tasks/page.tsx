@@ -1,22 +1,31 @@
-import { isExported, useAnswer } from "../api";
+import { isExported } from "../api";
 import { classOfState, partsOfBreakdown } from "../classes";
-import { count, duration, plural } from "../format";
-import type { Annotation, Bucket, Instance, Tail } from "../model";
-import { Legend, PlaceName, StackedBar, Swatch } from "../parts/bars";
-import { Card, Empty, NoTrace, Pending, TimelineLink } from "../parts/notices";
+import { count, duration } from "../format";
+import type { Bucket, Tail } from "../model";
+import type { PageProps } from "../pages/props";
+import { Legend, PlaceName, StackedBar, State } from "../parts/bars";
+import { Card, Empty, LiveLink, NoTrace } from "../parts/notices";
 import { Table } from "../parts/table";
-import { linkTo, linkWith, parseStretch, type Stretch, stretchText, timelineLink } from "../route";
-import type { PageProps } from "./props";
+import { linkTo, linkWith, parseStretch, type Stretch, stretchText } from "../route";
+import { percentile } from "./endpoints";
+import { InBucket, Instances, type Named } from "./instances";
 
-type Named = Omit<Annotation, "kind"> & { kind: "task" | "region"; protocol?: string | undefined };
-
-export function TasksPage({ report, params, range }: PageProps) {
-  if (!report.tasks || !report.regions) return <NoTrace />;
+export function TasksPage({ report, params, range, about }: PageProps) {
+  if (!report.tasks || !report.regions) return <NoTrace about={about} />;
   const all: Named[] = [
     ...report.tasks.map((a): Named => ({ ...a, kind: "task", protocol: a.kind })),
     ...report.regions.map((a): Named => ({ ...a, kind: "region" })),
   ];
-  const chosen = all.find((a) => a.kind === params.get("kind") && a.name === params.get("name")) ?? all[0];
+  const chosen = params.has("name")
+    ? all.find((a) => a.kind === params.get("kind") && a.name === params.get("name"))
+    : all[0];
+  if (!chosen && all.length > 0) {
+    return (
+      <Empty why={`There is no ${params.get("name")} ${range ? "in this range" : "here"}`}>
+        <a href={linkTo("tasks")}>Show those that there are</a>
+      </Empty>
+    );
+  }
   if (!chosen) {
     return (
       <Empty why="The program served no requests, and marked no tasks or regions here">
@@ -26,15 +35,11 @@ export function TasksPage({ report, params, range }: PageProps) {
     );
   }
   const lengths = parseStretch(params.get("lengths"));
-  const percentile = (title: "p50" | "p90" | "p99" | "max") => ({
-    title,
-    value: (a: Named) => a[`${title}_ns`] ?? 0,
-    cell: (a: Named) => `${a.at_least?.[title] ? "at least " : ""}${duration(a[`${title}_ns`])}`,
-  });
   return (
     <div class="cards">
       <Card wide title="Tasks and regions" note="wall time of each">
-        <Table
+        <Table<Named>
+          name="tasks"
           most={8}
           rows={all}
           selected={(a) => a === chosen}
@@ -66,23 +71,23 @@ export function TasksPage({ report, params, range }: PageProps) {
         <Card
           title={`Latency of ${chosen.name}`}
           note={
-            <TimelineLink href={linkTo("flame", { type: "wall", [chosen.kind]: chosen.name })}>
+            <LiveLink href={linkTo("flame", { type: "wall", [chosen.kind]: chosen.name })}>
               {isExported ? "" : "flame graph"}
-            </TimelineLink>
+            </LiveLink>
           }
         >
           <Histogram buckets={chosen.histogram} chosen={lengths} />
         </Card>
       )}
-      <RoundTrips of={chosen} />
-      {chosen.tail && <TailCard tail={chosen.tail} />}
       {lengths ? (
         <InBucket of={chosen} lengths={lengths} range={range} />
       ) : (
-        <Card wide title="Slowest">
+        <Card title="Slowest">
           <Instances of={chosen} rows={chosen.slowest} />
         </Card>
       )}
+      <RoundTrips of={chosen} />
+      {chosen.tail && <TailCard tail={chosen.tail} />}
     </div>
   );
 }
@@ -116,6 +121,7 @@ function RoundTrips({ of }: { of: Named }) {
   return (
     <Card title="Round trips" note={of.handler && <PlaceName place={of.handler} />}>
       <Table
+        name="trips"
         most={5}
         rows={of.calls}
         columns={[
@@ -146,105 +152,17 @@ function TailCard({ tail }: { tail: Tail }) {
         <b>{duration(tail.typical_ns)}</b>
       </div>
       <Table
+        name="tail"
         most={5}
         rows={tail.parts}
         columns={[
           { title: "function", kind: "name", cell: (p) => <PlaceName place={p} /> },
-          {
-            title: "state",
-            cell: (p) => (
-              <>
-                <Swatch color={classOfState(p.state)} />
-                {p.state}
-              </>
-            ),
-          },
+          { title: "state", cell: (p) => <State state={p.state} /> },
           { title: "slow", value: (p) => p.slow_ns, format: duration },
           { title: "typical", value: (p) => p.typical_ns, format: duration },
           { title: "more", value: (p) => p.slow_ns - p.typical_ns, format: duration },
         ]}
       />
     </Card>
-  );
-}
-
-function InBucket({ of, lengths, range }: { of: Named; lengths: Stretch; range: Stretch | undefined }) {
-  const { value, error } = useAnswer("items", {
-    list: `${of.kind}s`,
-    name: of.name,
-    at_least: lengths.from,
-    below: lengths.to,
-    limit: 500,
-    ...range,
-  });
-  const rows = value?.items
-    .filter((item) => !range || (item.start_ns >= range.from && item.end_ns <= range.to))
-    .map(
-      (item) =>
-        of.slowest.find((slow) => slow.start_ns === item.start_ns) ?? {
-          ...item,
-          task: item.id,
-          duration_ns: item.end_ns - item.start_ns,
-        },
-    );
-  return (
-    <Card
-      wide
-      title={`From ${duration(lengths.from)} to below ${duration(lengths.to)}`}
-      note={rows && `${value?.more ? "the first " : ""}${plural(rows.length, of.kind)}`}
-    >
-      {rows ? <Instances of={of} rows={rows} /> : <Pending error={error} doing="Searching" />}
-    </Card>
-  );
-}
-
-function Instances({ of, rows }: { of: Named; rows: Instance[] }) {
-  const linkOf = (i: Instance) =>
-    timelineLink(
-      { from: i.start_ns, to: i.start_ns + i.duration_ns },
-      { pin: i.goroutine, path: of.kind === "task" && !i.incomplete ? `task${i.task}` : undefined },
-    );
-  return (
-    <Table<Instance>
-      most={20}
-      rows={rows}
-      columns={[
-        {
-          title: "duration",
-          value: (i) => i.duration_ns,
-          cell: (i) => (
-            <TimelineLink href={linkOf(i)}>
-              {i.incomplete && "at least "}
-              {duration(i.duration_ns)}
-            </TimelineLink>
-          ),
-        },
-        { title: "start", value: (i) => i.start_ns, format: duration },
-        { title: "goroutine", value: (i) => i.goroutine, format: String },
-        { title: "task", value: (i) => i.task ?? 0, format: (id) => String(id || "–") },
-        {
-          title: "time by state",
-          kind: "bar",
-          cell: (i) => i.states && <StackedBar parts={partsOfBreakdown(i.states)} />,
-        },
-        {
-          title: "logs",
-          kind: "name",
-          cell: (i) =>
-            i.logs?.map((log) => (
-              <div key={log.time_ns}>
-                <small>
-                  +{duration(log.time_ns - i.start_ns)} {log.category}
-                </small>{" "}
-                {log.category === "otel.span" && i.trace_id ? (
-                  <TimelineLink href={linkTo("request", { trace: i.trace_id })}>{i.trace_id}</TimelineLink>
-                ) : (
-                  log.message
-                )}
-              </div>
-            )),
-        },
-      ]}
-    />
   );
 }
