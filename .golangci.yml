@@ -30,23 +30,26 @@ linters:
         compare:
           files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/compare}]
+        live:
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session}/**", "!$test"]
+          deny: [{pkg: github.com/goscope/goscope/internal/live}]
         lab:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/lab}]
         gate:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare,lab}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare,lab}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/gate}]
         render:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare,lab,gate,export,viewer}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare,lab,gate,export,viewer}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/render}]
         export:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare,lab,gate,render,viewer}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare,lab,gate,render,viewer}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/export}]
         viewer:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare,lab,gate,render,export}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare,lab,gate,render,export}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/viewer}]
         cli:
-          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,compare,lab,gate,render,export,viewer}/**", "!$test"]
+          files: ["**/internal/{base,stack,format,capture,analysis,verdict,model,session,live,compare,lab,gate,render,export,viewer}/**", "!$test"]
           deny: [{pkg: github.com/goscope/goscope/internal/cli}]
     lll:
       line-length: 120

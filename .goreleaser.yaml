@@ -25,7 +25,18 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, sql]
+    files:
+      - LICENSE
+      - README.md
+      - CHANGELOG.md
+      - CONTRIBUTING.md
+      - docs
+      - sql
+      # The manual links to these.
+      - bench/services/README.md
+      - bench/servers/README.md
+      - internal/stack/meaning.go
+      - internal/stack/roles.go
 
 checksum:
   name_template: checksums.txt

@@ -5,7 +5,7 @@ WEB_MODULES := web/node_modules/.package-lock.json
 # With a profile, the go command would compile every dependency a second time for cmd/goscope.
 test test-all lint pgo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
-.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services revisions
+.PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services servers revisions
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/goscope
@@ -36,12 +36,12 @@ test-all:
 	$(MAKE) test-viewer
 
 test-viewer: build $(WEB_MODULES)
-	cd web && npm test
+	cd web && GOSCOPE_BROWSER=chromium npm test && GOSCOPE_BROWSER=firefox npm test
 
 # Only the packages that start goroutines. The recorder's tests spend their time in other processes.
 race:
 	cd internal && go test -race -timeout 20m ./base/progress ./format/trace ./format/recording ./capture/attach \
-		./analysis ./lab/... ./export/otlp ./viewer ./cli
+		./analysis ./live ./lab/... ./export/otlp ./viewer ./cli
 	go test -C record -race ./...
 
 lint: $(LINTER) $(WEB_MODULES)
@@ -54,6 +54,7 @@ lint: $(LINTER) $(WEB_MODULES)
 	cd otelbridge/example && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
 	cd bench/services/fleet && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
 	cd bench/services/helpdesk && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
+	cd bench/servers && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
 	@go run ./internal/viewer/typescript | cmp - web/src/model.ts || { echo "the page's types are stale: run 'make web'"; exit 1; }
 	cd web && npm run lint && npm run build -- --outdir=../bin/page
 	@for file in viewer.js viewer.css; do cmp bin/page/$$file internal/viewer/page/$$file || { echo "the bundle is stale: run 'make web'"; exit 1; }; done
@@ -95,6 +96,9 @@ verdicts: build
 
 services: build
 	go run ./bench/services $(SERVICEFLAGS)
+
+servers: build
+	go run -C bench/servers . $(SERVERFLAGS)
 
 revisions: build
 	go run ./bench/revisions $(REVISIONFLAGS)

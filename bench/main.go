@@ -216,6 +216,7 @@ func main() {
 	viewerTables()
 	callsTable()
 	holdersTable()
+	recordersTable()
 	// This comes last, since it makes this process large, and a child's peak memory starts at its parent's.
 	table(*shapes, serialParts, "slowest stage", "its share", "after the pass", "speed-up on 16 cores")
 	if missed {

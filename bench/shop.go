@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/goscope/goscope/internal/lab"
@@ -21,44 +23,83 @@ import (
 // shopFolder has a service on chi, database/sql, gRPC and HTTPS. It is no part of this repository.
 const shopFolder = "../shared/services/shop"
 
-// recordShop writes a trace of the shop under load, with CPU samples, of about a size.
-func recordShop(path string, megabytes int) {
-	const clients, trial = 8, 3 * time.Second
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
+const shopSecret = "for the benchmark"
+
+// shopSite is the shop's database and backend, and the processes that have been started beside them.
+type shopSite struct {
+	programs string
+	// flags lead a shop to the two.
+	flags        []string
+	started      []*exec.Cmd
+	stopPostgres func() error
+}
+
+func newShopSite() *shopSite {
 	programs, err := filepath.Abs(filepath.Join(*dir, "shop"))
 	check(err)
 	command{"GOWORK=off", []string{"go", "build", "-C", shopFolder, "-o", programs + "/", "./cmd/..."}}.run()
-	start := func(name string, args ...string) {
-		cmd := exec.CommandContext(ctx, filepath.Join(programs, name), args...)
-		cmd.Env = append(os.Environ(), "SHOP_SECRET=for the benchmark")
-		check(cmd.Start())
-		running.Go(func() { _ = cmd.Wait() }) // it is killed
-	}
-
-	dsn, stopPostgres, err := lab.ServePostgres(ctx, freePort())
+	dsn, stopPostgres, err := lab.ServePostgres(context.Background(), freePort())
 	check(err)
 	command{args: []string{"psql", "-qX", "-f", filepath.Join(shopFolder, "schema.sql"), dsn}}.run()
-	api, admin, stock, carrier := freePort(), freePort(), freePort(), freePort()
-	certificate := filepath.Join(programs, "carrier.pem")
-	start("backend", "-grpc", loopback+stock, "-https", loopback+carrier, "-cert", certificate)
+	stock, carrier, certificate := freePort(), freePort(), filepath.Join(programs, "carrier.pem")
+	s := &shopSite{programs: programs, stopPostgres: stopPostgres, flags: []string{
+		"-db", dsn, "-inventory", loopback + stock, "-carrier", "https://" + loopback + carrier,
+		"-carrier-ca", certificate,
+	}}
+	s.start("", s.program("backend"), "-grpc", loopback+stock, "-https", loopback+carrier, "-cert", certificate)
 	awaitPort(stock)
-	start("shop", "-addr", loopback+api, "-admin-port", admin, "-db", dsn, "-inventory", loopback+stock,
-		"-carrier", "https://"+loopback+carrier, "-carrier-ca", certificate)
+	return s
+}
+
+func (s *shopSite) program(name string) string { return filepath.Join(s.programs, name) }
+
+// start gives a program a process group of its own, and returns its id.
+func (s *shopSite) start(env string, args ...string) (group int) {
+	cmd := command{env, args}.prepare()
+	cmd.Env = append(cmd.Env, "SHOP_SECRET="+shopSecret)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	check(cmd.Start())
+	s.started = append(s.started, cmd)
+	return cmd.Process.Pid
+}
+
+// shop is one process of the service.
+type shop struct {
+	api, admin string // ports
+	group      int
+}
+
+func (s *shopSite) startShop(c command) shop {
+	api, admin := freePort(), freePort()
+	group := s.start(c.env, slices.Concat(c.args, s.flags, []string{"-addr", loopback + api, "-admin-port", admin})...)
 	awaitPort(admin)
-	for range clients {
-		start("load", "-port", api, "-duration", "10m")
+	return shop{api, admin, group}
+}
+
+func (s *shopSite) close() {
+	for _, cmd := range slices.Backward(s.started) {
+		check(syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
+		_ = cmd.Wait() // it was killed
+	}
+	check(s.stopPostgres())
+}
+
+// recordShop writes a trace of the shop under load, with CPU samples, of about a size.
+func recordShop(path string, megabytes int) {
+	const senders, trial = 8, 3 * time.Second
+	site := newShopSite()
+	defer site.close()
+	served := site.startShop(command{args: []string{site.program("shop")}})
+	for range senders {
+		site.start("", site.program("load"), "-port", served.api, "-duration", "10m")
 	}
 
-	pprof := "http://" + loopback + admin + "/debug/pprof/"
+	pprof := "http://" + loopback + served.admin + "/debug/pprof/"
 	seconds := 1 + int(trial.Seconds()*float64(megabytes)*1e6/float64(download(pprof+"trace?seconds=3", os.DevNull)))
 	var sampling sync.WaitGroup
 	sampling.Go(func() { download(fmt.Sprint(pprof, "profile?seconds=", seconds), os.DevNull) })
 	download(fmt.Sprint(pprof, "trace?seconds=", seconds), path)
 	sampling.Wait()
-	check(stopPostgres())
-	cancel()
-	running.Wait()
 }
 
 const loopback = "127.0.0.1:"
@@ -71,7 +112,7 @@ func freePort() string {
 }
 
 func awaitPort(port string) {
-	for range 300 {
+	for range 3000 {
 		if conn, err := net.Dial("tcp", loopback+port); err == nil {
 			check(conn.Close())
 			return

@@ -107,7 +107,7 @@ func (o *overview) questions(api string, whole float64) (ranges, paths []string)
 	for _, task := range o.Tasks {
 		for _, slow := range task.Slowest {
 			if !slow.Incomplete && len(paths) < each {
-				paths = append(paths, fmt.Sprintf("%sreport?goroutines=1&task=%d", api, slow.Task))
+				paths = append(paths, fmt.Sprintf("%stask?task=%d", api, slow.Task))
 			}
 		}
 	}

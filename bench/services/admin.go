@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+
+	"github.com/goscope/goscope/bench/internal/trial"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 
 func readProfile(ctx context.Context, admin, query string) ([]byte, error) {
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	return fetch(ctx, client, http.MethodGet, fmt.Sprintf("http://%s/debug/pprof/%s", admin, query), "")
+	return trial.Fetch(ctx, client, http.MethodGet, fmt.Sprintf("http://%s/debug/pprof/%s", admin, query), "")
 }
 
 // isTraced reports whether a service is sending a trace.

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+
+	"github.com/goscope/goscope/bench/internal/trial"
 )
 
 const (
@@ -22,7 +20,7 @@ type service struct {
 	// Backend has the milliseconds that the backend takes for each path.
 	Backend   map[string]int `json:"backend_ms"`
 	Endpoints []endpoint
-	problems  []expectation
+	problems  []trial.Expectation
 }
 
 type endpoint struct {
@@ -34,26 +32,9 @@ type endpoint struct {
 	Path, Body string
 }
 
-// kindOf returns the kind of a route's tasks.
-func kindOf(route string) string {
-	if strings.HasPrefix(route, "/") {
-		return "grpc"
-	}
-	return "http"
-}
-
-type expectation struct {
-	Problem           string
-	Findings, Culprit []string
-	// Handler is the one that suffers, unless several do.
-	Handler string
-	// Gross marks a problem that stands out on a busy machine too.
-	Gross bool
-}
-
 type testCase struct {
 	service *service
-	expectation
+	trial.Expectation
 	mode   string
 	number int
 }
@@ -79,7 +60,7 @@ func listCases(source string, only selection) (cases []testCase, err error) {
 		serviceNames = append(serviceNames, s.name)
 		for _, e := range s.problems {
 			problemNames = append(problemNames, e.Problem)
-			if !selects(only.services, s.name) || !selects(only.problems, e.Problem) {
+			if !trial.Selects(only.services, s.name) || !trial.Selects(only.problems, e.Problem) {
 				continue
 			}
 			for _, mode := range only.modes {
@@ -89,26 +70,13 @@ func listCases(source string, only selection) (cases []testCase, err error) {
 			}
 		}
 	}
-	err = errors.Join(checkNames("service", only.services, serviceNames),
-		checkNames("problem", only.problems, problemNames),
-		checkNames("mode", only.modes, []string{runMode, attachMode, plainMode}))
+	err = errors.Join(trial.CheckNames("service", only.services, serviceNames),
+		trial.CheckNames("problem", only.problems, problemNames),
+		trial.CheckNames("mode", only.modes, []string{runMode, attachMode, plainMode}))
 	if err == nil && len(cases) == 0 {
 		err = errors.New("no case is selected")
 	}
 	return cases, err
-}
-
-func selects(names []string, name string) bool {
-	return len(names) == 0 || slices.Contains(names, name)
-}
-
-func checkNames(what string, names, known []string) error {
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no %s %q", what, name)
-		}
-	}
-	return nil
 }
 
 func readServices(source string) (services []*service, err error) {
@@ -120,21 +88,10 @@ func readServices(source string) (services []*service, err error) {
 		folder := filepath.Dir(file)
 		s := &service{name: filepath.Base(folder), folder: folder}
 		load := filepath.Join(folder, "load.json")
-		if err := errors.Join(readJSON(file, &s.problems), readJSON(load, s)); err != nil {
+		if err := errors.Join(trial.ReadJSON(file, &s.problems), trial.ReadJSON(load, s)); err != nil {
 			return nil, err
 		}
 		services = append(services, s)
 	}
 	return services, nil
-}
-
-func readJSON(file string, value any) error {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	return nil
 }

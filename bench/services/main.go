@@ -10,8 +10,9 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
+
+	"github.com/goscope/goscope/bench/internal/trial"
 )
 
 func main() {
@@ -35,7 +36,8 @@ func run() (err error) {
 		return fmt.Errorf("unexpected argument %q", flag.Arg(0))
 	}
 
-	cases, err := listCases(*source, selection{list(*services), list(*problems), list(*modes), *runs})
+	only := selection{trial.List(*services), trial.List(*problems), trial.List(*modes), *runs}
+	cases, err := listCases(*source, only)
 	if err != nil {
 		return err
 	}
@@ -57,50 +59,25 @@ func run() (err error) {
 
 // scoreAll goes on after a case that fails, so that one accident does not cost a round.
 func scoreAll(ctx context.Context, r *recorder, cases []testCase, verbose bool) error {
-	byMode := map[string]*score{}
-	var failed, missed int
+	tally := trial.Tally{Verbose: verbose}
 	for _, c := range cases {
 		seen, err := r.record(ctx, c)
 		if err == nil && c.mode == plainMode {
 			fmt.Printf("%-40s %v\n", c, seen)
 			continue
 		}
-		var got report
+		var got trial.Report
 		if err == nil {
-			got, err = readReport(ctx, r.goscope, r.recording(c))
+			got, err = trial.ReadReport(ctx, r.goscope, r.recording(c))
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil {
-			failed++
-			fmt.Printf("%-40s FAILED %v\n", c, err)
+			tally.Fail(c.String(), err)
 			continue
 		}
-		s := judge(c, seen, got)
-		fmt.Printf("%-40s %v; first: %s\n", c, s, got.first())
-		if len(s.misses) > 0 {
-			missed++
-		}
-		if verbose {
-			for _, miss := range s.misses {
-				fmt.Println("    " + miss)
-			}
-		}
-		if byMode[c.mode] == nil {
-			byMode[c.mode] = new(score)
-		}
-		byMode[c.mode].add(s)
+		tally.Add(c.String(), c.mode, trial.Judge(c.Expectation, seen.Endpoints, got, c.mode == runMode), got)
 	}
-	for _, mode := range []string{runMode, attachMode} {
-		if total := byMode[mode]; total != nil {
-			fmt.Printf("%-40s %v\n", "total under "+mode, total)
-		}
-	}
-	if failed+missed > 0 {
-		return fmt.Errorf("of %d cases, %d have a miss and %d could not be scored", len(cases), missed, failed)
-	}
-	return nil
+	return tally.Close()
 }
-
-func list(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }

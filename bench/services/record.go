@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/bench/internal/trial"
 	"github.com/goscope/goscope/internal/lab"
 )
 
@@ -46,7 +47,7 @@ func (r *recorder) recording(c testCase) string { return r.path(c, "recording") 
 // record runs a case, unless its truth is there. That is written last, so a broken-off case is run again.
 func (r *recorder) record(ctx context.Context, c testCase) (seen truth, err error) {
 	file := r.path(c, "truth.json")
-	if err := readJSON(file, &seen); !errors.Is(err, os.ErrNotExist) {
+	if err := trial.ReadJSON(file, &seen); !errors.Is(err, os.ErrNotExist) {
 		return seen, err
 	}
 	if err := errors.Join(os.RemoveAll(r.path(c, "")), os.MkdirAll(r.path(c, ""), 0o755)); err != nil {
@@ -70,10 +71,10 @@ func (r *recorder) needPostgres(ctx context.Context) error {
 		return nil
 	}
 	var address string
-	if err := freeAddresses(&address); err != nil {
+	if err := trial.FreeAddresses(&address); err != nil {
 		return err
 	}
-	dsn, stop, err := lab.ServePostgres(ctx, portOf(address))
+	dsn, stop, err := lab.ServePostgres(ctx, trial.PortOf(address))
 	if err == nil {
 		r.dsn, r.stopPostgres = dsn, stop
 	}
@@ -87,32 +88,33 @@ func (r *recorder) serve(ctx context.Context, c testCase) (seen truth, err error
 		return seen, err
 	}
 	certificate := r.path(c, "backend.pem")
-	backend, err := startBackend(c.service.Backend, certificate)
+	backend, err := trial.StartBackend(c.service.Backend, certificate)
 	if err != nil {
 		return seen, err
 	}
 	defer backend.Close()
 	var at addresses
-	if err := freeAddresses(&at.http, &at.grpc, &at.admin, &at.redis); err != nil {
+	if err := trial.FreeAddresses(&at.http, &at.grpc, &at.admin, &at.redis); err != nil {
 		return seen, err
 	}
 	redis, err := startRedis(ctx, r.path(c, ""), at.redis)
 	if err != nil {
 		return seen, err
 	}
-	defer func() { err = errors.Join(err, redis.stop()) }()
+	defer func() { err = errors.Join(err, redis.Stop()) }()
 
 	command = append(command, "-problem", c.Problem, "-db", r.dsn, "-redis", at.redis,
 		"-backend", backend.URL, "-backend-ca", certificate, "-http", at.http, "-admin", at.admin)
-	if slices.ContainsFunc(c.service.Endpoints, func(e endpoint) bool { return kindOf(e.Route) == "grpc" }) {
+	isGRPC := func(e endpoint) bool { return trial.KindOf(e.Route) == "grpc" }
+	if slices.ContainsFunc(c.service.Endpoints, isGRPC) {
 		command = append(command, "-grpc", at.grpc)
 	}
-	server, err := start(ctx, c.service.folder, r.path(c, "service.log"), command...)
+	server, err := trial.Start(ctx, c.service.folder, r.path(c, "service.log"), command...)
 	if err != nil {
 		return seen, err
 	}
-	defer func() { err = errors.Join(err, server.stop()) }()
-	if err := server.await(listensOn(at.admin)); err != nil { // the last port that a service opens
+	defer func() { err = errors.Join(err, server.Stop()) }()
+	if err := server.Await(trial.ListensOn(at.admin)); err != nil { // the last port that a service opens
 		return seen, err
 	}
 	if c.mode == attachMode {
@@ -140,17 +142,17 @@ func (r *recorder) command(ctx context.Context, c testCase) ([]string, error) {
 
 func (r *recorder) loadAttached(ctx context.Context, c testCase, at addresses) (seen truth, err error) {
 	duration := loadTime + time.Second // for the requests that have queued up
-	attach, err := start(ctx, "", r.path(c, "attach.log"),
+	attach, err := trial.Start(ctx, "", r.path(c, "attach.log"),
 		r.goscope, "attach", "-duration", duration.String(), "-o", r.recording(c), at.admin)
 	if err != nil {
 		return seen, err
 	}
-	defer func() { _ = attach.stop() }()
-	if err := attach.await(func() bool { return isTraced(ctx, at.admin) }); err != nil {
+	defer func() { _ = attach.Stop() }()
+	if err := attach.Await(func() bool { return isTraced(ctx, at.admin) }); err != nil {
 		return seen, err
 	}
 	if seen, err = sendLoad(ctx, c.service.Endpoints, at); err != nil {
 		return seen, err
 	}
-	return seen, attach.wait()
+	return seen, attach.Wait()
 }

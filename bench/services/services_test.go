@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/goscope/goscope/bench/internal/trial"
 	"github.com/goscope/goscope/internal/testenv"
 )
 
@@ -55,17 +56,11 @@ func checkCase(t *testing.T, r *recorder, c testCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := readReport(t.Context(), r.goscope, r.recording(c))
+	got, err := trial.ReadReport(t.Context(), r.goscope, r.recording(c))
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := judge(c, seen, got)
-	for _, a := range []aspect{firstFinding, handlers, kinds, counts} {
-		if s.right[a] != s.all[a] {
-			t.Errorf("%s: %d of %d are right", aspectNames[a], s.right[a], s.all[a])
-		}
-	}
-	for _, miss := range s.misses {
-		t.Log(miss)
+	for _, miss := range trial.Judge(c.Expectation, seen.Endpoints, got, c.mode == runMode).GrossMisses() {
+		t.Error(miss)
 	}
 }

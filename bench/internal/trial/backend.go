@@ -1,25 +1,21 @@
-package main
+package trial
 
 import (
-	"context"
 	"crypto/tls"
 	"encoding/pem"
-	"errors"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"time"
 )
 
 // handshakeDelay stands for the round trips to another data center, which the loopback does not have.
 const handshakeDelay = 12 * time.Millisecond
 
-// startBackend serves HTTPS, and answers each of its paths after that path's milliseconds.
-func startBackend(delays map[string]int, certificateFile string) (*httptest.Server, error) {
+// StartBackend serves HTTPS, and answers each of its paths after that path's milliseconds.
+func StartBackend(delays map[string]int, certificateFile string) (*httptest.Server, error) {
 	mux := http.NewServeMux()
 	for path, delay := range delays {
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
@@ -40,24 +36,4 @@ func startBackend(delays map[string]int, certificateFile string) (*httptest.Serv
 		return nil, err
 	}
 	return server, nil
-}
-
-func startRedis(ctx context.Context, folder, address string) (*process, error) {
-	program, err := exec.LookPath("redis-server")
-	if err != nil {
-		program, err = exec.LookPath("valkey-server")
-	}
-	if err != nil {
-		return nil, errors.New("neither redis-server nor valkey-server is installed")
-	}
-	redis, err := start(ctx, folder, filepath.Join(folder, "redis.log"),
-		program, "--bind", "127.0.0.1", "--port", portOf(address), "--save", "")
-	if err != nil {
-		return nil, err
-	}
-	if err := redis.await(listensOn(address)); err != nil {
-		_ = redis.stop()
-		return nil, err
-	}
-	return redis, nil
 }

@@ -1,4 +1,4 @@
-package main
+package trial
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// report is the part of goscope's JSON that is scored. It has types of its own, so that a renamed field is a miss.
-type report struct {
+// Report is the part of goscope's JSON that is scored. It has types of its own, so that a renamed field is a miss.
+type Report struct {
 	Findings []finding
 	Tasks    []task
 }
@@ -30,7 +30,8 @@ type task struct {
 	P50        time.Duration `json:"p50_ns"`
 }
 
-func readReport(ctx context.Context, goscope, recording string) (r report, err error) {
+// ReadReport asks goscope about a recording.
+func ReadReport(ctx context.Context, goscope, recording string) (r Report, err error) {
 	var complaints strings.Builder
 	cmd := exec.CommandContext(ctx, goscope, "report", "-json", "-no-compiler", recording)
 	cmd.Stderr = &complaints
@@ -42,7 +43,7 @@ func readReport(ctx context.Context, goscope, recording string) (r report, err e
 	return r, err
 }
 
-func (r report) first() string {
+func (r Report) first() string {
 	if len(r.Findings) == 0 {
 		return "no finding"
 	}
@@ -50,7 +51,7 @@ func (r report) first() string {
 }
 
 // taskOf finds an endpoint by its handler, or else by its route. Of several tasks it takes the one with most requests.
-func (r report) taskOf(e measured) (task, bool) {
+func (r Report) taskOf(e Measured) (task, bool) {
 	matches := r.tasksWhere(func(t task) bool { return t.Handler.Func == e.Handler })
 	if len(matches) == 0 {
 		matches = r.tasksWhere(func(t task) bool { return namesRoute(t.Name, e.Route) })
@@ -61,7 +62,7 @@ func (r report) taskOf(e measured) (task, bool) {
 	return slices.MaxFunc(matches, func(a, b task) int { return a.Count - b.Count }), true
 }
 
-func (r report) tasksWhere(test func(task) bool) []task {
+func (r Report) tasksWhere(test func(task) bool) []task {
 	return slices.DeleteFunc(slices.Clone(r.Tasks), func(t task) bool { return !test(t) })
 }
 

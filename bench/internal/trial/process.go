@@ -1,4 +1,4 @@
-package main
+package trial
 
 import (
 	"context"
@@ -11,15 +11,17 @@ import (
 	"time"
 )
 
-// process is a child whose output goes to a file.
-type process struct {
+// Process is a child whose output goes to a file.
+type Process struct {
+	Pid       int
 	log       string
 	terminate context.CancelFunc
 	ended     chan struct{}
 	state     *os.ProcessState
 }
 
-func start(ctx context.Context, dir, log string, command ...string) (*process, error) {
+// Start runs a command in dir, until it is stopped or the context ends.
+func Start(ctx context.Context, dir, log string, command ...string) (*Process, error) {
 	output, err := os.Create(log)
 	if err != nil {
 		return nil, err
@@ -35,7 +37,7 @@ func start(ctx context.Context, dir, log string, command ...string) (*process, e
 		terminate()
 		return nil, err
 	}
-	p := &process{log: log, terminate: terminate, ended: make(chan struct{})}
+	p := &Process{Pid: cmd.Process.Pid, log: log, terminate: terminate, ended: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // it calls even a clean exit an error, once the context has ended
 		p.state = cmd.ProcessState
@@ -44,7 +46,8 @@ func start(ctx context.Context, dir, log string, command ...string) (*process, e
 	return p, nil
 }
 
-func (p *process) wait() error {
+// Wait fails unless the process ends well.
+func (p *Process) Wait() error {
 	<-p.ended
 	if !p.state.Success() {
 		return p.failure(p.state.String())
@@ -52,13 +55,14 @@ func (p *process) wait() error {
 	return nil
 }
 
-func (p *process) stop() error {
+// Stop sends SIGTERM, and waits.
+func (p *Process) Stop() error {
 	p.terminate()
-	return p.wait()
+	return p.Wait()
 }
 
-// await polls until a process is ready. The limit allows for a first build.
-func (p *process) await(ready func() bool) error {
+// Await polls until a process is ready. The limit allows for a first build.
+func (p *Process) Await(ready func() bool) error {
 	limit := time.After(15 * time.Minute)
 	for !ready() {
 		select {
@@ -72,12 +76,13 @@ func (p *process) await(ready func() bool) error {
 	return nil
 }
 
-func (p *process) failure(what string) error {
+func (p *Process) failure(what string) error {
 	output, _ := os.ReadFile(p.log)
 	return fmt.Errorf("%s: %s\n%s", filepath.Base(p.log), what, output[max(0, len(output)-2000):])
 }
 
-func listensOn(address string) func() bool {
+// ListensOn is a test for Await.
+func ListensOn(address string) func() bool {
 	return func() bool {
 		conn, err := net.Dial("tcp", address)
 		if err == nil {
@@ -87,8 +92,8 @@ func listensOn(address string) func() bool {
 	}
 }
 
-// freeAddresses fills in loopback addresses. It holds each until it has all, so that they differ.
-func freeAddresses(addresses ...*string) error {
+// FreeAddresses fills in loopback addresses. It holds each until it has all, so that they differ.
+func FreeAddresses(addresses ...*string) error {
 	for _, address := range addresses {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -100,7 +105,8 @@ func freeAddresses(addresses ...*string) error {
 	return nil
 }
 
-func portOf(address string) string {
+// PortOf returns the port of host:port.
+func PortOf(address string) string {
 	_, port, _ := net.SplitHostPort(address)
 	return port
 }
