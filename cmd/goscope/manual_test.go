@@ -23,7 +23,7 @@ import (
 var (
 	helpedName = regexp.MustCompile(`(?m)^  (\w+)  `)
 	// An example must not reach a host, a process or a folder that the test does not own.
-	foreign = regexp.MustCompile(`localhost|\.example|-pid 4242|[ >][/~]`)
+	foreign = regexp.MustCompile(`localhost|\.example|-pid [\d"]|[ >][/~]`)
 )
 
 // TestExamplesRun runs each goscope command in the manual and the help, in a project that has what they name.
@@ -66,12 +66,14 @@ func TestExamplesRun(t *testing.T) {
 // shortened makes a command that would take minutes take a second.
 func shortened(line string) string {
 	line = strings.ReplaceAll(line, "-duration 30s", "-duration 1s")
-	line = regexp.MustCompile(` -(budget|runs|period) \w+| -duration 10s`).ReplaceAllString(line, "")
+	line = regexp.MustCompile(` -(budget|runs|period) \w+| -duration (10s|1m)`).ReplaceAllString(line, "")
 	command, rest, _ := strings.Cut(strings.TrimPrefix(line, "goscope "), " ")
 	switch {
 	case command == "attach" && !strings.Contains(rest, "-duration"),
 		command == "probe" && !strings.Contains(rest, "-print"):
 		rest = "-duration 1s " + rest
+	case command == "top":
+		rest = "-duration 6s " + rest
 	case command == "bench":
 		rest = "-budget 1ms " + rest
 	case command == "overhead" && strings.Contains(rest, "-sweep"):
@@ -133,6 +135,7 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	check(t, os.CopyFS(filepath.Join(p.dir, "examples"), os.DirFS(testenv.Root("examples"))))
 	p.with(plainGit...).commit(t)
 	p.run(t, "go", "build", "-o", ".", "./cmd/...")
+	p.run(t, "goscope", "build", "-o", "server", "./cmd/server")
 
 	const record = " -duration 3500ms -calls main ./cmd/server"
 	testenv.Tool(t, "perf")
@@ -172,6 +175,7 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 	check(t, err)
 	p.write(t, "panic.log", string(dump))
 
+	pid := fmt.Sprint("-pid=", server.Process.Pid)
 	return p.with("SSL_CERT_FILE=ca.pem"), strings.NewReplacer(
 		"localhost:6060", address,
 		"shop.example:8443", secure.Listener.Addr().String(),
@@ -179,7 +183,9 @@ func manualProject(t *testing.T) (place, *strings.Replacer) {
 		"http://localhost:4318", collector.URL,
 		"localhost:8080", "127.0.0.1:0",
 		"-port 8080", "-port 0",
-		"-pid 4242", fmt.Sprint("-pid=", server.Process.Pid),
+		"-pid 4242", pid,
+		"-pid 4312", pid,
+		`-pid "$(pidof server)"`, pid,
 		"-trace-id ID", "-trace-id 4bf92f3577b34da6a3ce929d0e0e4736",
 		"/tmp/shop", "recordings",
 		"/tmp/sizes", "recordings",
