@@ -1,8 +1,10 @@
 package inject
 
 import (
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goscope/goscope/internal/format/recording"
 )
@@ -31,5 +33,18 @@ func TestOrderOfExchange1(t *testing.T) {
 	}
 	if got, want := string(order.Text()), "1 2 3 19 4 5 6 7 0 8 9 10 \x00"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEventsOfExchange1(t *testing.T) {
+	got := ParseProgress("block-rate 100 10000 \nmutex-rate 110 10 \nstart 120 2 go1.26.8\n" +
+		"ending 900 0 duration\nflushed 910 359476 \npaused 920 0 \nresumed 930 0 \nfinished 940 0 \n")
+	want := Progress{
+		Start: time.Unix(0, 120), GoVersion: "go1.26.8", GOMAXPROCS: 2, Cause: CauseDuration, Finished: true,
+		Ending: time.Unix(0, 900), End: time.Unix(0, 910), Size: 359476, Flushed: true,
+		Rates: recording.Rates{BlockNanos: 10000, MutexFraction: 10},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
