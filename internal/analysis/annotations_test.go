@@ -3,6 +3,7 @@ package analysis
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -196,4 +197,29 @@ func TestATaskOrRegionAllocatesNothing(t *testing.T) {
 	if each := (allocations(few+more) - allocations(few)) / more; each > 0.5 {
 		t.Errorf("a task with a region takes %.1f allocations", each)
 	}
+}
+
+func TestARequestFromBeforeTheTraceCountsWithItsHandlersEndpoint(t *testing.T) {
+	const (
+		connection = "net/http.(*conn).serve"
+		sleeps     = "time.Sleep < main.show < net/http.HandlerFunc.ServeHTTP < net/http.serverHandler.ServeHTTP < "
+		finishes   = "syscall.write < net/http.(*response).finishRequest < " + connection
+		idle       = "internal/poll.(*FD).Read < net.(*conn).Read < bufio.(*Reader).Peek < " + connection
+	)
+	endpoints := func(routes ...string) (list []string) {
+		s := tracetest.NewSim(2).Found(2, tracetest.Waiting, sleeps+connection).At(50*ms).Wake(0, 2, "").Run(2, 1)
+		s.Syscall(2, finishes).Return(2).Block(2, "network", idle)
+		for _, route := range routes {
+			s.Wake(0, 2, "").Run(2, 1).Note(2, "UserLog", 0, "goscope.route GET", route, tracetest.Stack(""))
+			s.Block(2, "sleep", sleeps+connection).Wake(0, 2, "").Run(2, 1)
+			s.Syscall(2, finishes).Return(2).Block(2, "network", idle)
+		}
+		for _, task := range whole(t, s).Tasks {
+			list = append(list, fmt.Sprint(task.Name, " ", task.Count, " ", task.Incomplete))
+		}
+		slices.Sort(list)
+		return list
+	}
+	wantEqual(t, "with one route", fmt.Sprint(endpoints("/a")), "[GET /a 2 1]")
+	wantEqual(t, "with two", fmt.Sprint(endpoints("/a", "/b")), "[GET /a 1 0 GET /b 1 0 main.show 1 1]")
 }

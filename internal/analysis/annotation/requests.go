@@ -28,6 +28,7 @@ type Call struct {
 // requestTotals is what the tasks of one name did as requests, and asked of others.
 type requestTotals struct {
 	requests, streams int64
+	older             int64 // of the requests
 	facts             trace.Request
 	handlers          map[trace.FrameID]int64
 	trips             map[trace.StackID]*tasks.RoundTrips
@@ -42,9 +43,45 @@ func (t *requestTotals) addRequest(in *tasks.Record) {
 	if in.Request.Has(trace.Streams) {
 		t.streams++
 	}
+	if in.Request.Has(trace.Older) {
+		t.older++
+	}
 	if in.Handler != 0 {
 		t.handlers[in.Handler]++
 	}
+}
+
+// joinOlderRequests counts those that were routed before the trace began, and so
+// have only their handler's name, with that handler's endpoint if it has just one.
+func (a *Consumer) joinOlderRequests(symbols trace.Symbols) {
+	for id, older := range a.tasks {
+		if older == nil || older.older == 0 || older.older < older.requests {
+			continue
+		}
+		handler := symbols.Frame(older.usualHandler()).Func
+		endpoints := slices.DeleteFunc(slices.Clone(a.tasks), func(t *nameTotals) bool {
+			return t == nil || t == older || symbols.Frame(t.usualHandler()).Func != handler
+		})
+		if len(endpoints) != 1 || symbols.Name(trace.NameID(id)) != stack.Short(handler) {
+			continue
+		}
+		endpoint := endpoints[0]
+		endpoint.requests += older.requests
+		endpoint.streams += older.streams
+		endpoint.incomplete.Merge(&older.incomplete)
+		endpoint.slowest.Merge(a.opts.Top, &older.slowest)
+		a.tasks[id] = nil
+	}
+}
+
+// usualHandler is 0 if none showed.
+func (t *requestTotals) usualHandler() (most trace.FrameID) {
+	for _, handler := range slices.Sorted(maps.Keys(t.handlers)) {
+		if t.handlers[handler] > t.handlers[most] {
+			most = handler
+		}
+	}
+	return most
 }
 
 func (t *requestTotals) addTrips(in *tasks.Record) {
@@ -61,13 +98,7 @@ func (t *requestTotals) addTrips(in *tasks.Record) {
 // describe completes the annotation of a task.
 func (t *requestTotals) describe(a *Annotation, modules stack.Modules, symbols trace.Symbols) {
 	a.IsRequest, a.Streams, a.Kind = 2*t.requests > a.Count, 2*t.streams > a.Count, t.facts.Kind()
-	var most trace.FrameID
-	for _, handler := range slices.Sorted(maps.Keys(t.handlers)) {
-		if t.handlers[handler] > t.handlers[most] {
-			most = handler
-		}
-	}
-	a.Handler = symbols.Frame(most).Place()
+	a.Handler = symbols.Frame(t.usualHandler()).Place()
 	a.Calls = t.calls(max(1, a.Count-a.Incomplete), modules, symbols)
 }
 

@@ -152,6 +152,7 @@ func (s *Site) add(other Site) {
 
 // Result is good once the trace has ended. The walker finds the tails.
 func (a *Consumer) Result(w *critical.Walker, symbols trace.Symbols) Result {
+	a.joinOlderRequests(symbols)
 	result := Result{
 		Tasks: a.list(true, a.tasks, w, symbols), Regions: a.list(false, a.regions, w, symbols),
 		Warnings: a.tracker.Warnings(symbols),
