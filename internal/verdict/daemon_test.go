@@ -52,3 +52,18 @@ func TestAReaderThatFallsBehindShowsInADaemon(t *testing.T) {
 	wantWords(t, wantOf(t, writingFor(9*ms), "network-wait in main.flush"), "does not read fast enough")
 	wantOf(t, writingFor(ms), "")
 }
+
+func TestAMainThatWaitsForALineIsJudgedOnTheBusyGoroutines(t *testing.T) {
+	waitingIn := func(call string) *Answer {
+		s := tracetest.NewSim(2).Go(1, 2, "main.work", "main.main:1").Syscall(1, call+" < main.main:2").Steal(1).Run(2, 1)
+		for i := range time.Duration(100) {
+			s.At((i + 1) * 10 * ms).Sample(2, "main.crunch:1 < main.work:4")
+		}
+		return Of(inputOf(t, s.Reader())).Answer
+	}
+	wantAnswer(t, waitingIn("syscall.read < os.(*File).Read < fmt.Scanln"), OfElapsed,
+		"Of 1.00s, the program spent >99.9% computing in main.crunch.")
+	for _, work := range []string{"syscall.Waitid < os.(*Process).Wait", "syscall.read < os.(*File).Read < os.ReadFile"} {
+		wantAnswer(t, waitingIn(work), OfElapsed, "Of 1.00s, the program spent >99.9% making system calls in main.main.")
+	}
+}

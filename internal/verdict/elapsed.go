@@ -43,12 +43,27 @@ func (f *facts) elapsedAccount() *account {
 }
 
 // onlyWaits reports whether a part of the path is no wait for any one piece
-// of work: for a signal, a client or the time to end.
+// of work: for a signal, a client, a line of input or the time to end.
 func (f *facts) onlyWaits(p *part) bool {
+	if p.Reason.InSyscall() {
+		readsInput := p.Stack.Calls("os.(*File).Read") && !p.Stack.Calls("os.ReadFile")
+		return readsInput && p.Count <= 2 && f.waitsInFewSyscalls()
+	}
 	if !p.Reason.Blocked() && p.State != critical.StateIdle || p.Call || p.BehindLock || isCollecting(p) {
 		return false
 	}
 	return f.Program.Of != critical.OfMain || p.Count <= 2 || p.meaning.Has(stack.AwaitsRequest)
+}
+
+// waitsInFewSyscalls reports whether main does little but wait, as for its input to close or a child to end.
+func (f *facts) waitsInFewSyscalls() bool {
+	var waited time.Duration
+	for _, t := range f.Program.ByStack {
+		if t.Reason.InSyscall() && t.Count <= 2 {
+			waited += t.Total
+		}
+	}
+	return ratio(waited, f.Program.Duration) > most
 }
 
 // standIn replaces a share of some waits by work, in its proportions.

@@ -36,7 +36,7 @@ func (f *facts) servesOthers() bool {
 	// A daemon that answers a health check now and then is there for its other work.
 	other := f.work.where(func(p *part) bool { return p.Stack.InModule() && !helpers[p.Stack.Group()] })
 	return requests.Count >= often && 2*asked < requests.Count && requests.Total >= scaled(other.total(), goodPart) &&
-		f.Program != nil && (f.waitsForWork() || f.waitsInOneSyscall())
+		f.Program != nil && (f.waitsForWork() || f.waitsInFewSyscalls())
 }
 
 // requestsHelpers returns the groups that handlers start, or hand work to. They cannot be the requests' clients.
@@ -56,13 +56,6 @@ func (f *facts) requestsHelpers() map[string]bool {
 		}
 	}
 	return helpers
-}
-
-// waitsInOneSyscall reports whether main does nothing but wait, as for its input to close or a child to end.
-func (f *facts) waitsInOneSyscall() bool {
-	return slices.ContainsFunc(f.Program.ByStack, func(t critical.StackTime) bool {
-		return t.Reason.InSyscall() && t.Count <= 2 && f.share(t.Total) > most
-	})
 }
 
 // weighForRequests finds what each candidate would save of the time of all requests,
