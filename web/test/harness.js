@@ -121,6 +121,27 @@ export async function tabTo(page, target) {
   }
 }
 
+/** Checks that a page needs no scrolling sideways. */
+export async function fits(page) {
+  assert(await page.locator("main").evaluate((main) => main.scrollWidth <= main.clientWidth), page.url());
+  assert((await page.locator("header").boundingBox()).height < 50, "the header has one line");
+}
+
+/** Ways to follow a link, and to go to a page of the menu, with no mouse. */
+export function keysOf(page) {
+  const follow = async (target) => {
+    await tabTo(page, target);
+    await page.keyboard.press("Enter");
+  };
+  const go = async (name, shows) => {
+    await page.locator(".brand").focus();
+    await follow(page.locator("header").getByRole("link", { name, exact: true }));
+    await page.locator(shows).first().waitFor();
+    await fits(page);
+  };
+  return { follow, go };
+}
+
 /** Playwright's own goBack misses a change of fragment in a file that Firefox shows. */
 export async function back(page) {
   const before = page.url();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { cardOf, changing, goscope, heading, open, paramOf, serve, temp, visit } from "./harness.js";
+import { cardOf, changing, fits, goscope, heading, keysOf, open, paramOf, serve, temp, visit } from "./harness.js";
 
 function saved(name, text) {
   writeFileSync(join(temp, name), text);
@@ -30,12 +30,15 @@ test("a dump shows who waits for whom, and each goroutine's wait and creator", a
     const hang = page.getByLabel("Who waits for whom");
     await hang.getByText(/^goroutine 8 in main\.\(\*Orders\)\.undo/).waitFor();
     assert.equal(await hang.locator("polyline").count(), 2);
-    await hang.getByText(/^goroutine 7 in/).click();
+    await fits(page);
+    const { follow } = keysOf(page);
+    await follow(hang.locator("a", { hasText: /^goroutine 7 in/ }));
     await cardOf(page, /^Stack of/)
       .getByText("main.(*Orders).add")
       .waitFor();
 
-    await page.getByRole("button", { name: "longest wait" }).click();
+    await fits(page);
+    await follow(page.getByRole("button", { name: "longest wait" }));
     const first = cardOf(page, /^Stacks/)
       .getByRole("row")
       .nth(1);
@@ -111,13 +114,17 @@ test("tests are a timeline under their names", async (t) => {
   const recording = join(temp, "suite");
   goscope("test", "-o", recording, "./web/test/testdata/suite");
   await visit(await serve(t, recording), async (page) => {
-    await open(page, "Tests");
+    const { follow, go } = keysOf(page);
+    await go("Tests", ".waterfall");
     await heading(page, "4 tests");
     const names = await page.locator("td.name").allInnerTexts();
     assert.deepEqual(names, ["TestAlone", "TestTogether", "TestTogether/left", "TestTogether/right"]);
     const barOf = (name) => page.getByRole("row", { name }).locator(".track a").last();
     const [alone, left] = [await barOf("TestAlone").boundingBox(), await barOf("TestTogether/left").boundingBox()];
     assert(alone.x + alone.width <= left.x + 1 && left.width > 10);
+    await follow(page.getByRole("link", { name: "TestAlone", exact: true }));
+    await heading(page, /TestAlone/);
+    await go("Tests", ".waterfall");
     await barOf("TestAlone").click();
     await page.locator(".source .hot").getByText("time.Sleep(200").waitFor();
   });
@@ -127,8 +134,10 @@ test("calls that never returned are counted", async (t) => {
   const recording = join(temp, "calls");
   goscope("run", "-o", recording, "-calls", "main", "./web/test/testdata/service");
   await visit(await serve(t, recording), async (page) => {
-    await open(page, "Calls");
+    const { follow, go } = keysOf(page);
+    await go("Calls", ".page-calls table");
     await page.getByRole("button", { name: "never returned" }).waitFor();
     await page.getByRole("row", { name: /^main\.notify \S+ 40 40 / }).waitFor();
+    await changing(page, "func", () => follow(page.getByRole("link", { name: "main.notify", exact: true })));
   });
 });

@@ -6,8 +6,10 @@ import {
   answerOf,
   cardOf,
   changing,
+  fits,
   goscope,
   heading,
+  keysOf,
   open,
   paramOf,
   recorded,
@@ -211,18 +213,7 @@ test("metrics are on the trace's clock, and a damaged file is not called absent"
 for (const scheme of ["light", "dark"]) {
   test(`every page works by the keys, and fits the window, in ${scheme}`, async (t) => {
     const steps = async (page) => {
-      const follow = async (target) => {
-        await tabTo(page, target);
-        await page.keyboard.press("Enter");
-      };
-      const go = async (name, shows) => {
-        const link = page.locator("header").getByRole("link", { name, exact: true });
-        await page.locator(".brand").focus();
-        await follow(link);
-        await page.locator(shows).first().waitFor();
-        assert(await page.locator("main").evaluate((main) => main.scrollWidth <= main.clientWidth), name);
-        assert((await page.locator("header").boundingBox()).height < 50, "the header has one line");
-      };
+      const { follow, go } = keysOf(page);
       assert.equal(await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches), scheme === "dark");
       await go("Tasks and regions", ".histogram");
       await follow(cardOf(page, "Slowest").getByRole("link").first());
@@ -255,6 +246,12 @@ for (const scheme of ["light", "dark"]) {
       await chart.locator("line").waitFor({ state: "attached" });
       assert.notEqual(await chart.innerText(), last);
       await go("Request", ".trace-id");
+      await tabTo(page, page.getByLabel("Search everything"));
+      await page.keyboard.type("fetchPrice\n");
+      const found = page.locator(".page-search").getByRole("link", { name: "main.fetchPrice", exact: true });
+      await found.waitFor();
+      await fits(page);
+      await changing(page, "func", () => follow(found));
       await go("Overview", ".figures");
     };
     await visit(await serve(t, recording), steps, scheme);
