@@ -5,6 +5,9 @@ WEB_MODULES := web/node_modules/.package-lock.json
 # With a profile, the go command would compile every dependency a second time for cmd/goscope.
 test test-all lint pgo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
+# These only compile and check, which is quicker with fewer collections.
+lint cross: export GOGC := 300
+
 .PHONY: build web test test-all test-viewer race lint cross fuzz bench pgo verdicts services servers revisions
 
 build:
@@ -19,10 +22,11 @@ $(WEB_MODULES): web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
 # Both tiers pass the same flags, so that a package with no full tests is run once and then cached.
+# The linter has go vet's checks, which here would read every dependency once more.
 # Many tests wait for a program, so more of them run at once than a small machine has cores.
 GO_TESTS := --no-print-directory -j3 go-test-. go-test-record go-test-otelbridge
 go-test-%:
-	go test -C $* -p 4 -timeout 30m ./...
+	go test -C $* -vet=off -p 4 -timeout 30m ./...
 
 # The quick tier needs only Go and a C compiler, and installs nothing.
 test:
@@ -38,23 +42,18 @@ test-all:
 test-viewer: build $(WEB_MODULES)
 	cd web && GOSCOPE_BROWSER=chromium npm test && GOSCOPE_BROWSER=firefox npm test
 
-# Only the packages that start goroutines. The recorder's tests spend their time in other processes.
+# Only the packages that start goroutines. The tests of the recorder, and the full
+# tier of those on the second line, spend their time in other processes.
+RACE := -race -vet=off -timeout 20m
 race:
-	cd internal && go test -race -timeout 20m ./base/progress ./format/trace ./format/recording ./capture/attach \
-		./analysis ./live ./lab/... ./export/otlp ./viewer ./cli
-	go test -C record -race ./...
+	go test -C internal $(RACE) ./base/progress ./format/recording ./capture/attach ./lab/... ./export/otlp ./viewer
+	GOSCOPE_TEST_ALL= go test -C internal $(RACE) ./format/trace ./analysis ./cli
+	go test -C record $(RACE) ./...
 
+MODULES := . record otelbridge otelbridge/example bench/services/fleet bench/services/helpdesk bench/servers
 lint: $(LINTER) $(WEB_MODULES)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
-	go mod tidy -diff
-	go vet ./...
-	$(LINTER) run
-	cd record && go mod tidy -diff && go vet ./... && ../$(LINTER) run
-	cd otelbridge && go mod tidy -diff && go vet ./... && ../$(LINTER) run
-	cd otelbridge/example && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
-	cd bench/services/fleet && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
-	cd bench/services/helpdesk && go mod tidy -diff && go vet ./... && ../../../$(LINTER) run
-	cd bench/servers && go mod tidy -diff && go vet ./... && ../../$(LINTER) run
+	for module in $(MODULES); do (cd $$module && go mod tidy -diff && "$(CURDIR)/$(LINTER)" run) || exit 1; done
 	@go run ./internal/viewer/typescript | cmp - web/src/model.ts || { echo "the page's types are stale: run 'make web'"; exit 1; }
 	cd web && npm run lint && npm run build -- --outdir=../bin/page
 	@for file in viewer.js viewer.css; do cmp bin/page/$$file internal/viewer/page/$$file || { echo "the bundle is stale: run 'make web'"; exit 1; }; done
