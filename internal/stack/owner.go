@@ -82,8 +82,19 @@ func (m Modules) Owner(f Frame) Owner {
 var importPathOf = remembered(func(name string) string { return strings.ReplaceAll(Package(name), "%2e", ".") })
 
 // OwnFrame returns the index of the innermost frame of the user's own, or -1.
+// One that only forwards gives way to its caller, if that is the user's too.
 func (m Modules) OwnFrame(s Stack) int {
-	return slices.IndexFunc(s, func(f Frame) bool { return m.Owner(f) == Own })
+	found := -1
+	for i, f := range s {
+		if m.Owner(f) != Own {
+			continue
+		}
+		found = i
+		if !s.Forwards(i) {
+			break
+		}
+	}
+	return found
 }
 
 // Place returns the innermost line of the user's own, or else that of the responsible frame.

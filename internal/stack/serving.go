@@ -161,7 +161,9 @@ func (s Stack) ServesGRPCStream() bool {
 }
 
 // ShapesServing reports whether a word in the name of a user's method helps to tell a handler from what is around it.
-func ShapesServing(method string) bool { return "."+method == serveHTTP || isIO("."+method) }
+func ShapesServing(method string) bool {
+	return "."+method == serveHTTP || isIO("."+method) || slices.Contains(forwarded, method)
+}
 
 // IsGRPCStub reports whether a word is the name of the function that protoc's plugin writes for a method.
 func IsGRPCStub(name string) bool { return grpcStub("." + name) }

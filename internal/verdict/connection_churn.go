@@ -48,8 +48,11 @@ func connectionChurn(f *facts, a *account) []candidate {
 	if a.of != nil && !a.isTail {
 		connects, handshakes := a.perInstance(dials), a.perInstance(greets)
 		c.Evidence["connects_per_task"], c.Evidence["handshakes_per_task"] = connects, handshakes
-		c.Summary += fmt.Sprintf(" On average a %s makes %.1f connects and %.1f TLS handshakes.", a.of.Noun(),
-			connects, handshakes)
+		made := fmt.Sprintf("%.1f connects", connects)
+		if handshakes > 0 {
+			made += fmt.Sprintf(" and %.1f TLS handshakes", handshakes)
+		}
+		c.Summary += fmt.Sprintf(" On average a %s makes %s.", a.of.Noun(), made)
 		c.noticeable = noticeableByShape
 	}
 	c.Advice = "Use connections again, so that one dial and handshake serve many requests. " +

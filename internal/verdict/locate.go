@@ -36,11 +36,7 @@ func (f *facts) locate(stacks []tally.Weighted) (at Places) {
 
 func (f *facts) ownCulprit(stacks []tally.Weighted) stack.Place {
 	return level(stacks, func(s stack.Stack) stack.Stack {
-		// Every request is under the middleware, as everything else is under main.
-		if within := s.WithinHandler(); f.hasOwn(within) {
-			s = within
-		}
-		return f.framesOf(f.withoutHooks(s), stack.Own)
+		return f.framesOf(f.withoutForwarders(f.withoutHooks(f.withoutMiddleware(s))), stack.Own)
 	})
 }
 
@@ -172,7 +168,7 @@ func (f *facts) byPlace(ps parts) (sites []site) {
 		}
 		var here, rest parts
 		for i, s := range stacks {
-			if s.Stack.Has(culprit) && (culprit != "main.main" ||
+			if f.withoutMiddleware(s.Stack).Has(culprit) && (culprit != "main.main" ||
 				s.Stack[f.innermost(s.Stack, stack.Own)].Func == culprit) {
 				here = append(here, ps[i])
 			} else {

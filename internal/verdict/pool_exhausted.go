@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -22,9 +23,7 @@ func poolExhausted(f *facts) (found []candidate) {
 		if setting != "" && slices.ContainsFunc(inTasks, isSamePool) {
 			continue
 		}
-		work := f.workOf(q.groups...).where(func(p *part) bool {
-			return p.Stack.Group() != q.top.Waiter.Group() || !p.Stack.Precedes(q.top.Waiter)
-		})
+		work := f.workInPool(q)
 		size := max(1, ratio(work.total(), q.waits.Span.Length()))
 		if known := f.PoolSizes[setting]; known > 0 {
 			size = float64(known)
@@ -48,6 +47,25 @@ func poolExhausted(f *facts) (found []candidate) {
 		found = append(found, *c)
 	}
 	return append(inTasks, found...)
+}
+
+// workInPool returns what goroutines do while they have a place. For the waiters'
+// peers, that is in the function from which it is both taken and given back.
+func (f *facts) workInPool(q *queue) parts {
+	takes := q.top.Waiter
+	user := takes.Innermost(func(frame stack.Frame) bool {
+		return stack.InModule(frame.Func, frame.File) && q.top.Waker.Has(frame.Func)
+	}).Func
+	work := f.workOf(q.groups...)
+	for i := range f.Handoffs {
+		// One that waits for its own helpers keeps its place meanwhile.
+		if h := &f.Handoffs[i]; isQueueWait(h) && h.Waiter.Has(user) && takes.Precedes(h.Waiter) && !f.awaitsPool(h) {
+			work = append(work, f.partsOf([]critical.StackTime{timeOf(h)})...)
+		}
+	}
+	return work.where(func(p *part) bool {
+		return p.Stack.Group() != takes.Group() || !p.Stack.Precedes(takes) && (user == "" || p.Stack.Has(user))
+	})
 }
 
 // poolUser returns the function that both takes a place and gives it back, which looks through a pool's own Get.

@@ -39,3 +39,29 @@ func TestPoolExhausted(t *testing.T) {
 		"pool-exhausted in main.query")
 	wantPlaces(t, f, "", "database/sql.(*DB).Query")
 }
+
+func TestIdleConnectionsHaveNoPlaceInAHandlersPool(t *testing.T) {
+	const reads = "internal/poll.(*FD).Read < net.(*conn).Read < net/http.(*conn).readRequest < " + connection
+	s := newService()
+	for idle := range g(10) {
+		s.resume(2, 0)
+		s.Go(2, 10+idle, connection, "net/http.(*Server).Serve").Run(10+idle, 1).Block(10+idle, "network", reads)
+		s.awaitRequest(2)
+	}
+	for i := range time.Duration(20) {
+		holder, next, now := g(2+i%2), g(3-i%2), (i+1)*100*ms
+		s.resume(holder, now)
+		s.Block(holder, "sleep", "time.Sleep < main.show:2"+dispatch)
+		s.resume(next, now)
+		s.Block(next, "chan send", "runtime.chansend1 < main.show:1"+dispatch)
+		s.resume(holder, now+90*ms)
+		s.Wake(holder, next, "runtime.chanrecv1 < main.show:3"+dispatch)
+		s.answer(holder)
+		s.Run(next, 0)
+		s.answer(next)
+	}
+	for idle := range g(10) {
+		s.Wake(0, 10+idle, "").Run(10+idle, 0).Syscall(10+idle, reads).Return(10 + idle).Exit(10 + idle)
+	}
+	wantWords(t, wantOf(t, s.sim, "pool-exhausted in main.show"), "About one goroutine at a time had a place in it, mostly asleep")
+}

@@ -21,6 +21,9 @@ const RepeatedCalls ID = "repeated-calls"
 const batchAdvice = "Make fewer round trips: ask for many things in one request, " +
 	"a batch or a pipeline, or send those that do not depend on each other at the same time."
 
+// inARow is how often a call is made before it looks like a loop's.
+const inARow = 3
+
 // repeatedCalls proposes round trips that are made one after another.
 func repeatedCalls(f *facts) []candidate {
 	return append(inEachAccount(callsInTurn)(f), accounted(f.callsInSeries())...)
@@ -55,15 +58,19 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		at := f.locateCall(s.parts)
 		at.Culprit = cmp.Or(f.aboveHelpers(s.parts.heaviest().located), at.Culprit)
 		c := a.propose(f, trips, at)
-		c.Cost, c.noticeable = cost, noticeableByShape
+		c.Cost, c.noticeable = cost, noticeableLatency
+		// A few different queries are what a request is, unless they are slow. A loop makes the same one again.
+		var loop string
+		if slices.ContainsFunc(s.parts, func(p *part) bool { return p.Count >= inARow }) {
+			c.noticeable, loop = noticeableByShape, f.loopAround(s.parts.heaviest().located)
+		}
 		// An answer that is there at once takes no wait, so a task's own count is the better one.
 		count := waits.Count
 		if perTask := a.callsUnder(at.Culprit); perTask > 0 {
 			count, c.Evidence["per_task"] = max(1, int64(math.Round(perTask))), perTask
 		}
 		c.Summary = fmt.Sprintf("%s on %s round trips of %s each, one after another, in %s.%s",
-			a.spends(c.Cost), units.Count(count), units.Duration(c.Cost/time.Duration(count)), where(at),
-			f.loopAround(s.parts.heaviest().located))
+			a.spends(c.Cost), units.Count(count), units.Duration(c.Cost/time.Duration(count)), where(at), loop)
 		c.Advice = batchAdvice
 		c.Evidence["waits"], c.Evidence["mean_ns"] = float64(waits.Count), float64(all.Mean())
 		// What slow calls take more than the usual is no fault of their number.
@@ -166,7 +173,7 @@ func (f *facts) callsInSeries() (found []candidate) {
 	for _, call := range f.Calls {
 		series := f.seriesOf(call)
 		length := ratio(call.Count, series)
-		if !f.hasOwn(call.Stack) || series < often || length < 3 || call.Mean() >= slowAnswer ||
+		if !f.hasOwn(call.Stack) || series < often || length < inARow || call.Mean() >= slowAnswer ||
 			f.neverRests(call) || isSending(call.Stack) {
 			continue
 		}

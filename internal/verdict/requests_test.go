@@ -89,6 +89,53 @@ func TestALoopOfQuickQueriesCountsInEachRequest(t *testing.T) {
 	wantOf(t, querying(10, 50*us), "")
 }
 
+// inTurn has 100 requests, each of which makes one call from each of some stacks.
+func inTurn(each time.Duration, callers ...string) *sim {
+	s, now := newService(), ms
+	for range 100 {
+		s.resume(2, now)
+		for _, caller := range callers {
+			s.ask(2, caller)
+			now += each
+			s.hear(2, now, caller)
+		}
+		s.answer(2)
+		now += 10 * ms
+	}
+	return s.sim
+}
+
+func TestAFewDifferentQueriesAreNoLoop(t *testing.T) {
+	queries := []string{"main.show:1", "main.show:2", "main.show:3", "main.show:4"}
+	wantOf(t, inTurn(ms, queries...), "")
+	f := wantOf(t, inTurn(20*ms, queries...), "repeated-calls in main.show")
+	if strings.Contains(f.Summary, "loop") {
+		t.Error(f.Summary)
+	}
+}
+
+func TestAMiddlewareIsGivenOnlyItsOwnCalls(t *testing.T) {
+	const passes = " < net/http.HandlerFunc.ServeHTTP < main.signedIn.func1:9"
+	s := inTurn(ms, "main.user:1 < main.signedIn.func1:5", "main.touch:1 < main.signedIn.func1:6",
+		"main.rights:1 < main.signedIn.func1:7", "main.show:1"+passes)
+	wantAnswer(t, Of(inputOf(t, s.Reader())).Answer, OfRequests, "The program's 100 requests took 4.00ms on average. "+
+		"They spent 75% waiting for the network in main.signedIn.func1 and 25% waiting for the network in main.show.")
+}
+
+func TestAWrappedConnectionIsNotTheCulprit(t *testing.T) {
+	s := newService()
+	for i := range time.Duration(20) {
+		const sends = "internal/poll.(*FD).Write < net.(*conn).Write < main.(*counted).Write:1 < " +
+			"net/http.(*response).Write < main.(*status).Write:2 < main.export:3" + dispatch
+		s.resume(2, (i+1)*200*ms)
+		s.Syscall(2, sends).Return(2).Block(2, "network", sends)
+		s.resume(2, (i+1)*200*ms+150*ms)
+		s.Syscall(2, sends).Return(2)
+		s.answer(2)
+	}
+	wantOf(t, s.sim, "network-wait in main.export")
+}
+
 // sharing has two endpoints that make their calls through one function. The second makes one, and is the busier.
 func sharing(calls int, each, others time.Duration) *sim {
 	s, now := newService(), ms

@@ -40,6 +40,23 @@ func (f *facts) withoutHooks(s stack.Stack) stack.Stack {
 	}
 }
 
+// withoutForwarders drops the user's wrappers of a connection, a ResponseWriter or a Transport.
+func (f *facts) withoutForwarders(s stack.Stack) stack.Stack {
+	if i := f.innermost(s, stack.Own); i < len(s) && s.Forwards(i) {
+		return s[f.Manifest.Modules.OwnFrame(s):]
+	}
+	return s
+}
+
+// withoutMiddleware drops what is around a handler of the user's. Every
+// request is under the middleware, as everything else is under main.
+func (f *facts) withoutMiddleware(s stack.Stack) stack.Stack {
+	if within := s.WithinHandler(); f.hasOwn(within) {
+		return within
+	}
+	return s
+}
+
 // passesOn reports whether a function starts goroutines for its callers, as the Go method of a worker group does.
 // It leaves the waiting for them to others, and either runs a caller's
 // closure or is of a type that keeps count of them.
