@@ -42,7 +42,10 @@ func (p *page) lines() []string {
 
 func liveLines(now *model.Live, width, endpoints int) []string {
 	r := now.Report
-	t := &text{page: page{Terminal: Terminal{Width: width}}, Summary: r.Summary, Digest: r.Digest, Verdict: r.Verdict}
+	t := &text{
+		page: page{Terminal: Terminal{Width: width}}, brevity: withOneFinding,
+		Summary: r.Summary, Digest: r.Digest, Verdict: r.Verdict,
+	}
 	t.linef("%s  %s, the last %s, %s alive", now.Service, now.Time.Local().Format("15:04:05"),
 		units.Duration(now.Duration), units.Plural(now.Goroutines, "goroutine"))
 	if now.Answer != nil {
@@ -54,8 +57,7 @@ func liveLines(now *model.Live, width, endpoints int) []string {
 	t.liveEndpoints(now.Endpoints, endpoints)
 	t.heading("Findings", onlyIf(len(now.Findings) == 0, "none"))
 	for i, f := range now.Findings {
-		t.hanging(fmt.Sprintf("  %d. ", i+1),
-			fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), placeText(" in ", f.Culprit)))
+		t.findingLine(i+1, f)
 		if i == 0 {
 			t.hanging("     ", f.Summary)
 		}

@@ -89,7 +89,7 @@ func Report(w io.Writer, r *model.Reports, opts TextOptions) error {
 	if len(opts.Show) == 0 {
 		t.linef("")
 		t.linef("More: goscope report -show all %s", opts.arguments())
-		if kind := t.suggestedProfile(); kind != "" {
+		if kind := t.suggestedProfile(); kind != "" && t.brevity < withoutDetails {
 			t.linef("      goscope profile -type %s %s", kind, opts.arguments())
 		}
 	}
@@ -146,7 +146,7 @@ func (t *text) body(r model.Recording) {
 	t.answer()
 	switch {
 	case len(t.opts.Show) > 0 && !slices.Contains(t.opts.Show, Tasks):
-	case t.isServer() && t.brevity == withoutEndpoints && len(t.Findings) > 0: // a finding names its endpoint
+	case t.isServer() && t.brevity >= withoutEndpoints && len(t.Findings) > 0: // a finding names its endpoint
 	case t.isServer():
 		t.endpoints()
 	case t.isAbout(verdict.OfTests):

@@ -25,6 +25,9 @@ func (t *text) endpoints() {
 	if t.brevity >= withOneFinding {
 		rows, callsInRow = 4, 1
 	}
+	if t.brevity == withoutDetails {
+		callsInRow = 0
+	}
 	all := slices.DeleteFunc(slices.Clone(t.Tasks), func(a annotation.Annotation) bool { return !a.IsRequest })
 	var cut int64
 	shown := all

@@ -42,32 +42,48 @@ func (t *text) findings(full int) {
 	if len(t.Findings) == 0 && t.Summary == nil && t.Stacks != nil {
 		t.lockQueues()
 	}
+	if t.brevity == withoutDetails && len(t.Findings) > 0 {
+		t.finding(1, t.Findings[0])
+		t.more(int64(len(t.Findings)-1), "-show findings")
+		return
+	}
 	for i, f := range t.Findings {
 		if i > 0 && i <= full {
 			t.linef("")
 		}
-		if i >= full {
-			t.hanging(fmt.Sprintf("  %d. ", i+1),
-				fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), placeText(" in ", f.Culprit)))
-			continue
+		if i < full {
+			t.finding(i+1, f)
+		} else {
+			t.findingLine(i+1, f)
 		}
-		t.hanging(fmt.Sprintf("  %d. ", i+1), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))
-		t.hanging("     ", f.Summary)
-		t.labelled("Holder", stack.Tidy(f.Holder))
-		t.labelled("Culprit", placeText("", f.Culprit))
-		t.labelled("Inside", placeText("", f.Inside))
+	}
+}
+
+func (t *text) findingLine(number int, f verdict.Finding) {
+	t.hanging(fmt.Sprintf("  %d. ", number),
+		fmt.Sprintf("%s (%s)%s", f.ID, t.costText(f), t.placeText(" in ", f.Culprit)))
+}
+
+func (t *text) finding(number int, f verdict.Finding) {
+	t.hanging(fmt.Sprintf("  %d. ", number), fmt.Sprintf("%s (%s)", t.bold(string(f.ID)), t.costText(f)))
+	t.hanging("     ", f.Summary)
+	t.labelled("Holder", stack.Tidy(f.Holder))
+	t.labelled("Culprit", t.placeText("", f.Culprit))
+	if t.brevity < withoutDetails {
+		t.labelled("Inside", t.placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))
 		t.labelled(t.taskLabel(), f.Task)
-		t.labelled("Fix", f.Advice)
-		if len(f.Symptoms) > 0 {
-			var ids []string
-			for _, symptom := range f.Symptoms {
-				ids = append(ids, string(symptom.ID))
-			}
-			t.labelled("Explains", strings.Join(slices.Compact(ids), ", "))
-		}
-		t.linef("     See      %s", f.Command)
 	}
+	t.labelled("Fix", f.Advice)
+	if t.brevity == withoutDetails {
+		return
+	}
+	var ids []string
+	for _, symptom := range f.Symptoms {
+		ids = append(ids, string(symptom.ID))
+	}
+	t.labelled("Explains", strings.Join(slices.Compact(ids), ", "))
+	t.linef("     See      %s", f.Command)
 }
 
 func (t *text) taskLabel() string {
@@ -101,7 +117,12 @@ func (t *text) labelled(label, value string) {
 	}
 }
 
-func placeText(prefix string, p stack.Place) string { return onlyIf(p.Func != "", prefix+p.String()) }
+func (t *text) placeText(prefix string, p stack.Place) string {
+	if t.brevity >= withOneFinding {
+		return onlyIf(p.Func != "", prefix+t.place(p))
+	}
+	return onlyIf(p.Func != "", prefix+p.String())
+}
 
 func (t *text) costText(f verdict.Finding) string {
 	switch {

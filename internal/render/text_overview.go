@@ -19,6 +19,7 @@ const (
 	withOneFinding
 	withoutRuntime
 	withoutEndpoints
+	withoutDetails
 )
 
 // fitted returns the fullest text on a recording that fits the terminal, or else the briefest.
@@ -32,7 +33,7 @@ func fitted(one *model.Report, opts TextOptions) *text {
 		t.title(one)
 		t.body(one.Recording)
 		fits := strings.Count(t.text.String(), "\n")+linesAfter <= opts.Height
-		if fits || b == withoutEndpoints || opts.Height == 0 || len(opts.Show) > 0 {
+		if fits || b == withoutDetails || opts.Height == 0 || len(opts.Show) > 0 {
 			return t
 		}
 	}

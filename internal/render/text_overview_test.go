@@ -22,9 +22,9 @@ func TestTheOverviewFitsTheScreen(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, height := range []int{24, 30, 40, 100, 0} {
+		for _, height := range []int{22, 24, 30, 40, 100, 0} {
 			var out strings.Builder
-			if err := Report(&out, report, TextOptions{Terminal: Terminal{Width: 100, Height: height}}); err != nil {
+			if err := Report(&out, report, TextOptions{Terminal: Terminal{Width: 80, Height: height}}); err != nil {
 				t.Fatal(err)
 			}
 			text, hasRoom := out.String(), height == 100 || height == 0
