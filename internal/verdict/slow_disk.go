@@ -40,9 +40,14 @@ func slowDisk(f *facts, a *account) (found []candidate) {
 			c.Summary += ", and more that a CPU profile cannot show."
 		} else {
 			mean := f.syscallsAt(s.parts.heaviest()).Mean()
-			count := int64(ratio(calls.Total, mean))
-			c.Summary += fmt.Sprintf(": about %s %s of %s each.", units.Count(count), what, units.Duration(mean))
-			c.Evidence["calls"], c.Evidence["mean_ns"] = float64(count), float64(mean)
+			c.Evidence["mean_ns"] = float64(mean)
+			if a.isTail { // it may be one slow call as well as many
+				c.Summary += fmt.Sprintf(", whose %s take %s on average.", what, units.Duration(mean))
+			} else {
+				count := int64(ratio(calls.Total, mean))
+				c.Summary += fmt.Sprintf(": about %s %s of %s each.", units.Count(count), what, units.Duration(mean))
+				c.Evidence["calls"] = float64(count)
+			}
 			c.Command = f.command("profile", "-type", "syscall")
 		}
 		if ratio(calls.Total, cost) < nearlyAll {

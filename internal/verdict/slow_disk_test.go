@@ -32,6 +32,20 @@ func TestSlowDisk(t *testing.T) {
 	wantOf(t, calling("syscall.read < os.(*File).Read", 5*ms), "") // perhaps a pipe
 }
 
+func TestOneStalledSyncIsNotCountedAsMany(t *testing.T) {
+	s := newService()
+	for i := range time.Duration(100) {
+		now, takes := (i+1)*time.Second, ms
+		if i%50 == 0 {
+			takes = 101 * ms
+		}
+		s.resume(2, now)
+		s.Syscall(2, "syscall.Fdatasync < main.save:7"+dispatch).At(now + takes).Return(2)
+		s.answer(2)
+	}
+	wantWords(t, wantOf(t, s.sim, "slow-disk in main.save"), "whose syncs take 3.00ms on average")
+}
+
 func TestSlowDiskInACPUProfile(t *testing.T) {
 	calling := func(call string) Input {
 		return cpuProfile(map[string]time.Duration{"syscall.Syscall < " + call + " < main.save:7": 400 * ms})
