@@ -206,12 +206,12 @@ func TestARequestFromBeforeTheTraceCountsWithItsHandlersEndpoint(t *testing.T) {
 		finishes   = "syscall.write < net/http.(*response).finishRequest < " + connection
 		idle       = "internal/poll.(*FD).Read < net.(*conn).Read < bufio.(*Reader).Peek < " + connection
 	)
-	endpoints := func(routes ...string) (list []string) {
+	endpoints := func(each time.Duration, routes ...string) (list []string) {
 		s := tracetest.NewSim(2).Found(2, tracetest.Waiting, sleeps+connection).At(50*ms).Wake(0, 2, "").Run(2, 1)
 		s.Syscall(2, finishes).Return(2).Block(2, "network", idle)
-		for _, route := range routes {
+		for i, route := range routes {
 			s.Wake(0, 2, "").Run(2, 1).Note(2, "UserLog", 0, "goscope.route GET", route, tracetest.Stack(""))
-			s.Block(2, "sleep", sleeps+connection).Wake(0, 2, "").Run(2, 1)
+			s.Block(2, "sleep", sleeps+connection).At(50*ms+time.Duration(i+1)*each).Wake(0, 2, "").Run(2, 1)
 			s.Syscall(2, finishes).Return(2).Block(2, "network", idle)
 		}
 		for _, task := range whole(t, s).Tasks {
@@ -220,6 +220,7 @@ func TestARequestFromBeforeTheTraceCountsWithItsHandlersEndpoint(t *testing.T) {
 		slices.Sort(list)
 		return list
 	}
-	wantEqual(t, "with one route", fmt.Sprint(endpoints("/a")), "[GET /a 2 1]")
-	wantEqual(t, "with two", fmt.Sprint(endpoints("/a", "/b")), "[GET /a 1 0 GET /b 1 0 main.show 1 1]")
+	wantEqual(t, "with one route", fmt.Sprint(endpoints(60*ms, "/a")), "[GET /a 2 1]")
+	wantEqual(t, "with two", fmt.Sprint(endpoints(60*ms, "/a", "/b")), "[GET /a 1 0 GET /b 1 0 main.show 1 1]")
+	wantEqual(t, "with a quick one", fmt.Sprint(endpoints(ms, "/a")), "[GET /a 1 0 main.show 1 1]")
 }

@@ -42,7 +42,8 @@ func (t *text) endpoints() {
 		})
 		shown = all[:min(rows, len(all))]
 	}
-	t.heading("Endpoints", "wall time of each request, and under it the round trips that it makes")
+	t.heading("Endpoints",
+		"wall time of each request"+onlyIf(callsInRow > 0, ", and under it the round trips that it makes"))
 	table := newTable("endpoint ", "count", "a second", "p50", "p99").withExtra("its time goes on ")
 	for _, a := range shown {
 		cells := []string{"-", "at least " + units.Duration(a.Slowest[0].Duration), "not finished"}

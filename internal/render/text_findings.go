@@ -72,6 +72,8 @@ func (t *text) finding(number int, f verdict.Finding) {
 	if t.brevity < withoutDetails {
 		t.labelled("Inside", t.placeText("", f.Inside))
 		t.labelled("Via", stack.Tidy(f.Via.Func))
+	}
+	if t.brevity < withoutDetails || !strings.Contains(f.Summary, f.Task) {
 		t.labelled(t.taskLabel(), f.Task)
 	}
 	t.labelled("Fix", f.Advice)

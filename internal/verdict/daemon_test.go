@@ -55,15 +55,16 @@ func TestAReaderThatFallsBehindShowsInADaemon(t *testing.T) {
 
 func TestAMainThatWaitsForALineIsJudgedOnTheBusyGoroutines(t *testing.T) {
 	waitingIn := func(call string) *Answer {
-		s := tracetest.NewSim(2).Go(1, 2, "main.work", "main.main:1").Syscall(1, call+" < main.main:2").Steal(1).Run(2, 1)
+		s := tracetest.NewSim(2).Go(1, 2, "main.work", "main.main:1")
+		s.Syscall(1, call+" < main.main:2").Steal(1).Run(2, 1)
 		for i := range time.Duration(100) {
-			s.At((i + 1) * 10 * ms).Sample(2, "main.crunch:1 < main.work:4")
+			s.At((i+1)*10*ms).Sample(2, "main.crunch:1 < main.work:4")
 		}
 		return Of(inputOf(t, s.Reader())).Answer
 	}
 	wantAnswer(t, waitingIn("syscall.read < os.(*File).Read < fmt.Scanln"), OfElapsed,
 		"Of 1.00s, the program spent >99.9% computing in main.crunch.")
-	for _, work := range []string{"syscall.Waitid < os.(*Process).Wait", "syscall.read < os.(*File).Read < os.ReadFile"} {
+	for _, work := range []string{"os.(*Process).Wait", "os.(*File).Read < io.ReadFull"} {
 		wantAnswer(t, waitingIn(work), OfElapsed, "Of 1.00s, the program spent >99.9% making system calls in main.main.")
 	}
 }

@@ -46,8 +46,8 @@ func (f *facts) elapsedAccount() *account {
 // of work: for a signal, a client, a line of input or the time to end.
 func (f *facts) onlyWaits(p *part) bool {
 	if p.Reason.InSyscall() {
-		readsInput := p.Stack.Calls("os.(*File).Read") && !p.Stack.Calls("os.ReadFile")
-		return readsInput && p.Count <= 2 && f.waitsInFewSyscalls()
+		readsLine := p.Stack.Calls("os.(*File).Read") && p.Stack.Library().Calls("fmt.", "bufio.")
+		return readsLine && p.Count <= 2 && f.waitsInFewSyscalls()
 	}
 	if !p.Reason.Blocked() && p.State != critical.StateIdle || p.Call || p.BehindLock || isCollecting(p) {
 		return false

@@ -49,22 +49,22 @@ func poolExhausted(f *facts) (found []candidate) {
 	return append(inTasks, found...)
 }
 
-// workInPool returns what goroutines do while they have a place. For the waiters'
-// peers, that is in the function from which it is both taken and given back.
+// workInPool returns what goroutines do while they have a place.
+// For the waiters' peers, that is what lies between a line that takes one and a line that gives one back.
 func (f *facts) workInPool(q *queue) parts {
-	takes := q.top.Waiter
-	user := takes.Innermost(func(frame stack.Frame) bool {
-		return stack.InModule(frame.Func, frame.File) && q.top.Waker.Has(frame.Func)
-	}).Func
-	work := f.workOf(q.groups...)
+	var takes, givesBack []stack.Stack
+	var inOtherQueues []critical.StackTime
 	for i := range f.Handoffs {
-		// One that waits for its own helpers keeps its place meanwhile.
-		if h := &f.Handoffs[i]; isQueueWait(h) && h.Waiter.Has(user) && takes.Precedes(h.Waiter) && !f.awaitsPool(h) {
-			work = append(work, f.partsOf([]critical.StackTime{timeOf(h)})...)
+		switch h := &f.Handoffs[i]; {
+		case h.Waiter.Place() == q.top.Waiter.Place() && isQueueWait(h):
+			takes, givesBack = append(takes, h.Waiter), append(givesBack, h.Waker)
+		case h.Waiter.Group() == q.top.Waiter.Group() && isQueueWait(h):
+			inOtherQueues = append(inOtherQueues, timeOf(h))
 		}
 	}
-	return work.where(func(p *part) bool {
-		return p.Stack.Group() != takes.Group() || !p.Stack.Precedes(takes) && (user == "" || p.Stack.Has(user))
+	return slices.Concat(f.workOf(q.groups...), f.partsOf(inOtherQueues)).where(func(p *part) bool {
+		hasTaken := slices.ContainsFunc(takes, func(take stack.Stack) bool { return take.Precedes(p.Stack) })
+		return p.Stack.Group() != q.top.Waiter.Group() || hasTaken && slices.ContainsFunc(givesBack, p.Stack.Precedes)
 	})
 }
 

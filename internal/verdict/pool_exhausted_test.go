@@ -63,5 +63,6 @@ func TestIdleConnectionsHaveNoPlaceInAHandlersPool(t *testing.T) {
 	for idle := range g(10) {
 		s.Wake(0, 10+idle, "").Run(10+idle, 0).Syscall(10+idle, reads).Return(10 + idle).Exit(10 + idle)
 	}
-	wantWords(t, wantOf(t, s.sim, "pool-exhausted in main.show"), "About one goroutine at a time had a place in it, mostly asleep")
+	f := wantOf(t, s.sim, "pool-exhausted in main.show")
+	wantWords(t, f, "About one goroutine at a time had a place in it, mostly asleep")
 }

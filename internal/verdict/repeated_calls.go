@@ -61,7 +61,7 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		c.Cost, c.noticeable = cost, noticeableLatency
 		// A few different queries are what a request is, unless they are slow. A loop makes the same one again.
 		var loop string
-		if slices.ContainsFunc(s.parts, func(p *part) bool { return p.Count >= inARow }) {
+		if slices.ContainsFunc(s.parts, f.isRepeated) {
 			c.noticeable, loop = noticeableByShape, f.loopAround(s.parts.heaviest().located)
 		}
 		// An answer that is there at once takes no wait, so a task's own count is the better one.
@@ -81,6 +81,17 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 		found = append(found, *c)
 	}
 	return found
+}
+
+// isRepeated reports whether a call is made in a loop, or deep in a recursion.
+func (f *facts) isRepeated(call *part) bool {
+	own := f.framesOf(call.located.WithinHandler(), stack.Own).Places()
+	for i, line := range own {
+		if slices.Contains(own[i+1:], line) {
+			return true
+		}
+	}
+	return call.Count >= inARow
 }
 
 // aboveHelpers returns the caller of the user's functions through which

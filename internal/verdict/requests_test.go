@@ -112,6 +112,10 @@ func TestAFewDifferentQueriesAreNoLoop(t *testing.T) {
 	if strings.Contains(f.Summary, "loop") {
 		t.Error(f.Summary)
 	}
+	for depth := range queries {
+		queries[depth] = "main.parent:1" + strings.Repeat(" < main.parent:2", depth) + " < main.show:1"
+	}
+	wantOf(t, inTurn(ms, queries...), "repeated-calls in main.parent")
 }
 
 func TestAMiddlewareIsGivenOnlyItsOwnCalls(t *testing.T) {

@@ -66,6 +66,9 @@ func (a *Consumer) joinOlderRequests(symbols trace.Symbols) {
 			continue
 		}
 		endpoint := endpoints[0]
+		if older.incomplete.Max() > max(endpoint.durations.Max(), endpoint.incomplete.Max()) {
+			continue // such as a long poll, on a route that the trace does not show
+		}
 		endpoint.requests += older.requests
 		endpoint.streams += older.streams
 		endpoint.incomplete.Merge(&older.incomplete)
