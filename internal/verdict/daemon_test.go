@@ -65,6 +65,7 @@ func TestAMainThatWaitsForALineIsJudgedOnTheBusyGoroutines(t *testing.T) {
 	wantAnswer(t, waitingIn("syscall.read < os.(*File).Read < fmt.Scanln"), OfElapsed,
 		"Of 1.00s, the program spent >99.9% computing in main.crunch.")
 	for _, work := range []string{"os.(*Process).Wait", "os.(*File).Read < io.ReadFull"} {
-		wantAnswer(t, waitingIn(work), OfElapsed, "Of 1.00s, the program spent >99.9% making system calls in main.main.")
+		wantAnswer(t, waitingIn(work), OfElapsed,
+			"Of 1.00s, the program spent >99.9% making system calls in main.main.")
 	}
 }
