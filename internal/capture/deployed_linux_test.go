@@ -97,6 +97,15 @@ func (d *deployed) attach(flags ...string) *invocation {
 	return setting{env: []string{"PATH="}}.start(d.t, "attach", append([]string{"-pid", d.pid}, flags...)...)
 }
 
+func (d *deployed) sleepsOnceGoscopeIsKilled() {
+	d.t.Helper()
+	killed := d.attach("-duration=1h")
+	d.awaitRates(awake)
+	killed.signal(syscall.SIGKILL, false)
+	killed.wait(-1)
+	d.awaitRates(asleep)
+}
+
 func hasEverything(t *testing.T, dir, endpoint string) {
 	t.Helper()
 	r := reportOn(t, dir)
@@ -162,11 +171,7 @@ func TestWindowsLeaveNoMemoryMapped(t *testing.T) {
 func TestRecorderSleepsAgainWithoutGoscope(t *testing.T) {
 	t.Parallel() // it mostly waits
 	d := deployPlainly(t, setting{}.buildDeployed(t))
-	killed := d.attach("-duration=1h")
-	d.awaitRates(awake)
-	killed.signal(syscall.SIGKILL, false)
-	killed.wait(-1)
-	d.awaitRates(asleep)
+	d.sleepsOnceGoscopeIsKilled()
 
 	interrupted := d.attach("-duration=1h")
 	d.awaitRates(awake)
@@ -379,11 +384,7 @@ func TestFallbackOnOlderReleases(t *testing.T) {
 				hasEverything(t, attach.dir, "main.order")
 				equal(t, "the rates after", d.tell("rates"), asleep)
 			}
-			killed := d.attach("-duration=1h")
-			d.awaitRates(awake)
-			killed.signal(syscall.SIGKILL, false)
-			killed.wait(-1)
-			d.awaitRates(asleep)
+			d.sleepsOnceGoscopeIsKilled()
 
 			stopped := d.attach("-duration=1h")
 			d.awaitRates(awake)

@@ -39,9 +39,12 @@ func (p *program) finishHolders(m *recording.Manifest) error {
 		return nil
 	}
 	m.End, m.CPUTime = m.End.Add(-p.stream.heap.Pause), max(0, m.CPUTime-p.stream.heap.CPUTime)
-	return p.progress.While("finding what holds the memory", func() error {
-		return p.stream.writeHolders(p.executable, m.Start)
-	})
+	return p.stream.findHolders(p.executable, m.Start)
+}
+
+// findHolders is writeHolders with a word of progress, since a large heap takes seconds.
+func (s *stream) findHolders(executable string, start time.Time) error {
+	return s.progress.While("finding what holds the memory", func() error { return s.writeHolders(executable, start) })
 }
 
 // writeHolders stores what the snapshot of an executable's process shows. If that

@@ -176,9 +176,7 @@ func (w *window) complete(progress inject.Progress, interrupted bool) {
 	w.warnOf(finishTrace(w.Dir, m, progress))
 	if w.stream.heap != nil {
 		executable := fmt.Sprint("/proc/self/fd/", w.process.Executable.Fd())
-		w.warnOf(w.Progress.While("finding what holds the memory", func() error {
-			return w.stream.writeHolders(executable, m.Start)
-		}))
+		w.warnOf(w.stream.findHolders(executable, m.Start))
 	}
 	w.warnOf(w.stream.finish(m))
 	if w.has(recording.KindHeap) && progress.Finished && m.Rates.MemBytes == 0 {
