@@ -66,7 +66,7 @@ export function CallGraph({ flame, totals, whole, centre }: Props) {
           <a href={linkWith({ func: undefined })}>Show the heaviest functions instead</a>
         )}
       </p>
-      <Diagram label="Call graph" boxes={[...shown].map(boxOf)} arrows={arrows} direction="TB" centre={centre} />
+      <Diagram label="Call graph" boxes={[...shown].map(boxOf)} arrows={arrows} centre={centre} />
     </>
   );
 }

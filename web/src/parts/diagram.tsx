@@ -31,13 +31,12 @@ interface Props {
   label: string;
   boxes: Box[];
   arrows: Arrow[];
-  direction: "TB" | "LR";
   /** Is marked, and scrolled into view. */
   centre?: number;
 }
 
-function layOut({ boxes, arrows, direction }: Props) {
-  const graph = new graphlib.Graph().setGraph({ rankdir: direction, nodesep: 16, ranksep: 28, marginx: 8, marginy: 8 });
+function layOut({ boxes, arrows }: Props) {
+  const graph = new graphlib.Graph().setGraph({ rankdir: "TB", nodesep: 16, ranksep: 28, marginx: 8, marginy: 8 });
   const widthOf = (lines: string[]) => letterPx * Math.max(...lines.map((line) => line.length)) + 16;
   for (const { id, lines } of boxes)
     graph.setNode(String(id), { width: widthOf(lines), height: linePx * lines.length + 8 });

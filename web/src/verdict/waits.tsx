@@ -25,5 +25,5 @@ export function Waits({ waits }: { waits: HangWait[] }) {
   const arrows = waits.flatMap(({ behind, for: what }, from): Arrow[] =>
     behind === undefined ? [] : [{ from, to: behind, widthPx: 1.5, title: "", label: `waits for ${what ?? "it"}` }],
   );
-  return <Diagram label="Who waits for whom" boxes={waits.map(boxOf)} arrows={arrows} direction="TB" />;
+  return <Diagram label="Who waits for whom" boxes={waits.map(boxOf)} arrows={arrows} />;
 }
