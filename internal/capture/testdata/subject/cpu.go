@@ -14,6 +14,9 @@ func cpuTime() time.Duration {
 var sink int
 
 // burn counts CPU time, so that it earns samples however busy the machine is.
+// A sample that falls in the race detector's code has no Go stack, so burn keeps out of it.
+//
+//go:norace
 func burn() {
 	for end := cpuTime() + 200*time.Millisecond; cpuTime() < end; {
 		for i := range 1_000_000 {
