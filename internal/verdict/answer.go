@@ -55,6 +55,10 @@ func (f *facts) answer() *Answer {
 	answer := &Answer{Subject: f.subject, Time: all.total(), Parts: f.answerParts(all)}
 	answer.Summary = opening + " " + answer.largest() + "."
 	switch f.subject {
+	case OfElapsed:
+		if f.servesUnseen() {
+			answer.Summary += " Its clients' waits are not known: only net/http and grpc-go show requests."
+		}
 	case OfRequests:
 		answer.Tail = f.worstTail()
 	case OfTests:

@@ -36,7 +36,8 @@ func TestABrokersIdleWriterMakesNoRoundTrips(t *testing.T) {
 		t.Errorf("a wait in %v counts as one for an answer", in.Trace.Signals.Calls[0].Place)
 	}
 	wantAnswer(t, Of(in).Answer, OfElapsed,
-		"Of 1.00s, the program spent 80% idle. Of the rest, it spent >99.9% computing in main.route.")
+		"Of 1.00s, the program spent 80% idle. Of the rest, it spent >99.9% computing in main.route. "+
+			"Its clients' waits are not known: only net/http and grpc-go show requests.")
 }
 
 func TestAReaderThatFallsBehindShowsInADaemon(t *testing.T) {

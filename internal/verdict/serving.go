@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/analysis/critical"
 	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/format/trace"
@@ -73,6 +74,17 @@ func (f *facts) accepts() bool {
 	awaits := func(s stack.Stack) bool { return s.Meaning().Has(stack.AwaitsRequest) }
 	return slices.ContainsFunc(f.Survivors, func(s *watch.Survivors) bool { return awaits(s.Stack) }) ||
 		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool { return awaits(h.Waiter) })
+}
+
+// servesUnseen reports whether a program that waits for work takes it from connections whose requests do not show.
+func (f *facts) servesUnseen() bool {
+	readsRequests := func(h watch.Handoff) bool {
+		return h.State == trace.BlockedNetwork && h.Count >= often && usesSocket(h.Waiter) && h.Waiter.InModule() &&
+			h.Waiter.Calls("internal/poll.(*FD).Read") && f.callAt(h.Waiter) == nil
+	}
+	hasRequests := func(a annotation.Annotation) bool { return a.IsRequest && a.Count >= often }
+	return f.Program != nil && f.accepts() && f.waitsForWork() &&
+		slices.ContainsFunc(f.Handoffs, readsRequests) && !slices.ContainsFunc(f.Annotations, hasRequests)
 }
 
 func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }
