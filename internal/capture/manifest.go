@@ -38,14 +38,9 @@ func (p *program) openingManifest() *recording.Manifest {
 // complete finishes the recording of a program that has ended. Its troubles are
 // warnings, because the program's exit status has to get through.
 func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWasUp bool) outcome {
-	var warnings []string
-	warnOf := func(err error) {
-		if err != nil {
-			warnings = append(warnings, "the recording could not be completed: "+err.Error())
-		}
-	}
+	earlier := len(m.Warnings)
 	progress, err := inject.ReadProgress(p.orderBase)
-	warnOf(err)
+	warnOf(m, err)
 
 	m.End = time.Now()
 	m.CPUTime = state.UserTime() + state.SystemTime()
@@ -60,20 +55,25 @@ func (p *program) complete(m *recording.Manifest, state *os.ProcessState, timeWa
 	case progress.Cause == inject.CauseDeadlock:
 		m.Exit.Reason = recording.ExitDeadlock
 	}
-	warnings = append(warnings, p.losses(progress, m.Exit, p.stream != nil)...)
+	m.Warnings = append(m.Warnings, p.losses(progress, m.Exit, p.stream != nil)...)
 
-	warnOf(finishTrace(p.dir, m, progress))
-	warnOf(p.stream.drain())
-	warnOf(p.finishHolders(m))
-	warnOf(p.stream.finish(m))
+	warnOf(m, finishTrace(p.dir, m, progress))
+	warnOf(m, p.stream.drain())
+	warnOf(m, p.finishHolders(m))
+	warnOf(m, p.stream.finish(m))
 
-	warnings = append(warnings, p.finishPerf(m)...)
-	m.Warnings = append(m.Warnings, warnings...)
-	result := outcome{Exit: m.Exit, HasData: len(m.Files) > 0, Warnings: warnings}
+	m.Warnings = append(m.Warnings, p.finishPerf(m)...)
+	result := outcome{Exit: m.Exit, HasData: len(m.Files) > 0, Warnings: m.Warnings[earlier:]}
 	if err := recording.WriteManifest(p.dir, m); err != nil {
 		result.Trouble = "the manifest could not be completed: " + err.Error()
 	}
 	return result
+}
+
+func warnOf(m *recording.Manifest, err error) {
+	if err != nil {
+		m.Warnings = append(m.Warnings, "the recording could not be completed: "+err.Error())
+	}
 }
 
 // finishTrace cuts the trace to what is worth keeping. The manifest lists nothing else yet.

@@ -77,12 +77,6 @@ type window struct {
 	stream   *stream
 }
 
-func (w *window) warnOf(err error) {
-	if err != nil {
-		w.manifest.Warnings = append(w.manifest.Warnings, "the recording could not be completed: "+err.Error())
-	}
-}
-
 // record fails only if there is nothing to keep.
 func (w *window) record(ctx context.Context) error {
 	m, order := &w.manifest, w.order(w.Limits, w.process.Method)
@@ -146,10 +140,10 @@ func (w *window) receive(awake *sleeper.Window, traceFile io.Writer) inject.Prog
 	}
 	reading.Wait()
 	if !errors.Is(writeErr, os.ErrClosed) {
-		w.warnOf(writeErr)
+		warnOf(&w.manifest, writeErr)
 	}
 	if err := w.stream.drain(); !errors.Is(err, os.ErrClosed) {
-		w.warnOf(err)
+		warnOf(&w.manifest, err)
 	}
 	return inject.ParseProgress(string(log))
 }
@@ -173,12 +167,12 @@ func (w *window) complete(progress inject.Progress, interrupted bool) {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the process ended after %s of the %v asked for", took, w.Duration))
 	}
 	m.Warnings = append(m.Warnings, w.losses(progress, m.Exit, true)...)
-	w.warnOf(finishTrace(w.Dir, m, progress))
+	warnOf(m, finishTrace(w.Dir, m, progress))
 	if w.stream.heap != nil {
 		executable := fmt.Sprint("/proc/self/fd/", w.process.Executable.Fd())
-		w.warnOf(w.stream.findHolders(executable, m.Start))
+		warnOf(m, w.stream.findHolders(executable, m.Start))
 	}
-	w.warnOf(w.stream.finish(m))
+	warnOf(m, w.stream.finish(m))
 	if w.has(recording.KindHeap) && progress.Finished && m.Rates.MemBytes == 0 {
 		m.Warnings = append(m.Warnings, "there is no heap profile, because the program has it off; "+
 			"leave runtime.MemProfileRate as it is")
