@@ -7,6 +7,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/goscope/goscope/internal/analysis/annotation"
 	"github.com/goscope/goscope/internal/model"
 	"github.com/goscope/goscope/internal/testenv"
 )
@@ -69,5 +70,14 @@ func TestTablesFitTheTerminal(t *testing.T) {
 	if lines[5] != "  "+strings.Repeat("x", 30) || lines[1] != "  pkg.(*T).Method                  1" ||
 		lines[2] != "  …ngFunctionNameIndeed.func1     22" || runewidth.StringWidth(lines[3]) != p.Width {
 		t.Errorf("got\n%s", p.text.String())
+	}
+}
+
+func TestARareCallIsNotRoundedToNone(t *testing.T) {
+	for perTask, want := range map[float64]string{0.006: "1 per 167 requests", 2.25: "2.2 per request"} {
+		got := describeCall(&annotation.Annotation{IsTask: true, IsRequest: true}, annotation.Call{PerTask: perTask})
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in %q", want, got)
+		}
 	}
 }

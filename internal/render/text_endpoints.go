@@ -80,6 +80,10 @@ func spentOn(a *annotation.Annotation) string {
 }
 
 func describeCall(of *annotation.Annotation, call annotation.Call) string {
-	return fmt.Sprintf("%s: %.1f per %s, %s, in %s (%s)", call.Kind, call.PerTask, of.Noun(),
+	often := fmt.Sprintf("%.1f per %s", call.PerTask, of.Noun())
+	if 0 < call.PerTask && call.PerTask < 0.1 {
+		often = fmt.Sprintf("1 per %.0f %ss", 1/call.PerTask, of.Noun())
+	}
+	return fmt.Sprintf("%s: %s, %s, in %s (%s)", call.Kind, often,
 		units.Duration(call.Time), stack.Short(call.Func), call.FileLine())
 }
