@@ -23,8 +23,8 @@ func channelBottleneck(f *facts) (found []candidate) {
 		computes := ratio(work.where((*part).runs).total(), work.total()) > most
 		// Stages that share one generic function are one group, in which only some goroutines are busy.
 		waitsItself := ratio(q.forBusy, q.waits.Total) < goodPart && f.share(q.forBusy) < goodPart
-		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most || !computes && size > crowd ||
-			f.mayThrottle(q, work) {
+		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most ||
+			!computes && (size > crowd || f.readsAhead(q, work)) || f.mayThrottle(q, work) {
 			continue
 		}
 		for _, p := range work {
@@ -38,8 +38,11 @@ func channelBottleneck(f *facts) (found []candidate) {
 			"handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
 			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))),
 			name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
-		c.Advice = adviceAt(at, "Run that stage on more goroutines, or make it cheaper, for instance by batching. "+
-			"A larger buffer only hides the queue for a while.")
+		c.Advice = "Run that stage on more goroutines, or make it cheaper, for instance by batching. " +
+			"A larger buffer only hides the queue for a while."
+		if computes {
+			c.Advice = adviceAt(at, c.Advice)
+		}
 		c.Evidence = evidence{
 			"blocked_sends": float64(q.waits.Count), "blocked_share": f.share(f.heldUp(q)), "stage_goroutines": size,
 			"spare_cores": f.spareCores(span),
@@ -66,6 +69,13 @@ func (f *facts) mayThrottle(q *queue, work parts) bool {
 		return w.Weight > 1 && !slices.Contains(q.groups, w.Stack.Group())
 	})
 	return ratio(asleep.total(), work.total()) > most && !timed && len(f.servers) == 0
+}
+
+// readsAhead reports whether the senders do little but fetch the next item for
+// main. That is a loop and no pipeline, so what main waits for says more.
+func (f *facts) readsAhead(q *queue, work parts) bool {
+	sendersWork := f.workOf(q.top.Waiter.Group()).total()
+	return slices.Equal(q.groups, []string{"main.main"}) && ratio(sendersWork, work.total()) < minorShare
 }
 
 // handsOver reports whether the waiter had something to hand over, and was not idle for want of work.

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -44,4 +45,25 @@ func TestChannelBottleneck(t *testing.T) {
 	wantOf(t, feeding(2, 2, "chan send", receives, "chan receive", "runtime.chanrecv1 < main.enrich:6"), "")
 	// Main is the one who receives.
 	wantOf(t, feeding(2, 2, "chan receive", "runtime.chansend1", "sleep", lookup), "")
+}
+
+func TestReadingAheadForMainIsNoPipeline(t *testing.T) {
+	const (
+		saves = "internal/poll.(*FD).%s < net.(*conn).%[1]s < main.save:%d < main.main:3"
+		sends = "main.produce:4"
+	)
+	// Main makes a call of 10 ms for each item, which takes its sender some time to make.
+	producingFor := func(work time.Duration) *sim {
+		s := tracetest.NewSim(2).Go(1, 2, "main.produce", "main.main:1").Run(2, 1)
+		for i := range time.Duration(100) {
+			reads := fmt.Sprintf(saves, "Read", 2)
+			s.Syscall(1, fmt.Sprintf(saves, "Write", 1)).Return(1).Block(1, "network", reads)
+			s.At(i*10*ms+work).Block(2, "chan send", sends)
+			s.At((i+1)*10*ms).Wake(0, 1, "").Run(1, 0).Syscall(1, reads).Return(1)
+			s.Wake(1, 2, "runtime.chanrecv2 < main.main:2").Run(2, 1)
+		}
+		return s
+	}
+	wantOf(t, producingFor(10*us), "repeated-calls in main.save")
+	wantOf(t, producingFor(3*ms), "channel-bottleneck in main.save (repeated-calls)")
 }

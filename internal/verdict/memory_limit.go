@@ -66,7 +66,8 @@ func memoryLimit(f *facts) []candidate {
 		c.Places = Places{} // the whole program allocates, and no line of it is to blame
 	}
 	inUse := weighSamples(f.Digest.Whole.InUse)
-	if at := f.locate(inUse); isMostlyHeap && shareUnder(inUse, at) >= goodPart {
+	hasLiveHeap := float64(weight(inUse)) > most*float64(middle.Live) // by its exit a job has let go of its data
+	if at := f.locate(inUse); isMostlyHeap && hasLiveHeap && shareUnder(inUse, at) >= goodPart {
 		c.Summary += fmt.Sprintf(" %s of what is in use was allocated in %s.",
 			units.Percent(shareUnder(inUse, at)), where(at))
 	}

@@ -1,11 +1,13 @@
 package verdict
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/metrics"
+	"github.com/goscope/goscope/internal/format/profile"
 )
 
 func withMetrics(in Input, values map[string]float64) Input {
@@ -41,5 +43,16 @@ func TestMemoryLimitBlamesNobodyIfAllAllocate(t *testing.T) {
 	}
 	if f := Of(in).Findings[0]; f.ID != MemoryLimit || f.Culprit.Func != "" {
 		t.Errorf("got %s in %v: %s", f.ID, f.Culprit, f.Summary)
+	}
+}
+
+func TestMemoryLimitQuotesOnlyAProfileOfTheLiveHeap(t *testing.T) {
+	limited := collecting(40, 10*ms, allocates, func(i int) (int, int) { return (50 + i%3) * mb, 54 * mb }).Reader()
+	for inUse, isQuoted := range map[time.Duration]bool{48 * mb: true, 5 * mb: false} {
+		in := inputOf(t, limited)
+		in.Digest.Whole.InUse = profileOf(profile.Heap, map[string]time.Duration{"main.load:1": inUse})
+		if summary := Of(in).Findings[0].Summary; strings.Contains(summary, "main.load") != isQuoted {
+			t.Errorf("with %d bytes in the profile: %s", inUse, summary)
+		}
 	}
 }

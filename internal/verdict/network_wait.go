@@ -45,12 +45,19 @@ func waitsForPeer(f *facts, a *account) (found []candidate) {
 			if lengths.CountAbove(lengths.Quantile(50)+noticeableLatency) >= often && a.hasSlowTail() {
 				c.noticeable = noticeableByShape
 			}
-			c.Summary += fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
-				units.Duration(lengths.Quantile(50)), units.Duration(lengths.Quantile(99)))
+			c.Summary += describeLengths(lengths)
 		}
 		found = append(found, *c)
 	}
 	return found
+}
+
+func describeLengths(calls *histogram.Histogram) string {
+	if calls.Count() == 1 {
+		return " That is a single call."
+	}
+	return fmt.Sprintf(" A call there takes %s at p50 and %s at p99.",
+		units.Duration(calls.Quantile(50)), units.Duration(calls.Quantile(99)))
 }
 
 func (a *account) hasSlowTail() bool { return a.of != nil && a.of.P99-a.of.P50 >= noticeableLatency }
