@@ -117,7 +117,8 @@ func withoutRepeats(candidates []*candidate) (kept []*candidate) {
 		i := slices.IndexFunc(kept, func(k *candidate) bool {
 			sameInside := k.Inside.Func == c.Inside.Func || k.account != c.account || k.account == nil
 			sameID := k.ID == c.ID || k.ID == GoroutineLeak && c.ID == PileUp // the one is the other, seen over time
-			return sameID && k.Culprit.Func == c.Culprit.Func && sameInside
+			return sameID && sameInside &&
+				(k.Culprit.Func == c.Culprit.Func || k.account != c.account && areCopies(k.Culprit, c.Culprit))
 		})
 		if i < 0 {
 			kept = append(kept, c)
@@ -137,6 +138,9 @@ func withoutRepeats(candidates []*candidate) (kept []*candidate) {
 	}
 	return kept
 }
+
+// areCopies reports whether two places are one line of a closure, which has a name for each call that is inlined.
+func areCopies(a, b stack.Place) bool { return a.File != "" && a.File == b.File && a.Line == b.Line }
 
 // saysMoreThan compares with a saving on latency. One that names a task is preferred, unless it is much smaller.
 func (c *candidate) saysMoreThan(other *candidate) bool {

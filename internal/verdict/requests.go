@@ -27,9 +27,13 @@ func (f *facts) servesOthers() bool {
 	var asked int64
 	helpers := f.requestsHelpers()
 	for _, call := range f.Calls {
-		isStore := call.Stack.Meaning().Has(stack.SQL | stack.Redis)
-		if !isStore && !askedInRequests[call.Place] && call.Stack.Phase() == stack.NoPhase &&
-			!helpers[call.Stack.Group()] && (call.Stack.Meaning().Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack)) {
+		meaning, group := call.Stack.Meaning(), call.Stack.Group()
+		dialsForAnother := call.Stack.Has("net/http.(*Transport).dialConn") // whose own wait is counted
+		mayBeRequest := !meaning.Has(stack.SQL|stack.Redis) && !dialsForAnother &&
+			(meaning.Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack))
+		isServers := askedInRequests[call.Place] || call.Stack.Phase() != stack.NoPhase || helpers[group] ||
+			f.isStartedOnAccept(group)
+		if mayBeRequest && !isServers {
 			asked += call.Count
 		}
 	}

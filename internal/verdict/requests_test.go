@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -216,7 +217,7 @@ func TestAJobThatServesItselfIsStillAJob(t *testing.T) {
 	s.resume(2, ms)
 	s.Go(2, 4, "main.client", "main.start:1")
 	s.awaitRequest(2)
-	s.Run(4, 1)
+	s.Run(4, 1).Block(4, "network", "net/http.(*Transport).getConn < "+calls).Wake(0, 4, "").Run(4, 1)
 	for i := range time.Duration(100) {
 		s.Block(4, "network", calls)
 		s.resume(2, (i+1)*10*ms)
@@ -289,6 +290,80 @@ func TestCallsThatHandlersStartDoNotMakeAJob(t *testing.T) {
 	if subject := Of(in).Answer.Subject; subject != OfRequests {
 		t.Errorf("the subject is %s", subject)
 	}
+}
+
+func TestWaitsThatAreNoRequestsDoNotMakeAJob(t *testing.T) {
+	const (
+		accepts = "internal/poll.(*FD).Accept < main.listen:1"
+		socket  = "internal/poll.(*FD).%s < net.(*conn).%[1]s < main.session:%d"
+		dials   = "net.(*netFD).connect < net.(*Dialer).DialContext < main.dial:1 < net/http.(*Transport).dialConn"
+	)
+	// Each request comes with a goroutine that sends and then waits, which main.listen starts at a line.
+	subjectWith := func(goLine, sends, waits string) Subject {
+		s := newService()
+		s.resume(2, ms)
+		s.Go(2, 4, "main.listen", "main.start:1").Run(4, 1).Block(4, "network", accepts)
+		s.awaitRequest(2)
+		for i := range time.Duration(100) {
+			now, session := (i+1)*10*ms, g(10+i)
+			s.resume(2, now)
+			s.At(now + ms)
+			s.answer(2)
+			s.Wake(0, 4, "").Run(4, 1).Go(4, session, "main.session", goLine).Block(4, "network", accepts)
+			s.Run(session, 1).Syscall(session, sends).Return(session).Block(session, "network", waits)
+			s.At(now+2*ms).Wake(0, session, "").Run(session, 1).Syscall(session, waits).Return(session).Exit(session)
+		}
+		return Of(inputOf(t, s.Reader())).Answer.Subject
+	}
+	greets, hears := fmt.Sprintf(socket, "Write", 1), fmt.Sprintf(socket, "Read", 2)
+	if got := subjectWith("main.listen:2", greets, hears); got != OfRequests {
+		t.Errorf("beside a server that speaks first, the subject is %s", got)
+	}
+	if got := subjectWith("main.listen:0", dials, "internal/poll.(*FD).WaitWrite < "+dials); got != OfRequests {
+		t.Errorf("beside dials, the subject is %s", got)
+	}
+	if got := subjectWith("main.listen:0", greets, hears); got != OfElapsed {
+		t.Errorf("beside clients, the subject is %s", got)
+	}
+}
+
+func TestCopiesOfAnInlinedMiddlewareAreOneFinding(t *testing.T) {
+	s := newService()
+	for i := range time.Duration(100) {
+		now := (i + 1) * 100 * ms
+		s.resume(2, now)
+		for tick := range time.Duration(5) {
+			checks := fmt.Sprintf("main.routes.auth.func%d:7", 1+i%2)
+			s.At(now+(tick+1)*10*ms).Sample(2, "example.com/lib.hash:1 < "+checks+dispatch)
+		}
+		s.answer(2)
+	}
+	in := inputOf(t, s.Reader())
+	if findings := Of(in).Findings; len(in.Trace.Tasks) != 2 || len(findings) != 1 {
+		t.Errorf("%d endpoints have %s", len(in.Trace.Tasks), verdict(findings))
+	}
+}
+
+func TestABackOffThatFewRequestsGetFarIn(t *testing.T) {
+	const call, pause = "main.fetch:2", "runtime.selectgo < main.fetch:5" + dispatch
+	s, now := newService(), time.Duration(0)
+	for i := range 100 {
+		now += time.Duration(10+i*i%37) * ms
+		s.resume(2, now)
+		retries := 1 + i%10/9*2
+		for attempt := range retries + 1 {
+			s.ask(2, call)
+			now += ms
+			s.hear(2, now, call)
+			if attempt < retries {
+				s.Block(2, "select", pause)
+				now += 50 * ms << attempt
+				s.resume(2, now)
+			}
+		}
+		s.answer(2)
+	}
+	wantWords(t, wantOf(t, s.sim, "stall in main.fetch"), "in a back-off between attempts.")
 }
 
 // awaiting has 20 requests that do something, and then wait for 100 ms.

@@ -76,6 +76,16 @@ func (f *facts) accepts() bool {
 		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool { return awaits(h.Waiter) })
 }
 
+// isStartedOnAccept reports whether a group's goroutines serve connections.
+// In a protocol where the server speaks first, as in SMTP, they look like clients.
+func (f *facts) isStartedOnAccept(group string) bool {
+	return slices.ContainsFunc(f.Births, func(b watch.Births) bool {
+		return b.Group == group && slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
+			return h.Waiter.Calls("internal/poll.(*FD).Accept") && h.Waiter.Precedes(b.Stack)
+		})
+	})
+}
+
 // servesUnseen reports whether a program that waits for work takes it from connections whose requests do not show.
 func (f *facts) servesUnseen() bool {
 	readsRequests := func(h watch.Handoff) bool {

@@ -58,8 +58,12 @@ func stall(f *facts, a *account) (found []candidate) {
 			c.Cost = min(c.Cost, waits.Span.Length()-f.busyTime(waits.Span))
 			c.Command = f.command(append([]string{"profile", "-type", "wall"}, windowFlags(waits.Span)...)...)
 		}
-		c.Summary = fmt.Sprintf("%s in %s, %s (%s).", a.spends(c.Cost), where(s.Places), kinds[top].how,
-			units.Plural(waits.Count, "wait"))
+		how := kinds[top].how
+		if a.of == nil || waits.Count > 1 { // a mean task may have a small part of one wait
+			how += " (" + units.Plural(waits.Count, "wait") + ")"
+			c.Evidence["waits"] = float64(waits.Count)
+		}
+		c.Summary = fmt.Sprintf("%s in %s, %s.", a.spends(c.Cost), where(s.Places), how)
 		if t := top.Timer; t != nil && t.Lone.Count > 0 && f.isBetweenAttempts(top) {
 			// One pause before a second attempt, now and then, is the retry at
 			// work. The waits that follow it hold the work up.
@@ -70,7 +74,6 @@ func stall(f *facts, a *account) (found []candidate) {
 			c.noticeable = noticeableLatency
 		}
 		c.Advice = kinds[top].advice
-		c.Evidence["waits"] = float64(waits.Count)
 		if top.JoinedLate {
 			c.Summary += fmt.Sprintf(" %v was waiting for it.", top.Waiter.Place())
 		}
@@ -108,7 +111,11 @@ func (f *facts) stallKindOf(a *account, p *part) *stallKind {
 		return poll
 	case p.Reason == trace.BlockedSleep || p.Reason == trace.BlockedChanReceive:
 		return nil // it waited for nothing but the timer
-	case a.of != nil || p.standsIn || f.isAnsweredAtTimes(p) || f.isOneOff(p, t):
+	case f.isAnsweredAtTimes(p):
+		return timeout
+	case a.of != nil && t.Grown.Count >= 2 && f.isBetweenAttempts(p):
+		return backOff // in which most calls get no further than the first wait
+	case a.of != nil || p.standsIn || f.isOneOff(p, t):
 		return timeout
 	}
 	return nil
