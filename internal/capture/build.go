@@ -234,7 +234,7 @@ func (b *build) compileSomehow(verb string, helpers []helperRole) (interrupted i
 // compile runs a go command that only builds. If a signal stopped it, the
 // result is the status to exit with.
 func (b *build) compile(cmd *exec.Cmd) (interrupted int, err error) {
-	if err := cmd.Start(); err != nil {
+	if err := b.signals.start(cmd.Start); err != nil {
 		return 0, err
 	}
 	defer time.AfterFunc(2*time.Second, b.opts.SlowBuild).Stop()

@@ -52,9 +52,9 @@ func keepSymbols(flags goflags.Flags) (ldflags goflags.Flags) {
 }
 
 // launch starts the program, under perf if that is wanted.
-func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest) (err error) {
+func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest, signals *relay) (err error) {
 	if !p.Perf.On() {
-		return cmd.Start()
+		return signals.start(cmd.Start)
 	}
 	file := filepath.Join(p.dir, recording.PerfDataFile)
 	p.perf.Recorder, err = perfrecord.Start(p.Perf, file, p.MaxBytes/perfTextFactor)
@@ -62,7 +62,7 @@ func (p *program) launch(cmd *exec.Cmd, m *recording.Manifest) (err error) {
 		return err
 	}
 	m.Start = time.Now() // the time that perf took to start is not the program's
-	if err := p.perf.Launch(cmd); err != nil {
+	if err := signals.start(func() error { return p.perf.Launch(cmd) }); err != nil {
 		_ = p.perf.Stop() // its file is discarded
 		return err
 	}

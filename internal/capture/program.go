@@ -65,7 +65,7 @@ func (p *program) record(signals *relay) (outcome, error) {
 	}
 
 	manifest := p.openingManifest()
-	if err := p.start(cmd, manifest); err != nil {
+	if err := p.start(cmd, manifest, signals); err != nil {
 		_ = p.stream.drain() // nothing was sent
 		if !errors.Is(err, fs.ErrExist) {
 			recording.Discard(p.dir)
@@ -88,7 +88,7 @@ func (p *program) record(signals *relay) (outcome, error) {
 	return p.complete(manifest, cmd.ProcessState, timeWasUp), nil
 }
 
-func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
+func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest, signals *relay) error {
 	// Exclusively, in case two commands were given the same folder at once.
 	trace, err := os.OpenFile(p.tracePath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, recording.FileMode)
 	if err != nil {
@@ -100,7 +100,7 @@ func (p *program) start(cmd *exec.Cmd, manifest *recording.Manifest) error {
 	if err := recording.WriteManifest(p.dir, manifest); err != nil {
 		return err
 	}
-	err = p.launch(cmd, manifest)
+	err = p.launch(cmd, manifest, signals)
 	if errors.Is(err, syscall.ENOEXEC) {
 		return fmt.Errorf("%s was built for another system\nBuild it with GOOS and GOARCH unset", p.service)
 	}

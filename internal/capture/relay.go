@@ -16,6 +16,8 @@ import (
 type relay struct {
 	signals chan os.Signal
 	witness *witness
+	// early counts the waiting signals that came before the child existed. They missed it, whoever they were sent to.
+	early int
 	// stopStatus is 128+N once signal N has asked goscope to stop, and until then 0.
 	stopStatus int
 }
@@ -37,6 +39,12 @@ func (r *relay) close() {
 	r.witness.dismiss()
 }
 
+// start runs a function that starts the child, which may be handling signals before that returns.
+func (r *relay) start(launch func() error) error {
+	r.early = len(r.signals)
+	return launch()
+}
+
 // wait waits for cmd, and calls pass for each signal that arrives meanwhile.
 func (r *relay) wait(cmd *exec.Cmd, pass func(sig os.Signal, toGroup bool)) error {
 	defer tether(cmd.Process)()
@@ -44,16 +52,14 @@ func (r *relay) wait(cmd *exec.Cmd, pass func(sig os.Signal, toGroup bool)) erro
 }
 
 func (r *relay) during(wait func() error, pass func(sig os.Signal, toGroup bool)) error {
-	// Signals that came before the child existed have missed it, whoever they were sent to.
-	early := len(r.signals)
 	done := make(chan error, 1)
 	go func() { done <- wait() }()
 	for {
 		select {
 		case sig := <-r.signals:
 			r.note(sig)
-			pass(sig, r.witness.saw(sig) && early <= 0)
-			early--
+			pass(sig, r.witness.saw(sig) && r.early <= 0)
+			r.early--
 		case err := <-done:
 			// A signal to the group can end the child before goscope hears of it.
 			if sig := r.witness.collect(); sig != nil {

@@ -54,7 +54,7 @@ func Test(opts Options) (Result, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = opts.Stdin, opts.Stdout, opts.Stderr
 	defer holdLifeline(filepath.Join(b.scratch, lifelineFile))()
-	if err := cmd.Start(); err != nil {
+	if err := b.signals.start(cmd.Start); err != nil {
 		return Result{}, err
 	}
 	release := tether(cmd.Process)
