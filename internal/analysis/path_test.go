@@ -92,6 +92,20 @@ func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
 	}
 }
 
+func TestPathFollowsATimerThatABatchArmed(t *testing.T) {
+	const awaitsWord, collects = "main.timer:3", "main.main:2"
+	s := tracetest.NewSim(2).Go(1, 2, "main.timer", "main.main:1").Run(2, 1).Block(2, "select", awaitsWord)
+	for i := range time.Duration(2) {
+		s.Wake(1, 2, "main.main:3").Run(2, 1).Block(2, "sleep", "time.Sleep < main.timer:4")
+		for item := range time.Duration(99) { // more than the path looks back over
+			s.Block(1, "select", collects).At((100*i+item+1)*ms).Wake(0, 1, "").Run(1, 0)
+		}
+		s.Block(1, "select", collects).At((100*i+100)*ms).Wake(0, 2, "").Run(2, 1)
+		s.Wake(2, 1, "main.timer:5").Block(2, "select", awaitsWord).Run(1, 0)
+	}
+	wantPath(t, whole(t, s).Path.Parts, "timer/sleep=200")
+}
+
 func TestPathLeavesAServerThatIsOnlyAwaitedAsItShutsDown(t *testing.T) {
 	const read = "internal/poll.(*FD).Read < net.(*conn).Read < main.session:7"
 	s := tracetest.NewSim(2).Go(1, 2, "main.serve", "main.main:1").Run(2, 1).Go(2, 3, "main.session", "main.serve:4")

@@ -85,7 +85,19 @@ func (w *Walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
 	}
 	timer := w.watched.Timer(e.Stack)
 	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 &&
-		timer.Span.From < e.Stopped
+		timer.Span.From < e.Stopped && !w.wasArmed(e)
+}
+
+// wasArmed reports whether a timer's wait began at another goroutine's word, as that for a batch does.
+func (w *Walker) wasArmed(wait *journal.Entry) bool {
+	const told trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+	if wait.Previous == journal.None {
+		return false
+	}
+	var before journal.Entry
+	w.history.Journal.Read(wait.Previous, &before)
+	return before.Kind == journal.Wait && told.Has(before.State) && before.Waker != journal.None &&
+		before.Stack != wait.Stack
 }
 
 // earliestAt looks a little way back in one goroutine's history for the first wait at a stack.
