@@ -10,6 +10,11 @@ var forwarded = []string{"Read", "Write", "Flush", "RoundTrip"}
 // Forwards reports whether a frame hands a call on to the same method of Go's network
 // code, as that of a wrapped connection, body, ResponseWriter or Transport does.
 func (s Stack) Forwards(i int) bool {
+	// All between a Client and its Transport wraps that, under whatever names.
+	const client, transport = "net/http.send", "net/http.(*Transport).RoundTrip"
+	if s[:i].Has(transport) && !s[:i].Has(client) && s[i:].Has(client) {
+		return true
+	}
 	method := methodOf(s[i].Func)
 	if !slices.Contains(forwarded, method) {
 		return false

@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/analysis/watch"
 	"github.com/goscope/goscope/internal/base/units"
 	"github.com/goscope/goscope/internal/format/trace"
+	"github.com/goscope/goscope/internal/stack"
 )
 
 // ChannelBottleneck is a stage of a pipeline that cannot keep up.
 const ChannelBottleneck ID = "channel-bottleneck"
+
+const widenStage = "Run that stage on more goroutines, or make it cheaper, for instance by batching. " +
+	"A larger buffer only hides the queue for a while."
 
 // channelBottleneck proposes the waits to hand work to a stage that cannot keep up.
 func channelBottleneck(f *facts) (found []candidate) {
@@ -23,8 +28,12 @@ func channelBottleneck(f *facts) (found []candidate) {
 		computes := ratio(work.where((*part).runs).total(), work.total()) > most
 		// Stages that share one generic function are one group, in which only some goroutines are busy.
 		waitsItself := ratio(q.forBusy, q.waits.Total) < goodPart && f.share(q.forBusy) < goodPart
-		if len(work) == 0 || waitsItself || ratio(work.total(), all.total()) < most ||
-			!computes && (size > crowd || f.readsAhead(q, work)) || f.mayThrottle(q, work) {
+		isBusy := ratio(work.total(), all.total()) >= most && ratio(work.total(), f.heldUp(q)) >= goodPart
+		if waitsItself || !isBusy {
+			found = append(found, f.requestsBehind(q)...)
+			continue
+		}
+		if !computes && (size > crowd || f.readsAhead(q, work)) || f.mayThrottle(q, work) {
 			continue
 		}
 		for _, p := range work {
@@ -38,8 +47,7 @@ func channelBottleneck(f *facts) (found []candidate) {
 			"handing work to %s, which cannot keep up although cores are free. That stage is %s%s.",
 			name(f.locateOne(q.top.Waiter).Culprit), units.Percent(f.share(f.heldUp(q))),
 			name(cmp.Or(taker.Inside, taker.Culprit)), workers(size), f.mostly(work, taker))
-		c.Advice = "Run that stage on more goroutines, or make it cheaper, for instance by batching. " +
-			"A larger buffer only hides the queue for a while."
+		c.Advice = widenStage
 		if computes {
 			c.Advice = adviceAt(at, c.Advice)
 		}
@@ -47,6 +55,28 @@ func channelBottleneck(f *facts) (found []candidate) {
 			"blocked_sends": float64(q.waits.Count), "blocked_share": f.share(f.heldUp(q)), "stage_goroutines": size,
 			"spare_cores": f.spareCores(span),
 		}
+		found = append(found, *c)
+	}
+	return found
+}
+
+// requestsBehind is for a stage that waits for other goroutines itself. The
+// paths of the requests that stand in its queue show where those spend the time.
+func (f *facts) requestsBehind(q *queue) (found []candidate) {
+	if f.subject != OfRequests || q.top.State != trace.BlockedChanSend || q.top.Waiter.Phase() != stack.Handling {
+		return nil
+	}
+	for _, a := range f.subjectAccounts() {
+		work := a.parts.where(func(p *part) bool { return f.isWorkOf(q, p) })
+		if len(work) == 0 || f.coresAreFull(q.waits.Span) {
+			continue
+		}
+		taker := f.locateOne(q.top.Waker)
+		c := a.propose(f, work, f.locate(work.weighted()))
+		c.Cost = min(c.Cost, q.waits.Total/time.Duration(a.count()))
+		c.Summary = fmt.Sprintf("%s handing work to %s, which cannot keep up although cores are free%s.",
+			a.spends(c.Cost), name(taker.Culprit), f.mostly(work, taker))
+		c.Advice, c.Evidence["blocked_sends"] = widenStage, float64(q.waits.Count)
 		found = append(found, *c)
 	}
 	return found

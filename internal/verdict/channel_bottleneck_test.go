@@ -67,3 +67,41 @@ func TestReadingAheadForMainIsNoPipeline(t *testing.T) {
 	wantOf(t, producingFor(10*us), "repeated-calls in main.save")
 	wantOf(t, producingFor(3*ms), "channel-bottleneck in main.save (repeated-calls)")
 }
+
+func TestAnIdleWriterIsNotHeldUpByHandlers(t *testing.T) {
+	const idles = "sync.(*Cond).Wait < example.com/lib.take:1 < example.com/lib.write:2"
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, "example.com/lib.write", "main.subscribe:1"+dispatch).Run(4, 1).Block(4, "sync.(*Cond).Wait", idles)
+	s.answer(2)
+	for i := range time.Duration(100) {
+		s.resume(2, (i+1)*100*ms)
+		s.Wake(2, 4, "sync.(*Cond).Signal < example.com/lib.add:1 < main.publish:1"+dispatch)
+		s.Run(4, 1).Block(4, "sync.(*Cond).Wait", idles)
+		s.At((i+1)*100*ms+ms).Sample(2, "main.publish:2"+dispatch)
+		s.answer(2)
+	}
+	wantOf(t, s.sim, "")
+}
+
+func TestRequestsQueueForAStageThatFansOut(t *testing.T) {
+	const (
+		hands = "runtime.chansend1 < main.note:1" + dispatch
+		joins = "runtime.chanrecv1 < main.flush:3 < main.drain:2"
+		calls = "net/http.(*Transport).roundTrip < net/http.Post < main.send:1"
+	)
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, "main.drain", "main.start:1").Run(4, 1)
+	for i := range time.Duration(100) {
+		sender := g(10 + i)
+		s.Block(2, "chan send", hands)
+		s.Go(4, sender, "main.send", "main.flush:2 < main.drain:2").Block(4, "chan receive", joins)
+		s.Run(sender, 1).Block(sender, "network", calls).At((i+1)*20*ms).Wake(0, sender, "").Run(sender, 1)
+		s.Wake(sender, 4, "runtime.chansend1 < main.send:2").Exit(sender).Run(4, 1)
+		s.Wake(4, 2, "runtime.chanrecv2 < main.drain:1").Run(2, 0)
+		s.answer(2)
+		s.resume(2, (i+1)*20*ms)
+	}
+	wantWords(t, wantOf(t, s.sim, "channel-bottleneck in main.send"), "handing work to main.drain")
+}

@@ -63,6 +63,15 @@ func (q *queue) atOnce() float64 { return ratio(q.waits.Total, q.waits.Span.Leng
 // isAmongPeers reports whether those who wait are of the same kind as those whom they wait for.
 func (q *queue) isAmongPeers() bool { return slices.Contains(q.groups, q.top.Waiter.Group()) }
 
+// isWorkOf reports whether a part of a request's path is the work of a queue's stage, or of goroutines that it starts.
+func (f *facts) isWorkOf(q *queue, p *part) bool {
+	isStarted := func(b watch.Births) bool {
+		return slices.Contains(q.groups, b.Stack.Group()) && p.Stack.Has(b.Group)
+	}
+	return p.Stack.Phase() != stack.Handling &&
+		(slices.ContainsFunc(q.groups, p.Stack.Has) || slices.ContainsFunc(f.Births, isStarted))
+}
+
 // heldUp returns the time for which one of those that use a queue stands in it.
 func (f *facts) heldUp(q *queue) time.Duration {
 	span, users := q.waits.Span.Length(), 1.0
@@ -76,13 +85,17 @@ func (f *facts) heldUp(q *queue) time.Duration {
 func (f *facts) workOf(groups ...string) parts {
 	var waits []critical.StackTime
 	for i := range f.Handoffs {
-		if h := &f.Handoffs[i]; slices.Contains(groups, h.Waiter.Group()) && !isQueueWait(h) {
+		if h := &f.Handoffs[i]; slices.Contains(groups, h.Waiter.Group()) && !isQueueWait(h) && !awaitsRequest(h) {
 			waits = append(waits, timeOf(h))
 		}
 	}
 	return slices.Concat(f.partsOf(waits), f.work.where(func(p *part) bool {
 		return slices.Contains(groups, p.Stack.Group())
 	}))
+}
+
+func awaitsRequest(h *watch.Handoff) bool {
+	return h.Waiter.Phase() == stack.Reading || h.Waiter.Calls("net/http.(*connReader).backgroundRead")
 }
 
 // takesBeforeWork reports whether a hand-off stands before the waker's main work in its code,

@@ -24,6 +24,8 @@ type candidate struct {
 
 	// isAccounted says that its detector also reads the accounts of requests, which then say it better.
 	isAccounted bool
+	// holdsUpClients says that others wait for it, although no request shows that.
+	holdsUpClients bool
 	// occasions is how often a latency that is no part of any account was added.
 	occasions int64
 	// noticeable, if set, is the least cost that counts in each of a server's requests.

@@ -36,9 +36,7 @@ func callsInTurn(f *facts, a *account) (found []candidate) {
 	if a.isOfRequest() {
 		// The calls that a worker makes while a request stands in its queue are those of other requests.
 		for _, q := range f.stages {
-			calls = calls.where(func(p *part) bool {
-				return p.Stack.Phase() == stack.Handling || !slices.ContainsFunc(q.groups, p.Stack.Has)
-			})
+			calls = calls.where(func(p *part) bool { return !f.isWorkOf(q, p) })
 		}
 	}
 	for _, s := range f.byPlace(calls) {

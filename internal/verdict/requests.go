@@ -32,7 +32,7 @@ func (f *facts) servesOthers() bool {
 		mayBeRequest := !meaning.Has(stack.SQL|stack.Redis) && !dialsForAnother &&
 			(meaning.Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack))
 		isServers := askedInRequests[call.Place] || call.Stack.Phase() != stack.NoPhase || helpers[group] ||
-			f.isStartedOnAccept(group)
+			f.isStartedOnAccept(group) || f.takesMessages(group)
 		if mayBeRequest && !isServers {
 			asked += call.Count
 		}
@@ -43,7 +43,8 @@ func (f *facts) servesOthers() bool {
 		f.Program != nil && (f.waitsForWork() || f.waitsInFewSyscalls())
 }
 
-// requestsHelpers returns the groups that handlers start, or hand work to. They cannot be the requests' clients.
+// requestsHelpers returns the groups that handlers start or hand work to, and those that
+// these start. They cannot be the requests' clients.
 func (f *facts) requestsHelpers() map[string]bool {
 	helpers := map[string]bool{}
 	isHandlers := func(s stack.Stack) bool { return s.Phase() == stack.Handling && f.hasOwn(s.WithinHandler()) }
@@ -58,6 +59,9 @@ func (f *facts) requestsHelpers() map[string]bool {
 		case isHandlers(h.Waiter):
 			helpers[h.Waker.Group()] = true
 		}
+	}
+	for _, b := range f.Births {
+		helpers[b.Group] = helpers[b.Group] || helpers[b.Stack.Group()]
 	}
 	return helpers
 }
@@ -79,7 +83,7 @@ func (f *facts) weighForRequests(candidates []*candidate) []*candidate {
 		}
 		endpoint := f.endpointUnder(c.Culprit)
 		if endpoint == nil && (c.ID == NetworkWait || c.ID == RepeatedCalls) {
-			return true // no request waits for these calls
+			return !c.holdsUpClients // no request waits for these calls
 		}
 		if endpoint == nil && c.ID == SchedulerLatency { // work in the background, for which requests wait all the same
 			c.saving = f.requestsRunnable()

@@ -141,6 +141,43 @@ func TestAWrappedConnectionIsNotTheCulprit(t *testing.T) {
 	wantOf(t, s.sim, "network-wait in main.export")
 }
 
+func TestWhatLiesBetweenAClientAndItsTransportIsNotTheCulprit(t *testing.T) {
+	const retries = "net/http.(*Transport).roundTrip < net/http.(*Transport).RoundTrip < main.attempt:1 < " +
+		"main.retry:2 < main.(*patient).RoundTrip:3 < net/http.send < net/http.(*Client).Do < main.upload:4"
+	s := newService()
+	for i := range time.Duration(20) {
+		s.resume(2, (i+1)*200*ms)
+		s.Block(2, "network", retries+dispatch)
+		s.resume(2, (i+1)*200*ms+150*ms)
+		s.answer(2)
+	}
+	wantOf(t, s.sim, "network-wait in main.upload")
+}
+
+func TestASlowCallBetweenASocketsMessagesCounts(t *testing.T) {
+	const (
+		listens = "internal/poll.(*FD).Read < net.(*conn).Read < main.session:1"
+		calls   = "net/http.(*Transport).roundTrip < net/http.Post < main.forward:1 < main.session:2"
+	)
+	s := newService()
+	s.resume(2, ms)
+	s.Go(2, 4, "main.session", "main.upgrade:1"+dispatch).Run(4, 1).Block(4, "network", listens)
+	s.answer(2)
+	for i := range time.Duration(20) {
+		now := (i + 1) * time.Second
+		s.resume(2, now)
+		s.At(now + ms)
+		s.answer(2)
+		s.Wake(0, 4, "").Run(4, 1).Syscall(4, listens).Return(4).Block(4, "network", calls)
+		s.At(now+400*ms).Wake(0, 4, "").Run(4, 1).Block(4, "network", listens)
+	}
+	in := inputOf(t, s.Reader())
+	want(t, in, "network-wait in main.forward")
+	if subject := Of(in).Answer.Subject; subject != OfRequests {
+		t.Errorf("the subject is %s", subject)
+	}
+}
+
 // sharing has two endpoints that make their calls through one function. The second makes one, and is the busier.
 func sharing(calls int, each, others time.Duration) *sim {
 	s, now := newService(), ms

@@ -25,16 +25,21 @@ func schedulerLatency(f *facts) []candidate {
 	}
 	p99, count := victim.Delays.Quantile(99), victim.Delays.Count()
 	var c candidate
-	c.Places = f.locate(f.AheadOfWakeups)
+	ahead := f.weightsAsParts(f.AheadOfWakeups)
+	var hog site
+	if sites := f.byPlace(ahead); len(sites) > 0 {
+		hog = sites[0]
+	}
+	c.Places = hog.Places
 	c.CostKind, c.Cost, c.occasions = Latency, lateness(victim), victim.Late.Count
-	share := shareUnder(f.AheadOfWakeups, c.Places)
+	share := ratio(hog.parts.total(), ahead.total())
 	c.Summary = fmt.Sprintf("%s needs a processor for only %s at a time, but once woken it waits up to %s to get one; "+
 		"%s of %s waited over %v. Meanwhile %s had %s of the processors' time.",
 		name(f.locateOne(victim.Stack).Culprit), units.Duration(victim.Ran/time.Duration(count)),
 		units.Duration(victim.Worst.Length()),
 		units.Count(victim.Late.Count), units.Plural(count, "wake-up"), watch.LateWakeup, name(c.Culprit),
 		units.Percent(share))
-	known, advice := remedy(f.weightsAsParts(under(f.AheadOfWakeups, c.Culprit.Func)))
+	known, advice := remedy(hog.parts)
 	c.Summary += known
 	c.Advice = strings.TrimSpace(advice + " Go has no priorities, so keep the queue short: " +
 		"run the heavy work on no more goroutines than there are cores, or one fewer, and yield between its chunks.")

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goscope/goscope/internal/analysis/tally"
 	"github.com/goscope/goscope/internal/format/trace/tracetest"
 )
 
@@ -44,4 +45,18 @@ func TestRequestsBehindBackgroundWorkAreSevere(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 	wantAdvice(t, f, "lower level")
+}
+
+func TestALibrarysHogIsNotCrowdedOutBySmallOwnWork(t *testing.T) {
+	s := tracetest.NewSim(1).Go(1, 2, "main.beat", "main.main:1").Preempt(1, "main.main:2").Run(2, 0)
+	for i := range time.Duration(10) {
+		s.Block(2, "sleep", "main.beat:9").Run(1, 0).At((100*i+10)*ms).Wake(0, 2, "")
+		s.At((100*i+70)*ms).Preempt(1, "main.main:2").Run(2, 0)
+	}
+	in := inputOf(t, s.Reader())
+	in.Trace.Signals.AheadOfWakeups = []tally.Weighted{
+		{Stack: frames("example.com/lib.deflate:1 < example.com/lib.write:2"), Weight: 99},
+		{Stack: frames("main.decode:1 < main.main:2"), Weight: 1},
+	}
+	wantWords(t, want(t, in, "scheduler-latency in example.com/lib.deflate"), "had 99")
 }

@@ -88,13 +88,21 @@ func (f *facts) isStartedOnAccept(group string) bool {
 
 // servesUnseen reports whether a program that waits for work takes it from connections whose requests do not show.
 func (f *facts) servesUnseen() bool {
-	readsRequests := func(h watch.Handoff) bool {
-		return h.State == trace.BlockedNetwork && h.Count >= often && usesSocket(h.Waiter) && h.Waiter.InModule() &&
-			h.Waiter.Calls("internal/poll.(*FD).Read") && f.callAt(h.Waiter) == nil
-	}
 	hasRequests := func(a annotation.Annotation) bool { return a.IsRequest && a.Count >= often }
 	return f.Program != nil && f.accepts() && f.waitsForWork() &&
-		slices.ContainsFunc(f.Handoffs, readsRequests) && !slices.ContainsFunc(f.Annotations, hasRequests)
+		slices.ContainsFunc(f.Handoffs, f.readsMessages) && !slices.ContainsFunc(f.Annotations, hasRequests)
+}
+
+// readsMessages reports whether a module waits again and again for what a peer sends unasked, as on a WebSocket.
+func (f *facts) readsMessages(h watch.Handoff) bool {
+	return h.State == trace.BlockedNetwork && h.Count >= often && usesSocket(h.Waiter) && h.Waiter.InModule() &&
+		h.Waiter.Calls("internal/poll.(*FD).Read") && f.callAt(h.Waiter) == nil
+}
+
+func (f *facts) takesMessages(group string) bool {
+	return slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
+		return h.Waiter.Group() == group && f.readsMessages(h)
+	})
 }
 
 func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }
