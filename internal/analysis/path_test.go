@@ -92,6 +92,22 @@ func TestPathTellsAProducerFromALoopThatIsOnlyJoined(t *testing.T) {
 	}
 }
 
+func TestPathLeavesAHeartbeatThatMakesCalls(t *testing.T) {
+	s := tracetest.NewSim(2).Go(1, 2, "main.beat", "main.main:1").Go(1, 3, "main.answer", "main.main:1")
+	s.Run(3, 1).Block(3, "select", "main.answer:1").Run(2, 1)
+	for i := range time.Duration(10) {
+		s.Wake(2, 3, "main.beat:3").Block(2, "select", "main.beat:3").Run(3, 1)
+		s.Wake(3, 2, "main.answer:2").Block(3, "select", "main.answer:1").Run(2, 1)
+		s.Block(2, "sleep", "time.Sleep < main.beat:4").At((10*i + 5) * ms)
+		if i == 9 {
+			s.Block(1, "chan receive", "main.main:2")
+		}
+		s.At((10*i+10)*ms).Wake(0, 2, "").Run(2, 1)
+	}
+	s.Wake(2, 1, "main.beat:5").Run(1, 0)
+	wantPath(t, whole(t, s).Path.Parts, "beat/sleep=5 main/running=95")
+}
+
 func TestPathFollowsATimerThatABatchArmed(t *testing.T) {
 	const awaitsWord, collects = "main.timer:3", "main.main:2"
 	s := tracetest.NewSim(2).Go(1, 2, "main.timer", "main.main:1").Run(2, 1).Block(2, "select", awaitsWord)

@@ -40,6 +40,7 @@ func (r *relay) close() {
 }
 
 // start runs a function that starts the child, which may be handling signals before that returns.
+// One in the instant before the fork is taken to have reached it: the user can repeat that, and cannot undo a second.
 func (r *relay) start(launch func() error) error {
 	r.early = len(r.signals)
 	return launch()

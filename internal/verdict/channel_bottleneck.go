@@ -23,7 +23,7 @@ const widenStage = "Run that stage on more goroutines, or make it cheaper, for i
 func channelBottleneck(f *facts) (found []candidate) {
 	for _, q := range f.stages {
 		span, all := q.waits.Span, f.workOf(q.groups...)
-		work := all.where(func(p *part) bool { return !p.paces() && !p.Stack.WaitsForLock() })
+		work := all.where(isStagesWork)
 		size := ratio(work.total(), span.Length())
 		computes := ratio(work.where((*part).runs).total(), work.total()) > most
 		// Stages that share one generic function are one group, in which only some goroutines are busy.
@@ -60,6 +60,8 @@ func channelBottleneck(f *facts) (found []candidate) {
 	return found
 }
 
+func isStagesWork(p *part) bool { return !p.paces() && !p.Stack.WaitsForLock() }
+
 // requestsBehind is for a stage that waits for other goroutines itself. The
 // paths of the requests that stand in its queue show where those spend the time.
 func (f *facts) requestsBehind(q *queue) (found []candidate) {
@@ -67,7 +69,7 @@ func (f *facts) requestsBehind(q *queue) (found []candidate) {
 		return nil
 	}
 	for _, a := range f.subjectAccounts() {
-		work := a.parts.where(func(p *part) bool { return f.isWorkOf(q, p) })
+		work := a.parts.where(func(p *part) bool { return f.isWorkOf(q, p) && isStagesWork(p) })
 		if len(work) == 0 || f.coresAreFull(q.waits.Span) {
 			continue
 		}
@@ -104,8 +106,9 @@ func (f *facts) mayThrottle(q *queue, work parts) bool {
 // readsAhead reports whether the senders do little but fetch the next item for
 // main. That is a loop and no pipeline, so what main waits for says more.
 func (f *facts) readsAhead(q *queue, work parts) bool {
-	sendersWork := f.workOf(q.top.Waiter.Group()).total()
-	return slices.Equal(q.groups, []string{"main.main"}) && ratio(sendersWork, work.total()) < minorShare
+	sender := q.top.Waiter
+	return slices.Equal(q.groups, []string{"main.main"}) && sender.Phase() != stack.Handling &&
+		ratio(f.workOf(sender.Group()).total(), work.total()) < minorShare
 }
 
 // handsOver reports whether the waiter had something to hand over, and was not idle for want of work.

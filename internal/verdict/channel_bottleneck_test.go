@@ -105,3 +105,34 @@ func TestRequestsQueueForAStageThatFansOut(t *testing.T) {
 	}
 	wantWords(t, wantOf(t, s.sim, "channel-bottleneck in main.send"), "handing work to main.drain")
 }
+
+func TestRequestsQueueForALoopInMain(t *testing.T) {
+	// Main waits for 50 ms over each item. If there is a client in the process, it calls for each request.
+	looping := func(reason, wait string, hasClient bool) Input {
+		const calls = "net/http.(*Transport).roundTrip < net/http.Get < main.client:1"
+		const each = 50*ms + 200*us // a sleep drifts
+		s := newService()
+		s.Wake(0, 1, "").Run(1, 1)
+		for i := range time.Duration(100) {
+			client := g(10 + i)
+			s.resume(2, i*each)
+			s.Block(2, "chan send", "runtime.chansend1 < main.note:1"+dispatch)
+			if hasClient {
+				s.Go(1, client, "main.client", "main.main:2").Run(client, 0).Block(client, "network", calls)
+			}
+			s.Block(1, reason, wait).At((i+1)*each).Wake(0, 1, "").Run(1, 1)
+			s.Wake(1, 2, "runtime.chanrecv2 < main.main:3").Run(2, 0)
+			s.answer(2)
+			if hasClient {
+				s.Wake(0, client, "").Run(client, 0).Exit(client)
+			}
+		}
+		return inputOf(t, s.Block(1, "chan receive", "main.main:9").Reader())
+	}
+	const saves, ticks = "time.Sleep < main.save:1 < main.main:4", "runtime.chanrecv1 < main.main:4"
+	want(t, looping("sleep", saves, false), "channel-bottleneck in main.save")
+	want(t, looping("chan receive", ticks, false), "") // it keeps to a rate
+	if subject := Of(looping("sleep", saves, true)).Answer.Subject; subject != OfElapsed {
+		t.Errorf("with its own client, the subject is %s", subject)
+	}
+}

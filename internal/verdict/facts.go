@@ -30,6 +30,8 @@ type facts struct {
 	// work is all goroutines' time on the CPU and in system calls, and servers are the groups that answer requests.
 	work    parts
 	servers map[string]bool
+	// readers are the groups that take messages from connections.
+	readers map[string]bool
 
 	subject Subject
 	// accounts has the elapsed time first, and then each task and tail.
@@ -67,7 +69,7 @@ func factsOf(in Input) *facts {
 		f.groups[f.Groups[i].Name] = &f.Groups[i]
 	}
 	if f.Trace != nil {
-		f.work, f.servers = f.allWork(), f.findServers()
+		f.work, f.servers, f.readers = f.allWork(), f.findServers(), f.findReaders()
 	}
 	f.keepAccounts()
 	f.findSnapshots()

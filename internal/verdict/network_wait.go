@@ -104,7 +104,7 @@ func (f *facts) slowCalls() (found []candidate) {
 		var c candidate
 		c.Places = f.locateCall(parts{{StackTime: timeAt(call.Stack, trace.BlockedNetwork, call.Total)}})
 		c.CostKind, c.Cost = Latency, scaled(cost, f.unserved(call))
-		c.holdsUpClients = f.takesMessages(call.Stack.Group())
+		c.holdsUpClients = f.readers[call.Stack.Group()]
 		c.Summary = fmt.Sprintf("A wait for an answer over the network in %s takes %s at p99 and %s at p50, over %s.",
 			where(c.Places), units.Duration(p99), units.Duration(p50), units.Plural(call.Count, "wait"))
 		c.Advice, c.Command = slowPeerAdvice, f.peek("wall", c.Places)

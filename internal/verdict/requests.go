@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -25,14 +26,14 @@ func (f *facts) servesOthers() bool {
 	}
 	// Calls that could be these same requests, seen from their clients.
 	var asked int64
-	helpers := f.requestsHelpers()
+	helpers, accepted := f.requestsHelpers(), f.startedOnAccept()
 	for _, call := range f.Calls {
 		meaning, group := call.Stack.Meaning(), call.Stack.Group()
 		dialsForAnother := call.Stack.Has("net/http.(*Transport).dialConn") // whose own wait is counted
 		mayBeRequest := !meaning.Has(stack.SQL|stack.Redis) && !dialsForAnother &&
 			(meaning.Has(stack.AwaitsAnswer) || f.hasOwn(call.Stack))
 		isServers := askedInRequests[call.Place] || call.Stack.Phase() != stack.NoPhase || helpers[group] ||
-			f.isStartedOnAccept(group) || f.takesMessages(group)
+			accepted[group] || f.readers[group]
 		if mayBeRequest && !isServers {
 			asked += call.Count
 		}
@@ -60,8 +61,10 @@ func (f *facts) requestsHelpers() map[string]bool {
 			helpers[h.Waker.Group()] = true
 		}
 	}
+	starters := maps.Clone(helpers)
+	starters[""], starters["main.main"] = false, false // main starts everything
 	for _, b := range f.Births {
-		helpers[b.Group] = helpers[b.Group] || helpers[b.Stack.Group()]
+		helpers[b.Group] = helpers[b.Group] || starters[b.Stack.Group()]
 	}
 	return helpers
 }

@@ -76,33 +76,37 @@ func (f *facts) accepts() bool {
 		slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool { return awaits(h.Waiter) })
 }
 
-// isStartedOnAccept reports whether a group's goroutines serve connections.
+// startedOnAccept returns the groups that serve connections.
 // In a protocol where the server speaks first, as in SMTP, they look like clients.
-func (f *facts) isStartedOnAccept(group string) bool {
-	return slices.ContainsFunc(f.Births, func(b watch.Births) bool {
-		return b.Group == group && slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
-			return h.Waiter.Calls("internal/poll.(*FD).Accept") && h.Waiter.Precedes(b.Stack)
-		})
-	})
+func (f *facts) startedOnAccept() map[string]bool {
+	started := map[string]bool{}
+	for _, h := range f.Handoffs {
+		if h.Waiter.Calls("internal/poll.(*FD).Accept") {
+			for _, b := range f.Births {
+				started[b.Group] = started[b.Group] || h.Waiter.Precedes(b.Stack)
+			}
+		}
+	}
+	return started
 }
 
 // servesUnseen reports whether a program that waits for work takes it from connections whose requests do not show.
 func (f *facts) servesUnseen() bool {
 	hasRequests := func(a annotation.Annotation) bool { return a.IsRequest && a.Count >= often }
 	return f.Program != nil && f.accepts() && f.waitsForWork() &&
-		slices.ContainsFunc(f.Handoffs, f.readsMessages) && !slices.ContainsFunc(f.Annotations, hasRequests)
+		len(f.readers) > 0 && !slices.ContainsFunc(f.Annotations, hasRequests)
 }
 
-// readsMessages reports whether a module waits again and again for what a peer sends unasked, as on a WebSocket.
-func (f *facts) readsMessages(h watch.Handoff) bool {
-	return h.State == trace.BlockedNetwork && h.Count >= often && usesSocket(h.Waiter) && h.Waiter.InModule() &&
-		h.Waiter.Calls("internal/poll.(*FD).Read") && f.callAt(h.Waiter) == nil
-}
-
-func (f *facts) takesMessages(group string) bool {
-	return slices.ContainsFunc(f.Handoffs, func(h watch.Handoff) bool {
-		return h.Waiter.Group() == group && f.readsMessages(h)
-	})
+// findReaders returns the groups that wait again and again for what a peer sends unasked, as on a WebSocket.
+func (f *facts) findReaders() map[string]bool {
+	readers := map[string]bool{}
+	for _, h := range f.Handoffs {
+		if h.State == trace.BlockedNetwork && h.Count >= often && usesSocket(h.Waiter) && h.Waiter.InModule() &&
+			h.Waiter.Calls("internal/poll.(*FD).Read") && f.callAt(h.Waiter) == nil {
+			readers[h.Waiter.Group()] = true
+		}
+	}
+	return readers
 }
 
 func usesSocket(s stack.Stack) bool { return s.Library().Calls("net.") }

@@ -85,19 +85,19 @@ func (w *Walker) isBackgroundLoop(e *journal.Entry, waiter *departure) bool {
 	}
 	timer := w.watched.Timer(e.Stack)
 	return waiter.stopped-waiter.habitSince < periods*(e.Woken-e.Stopped) && timer != nil && timer.Repeats > 0 &&
-		timer.Span.From < e.Stopped && !w.wasArmed(e)
+		timer.Span.From < e.Stopped && !w.wasArmedBy(waiter, e)
 }
 
-// wasArmed reports whether a timer's wait began at another goroutine's word, as that for a batch does.
-func (w *Walker) wasArmed(wait *journal.Entry) bool {
-	const told trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+// wasArmedBy reports whether a timer's wait began at the word of the function that now waits, as that for a batch does.
+func (w *Walker) wasArmedBy(waiter *departure, wait *journal.Entry) bool {
 	if wait.Previous == journal.None {
 		return false
 	}
 	var before journal.Entry
 	w.history.Journal.Read(wait.Previous, &before)
-	return before.Kind == journal.Wait && told.Has(before.State) && before.Waker != journal.None &&
-		before.Stack != wait.Stack
+	const told trace.StateSet = 1<<trace.BlockedSelect | 1<<trace.BlockedChanReceive
+	return before.Kind == journal.Wait && told.Has(before.State) && before.Stack != wait.Stack &&
+		w.symbols.Stack(before.WakerStack).Has(w.symbols.Stack(waiter.stack).Place().Func)
 }
 
 // earliestAt looks a little way back in one goroutine's history for the first wait at a stack.

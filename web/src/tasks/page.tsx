@@ -127,7 +127,11 @@ function RoundTrips({ of }: { of: Named }) {
         columns={[
           { title: "function", kind: "name", cell: (call) => <PlaceName place={call} /> },
           { title: "to", cell: (call) => call.kind },
-          { title: "for each", value: (call) => call.per_task, format: (n) => (n < 0.1 ? n.toPrecision(1) : n.toFixed(1)) },
+          {
+            title: "for each",
+            value: (call) => call.per_task,
+            format: (n) => (n < 0.1 ? n.toPrecision(1) : n.toFixed(1)),
+          },
           { title: "time", value: (call) => call.time_ns, format: duration },
         ]}
       />
