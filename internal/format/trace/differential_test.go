@@ -96,6 +96,16 @@ func TestAllocFreeExperimentMatchesOracle(t *testing.T) {
 		EndOfGeneration`))
 }
 
+func TestAStrayLabelOnAGoroutineFromBeforeTheTrace(t *testing.T) {
+	s := tracetest.NewSim(2).Found(2, tracetest.Waiting, "main.work:1").GC(1).NextGeneration()
+	s.Wake(1, 2, "main.main:1").Run(2, 1).Note(2, "GoLabel", "GC (dedicated)")
+	for _, e := range compareWithOracle(t, s.Bytes())["g2"] {
+		if strings.HasPrefix(e.what, "GC") {
+			t.Errorf("it counts as a worker: %v", e)
+		}
+	}
+}
+
 func TestSeedsMatchOracle(t *testing.T) {
 	for _, seed := range tracetest.Seeds() {
 		compareWithOracle(t, seed)

@@ -125,7 +125,9 @@ func theirHistory(data []byte) (history, error) {
 			subject := fmt.Sprint("g", id)
 			from, to := t.Goroutine()
 			running[id] = to == xtrace.GoRunning
-			if from == xtrace.GoNotExist && to != xtrace.GoSyscall || from == xtrace.GoRunning && to != from {
+			isFirstSight := (from == xtrace.GoUndetermined || from == to) && stack(lastStacks[id]) == "-"
+			leaves := from == xtrace.GoRunning && to != from
+			if from == xtrace.GoNotExist && to != xtrace.GoSyscall || leaves || isFirstSight {
 				lastStacks[id] = t.Stack
 			}
 			switch {
