@@ -84,6 +84,14 @@ func TestCrowdOfGoroutines(t *testing.T) {
 	})
 }
 
+// Go samples the first allocation after a change of the rate, even one that the recorder has begun.
+func TestHeapRateChangesWhileRecorderAllocates(t *testing.T) {
+	eachRelease(t, func(t *testing.T, s setting) {
+		run := s.start(t, "run", ".", "rate").wait(0)
+		equal(t, "the last rate", readManifest(t, run.dir).Rates.MemBytes, 8192)
+	})
+}
+
 func TestRatesAreFlags(t *testing.T) {
 	run := setting{dir: shopDir}.start(t, "run", "-cpu-rate=50", "-mem-rate=4096", "-block-rate=1", "-mutex-rate=1",
 		".", "work").wait(0)

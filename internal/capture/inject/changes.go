@@ -79,6 +79,7 @@ var changes = map[Method]map[string]change{
 
 				{function: "saveblockevent", prologue: "if goscopeIsOwn() { return }"},
 				{function: "mallocgc", prologue: "if goscopeIsOwn() { return goscopeMalloc(size, typ, needzero) }"},
+				{function: "profilealloc", prologue: "if goscopeIsAllocating() { return }"},
 				{function: "freeSpecial", prologue: "if goscopeFreeOwn(s, p) { return }"},
 				{function: "traceInitReadCPU", call: "newProfBuf", standIn: "goscopeNewTracerProfBuf", count: 2},
 				{function: "traceAdvance", call: "append", standIn: "goscopeAppendStatus", count: 1},

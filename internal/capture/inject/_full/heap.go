@@ -13,6 +13,16 @@ func goscopeIsOwn() bool {
 	return gp != nil && gp.parentGoid == goscopeOwnMark
 }
 
+// goscopeAllocatingMark stands in for goscopeOwnMark while goscopeMalloc is in the allocator.
+const goscopeAllocatingMark = goscopeOwnMark - 1
+
+// goscopeIsAllocating keeps the heap profiler away. Putting off its next sample
+// would not: the program may change the rate at any moment, which forces one.
+func goscopeIsAllocating() bool {
+	gp := getg().m.curg
+	return gp != nil && gp.parentGoid == goscopeAllocatingMark
+}
+
 // goscopeAsOwn runs start as the recorder's work, and makes the goroutines that it starts the recorder's.
 func goscopeAsOwn(start func()) {
 	me := getg()
@@ -39,12 +49,11 @@ func goscopeAdopt(from uintptr) {
 func goscopeMalloc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
 	mp := acquirem() // no one may read the statistics, or flush the span, half-way
 	cache := getMCache(mp)
-	rate, next := cache.memProfRate, cache.nextSample
-	cache.memProfRate, cache.nextSample = MemProfileRate, 1<<62
-	mp.curg.parentGoid = 0
+	nextSample := cache.nextSample
+	mp.curg.parentGoid = goscopeAllocatingMark
 	object := mallocgc(max(size, maxTinySize), typ, needzero) // a tiny one would share its block
 	mp.curg.parentGoid = goscopeOwnMark
-	cache.memProfRate, cache.nextSample = rate, next
+	cache.nextSample = nextSample
 
 	span := spanOfHeap(uintptr(object))
 	if span != nil && span.spanclass.sizeclass() != 0 && !runtimeFreegcEnabled {
